@@ -1,0 +1,1 @@
+"""Commander decklists, synergy and draw odds on your own machine."""

@@ -1,0 +1,3 @@
+from decklore.cli.main import main
+
+main()

@@ -1,0 +1,60 @@
+"""Accepted decks as sparse matrices, the input of every measure."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from decklore.colours import MASKS
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class DeckMatrix:
+    """Some accepted decks. Row i of each part is the same deck, and a column is a `card_id`."""
+
+    decks: pl.DataFrame
+    """Rows of the `decks` table, with `as_of` (how new the deck is) and `weight`."""
+    plays: csr_array
+    """1 where the deck holds the card, commanders included. uint8: widen it before a product."""
+    leads: csr_array
+    """1 where the card is one of the deck's commanders."""
+
+    def __len__(self) -> int:
+        return self.decks.height
+
+    def take(self, rows: Ints | slice) -> "DeckMatrix":
+        return DeckMatrix(self.decks[rows], self.plays[rows], self.leads[rows])
+
+    def card_counts(self) -> Ints:
+        """How many of the decks hold each card."""
+        counts = np.zeros(self.plays.shape[1], dtype=np.int64)
+        np.add.at(counts, self.plays.indices, 1)
+        return counts
+
+
+def identity_masks(identities: pl.Series) -> NDArray[np.uint8]:
+    """A card fits a deck when `card_mask & ~deck_mask == 0`."""
+    return identities.replace_strict(MASKS, return_dtype=pl.UInt8).to_numpy()
+
+
+def day_numbers(dates: pl.Series) -> Ints:
+    """Days since 1970, with an unknown date as the earliest."""
+    return dates.cast(pl.Int64).fill_null(0).to_numpy()
+
+
+def eligible_counts(decks: pl.DataFrame, cards: pl.DataFrame) -> Ints:
+    """For each card, the decks whose identity allows it and that are not older than it."""
+    card_masks, released = identity_masks(cards["identity"]), day_numbers(cards["released"])
+    deck_masks, as_of = identity_masks(decks["identity"]), day_numbers(decks["as_of"])
+    counts = np.zeros(cards.height, dtype=np.int64)
+    for mask in np.unique(deck_masks):
+        days = np.sort(as_of[deck_masks == mask])
+        fits = card_masks & ~mask == 0
+        counts[fits] += len(days) - np.searchsorted(days, released[fits])
+    return counts

@@ -1,0 +1,1 @@
+"""Internal: from the raw store to the published tables."""

@@ -1,0 +1,10 @@
+"""Folders that a checkout keeps at its top and a wheel keeps inside the package."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def bundled(name: str) -> Path:
+    in_checkout = _PACKAGE.parent.name == "src"
+    return (_PACKAGE.parents[1] if in_checkout else _PACKAGE) / name

@@ -1,0 +1,1 @@
+"""Internal: MTGJSON files, the card list and name resolution."""

@@ -1,0 +1,1 @@
+"""Internal: the commands. Each parses its arguments, calls one thing and prints."""

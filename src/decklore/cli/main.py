@@ -1,0 +1,71 @@
+"""The `decklore` command: its subcommands, and errors turned into exit statuses."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError
+
+from decklore.errors import DeckloreError
+
+# Named rather than imported, so that each command pays only for its own imports.
+_COMMANDS = {
+    "Collect decks": [
+        ("demo", "demo:demo", "Run the whole flow offline, on an invented world."),
+        ("refresh", "refresh:refresh", "Fetch cards and decks, then build and report."),
+        ("schedule", "refresh:schedule", "Run refresh on a cron schedule."),
+        ("crawl", "crawl:crawl", "Fetch one source into the raw store."),
+        ("import", "importing:import_paths", "Add card lists, corpora, archives or deck files."),
+        ("build", "build:build", "Rebuild the published tables from the raw store."),
+        ("status", "status:status", "Show what is stored and how each source is doing."),
+    ],
+    "Explore the corpus": [
+        ("report", "report:report", "Write the report, a static site."),
+        ("graph", "graph:graph", "Draw the synergy graph of a colour identity."),
+        ("card", "card:card", "Show what the corpus knows of a card."),
+        ("commander", "commander:commander", "Show how a commander is built."),
+        ("sql", "sql:sql", "Run SQL on the published tables."),
+    ],
+    "Ask about a deck": [
+        ("check", "check:check", "Read a deck file and say what is wrong with it."),
+        ("advise", "advise:advise", "Suggest adds, cuts and swaps for a deck."),
+        ("odds", "odds:odds", "Work out an exact draw probability."),
+    ],
+}
+
+
+def _app() -> App:
+    app = App(
+        name="decklore",
+        help="Commander decklists, synergy and draw odds. New here? Try `decklore demo`.",
+        result_action="return_value",
+    )
+    for group, commands in _COMMANDS.items():
+        for name, target, summary in commands:
+            app.command(f"decklore.cli.{target}", name=name, help=summary, group=group)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        return int(_app()(list(arguments), exit_on_error=False) or 0)
+    except CycloptsError:
+        return 2
+    except DeckloreError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return error.exit_status
+    except BrokenPipeError:
+        # The reader (`head`, say) has had enough; keep the final flush from failing too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Interrupted. What was stored is kept; run it again to go on.", file=sys.stderr)
+        return 1
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Internal: one polite client, and one small adapter per site."""

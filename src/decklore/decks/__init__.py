@@ -1,0 +1,1 @@
+"""Internal: the deck record, deck files and the deck-building rules."""

@@ -1,0 +1,1 @@
+"""Internal: a generated world, and the local site that serves it."""

@@ -1,0 +1,1 @@
+"""Internal: charts, graph drawings and the static site."""

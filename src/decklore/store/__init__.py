@@ -1,0 +1,1 @@
+"""Internal: the data folder, its raw store and the published database."""
