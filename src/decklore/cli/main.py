@@ -1,5 +1,6 @@
 """The `decklore` command: its subcommands, and errors turned into exit statuses."""
 
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -68,4 +69,9 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    warnings = logging.StreamHandler()
+    warnings.setFormatter(logging.Formatter("warning: %(message)s"))
+    logger = logging.getLogger("decklore")
+    logger.addHandler(warnings)
+    logger.propagate = False
     sys.exit(run(sys.argv[1:]))

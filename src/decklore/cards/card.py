@@ -1,0 +1,66 @@
+"""The facts kept about one card."""
+
+import re
+from datetime import date
+
+from msgspec import Struct
+
+_REMINDER = re.compile(r" ?\([^()]*\)")
+
+
+class Card(Struct, frozen=True, array_like=True, gc=False):
+    """One row of the `cards` table. A fact that differs by face is the front's, unless noted."""
+
+    card_id: int
+    name: str
+    identity: str
+    mana_value: float
+    mana_cost: str
+    type_line: str
+    """Of every face, joined by ` // `."""
+    rules_text: str
+    """Of every face, joined by a line holding `//`."""
+    released: date | None
+    layout: str
+    supertypes: tuple[str, ...]
+    types: tuple[str, ...]
+    subtypes: tuple[str, ...]
+    keywords: tuple[str, ...]
+    power: str | None
+    toughness: str | None
+    produces: str
+    """The mana that it makes or, as a land, fetches: letters of `WUBRGC`."""
+    commander_legality: str
+    """`legal`, `banned` or `not_legal`."""
+    duel_legality: str
+    """The same, or `restricted`: fine in the 99 but not as commander."""
+    can_lead: bool
+    is_game_changer: bool
+    oracle_id: str | None
+
+    def __hash__(self) -> int:
+        return self.card_id
+
+    @property
+    def is_land(self) -> bool:
+        return "Land" in self.types
+
+    @property
+    def is_basic(self) -> bool:
+        return "Basic" in self.supertypes
+
+    @property
+    def front_name(self) -> str:
+        return self.name.partition(" // ")[0]
+
+    @property
+    def front_lines(self) -> list[str]:
+        """The front's abilities, one a line, without reminder text."""
+        return without_reminders(self.rules_text.partition("\n//\n")[0]).splitlines()
+
+    def legality(self, format: str) -> str:
+        return self.duel_legality if format == "duel" else self.commander_legality
+
+
+def without_reminders(rules_text: str) -> str:
+    return _REMINDER.sub("", rules_text)

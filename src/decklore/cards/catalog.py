@@ -1,0 +1,82 @@
+"""The card list, looked up by names as people and sites spell them."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from decklore.cards.card import Card
+from decklore.cards.names import index_names, name_key, with_aliases
+from decklore.errors import InputError
+
+_REBALANCED = re.compile(r"(?:^|(?<=/)|(?<=/ ))\s*A-", re.IGNORECASE)
+_BETWEEN_FACES = re.compile(r"\s*(?://?|&&)\s*")
+_BETWEEN_PARTNERS = re.compile(r"\s*(?://?|&&?|\+|\||;)\s*")
+_LONGEST_NAME = 400
+_NEAR_MISS_SCORE = 80
+
+
+class Catalog(Struct, frozen=True):
+    cards: list[Card]
+    """Each card at the position of its `card_id`."""
+    index: dict[str, int]
+
+    @classmethod
+    def of(cls, cards: Sequence[Card], aliases: Mapping[str, str] | None = None) -> "Catalog":
+        """Index some cards. An alias of a card that is not among them waits for a newer list."""
+        plain = cls(list(cards), index_names(cards))
+        targets = {
+            alias: card.card_id
+            for alias, name in (aliases or {}).items()
+            if (card := plain.find(name))
+        }
+        return cls(plain.cards, with_aliases(plain.index, targets))
+
+    def find(self, name: str) -> Card | None:
+        """The card that a name stands for. A near miss is not a match: see `suggest`."""
+        if len(name) > _LONGEST_NAME:
+            return None
+        if card := self._lookup(name) or self._lookup(_REBALANCED.sub("", name)):
+            return card
+        # Reversible printings repeat a name, and reskins rename each face on its own.
+        faces = {self._lookup(face) for face in _BETWEEN_FACES.split(name)}
+        return faces.pop() if len(faces) == 1 else None
+
+    def find_commanders(self, name: str) -> list[Card]:
+        """The one card, or the two partners joined in one string, that a name stands for."""
+        if card := self.find(name):
+            return [card]
+        for joint in _BETWEEN_PARTNERS.finditer(name[:_LONGEST_NAME]):
+            first, second = self.find(name[: joint.start()]), self.find(name[joint.end() :])
+            if first and second:
+                return [first, second]
+        return []
+
+    def require(self, name: str) -> Card:
+        if card := self.find(name):
+            return card
+        suggestion = self.suggest(name)
+        advice = f"Did you mean {suggestion!r}?" if suggestion else "Check its spelling."
+        raise InputError(f"no card is named {name!r}. {advice}")
+
+    def suggest(self, name: str) -> str | None:
+        """The name of the card closest to a name that matched none, if any is close."""
+        from rapidfuzz import fuzz, process
+
+        key = name_key(name[:_LONGEST_NAME])
+        nearest = process.extractOne(
+            key, self.index.keys(), scorer=fuzz.ratio, score_cutoff=_NEAR_MISS_SCORE
+        )
+        if nearest and nearest[1] >= 90:
+            return self.cards[self.index[nearest[0]]].name
+        # People shorten "Krenko, Mob Boss" to "Krenko".
+        start = f"{name.strip().casefold()},"
+        if titled := [card for card in self.cards if card.name.casefold().startswith(start)]:
+            return min(titled, key=lambda card: card.commander_legality != "legal").name
+        return self.cards[self.index[nearest[0]]].name if nearest else None
+
+    def _lookup(self, name: str) -> Card | None:
+        card_id = self.index.get(name)
+        if card_id is None:
+            card_id = self.index.get(name_key(name))
+        return None if card_id is None else self.cards[card_id]

@@ -1,0 +1,143 @@
+"""MTGJSON's AtomicCards and SetList files, read into cards."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from decklore.cards.card import Card
+from decklore.cards.mana import produced_mana
+from decklore.colours import identity_of
+from decklore.errors import InputError
+from decklore.files import decode, encoding_of, read_bytes
+
+MAX_FILE_BYTES = 1 << 30
+
+# These sets gain cards for years but carry their opening date, as most promo sets do.
+_GROWING_SETS = frozenset({"PLST", "SLD", "SLX", "SPG"})
+
+_Data = TypeVar("_Data")
+
+
+class _File(Struct, Generic[_Data]):
+    data: _Data
+
+
+class Face(Struct, rename="camel", gc=False):
+    name: str
+    type: str
+    color_identity: list[str]
+    layout: str = "normal"
+    side: str = "a"
+    mana_value: float = 0.0
+    mana_cost: str = ""
+    text: str = ""
+    supertypes: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    subtypes: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    power: str | None = None
+    toughness: str | None = None
+    legalities: dict[str, str] = {}
+    leadership_skills: dict[str, bool] = {}
+    is_game_changer: bool = False
+    identifiers: dict[str, str] = {}
+    first_printing: str | None = None
+    printings: list[str] = []
+
+
+class CardSet(Struct, rename="camel"):
+    code: str
+    release_date: date | None = None
+    type: str = ""
+
+
+def read_atomic_cards(path: Path) -> dict[str, list[Face]]:
+    return _read(path, _File[dict[str, list[Face]]], "AtomicCards")
+
+
+def read_set_list(path: Path) -> list[CardSet]:
+    return _read(path, _File[list[CardSet]], "SetList")
+
+
+def _read(path: Path, shape: type[_File[_Data]], kind: str) -> _Data:
+    content = read_bytes(path, MAX_FILE_BYTES)
+    plain_utf8 = content.startswith(b"{") and encoding_of(content) == "utf-8-sig"
+    advice = f"Download {kind}.json from MTGJSON again."
+    try:
+        data = msgspec.json.decode(content if plain_utf8 else decode(content), type=shape).data
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not a whole {kind} file ({error}). {advice}") from error
+    if not data:
+        raise InputError(f"{path}: this {kind} file is empty. {advice}")
+    return data
+
+
+def make_cards(atomic: Mapping[str, list[Face]], sets: Sequence[CardSet]) -> list[Card]:
+    """Every card in name order, which gives its `card_id`."""
+    sets_by_code = {card_set.code: card_set for card_set in sets}
+    return [
+        _card(card_id, name, faces, _released(faces[0], sets_by_code))
+        for card_id, (name, faces) in enumerate(_distinct_cards(atomic))
+    ]
+
+
+def _distinct_cards(atomic: Mapping[str, list[Face]]) -> Iterator[tuple[str, list[Face]]]:
+    for name, objects in sorted(atomic.items()):
+        rebalanced = name.startswith("A-") and name.replace("A-", "") in atomic
+        # A playtest card can share a real card's key: the one legal somewhere takes each side.
+        by_side = {
+            face.side: face
+            for face in sorted(objects, key=lambda face: len(face.legalities))
+            if face.layout != "reversible_card"
+        }
+        if by_side and not rebalanced:
+            yield name, [by_side[side] for side in sorted(by_side)]
+
+
+def _released(front: Face, sets: Mapping[str, CardSet]) -> date | None:
+    codes = [front.first_printing] if front.first_printing in sets else front.printings
+    dated = [
+        (card_set.type == "promo" or card_set.code in _GROWING_SETS, card_set.release_date)
+        for code in codes
+        if (card_set := sets.get(code or "")) and card_set.release_date
+    ]
+    return min(dated)[1] if dated else None
+
+
+def _card(card_id: int, name: str, faces: list[Face], released: date | None) -> Card:
+    front = faces[0]
+    # A meld result is marked legal, yet it is only ever the back of two other cards.
+    legalities = front.legalities if front.side == "a" else {}
+    played_faces = faces if front.layout == "modal_dfc" else [front]
+    split = front.layout in ("split", "aftermath")
+    return Card(
+        card_id=card_id,
+        name=name,
+        identity=identity_of(front.color_identity),
+        mana_value=front.mana_value,
+        mana_cost=" // ".join(face.mana_cost for face in faces) if split else front.mana_cost,
+        type_line=" // ".join(face.type for face in faces),
+        rules_text="\n//\n".join(face.text for face in faces),
+        released=released,
+        layout=front.layout,
+        supertypes=front.supertypes,
+        types=front.types,
+        subtypes=front.subtypes,
+        keywords=front.keywords,
+        power=front.power,
+        toughness=front.toughness,
+        produces=produced_mana(
+            "\n".join(face.text for face in played_faces),
+            [kind for face in played_faces for kind in face.types],
+            [kind for face in played_faces for kind in face.subtypes],
+        ),
+        commander_legality=legalities.get("commander", "not_legal").lower(),
+        duel_legality=legalities.get("duel", "not_legal").lower(),
+        can_lead=front.side == "a" and front.leadership_skills.get("commander", False),
+        is_game_changer=front.is_game_changer,
+        oracle_id=front.identifiers.get("scryfallOracleId"),
+    )

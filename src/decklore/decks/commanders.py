@@ -1,0 +1,89 @@
+"""Who may lead a deck, alone or as a pair."""
+
+from collections.abc import Sequence
+
+from decklore.cards.card import Card
+from decklore.colours import MASKS
+
+
+def commander_label(commanders: Sequence[Card]) -> str:
+    """The value of a `commander` column."""
+    return " + ".join(sorted(card.name for card in commanders))
+
+
+def commander_problem(commanders: Sequence[Card]) -> str | None:
+    """Why these cards cannot lead a deck together, or None if they can."""
+    match commanders:
+        case []:
+            return "The deck has no commander."
+        case [only] if only.can_lead:
+            return None
+        case [only] if _is_background(only):
+            return f"{only.name} is a Background: it needs a commander with Choose a Background."
+        case [first, second] if can_pair(first, second):
+            return None
+    for card in commanders:
+        if not card.can_lead and not _is_background(card):
+            return f"{card.name} cannot be a commander."
+    if len(commanders) > 2:
+        return f"A deck has at most two commanders, not {commander_label(commanders)}."
+    first, second = commanders
+    return f"{first.name} and {second.name} cannot be commanders together: they are not partners."
+
+
+def can_pair(first: Card, second: Card) -> bool:
+    return first != second and (_invites(first, second) or _invites(second, first))
+
+
+def _invites(leader: Card, other: Card) -> bool:
+    if not leader.can_lead:
+        return False
+    lines = leader.front_lines
+    if _is_background(other) and _has(lines, "Choose a Background"):
+        return True
+    if not other.can_lead:
+        return False
+    if _has(lines, "Doctor's companion") and _is_doctor(other):
+        return True
+    if f"Partner with {other.front_name}" in lines:
+        return f"Partner with {leader.front_name}" in other.front_lines
+    return bool(_partner_groups(leader) & _partner_groups(other))
+
+
+def _partner_groups(card: Card) -> set[str]:
+    return {
+        line.removeprefix("Partner—").strip().casefold()
+        for line in card.front_lines
+        if line in ("Partner", "Friends forever") or line.startswith("Partner—")
+    }
+
+
+def _has(lines: Sequence[str], ability: str) -> bool:
+    return any(line.startswith(ability) for line in lines)
+
+
+def _is_background(card: Card) -> bool:
+    return "Background" in card.subtypes and "Legendary" in card.supertypes
+
+
+def _is_doctor(card: Card) -> bool:
+    # Card lists disagree on whether "Time Lord" is one subtype or two.
+    return set(" ".join(card.subtypes).split()) == {"Time", "Lord", "Doctor"}
+
+
+def commander_mask(commanders: Sequence[Card]) -> int:
+    """The commanders' printed colours, as a mask."""
+    mask = 0
+    for card in commanders:
+        mask |= MASKS[card.identity]
+    return mask
+
+
+def spare_colours(commanders: Sequence[Card]) -> int:
+    """How many further colours the commanders let the player choose."""
+    return sum("choose a color before the game begins" in card.rules_text for card in commanders)
+
+
+def rulebreaker(commanders: Sequence[Card]) -> Card | None:
+    """A commander that loosens colour identity or size, each such card in its own way."""
+    return next((card for card in commanders if _has(card.front_lines, "Rulebreaker —")), None)

@@ -1,0 +1,75 @@
+"""Companions and the condition that each puts on the other hundred cards."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from decklore.cards.card import Card
+
+_CARD_TYPES = (
+    "Artifact", "Battle", "Creature", "Enchantment", "Instant", "Kindred", "Planeswalker", "Sorcery"
+)  # fmt: skip
+_ANYTHING = (1 << len(_CARD_TYPES)) - 1
+_KAHEERA_TYPES = frozenset({"Cat", "Elemental", "Nightmare", "Dinosaur", "Beast"})
+_ACTIVATED_KEYWORDS = re.compile(
+    r"^(\w*[Cc]ycling|Craft|Crew|Embalm|Encore|Equip|Eternalize|Fortify|Level up|Ninjutsu|Outlast"
+    r"|Reconfigure|Reinforce|Saddle|Scavenge|Station|Transfigure|Transmute|Unearth)\b",
+    re.MULTILINE,
+)
+
+
+def is_companion(card: Card) -> bool:
+    return any(line.startswith("Companion —") for line in card.front_lines)
+
+
+def is_barred(companion: Card) -> bool:
+    """Legal among the hundred but banned as a companion, which no card list records."""
+    return companion.name == "Lutri, the Spellchaser"
+
+
+def ways_to_comply(companion: Card, card: Card, quantity: int = 1) -> int:
+    """A bit for each way in which a card meets the condition; a deck needs one common to all.
+
+    Only Umori has several ways, one for each card type.
+    """
+    title = companion.name.partition(",")[0].split()[0]
+    if title == "Umori" and not card.is_land:
+        return sum(1 << bit for bit, kind in enumerate(_CARD_TYPES) if kind in card.types)
+    if title == "Lutri":
+        return _ANYTHING if card.is_land or quantity == 1 else 0
+    return _ANYTHING if title not in _CONDITIONS or _CONDITIONS[title](card) else 0
+
+
+def _is_permanent(card: Card) -> bool:
+    return not {"Instant", "Sorcery"}.intersection(card.types)
+
+
+def _repeats_a_symbol(card: Card) -> bool:
+    symbols = Counter(re.findall(r"\{[^}]+\}", card.mana_cost))
+    return any(count > 1 for count in symbols.values())
+
+
+def _has_activated_ability(card: Card) -> bool:
+    text = re.sub(r'"[^"]*"', "", "\n".join(card.front_lines))
+    makes_mana = card.is_land and bool(card.produces)
+    return makes_mana or ":" in text or bool(_ACTIVATED_KEYWORDS.search(text))
+
+
+def _suits_kaheera(card: Card) -> bool:
+    return (
+        "Creature" not in card.types
+        or "Changeling" in card.keywords
+        or not _KAHEERA_TYPES.isdisjoint(card.subtypes)
+    )
+
+
+_CONDITIONS: dict[str, Callable[[Card], bool]] = {
+    "Gyruda": lambda card: card.mana_value % 2 == 0,
+    "Jegantha": lambda card: not _repeats_a_symbol(card),
+    "Kaheera": _suits_kaheera,
+    "Keruga": lambda card: card.is_land or card.mana_value >= 3,
+    "Lurrus": lambda card: not _is_permanent(card) or card.mana_value <= 2,
+    "Obosh": lambda card: card.is_land or card.mana_value % 2 == 1,
+    "Yorion": lambda card: False,
+    "Zirda": lambda card: not _is_permanent(card) or _has_activated_ability(card),
+}

@@ -1,0 +1,37 @@
+"""A deck as its source gave it: the unit of the raw store."""
+
+from datetime import date
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Format = Literal["commander", "cedh", "duel"]
+FORMATS: tuple[Format, ...] = get_args(Format)
+
+PRECON_SOURCE = "precons"
+"""Decks stored under this source are preconstructed products, with ids `SET/Product name`."""
+
+MAX_QUANTITY = 9_999
+
+
+class RawDeck(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """Names are spelled as the source spelled them. No field holds a player or user name."""
+
+    source: str
+    source_id: str
+    format: Format
+    commanders: list[str]
+    """The command zone. It may hold two partners in one name, a companion or Attractions."""
+    cards: dict[str, int | None]
+    """The rest of the 100. Every quantity is None where the source records none."""
+    companion: str | None = None
+    updated: date | None = None
+    revision: str | None = None
+    """The source's own mark of a change, by which a crawl knows not to fetch the deck again."""
+    url: str | None = None
+    event: str | None = None
+    event_size: int | None = None
+    standing: int | None = None
+    wins: int | None = None
+    losses: int | None = None
+    draws: int | None = None

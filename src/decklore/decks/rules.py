@@ -1,0 +1,158 @@
+"""The deck-building rules, for one deck at a time.
+
+The build applies the same rules to arrays of decks, and is tested against this module.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from decklore.cards.card import Card
+from decklore.colours import IDENTITIES, MASKS
+from decklore.decks.commanders import commander_mask, commander_problem, rulebreaker, spare_colours
+from decklore.decks.companions import is_barred, is_companion, ways_to_comply
+
+DECK_SIZE = 100
+ANY_NUMBER = 10_000
+
+_UP_TO = re.compile(r"A deck can have (?:up to (\w+)|any number of) cards named")
+_NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+Reason = Literal["unknown_card", "commander", "size", "colour", "singleton", "banned"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    reason: Reason
+    detail: str
+    card: Card | None = None
+    excused: bool = False
+    """A Rulebreaker commander may allow it, so it is only a warning."""
+
+
+@dataclass(frozen=True)
+class Deck:
+    commanders: Sequence[Card]
+    cards: Mapping[Card, int]
+    """The hundred, commanders included."""
+    companion: Card | None = None
+    unknown_copies: int = 0
+    """Copies of names that matched no card. They count towards the size."""
+
+    @property
+    def size(self) -> int:
+        return sum(self.cards.values()) + self.unknown_copies
+
+    @property
+    def identity(self) -> str:
+        """The commanders' colours and, where they let the player choose, the most used others."""
+        mask = commander_mask(self.commanders)
+        if spare := spare_colours(self.commanders):
+            uses = {
+                bit: sum(bool(MASKS[card.identity] & bit) for card in self.cards)
+                for bit in (1, 2, 4, 8, 16)
+                if not mask & bit
+            }
+            chosen = sorted(filter(uses.get, uses), key=lambda bit: -uses[bit])[:spare]
+            mask |= sum(chosen)
+        return IDENTITIES[mask]
+
+
+def copy_limit(card: Card) -> int:
+    if card.is_basic:
+        return ANY_NUMBER
+    if not (allowance := _UP_TO.search(card.rules_text)):
+        return 1
+    return _NUMBER_WORDS.index(allowance[1]) + 2 if allowance[1] in _NUMBER_WORDS else ANY_NUMBER
+
+
+def stays_outside(card: Card) -> bool:
+    """Attractions and sticker sheets come with a deck but are not among its hundred."""
+    return "Attraction" in card.subtypes or "Stickers" in card.types
+
+
+def split_command_zone(zone: Sequence[Card]) -> tuple[list[Card], Card | None]:
+    """Tell the commanders from the companion, where a source lists them together."""
+    cards = [card for card in dict.fromkeys(zone) if not stays_outside(card)]
+    if len(cards) < 2 or commander_problem(cards) is None:
+        return cards, None
+    readings = [
+        ([card for card in cards if card != companion], companion)
+        for companion in reversed(cards)
+        if is_companion(companion)
+    ]
+    return min(
+        readings,
+        key=lambda reading: (
+            commander_problem(reading[0]) is not None,
+            MASKS[reading[1].identity] & ~commander_mask(reading[0]) != 0,
+        ),
+        default=(cards, None),
+    )
+
+
+def find_problems(deck: Deck, format: str) -> list[Problem]:
+    """Everything wrong with a deck, but for names that matched no card."""
+    problems = []
+    if unfit := commander_problem(deck.commanders):
+        problems.append(Problem("commander", unfit, next(iter(deck.commanders), None)))
+    excused = rulebreaker(deck.commanders) is not None
+    if deck.size != DECK_SIZE:
+        problems.append(Problem("size", size_detail(deck.size), excused=excused))
+    if deck.commanders:
+        identity = deck.identity
+        problems += [
+            Problem("colour", colour_detail(card, identity), card, excused)
+            for card in [*deck.cards, *filter(None, [deck.companion])]
+            if MASKS[card.identity] & ~MASKS[identity]
+        ]
+    problems += [
+        Problem("singleton", singleton_detail(card, quantity), card)
+        for card, quantity in deck.cards.items()
+        if quantity > copy_limit(card)
+    ]
+    if deck.companion:
+        problems += _companion_problems(deck.companion, deck.cards)
+    return [*problems, *_bans(deck, format)]
+
+
+def size_detail(size: int) -> str:
+    fix = f"add {DECK_SIZE - size}" if size < DECK_SIZE else f"cut {size - DECK_SIZE}"
+    return f"The deck has {size} cards with its commanders, not {DECK_SIZE}: {fix}."
+
+
+def colour_detail(card: Card, identity: str) -> str:
+    return f"{card.name} ({card.identity}) is outside the deck's colour identity ({identity})."
+
+
+def singleton_detail(card: Card, quantity: int) -> str:
+    return f"{card.name} is there {quantity} times; a deck may hold {copy_limit(card)}."
+
+
+def _companion_problems(companion: Card, cards: Mapping[Card, int]) -> Iterator[Problem]:
+    if not is_companion(companion):
+        yield Problem("commander", f"{companion.name} cannot be a companion.", companion)
+        return
+    if companion in cards:
+        detail = f"{companion.name} is both the companion and one of the hundred."
+        yield Problem("singleton", detail, companion)
+    common = -1
+    for card, quantity in cards.items():
+        if not (common := common & ways_to_comply(companion, card, quantity)):
+            detail = f"{card.name} breaks the condition of the companion, {companion.name}."
+            yield Problem("commander", detail, card)
+            return
+
+
+def _bans(deck: Deck, format: str) -> Iterator[Problem]:
+    game = "Duel Commander" if format == "duel" else "Commander"
+    for card in [*deck.cards, *filter(None, [deck.companion])]:
+        legality = card.legality(format)
+        if legality in ("banned", "not_legal"):
+            yield Problem("banned", f"{card.name} is {legality.replace('_', ' ')} in {game}.", card)
+        elif legality == "restricted" and card in deck.commanders:
+            yield Problem("banned", f"{card.name} is banned as a commander in {game}.", card)
+    if deck.companion and is_barred(deck.companion):
+        detail = f"{deck.companion.name} is banned as a companion."
+        yield Problem("banned", detail, deck.companion)

@@ -1,0 +1,133 @@
+"""The data folder: where things are in it, its format version and its one writer."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from decklore.errors import DeckloreError, InputError
+from decklore.files import UNFINISHED_SUFFIX, write_whole
+
+STORE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    root: Path
+
+    @property
+    def raw(self) -> Path:
+        return self.root / "raw"
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "decklore.toml"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "decklore.duckdb"
+
+    @property
+    def parquet(self) -> Path:
+        return self.root / "parquet"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report"
+
+    @property
+    def staging(self) -> Path:
+        """Where a build is put together before it is published."""
+        return self.root / ".staging"
+
+    @property
+    def is_demo(self) -> bool:
+        return self._demo_mark.exists()
+
+    @property
+    def _demo_mark(self) -> Path:
+        return self.raw / "invented"
+
+    @property
+    def _version_file(self) -> Path:
+        return self.raw / "format.json"
+
+    def check_version(self) -> None:
+        if not self._version_file.exists():
+            return
+        try:
+            version = int(json.loads(self._version_file.read_bytes())["version"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(
+                f'{self._version_file} is damaged. It should hold {{"version": {STORE_VERSION}}}.'
+            ) from error
+        if version > STORE_VERSION:
+            raise InputError(
+                f"{self.root} was written by a newer decklore (store format {version}; this one "
+                f"reads up to {STORE_VERSION}). Upgrade decklore. Nothing was changed."
+            )
+
+    def mark_as_demo(self) -> None:
+        write_whole(self._demo_mark, b"The cards and decks in this folder are invented.\n")
+
+    def refuse_demo(self) -> None:
+        """For whatever brings in real decks, which must never mix with invented ones."""
+        if self.is_demo:
+            raise InputError(
+                f"{self.root} holds the demo's invented decks. Give real ones another --data folder."
+            )
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Be the folder's one writer. Calls may nest, from any thread of the process.
+
+        The operating system holds the lock, so it ends with the process however that ends.
+        """
+        from filelock import FileLock, Timeout
+
+        self.check_version()
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"cannot use {self.root} as the data folder: {error.strerror}. "
+                "Choose another with --data."
+            ) from error
+        lock = FileLock(
+            self.root.resolve() / ".lock", timeout=0, thread_local=False, is_singleton=True
+        )
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise DeckloreError(
+                f"another decklore is writing to {self.root}. Wait for it to finish, or stop it."
+            ) from error
+        try:
+            if lock.lock_counter == 1:
+                self._prepare()
+            yield
+        finally:
+            lock.release()
+
+    def _prepare(self) -> None:
+        for folder in (self.raw, self.cache):
+            for litter in folder.rglob(f"*{UNFINISHED_SUFFIX}"):
+                litter.unlink(missing_ok=True)
+        self._finish_publishing()
+        if not self._version_file.exists():
+            write_whole(self._version_file, json.dumps({"version": STORE_VERSION}).encode())
+
+    def _finish_publishing(self) -> None:
+        """Give the database its parquet files back if a publish was killed between renames."""
+        if not self.parquet.exists():
+            published = not (self.staging / self.database.name).exists()
+            matching = self.staging / ("parquet" if published else "old-parquet")
+            if matching.exists() and (self.staging / "complete").exists():
+                matching.rename(self.parquet)
+        shutil.rmtree(self.staging, ignore_errors=True)
