@@ -1,0 +1,64 @@
+"""The shape of lore.toml, which says what is planted in the invented world."""
+
+from datetime import date
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+
+class CardSet(Struct):
+    name: str
+    released: date
+
+
+class Substitutes(Struct):
+    usual: str
+    other: str
+
+
+class Combo(Struct):
+    first: str
+    second: str
+
+
+class Archetype(Struct):
+    name: str
+    colour: str
+    tribe: str
+    words: list[str]
+    triggers: list[str]
+    effects: list[str]
+
+
+class Kind(Struct):
+    type: str
+    nouns: list[str]
+    effects: list[str]
+
+
+class Tail(Struct):
+    place_starts: list[str]
+    place_ends: list[str]
+    people: list[str]
+    riders: list[str]
+    kinds: list[Kind]
+
+
+class Lore(Struct):
+    banned: str
+    rising: str
+    falling: str
+    game_changers: list[str]
+    partners: tuple[str, str]
+    sets: dict[str, CardSet]
+    staples: dict[str, float]
+    substitutes: list[Substitutes]
+    combos: list[Combo]
+    archetypes: list[Archetype]
+    archetype_nouns: dict[str, str]
+    commanders: dict[str, tuple[str, float]]
+    tail: Tail
+
+
+LORE = msgspec.toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=Lore)

@@ -1,0 +1,178 @@
+"""An invented world of cards and decks, in which what an analysis should find is known."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from decklore.decks.record import PRECON_SOURCE, RawDeck
+from decklore.demo.builder import FIRST_DAY, LAST_DAY, DeckBuilder
+from decklore.demo.cards import CardPool, InventedCard, Leader
+from decklore.demo.lore import LORE
+from decklore.demo.mtgjson import mtgjson_files
+from decklore.store.cards import add_snapshot
+from decklore.store.folder import DataFolder
+from decklore.store.raw import RawStore
+
+SOURCE = "demo"
+
+_FAULTS = {
+    10: "unknown_card",
+    20: "size",
+    30: "commander",
+    40: "colour",
+    50: "singleton",
+    60: "duplicate",
+}
+_EVENT_SIZE = 32
+
+
+class World:
+    """Deck number n depends on the seed and n alone, so a larger world extends a smaller one.
+
+    `tail` is the number of cards with no planted role. `tournaments` is the share of decks
+    that are cEDH or Duel Commander, with an event and a standing.
+    """
+
+    banned, rising, falling = LORE.banned, LORE.rising, LORE.falling
+    game_changers, partners = LORE.game_changers, LORE.partners
+
+    def __init__(
+        self, size: int = 1500, *, seed: int = 0, tail: int = 900, tournaments: float = 0.0
+    ) -> None:
+        self.size = size
+        self._seed = seed
+        self._tournaments = tournaments
+        self._pool = pool = CardPool(tail)
+        self._leader_totals = list(accumulate(leader.share for leader in pool.leaders))
+        self._builders: dict[str, DeckBuilder] = {}
+
+        self.cards: dict[str, InventedCard] = {card.name: card for card in pool.all()}
+        self.leaders = pool.leaders
+        self.staples = {card.name: share for card, share in pool.staples.items()}
+        self.substitutes = [(usual.name, other.name) for usual, other in pool.substitutes]
+        self.archetypes = {
+            name: [card.name for card in cards] for name, cards in pool.archetypes.items()
+        }
+        self.illegal = {_deck_id(n): reason for n, reason in _FAULTS.items() if n < size}
+        """The reason for rejecting a deck, by `source_id`. Every other deck is accepted."""
+
+    def combos(self, identity: str = "WUBRG") -> list[tuple[str, str]]:
+        """The planted pairs that an identity allows, each in name order."""
+        return [
+            (min(a.name, b.name), max(a.name, b.name))
+            for a, b in self._pool.combos
+            if a.fits(identity) and b.fits(identity)
+        ]
+
+    def decks(self) -> Iterator[RawDeck]:
+        return map(self.deck, range(self.size))
+
+    def deck(self, number: int) -> RawDeck:
+        deck = self._legal_deck(number)
+        return self._spoiled(deck, _FAULTS[number]) if number in _FAULTS else deck
+
+    @cached_property
+    def precons(self) -> list[RawDeck]:
+        """Two preconstructed products, which are not among `decks`."""
+        code, card_set = list(LORE.sets.items())[-1]
+        return [
+            RawDeck(
+                source=PRECON_SOURCE,
+                source_id=f"{code}/{name}",
+                format="commander",
+                commanders=leader.names,
+                cards=self._builder(leader).build(leader, card_set.released, Random(name)),
+                updated=card_set.released,
+            )
+            for name, leader in (
+                ("Grim Banquet", self.leaders[0]),
+                ("Deep Secrets", self.leaders[3]),
+            )
+        ]
+
+    @cached_property
+    def mtgjson(self) -> dict[str, bytes]:
+        """The content of `AtomicCards.json`, `SetList.json` and MTGJSON's other files."""
+        return mtgjson_files(self.cards.values(), self.precons)
+
+    def write_card_files(self, directory: Path) -> tuple[Path, Path]:
+        """Write AtomicCards and SetList, and return their paths."""
+        directory.mkdir(parents=True, exist_ok=True)
+        paths = directory / "AtomicCards.json", directory / "SetList.json"
+        for path in paths:
+            path.write_bytes(self.mtgjson[path.name])
+        return paths
+
+    def store_cards(self, folder: DataFolder) -> None:
+        with TemporaryDirectory() as directory:
+            cards, sets = self.write_card_files(Path(directory))
+            add_snapshot(folder, "AtomicCards", cards)
+            add_snapshot(folder, "SetList", sets)
+
+    def fill(self, folder: DataFolder) -> None:
+        """Put the cards and decks straight into a raw store, and mark it as invented."""
+        with folder.writing():
+            folder.mark_as_demo()
+            self.store_cards(folder)
+            RawStore(folder).add(self.decks())
+
+    def _builder(self, leader: Leader) -> DeckBuilder:
+        if leader.identity not in self._builders:
+            self._builders[leader.identity] = DeckBuilder(self._pool, leader.identity)
+        return self._builders[leader.identity]
+
+    def _legal_deck(self, number: int) -> RawDeck:
+        random = Random(self._seed << 40 | number)
+        [leader] = random.choices(self.leaders, cum_weights=self._leader_totals)
+        day = FIRST_DAY + timedelta(random.randrange((LAST_DAY - FIRST_DAY).days))
+        deck = RawDeck(
+            source=SOURCE,
+            source_id=_deck_id(number),
+            format="commander",
+            commanders=leader.names,
+            cards=self._builder(leader).build(leader, day, random),
+            updated=day,
+        )
+        if random.random() >= self._tournaments:
+            return deck
+        standing = random.randint(1, _EVENT_SIZE)
+        wins = 5 * (_EVENT_SIZE - standing) // (_EVENT_SIZE - 1)
+        return replace(
+            deck,
+            format=random.choice(("cedh", "duel")),
+            event=f"Invented Open, {day:%Y-%m}",
+            event_size=_EVENT_SIZE,
+            standing=standing,
+            wins=wins,
+            losses=5 - wins,
+            draws=0,
+        )
+
+    def _spoiled(self, deck: RawDeck, reason: str) -> RawDeck:
+        """A mono-black deck with exactly one thing wrong, or a later copy of the first deck."""
+        if reason == "duplicate":
+            return replace(self.deck(0), source_id=deck.source_id, updated=LAST_DAY)
+        leader = self.leaders[0]
+        cards = self._builder(leader).build(leader, FIRST_DAY, Random(reason))
+        commanders, (first, second, *_) = leader.names, cards
+        del cards[first]
+        match reason:
+            case "unknown_card":
+                cards["Sunstone Rign"] = 1
+            case "colour":
+                cards["Meadow Finch"] = 1
+            case "singleton":
+                cards[second] = 2
+            case "commander":
+                cards[commanders[0]], commanders = 1, [first]
+        return replace(deck, commanders=commanders, cards=cards)
+
+
+def _deck_id(number: int) -> str:
+    return f"invented-deck-{number:07}"
