@@ -29,13 +29,27 @@ class DeckMatrix:
         return self.decks.height
 
     def take(self, rows: Ints | slice) -> "DeckMatrix":
-        return DeckMatrix(self.decks[rows], self.plays[rows], self.leads[rows])
+        plays = row_range(self.plays, rows) if isinstance(rows, slice) else self.plays[rows]
+        return DeckMatrix(self.decks[rows], plays, self.leads[rows])
 
     def card_counts(self) -> Ints:
         """How many of the decks hold each card."""
         counts = np.zeros(self.plays.shape[1], dtype=np.int64)
         np.add.at(counts, self.plays.indices, 1)
         return counts
+
+
+def row_range(matrix: csr_array, rows: slice) -> csr_array:
+    """Consecutive rows that share the matrix's memory, where scipy's own slices copy."""
+    start, stop, step = rows.indices(matrix.shape[0])
+    if step != 1 or start >= stop:
+        return matrix[rows]
+    first, last = matrix.indptr[[start, stop]]
+    # The constructor would copy a view of less than half of an array.
+    part = csr_array((stop - start, matrix.shape[1]), dtype=matrix.dtype)
+    part.data, part.indices = matrix.data[first:last], matrix.indices[first:last]
+    part.indptr = matrix.indptr[start : stop + 1] - first
+    return part
 
 
 def identity_masks(identities: pl.Series) -> NDArray[np.uint8]:

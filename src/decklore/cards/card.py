@@ -61,6 +61,10 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
     def legality(self, format: str) -> str:
         return self.duel_legality if format == "duel" else self.commander_legality
 
+    def is_banned(self, format: str) -> bool:
+        """Banned, or never legal: either way it may not be in a deck today."""
+        return self.legality(format) in ("banned", "not_legal")
+
 
 def without_reminders(rules_text: str) -> str:
     return _REMINDER.sub("", rules_text)

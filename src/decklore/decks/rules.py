@@ -114,7 +114,7 @@ def find_problems(deck: Deck, format: str) -> list[Problem]:
     ]
     if deck.companion:
         problems += _companion_problems(deck.companion, deck.cards)
-    return [*problems, *_bans(deck, format)]
+    return [*problems, *find_bans(deck, format)]
 
 
 def size_detail(size: int) -> str:
@@ -145,11 +145,11 @@ def _companion_problems(companion: Card, cards: Mapping[Card, int]) -> Iterator[
             return
 
 
-def _bans(deck: Deck, format: str) -> Iterator[Problem]:
+def find_bans(deck: Deck, format: str) -> Iterator[Problem]:
     game = "Duel Commander" if format == "duel" else "Commander"
     for card in [*deck.cards, *filter(None, [deck.companion])]:
         legality = card.legality(format)
-        if legality in ("banned", "not_legal"):
+        if card.is_banned(format):
             yield Problem("banned", f"{card.name} is {legality.replace('_', ' ')} in {game}.", card)
         elif legality == "restricted" and card in deck.commanders:
             yield Problem("banned", f"{card.name} is banned as a commander in {game}.", card)

@@ -91,6 +91,15 @@ class RawStore:
         copies = pl.concat([empty.with_columns(batch=pl.lit("")), *parts])
         return copies.unique(["source", "source_id"], keep="last", maintain_order=True)
 
+    def current_batches(self) -> Iterator[pa.Table]:
+        """Every deck once, a batch at a time."""
+        for name, rows in self._current_rows().items():
+            batch = read_batch(self._folder.raw / "decks" / name)
+            yield batch if len(rows) == batch.num_rows else batch.take(rows)
+
+    def _current_rows(self) -> dict[str, list[int]]:
+        return dict(self.current().group_by("batch").agg("row").sort("batch").iter_rows())
+
     def stored(self, source: str) -> dict[str, Stored]:
         """The decks of one source, by `source_id`. Not a copy: `add` keeps it up to date."""
         with self._lock:
@@ -138,7 +147,7 @@ class RawStore:
         The merged batch is written before the others go, so a kill leaves only spare copies.
         """
         with self._folder.writing(), self._lock:
-            rows = dict(self.current().group_by("batch").agg("row").iter_rows())
+            rows = self._current_rows()
             small = [p for p in self.batches() if len(rows.get(p.name, ())) < BATCH_DECKS // 2]
             if len(small) <= _SMALL_BATCHES_KEPT:
                 return

@@ -1,0 +1,34 @@
+"""How the build spreads its heavy stages: an ordered map over self-contained jobs."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Protocol, TypeVar
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+
+# Each thread holds a shard's working arrays, so more of them would cost memory for little.
+_MOST_THREADS = 4
+
+
+class Mapper(Protocol):
+    """Like `map`. Functions and jobs can be pickled, and jobs name no file that they need."""
+
+    def __call__(
+        self, function: Callable[[_Job], _Result], jobs: Iterable[_Job], /
+    ) -> Iterable[_Result]: ...
+
+
+def map_locally(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
+    """Map on threads. Unlike `Executor.map`, it takes a job only when there is room for it."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    running: deque[Future[_Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for job in jobs:
+            running.append(pool.submit(function, job))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
