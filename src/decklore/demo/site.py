@@ -1,0 +1,165 @@
+"""The invented world on loopback: a rate-limited deck site, and MTGJSON's downloads."""
+
+import gzip
+import hashlib
+import lzma
+import math
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from decklore.decks.record import RawDeck
+from decklore.demo import pages
+from decklore.demo.builder import LAST_DAY
+from decklore.demo.world import World
+
+MTGJSON_PATH = "/api/v5"
+DECKS_A_PAGE = 20
+
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": lambda content: gzip.compress(content, mtime=0),
+    ".xz": lambda content: lzma.compress(content, preset=0),
+}
+
+
+@dataclass
+class Reply:
+    status: int
+    body: bytes
+    content_type: str = "text/html; charset=utf-8"
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+class Visit(NamedTuple):
+    time: float
+    """Of the request's arrival, by `time.monotonic`."""
+    target: str
+    status: int
+
+
+_NOT_FOUND = Reply(404, pages.page("Page not found", "<h1>404</h1>").encode())
+
+
+class Site:
+    """Answers 429 to a deck request that comes within `interval` seconds of the one before.
+
+    A search ends at `last_page`, if there is one.
+    """
+
+    def __init__(self, world: World, *, interval: float = 0, last_page: int | None = None) -> None:
+        self.interval = interval
+        self.last_page = last_page
+        self.today = LAST_DAY
+        self.files = dict(world.mtgjson)
+        self.decks = {deck.source_id: deck for deck in world.decks()}
+        self.log: list[Visit] = []
+        self._last_arrival = -math.inf
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def serving(self) -> Iterator[str]:
+        """Listen on a free port, and yield the base URL."""
+        with _Server(self) as server:
+            threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+            try:
+                yield f"http://127.0.0.1:{server.server_port}"
+            finally:
+                server.shutdown()
+
+    def handle(self, connection: BaseHTTPRequestHandler) -> None:
+        arrival = time.monotonic()
+        with self._lock:
+            reply = self._limit(connection.path, arrival) or self.answer(connection.path)
+            self.log.append(Visit(arrival, connection.path, reply.status))
+        self.send(connection, reply)
+
+    def answer(self, target: str) -> Reply:
+        address = urlsplit(target)
+        path, query = unquote(address.path), dict(parse_qsl(address.query))
+        match path.strip("/").split("/"):
+            case ["robots.txt"]:
+                rules = f"User-agent: *\nDisallow: /accounts/\nCrawl-delay: {self.interval:f}\n"
+                return Reply(200, rules.encode(), "text/plain")
+            case ["mtg-decks", "search"]:
+                return self._search(query)
+            case ["mtg-decks", slug] if deck := self.decks.get(slug):
+                if query.get("fmt") == "csv":
+                    return Reply(200, pages.deck_csv(deck).encode(), "text/csv")
+                return Reply(200, pages.deck_page(deck).encode())
+        if content := self._download(path.removeprefix(f"{MTGJSON_PATH}/")):
+            return Reply(200, content, "application/octet-stream")
+        return _NOT_FOUND
+
+    def send(self, connection: BaseHTTPRequestHandler, reply: Reply) -> None:
+        connection.send_response(reply.status)
+        headers = {"Content-Type": reply.content_type, "Content-Length": str(len(reply.body))}
+        for name, value in (headers | reply.headers).items():
+            connection.send_header(name, value)
+        connection.end_headers()
+        connection.wfile.write(reply.body)
+
+    def _limit(self, target: str, arrival: float) -> Reply | None:
+        if not target.startswith("/mtg-decks/"):
+            return None
+        gap, self._last_arrival = arrival - self._last_arrival, arrival
+        if gap >= self.interval:
+            return None
+        wait = {"Retry-After": str(math.ceil(self.interval))}
+        return Reply(429, b"Too many requests.\n", "text/plain", wait)
+
+    def _search(self, query: dict[str, str]) -> Reply:
+        page = query.get("page", "1")
+        if not page.isdecimal() or not 1 <= int(page) <= (self.last_page or math.inf):
+            return _NOT_FOUND
+        decks = sorted(self.decks.values(), key=_recency, reverse=True)
+        if general := query.get("general"):
+            decks = [deck for deck in decks if general in map(pages.slug, deck.commanders)]
+        start = (int(page) - 1) * DECKS_A_PAGE
+        if start and start >= len(decks):
+            return _NOT_FOUND
+        listing = pages.listing_page(decks[start : start + DECKS_A_PAGE], self.today)
+        return Reply(200, listing.encode())
+
+    def _download(self, name: str) -> bytes | None:
+        if name.endswith(".sha256"):
+            content = self._download(name.removesuffix(".sha256"))
+            return content and hashlib.sha256(content).hexdigest().encode()
+        for suffix, compress in _COMPRESSORS.items():
+            if name.endswith(suffix) and (content := self.files.get(name.removesuffix(suffix))):
+                return compress(content)
+        return self.files.get(name)
+
+
+def _recency(deck: RawDeck) -> tuple[date, str]:
+    return deck.updated or date.min, deck.source_id
+
+
+class _Server(ThreadingHTTPServer):
+    def __init__(self, site: Site) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.site = site
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        # A crawler that is stopped hangs up midway, which is no fault of the site.
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+    protocol_version = "HTTP/1.1"
+    # Otherwise each body waits 40 ms for the acknowledgement of its headers.
+    disable_nagle_algorithm = True
+
+    def do_GET(self) -> None:
+        self.server.site.handle(self)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """The site keeps a log of its own."""

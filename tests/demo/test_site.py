@@ -1,0 +1,82 @@
+import csv
+import hashlib
+import io
+import lzma
+
+import httpx
+import pytest
+from protego import Protego
+from selectolax.lexbor import LexborHTMLParser
+
+from decklore.demo.site import Site
+from decklore.demo.world import World
+
+WORLD = World(45)
+
+
+@pytest.fixture
+def site():
+    return Site(WORLD)
+
+
+@pytest.fixture
+def browser(site):
+    with site.serving() as url, httpx.Client(base_url=url, trust_env=False) as client:
+        yield client
+
+
+def listed(browser, page, **filters):
+    response = browser.get("/mtg-decks/search/", params={"page": page, **filters})
+    links = LexborHTMLParser(response.text).css("h3.deck-wide-header a")
+    return [link.attributes["href"].split("/")[2] for link in links]
+
+
+def test_the_listing_gives_every_deck_once_newest_first_and_then_ends(site, browser):
+    slugs = [slug for page in (1, 2, 3) for slug in listed(browser, page)]
+
+    assert sorted(slugs) == sorted(site.decks)
+    days = [site.decks[slug].updated for slug in slugs]
+    assert days == sorted(days, reverse=True)
+    for page in (4, 0, "last"):
+        assert browser.get("/mtg-decks/search/", params={"page": page}).status_code == 404
+
+
+def test_a_search_can_be_capped_and_narrowed_to_a_commander(site, browser):
+    site.last_page = 1
+    morwen = {slug for slug, deck in site.decks.items() if "Morwen" in deck.commanders[0]}
+
+    assert listed(browser, 2) == []
+    assert set(listed(browser, 1, general="morwen-queen-of-feasts")) == morwen != set()
+
+
+def test_the_page_and_the_csv_hold_the_whole_deck(browser):
+    deck = next(deck for deck in WORLD.decks() if len(deck.commanders) == 2)
+    address = f"/mtg-decks/{deck.source_id}/"
+
+    page = LexborHTMLParser(browser.get(address).text)
+    members = [link.attributes for link in page.css("ul.boardlist li.member a.qty.board")]
+    assert {each["data-name"]: int(each["data-qty"]) for each in members} == deck.cards
+    assert [a.attributes["data-name"] for a in page.css("div.row a.card-hover")] == deck.commanders
+
+    rows = list(csv.DictReader(io.StringIO(browser.get(address, params={"fmt": "csv"}).text)))
+    assert [row["Name"] for row in rows if row["Commander"] == "True"] == deck.commanders
+    assert {row["Name"]: int(row["Qty"]) for row in rows if not row["Commander"]} == deck.cards
+    assert browser.get("/mtg-decks/no-such-deck/").status_code == 404
+
+
+def test_a_request_sooner_than_robots_txt_allows_is_refused_and_logged(site, browser):
+    site.interval = 60
+
+    assert Protego.parse(browser.get("/robots.txt").text).crawl_delay("decklore") == 60
+    browser.get("/mtg-decks/search/")
+    assert browser.get("/mtg-decks/search/").headers["Retry-After"] == "60"
+    assert [visit.status for visit in site.log] == [200, 200, 429]
+
+
+def test_downloads_match_their_checksums(browser):
+    packed = browser.get("/api/v5/AtomicCards.json.xz").content
+    checksum = browser.get("/api/v5/AtomicCards.json.xz.sha256").text
+
+    assert lzma.decompress(packed) == WORLD.mtgjson["AtomicCards.json"]
+    assert checksum == hashlib.sha256(packed).hexdigest()
+    assert browser.get("/api/v5/Nothing.json.xz.sha256").status_code == 404
