@@ -72,20 +72,17 @@ class CardPool:
 
     def __init__(self, tail_size: int) -> None:
         parse, random = InventedCard.parse, Random(0)
-        self.basics = [
-            InventedCard(name, "", _basic_type(name), f"({{T}}: Add {{{colour}}}.)")
-            for colour, name in BASIC_LANDS.items()
-        ]
+        self.basics = [_basic_land(name, colour) for colour, name in BASIC_LANDS.items()]
         self.staples = {parse(line): share for line, share in LORE.staples.items()}
         self.substitutes = [(parse(pair.usual), parse(pair.other)) for pair in LORE.substitutes]
         self.combos = [(parse(combo.first), parse(combo.second)) for combo in LORE.combos]
         self.archetypes = {theme.name: _archetype_cards(theme, random) for theme in LORE.archetypes}
+        self.tail = _tail(tail_size, random)
+        """Each card with its weight in a draw."""
         self.leaders = _popular_leaders()
         self.leaders += _rare_leaders(
             max(len(IDENTITIES), tail_size // 30), 1 - sum(each.share for each in self.leaders)
         )
-        self.tail = _tail(tail_size, random)
-        """Each card with its weight in a draw."""
 
     def all(self) -> list[InventedCard]:
         groups = [
@@ -100,8 +97,9 @@ class CardPool:
         return [card for group in groups for card in group]
 
 
-def _basic_type(name: str) -> str:
-    return "Basic Land" if name == "Wastes" else f"Basic Land — {name}"
+def _basic_land(name: str, colour: str) -> InventedCard:
+    type_line = "Basic Land" if colour == "C" else f"Basic Land — {name}"
+    return InventedCard(name, "", type_line, f"{{T}}: Add {{{colour}}}.")
 
 
 def _cost(mana_value: int, identity: str) -> str:
