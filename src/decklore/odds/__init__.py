@@ -1,0 +1,28 @@
+"""Exact draw probabilities for Commander and other card games.
+
+>>> probability("combo >= 2 by 6", {"combo": 2}, GAMES["snap"]).fraction
+Fraction(6, 11)
+"""
+
+from decklore.odds._answers import Answer, Distribution, Fewest, Method
+from decklore.odds._deck import Decklist
+from decklore.odds._errors import OddsError
+from decklore.odds._fewest import fewest_copies
+from decklore.odds._game import GAMES, Game
+from decklore.odds._questions import by_turn, distribution, mulligan_rate, probability
+
+__all__ = [
+    "GAMES",
+    "Answer",
+    "Decklist",
+    "Distribution",
+    "Fewest",
+    "Game",
+    "Method",
+    "OddsError",
+    "by_turn",
+    "distribution",
+    "fewest_copies",
+    "mulligan_rate",
+    "probability",
+]

@@ -1,0 +1,125 @@
+"""Answers, and the choice of engine that gives them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import sqrt
+from typing import Literal
+
+from decklore.odds import _exact
+from decklore.odds._assumptions import describe
+from decklore.odds._budget import Budget, OverBudgetError
+from decklore.odds._errors import check_range
+from decklore.odds._setup import Setup
+from decklore.odds._terms import Query
+
+_Z_95 = 1.959964
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """How to work an answer out: exactly, unless that would visit more than `max_states` states.
+
+    Past that limit, or if `simulate` is set, `trials` games are played from `seed` instead.
+    """
+
+    simulate: bool = False
+    trials: int = 100_000
+    seed: int = 0
+    max_states: int = 500_000
+
+    def __post_init__(self) -> None:
+        check_range("The number of trials", self.trials, 1, 10**7)
+        check_range("The seed", self.seed, 0, 2**64 - 1)
+        check_range("The limit of states", self.max_states, 0, 10**8)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """A probability. An exact one has a `fraction`; a simulated one has a 95% `interval`."""
+
+    probability: float
+    fraction: Fraction | None = None
+    interval: tuple[float, float] | None = None
+    assumptions: tuple[str, ...]
+
+    @property
+    def method(self) -> Literal["exact", "simulation"]:
+        return "simulation" if self.fraction is None else "exact"
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """`chances[k]` is the chance of exactly k cards."""
+
+    chances: tuple[Answer, ...]
+
+    @property
+    def mean(self) -> Fraction | float:
+        """The expected number of cards; a fraction if the chances are exact."""
+        return sum(
+            cards * (chance.probability if chance.fraction is None else chance.fraction)
+            for cards, chance in enumerate(self.chances)
+        )
+
+
+@dataclass(frozen=True)
+class Fewest:
+    """The fewest `copies` that are enough, or None; `curve` answers for each number tried."""
+
+    copies: int | None
+    curve: Mapping[int, Answer]
+
+
+def answer(
+    setup: Setup,
+    queries: Sequence[Query],
+    method: Method,
+    notes: Sequence[str] = (),
+    budget: Budget | None = None,
+) -> list[list[Answer] | None]:
+    """For each query an answer to each goal, or None if no game met what it is given."""
+    assumptions = (*describe(setup), *notes)
+    if method.simulate:
+        return _simulated(setup, queries, method, assumptions)
+    try:
+        solved = _exact.solve(setup, queries, budget or Budget(method.max_states))
+    except OverBudgetError:
+        why = f"An exact answer would pass the limit of {method.max_states:,} states."
+        return _simulated(setup, queries, method, (*assumptions, why))
+    return [
+        [Answer(probability=float(p), fraction=p, assumptions=assumptions) for p in chances]
+        if chances
+        else None
+        for chances in solved
+    ]
+
+
+def _simulated(
+    setup: Setup, queries: Sequence[Query], method: Method, assumptions: tuple[str, ...]
+) -> list[list[Answer] | None]:
+    # Importing numpy takes longer than most exact answers.
+    from decklore.odds._simulation import simulate
+
+    how = f"Simulated: {method.trials:,} games from seed {method.seed}, with 95% Wilson intervals."
+    return [
+        [
+            Answer(
+                probability=count / games,
+                interval=wilson_interval(count, games),
+                assumptions=(*assumptions, how),
+            )
+            for count in met
+        ]
+        if games
+        else None
+        for met, games in simulate(setup, queries, method.trials, method.seed)
+    ]
+
+
+def wilson_interval(met: int, games: int) -> tuple[float, float]:
+    """Unlike the normal interval, this keeps a width when every game, or none, succeeds."""
+    centre = met + _Z_95**2 / 2
+    spread = _Z_95 * sqrt(met * (games - met) / games + _Z_95**2 / 4)
+    low, high = ((centre + side * spread) / (games + _Z_95**2) for side in (-1, 1))
+    return low if met else 0.0, high if met < games else 1.0

@@ -1,0 +1,15 @@
+"""The limit on exact work."""
+
+
+class OverBudgetError(Exception):
+    """The exact engine has visited as many states as it may."""
+
+
+class Budget:
+    def __init__(self, states: int) -> None:
+        self._states = states
+
+    def spend(self, states: int) -> None:
+        self._states -= states
+        if self._states < 0:
+            raise OverBudgetError

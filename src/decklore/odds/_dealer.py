@@ -1,0 +1,134 @@
+"""One step of the exact engine: every way to take some cards off the library.
+
+Piles are dealt one after another, so a test is settled, and forgotten, as soon as its piles are
+done. Meanwhile a state's weight is a polynomial whose x^k term counts the ways to have dealt k
+cards so far. It is held in one integer, a fixed number of bits a term (Kronecker substitution),
+so that one multiplication deals a pile for every k at once.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from functools import cache
+from math import comb, lcm
+from typing import TypeAlias
+
+from decklore.odds._budget import Budget
+from decklore.odds._game import MAX_SIZE
+from decklore.odds._goals import Goal, Goals
+
+_FIELD_BITS = MAX_SIZE.bit_length()
+_FIELD = (1 << _FIELD_BITS) - 1
+
+# What is undecided, and the cards left in each pile, packed a field a pile. A pile that no longer
+# matters is left at 0, which merges the states that differ only in it.
+Position: TypeAlias = tuple[Goal, int]
+
+
+def pack(counts: Iterable[int]) -> int:
+    return sum(count << pile * _FIELD_BITS for pile, count in enumerate(counts))
+
+
+def cards_in(left: int, piles: Iterable[int]) -> int:
+    return sum([left >> pile * _FIELD_BITS & _FIELD for pile in piles])
+
+
+def fields(piles: Iterable[int]) -> int:
+    """A mask of the packed counts of some piles."""
+    return sum([_FIELD << pile * _FIELD_BITS for pile in piles])
+
+
+class _Polynomials:
+    """Polynomials cut off after x^degree, with no coefficient above `largest`."""
+
+    def __init__(self, degree: int, largest: int) -> None:
+        self.degree = degree
+        self.width = largest.bit_length()
+        self.mask = (1 << self.width * (degree + 1)) - 1
+        # Long integers multiply slowly enough to count as many states.
+        self.cost = 1 + int((self.mask.bit_length() / 2000) ** 1.5)
+        self._binomials: dict[int, int] = {}
+
+    def ways(self, cards: int, fewest: int = 0) -> int:
+        """The ways to take `fewest` or more of `cards`: the tail of (1 + x)^cards."""
+        if cards not in self._binomials:
+            terms = range(min(cards, self.degree) + 1)
+            self._binomials[cards] = sum([comb(cards, k) << k * self.width for k in terms])
+        return self._binomials[cards] >> fewest * self.width << fewest * self.width
+
+
+class Dealer:
+    def __init__(self, goals: Goals, piles: int, steps: int, budget: Budget) -> None:
+        self._goals = goals
+        self._piles = piles
+        self._budget = budget
+        self._first_pile = sum(self.slot(step, 0) for step in range(steps))
+
+    def slot(self, step: int, pile: int) -> int:
+        return 1 << step * self._piles + pile
+
+    def deal(
+        self,
+        chances: Mapping[Position, Fraction],
+        step: int,
+        cards: int,
+        library: int,
+        watched: list[int],
+    ) -> Iterator[tuple[Position, Fraction]]:
+        """Deal `cards` of `library`. The `watched` piles stay counted even if no goal asks."""
+        scale = lcm(*{chance.denominator for chance in chances.values()})
+        polynomials = _Polynomials(cards, scale * comb(library, min(cards, library // 2)))
+        self._budget.spend(len(chances) * (2 + polynomials.cost))
+        piles = range(self._piles)
+        layer = {
+            position: chance.numerator
+            * (scale // chance.denominator)
+            * polynomials.ways(library - cards_in(position[1], piles))
+            for position, chance in chances.items()
+        }
+        for pile in piles:
+            layer = self._deal_pile(layer, step, pile, polynomials, watched)
+        total = scale * comb(library, cards)
+        for position, weight in layer.items():
+            if ways := weight >> cards * polynomials.width:
+                yield position, Fraction(ways, total)
+
+    def _deal_pile(
+        self,
+        layer: dict[Position, int],
+        step: int,
+        pile: int,
+        polynomials: _Polynomials,
+        watched: list[int],
+    ) -> dict[Position, int]:
+        slot = self.slot(step, pile)
+        from_now = self._first_pile << pile & -slot
+        shift = pile * _FIELD_BITS
+        draw, close, mask = self._goals.draw, self._goals.close, polynomials.mask
+        is_watched = pile in watched
+
+        @cache
+        def remembered(slots: int) -> int:
+            later = slots & -slot & ~slot
+            done = (p for p in range(pile + 1) if p not in watched)
+            return ~fields(p for p in done if not later & self._first_pile << p)
+
+        after: dict[Position, int] = defaultdict(int)
+        for (goal, left), weight in layer.items():
+            cards = left >> shift & _FIELD
+            for taken in range(cards + 1):
+                # Once nothing counts this pile any more, all larger numbers end alike.
+                is_settled = not (is_watched or goal.slots & from_now)
+                if is_settled:
+                    ways = weight * polynomials.ways(cards, taken) & mask
+                else:
+                    ways = weight * comb(cards, taken) << taken * polynomials.width & mask
+                if not ways:
+                    break
+                closed = close(goal, slot)
+                after[closed, left - (taken << shift) & remembered(closed.slots)] += ways
+                if is_settled:
+                    break
+                goal = draw(goal, slot)
+            self._budget.spend((taken + 1) * polynomials.cost)
+        return after

@@ -1,0 +1,205 @@
+"""The exact engine: a dynamic programme over what is undecided and what is left to draw."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+from decklore.odds._budget import Budget
+from decklore.odds._dealer import Dealer, Position, cards_in, fields, pack
+from decklore.odds._game import draws_by
+from decklore.odds._goals import FALSE, TRUE, Goal, Goals, Operator
+from decklore.odds._mulligan import kept_hands
+from decklore.odds._piles import Hand, Piles
+from decklore.odds._setup import Setup
+from decklore.odds._terms import Condition, Count, Not, Place, Query, counts
+
+# The steps of a game: the hand as dealt, the prizes, then one up to each moment that matters.
+_OPENING, _PRIZES, _FIRST_MOMENT = range(3)
+
+
+class _Moment(NamedTuple):
+    """A point in play: after so many ordinary draws, and so many chances of an extra one."""
+
+    draws: int
+    extras: int
+
+
+class _State(NamedTuple):
+    # Its parts are the given, the condition of each extra draw, and the query's goals.
+    goal: Goal
+    left: int
+    library: int
+    # Cards due to the hand. They are dealt with the next draws, which often saves a step.
+    owed: int
+
+
+_States: TypeAlias = dict[_State, Fraction]
+_Starts: TypeAlias = dict[tuple[Hand, Hand], Fraction]
+
+
+def solve(setup: Setup, queries: Sequence[Query], budget: Budget) -> list[list[Fraction] | None]:
+    """For each query the chance of each goal, or None if what it is given never happens."""
+    piles = Piles(setup)
+    starts = kept_hands(setup, piles, budget) if setup.keep else {(piles.seen,) * 2: Fraction(1)}
+    return [_Run(setup, piles, query, budget).chances(starts) for query in queries]
+
+
+def _merged(states: Iterable[tuple[_State, Fraction]]) -> _States:
+    merged: _States = {}
+    for state, chance in states:
+        if chance and state.goal.parts[0] is not FALSE:
+            merged[state] = merged[state] + chance if state in merged else chance
+    return merged
+
+
+class _Run:
+    def __init__(self, setup: Setup, piles: Piles, query: Query, budget: Budget) -> None:
+        self._setup = setup
+        self._piles = piles
+        self._query = query
+        self._budget = budget
+        self._goals = Goals(budget)
+        self._places = {count.place for count in query.counts() if count.place}
+        self._moments = sorted(set(self._all_moments()))
+        self._dealer = Dealer(self._goals, len(piles), _FIRST_MOMENT + len(self._moments), budget)
+
+    def chances(self, starts: _Starts) -> list[Fraction] | None:
+        states = self._set_prizes_aside(self._open(starts))
+        timeline = pairwise([_Moment(0, 0), *self._moments])
+        for step, (before, now) in enumerate(timeline, _FIRST_MOMENT):
+            if now.extras > before.extras:
+                states = self._draw_extra(states, step, before.extras)
+            else:
+                states = self._draw(states, step, now.draws - before.draws)
+        if not states:
+            return None
+        total = sum(states.values())
+        first = 1 + len(self._setup.extras)
+        return [
+            sum((states[s] for s in states if s.goal.parts[part] is TRUE), Fraction(0)) / total
+            for part in range(first, first + len(self._query.goals))
+        ]
+
+    def _open(self, starts: _Starts) -> _States:
+        game, redrawn = self._setup.game, self._piles.redrawn
+        root = self._root()
+        states = _merged((self._start(root, *hands), chance) for hands, chance in starts.items())
+        if not self._setup.until:
+            return states
+        # Redrawing until a condition holds is the same as being given it; the root has it.
+        dealt = self._deal(states, _OPENING, lambda state: game.hand, watched=redrawn)
+        in_deck = sum(self._piles.copies[pile] for pile in redrawn)
+        return _merged(
+            (state._replace(owed=in_deck - cards_in(state.left, redrawn)), chance)
+            for state, chance in dealt
+        )
+
+    def _start(self, goal: Goal, dealt: Hand, held: Hand) -> _State:
+        game = self._setup.game
+        self._budget.spend(1 + len(held) // 2)
+        for pile, count in enumerate(held):
+            for _ in range(count):
+                goal = self._goals.draw(goal, self._dealer.slot(_OPENING, pile))
+        if game.keep:
+            owed = sum(held[pile] for pile in self._piles.redrawn)
+        else:
+            owed = 0 if game.seen else game.hand
+        left = pack(copies - gone for copies, gone in zip(self._piles.copies, dealt, strict=True))
+        return _State(goal, left, game.size - sum(dealt), owed)
+
+    def _set_prizes_aside(self, states: _States) -> _States:
+        prizes, redrawn = self._setup.game.prizes, self._piles.redrawn
+        # Prizes that nobody looks at change nothing, unless the library could run out.
+        if prizes and (Place("prizes") in self._places or redrawn or self._setup.extras):
+            states = _merged(self._deal(states, _PRIZES, lambda state: prizes, watched=redrawn))
+        if not redrawn:
+            return states
+        # From here on, a card that replaces itself might as well not be in the library.
+        return _merged(
+            (_State(goal, left & ~fields(redrawn), library - cards_in(left, redrawn), owed), chance)
+            for (goal, left, library, owed), chance in states.items()
+        )
+
+    def _draw(self, states: _States, step: int, cards: int) -> _States:
+        dealt = self._deal(states, step, lambda state: state.owed + cards, watched=[])
+        return _merged((_State(*state[:3], 0), chance) for state, chance in dealt)
+
+    def _draw_extra(self, states: _States, step: int, index: int) -> _States:
+        extra = self._setup.extras[index]
+        branches = []
+        for state, chance in states.items():
+            parts = list(state.goal.parts)
+            earned = extra.chance if parts[1 + index] is TRUE else 0
+            parts[1 + index] = FALSE
+            state = state._replace(goal=self._goals.join("each", parts))
+            branches.append((state._replace(owed=extra.cards), chance * earned))
+            branches.append((state, chance * (1 - earned)))
+        return self._draw(_merged(branches), step, 0)
+
+    def _deal(
+        self, states: _States, step: int, cards: Callable[[_State], int], watched: list[int]
+    ) -> Iterator[tuple[_State, Fraction]]:
+        batches: dict[tuple[int, int, int], dict[Position, Fraction]] = defaultdict(dict)
+        for state, chance in states.items():
+            batch = min(cards(state), state.library), state.library, state.owed
+            batches[batch][state.goal, state.left] = chance
+        for (count, library, owed), chances in batches.items():
+            for position, chance in self._dealer.deal(chances, step, count, library, watched):
+                yield _State(*position, library - count, owed), chance
+
+    def _all_moments(self) -> Iterator[_Moment]:
+        extras = self._setup.extras
+        for place in self._places:
+            yield self._moment(place, len(extras))
+            if place.zone == "next":
+                yield _Moment(0, 0)
+        for index, extra in enumerate(extras):
+            places = {count.place for count in counts(extra.condition) if count.place}
+            yield from (self._moment(place, index) for place in places)
+            draws = draws_by(self._setup.game, extra.turn)
+            yield from (_Moment(draws, index), _Moment(draws, index + 1))
+
+    def _moment(self, place: Place, extras: int) -> _Moment:
+        """When a place is counted, by a test that comes after the first `extras` extra draws."""
+        if place.zone != "turn":
+            return _Moment(place.number, 0)
+        earlier = [extra for extra in self._setup.extras[:extras] if extra.turn <= place.number]
+        return _Moment(draws_by(self._setup.game, place.number), len(earlier))
+
+    def _root(self) -> Goal:
+        extras = self._setup.extras
+        given = [self._goal(self._query.given, len(extras))]
+        if self._setup.until:
+            given.append(self._goal(self._setup.until, None))
+        conditions = [self._goal(extra.condition, index) for index, extra in enumerate(extras)]
+        goals = [self._goal(goal, len(extras)) for goal in self._query.goals]
+        return self._goals.join("each", [self._goals.join("and", given), *conditions, *goals])
+
+    def _goal(self, condition: Condition, extras: int | None, negated: bool = False) -> Goal:
+        if isinstance(condition, Not):
+            return self._goal(condition.part, extras, not negated)
+        if not isinstance(condition, Count):
+            parts = [self._goal(part, extras, negated) for part in condition.parts]
+            return self._goals.join("and" if (condition.word == "and") != negated else "or", parts)
+        slots = self._slots(condition, extras)
+        above: Operator = "fewer than" if negated else "at least"
+        below: Operator = "at least" if negated else "fewer than"
+        parts = [self._goals.threshold(above, condition.low, slots)]
+        if condition.high is not None:
+            parts.append(self._goals.threshold(below, condition.high + 1, slots))
+        return self._goals.join("or" if negated else "and", parts)
+
+    def _slots(self, count: Count, extras: int | None) -> int:
+        piles = self._piles.of[count.cards]
+        if extras is None or count.place is None:
+            steps = [_OPENING]
+        elif count.place.zone == "prizes":
+            steps = [_PRIZES]
+        else:
+            last = _FIRST_MOMENT + self._moments.index(self._moment(count.place, extras))
+            hand = [] if count.place.zone == "next" else [_OPENING, _FIRST_MOMENT]
+            steps = [*hand, *range(_FIRST_MOMENT + 1, last + 1)]
+            piles = [pile for pile in piles if pile not in self._piles.redrawn]
+        return sum(self._dealer.slot(step, pile) for step in steps for pile in piles)

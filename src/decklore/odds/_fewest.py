@@ -1,0 +1,104 @@
+"""The inverse question: how many copies are enough?"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from decklore.odds._answers import Answer, Fewest, Method, answer
+from decklore.odds._budget import Budget
+from decklore.odds._deck import Deck, Decklist, group_kind
+from decklore.odds._errors import ImpossibleError, OddsError
+from decklore.odds._game import Game
+from decklore.odds._parser import parse_cards, parse_chance
+from decklore.odds._questions import COMMANDER, EXACT, never_happens, parse_placed_query
+from decklore.odds._setup import Setup, set_up
+from decklore.odds._terms import Cards, Query
+
+# A search may visit this many times the states of a single answer.
+_BUDGETS = 4
+_ROUGH_TRIALS = 2000
+
+
+def fewest_copies(
+    query: str,
+    deck: Deck,
+    game: Game = COMMANDER,
+    *,
+    group: str,
+    reach: float | Fraction | str,
+    method: Method = EXACT,
+) -> Fewest:
+    """The fewest cards of `group` with which the query's chance is `reach` or more.
+
+    New copies replace cards that the question does not name. If `group` is an overlap, such as
+    `"land & blue"`, they replace other cards of its first part: lands become blue.
+    """
+    wanted = _chance(reach)
+    parsed = parse_placed_query(query)
+    cards = parse_cards(group)
+    if len(cards.terms) > 1:
+        raise OddsError(f"Copies can be added to one group or overlap, not to `{cards.text}`.")
+    setup = set_up(_with_group(deck, cards), game, parsed.counts())
+    *rest, last = cards.names()
+    others = f"a `{' & '.join(name.text for name in rest)}`" if rest else "a card in no group"
+    notes = [f"Each `{last.text}` added takes the place of {others}, and joins no other group."]
+    budget = Budget(method.max_states * _BUDGETS)
+    curve: dict[int, Answer] = {}
+    for sized in _sizes(setup, cards):
+        try:
+            found = _try(sized, parsed, method, notes, budget, wanted)
+        except ImpossibleError:
+            continue
+        curve[sized.copies(cards)] = found
+        if (found.probability if found.fraction is None else found.fraction) >= wanted:
+            return Fewest(sized.copies(cards), curve)
+    if not curve:
+        raise never_happens()
+    return Fewest(None, curve)
+
+
+def _chance(reach: float | Fraction | str) -> Fraction:
+    # Going through its text makes 0.9 nine tenths, not the nearest binary fraction.
+    return parse_chance(f"{reach:.15f}" if isinstance(reach, float) else str(reach))
+
+
+def _with_group(deck: Deck, cards: Cards) -> Deck:
+    """The group being solved for needs no size of its own."""
+    if isinstance(deck, Decklist):
+        return deck
+    known = {key for group in deck for key in group_kind(group)}
+    return {**deck, **{name.text: 0 for name in cards.names() if name.key not in known}}
+
+
+def _sizes(setup: Setup, cards: Cards) -> Iterator[Setup]:
+    """The same question with ever more of `cards`, as long as there is a card to swap."""
+    named = {name.key for counted in setup.counted for name in counted.names()}
+    for name in cards.names():
+        if name.key not in named:
+            raise OddsError(f"The question does not count `{name.text}`, so no number is enough.")
+    keys = [name.key for name in cards.names()]
+    gains, loses = frozenset(keys), frozenset(keys[:-1])
+    kinds = Counter(setup.kinds)
+    within = [kind for kind in kinds if kind in cards]
+    if within and (always := frozenset.intersection(*within) - gains):
+        parts = " & ".join([*sorted(always), cards.text])
+        raise OddsError(f"Every `{cards.text}` is in another group too, so ask for `{parts}`.")
+    room = kinds[gains] + kinds[loses]
+    for copies in range(room + 1):
+        yield replace(setup, kinds={**kinds, gains: copies, loses: room - copies})
+
+
+def _try(
+    setup: Setup, query: Query, method: Method, notes: list[str], budget: Budget, wanted: Fraction
+) -> Answer:
+    """A simulation is run in full only for sizes that a short one cannot rule out."""
+    rough = replace(method, trials=min(method.trials, _ROUGH_TRIALS))
+    [found] = answer(setup, [query], rough, notes, budget)
+    if found and found[0].interval:
+        low, high = found[0].interval
+        if high + (high - low) / 2 >= wanted:
+            [found] = answer(setup, [query], method, notes, budget)
+    if not found:
+        raise ImpossibleError
+    return found[0]

@@ -1,0 +1,99 @@
+"""What is still to be decided about a query, part of the way through a deal.
+
+A deal is a run of slots, one for each pile of cards in each step. A goal says how many more cards
+it needs from which slots, so it forgets all else: counts past a threshold, and settled branches.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+from decklore.odds._budget import Budget
+
+Operator: TypeAlias = Literal["at least", "fewer than", "and", "or", "each"]
+
+
+class Goal:
+    """Equal goals are one object, so that states hash and compare by identity."""
+
+    __slots__ = ("ends", "need", "operator", "parts", "slots")
+
+    def __init__(
+        self, operator: Operator, parts: tuple["Goal", ...] = (), slots: int = 0, need: int = 0
+    ) -> None:
+        self.operator = operator
+        self.parts = parts
+        self.need = need
+        # Bit sets: the slots that some threshold counts, and those that are the last for one.
+        ends = 1 << slots.bit_length() >> 1
+        for part in parts:
+            slots |= part.slots
+            ends |= part.ends
+        self.slots: int = slots
+        self.ends: int = ends
+
+
+TRUE = Goal("and")
+FALSE = Goal("or")
+
+
+class Goals:
+    """Makes goals, and remembers what each becomes."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._made: dict[tuple[object, ...], Goal] = {}
+        self._drawn: dict[tuple[Goal, int], Goal] = {}
+        self._closed: dict[tuple[Goal, int], Goal] = {}
+
+    def threshold(self, operator: Operator, need: int, slots: int) -> Goal:
+        if need <= 0 or not slots:
+            return TRUE if (need <= 0) == (operator == "at least") else FALSE
+        key = operator, need, slots
+        if key not in self._made:
+            self._made[key] = Goal(operator, slots=slots, need=need)
+        return self._made[key]
+
+    def join(self, operator: Operator, parts: Iterable[Goal]) -> Goal:
+        """`and` and `or` are simplified; `each` keeps all its parts, to be read one by one."""
+        parts = tuple(parts)
+        self._budget.spend(1 + len(parts) // 8)
+        if operator != "each":
+            neutral, decisive = (TRUE, FALSE) if operator == "and" else (FALSE, TRUE)
+            if decisive in parts:
+                return decisive
+            if neutral in parts:
+                parts = tuple([part for part in parts if part is not neutral])
+            if len(parts) < 2:
+                return parts[0] if parts else neutral
+        goal = self._made.get((operator, parts))
+        if goal is None:
+            goal = self._made[operator, parts] = Goal(operator, parts)
+        return goal
+
+    def draw(self, goal: Goal, slot: int) -> Goal:
+        """What is left of a goal after one more card in a slot (given as its bit)."""
+        if not goal.slots & slot:
+            return goal
+        after = self._drawn.get((goal, slot))
+        if after is None:
+            if goal.parts:
+                parts = [self.draw(p, slot) if p.slots & slot else p for p in goal.parts]
+                after = self.join(goal.operator, parts)
+            else:
+                after = self.threshold(goal.operator, goal.need - 1, goal.slots)
+            self._drawn[goal, slot] = after
+        return after
+
+    def close(self, goal: Goal, slot: int) -> Goal:
+        """What is left of a goal once a slot has all its cards."""
+        if not goal.ends & slot:
+            return goal
+        after = self._closed.get((goal, slot))
+        if after is None:
+            if goal.parts:
+                parts = [self.close(p, slot) if p.ends & slot else p for p in goal.parts]
+                after = self.join(goal.operator, parts)
+            else:
+                after = self.threshold(goal.operator, goal.need, 0)
+            self._closed[goal, slot] = after
+        return after

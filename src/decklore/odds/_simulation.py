@@ -1,0 +1,186 @@
+"""Monte Carlo: shuffles and plays many games at once, card by card.
+
+It checks the exact engine, so it deliberately shares nothing with it but the parsed question.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from decklore.odds._setup import Setup
+from decklore.odds._terms import Cards, Condition, Count, Not, Place, Query, counts
+
+_Ints: TypeAlias = NDArray[np.int64]
+_Bools: TypeAlias = NDArray[np.bool_]
+
+_GAMES_AT_ONCE = 10_000
+# A game still without a hand after so many tries is left out, which biases nothing.
+_MAX_REDEALS = 30
+
+
+def simulate(
+    setup: Setup, queries: Sequence[Query], trials: int, seed: int
+) -> list[tuple[list[int], int]]:
+    """For each query, the games that met each goal, out of the games that met its given."""
+    random = np.random.default_rng(seed)
+    tests = [count for query in queries for count in query.counts()]
+    tallies = [np.zeros(len(query.goals) + 1, dtype=np.int64) for query in queries]
+    for played in range(0, trials, _GAMES_AT_ONCE):
+        games = _Games(setup, tests, min(_GAMES_AT_ONCE, trials - played), random)
+        started = games.play()
+        for query, tally in zip(queries, tallies, strict=True):
+            counted = started & games.met(query.given)
+            tally += [*((counted & games.met(goal)).sum() for goal in query.goals), counted.sum()]
+    return [(tally[:-1].tolist(), int(tally[-1])) for tally in tallies]
+
+
+def _judge(condition: Condition, games: int, count: Callable[[Count], _Ints]) -> _Bools:
+    if isinstance(condition, Count):
+        found = count(condition)
+        return (found >= condition.low) & (condition.high is None or found <= condition.high)
+    if isinstance(condition, Not):
+        return ~_judge(condition.part, games, count)
+    combine = np.logical_and if condition.word == "and" else np.logical_or
+    verdict = np.full(games, condition.word == "and")
+    for part in condition.parts:
+        verdict = combine(verdict, _judge(part, games, count))
+    return verdict
+
+
+class _Games:
+    """One row a game. A card is the index of its kind; a hand is a count of each kind."""
+
+    def __init__(
+        self, setup: Setup, tests: list[Count], games: int, random: np.random.Generator
+    ) -> None:
+        self.setup = setup
+        self.random = random
+        self.all = np.arange(games)
+        self.member = {
+            cards: np.array([kind in cards for kind in setup.kinds]) for cards in setup.counted
+        }
+        self.replaces_itself = np.array([setup.redraws(kind) for kind in setup.kinds])
+        seen = np.array([setup.seen_kinds[kind] for kind in setup.kinds])
+        unseen = np.array(list(setup.kinds.values())) - seen
+        self.deck = np.tile(np.repeat(np.arange(len(seen), dtype=np.int16), unseen), (games, 1))
+        self.top = np.zeros(games, dtype=np.int64)
+        self.hand = np.tile(seen * ~self.replaces_itself, (games, 1))
+        self.wanted: dict[Place | None, set[Cards]] = defaultdict(set)
+        for test in (*tests, *counts(*(extra.condition for extra in setup.extras))):
+            self.wanted[test.place].add(test.cards)
+        self.noted: dict[tuple[Place | None, Cards], _Ints] = {}
+
+    def play(self) -> _Bools:
+        """Play every game as far as the tests look, and say which of them got started."""
+        game = self.setup.game
+        started = np.ones(len(self.all), dtype=np.bool_)
+        if self.setup.until:
+            started = self._deal_until(self.setup.until)
+        elif self.setup.keep:
+            self._take_mulligans()
+        elif not game.seen:
+            self._new_hands(self.all)
+        prizes = np.zeros_like(self.hand)
+        for _ in range(game.prizes):
+            prizes[self.all, self._take(self.all)] += 1
+        self._note(Place("prizes"), prizes)
+        owed = self.hand[:, self.replaces_itself].sum(axis=1)
+        self.hand[:, self.replaces_itself] = 0
+        for card in range(owed.max()):
+            self._draw(self.all[owed > card])
+        self._note(Place("hand"), self.hand)
+        self._take_turns()
+        return started
+
+    def met(self, condition: Condition) -> _Bools:
+        return _judge(condition, len(self.all), lambda test: self.noted[test.place, test.cards])
+
+    def _take_turns(self) -> None:
+        game, opening = self.setup.game, self.hand.copy()
+        last_turn = max((p.number for p in self.wanted if p and p.zone == "turn"), default=0)
+        last_card = max((p.number for p in self.wanted if p and p.zone == "next"), default=0)
+        turn, drawn = game.turn, 0
+        self._note(Place("turn", turn), self.hand)
+        self._note(Place("next", 0), self.hand - opening)
+        while turn < last_turn or drawn < last_card:
+            turn += 1
+            for _ in range(game.draws if turn > 1 or game.first_draw else 0):
+                self._draw(self.all)
+                drawn += 1
+                if drawn <= last_card:
+                    self._note(Place("next", drawn), self.hand - opening)
+            self._note(Place("turn", turn), self.hand)
+            for extra in (extra for extra in self.setup.extras if extra.turn == turn):
+                lucky = self.random.random(len(self.all)) < float(extra.chance)
+                rows = self.all[lucky & self.met(extra.condition)]
+                for _ in range(extra.cards):
+                    self._draw(rows)
+                self._note(Place("turn", turn), self.hand)
+
+    def _deal_until(self, condition: Condition) -> _Bools:
+        rows = self.all
+        for _ in range(_MAX_REDEALS):
+            self._new_hands(rows)
+            rows = rows[~self._holds(condition, rows)]
+        return ~np.isin(self.all, rows)
+
+    def _take_mulligans(self) -> None:
+        game, keep = self.setup.game, self.setup.keep
+        rows, mulligans = self.all, 0
+        while len(rows):
+            self._new_hands(rows)
+            cost = max(0, mulligans - game.free_mulligan)
+            for _ in range(cost):
+                self._bottom_one(rows)
+            if mulligans >= game.free_mulligan and game.hand - cost <= game.min_hand:
+                break
+            rows = rows[~self._holds(keep[min(mulligans, len(keep) - 1)], rows)]
+            mulligans += 1
+
+    def _bottom_one(self, rows: _Ints) -> None:
+        hand = self.hand[rows]
+        unwanted = hand * ~np.any(list(self.member.values()), axis=0)
+        preferred = [
+            hand * self.member[cards] * self._holds(condition, rows)[:, None]
+            for cards, condition in self.setup.bottom
+        ]
+        choice = hand
+        for candidates in reversed([*preferred, unwanted]):
+            choice = np.where(candidates.any(axis=1, keepdims=True), candidates, choice)
+        running = choice.cumsum(axis=1)
+        picked = self.random.integers(running[:, -1])
+        self.hand[rows, (running > picked[:, None]).argmax(axis=1)] -= 1
+
+    def _new_hands(self, rows: _Ints) -> None:
+        self.top[rows] = 0
+        self.hand[rows] = 0
+        for _ in range(self.setup.game.hand):
+            self.hand[rows, self._take(rows)] += 1
+
+    def _draw(self, rows: _Ints) -> None:
+        while len(rows := rows[self.top[rows] < self.deck.shape[1]]):
+            cards = self._take(rows)
+            again = self.replaces_itself[cards]
+            self.hand[rows, cards] += ~again
+            rows = rows[again]
+
+    def _take(self, rows: _Ints) -> NDArray[np.int16]:
+        """The top card. This is one step of a Fisher-Yates shuffle, done only when it is needed."""
+        top = self.top[rows]
+        other = self.random.integers(top, self.deck.shape[1])
+        cards: NDArray[np.int16] = self.deck[rows, other]
+        self.deck[rows, other] = self.deck[rows, top]
+        self.deck[rows, top] = cards
+        self.top[rows] += 1
+        return cards
+
+    def _holds(self, condition: Condition, rows: _Ints) -> _Bools:
+        hand = self.hand[rows]
+        return _judge(condition, len(rows), lambda test: hand @ self.member[test.cards])
+
+    def _note(self, place: Place, hand: _Ints) -> None:
+        for cards in self.wanted.get(place, ()):
+            self.noted[place, cards] = hand @ self.member[cards]

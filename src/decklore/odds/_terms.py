@@ -1,0 +1,124 @@
+"""What a query means, once parsed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+# The keys of the groups that a card is in. Cards of one kind are interchangeable.
+Kind: TypeAlias = frozenset[str]
+
+
+@dataclass(frozen=True)
+class Name:
+    """A group's name, and where it was written."""
+
+    key: str
+    text: str = field(compare=False)
+    source: str = field(compare=False)
+    start: int = field(compare=False)
+    end: int = field(compare=False)
+
+
+class Term(NamedTuple):
+    """The cards that are in every one of `names`, added to a sum or taken out of it."""
+
+    added: bool
+    names: tuple[Name, ...]
+
+
+@dataclass(frozen=True)
+class Cards:
+    """A set of cards, such as `land & blue + rock`."""
+
+    terms: tuple[Term, ...]
+    text: str = field(compare=False)
+
+    def __contains__(self, kind: Kind) -> bool:
+        for added, names in reversed(self.terms):
+            if all(name.key in kind for name in names):
+                return added
+        return False
+
+    def names(self) -> Iterator[Name]:
+        for term in self.terms:
+            yield from term.names
+
+
+class Place(NamedTuple):
+    """Where cards are counted. `number` is the turn, or how many of the next cards."""
+
+    zone: Literal["hand", "prizes", "turn", "next"]
+    number: int = 0
+
+
+@dataclass(frozen=True)
+class Count:
+    """Holds if the number of `cards` at `place` is from `low` to `high`."""
+
+    cards: Cards
+    low: int
+    high: int | None
+    place: Place | None
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Condition"
+
+
+@dataclass(frozen=True)
+class Join:
+    word: Literal["and", "or"]
+    parts: tuple["Condition", ...]
+
+
+Condition: TypeAlias = Count | Not | Join
+
+ALWAYS = Join("and", ())
+
+
+class Query(NamedTuple):
+    """Asks for the chance of each goal, among the games in which `given` holds."""
+
+    goals: tuple[Condition, ...]
+    given: Condition = ALWAYS
+
+    def counts(self) -> Iterator[Count]:
+        return counts(*self.goals, self.given)
+
+
+class Extra(NamedTuple):
+    """After the draw of `turn`, if `condition` holds, draw `cards` more with some chance."""
+
+    cards: int
+    turn: int
+    chance: Fraction
+    condition: Condition
+    text: str
+
+
+class Bottom(NamedTuple):
+    """One of `cards` may go to the bottom while `condition` holds of the hand."""
+
+    cards: Cards
+    condition: Condition
+
+
+def counts(*conditions: Condition) -> Iterator[Count]:
+    for condition in conditions:
+        if isinstance(condition, Count):
+            yield condition
+        elif isinstance(condition, Not):
+            yield from counts(condition.part)
+        else:
+            yield from counts(*condition.parts)
+
+
+def placed(condition: Condition, place: Place) -> Condition:
+    """The condition, with `place` given to each count that has none."""
+    if isinstance(condition, Count):
+        return condition if condition.place else replace(condition, place=place)
+    if isinstance(condition, Not):
+        return Not(placed(condition.part, place))
+    return Join(condition.word, tuple(placed(part, place) for part in condition.parts))

@@ -1,0 +1,60 @@
+"""A cursor over the words and signs of a query."""
+
+import re
+from typing import NamedTuple
+
+from decklore.odds._errors import OddsError, error_at
+
+_MAX_LENGTH = 4000
+_TOKEN = re.compile(
+    r"""(?P<quoted>"[^"]*"|“[^”]*”|'[^']*')
+      | (?P<sign>[<>=!]+|&+|\|+|[()+≥≤≠-])
+      | (?P<word>[^\s()<>=!+&|≥≤≠"“'][^\s()<>=!+&|≥≤≠"“]*)
+      | (?P<unclosed>\S)""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+class Tokens:
+    def __init__(self, text: str) -> None:
+        if len(text) > _MAX_LENGTH:
+            raise OddsError(f"A query or rule may have {_MAX_LENGTH:,} characters at most.")
+        self.text = text
+        self._tokens = [Token(str(m.lastgroup), m[0], *m.span()) for m in _TOKEN.finditer(text)]
+        self._tokens.append(Token("end", "", len(text), len(text)))
+        self._position = 0
+        for token in self._tokens:
+            if token.kind == "unclosed":
+                raise self.error("This quote is never closed.", token)
+
+    @property
+    def next(self) -> Token:
+        return self._tokens[self._position]
+
+    @property
+    def previous(self) -> Token:
+        return self._tokens[self._position - 1]
+
+    def take(self) -> Token:
+        self._position += 1
+        return self.previous
+
+    def accept(self, *words: str) -> str | None:
+        """Take the next token if it is one of `words`, in any case."""
+        word = self.next.text.casefold()
+        if word not in words:
+            return None
+        self.take()
+        return word
+
+    def error(self, message: str, token: Token | None = None) -> OddsError:
+        """An error pointing at `token`, or else at the next one."""
+        token = token or self.next
+        return error_at(self.text, token.start, token.end, message)
