@@ -53,3 +53,30 @@ def cli(capsys):
 def command():
     """The start of an argument list that runs decklore in a process of its own."""
     return [sys.executable, "-m", "decklore"]
+
+
+@pytest.fixture(scope="session")
+def world():
+    """A generated world with all three formats. It knows what was planted in it."""
+    from decklore.demo.world import World
+
+    return World(1800, tournaments=0.2)
+
+
+@pytest.fixture(scope="session")
+def built(world, tmp_path_factory):
+    """The path of a data folder with that world built. Tests only read it."""
+    from filelock import FileLock
+
+    from decklore.build.pipeline import build
+    from decklore.store.folder import DataFolder
+
+    base = tmp_path_factory.getbasetemp()
+    # Workers of one parallel run share the folder above their own.
+    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "built"
+    with FileLock(root.with_suffix(".lock")):
+        folder = DataFolder(root)
+        if not folder.database.exists():
+            world.fill(folder)
+            build(folder)
+    return root

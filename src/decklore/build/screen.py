@@ -1,7 +1,9 @@
 """The deck-building rules applied to a whole batch of raw decks at once."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -21,6 +23,7 @@ from decklore.decks.commanders import (
     rulebreaker,
     spare_colours,
 )
+from decklore.decks.companions import is_companion
 
 UNKNOWN_QUANTITY = -1
 FEWEST_NAMES = 60
@@ -35,6 +38,7 @@ class CardRules:
     masks: NDArray[np.uint8]
     limits: NDArray[np.int16]
     outside: Flags
+    companions: Flags
     any_number: Flags
     """Any number of copies, though not a basic land."""
     banned: Flags
@@ -50,6 +54,7 @@ class CardRules:
             masks=np.array([MASKS[card.identity] for card in cards], dtype=np.uint8),
             limits=limits,
             outside=np.array([rules.stays_outside(card) for card in cards]),
+            companions=np.array([is_companion(card) for card in cards]),
             any_number=(limits == rules.ANY_NUMBER) & ~np.array([card.is_basic for card in cards]),
             banned=np.array(
                 [[card.is_banned(game) for card in cards] for game in ("commander", "duel")]
@@ -77,6 +82,7 @@ def screen(job: tuple[pa.Table, CardRules]) -> Screened:
     # A deck is rejected for the first rule that it breaks.
     batch.reject_unknown_names()
     batch.reject_commanders()
+    batch.set_companions_apart()
     batch.reject_sizes()
     batch.judge_unusual_decks()
     batch.reject_colours()
@@ -134,14 +140,23 @@ class _Batch:
         repeated = (listed.multiply(self.leads) > 0).multiply(self.rules.limits == 1)
         self.copies = csr_array(listed + (self.leads.astype(np.int32) - repeated))
         self.copies.sum_duplicates()
-        self.rows = np.repeat(np.arange(len(lists), dtype=np.int32), np.diff(self.copies.indptr))
+        self.rows = _entry_rows(self.copies)
         self.copies.data[~self.counted[self.rows]] = 1
 
-    def _by_zone(self, value: Callable[[Zone], object], dtype: type) -> NDArray[np.generic]:
+    def _by_zone(self, value: Callable[[Zone], object], dtype: type) -> NDArray[Any]:
         return np.array([value(zone) for zone in self.zones], dtype=dtype)[self.zone_of]
 
-    def _sum_by_deck(self, values: NDArray[np.generic]) -> Ints:
+    def _sum_by_deck(self, values: NDArray[Any]) -> Ints:
         return np.bincount(self.rows, values, self.decks.height).astype(np.int64)
+
+    def _undecided(self, decks: Flags) -> list[int]:
+        return [row for row in np.flatnonzero(decks).tolist() if row not in self.verdicts]
+
+    def _plain_deck(self, row: int) -> rules.Deck:
+        zone, entries = self.zones[self.zone_of[row]], slice(*self.copies.indptr[row : row + 2])
+        cards = (self.cards[card_id] for card_id in self.copies.indices[entries])
+        quantities = dict(zip(cards, self.copies.data[entries].tolist(), strict=True))
+        return rules.Deck(zone.commanders, quantities, zone.companion)
 
     def _reject(self, rows: Iterable[int], reason: str, detail: Callable[[int], str]) -> None:
         for row in map(int, rows):
@@ -167,6 +182,16 @@ class _Batch:
     def reject_commanders(self) -> None:
         problems = self._by_zone(lambda zone: commander_problem(zone.commanders) or "", object)
         self._reject(np.flatnonzero(problems), "commander", lambda row: str(problems[row]))
+
+    def set_companions_apart(self) -> None:
+        one_over = self.copies.sum(axis=1) == rules.DECK_SIZE + 1
+        for row in self._undecided(one_over & (self.copies @ self.rules.companions > 0)):
+            if companion := rules.listed_companion(self._plain_deck(row)):
+                self.zones.append(replace(self.zones[self.zone_of[row]], companion=companion))
+                self.zone_of[row] = len(self.zones) - 1
+                self.copies[row, companion.card_id] = 0
+        self.copies.eliminate_zeros()
+        self.rows = _entry_rows(self.copies)
 
     def reject_sizes(self) -> None:
         card_ids = self.copies.indices
@@ -197,12 +222,8 @@ class _Batch:
         unusual = self._by_zone(
             lambda zone: bool(zone.companion or spare_colours(zone.commanders)), np.bool_
         )
-        for row in set(np.flatnonzero(unusual).tolist()).difference(self.verdicts):
-            zone = self.zones[self.zone_of[row]]
-            entries = slice(*self.copies.indptr[row : row + 2])
-            cards = (self.cards[card_id] for card_id in self.copies.indices[entries])
-            quantities = dict(zip(cards, self.copies.data[entries].tolist(), strict=True))
-            deck = rules.Deck(zone.commanders, quantities, zone.companion)
+        for row in self._undecided(unusual):
+            deck = self._plain_deck(row)
             self.masks[row] = MASKS[deck.identity]
             for problem in rules.find_problems(deck, self.decks["format"][row]):
                 if problem.reason not in ("size", "banned") and not problem.excused:
@@ -231,7 +252,7 @@ class _Batch:
         duel = (self.decks["format"] == "duel").to_numpy()
         in_commander, in_duel = (self.copies @ banned > 0 for banned in self.rules.banned)
         zone_in_commander, zone_in_duel = (
-            self._by_zone(lambda zone, game=game: _has_ban(zone, game), np.bool_)  # type: ignore[misc]
+            self._by_zone(partial(_has_ban, format=game), np.bool_)
             for game in ("commander", "duel")
         )
         return np.where(duel, in_duel | zone_in_duel, in_commander | zone_in_commander)
@@ -270,6 +291,10 @@ class _Batch:
             rejections=self.decks[rejected].select("source", "source_id").hstack(verdicts),
             unresolved=self.unknown.group_by("name").len("decks"),
         )
+
+
+def _entry_rows(matrix: csr_array) -> NDArray[np.int32]:
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
 def _unknown_detail(names: list[str]) -> str:

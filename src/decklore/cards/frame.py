@@ -21,3 +21,11 @@ def card_frame(cards: Sequence[Card]) -> pl.DataFrame:
         pl.Series(name, [getattr(card, name) for card in cards], _TYPES.get(name, pl.String))
         for name in (*Card.__struct_fields__, "is_land", "is_basic")
     )
+
+
+def with_names(frame: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
+    """Turn `card_id` into `card`, and likewise `other_id`, `card_a_id` and `card_b_id`."""
+    columns = [name for name in ("card", "other", "card_a", "card_b") if f"{name}_id" in frame]
+    return frame.with_columns(
+        cards["name"].gather(frame[f"{name}_id"]).alias(name) for name in columns
+    ).drop(f"{name}_id" for name in columns)

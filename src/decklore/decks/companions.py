@@ -19,7 +19,7 @@ _ACTIVATED_KEYWORDS = re.compile(
 
 
 def is_companion(card: Card) -> bool:
-    return any(line.startswith("Companion —") for line in card.front_lines)
+    return "\nCompanion —" in f"\n{card.rules_text}"
 
 
 def is_barred(companion: Card) -> bool:

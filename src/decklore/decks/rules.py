@@ -92,6 +92,19 @@ def split_command_zone(zone: Sequence[Card]) -> tuple[list[Card], Card | None]:
     )
 
 
+def listed_companion(deck: Deck) -> Card | None:
+    """The 101st card of a list that does not set its companion apart, if the rest bear it out."""
+    if deck.companion or deck.size != DECK_SIZE + 1:
+        return None
+    for card in filter(is_companion, deck.cards):
+        rest = {other: quantity for other, quantity in deck.cards.items() if other != card}
+        # Any deck meets the barred companion's condition, so that is no evidence.
+        possible = deck.cards[card] == 1 and card not in deck.commanders and not is_barred(card)
+        if possible and not any(_companion_problems(card, rest)):
+            return card
+    return None
+
+
 def find_problems(deck: Deck, format: str) -> list[Problem]:
     """Everything wrong with a deck, but for names that matched no card."""
     problems = []

@@ -119,12 +119,12 @@ class DataFolder:
         for folder in (self.raw, self.cache):
             for litter in folder.rglob(f"*{UNFINISHED_SUFFIX}"):
                 litter.unlink(missing_ok=True)
-        self._finish_publishing()
+        self.settle_staging()
         if not self._version_file.exists():
             write_whole(self._version_file, json.dumps({"version": STORE_VERSION}).encode())
 
-    def _finish_publishing(self) -> None:
-        """Give the database its parquet files back if a publish was killed between renames."""
+    def settle_staging(self) -> None:
+        """Clear away a build, first giving the database its parquet files if it lacks them."""
         if not self.parquet.exists():
             published = not (self.staging / self.database.name).exists()
             matching = self.staging / ("parquet" if published else "old-parquet")

@@ -1,0 +1,48 @@
+"""`decklore build`."""
+
+import time
+
+from decklore.cli.options import DEFAULT_DATA, Data
+from decklore.cli.output import err, out
+from decklore.settings import load_settings
+from decklore.store.folder import DataFolder
+
+
+def build(*, data: Data = DEFAULT_DATA, cluster: str | None = None) -> None:
+    """Rebuild the published tables from the raw store.
+
+    Example: `decklore build && decklore report`
+
+    Parameters
+    ----------
+    cluster
+        Run the heavy stages on this Dask scheduler, such as tcp://127.0.0.1:8786.
+    """
+    folder, started = DataFolder(data), time.monotonic()
+
+    def progress(stage: str) -> None:
+        err.print(f"{time.monotonic() - started:4.0f} s  {stage}")
+
+    if cluster := cluster or load_settings(folder).build.cluster:
+        from decklore.flows.build import build_on_cluster
+
+        summary = build_on_cluster(folder, cluster, progress)
+    else:
+        from decklore.build import pipeline
+
+        summary = pipeline.build(folder, progress=progress)
+
+    progress("Done")
+    out.print(f"Published {_counted(summary.decks)} to {folder.database}.", soft_wrap=True)
+    if summary.rejections:
+        out.print(f"Left out {_counted(summary.rejections)}: see `rejections`.", soft_wrap=True)
+    if summary.unresolved_names:
+        out.print(
+            f"Names that match no card: {summary.unresolved_names:,}. See `unresolved_names`."
+        )
+
+
+def _counted(decks: dict[str, int]) -> str:
+    parts = ", ".join(f"{count:,} {kind}" for kind, count in decks.items() if count)
+    total = sum(decks.values())
+    return f"{total:,} deck{'s' * (total != 1)}" + f" ({parts})" * bool(parts)

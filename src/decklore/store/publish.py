@@ -1,0 +1,148 @@
+"""Publishing: a build is put together and checked aside, then takes the old one's place."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from decklore.analytics.bitsets import pack_rows
+from decklore.analytics.matrix import row_range
+from decklore.bundled import bundled
+from decklore.errors import DeckloreError
+from decklore.files import sync
+from decklore.store.folder import DataFolder
+
+_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    # Older clients cannot open the current file format.
+    "storage_compatibility_version": "v1.0.0",
+    "memory_limit": "1GB",
+    "autoinstall_known_extensions": False,
+}
+_BYTES_AT_ONCE = 64 << 20
+
+
+class Staging:
+    """A database and its parquet files while they are being filled."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, parquet: Path, stack: ExitStack):
+        self._connection, self._parquet, self._stack = connection, parquet, stack
+        self._bit_files: dict[str, pq.ParquetWriter] = {}
+
+    def insert(self, table: str, rows: pl.DataFrame | pa.Table | pa.RecordBatchReader) -> None:
+        """Add rows to a table declared in `sql/`. Columns are matched by name."""
+        self._connection.register("new_rows", rows)
+        self._connection.execute(f"insert into {table} by name select * from new_rows")
+        self._connection.unregister("new_rows")
+
+    def insert_bits(self, table: str, keys: pl.DataFrame, matrix: csr_array) -> None:
+        """Add each row of a 0/1 matrix as `bits`, beside the same row of `keys`."""
+        step = max(1, 8 * _BYTES_AT_ONCE // matrix.shape[1])
+        for start in range(0, keys.height, step):
+            part = row_range(matrix, slice(start, start + step))
+            part_keys = keys.slice(start, step).to_arrow()
+            self.insert(table, part_keys.append_column("bits", _as_bit(part)))
+            # Parquet has no type for bits, and DuckDB would write them out as text.
+            blobs = part_keys.append_column("bits", _as_blobs(pack_rows(part)))
+            if table not in self._bit_files:
+                self._bit_files[table] = self._stack.enter_context(
+                    pq.ParquetWriter(
+                        self._parquet / f"{table}.parquet",
+                        blobs.schema,
+                        compression="zstd",
+                        use_dictionary=keys.columns,
+                        write_statistics=keys.columns,
+                    )
+                )
+            self._bit_files[table].write_table(blobs)
+
+    def run(self, folder: str) -> None:
+        for script in sorted((bundled("sql") / folder).glob("*.sql")):
+            self._connection.execute(script.read_text(encoding="utf-8"))
+
+    def check(self) -> None:
+        """Each query in `sql/checks` lists what does not add up, and so must return nothing."""
+        for script in sorted((bundled("sql") / "checks").glob("*.sql")):
+            if wrong := self._connection.sql(script.read_text(encoding="utf-8")).fetchmany(3):
+                raise DeckloreError(
+                    f"the new build failed the check {script.stem} ({wrong}), so the last good one "
+                    "stays published. This is a fault in decklore: please report it."
+                )
+
+    def export(self) -> None:
+        tables = self._connection.sql(
+            "select table_name from information_schema.tables where table_schema = 'main'"
+        ).fetchall()
+        for (table,) in tables:
+            if table not in self._bit_files:
+                self._connection.execute(
+                    f"copy {table} to ? (format parquet, compression zstd, compression_level 1)",
+                    [str(self._parquet / f"{table}.parquet")],
+                )
+
+
+@contextmanager
+def publishing(folder: DataFolder) -> Iterator[Staging]:
+    """Yield empty tables to fill. They are published only if the block and the checks succeed."""
+    database, parquet = folder.staging / folder.database.name, folder.staging / "parquet"
+    with folder.writing():
+        try:
+            parquet.mkdir(parents=True)
+            with ExitStack() as stack:
+                connection = stack.enter_context(duckdb.connect(database, config=_CONFIG))
+                connection.execute("set enable_progress_bar = false; create schema internal")
+                staging = Staging(connection, parquet, stack)
+                staging.run("internal")
+                staging.run("tables")
+                yield staging
+                staging.run("macros")
+                staging.run("models")
+                staging.check()
+                staging.export()
+                # Closing would do it too, but would keep quiet about a full disk.
+                connection.execute("checkpoint")
+            for path in (database, *parquet.iterdir(), parquet):
+                sync(path)
+            _swap(folder)
+        except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
+            raise DeckloreError(
+                f"could not publish the build in {folder.root}: {error}. The last build stays in "
+                "place. Check that the disk has room and can be written to, then build again."
+            ) from error
+        finally:
+            folder.settle_staging()
+
+
+def _swap(folder: DataFolder) -> None:
+    """The old parquet files leave before the new database arrives, so the two never disagree."""
+    (folder.staging / "complete").touch()
+    if folder.parquet.exists():
+        shutil.move(folder.parquet, folder.staging / "old-parquet")
+    # A log left by somebody's write to the old file would be replayed onto the new one.
+    folder.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
+    (folder.staging / folder.database.name).replace(folder.database)
+    (folder.staging / "parquet").rename(folder.parquet)
+    sync(folder.root)
+
+
+def _as_blobs(rows: NDArray[np.uint8]) -> pa.Array:
+    offsets = np.arange(len(rows) + 1, dtype=np.int64) * rows.shape[1]
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(rows)]
+    return pa.Array.from_buffers(pa.large_binary(), len(rows), buffers)
+
+
+def _as_bit(matrix: csr_array) -> pa.Array:
+    """DuckDB's Arrow form of BIT: a byte counting the padding, that many ones, then the bits."""
+    padding = -matrix.shape[1] % 8
+    rows = pack_rows(matrix, leading_bits=8 + padding)
+    rows[:, 0] = padding
+    rows[:, 1] |= 0xFF00 >> padding & 0xFF
+    bit = pa.opaque(pa.large_binary(), type_name="bit", vendor_name="DuckDB")
+    return pa.ExtensionArray.from_storage(bit, _as_blobs(rows))

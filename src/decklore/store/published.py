@@ -1,0 +1,110 @@
+"""Reading the published database."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+import duckdb
+import msgspec
+import polars as pl
+
+from decklore.cards.card import Card
+from decklore.cards.catalog import Catalog
+from decklore.decks.record import FORMATS
+from decklore.errors import InputError
+from decklore.store.folder import DataFolder
+
+FEW_COMMANDER_DECKS = 500
+
+Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+
+class Database:
+    """One build, read-only. It keeps showing that build while later ones are published."""
+
+    def __init__(self, folder: DataFolder) -> None:
+        if not folder.database.is_file():
+            raise InputError(
+                f"{folder.root} has no published corpus yet. Run `decklore build` if it has decks, "
+                "`decklore refresh` to fetch some, or `decklore demo` to try an invented one."
+            )
+        self.folder = folder
+        # Connecting by path would reuse this process's view of a file that has been replaced.
+        self.connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+        path = str(folder.database.resolve()).replace("'", "''")
+        try:
+            self.connection.execute(f"attach '{path}' as decklore (read_only); use decklore")
+            self.connection.execute("set enable_progress_bar = false")
+        except duckdb.Error as error:
+            raise InputError(
+                f"cannot open {folder.database}: {error}\nIf another program has it open for "
+                "writing, reopen it there read-only. Otherwise run `decklore build` to replace it."
+            ) from error
+
+    def __enter__(self) -> "Database":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    def frame(self, query: str, parameters: Parameters = None) -> pl.DataFrame:
+        return self.connection.execute(query, parameters).pl()
+
+    def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query, parameters).fetchall()
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The cards and names as they were when this was built."""
+        fields = ", ".join(Card.__struct_fields__)
+        cards = self.rows(f"select {fields} from cards order by card_id")
+        return Catalog(
+            msgspec.convert(cards, list[Card]),
+            dict(self.rows("select key, card_id from internal.card_names order by rowid")),
+        )
+
+    @cached_property
+    def deck_counts(self) -> dict[str, int]:
+        counts = dict(self.rows("select format, sum(decks) from partitions group by format"))
+        return {format: counts[format] for format in FORMATS}
+
+    def choose_format(self, format: str | None) -> str:
+        """The format asked for; else `commander`, or the largest if that has few decks."""
+        if format is None:
+            enough = self.deck_counts["commander"] >= FEW_COMMANDER_DECKS
+            return "commander" if enough else max(FORMATS, key=self.deck_counts.__getitem__)
+        if format.lower() not in FORMATS:
+            raise InputError(f"{format!r} is not a format. Choose one of {', '.join(FORMATS)}.")
+        return format.lower()
+
+
+@dataclass(frozen=True)
+class BuildSummary:
+    built_at: datetime
+    fingerprint: str
+    """Of the cards, decks and code that the build was made from."""
+    decks: dict[str, int]
+    """Accepted decks by format."""
+    rejections: dict[str, int]
+    """By reason, the commonest first."""
+    unresolved_names: int
+
+
+def build_summary(folder: DataFolder) -> BuildSummary | None:
+    if not folder.database.is_file():
+        return None
+    with Database(folder) as database:
+        return BuildSummary(
+            built_at=datetime.fromtimestamp(folder.database.stat().st_mtime, UTC),
+            fingerprint=database.rows("select fingerprint from internal.build")[0][0],
+            decks=database.deck_counts,
+            rejections=dict(
+                database.rows(
+                    "select reason, count(*) as decks from rejections "
+                    "group by reason order by decks desc, reason"
+                )
+            ),
+            unresolved_names=database.rows("select count(*) from unresolved_names")[0][0],
+        )
