@@ -1,0 +1,17 @@
+"""Internal: the Prefect flows. A checkout keeps them in flows/, and a wheel here."""
+
+import os
+
+from decklore.bundled import bundled
+
+if (_flows := str(bundled("flows"))) not in __path__:
+    __path__.append(_flows)
+
+# Prefect reads its settings when it is first imported, which is always after this.
+os.environ.update(
+    DO_NOT_TRACK="1",
+    PREFECT_SERVER_ANALYTICS_ENABLED="false",
+    PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY="false",
+)
+# The flows say what they are doing themselves. Prefect's own log still goes to its server.
+os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
