@@ -50,7 +50,7 @@ class Database:
         self.connection.close()
 
     def frame(self, query: str, parameters: Parameters = None) -> pl.DataFrame:
-        return self.connection.execute(query, parameters).pl()
+        return pl.DataFrame(self.connection.execute(query, parameters).to_arrow_table())
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
         return self.connection.execute(query, parameters).fetchall()
