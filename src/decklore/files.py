@@ -3,51 +3,93 @@
 import bz2
 import codecs
 import gzip
+import io
 import lzma
 import os
+import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from decklore.errors import DeckloreError, InputError
 
 UNFINISHED_SUFFIX = ".unfinished"
+STANDARD_INPUT = Path("-")
 
-_DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh9": bz2.open}
-_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ": lzma.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
+}
+_DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+
+_AS_WINDOWS_1252 = "decklore.windows-1252"
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_AS_WINDOWS_1252, _as_windows_1252)
+
+
+def label_of(path: Path) -> str:
+    """What to call a file in a message."""
+    return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 @contextmanager
 def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
-    """Open a plain, gzip, xz, bzip2 or one-file zip file, told by its first bytes."""
+    """Open a plain, gzip, xz, bzip2 or one-file zip file, told by its first bytes.
+
+    `-` is standard input.
+    """
+    label = label_of(path)
     with ExitStack() as stack:
         try:
-            stream: IO[bytes] = stack.enter_context(path.open("rb"))
+            raw = (
+                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+            )
         except OSError as error:
-            raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+            raise InputError(f"{label}: {error.strerror}. Check the path.") from error
+        stream = io.BufferedReader(cast(io.RawIOBase, raw))
+        stack.callback(stream.detach)
         try:
-            yield stack.enter_context(_unpack(stream, path))
+            unpacked = _unpack(stream, label)
+            yield unpacked if unpacked is stream else stack.enter_context(unpacked)
         except _DAMAGE as error:
             raise InputError(
-                f"{path}: the compressed data is damaged or cut short. Fetch or save it again."
+                f"{label}: the data is damaged or cut short. Fetch or save it again."
             ) from error
 
 
-def _unpack(stream: IO[bytes], path: Path) -> IO[bytes]:
-    start = stream.read(8)
-    stream.seek(0)
+def _unpack(stream: io.BufferedReader, label: str) -> IO[bytes]:
+    start = stream.peek(8)
     if start.startswith(b"PK\x03\x04"):
-        archive = zipfile.ZipFile(stream)
-        if len(names := archive.namelist()) != 1:
-            raise InputError(f"{path}: this zip holds {len(names)} files. Unpack it first.")
-        return archive.open(names[0])
+        return _only_member(stream, label)
     for magic, decompressor in _DECOMPRESSORS.items():
         if start.startswith(magic):
             return cast(IO[bytes], decompressor(stream))
     return stream
+
+
+def _only_member(stream: IO[bytes], label: str) -> IO[bytes]:
+    if not stream.seekable():
+        raise InputError(f"{label}: a zip cannot be read from a pipe. Unpack it first.")
+    try:
+        archive = zipfile.ZipFile(stream)
+        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
+        if len(names) == 1:
+            return archive.open(names[0])
+    except (RuntimeError, ValueError) as error:
+        raise InputError(f"{label}: cannot open this zip ({error}). Unpack it first.") from error
+    if "[Content_Types].xml" in names or "mimetype" in names:
+        raise InputError(f"{label}: an office document. Save it as CSV or as plain text.")
+    raise InputError(f"{label}: this zip holds {len(names)} files. Unpack it first.")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -55,8 +97,36 @@ def read_bytes(path: Path, limit: int) -> bytes:
     with open_unpacked(path) as stream:
         content = stream.read(limit + 1)
     if len(content) > limit:
-        raise InputError(f"{path}: larger than the limit of {limit >> 20} MiB for such a file.")
+        raise InputError(
+            f"{label_of(path)}: larger than the limit of {limit >> 20} MiB for such a file. "
+            "Check that it is the right one."
+        )
     return content
+
+
+def read_start(path: Path, size: int) -> str:
+    """The text of the first `size` unpacked bytes, or of those before any damage."""
+    content = b""
+    try:
+        with open_unpacked(path) as stream:
+            while piece := cast(io.BufferedIOBase, stream).read1(size - len(content)):
+                content += piece
+    except InputError:
+        if not content:
+            raise
+    return decode(content)
+
+
+def read_lines(path: Path, longest: int) -> Iterator[str]:
+    """Stream a text, decoded as by `decode`. A line over `longest` characters comes in pieces."""
+    with open_unpacked(path) as stream:
+        encoding = encoding_of(cast(io.BufferedReader, stream).peek(4))
+        text = io.TextIOWrapper(stream, encoding, _error_handler(encoding))
+        try:
+            while line := text.readline(longest):
+                yield line
+        finally:
+            text.detach()
 
 
 def encoding_of(start: bytes) -> str:
@@ -75,11 +145,21 @@ def encoding_of(start: bytes) -> str:
 def decode(content: bytes) -> str:
     """Text as editors save it: any Unicode encoding or Windows-1252, with any line ends."""
     encoding = encoding_of(content)
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:
-        text = content.decode("cp1252" if encoding == "utf-8-sig" else encoding, "replace")
+    text = content.decode(encoding, _error_handler(encoding))
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _error_handler(encoding: str) -> str:
+    return _AS_WINDOWS_1252 if encoding == "utf-8-sig" else "replace"
+
+
+def as_utf8(content: bytes) -> bytes:
+    """JSON in any encoding, made fit for a parser. The usual large file is not copied."""
+    return (
+        content
+        if content.startswith(b'{"') and len(content) > 1 << 24
+        else decode(content).encode()
+    )
 
 
 @contextmanager

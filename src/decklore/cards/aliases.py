@@ -1,20 +1,115 @@
-"""Alias files: a header `alias`, `name`, then one other name of a card a line."""
+"""Other names of cards: from alias files, and from the printings in MTGJSON's files."""
 
+import csv
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
 
 from decklore.errors import InputError
-from decklore.files import decode, read_bytes
+from decklore.files import as_utf8, decode, read_bytes
 
 MAX_FILE_BYTES = 16 << 20
 
+_HEADER_WITHIN = 10
+_LONGEST_LINE = 10_000
+
+
+class _Header(NamedTuple):
+    line: int
+    delimiter: str
+    columns: list[str]
+
+
+def has_alias_header(text: str) -> bool:
+    return _find_header(text.split("\n", _HEADER_WITHIN)) is not None
+
 
 def read_aliases(path: Path) -> dict[str, str]:
+    """A table with the columns `alias` and `name`. Without a header, a tab parts the two."""
+    lines = decode(read_bytes(path, MAX_FILE_BYTES)).split("\n")
+    header = _find_header(lines) or _Header(0, "\t", ["alias", "name"])
     aliases = {}
-    for number, line in enumerate(decode(read_bytes(path, MAX_FILE_BYTES)).split("\n"), start=1):
-        cells = [cell.strip() for cell in line.split("\t") if cell.strip()]
-        if not cells or [cell.lower() for cell in cells] == ["alias", "name"]:
+    for number, line in enumerate(lines[header.line :], start=header.line + 1):
+        if line.startswith("#") or not re.search(r"\w", line):
             continue
-        if len(cells) != 2:
-            raise InputError(f"{path}, line {number}: write the alias, a tab and the card's name.")
-        aliases[cells[0]] = cells[1]
+        cells = _cells(line, header.delimiter)
+        if [cell.lower() for cell in cells] == header.columns:
+            continue
+        if header.columns == ["alias", "name"]:
+            cells = list(filter(None, cells))
+        row = dict(zip(header.columns, cells, strict=False))
+        if any(cells[len(header.columns) :]) or not (row.get("alias") and row.get("name")):
+            raise InputError(
+                f"{path}, line {number}: write the alias, a tab and the card's name. "
+                "In a CSV file, quote a name that holds a comma."
+            )
+        aliases[row["alias"]] = row["name"]
     return aliases
+
+
+def _find_header(lines: list[str]) -> _Header | None:
+    for number, line in enumerate(lines[:_HEADER_WITHIN], start=1):
+        for delimiter in "\t,;|":
+            columns = _cells(line.lower(), delimiter)
+            if "alias" in columns and "name" in columns:
+                return _Header(number, delimiter, columns)
+    return None
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if len(line) > _LONGEST_LINE:
+        return []
+    row = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in row]
+
+
+class _Printings(Struct, rename="camel", gc=False):
+    """A printing, or a set or deck that holds some."""
+
+    name: str = ""
+    language: str = "English"
+    flavor_name: str | None = None
+    face_flavor_name: str | None = None
+    printed_name: str | None = None
+    face_printed_name: str | None = None
+    cards: "tuple[_Printings, ...]" = ()
+    commander: "tuple[_Printings, ...]" = ()
+    main_board: "tuple[_Printings, ...]" = ()
+    side_board: "tuple[_Printings, ...]" = ()
+
+
+class _OneFile(Struct):
+    data: _Printings
+
+
+class _ManyFile(Struct):
+    data: dict[str, _Printings]
+
+
+def printing_aliases(content: bytes, label: str) -> dict[str, str]:
+    """Flavour and printed names in an MTGJSON set, deck, AllPrintings or AllIdentifiers file."""
+    content = as_utf8(content)
+    try:
+        try:
+            holders = list(msgspec.json.decode(content, type=_ManyFile).data.values())
+        except msgspec.ValidationError:
+            holders = [msgspec.json.decode(content, type=_OneFile).data]
+        return dict(_other_names(holders))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(
+            f"{label}: not a whole MTGJSON file of printings ({error}). Download it again."
+        ) from error
+
+
+def _other_names(holders: Iterable[_Printings]) -> Iterator[tuple[str, str]]:
+    for one in holders:
+        names = [one.flavor_name, one.face_flavor_name]
+        if one.language == "English":
+            names += [one.printed_name, one.face_printed_name]
+        faces = one.name.split(" // ")
+        yield from ((name, one.name) for name in names if name and name not in (one.name, *faces))
+        yield from _other_names(one.cards + one.commander + one.main_board + one.side_board)

@@ -1,0 +1,67 @@
+"""`decklore import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from decklore import importing
+from decklore.cli.options import DEFAULT_DATA, Data
+from decklore.cli.output import err
+from decklore.decks.record import Format
+from decklore.importing.summary import Summary
+from decklore.store.folder import DataFolder
+
+_NAMED_FILES = 5
+
+
+def import_paths(
+    path: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    /,
+    *more: Path,
+    format: Format = "commander",
+    data: Data = DEFAULT_DATA,
+) -> int:
+    """Add card lists, aliases, corpora, tournament archives and deck files to the raw store.
+
+    Each file is told by its content, so their order does not matter, and importing one twice
+    changes nothing. What cannot be read is reported and the rest is kept.
+
+    Example: `decklore import AtomicCards.json.xz SetList.json.xz decks.jsonl.gz my-decks/`
+
+    Parameters
+    ----------
+    path
+        A file or a folder, or - for standard input.
+    more
+        Further files and folders.
+    format
+        The format of the deck files. Corpora and archives state their own.
+    """
+    paths = [path, *more]
+    summary = importing.import_paths(DataFolder(data), paths, format)
+    _show(summary)
+    if not summary.stored or summary.unreadable.intersection(paths):
+        return 2
+    return 1 if summary.problem_count else 0
+
+
+def _show(summary: Summary) -> None:
+    for note in summary.notes:
+        err.print(f"note: {note}")
+    for problem in summary.problems:
+        err.print(f"error: {problem}")
+    if unlisted := summary.problem_count - len(summary.problems):
+        err.print(f"error: {unlisted:,} more could not be read.")
+    for sentence in summary.stored:
+        print(sentence)
+    if summary.other_formats:
+        print(f"Skipped {summary.other_formats:,} of other formats than Commander.")
+    if unrelated := summary.unrelated:
+        names = ", ".join(repr(path.name) for path in unrelated[:_NAMED_FILES])
+        more = " and more" if len(unrelated) > _NAMED_FILES else ""
+        print(f"Skipped {len(unrelated):,} with nothing to import: {names}{more}.")
+    if not summary.stored:
+        err.print("error: nothing was imported. `decklore import --help` says what it reads.")
+    elif summary.decks.new or summary.decks.changed:
+        print("Next: `decklore build`.")

@@ -1,0 +1,1 @@
+"""Internal: one parser for each family of deck files, all giving a `Listing`."""

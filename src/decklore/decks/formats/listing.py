@@ -1,0 +1,86 @@
+"""What a deck file says, whatever its format: names, quantities and where each card belongs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from decklore.decks.record import MAX_QUANTITY
+from decklore.errors import InputError
+
+MAX_LINE_LENGTH = 10_000
+MAX_NESTING = 50
+
+Zone = Literal["main", "commander", "companion", "sideboard", "maybeboard", "tokens", "extras"]
+
+_WHOLE_NUMBER = re.compile(r"[x×]? ?\+?(\d{1,20})(?:[.,]00?)? ?[x×]?", re.IGNORECASE)
+
+
+class FormatError(InputError):
+    """A fault in a file's content. Whoever knows the file's name adds it, with `located`."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+    def located(self, label: str) -> "FormatError":
+        return type(self)(f"{label}, line {self.line}: {self}" if self.line else f"{label}: {self}")
+
+
+class NotADeckError(FormatError):
+    """The file is of another kind altogether, so an import of its folder passes over it."""
+
+
+@dataclass
+class Entry:
+    name: str
+    """As the file spells it, without printing marks."""
+    quantity: int = 1
+    zone: Zone = "main"
+    line: int | None = None
+    block: int = 0
+    """Entries with no blank line or heading between them share a block."""
+    doubtful: bool = False
+    """Its heading, such as `Tokens`, may also be the player's name for a part of the deck."""
+
+
+@dataclass
+class Listing:
+    entries: list[Entry] = field(default_factory=list)
+    title: str = ""
+    skipped: dict[int, str] = field(default_factory=dict)
+    """By line number, text that was taken for neither a card nor a usual heading."""
+    notes: list[str] = field(default_factory=list)
+
+
+class RawNames(NamedTuple):
+    """The fields of a `RawDeck` that name cards."""
+
+    commanders: list[str]
+    companion: str | None
+    cards: dict[str, int | None]
+
+
+def raw_names(entries: Iterable[Entry]) -> RawNames:
+    commanders: list[str] = []
+    companion = None
+    cards: Counter[str] = Counter()
+    for entry in entries:
+        if entry.zone == "main" and entry.quantity:
+            cards[entry.name] = parse_quantity(cards[entry.name] + entry.quantity, entry.line)
+        elif entry.zone == "commander":
+            commanders.append(entry.name)
+        elif entry.zone == "companion":
+            companion = companion or entry.name
+    return RawNames(commanders, companion, dict(cards))
+
+
+def parse_quantity(value: object, line: int | None = None) -> int:
+    number = _WHOLE_NUMBER.fullmatch(str(value).strip())
+    if not number or int(number[1]) > MAX_QUANTITY:
+        raise FormatError(
+            f"{str(value)[:30]!r} is not a quantity. Write a whole number up to {MAX_QUANTITY:,}.",
+            line,
+        )
+    return int(number[1])

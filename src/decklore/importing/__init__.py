@@ -1,0 +1,5 @@
+"""Internal: bringing files into the raw store."""
+
+from decklore.importing.run import import_paths
+
+__all__ = ["import_paths"]
