@@ -10,7 +10,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -43,27 +43,32 @@ def label_of(path: Path) -> str:
 
 
 @contextmanager
-def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
-    """Open a plain, gzip, xz, bzip2 or one-file zip file, told by its first bytes.
+def open_file(path: Path) -> Iterator[io.BufferedReader]:
+    """Open a file, or standard input for `-`, so that its start can be peeked at."""
+    if path == STANDARD_INPUT:
+        stream = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
+        try:
+            yield stream
+        finally:
+            stream.detach()
+        return
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+    with stream:
+        yield stream
 
-    `-` is standard input.
-    """
-    label = label_of(path)
-    with ExitStack() as stack:
+
+@contextmanager
+def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """Open a plain, gzip, xz, bzip2 or one-file zip file, told by its first bytes."""
+    with open_file(path) as stream:
         try:
-            raw = (
-                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
-            )
-        except OSError as error:
-            raise InputError(f"{label}: {error.strerror}. Check the path.") from error
-        stream = io.BufferedReader(cast(io.RawIOBase, raw))
-        stack.callback(stream.detach)
-        try:
-            unpacked = _unpack(stream, label)
-            yield unpacked if unpacked is stream else stack.enter_context(unpacked)
+            yield _unpack(stream, label_of(path))
         except _DAMAGE as error:
             raise InputError(
-                f"{label}: the data is damaged or cut short. Fetch or save it again."
+                f"{label_of(path)}: the data is damaged or cut short. Fetch or save it again."
             ) from error
 
 
@@ -154,12 +159,11 @@ def _error_handler(encoding: str) -> str:
 
 
 def as_utf8(content: bytes) -> bytes:
-    """JSON in any encoding, made fit for a parser. The usual large file is not copied."""
-    return (
-        content
-        if content.startswith(b'{"') and len(content) > 1 << 24
-        else decode(content).encode()
-    )
+    """JSON in any encoding, made fit for a parser."""
+    # Only programs write files this large, and a decoded copy would take four times the memory.
+    if len(content) > 64 << 20 and encoding_of(content) == "utf-8-sig":
+        return content.removeprefix(codecs.BOM_UTF8)
+    return decode(content).encode()
 
 
 @contextmanager

@@ -38,10 +38,9 @@ def import_paths(
     format
         The format of the deck files. Corpora and archives state their own.
     """
-    paths = [path, *more]
-    summary = importing.import_paths(DataFolder(data), paths, format)
+    summary = importing.import_paths(DataFolder(data), [path, *more], format)
     _show(summary)
-    if not summary.stored or summary.unreadable.intersection(paths):
+    if not summary.stored or summary.unreadable & summary.named:
         return 2
     return 1 if summary.problem_count else 0
 
@@ -63,5 +62,5 @@ def _show(summary: Summary) -> None:
         print(f"Skipped {len(unrelated):,} with nothing to import: {names}{more}.")
     if not summary.stored:
         err.print("error: nothing was imported. `decklore import --help` says what it reads.")
-    elif summary.decks.new or summary.decks.changed:
+    elif summary.fresh_decks:
         print("Next: `decklore build`.")

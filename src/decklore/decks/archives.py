@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -62,20 +62,24 @@ def is_wanted_event(start: str) -> bool | None:
     return stated[1].strip().lower() in _FORMATS if stated else None
 
 
-def read_event(path: Path, on_problem: Callable[[str], None]) -> Iterator[RawDeck]:
-    """An event's decks: none if it is of another format. A faulty one goes to `on_problem`."""
+def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] | None:
+    """An event's decks, or None if it is of another format. A faulty one goes to `on_problem`."""
     content = as_utf8(read_bytes(path, MAX_FILE_BYTES))
     try:
         event = msgspec.json.decode(content, type=_Event, strict=False)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not a whole event ({error}). Fetch it again.") from error
-    if format := _FORMATS.get((event.tournament.format or "").strip().lower()):
-        for position, raw in enumerate(event.decks, start=1):
-            try:
-                deck = msgspec.json.decode(raw, type=_Deck, strict=False)
-                yield _raw_deck(event, format, deck, position)
-            except (msgspec.DecodeError, ValueError) as error:
-                on_problem(f"{path}, deck {position}: {error}. The deck was left out.")
+    format = _FORMATS.get((event.tournament.format or "").strip().lower())
+    if format is None:
+        return None
+    decks = []
+    for position, raw in enumerate(event.decks, start=1):
+        try:
+            deck = msgspec.json.decode(raw, type=_Deck, strict=False)
+            decks.append(_raw_deck(event, format, deck, position))
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            on_problem(f"{path}, deck {position}: {error}. The deck was left out.")
+    return decks
 
 
 def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawDeck:

@@ -1,18 +1,33 @@
 """One import: sort the files by kind, then store cards before the decks that need them."""
 
+import os
+import re
+import shutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from decklore.cards.aliases import read_aliases
+from decklore.cards import mtgjson
+from decklore.cards.aliases import printing_aliases, read_aliases
+from decklore.decks.archives import read_event
 from decklore.decks.corpus import read_corpus
-from decklore.decks.record import Format
+from decklore.decks.formats.listing import NotADeckError
+from decklore.decks.formats.precons import parse_precon
+from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
+from decklore.files import STANDARD_INPUT, open_file, read_bytes, read_start
+from decklore.importing import deck_files
 from decklore.importing.kinds import Kind, kind_of
 from decklore.importing.summary import Summary
-from decklore.store.cards import add_aliases, add_snapshot
+from decklore.store.cards import add_aliases, add_snapshot, load_catalog, snapshots
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
+
+_DECK_SIGNS = re.compile(
+    r'(?im)^\s*\d+x? [\[A-Z].*\n\s*\d+x? [\[A-Z]|<cards? |"(?:mainboard|oracleCard)"'
+    r"|\b(?:qty|quantity|count)\b.*[,;\t].*name|name.*[,;\t].*\b(?:qty|quantity|count)\b"
+)
 
 
 def import_paths(
@@ -20,25 +35,160 @@ def import_paths(
 ) -> Summary:
     """Store what these files and folders hold. `format` is that of the deck files among them."""
     for path in paths:
-        if not path.exists():
+        if path != STANDARD_INPUT and not path.exists():
             raise InputError(f"{path}: no such file or folder. Nothing was imported.")
     folder.refuse_demo()
-    summary = Summary()
-    with folder.writing():
-        files: dict[Kind, list[Path]] = defaultdict(list)
+    with folder.writing(), TemporaryDirectory() as scratch:
+        return _Import(folder, format, Path(scratch)).run(paths)
+
+
+class _Import:
+    def __init__(self, folder: DataFolder, format: Format, scratch: Path) -> None:
+        self.folder = folder
+        self.format = format
+        self.scratch = scratch
+        self.store = RawStore(folder)
+        self.summary = Summary()
+        self.files: dict[Kind, list[Path]] = defaultdict(list)
+
+    def run(self, paths: Sequence[Path]) -> Summary:
+        self._sort(paths)
+        self._add_card_lists()
+        self._add_aliases()
+        for path in self.files["corpus"]:
+            self._add_corpus(path)
+        self._store("MTGJSON deck files", self._precons())
+        self._store("Tournament events", self._events())
+        self._store("Deck files", self._deck_files())
+        self.store.compact()
+        return self.summary
+
+    def _sort(self, paths: Sequence[Path]) -> None:
+        found: list[Path] = []
         for path in paths:
-            with summary.reading(path):
-                files[kind_of(path)].append(path)
-        for kind in ("AtomicCards", "SetList"):
-            for path in files[kind]:
-                add_snapshot(folder, kind, path)
-                summary.stored.append(f"{path}: {kind}")
-        for path in files["aliases"]:
-            summary.stored.append(f"{path}: {add_aliases(folder, read_aliases(path))} aliases")
-        store = RawStore(folder)
-        for path in files["corpus"]:
-            summary.stored.append(
-                f"{path}: {store.add(read_corpus(path, summary.add_problem, set()))}"
+            if path != STANDARD_INPUT and path.is_dir():
+                found += self._walk(path)
+            else:
+                self.summary.named.add(file := self._on_disk(path))
+                found.append(file)
+        for path in {os.path.abspath(path): path for path in found}.values():  # noqa: PTH100
+            with self.summary.reading(path):
+                kind = kind_of(path)
+                if kind == "other MTGJSON":
+                    raise NotADeckError(f"{path}: no cards, sets, printings or deck in this JSON.")
+                self.files[kind].append(path)
+        self.summary.other_formats += len(self.files["other event"])
+
+    def _walk(self, top: Path) -> Iterator[Path]:
+        """Files in name order, but for hidden ones, such as git's, and the store's own."""
+        data = self.folder
+        own = {path.resolve() for path in (data.raw, data.cache, data.report, data.parquet)}
+
+        def report(error: OSError) -> None:
+            self.summary.add_problem(f"{error.filename}: {error.strerror}.")
+
+        for parent, folders, names in os.walk(top, onerror=report):
+            folders[:] = sorted(
+                name
+                for name in folders
+                if not name.startswith((".", "__")) and Path(parent, name).resolve() not in own
             )
-        store.compact()
-    return summary
+            files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+            yield from filter(Path.is_file, files)
+
+    def _on_disk(self, path: Path) -> Path:
+        """A pipe can be read only once, so its content is kept in a file for the time being."""
+        if path != STANDARD_INPUT and path.is_file():
+            return path
+        copy = self.scratch / f"standard input {len(self.summary.named) + 1}"
+        with open_file(path) as source, copy.open("wb") as target:
+            shutil.copyfileobj(source, target)
+        return copy
+
+    def _add_card_lists(self) -> None:
+        for kind, what in (("AtomicCards", "card list"), ("SetList", "set list")):
+            for path in self.files[kind]:
+                with self.summary.reading(path):
+                    state = "stored" if add_snapshot(self.folder, kind, path) else "unchanged"
+                    self.summary.stored.append(f"{path}: {what}, {state}.")
+
+    def _add_aliases(self) -> None:
+        found: dict[str, str] = {}
+        for path in self.files["printings"] + self.files["precon"]:
+            with self.summary.reading(path):
+                found |= printing_aliases(read_bytes(path, mtgjson.MAX_FILE_BYTES), str(path))
+        for path in self.files["aliases"]:
+            with self.summary.reading(path):
+                found |= read_aliases(path)
+        if found or self.files["printings"]:
+            fresh = add_aliases(self.folder, found)
+            self.summary.stored.append(f"Other names of cards: {len(found):,} ({fresh:,} new).")
+
+    def _add_corpus(self, path: Path) -> None:
+        ignored: set[str] = set()
+        before = self.summary.problem_count
+        decks = read_corpus(path, self.summary.add_problem, ignored)
+        if not self._store(str(path), decks):
+            self.summary.unreadable.add(path)
+            if self.summary.problem_count == before:
+                self.summary.add_problem(f"{path}: no decks in it.")
+        if ignored:
+            names = ", ".join(repr(name[:40]) for name in sorted(ignored))
+            self.summary.notes.append(f"{path}: fields that are not kept: {names}.")
+
+    def _store(self, what: str, decks: Iterable[RawDeck]) -> int:
+        read = 0
+
+        def counted() -> Iterator[RawDeck]:
+            nonlocal read
+            for read, deck in enumerate(decks, start=1):  # noqa: B007
+                yield deck
+
+        added = self.store.add(counted())
+        if read:
+            self.summary.add_decks(what, read, added)
+        return read
+
+    def _precons(self) -> Iterator[RawDeck]:
+        for path in self.files["precon"]:
+            with self.summary.reading(path):
+                deck = parse_precon(read_bytes(path, mtgjson.MAX_FILE_BYTES), str(path))
+                if deck.commanders:
+                    yield deck
+                else:
+                    self.summary.other_formats += 1
+
+    def _events(self) -> Iterator[RawDeck]:
+        for path in self.files["event"]:
+            with self.summary.reading(path):
+                decks = read_event(path, self.summary.add_problem)
+                self.summary.other_formats += decks is None
+                yield from decks or ()
+
+    def _deck_files(self) -> Iterator[RawDeck]:
+        paths = self.files["deck file"]
+        if not snapshots(self.folder, "AtomicCards"):
+            # An archive's README must not make its import ask for a card list.
+            paths = list(filter(self._needs_cards, paths))
+        if not paths:
+            return
+        with self.summary.reading(*paths):
+            catalog = load_catalog(self.folder)
+            for path in paths:
+                with self.summary.reading(path):
+                    file = deck_files.read_deck_file(path, catalog)
+                    piped = path.parent == self.scratch
+                    source_id = (deck_files.id_of_content if piped else deck_files.id_of_path)(path)
+                    yield deck_files.as_raw_deck(file, source_id, self.format)
+                    self.summary.notes += [f"{path}: {text}" for text in file.warnings(catalog)]
+                    if not file.deck.commanders:
+                        self.summary.notes.append(
+                            f"{path}: stored without a commander, so the build will reject it. "
+                            "List one under a Commander heading and import it again."
+                        )
+
+    def _needs_cards(self, path: Path) -> bool:
+        if path in self.summary.named or _DECK_SIGNS.search(read_start(path, 2_000)):
+            return True
+        self.summary.unrelated.append(path)
+        return False

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
+from decklore.decks.formats.listing import NotADeckError
 from decklore.errors import InputError
 from decklore.store.raw import Added
 
@@ -15,11 +16,14 @@ MAX_MESSAGES = 200
 class Summary:
     stored: list[str] = field(default_factory=list)
     """A sentence for each file, or kind of file, that was read."""
-    decks: Added = field(default_factory=Added)
+    fresh_decks: int = 0
+    """How many decks were new or changed."""
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """Lines, decks and files that could not be read: the first `MAX_MESSAGES`."""
     problem_count: int = 0
+    named: set[Path] = field(default_factory=set)
+    """The files that were asked for by name, not found in a folder."""
     unreadable: set[Path] = field(default_factory=set)
     unrelated: list[Path] = field(default_factory=list)
     """Files in folders that hold nothing to import."""
@@ -31,11 +35,26 @@ class Summary:
         if len(self.problems) < MAX_MESSAGES:
             self.problems.append(message)
 
+    def add_decks(self, what: str, read: int, added: Added) -> None:
+        counts = {
+            "new": added.new,
+            "changed": added.changed,
+            "unchanged": added.unchanged,
+            "older than the stored copy": added.outdated,
+            "superseded by a later one with the same id": read - sum(astuple(added)),
+        }
+        details = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
+        self.stored.append(f"{what}: {read:,} {'deck' if read == 1 else 'decks'} ({details}).")
+        self.fresh_decks += added.new + added.changed
+
     @contextmanager
-    def reading(self, path: Path) -> Iterator[None]:
-        """One bad file is a problem to report, not the end of the import."""
+    def reading(self, *paths: Path) -> Iterator[None]:
+        """A bad file is a problem to report, not the end of the import."""
         try:
             yield
         except InputError as error:
-            self.add_problem(str(error))
-            self.unreadable.add(path)
+            if isinstance(error, NotADeckError) and self.named.isdisjoint(paths):
+                self.unrelated += paths
+            else:
+                self.add_problem(str(error))
+                self.unreadable.update(paths)

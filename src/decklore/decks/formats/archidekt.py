@@ -1,4 +1,4 @@
-"""A deck as Archidekt's API gives it."""
+"""Archidekt: a deck as its API gives it, and the categories that its exports carry too."""
 
 from typing import Any
 
@@ -55,7 +55,7 @@ def parse_archidekt(document: Any) -> Listing:
     return Listing(entries, deck.name or "")
 
 
-def category_zone(name: str, *, premier: bool, included: bool) -> Zone:
+def _category_zone(name: str, *, premier: bool, included: bool) -> Zone:
     """Where a category puts its cards. Owners rename them, so the flags count as well."""
     named = zone_of(name)
     if named in ("companion", "sideboard") or name.lower() == "maybeboard":
@@ -68,7 +68,7 @@ def category_zone(name: str, *, premier: bool, included: bool) -> Zone:
 def _category_zones(categories: list[_Category]) -> dict[str, Zone]:
     renamed = not any(one.name == "Commander" for one in categories)
     return {
-        one.name: category_zone(
+        one.name: _category_zone(
             one.name, premier=one.is_premier and renamed, included=one.included_in_deck
         )
         for one in categories
@@ -80,8 +80,27 @@ def _zone(row: _Row, zones: dict[str, Zone]) -> Zone:
         return "tokens"
     if row.companion:
         return "companion"
-    first, *others = [
-        zones.get(name) or category_zone(name, premier=False, included=True)
-        for name in row.categories or [""]
+    return _deciding(
+        [
+            zones.get(name) or _category_zone(name, premier=False, included=True)
+            for name in row.categories or [""]
+        ]
+    )
+
+
+def zone_of_categories(text: str) -> Zone | None:
+    """Where categories such as `Ramp,Maybeboard{noDeck}` put a card, unless it is the main deck."""
+    zones = [
+        _category_zone(
+            category.partition("{")[0].strip(),
+            premier="{top}" in category and position == 0,
+            included="{noDeck}" not in category,
+        )
+        for position, category in enumerate(text.split(","))
     ]
-    return "commander" if first == "main" and "commander" in others else first
+    return None if (zone := _deciding(zones)) == "main" else zone
+
+
+def _deciding(zones: list[Zone]) -> Zone:
+    """The first category decides, but a commander may be filed under its role first."""
+    return "commander" if zones[0] == "main" and "commander" in zones else zones[0]
