@@ -1,0 +1,81 @@
+"""`decklore crawl`."""
+
+import time
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+from msgspec.structs import replace
+
+from decklore.cli.options import DEFAULT_DATA, Data
+from decklore.cli.output import err, out
+from decklore.crawl.sources import SOURCES, why_off
+from decklore.errors import InputError
+from decklore.settings import SourceName, is_base_url, load_settings
+from decklore.store.folder import DataFolder
+
+_POSITIVE = Parameter(validator=validators.Number(gt=0))
+_PROGRESS_SECONDS = 10
+
+
+def crawl(
+    source: SourceName,
+    /,
+    *,
+    base_url: str | None = None,
+    max_decks: Annotated[int | None, _POSITIVE] = None,
+    minutes: Annotated[float | None, _POSITIVE] = None,
+    data: Data = DEFAULT_DATA,
+) -> int:
+    """Fetch one source into the raw store: what is new first, then on from where it stopped.
+
+    Example: `decklore crawl mtgtop8 --minutes 30 && decklore build`
+
+    Parameters
+    ----------
+    source
+        tappedout and archidekt need your opt-in, and topdeck a key in TOPDECK_API_KEY.
+    base_url
+        Another address for the source, such as a mirror.
+    max_decks
+        Stop after this many new or changed decks.
+    minutes
+        Stop after this long. Default: 8 (mtgjson 3), unless --max-decks is given.
+    """
+    folder = DataFolder(data)
+    folder.refuse_demo()
+    settings = load_settings(folder)
+    if base_url is not None:
+        if not is_base_url(base_url):
+            raise InputError(
+                "--base-url must be an address such as https://example.org, with no password "
+                "or query."
+            )
+        moved = replace(settings.source(source), base_url=base_url)
+        settings = replace(settings, sources={source: moved})
+    if reason := why_off(source, settings):
+        raise InputError(f"{source}: {reason}")
+
+    from decklore.crawl.run import Progress, crawl_source
+    from decklore.store.raw import RawStore
+
+    due = 0.0
+
+    def show(progress: Progress) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _PROGRESS_SECONDS
+            err.print(f"{source}: {progress.doing}; {progress.decks:,} so far")
+
+    result = crawl_source(
+        source,
+        folder,
+        RawStore(folder),
+        settings,
+        max_decks=max_decks,
+        minutes=minutes,
+        progress=show,
+    )
+    (out if result.ok else err).print(f"{source}: {result.message}", soft_wrap=True)
+    if result.new or result.changed:
+        out.print(f"{SOURCES[source].credit}: {SOURCES[source].link}", soft_wrap=True)
+    return 0 if result.ok else 1

@@ -1,0 +1,68 @@
+"""`decklore status`."""
+
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter, validators
+
+from decklore.cli.options import DEFAULT_DATA, Data, Json
+from decklore.cli.output import out, print_json, print_table
+from decklore.crawl.health import Health, check_health
+from decklore.crawl.state import as_text
+from decklore.store.folder import DataFolder
+
+
+def status(
+    *,
+    max_age: Annotated[float | None, Parameter(validator=validators.Number(gt=0))] = None,
+    data: Data = DEFAULT_DATA,
+    json: Json = False,
+) -> int:
+    """Show what is stored and how each source is doing.
+
+    The exit status is 1 if a source's last run failed, if one is cooling down, or if the folder
+    holds nothing. Example: `decklore status --max-age 48 || echo "look at decklore"`
+
+    Parameters
+    ----------
+    max_age
+        Also give status 1 if a source that is on has not succeeded for this many hours.
+    """
+    health = check_health(DataFolder(data), max_age)
+    if json:
+        print_json(msgspec.to_builtins(health))
+    else:
+        _show(health)
+    return 0 if health.ok else 1
+
+
+def _show(health: Health) -> None:
+    print_table(
+        ["Source", "State", "Decks", "Last success", "Last error", "Cool-down until"],
+        (
+            [one.source, one.state, one.decks]
+            + [_time(at) for at in (one.last_success, one.last_error_at, one.cooldown_until)]
+            for one in health.sources
+        ),
+    )
+    lines = [
+        "",
+        f"Card list: {_time(health.cards_stored_at) or 'none. Run `decklore crawl mtgjson`.'}",
+    ]
+    if build := health.build:
+        accepted = f"{sum(build.decks.values()):,} decks, {build.rejected:,} left out"
+        lines.append(f"Build: {_time(build.built_at)}, {accepted}")
+    else:
+        lines.append("Build: none. Run `decklore build` once there are cards and decks.")
+    lines += [
+        f"Earlier error, {one.source}: {one.last_error}"
+        for one in health.sources
+        if one.last_error and one.state not in ("failing", "cooling down")
+    ]
+    lines += [f"Problem: {problem}" for problem in health.problems]
+    out.print("\n".join(lines), soft_wrap=True)
+
+
+def _time(moment: datetime | None) -> str | None:
+    return as_text(moment) if moment else None

@@ -1,0 +1,127 @@
+"""What an adapter is: it builds requests and parses replies, and does nothing else."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Protocol, TypeVar
+
+import msgspec
+from selectolax.lexbor import LexborHTMLParser
+
+from decklore.crawl.problems import TransientError, UnparsableError
+from decklore.crawl.state import Lead
+from decklore.decks.record import MAX_QUANTITY, RawDeck
+from decklore.files import decode
+
+_LATE_LISTS_DAYS = 10
+
+_Shape = TypeVar("_Shape")
+
+
+@dataclass(frozen=True)
+class Request:
+    """A path under the source's base URL, so that no listing can lead to another host."""
+
+    path: str
+    query: Mapping[str, str] = field(default_factory=dict)
+    form: Mapping[str, str] | None = None
+    json: object = None
+    max_bytes: int = 8 << 20
+    also_read: tuple[int, ...] = ()
+    """Statuses besides 200 that go to the parser."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    url: str
+    body: bytes
+    status: int = 200
+
+    @property
+    def text(self) -> str:
+        """UTF-8 if it is that, else Windows-1252, which is what sites mean by ISO-8859-1."""
+        return decode(self.body)
+
+    def html(self) -> LexborHTMLParser:
+        # An HTML parser makes a page of any beginning of one, so the end is looked for here.
+        lowered = self.body.lower()
+        opened = not lowered.strip() or b"<html" in lowered or b"<!doctype" in lowered
+        if opened and b"</html>" not in lowered and b"</body>" not in lowered:
+            raise TransientError("the page was cut short")
+        return LexborHTMLParser(self.text)
+
+    def json(self, shape: type[_Shape]) -> _Shape:
+        try:
+            return msgspec.json.decode(self.body, type=shape)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            if "truncated" in str(error):
+                raise TransientError("the answer was cut short") from error
+            raise UnparsableError(f"not the JSON expected ({error})") from error
+
+
+@dataclass(frozen=True)
+class Page:
+    """One page of a listing, newest first."""
+
+    entries: Sequence[Lead | RawDeck]
+    next: str | None = None
+    previous: str | None = None
+    """Set where pages are numbered, since entries can then slip from one page to another."""
+    recent: bool = False
+    """Decks may still be added this far down, so knowing them all is no reason to stop."""
+    at_cap: bool = False
+    """If the listing ends here, the site may have more than it shows."""
+    may_be_last: bool = False
+    blank: bool = False
+    """It has no entries and does not say why: a failure, unless the page before may be last."""
+    notes: Sequence[str] = ()
+
+
+class Adapter(Protocol):
+    """A module of `sites`. A listing is named by a string, and a cursor of None is its start."""
+
+    LISTINGS: tuple[str, ...]
+
+    def listing_request(self, listing: str, cursor: str | None) -> Request: ...
+
+    def read_listing(self, reply: Reply, listing: str, cursor: str | None) -> Page: ...
+
+
+class DeckPages(Protocol):
+    """An adapter whose listings give leads."""
+
+    def deck_request(self, lead: Lead) -> Request: ...
+
+    def read_deck(self, reply: Reply, lead: Lead) -> RawDeck: ...
+
+
+Narrower = Callable[[str, Callable[[], list[str]]], list[str]]
+"""From a capped listing and the commanders worth asking for, to listings that divide it."""
+
+
+def neighbours(cursor: str | None) -> tuple[int, str | None, str]:
+    """A numbered page, with the cursors before and after it."""
+    number = int(cursor or 1)
+    return number, str(number - 1) if number > 1 else None, str(number + 1)
+
+
+def is_recent(day: date | None) -> bool:
+    """Whether lists of an event on this day may still be to come."""
+    return day is not None and (date.today() - day).days <= _LATE_LISTS_DAYS
+
+
+def add_up(lines: Iterable[tuple[str, int]]) -> dict[str, int | None]:
+    cards: dict[str, int] = {}
+    for name, quantity in lines:
+        cards[name] = cards.get(name, 0) + quantity
+        if not name or not 0 <= cards[name] <= MAX_QUANTITY:
+            raise UnparsableError(f"{quantity} of {name!r} is no line of a deck")
+    return {name: quantity for name, quantity in cards.items() if quantity}
+
+
+def card_line(line: str) -> tuple[str, int]:
+    """`2 Name` or `2x Name`."""
+    if found := re.fullmatch(r"(\d{1,9})x?\s+(\S.*)", line.strip()):
+        return found[2], int(found[1])
+    raise UnparsableError(f"{line[:80]!r} is no line of a deck")

@@ -1,0 +1,81 @@
+"""Reading a response: its body within limits, and whether it is a refusal."""
+
+import re
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+import httpx
+
+from decklore.crawl.problems import PageError, TransientError
+from decklore.crawl.state import now
+
+_LONGEST_WAIT = 365 * 86_400.0
+_BLOCK_PAGE = re.compile(
+    rb"<title>\s*(?:Just a moment(?:\.\.\.|\xe2\x80\xa6)|Attention Required! \| Cloudflare)\s*<"
+    rb"|<\w+[^<>]{0,200}\sid=[\"']?challenge-error-text",
+    re.IGNORECASE,
+)
+
+
+def read_body(
+    response: httpx.Response, limit: int, deadline: float, check: Callable[[], None]
+) -> bytes:
+    """The body, given up as soon as it passes `limit` bytes, packed or unpacked, or `deadline`."""
+    too_large = PageError(f"the answer is larger than the limit of {limit >> 20} MiB")
+    declared = response.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > limit:
+        raise too_large
+    # httpx would unpack each chunk whole, and a small one can hold gigabytes.
+    packed = response.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    body = bytearray()
+    for chunk in response.iter_raw():
+        try:
+            body += unpacker.decompress(chunk, limit + 1 - len(body)) if packed else chunk
+        except zlib.error as error:
+            raise TransientError("the compressed answer is damaged") from error
+        if max(len(body), response.num_bytes_downloaded) > limit:
+            raise too_large
+        if time.monotonic() > deadline:
+            raise TransientError("the answer came too slowly")
+        check()
+    if packed and response.num_bytes_downloaded and not unpacker.eof:
+        raise TransientError("the answer was cut short")
+    return bytes(body)
+
+
+def refusal_in_head(response: httpx.Response) -> str | None:
+    if response.headers.get("cf-mitigated", "").lower() == "challenge":
+        return "The site answered with a challenge meant to keep programs out."
+    if response.status_code in (403, 451):
+        return f"The site refuses this crawler (status {response.status_code})."
+    return None
+
+
+def refusal_in_body(body: bytes) -> str | None:
+    # Only a page can be a block page: in JSON the same words are somebody's deck description.
+    if body[:256].lstrip().startswith(b"<") and _BLOCK_PAGE.search(body[:65_536]):
+        return "The site answered with a challenge or block page meant to keep programs out."
+    return None
+
+
+def retry_after(headers: httpx.Headers) -> float | None:
+    """Seconds to wait. A date is counted from the site's own clock, since ours may be ahead."""
+    value = headers.get("retry-after", "").strip()
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        return min(float(value), _LONGEST_WAIT)
+    if until := _http_date(value):
+        wait = until - (_http_date(headers.get("date", "")) or now())
+        return min(max(wait.total_seconds(), 0), _LONGEST_WAIT)
+    return None
+
+
+def _http_date(text: str) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        moment = parsedate_to_datetime(text)
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None

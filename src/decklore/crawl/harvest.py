@@ -1,0 +1,120 @@
+"""One run's takings: decks on their way to the store, the budget, and what went wrong."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from msgspec import DecodeError
+
+from decklore.crawl.adapter import Reply, Request
+from decklore.crawl.client import Client
+from decklore.crawl.problems import (
+    CrawlError,
+    OutOfBudgetError,
+    PageError,
+    TransientError,
+    UnparsableError,
+)
+from decklore.crawl.samples import keep_sample
+from decklore.crawl.state import State, save_state
+from decklore.decks.record import RawDeck
+from decklore.store.folder import DataFolder
+from decklore.store.raw import Added, RawStore
+
+BATCH_DECKS = 10
+
+_BATCH_SECONDS = 60.0
+_PILE, _PILE_WINDOW = 5, 20
+
+# Whatever a page does to a parser, it is the page that failed and not the run.
+_PARSER_FAULTS = (UnparsableError, DecodeError, ValueError, TypeError, LookupError, ArithmeticError)
+
+_Parsed = TypeVar("_Parsed")
+
+
+@dataclass
+class Harvest:
+    source: str
+    folder: DataFolder
+    store: RawStore
+    state: State
+    client: Client
+    report: Callable[[str], None]
+    max_decks: float = math.inf
+    added: Added = field(default_factory=Added)
+    taken: int = 0
+    failures: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    _batch: list[RawDeck] = field(default_factory=list)
+    _flushed: float = field(default_factory=time.monotonic)
+    _latest: deque[PageError | None] = field(default_factory=lambda: deque(maxlen=_PILE_WINDOW))
+
+    def fetch(self, request: Request, parse: Callable[[Reply], _Parsed]) -> _Parsed:
+        def keeping_sample(reply: Reply) -> _Parsed:
+            try:
+                return parse(reply)
+            except TransientError:
+                # It may be a new layout rather than an accident, which only a copy can show.
+                keep_sample(self.folder, self.source, reply)
+                raise
+            except _PARSER_FAULTS as error:
+                raise self.unparsable(reply, str(error)) from error
+
+        self.check_budget()
+        return self.client.fetch(request, keeping_sample)
+
+    def unparsable(self, reply: Reply, problem: str) -> UnparsableError:
+        sample = keep_sample(self.folder, self.source, reply)
+        return UnparsableError(f"the page no longer parses: {problem}; a copy is in {sample}")
+
+    def check_budget(self) -> None:
+        if self.taken >= self.max_decks:
+            raise OutOfBudgetError
+
+    def take(self, deck: RawDeck) -> None:
+        """A deck that cost a request."""
+        self._latest.append(None)
+        self._batch.append(deck)
+        self.taken += 1
+        if len(self._batch) >= BATCH_DECKS or time.monotonic() > self._flushed + _BATCH_SECONDS:
+            self.flush()
+        self.report("fetching decks")
+
+    def take_listed(self, decks: list[RawDeck]) -> None:
+        """Decks that came with their listing. Only new and changed ones use up the budget."""
+        while decks:
+            self.check_budget()
+            room = int(min(len(decks), self.max_decks - self.taken))
+            self.taken += self._store(decks[:room])
+            decks = decks[room:]
+            self.report("fetching decks")
+
+    def fail(self, error: PageError) -> None:
+        """Note a page that failed, and end the run if such pages pile up."""
+        self.failures.append(str(error))
+        self._latest.append(error)
+        last_two = list(self._latest)[-2:]
+        if len(last_two) == 2 and all(isinstance(fault, TransientError) for fault in last_two):
+            raise CrawlError(f"The site seems to be down. {error}")
+        if sum(fault is not None for fault in self._latest) >= _PILE:
+            raise CrawlError(f"Stopped, since failed pages are piling up. The last: {error}")
+
+    def flush(self) -> None:
+        self._store(self._batch)
+        self._batch = []
+        self._flushed = time.monotonic()
+
+    def save(self) -> None:
+        save_state(self.folder, self.source, self.state)
+
+    def _store(self, decks: list[RawDeck]) -> int:
+        if not decks:
+            return 0
+        added = self.store.add(decks)
+        self.added.new += added.new
+        self.added.changed += added.changed
+        self.added.unchanged += added.unchanged + added.outdated
+        return added.new + added.changed

@@ -1,0 +1,94 @@
+"""Crawling a site: its listings side by side, then narrower ones where paging is capped."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from typing import cast
+
+from decklore.crawl.adapter import Adapter, DeckPages, Narrower
+from decklore.crawl.harvest import Harvest
+from decklore.crawl.leads import Leads
+from decklore.crawl.problems import PageError
+from decklore.crawl.state import NEVER
+from decklore.crawl.walk import Walk
+from decklore.errors import InputError
+from decklore.store.cards import load_catalog
+
+_UNFILTERED_PARTS = 2
+
+
+def crawl_listings(harvest: Harvest, adapter: Adapter) -> None:
+    leads = Leads(harvest, cast(DeckPages, adapter))
+    try:
+        leads.retry_deferred()
+        walks = [Walk(harvest, leads, adapter, listing) for listing in adapter.LISTINGS]
+        _in_turns(harvest, [walk.steps() for walk in walks])
+        for walk in walks:
+            _divide(walk, getattr(adapter, "narrower", lambda *_: []))
+    finally:
+        if leads.gone:
+            harvest.notes.append(f"{len(leads.gone)} passed over, such as {leads.gone[0]}")
+
+
+def _in_turns(harvest: Harvest, walks: list[Iterator[None]]) -> None:
+    """Share the budget, so that no format waits for another's years of decks."""
+    while walks:
+        steps = walks.pop(0)
+        try:
+            next(steps)
+        except StopIteration:
+            continue
+        except PageError as error:
+            harvest.fail(error)
+        else:
+            walks.append(steps)
+
+
+def _divide(wide: Walk, narrower: Narrower) -> None:
+    """Reach what lies beyond a listing's cap, starting with the part that has waited longest."""
+    harvest, positions = wide.harvest, wide.harvest.state.positions
+    overflowed = positions[wide.listing].overflowed
+    if overflowed is None:
+        return
+
+    def finished(listing: str) -> datetime:
+        return (positions[listing].finished if listing in positions else None) or NEVER
+
+    done: set[str] = set()
+    unfiltered = 0
+    # Each round can bring decks with commanders that were not known before.
+    while parts := [
+        listing
+        for listing in narrower(wide.listing, partial(_commanders, wide))
+        if listing not in done
+    ]:
+        done.update(parts)
+        for listing in sorted(parts, key=finished):
+            walk = Walk(harvest, wide.leads, wide.adapter, listing)
+            if finished(listing) >= overflowed or _walk_if_different(walk, wide):
+                _divide(walk, narrower)
+            elif (unfiltered := unfiltered + 1) == _UNFILTERED_PARTS:
+                harvest.notes.append("The site ignores filters, so a paging cap would hide decks.")
+                return
+    if not done and wide.is_capped:
+        harvest.notes.append("The site stops paging; older decks may be out of reach.")
+
+
+def _walk_if_different(walk: Walk, wide: Walk) -> bool:
+    """False at once if the site answers a narrower listing with the wide one."""
+    return not any(walk.first_page and walk.first_page == wide.first_page for _ in walk.steps())
+
+
+def _commanders(wide: Walk) -> list[str]:
+    """Those of the source's own decks, most played first, then the rest of the card list."""
+    harvest = wide.harvest
+    decks = harvest.store.current("commanders").filter(source=harvest.source)
+    played = Counter(name for names in decks["commanders"].to_list() for name in names)
+    names = [name for name, _ in played.most_common()]
+    # Thousands of searches are only worth it once the cap has proved to hide something.
+    if len(decks) > wide.shown:
+        with suppress(InputError):
+            names += [card.name for card in load_catalog(harvest.folder).cards if card.can_lead]
+    return list(dict.fromkeys(names))

@@ -1,0 +1,108 @@
+"""When the next request to a host may go."""
+
+import math
+import random
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from decklore.crawl.problems import OfflineError, OutOfBudgetError, RefusedError, StoppedError
+from decklore.crawl.state import State, after, now, seconds_until
+
+MAX_WAIT = 300.0
+
+_MAX_BACKOFF = 60.0
+_RECOVERY = 0.95
+
+
+@dataclass
+class _Host:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    answered: float = -math.inf
+    held_until: float = -math.inf
+
+
+# Shared, so that sources which are pointed at one host take turns.
+_hosts: dict[str, _Host] = {}
+
+
+class Pace:
+    """One request at a time, each `delay` seconds after the answer to the last began.
+
+    Counting from the answer, not from sending, means that no delay on the way can make two
+    requests arrive closer together than that.
+    """
+
+    def __init__(
+        self, host: str, floor: float, state: State, save: Callable[[], None], stop: threading.Event
+    ) -> None:
+        self.deadline = math.inf
+        self._host = _hosts.setdefault(host, _Host())
+        self._floor = self._delay = floor
+        self._state, self._save, self._stop = state, save, stop
+        # A run that was killed may have sent a request a moment ago.
+        owed = max(seconds_until(state.not_before), state.delay if state.running else 0)
+        self._first = time.monotonic() + min(owed, MAX_WAIT)
+        state.delay = max(state.delay, floor)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        with self._host.lock:
+            while (wait := self._wait()) > 0:
+                self.check(wait)
+                self._stop.wait(wait)
+            self.check()
+            before = self._host.answered
+            try:
+                yield
+            except BaseException as error:
+                if self._host.answered == before and not isinstance(error, OfflineError):
+                    self.answered()
+                raise
+
+    def check(self, wait: float = 0) -> None:
+        self.check_stop()
+        if time.monotonic() + wait > self.deadline:
+            raise OutOfBudgetError
+
+    def check_stop(self) -> None:
+        if self._stop.is_set():
+            raise StoppedError
+
+    def answered(self) -> None:
+        self._host.answered = time.monotonic()
+        self._state.last_request = now()
+        self._state.not_before = after(self._wait())
+
+    def at_least(self, seconds: float) -> None:
+        """Obey a Crawl-delay."""
+        if seconds > MAX_WAIT:
+            raise RefusedError(f"robots.txt asks for {seconds:.0f} seconds between requests.")
+        self._floor = max(self._floor, seconds)
+        self._delay = max(self._delay, seconds)
+        self._remember()
+
+    def succeeded(self) -> None:
+        self._delay = max(self._floor, self._delay * _RECOVERY)
+
+    def failed(self, attempt: int, *, too_fast: bool) -> None:
+        """Slow down, and back off before the next attempt."""
+        self._delay = max(self._delay, min(self._delay * (2 if too_fast else 1.25), _MAX_BACKOFF))
+        self.hold(min(self._floor * 2**attempt, _MAX_BACKOFF) * random.uniform(1, 1.5))
+
+    def hold(self, seconds: float) -> None:
+        if seconds > MAX_WAIT:
+            raise RefusedError(f"The site asks for a wait of {seconds / 60:,.0f} minutes.", seconds)
+        self._host.held_until = max(self._host.held_until, time.monotonic() + seconds)
+        self._remember()
+
+    def _wait(self) -> float:
+        ready = max(self._first, self._host.answered + self._delay, self._host.held_until)
+        return ready - time.monotonic()
+
+    def _remember(self) -> None:
+        self._state.delay = self._delay
+        self._state.not_before = after(self._wait())
+        self._save()

@@ -1,0 +1,187 @@
+"""One source's run, from its settings to a result."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from importlib import import_module
+from typing import Literal, NamedTuple, cast
+
+import httpx
+from msgspec import Struct
+
+from decklore.crawl.adapter import Adapter
+from decklore.crawl.client import Client
+from decklore.crawl.harvest import Harvest
+from decklore.crawl.listings import crawl_listings
+from decklore.crawl.mtgjson import crawl_mtgjson
+from decklore.crawl.pace import Pace
+from decklore.crawl.problems import (
+    CrawlError,
+    OfflineError,
+    OutOfBudgetError,
+    RefusedError,
+    StoppedError,
+)
+from decklore.crawl.sources import SOURCES, why_off
+from decklore.crawl.state import State, after, as_text, load_state, now, save_state
+from decklore.errors import DeckloreError
+from decklore.settings import Settings, is_loopback
+from decklore.store.folder import DataFolder
+from decklore.store.raw import RawStore
+
+Outcome = Literal["done", "budget", "off", "offline", "refused", "failed", "stopped"]
+
+
+class Progress(NamedTuple):
+    source: str
+    decks: int
+    requests: int
+    doing: str
+
+
+class Result(Struct, frozen=True):
+    source: str
+    outcome: Outcome
+    message: str
+    new: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    failed: int = 0
+    requests: int = 0
+    seconds: float = 0.0
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome in ("done", "budget", "off")
+
+
+def crawl_source(
+    name: str,
+    folder: DataFolder,
+    store: RawStore,
+    settings: Settings,
+    *,
+    max_decks: int | None = None,
+    minutes: float | None = None,
+    stop: threading.Event | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Fetch one source into the raw store. Its failure is a result, not an exception.
+
+    Threads may each run a source with the same `store`. Setting `stop` ends the run with all that
+    it fetched stored.
+    """
+    if reason := why_off(name, settings):
+        return Result(name, "off", reason)
+    source, chosen = SOURCES[name], settings.source(name)
+    address = source.address(settings)
+    max_decks = max_decks or chosen.max_decks
+    # Whoever asks for a number of decks wants them, however long that takes.
+    minutes = minutes or chosen.minutes or (math.inf if max_decks else source.minutes)
+
+    def report(doing: str) -> None:
+        if progress:
+            progress(Progress(name, harvest.taken, client.requests, doing))
+
+    try:
+        if not is_loopback(address):
+            folder.refuse_demo()
+        with folder.writing():
+            state = load_state(folder, name)
+            if state.is_cooling_down:
+                return Result(name, "refused", _cooling_down(state))
+            save = partial(save_state, folder, name, state)
+            host = httpx.URL(address).netloc.decode()
+            pace = Pace(host, source.chosen_pace(settings), state, save, stop or threading.Event())
+            pace.deadline = time.monotonic() + 60 * minutes
+            with closing(Client(address, pace, chosen.timeout, source.key())) as client:
+                harvest = Harvest(name, folder, store, state, client, report, max_decks or math.inf)
+                return _run(harvest)
+    except (CrawlError, DeckloreError, OSError, httpx.InvalidURL) as error:
+        return Result(name, "failed", str(error))
+
+
+def _run(harvest: Harvest) -> Result:
+    started, state = time.monotonic(), harvest.state
+    state.running = True
+    harvest.save()
+    try:
+        outcome, problem = _attempt(harvest)
+    finally:
+        harvest.flush()
+        state.running = False
+        harvest.save()
+    if harvest.failures and outcome in ("done", "budget"):
+        outcome = "failed"
+        problem = f"{_count(len(harvest.failures), 'page')} failed. {harvest.failures[0]}"
+    result = _result(harvest, outcome, problem, time.monotonic() - started)
+    if result.ok and harvest.client.requests:
+        state.last_success = now()
+    elif not result.ok and outcome != "stopped":
+        state.last_error, state.last_error_at = _printable(harvest, problem), now()
+    harvest.save()
+    if outcome != "stopped":
+        harvest.store.compact()
+    return result
+
+
+def _attempt(harvest: Harvest) -> tuple[Outcome, str]:
+    try:
+        if harvest.source == "mtgjson":
+            crawl_mtgjson(harvest)
+        else:
+            adapter = import_module(f"decklore.crawl.sites.{harvest.source}")
+            crawl_listings(harvest, cast(Adapter, adapter))
+    except OutOfBudgetError:
+        return "budget", "The budget is used; the next run goes on from here."
+    except StoppedError:
+        return "stopped", "Stopped; the next run goes on from here."
+    except OfflineError as error:
+        return "offline", str(error)
+    except RefusedError as error:
+        harvest.state.cooldown_until = after(error.seconds)
+        harvest.state.cooldown_reason = str(error)
+        return "refused", _cooling_down(harvest.state)
+    except (CrawlError, DeckloreError, OSError) as error:
+        return "failed", str(error)
+    except Exception as error:
+        # A bug met by one source must show in its status, and must not stop the others.
+        return "failed", f"decklore itself failed, which is worth reporting: {error!r}"
+    return "done", "Up to date."
+
+
+def _result(harvest: Harvest, outcome: Outcome, problem: str, seconds: float) -> Result:
+    added = harvest.added
+    takings = f"{_count(added.new, 'new deck')}, {added.changed:,} changed."
+    quiet = outcome not in ("done", "budget") and not harvest.taken
+    message = " ".join([*([] if quiet else [takings]), problem, *dict.fromkeys(harvest.notes)])
+    return Result(
+        harvest.source,
+        outcome,
+        _printable(harvest, message),
+        new=added.new,
+        changed=added.changed,
+        unchanged=added.unchanged,
+        failed=len(harvest.failures),
+        requests=harvest.client.requests,
+        seconds=round(seconds, 2),
+    )
+
+
+def _cooling_down(state: State) -> str:
+    until = as_text(state.cooldown_until or now())
+    return f"{state.cooldown_reason} Cooling down: nothing is sent to it before {until}."
+
+
+def _printable(harvest: Harvest, message: str) -> str:
+    """Messages quote what sites sent, which may echo the key or hold terminal codes."""
+    if key := SOURCES[harvest.source].key():
+        message = message.replace(key, "[key]")
+    return "".join(letter if letter.isprintable() else " " for letter in message)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

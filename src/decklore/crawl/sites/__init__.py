@@ -1,0 +1,1 @@
+"""One adapter per site: each builds requests and parses replies, and does no I/O."""

@@ -1,0 +1,116 @@
+"""What a source's crawl remembers between runs: `raw/crawl/SOURCE.json`.
+
+Every field has a default and unknown ones are ignored, so any release reads any other's file.
+"""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from decklore.errors import DeckloreError
+from decklore.files import write_whole
+from decklore.store.folder import DataFolder
+
+NEVER = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Lead(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A deck that a listing names, whose cards take a request of their own."""
+
+    source_id: str
+    revision: str | None = None
+    changed_after: str | None = None
+    """Where a listing dates a change only roughly: its earliest time, `revision` its latest."""
+    facts: dict[str, str] = {}
+    """What else the adapter saw in the listing."""
+
+
+class Deferred(Struct, omit_defaults=True):
+    """A deck that could not be had. The position moves on, and this keeps it from being lost."""
+
+    lead: Lead
+    due: datetime
+    tries: int = 1
+
+
+class Stretch(Struct, omit_defaults=True):
+    """Consecutive pages of a listing whose decks are all stored or deferred."""
+
+    top: list[int] = []
+    """Digests of the first decks, by which it is recognised wherever it has slid to."""
+    cursor: str | None = None
+    """Its last page."""
+    ended: datetime | None = None
+    """When it first reached the end of the listing."""
+    capped: bool = False
+
+
+class Position(Struct, omit_defaults=True):
+    stretches: list[Stretch] = []
+    """Newest first, with gaps between them."""
+    finished: datetime | None = None
+    overflowed: datetime | None = None
+    """When decks were last found to lie beyond the site's paging cap."""
+
+
+class Checked(Struct):
+    checksum: str
+    at: datetime
+
+
+class State(Struct, omit_defaults=True):
+    running: bool = False
+    """Still true at the start of a run if the one before was killed."""
+    delay: float = 0.0
+    last_request: datetime | None = None
+    not_before: datetime | None = None
+    cooldown_until: datetime | None = None
+    cooldown_reason: str | None = None
+    last_success: datetime | None = None
+    last_error: str | None = None
+    last_error_at: datetime | None = None
+    positions: dict[str, Position] = {}
+    deferred: dict[str, Deferred] = {}
+    files: dict[str, Checked] = {}
+
+    @property
+    def is_cooling_down(self) -> bool:
+        return seconds_until(self.cooldown_until) > 0
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def after(seconds: float) -> datetime:
+    return now() + timedelta(seconds=seconds)
+
+
+def seconds_until(moment: datetime | None) -> float:
+    return moment.timestamp() - now().timestamp() if moment else 0.0
+
+
+def as_text(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def load_state(folder: DataFolder, source: str) -> State:
+    path = _path(folder, source)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=State) if path.exists() else State()
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        # Starting afresh without a word could cut a cool-down short.
+        raise DeckloreError(
+            f"{path} is damaged ({error}). Delete it: the next crawl finds its place again, and "
+            "fetches no stored deck twice."
+        ) from error
+
+
+def save_state(folder: DataFolder, source: str, state: State) -> None:
+    write_whole(_path(folder, source), msgspec.json.encode(state))
+
+
+def _path(folder: DataFolder, source: str) -> Path:
+    return folder.raw / "crawl" / f"{source}.json"
