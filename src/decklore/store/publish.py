@@ -70,7 +70,7 @@ class Staging:
     def check(self) -> None:
         """Each query in `sql/checks` lists what does not add up, and so must return nothing."""
         for script in sorted((bundled("sql") / "checks").glob("*.sql")):
-            if wrong := self._connection.sql(script.read_text(encoding="utf-8")).fetchmany(3):
+            if wrong := self._connection.execute(script.read_text(encoding="utf-8")).fetchmany(3):
                 raise DeckloreError(
                     f"the new build failed the check {script.stem} ({wrong}), so the last good one "
                     "stays published. This is a fault in decklore: please report it."

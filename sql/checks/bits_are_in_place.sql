@@ -1,0 +1,31 @@
+-- One row per card of a sampled deck whose bit is not set in both kinds of bitset.
+-- Counts are checked for every deck; positions, for the first and last deck of each partition.
+with sampled as (
+    select unnest([min(deck_id), max(deck_id)]) as deck_id
+    from decks
+    group by format, identity
+),
+
+expected as materialized (
+    select
+        format,
+        identity,
+        deck_id,
+        card,
+        bit_decks.position as deck_position,
+        bit_cards.position as card_position
+    from deck_cards
+    join bit_decks using (deck_id)
+    join bit_cards using (format, identity, card)
+    where deck_id in (select deck_id from sampled)
+)
+
+select deck_id, card
+from deck_bitsets
+join expected using (deck_id)
+where get_bit(bits, card_position) = 0
+union all
+select deck_id, card
+from card_bitsets
+join expected using (format, identity, card)
+where get_bit(bits, deck_position) = 0

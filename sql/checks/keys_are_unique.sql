@@ -1,0 +1,42 @@
+-- One row per repeated key, naming its table. A card repeated in a deck fails bitsets_count_the_cards.
+with judged as (
+    select source, source_id from decks
+    union all
+    select source, source_id from rejections
+)
+
+select 'cards' as broken from cards group by card_id having count(*) > 1
+union all
+select 'cards' from cards group by name having count(*) > 1
+union all
+select 'decks' from decks group by deck_id having count(*) > 1
+union all
+select 'unresolved_names' from unresolved_names group by name having count(*) > 1
+union all
+select 'tournament_results' from tournament_results group by source, source_id having count(*) > 1
+union all
+select 'partitions' from partitions group by format, identity having count(*) > 1
+union all
+select 'popularity' from popularity group by format, identity, card having count(*) > 1
+union all
+select 'communities' from communities group by format, identity, card having count(*) > 1
+union all
+select 'card_bitsets' from card_bitsets group by format, identity, card having count(*) > 1
+union all
+select 'deck_bitsets' from deck_bitsets group by deck_id having count(*) > 1
+union all
+select 'bit_cards' from bit_cards group by format, identity, position having count(*) > 1
+union all
+select 'bit_decks' from bit_decks group by format, identity, position having count(*) > 1
+union all
+select 'internal.influence_ids' from internal.influence_ids
+group by format, identity, card_a_id, card_b_id having count(*) > 1
+union all
+select 'strong_pairs' from strong_pairs
+group by format, identity, card_a, card_b having count(*) > 1
+union all
+select 'card_shares' from card_shares group by format, card having count(*) > 1
+union all
+select 'commander_cards' from commander_cards group by format, commander, card having count(*) > 1
+union all
+select 'decks and rejections' from judged group by source, source_id having count(*) > 1
