@@ -10,6 +10,7 @@ from decklore.odds._errors import OddsError
 from decklore.odds._fewest import fewest_copies
 from decklore.odds._game import GAMES, Game
 from decklore.odds._questions import by_turn, distribution, mulligan_rate, probability
+from decklore.odds._questions import lacks_place as lacks_place
 
 __all__ = [
     "GAMES",

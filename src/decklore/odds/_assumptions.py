@@ -11,6 +11,7 @@ def describe(setup: Setup) -> Iterator[str]:
     game = setup.game
     sizes = ", ".join(f"{setup.copies(cards)} `{cards.text}`" for cards in setup.counted)
     yield f"A shuffled deck of {game.size} cards, with {sizes}."
+    yield from setup.deck_assumptions
     for cards in setup.counted:
         if _overlaps(setup, cards):
             yield f"A card in more than one part of `{cards.text}` counts once."

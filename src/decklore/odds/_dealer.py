@@ -9,7 +9,6 @@ so that one multiplication deals a pile for every k at once.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache
 from math import comb, lcm
 from typing import TypeAlias
 
@@ -62,6 +61,7 @@ class Dealer:
         self._goals = goals
         self._piles = piles
         self._budget = budget
+        # The slots of pile 0; shifted by p, those of pile p.
         self._first_pile = sum(self.slot(step, 0) for step in range(steps))
 
     def slot(self, step: int, pile: int) -> int:
@@ -86,8 +86,12 @@ class Dealer:
             * polynomials.ways(library - cards_in(position[1], piles))
             for position, chance in chances.items()
         }
+        ends = lefts = 0
+        for goal, left in chances:
+            ends, lefts = ends | goal.ends, lefts | left
         for pile in piles:
-            layer = self._deal_pile(layer, step, pile, polynomials, watched)
+            if ends & self.slot(step, pile) or cards_in(lefts, [pile]):
+                layer = self._deal_pile(layer, step, pile, polynomials, watched)
         total = scale * comb(library, cards)
         for position, weight in layer.items():
             if ways := weight >> cards * polynomials.width:
@@ -107,12 +111,7 @@ class Dealer:
         draw, close, mask = self._goals.draw, self._goals.close, polynomials.mask
         is_watched = pile in watched
 
-        @cache
-        def remembered(slots: int) -> int:
-            later = slots & -slot & ~slot
-            done = (p for p in range(pile + 1) if p not in watched)
-            return ~fields(p for p in done if not later & self._first_pile << p)
-
+        masks: dict[int, int] = {}
         after: dict[Position, int] = defaultdict(int)
         for (goal, left), weight in layer.items():
             cards = left >> shift & _FIELD
@@ -126,9 +125,17 @@ class Dealer:
                 if not ways:
                     break
                 closed = close(goal, slot)
-                after[closed, left - (taken << shift) & remembered(closed.slots)] += ways
+                if closed.slots not in masks:
+                    masks[closed.slots] = ~self._finished(closed.slots, step, pile, watched)
+                after[closed, left - (taken << shift) & masks[closed.slots]] += ways
                 if is_settled:
                     break
                 goal = draw(goal, slot)
             self._budget.spend((taken + 1) * polynomials.cost)
         return after
+
+    def _finished(self, slots: int, step: int, pile: int, watched: list[int]) -> int:
+        """The fields of the piles, up to this one, that none of `slots` will count again."""
+        later = slots & -self.slot(step, pile + 1)
+        counted = self._first_pile
+        return fields([p for p in range(pile + 1) if not (later & counted << p or p in watched)])

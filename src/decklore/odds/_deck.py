@@ -1,7 +1,7 @@
 """A deck, as so many cards of each kind."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -18,10 +18,12 @@ class Decklist:
     Attributes:
         copies: The copies of each card that is shuffled.
         find: Gives the cards that a name in a query stands for, or raises `OddsError`.
+        assumptions: Sentences to add to those of every answer.
     """
 
     copies: Mapping[str, int]
     find: Callable[[str], Collection[str]]
+    assumptions: Sequence[str] = ()
 
 
 Deck: TypeAlias = Mapping[str, int] | Decklist

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple, TypeAlias
 
 from decklore.odds._budget import Budget
 from decklore.odds._dealer import Dealer, Position, cards_in, fields, pack
 from decklore.odds._game import draws_by
-from decklore.odds._goals import FALSE, TRUE, Goal, Goals, Operator
+from decklore.odds._goals import FALSE, TRUE, Goal, Goals
 from decklore.odds._mulligan import kept_hands
 from decklore.odds._piles import Hand, Piles
 from decklore.odds._setup import Setup
@@ -107,7 +108,7 @@ class _Run:
         else:
             owed = 0 if game.seen else game.hand
         left = pack(copies - gone for copies, gone in zip(self._piles.copies, dealt, strict=True))
-        return _State(goal, left, game.size - sum(dealt), owed)
+        return _State(goal, left & ~fields(self._piles.uncounted), game.size - sum(dealt), owed)
 
     def _set_prizes_aside(self, states: _States) -> _States:
         prizes, redrawn = self._setup.game.prizes, self._piles.redrawn
@@ -124,7 +125,7 @@ class _Run:
 
     def _draw(self, states: _States, step: int, cards: int) -> _States:
         dealt = self._deal(states, step, lambda state: state.owed + cards, watched=[])
-        return _merged((_State(*state[:3], 0), chance) for state, chance in dealt)
+        return _merged((state._replace(owed=0), chance) for state, chance in dealt)
 
     def _draw_extra(self, states: _States, step: int, index: int) -> _States:
         extra = self._setup.extras[index]
@@ -151,7 +152,7 @@ class _Run:
 
     def _all_moments(self) -> Iterator[_Moment]:
         extras = self._setup.extras
-        for place in self._places:
+        for place in self._places - {Place("prizes")}:
             yield self._moment(place, len(extras))
             if place.zone == "next":
                 yield _Moment(0, 0)
@@ -183,13 +184,9 @@ class _Run:
         if not isinstance(condition, Count):
             parts = [self._goal(part, extras, negated) for part in condition.parts]
             return self._goals.join("and" if (condition.word == "and") != negated else "or", parts)
+        high = inf if condition.high is None else condition.high
         slots = self._slots(condition, extras)
-        above: Operator = "fewer than" if negated else "at least"
-        below: Operator = "at least" if negated else "fewer than"
-        parts = [self._goals.threshold(above, condition.low, slots)]
-        if condition.high is not None:
-            parts.append(self._goals.threshold(below, condition.high + 1, slots))
-        return self._goals.join("or" if negated else "and", parts)
+        return self._goals.test("outside" if negated else "between", slots, condition.low, high)
 
     def _slots(self, count: Count, extras: int | None) -> int:
         piles = self._piles.of[count.cards]

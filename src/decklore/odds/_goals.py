@@ -5,25 +5,35 @@ it needs from which slots, so it forgets all else: counts past a threshold, and 
 """
 
 from collections.abc import Iterable
+from math import inf
 from typing import Literal, TypeAlias
 
 from decklore.odds._budget import Budget
 
-Operator: TypeAlias = Literal["at least", "fewer than", "and", "or", "each"]
+Operator: TypeAlias = Literal["between", "outside", "and", "or", "each"]
 
 
 class Goal:
-    """Equal goals are one object, so that states hash and compare by identity."""
+    """A join of `parts`, or a test that the cards still to come in `slots` are `low` to `high`.
 
-    __slots__ = ("ends", "need", "operator", "parts", "slots")
+    Equal goals are one object, so that states hash and compare by identity.
+    """
+
+    __slots__ = ("ends", "high", "low", "operator", "parts", "slots")
 
     def __init__(
-        self, operator: Operator, parts: tuple["Goal", ...] = (), slots: int = 0, need: int = 0
+        self,
+        operator: Operator,
+        parts: tuple["Goal", ...] = (),
+        slots: int = 0,
+        low: int = 0,
+        high: float = inf,
     ) -> None:
         self.operator = operator
         self.parts = parts
-        self.need = need
-        # Bit sets: the slots that some threshold counts, and those that are the last for one.
+        self.low = low
+        self.high = high
+        # Bit sets: the slots that some test counts, and those that are the last for one.
         ends = 1 << slots.bit_length() >> 1
         for part in parts:
             slots |= part.slots
@@ -45,12 +55,12 @@ class Goals:
         self._drawn: dict[tuple[Goal, int], Goal] = {}
         self._closed: dict[tuple[Goal, int], Goal] = {}
 
-    def threshold(self, operator: Operator, need: int, slots: int) -> Goal:
-        if need <= 0 or not slots:
-            return TRUE if (need <= 0) == (operator == "at least") else FALSE
-        key = operator, need, slots
+    def test(self, operator: Operator, slots: int, low: int, high: float) -> Goal:
+        if high < 0 or not slots or (low <= 0 and high == inf):
+            return TRUE if (low <= 0 <= high) == (operator == "between") else FALSE
+        key = operator, slots, max(low, 0), high
         if key not in self._made:
-            self._made[key] = Goal(operator, slots=slots, need=need)
+            self._made[key] = Goal(operator, (), *key[1:])
         return self._made[key]
 
     def join(self, operator: Operator, parts: Iterable[Goal]) -> Goal:
@@ -80,7 +90,7 @@ class Goals:
                 parts = [self.draw(p, slot) if p.slots & slot else p for p in goal.parts]
                 after = self.join(goal.operator, parts)
             else:
-                after = self.threshold(goal.operator, goal.need - 1, goal.slots)
+                after = self.test(goal.operator, goal.slots, goal.low - 1, goal.high - 1)
             self._drawn[goal, slot] = after
         return after
 
@@ -94,6 +104,6 @@ class Goals:
                 parts = [self.close(p, slot) if p.ends & slot else p for p in goal.parts]
                 after = self.join(goal.operator, parts)
             else:
-                after = self.threshold(goal.operator, goal.need, 0)
+                after = self.test(goal.operator, 0, goal.low, goal.high)
             self._closed[goal, slot] = after
         return after

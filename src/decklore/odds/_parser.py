@@ -271,9 +271,8 @@ def _unexpected(tokens: Tokens) -> OddsError:
     elif word.casefold() in (*_KEYWORDS, *_SIGNS):
         hint = "A test is cards, a comparison and a place, in that order; join tests with `and`."
     else:
-        hint = _slip(word) or did_you_mean(word, _KEYWORDS)
-    hint = hint or 'Join tests with `and` or `or`, and put a name with spaces in "quotes".'
-    return tokens.error(f"Unexpected {word!r}. {hint}")
+        hint = _slip(word) or f'{did_you_mean(word, _KEYWORDS)} A name with spaces needs "quotes".'
+    return tokens.error(f"Unexpected {word!r}. {hint.strip()}")
 
 
 def _slip(word: str) -> str:

@@ -23,6 +23,7 @@ _OTHER = "other"
 class Setup:
     game: Game
     kinds: Mapping[Kind, int]
+    deck_assumptions: tuple[str, ...]
     asked: tuple[Count, ...]
     until: Condition | None
     keep: tuple[Condition, ...]
@@ -96,6 +97,7 @@ def set_up(deck: Deck, game: Game, asked: Iterable[Count]) -> Setup:
     setup = Setup(
         game=game,
         kinds={},
+        deck_assumptions=tuple(deck.assumptions) if isinstance(deck, Decklist) else (),
         asked=tuple(asked),
         until=parse_hand_rule(game.until) if game.until else None,
         keep=tuple(map(parse_hand_rule, game.keep)),

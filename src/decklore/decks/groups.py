@@ -1,0 +1,106 @@
+"""A real deck as the odds calculator sees it: cards, and the names that pick some of them out."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+
+from decklore.cards.card import Card
+from decklore.cards.catalog import Catalog
+from decklore.colours import COLOUR_NAMES
+from decklore.decks.commanders import commander_label
+from decklore.decks.rules import Deck
+from decklore.errors import InputError
+from decklore.odds import Decklist, OddsError
+
+_MANA_VALUES = re.compile(r"([0-9]{1,7})(?:\.\.([0-9]{1,7}))?")
+_MANA = {name: letter for letter, name in COLOUR_NAMES.items()}
+_MANA |= {"colourless": "C", "colorless": "C"}
+_BLANK = ""
+
+
+def decklist(
+    deck: Deck,
+    catalog: Catalog,
+    groups: Mapping[str, Sequence[str]] | None = None,
+    size: int | None = None,
+) -> Decklist:
+    """The shuffled part of a deck, filled up to `size` with cards that are in no group.
+
+    A query may then name a card, `type:land`, `mv:2`, `mv:1..3`, `produces:G`, or one of `groups`,
+    each of which is a list of such names.
+    """
+    library = Counter(deck.cards) - Counter(deck.commanders)
+    listed = library.total() + deck.unknown_copies
+    if size is not None and size < listed:
+        raise OddsError(f"The deck has {listed} cards to shuffle, so its size cannot be {size}.")
+    blanks = (size or listed) - library.total()
+
+    def pick(name: str) -> set[str]:
+        if wanted := _selector(name, catalog):
+            return {card.name for card in library if wanted(card)}
+        card = _card(name, catalog)
+        if card in deck.commanders and card not in library:
+            raise OddsError(f"{card.name} is in the command zone, so it is never drawn.")
+        if card not in library:
+            raise OddsError(f"{card.name} is not in this deck.")
+        return {card.name}
+
+    own = {
+        group.casefold(): {card for name in names for card in pick(name.strip())}
+        for group, names in (groups or {}).items()
+    }
+    copies = {card.name: quantity for card, quantity in library.items()} | {_BLANK: blanks}
+    return Decklist(
+        copies,
+        lambda name: own[key] if (key := name.casefold()) in own else pick(name),
+        tuple(_assumptions(deck, blanks)),
+    )
+
+
+def _assumptions(deck: Deck, blanks: int) -> Iterator[str]:
+    if deck.commanders:
+        yield f"In the command zone, and never drawn: {commander_label(deck.commanders)}."
+    if blanks:
+        yield f"Unknown cards, which are in no group: {blanks}."
+    yield "A card's type is that of its front. `mv:` leaves out lands; `produces:` counts fetches."
+
+
+def _selector(name: str, catalog: Catalog) -> Callable[[Card], bool] | None:
+    field, _, value = (part.strip() for part in name.casefold().partition(":"))
+    if field == "type":
+        if not any(value in map(str.casefold, _types(card)) for card in catalog.cards):
+            close = get_close_matches(value, _known_types(catalog), n=1)
+            hint = f"Did you mean 'type:{close[0]}'?" if close else "Try `type:land` or `type:elf`."
+            raise OddsError(f"No card has the type {value!r}. {hint}")
+        return lambda card: value in map(str.casefold, _types(card))
+    if field == "mv":
+        span = _MANA_VALUES.fullmatch(value)
+        if not span or (low := int(span[1])) > (high := int(span[2] or span[1])):
+            raise OddsError("Give a mana value or a rising range, as in `mv:2` or `mv:1..3`.")
+        return lambda card: not card.is_land and low <= card.mana_value <= high
+    if field == "produces":
+        mana = set(_MANA.get(value, value.upper()))
+        if not mana or not mana <= set(_MANA.values()):
+            raise OddsError("Give letters of WUBRGC or a colour's name, as in `produces:G`.")
+        return lambda card: not mana.isdisjoint(card.produces)
+    return None
+
+
+def _card(name: str, catalog: Catalog) -> Card:
+    try:
+        return catalog.require(name)
+    except InputError as error:
+        if (kind := name.casefold().removesuffix("s")) in _known_types(catalog):
+            raise OddsError(f"No card is named {name!r}. Did you mean 'type:{kind}'?") from None
+        if ":" in name:
+            raise OddsError(f"{name!r} is no card, `type:`, `mv:` or `produces:`.") from None
+        raise OddsError(str(error)) from None
+
+
+def _types(card: Card) -> tuple[str, ...]:
+    return card.supertypes + card.types + card.subtypes
+
+
+def _known_types(catalog: Catalog) -> set[str]:
+    return {kind.casefold() for kinds in set(map(_types, catalog.cards)) for kind in kinds}
