@@ -29,7 +29,8 @@ def _prepare_database(database: Path, cache: Path) -> None:
 
     empty = cache / f"prefect-{version('prefect')}.db"
     with suppress(sqlite3.Error):
-        return _copy(empty, database)
+        _copy(empty, database)
+        return
     database.unlink(missing_ok=True)
     asyncio.run(provide_database_interface().create_db())
     with suppress(OSError, sqlite3.Error, DeckloreError):

@@ -4,7 +4,7 @@ import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
 
@@ -15,19 +15,20 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import get_current_settings, temporary_settings
 
 from decklore.errors import DeckloreError
+from decklore.flows.progress import say
 from decklore.store.folder import DataFolder
 
 _START_SECONDS = 120
 
 
 @contextmanager
-def prefect_server(folder: DataFolder, progress: Callable[[str], None]) -> Iterator[None]:
+def prefect_server(folder: DataFolder) -> Iterator[None]:
     """Use the server that Prefect's settings name or, if they name none, a private one."""
     if url := get_current_settings().api.url:
         _check(url)
         yield
     else:
-        with private_server(folder, progress):
+        with private_server(folder):
             yield
 
 
@@ -46,14 +47,13 @@ def _check(url: str) -> None:
 
 
 @contextmanager
-def private_server(folder: DataFolder, progress: Callable[[str], None]) -> Iterator[None]:
+def private_server(folder: DataFolder) -> Iterator[None]:
     """A whole server on loopback, behind a password, that ends when this process does."""
-    progress("Starting Prefect")
+    say("Starting Prefect")
     os.environ["no_proxy"] = f"{os.getenv('no_proxy') or os.getenv('NO_PROXY', '')},127.0.0.1"
     password = f"decklore:{secrets.token_hex()}"
     with _server_process(folder, password) as url:
-        settings = {"api.url": url, "api.auth_string": password}
-        with temporary_settings(settings, restore_defaults=["api.key"]):
+        with temporary_settings({"api.url": url, "api.auth_string": password, "api.key": None}):
             try:
                 yield
             finally:

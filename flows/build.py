@@ -1,0 +1,32 @@
+"""The build flow, with its heavy stages on a Dask cluster."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from prefect import flow
+
+from decklore.build import pipeline
+from decklore.flows.cluster import connected
+from decklore.flows.progress import listener, say
+from decklore.flows.server import prefect_server
+from decklore.store.folder import DataFolder
+from decklore.store.published import BuildSummary
+
+
+@flow(name="decklore-build")
+def build(data: Path, address: str) -> BuildSummary:
+    """Build with the counting spread over a Dask cluster, and publish on this machine."""
+    with connected(address) as cluster:
+        return pipeline.build(DataFolder(data), cluster.mapper(), say)
+
+
+def build_on_cluster(
+    folder: DataFolder, address: str, progress: Callable[[str], None]
+) -> BuildSummary:
+    """Run the flow, but check the folder and the cluster before waiting for a Prefect server."""
+    token = listener.set(progress)
+    try:
+        with folder.writing(), connected(address), prefect_server(folder):
+            return build(folder.root.resolve(), address)
+    finally:
+        listener.reset(token)

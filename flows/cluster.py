@@ -1,0 +1,141 @@
+"""The build's jobs as tasks on a Dask cluster, through prefect-dask."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import partial
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+import httpx
+from prefect import State, task
+from prefect.cache_policies import NO_CACHE
+from prefect.settings import get_current_settings
+
+from decklore.build.jobs import Mapper
+from decklore.errors import DeckloreError, InputError
+from decklore.flows.progress import say
+
+if TYPE_CHECKING:
+    from prefect_dask.task_runners import DaskTaskRunner
+
+CONNECT_SECONDS = 10.0
+WORKER_SECONDS = 60.0
+"""How long a cluster may be without workers before the build gives up."""
+
+_INSTALL = "pip install 'decklore[dask]'"
+_KEPT = "The published corpus is unchanged."
+
+_Job = Callable[[], Any]
+
+
+@contextmanager
+def connected(address: str) -> Iterator["Cluster"]:
+    try:
+        from prefect_dask.task_runners import DaskTaskRunner
+    except ImportError as error:
+        raise DeckloreError(f"building on a cluster needs the dask extra: {_INSTALL}") from error
+    with DaskTaskRunner(address=address, client_kwargs={"timeout": CONNECT_SECONDS}) as runner:
+        yield Cluster(runner)
+
+
+class Cluster:
+    def __init__(self, runner: "DaskTaskRunner") -> None:
+        self._runner, self._address = runner, runner.address
+        try:
+            self._client: Any = runner.client
+        except (ValueError, OverflowError) as error:
+            raise InputError(
+                f"{self._address!r} is not a scheduler's address, such as tcp://127.0.0.1:8786."
+            ) from error
+        except (OSError, RuntimeError, TypeError) as error:
+            raise DeckloreError(
+                f"cannot reach a Dask scheduler at {self._address} ({error}). Start one with "
+                "`dask scheduler`, or build without --cluster and the `[build] cluster` setting."
+            ) from error
+        self._require_workers()
+        self._require_same_release()
+
+    def mapper(self) -> Mapper:
+        """Call it inside a flow run, to which the tasks will belong."""
+        tracked = all(self._client.run(_reaches, get_current_settings().api.url).values())
+        say(f"Building on {self._address}; worker threads: {self._threads()}")
+        if not tracked:
+            say("Not every worker reaches the Prefect server, so it will not list their tasks")
+        return partial(self._map, tracked)
+
+    def _map(self, tracked: bool, function: Callable[[Any], Any], jobs: Iterable[Any]) -> Any:
+        """Takes a job only when a worker is about to have room, so that memory stays bounded."""
+        from distributed import KilledWorker
+
+        running: deque[Any] = deque()
+        try:
+            for job in jobs:
+                # Wrapped, or Prefect and Dask would walk through the job looking for futures.
+                running.append(self._submit(partial(function, job), function.__name__, tracked))
+                if len(running) > 2 * self._threads():
+                    yield self._result(running.popleft())
+            while running:
+                yield self._result(running.popleft())
+        except KilledWorker as error:
+            raise DeckloreError(
+                f"one job has killed several workers at {self._address}, which may lack memory: "
+                f"see their logs. {_KEPT}"
+            ) from error
+        except Exception as error:
+            if self._client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise DeckloreError(
+                f"lost the Dask scheduler at {self._address}. Start it and build again. {_KEPT}"
+            ) from error
+
+    def _submit(self, job: _Job, name: str, tracked: bool) -> Any:
+        if tracked:
+            return self._runner.submit(_run.with_options(name=name), {"job": job}).wrapped_future
+        return self._client.submit(job, pure=False)
+
+    def _result(self, future: Any) -> Any:
+        """Dask gives a lost worker's jobs to the others, but waits for ever if there are none."""
+        while True:
+            try:
+                result = future.result(timeout=1)
+            except TimeoutError:
+                self._require_workers()
+            else:
+                return result.result() if isinstance(result, State) else result
+
+    def _threads(self) -> int:
+        return sum(self._client.nthreads().values())
+
+    def _require_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise DeckloreError(
+                f"the Dask scheduler at {self._address} has no workers. Start some with "
+                f"`dask worker {self._address}` and build again. {_KEPT}"
+            ) from error
+
+    def _require_same_release(self) -> None:
+        for package in ("decklore", "prefect-dask"):
+            for worker, found in self._client.run(version, package, on_error="return").items():
+                if found != version(package):
+                    raise DeckloreError(
+                        f"the worker at {worker} lacks {package} {version(package)}. Install the "
+                        f"same releases there as here ({_INSTALL}) and restart it."
+                    )
+
+
+@task(cache_policy=NO_CACHE, persist_result=False)
+def _run(job: _Job) -> Any:
+    return job()
+
+
+def _reaches(api_url: str | None) -> bool:
+    """Runs on a worker, where a Prefect task cannot start without the server."""
+    try:
+        httpx.get(f"{api_url}/health", timeout=5)
+    except httpx.HTTPError:
+        return False
+    return True

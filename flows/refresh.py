@@ -1,0 +1,118 @@
+"""The refresh flow: cards and decks from every source that is on, then the build and the report."""
+
+from pathlib import Path
+from threading import Event
+
+from prefect import State, flow, task
+from prefect.artifacts import create_markdown_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.futures import wait
+
+from decklore.build import pipeline
+from decklore.crawl.run import crawl_source
+from decklore.crawl.sources import SOURCES, why_off
+from decklore.errors import DeckloreError
+from decklore.flows.build import build
+from decklore.flows.progress import CrawlTicker, say
+from decklore.flows.summary import Step, as_markdown, as_text
+from decklore.report.site import write_report
+from decklore.settings import Settings, load_settings
+from decklore.store.folder import DataFolder
+from decklore.store.raw import RawStore
+
+
+class _OfflineError(DeckloreError):
+    pass
+
+
+@flow(name="decklore-refresh")
+def refresh(data: Path, max_decks: int | None = None, minutes: float | None = None) -> None:
+    """Fetch, build and report. A step that fails marks the run as failed, after the rest."""
+    folder = DataFolder(data)
+    settings = load_settings(folder)
+    with folder.writing():
+        steps = _crawl_sources(folder, settings, max_decks, minutes)
+        steps.append(_step("build", _build(folder, settings.build.cluster, return_state=True)))
+        if steps[-1].outcome == "ok":
+            steps.append(_step("report", _report(folder, return_state=True)))
+    create_markdown_artifact(as_markdown(steps), key="decklore-refresh")
+    print(as_text(steps), flush=True)
+    if failed := [step.name for step in steps if step.outcome == "failed"]:
+        raise DeckloreError(f"not every step succeeded: see {', '.join(failed)} above.")
+
+
+def _crawl_sources(
+    folder: DataFolder, settings: Settings, max_decks: int | None, minutes: float | None
+) -> list[Step]:
+    off = [Step(name, "off", reason) for name in SOURCES if (reason := why_off(name, settings))]
+    for step in off:
+        # Whoever switched a source off has made the choice already.
+        if settings.source(step.name).enabled is None:
+            say(f"{step.name}: {step.message}")
+    on = [name for name in SOURCES if not why_off(name, settings)]
+    say(f"Fetching from {', '.join(on) or 'no source'}")
+
+    store, stop = RawStore(folder), Event()
+    runs = {
+        name: _crawl.submit(name, folder, store, settings, max_decks, minutes, stop) for name in on
+    }
+    try:
+        wait(list(runs.values()))
+    finally:
+        # After Ctrl-C, each source stores what it has before the folder's lock is let go.
+        stop.set()
+        endings = {name: run.result(raise_on_failure=False) for name, run in runs.items()}
+    if on and all(isinstance(ending, _OfflineError) for ending in endings.values()):
+        say("Offline: no source could be reached. Going on with what is stored.")
+    return [*(_step(name, run.state) for name, run in runs.items()), *off]
+
+
+def _step(name: str, state: State[str]) -> Step:
+    ending = state.result(raise_on_failure=False)
+    if isinstance(ending, DeckloreError | OSError):
+        return Step(name, "failed", str(ending))
+    return Step(name, "ok", state.result())
+
+
+# No task is retried, whatever Prefect's defaults are: the client has already tried again.
+@task(name="crawl", task_run_name="crawl {name}", cache_policy=NO_CACHE, retries=0)
+def _crawl(
+    name: str,
+    folder: DataFolder,
+    store: RawStore,
+    settings: Settings,
+    max_decks: int | None,
+    minutes: float | None,
+    stop: Event,
+) -> str:
+    result = crawl_source(
+        name,
+        folder,
+        store,
+        settings,
+        max_decks=max_decks,
+        minutes=minutes,
+        stop=stop,
+        progress=CrawlTicker(),
+    )
+    if not result.ok:
+        raise (_OfflineError if result.outcome == "offline" else DeckloreError)(result.message)
+    return result.message
+
+
+@task(name="build", task_run_name="build", cache_policy=NO_CACHE, retries=0)
+def _build(folder: DataFolder, cluster: str | None) -> str:
+    if pipeline.is_current(folder):
+        return "Nothing is new, so nothing was rebuilt."
+    summary = build(folder.root, cluster) if cluster else pipeline.build(folder, progress=say)
+    accepted, rejected = sum(summary.decks.values()), sum(summary.rejections.values())
+    return f"Decks published: {accepted:,}; left out: {rejected:,}."
+
+
+@task(name="report", task_run_name="report", cache_policy=NO_CACHE, retries=0)
+def _report(folder: DataFolder) -> str:
+    index = folder.report / "index.html"
+    if not index.exists() or index.stat().st_mtime < folder.database.stat().st_mtime:
+        say("Writing the report")
+        index = write_report(folder)
+    return str(index)

@@ -1,0 +1,50 @@
+"""The demo's data folder, which never holds a real deck."""
+
+import shutil
+from pathlib import Path
+
+from decklore.crawl.sources import SOURCES
+from decklore.demo.site import MTGJSON_PATH
+from decklore.errors import InputError
+from decklore.files import write_whole
+from decklore.store.folder import DataFolder
+
+
+def claim_folder(data: Path, *, named: bool) -> DataFolder:
+    """Mark `demo` inside the data folder as invented; or the folder itself, if `named` and free.
+
+    A folder that is only the default, or comes from the environment, is meant for real decks.
+    """
+    folder = DataFolder(data)
+    if not (folder.is_demo or (named and _is_unused(data))):
+        folder = DataFolder(data / "demo")
+    if not folder.is_demo:
+        if not _is_unused(folder.root) or data.is_file():
+            raise InputError(
+                f"the demo cannot use {folder.root}: something else is there. "
+                "Give it a new folder with --data."
+            )
+        folder.mark_as_demo()
+    return folder
+
+
+def _is_unused(path: Path) -> bool:
+    return not path.exists() or (path.is_dir() and not any(path.iterdir()))
+
+
+def start_over(folder: DataFolder, site_url: str, pace: float) -> None:
+    """Forget the decks of an earlier demo, and make the site the only source."""
+    for part in folder.raw.iterdir():
+        if part.is_dir():
+            shutil.rmtree(part)
+    write_whole(folder.settings, settings_for(site_url, pace).encode())
+
+
+def settings_for(site_url: str, pace: float) -> str:
+    served = {"mtgjson": site_url + MTGJSON_PATH, "tappedout": site_url}
+    return "\n".join(
+        f'[sources.{name}]\nbase_url = "{served[name]}"\npace = {pace}\n'
+        if name in served
+        else f"[sources.{name}]\nenabled = false\n"
+        for name in SOURCES
+    )
