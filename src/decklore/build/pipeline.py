@@ -12,7 +12,9 @@ from decklore.analytics.inclusion import card_shares, commander_cards
 from decklore.analytics.roles import card_roles
 from decklore.build.accepted import Accepted, accept_decks
 from decklore.build.jobs import Mapper, map_locally
+from decklore.build.models import add_models
 from decklore.build.partitions import add_partitions
+from decklore.build.profiles import add_profiles
 from decklore.build.screen import UNKNOWN_QUANTITY
 from decklore.bundled import code_files
 from decklore.cards.catalog import Catalog
@@ -43,7 +45,8 @@ def build(
             progress("Measuring popularity and influence")
             add_partitions(staging, accepted, mapper)
             _add_inclusion(staging, accepted)
-            # MODELS: "recommend" and "similar" add their steps here.
+            add_profiles(staging, accepted)
+            add_models(staging, accepted, mapper, progress)
             raw_decks = RawStore(folder).current("digest")
             staging.insert(
                 "internal.build",

@@ -1,0 +1,23 @@
+"""The build steps that learn from the decks: substitutes, quality, synergy and the recommender."""
+
+from collections.abc import Callable
+
+from decklore.build.accepted import Accepted
+from decklore.build.jobs import Mapper
+from decklore.build.recommender import recommender_tables
+from decklore.build.substitutes import substitute_tables
+from decklore.cards.frame import with_names
+from decklore.store.publish import Staging
+
+
+def add_models(
+    staging: Staging, accepted: Accepted, mapper: Mapper, progress: Callable[[str], None]
+) -> None:
+    by_format, cards = accepted.by_format(), accepted.cards
+    progress("Finding substitutes")
+    similar, quality = substitute_tables(by_format, cards, mapper)
+    staging.insert("similar_cards", with_names(similar, cards))
+    staging.insert("card_quality", with_names(quality, cards))
+    progress("Finding synergies and fitting the recommender")
+    for table, rows in recommender_tables(by_format, cards, similar, mapper):
+        staging.insert(table, rows)
