@@ -1,14 +1,17 @@
-"""Reading the published database."""
+"""Reading the published database.
 
-from collections.abc import Mapping, Sequence
+Commands start quickly because nothing here imports polars until a frame is asked for.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 import msgspec
-import polars as pl
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
@@ -16,9 +19,39 @@ from decklore.decks.record import FORMATS
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
 
+if TYPE_CHECKING:
+    import polars as pl
+
 FEW_COMMANDER_DECKS = 500
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+_Record = TypeVar("_Record")
+
+
+class _PackedCatalog(msgspec.Struct):
+    cards: list[msgspec.Raw]
+    index: dict[str, int]
+
+
+class _PackedCards(Sequence[Card]):
+    """Unpacks a card when it is asked for: a question needs a few hundred of tens of thousands."""
+
+    def __init__(self, packed: list[msgspec.Raw]) -> None:
+        self._packed, self._unpack = packed, msgspec.msgpack.Decoder(Card).decode
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    def __getitem__(self, card_id: Any) -> Any:
+        return self._unpack(self._packed[card_id])
+
+    def __iter__(self) -> Iterator[Card]:
+        return iter(self._all)
+
+    @cached_property
+    def _all(self) -> list[Card]:
+        return list(map(self._unpack, self._packed))
 
 
 class Database:
@@ -49,21 +82,34 @@ class Database:
     def __exit__(self, *_: object) -> None:
         self.connection.close()
 
-    def frame(self, query: str, parameters: Parameters = None) -> pl.DataFrame:
+    def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
+        import polars as pl
+
         return pl.DataFrame(self.connection.execute(query, parameters).to_arrow_table())
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
         return self.connection.execute(query, parameters).fetchall()
 
+    def grouped(
+        self, record: Callable[..., _Record], query: str, parameters: Parameters = None
+    ) -> defaultdict[Any, list[_Record]]:
+        """Rows by their first column, in order, each made into a record of its other columns."""
+        groups = defaultdict(list)
+        for row in self.rows(query, parameters):
+            groups[row[0]].append(record(*row[1:]))
+        return groups
+
     @cached_property
     def catalog(self) -> Catalog:
         """The cards and names as they were when this was built."""
-        fields = ", ".join(Card.__struct_fields__)
-        cards = self.rows(f"select {fields} from cards order by card_id")
-        return Catalog(
-            msgspec.convert(cards, list[Card]),
-            dict(self.rows("select key, card_id from internal.card_names order by rowid")),
-        )
+        try:
+            [(content,)] = self.rows("select content from internal.catalog")
+        except duckdb.CatalogException as error:
+            raise InputError(
+                f"{self.folder.database} lacks some of decklore's tables. Run `decklore build`."
+            ) from error
+        packed = msgspec.msgpack.decode(content, type=_PackedCatalog)
+        return Catalog(cast("list[Card]", _PackedCards(packed.cards)), packed.index)
 
     @cached_property
     def deck_counts(self) -> dict[str, int]:

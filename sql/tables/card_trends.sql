@@ -1,0 +1,24 @@
+-- One row per card: its last four quarters in card_history against the four before.
+create table card_trends (
+    format varchar not null,
+    card varchar not null,
+    since date not null,
+    earlier_share double not null,
+    recent_share double not null,
+    change double not null,
+    sure_change double not null,
+    direction varchar not null
+);
+
+comment on table card_trends is
+    'One row per card: its last four quarters in card_history against the four before.';
+comment on column card_trends.format is 'commander, cedh or duel.';
+comment on column card_trends.card is 'Full name of the card.';
+comment on column card_trends.since is
+    'Start of the recent period. With under eight quarters, each period has half of them.';
+comment on column card_trends.earlier_share is 'Its share of eligible decks in the earlier period.';
+comment on column card_trends.recent_share is 'The same in the recent period.';
+comment on column card_trends.change is 'recent_share - earlier_share.';
+comment on column card_trends.sure_change is
+    'The value nearest 0 in the 99% interval of change. Rank by this.';
+comment on column card_trends.direction is 'rising, falling or steady: the sign of sure_change.';

@@ -1,0 +1,130 @@
+"""`decklore card`."""
+
+from msgspec import to_builtins
+
+from decklore.cli.conditions import Since, Until, With, Without, show_selection
+from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
+from decklore.cli.output import print_json, print_table
+from decklore.cli.wording import counted, marked, percent, points, say
+from decklore.questions.arguments import check_limit, find_cards
+from decklore.questions.cards import CardProfile, card_profile
+from decklore.questions.selection import select_decks
+from decklore.questions.window import Window
+from decklore.store.folder import DataFolder
+from decklore.store.published import Database
+
+_QUARTERS_SHOWN = 12
+_BAR_WIDTH = 20
+
+
+def card(
+    name: str,
+    /,
+    *,
+    with_cards: With = (),
+    without: Without = (),
+    since: Since = None,
+    until: Until = None,
+    limit: int = 10,
+    format: FormatOption = None,
+    json: Json = False,
+    data: Data = DEFAULT_DATA,
+) -> int:
+    """Show how much a card is played, by whom and with what, and what can replace it.
+
+    With conditions or dates, show what else is in the decks that play it and meet them. The exit
+    status is then 1 if there are none.
+
+    Example: `decklore card "Sanguine Bond" --with "Exquisite Blood" --without "Sol Ring"`
+
+    Parameters
+    ----------
+    name
+        The card, spelled as loosely as in a deck file.
+    limit
+        Rows in each list.
+    """
+    window, limit = Window.of(since, until), check_limit(limit)
+    with Database(DataFolder(data)) as database:
+        chosen = database.choose_format(format)
+        cards = find_cards(database.catalog, [name, *with_cards])
+        if with_cards or without or window:
+            selection = select_decks(
+                database,
+                chosen,
+                with_cards=cards,
+                without_cards=find_cards(database.catalog, without),
+                window=window,
+                limit=limit,
+            )
+            print_json(to_builtins(selection)) if json else show_selection(selection)
+            return 0 if selection.decks else 1
+        profile = card_profile(database, chosen, cards[0], limit)
+    print_json(to_builtins(profile)) if json else _show(profile)
+    return 0
+
+
+def _show(card: CardProfile) -> None:
+    say("  ".join(filter(None, [card.card, card.mana_cost, card.type_line])), "bold")
+    eligible = counted(card.eligible_decks, f"eligible {card.format} deck")
+    say(f"In {card.decks:,} of {eligible} ({percent(card.share)}).")
+    if card.quality is not None:
+        say(f"Quality {card.quality:.2f}: how readily decks choose it over its substitutes.")
+    facts = [
+        f"Counts as {', '.join(card.roles)}." if card.roles else "",
+        "A Game Changer." if card.is_game_changer else "",
+        {
+            "banned": "Banned today.",
+            "not_legal": "Not legal today.",
+            "restricted": "Banned as a commander.",
+        }.get(card.legality),
+    ]
+    if any(facts):
+        say(" ".join(filter(None, facts)))
+    if card.commanders:
+        print_table(
+            ("Commander", "Decks", "Of", "Inclusion"),
+            [
+                (c.commander, c.decks, c.eligible_decks, percent(c.inclusion))
+                for c in card.commanders
+            ],
+            "Top commanders",
+        )
+    if card.partners:
+        print_table(
+            ("Card", "Score", "Together", "Relation"),
+            [(marked(p.card, p.is_banned), p.score, p.together, p.relation) for p in card.partners],
+            "Partners",
+        )
+    if card.substitutes:
+        print_table(
+            ("Card", "Similarity", "Quality"),
+            [(marked(s.card, s.is_banned), s.score, s.quality) for s in card.substitutes],
+            "Substitutes",
+        )
+    if card.history:
+        _show_trend(card)
+
+
+def _show_trend(card: CardProfile) -> None:
+    quarters = card.history[-_QUARTERS_SHOWN:]
+    peak = max(quarter.share for quarter in quarters) or 1
+    print_table(
+        ("Quarter", "Decks", "Of", "Share", ""),
+        [
+            (
+                f"{q.quarter.year} Q{q.quarter.month // 3 + 1}",
+                q.decks,
+                q.eligible_decks,
+                percent(q.share),
+                "#" * round(_BAR_WIDTH * q.share / peak),
+            )
+            for q in quarters
+        ],
+        "Trend, among dated decks",
+    )
+    if trend := card.trend:
+        say(
+            f"{trend.direction.capitalize()}: {percent(trend.recent_share)} since {trend.since}, "
+            f"against {percent(trend.earlier_share)} just before ({points(trend.change)})."
+        )

@@ -1,0 +1,145 @@
+"""`decklore commander`."""
+
+from itertools import groupby
+
+from msgspec import to_builtins
+
+from decklore.cli.conditions import Since, Until, With, Without, show_selection
+from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
+from decklore.cli.output import out, print_json, print_table
+from decklore.cli.wording import counted, marked, percent, points, say
+from decklore.questions.arguments import check_limit, find_cards, find_commanders
+from decklore.questions.commanders import CommanderProfile, Results, Slot, commander_profile
+from decklore.questions.selection import select_decks
+from decklore.questions.window import Window
+from decklore.store.folder import DataFolder
+from decklore.store.published import Database
+
+_PAIRINGS_SHOWN = 10
+
+
+def commander(
+    name: str,
+    partner: str | None = None,
+    /,
+    *,
+    with_cards: With = (),
+    without: Without = (),
+    since: Since = None,
+    until: Until = None,
+    limit: int = 20,
+    format: FormatOption = None,
+    json: Json = False,
+    data: Data = DEFAULT_DATA,
+) -> int:
+    """Show a commander's cards, its average deck, its distinct builds and its results.
+
+    With conditions or dates, show what is in those of its decks that meet them. The exit status
+    is 1 if there are no such decks.
+
+    Example: `decklore commander "Tymna the Weaver" "Kraum, Ludevic's Opus" --format cedh`
+
+    Parameters
+    ----------
+    name
+        The commander, spelled as loosely as in a deck file.
+    partner
+        The second commander of a pair.
+    limit
+        Rows in each list of cards.
+    """
+    window, limit = Window.of(since, until), check_limit(limit)
+    with Database(DataFolder(data)) as database:
+        chosen = database.choose_format(format)
+        commanders = find_commanders(database.catalog, [name, partner] if partner else name)
+        if with_cards or without or window:
+            selection = select_decks(
+                database,
+                chosen,
+                commanders=commanders,
+                with_cards=find_cards(database.catalog, with_cards),
+                without_cards=find_cards(database.catalog, without),
+                window=window,
+                limit=limit,
+            )
+            print_json(to_builtins(selection)) if json else show_selection(selection)
+            return 0 if selection.decks else 1
+        profile = commander_profile(database, chosen, commanders, limit)
+    print_json(to_builtins(profile)) if json else _show(profile)
+    return 0 if profile.decks else 1
+
+
+def _show(profile: CommanderProfile) -> None:
+    decks = counted(profile.decks, f"{profile.format} deck")
+    precons = f", {profile.near_precons:,} close to a precon" if profile.near_precons else ""
+    say(f"{profile.commander} ({profile.identity}): {decks}{precons}", "bold")
+    if profile.caution:
+        say(profile.caution)
+    if not profile.decks and not profile.pairings:
+        say("`decklore advise --commander NAME` suggests cards for it all the same.")
+    for title, picks in (
+        ("Most played", profile.cards),
+        ("Highest synergy", profile.synergy_cards),
+    ):
+        rows = [
+            (
+                marked(pick.card, pick.is_banned),
+                pick.decks,
+                pick.eligible_decks,
+                percent(pick.inclusion),
+                points(pick.synergy),
+            )
+            for pick in picks
+        ]
+        if rows:
+            print_table(("Card", "Decks", "Of", "Inclusion", "Synergy"), rows, title)
+    if profile.builds:
+        print_table(
+            ("Decks", "Share", "Marked by"),
+            [
+                (build.decks, percent(build.share), "; ".join(build.cards))
+                for build in profile.builds
+            ],
+            "Distinct builds",
+        )
+    if profile.norms:
+        print_table(
+            ("Role", "Mean", "Usual"),
+            [(norm.role, round(norm.mean), f"{norm.low} to {norm.high}") for norm in profile.norms],
+            "Counts",
+        )
+    if profile.average_deck:
+        _show_deck(profile.average_deck)
+    if profile.results:
+        _show_results(profile.results)
+    if profile.pairings:
+        rows = [(pair.commander, pair.decks) for pair in profile.pairings[:_PAIRINGS_SHOWN]]
+        print_table(("Commanders", "Decks"), rows, "As one of a pair")
+
+
+def _show_deck(slots: list[Slot]) -> None:
+    say("\nAverage deck", "bold")
+    for kind, group in groupby(slots, key=lambda slot: slot.type):
+        copies = {slot.card: slot.quantity for slot in group}
+        names = "; ".join(f"{n} {name}" if n > 1 else name for name, n in copies.items())
+        out.print(f"{kind} ({sum(copies.values())}): {names}")
+
+
+def _show_results(results: Results) -> None:
+    def rate(value: float, low: float | None, high: float | None, usual: float | None) -> str:
+        return f"{value:.1%} (95% interval {low:.1%} to {high:.1%}; all commanders {usual:.1%})"
+
+    say(f"\nTournament results, from {results.entries:,} of its entries", "bold")
+    if results.win_rate is not None:
+        won = rate(
+            results.win_rate, results.win_rate_low, results.win_rate_high, results.format_win_rate
+        )
+        say(f"Won {results.wins:,}, lost {results.losses:,}, drew {results.draws:,}: {won}.")
+    if results.top_quarter_rate is not None:
+        placed = rate(
+            results.top_quarter_rate,
+            results.top_quarter_low,
+            results.top_quarter_high,
+            results.format_top_quarter_rate,
+        )
+        say(f"In the top quarter of its event: {placed}.")

@@ -1,0 +1,57 @@
+"""`--with`, `--without`, `--since` and `--until`: the options, and the answer that they ask for."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from decklore.cli.output import print_table
+from decklore.cli.wording import counted, listed, percent, points, say
+from decklore.questions.window import Window
+
+if TYPE_CHECKING:
+    from decklore.questions.selection import Selection
+
+_REPEATABLE = Parameter(negative="", show_default=False)
+
+With = Annotated[
+    tuple[str, ...],
+    _REPEATABLE,
+    Parameter(name="--with", help="Only decks that play this card too. May be repeated."),
+]
+Without = Annotated[
+    tuple[str, ...],
+    _REPEATABLE,
+    Parameter(name="--without", help="Only decks that do not play this card. May be repeated."),
+]
+Since = Annotated[
+    str | None, Parameter(help="Only decks from this date on: 2024, 2024-06 or 2024-06-15.")
+]
+Until = Annotated[
+    str | None, Parameter(help="Only decks up to the end of this year, month or day.")
+]
+
+
+def show_selection(selection: "Selection") -> None:
+    conditions = [
+        f"led by {selection.commander}" if selection.commander else "",
+        f"with {listed(selection.with_cards)}" if selection.with_cards else "",
+        f"without {listed(selection.without_cards, 'or')}" if selection.without_cards else "",
+        str(Window(selection.since, selection.until)),
+    ]
+    decks = counted(selection.decks, f"{selection.format} deck")
+    say(f"{decks} {', '.join(filter(None, conditions))}", "bold")
+    if selection.undated_decks:
+        say(f"The dates leave out {counted(selection.undated_decks, 'undated deck')}.")
+    for title, cards in (
+        ("Most played in them", selection.cards),
+        ("Played more than is usual for their colours", selection.synergy_cards),
+    ):
+        if cards:
+            print_table(
+                ("Card", "Decks", "Share", "Usual", "Synergy"),
+                [
+                    (c.card, c.decks, percent(c.share), percent(c.usual_share), points(c.synergy))
+                    for c in cards
+                ],
+                title,
+            )

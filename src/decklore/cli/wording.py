@@ -1,0 +1,30 @@
+"""Numbers and lists as the answers about cards and decks put them."""
+
+from collections.abc import Sequence
+
+from decklore.cli.output import out
+
+
+def say(text: str, style: str | None = None) -> None:
+    out.print(text, style=style, soft_wrap=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Sequence[str], joint: str = "and") -> str:
+    """With semicolons, since card names have commas."""
+    return f" {joint} ".join(filter(None, ["; ".join(names[:-1]), names[-1]]))
+
+
+def percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
+def points(difference: float) -> str:
+    return f"{difference:+.1%}"
+
+
+def marked(name: str, is_banned: bool) -> str:
+    return f"{name} (banned)" if is_banned else name

@@ -1,0 +1,35 @@
+"""What a question is asked about, from names and numbers as people give them."""
+
+from collections.abc import Iterable
+
+from decklore.cards.card import Card
+from decklore.cards.catalog import Catalog
+from decklore.errors import InputError
+
+Names = str | Iterable[str]
+
+_MOST_ROWS = 1_000_000
+
+
+def find_cards(catalog: Catalog, names: Names) -> list[Card]:
+    return list(dict.fromkeys(map(catalog.require, _each(names))))
+
+
+def find_commanders(catalog: Catalog, names: Names) -> list[Card]:
+    """In name order. One name may join two partners, as `commander` columns do."""
+    found = {
+        card
+        for name in _each(names)
+        for card in catalog.find_commanders(name) or [catalog.require(name)]
+    }
+    return sorted(found, key=lambda card: card.name)
+
+
+def check_limit(limit: int) -> int:
+    if limit < 0:
+        raise InputError(f"the limit cannot be negative, and is {limit}.")
+    return min(limit, _MOST_ROWS)
+
+
+def _each(names: Names) -> Iterable[str]:
+    return [names] if isinstance(names, str) else names

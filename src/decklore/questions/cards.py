@@ -1,0 +1,158 @@
+"""What the corpus knows of a card."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from decklore.cards.card import Card
+from decklore.colours import MASKS
+from decklore.store.published import Database
+
+LEGALITY = "if($format = 'duel', cards.duel_legality, cards.commander_legality)"
+IS_BANNED = f"{LEGALITY} in ('banned', 'not_legal')"
+
+LEAST_DECKS = 5
+"""A row that rests on fewer decks is listed after every row that rests on more."""
+
+
+class Leader(Struct):
+    commander: str
+    decks: int
+    eligible_decks: int
+    inclusion: float
+
+
+class Partner(Struct):
+    card: str
+    score: float
+    together: int
+    relation: str
+    is_banned: bool
+
+
+class Substitute(Struct):
+    card: str
+    score: float
+    quality: float | None
+    is_banned: bool
+
+
+class Quarter(Struct):
+    quarter: date
+    decks: int
+    eligible_decks: int
+    share: float
+
+
+class Trend(Struct):
+    since: date
+    earlier_share: float
+    recent_share: float
+    change: float
+    direction: str
+
+
+class CardProfile(Struct):
+    format: str
+    card: str
+    identity: str
+    mana_cost: str
+    type_line: str
+    roles: list[str]
+    legality: str
+    is_game_changer: bool
+    decks: int
+    eligible_decks: int
+    share: float
+    quality: float | None
+    commanders: list[Leader]
+    partners: list[Partner]
+    substitutes: list[Substitute]
+    history: list[Quarter]
+    trend: Trend | None
+
+
+_ASKED = "format = $format and ($card is null or card = $card)"
+
+_FACTS = f"""
+    select
+        cards.name, identity, mana_cost, type_line, roles, {LEGALITY}, is_game_changer,
+        coalesce(decks, 0), coalesce(eligible_decks, 0), coalesce(share, 0), quality
+    from cards
+    left join (from card_shares where {_ASKED}) as shares on shares.card = cards.name
+    left join (from card_quality where {_ASKED}) as qualities on qualities.card = cards.name
+    where if($card is null, decks > 0, cards.name = $card)
+    order by cards.name
+"""
+_LEADERS = f"""
+    select card, commander, decks, eligible_decks, inclusion
+    from commander_cards
+    join cards on cards.name = card
+    join internal.commander_picks using (format, commander, card_id)
+    where {_ASKED} and ($card is null or cards.name = $card)
+    window best as (partition by card order by decks < {LEAST_DECKS}, chance desc, commander)
+    qualify row_number() over best <= $limit
+    order by card, row_number() over best
+"""
+PARTNERS = f"""
+    select card as asked, other as card, score, together, relation, {IS_BANNED} as is_banned
+    from (from synergies where {_ASKED} and rank <= $limit)
+    join cards on cards.name = other
+    order by asked, rank
+"""
+SUBSTITUTES = f"""
+    select alike.card as asked, other as card, score, quality, {IS_BANNED} as is_banned
+    from (from similar_cards where {_ASKED} and rank <= $limit) as alike
+    join cards on cards.name = other
+    left join card_quality on card_quality.format = $format and card_quality.card = other
+    order by asked, rank
+"""
+_HISTORY = f"""
+    select card, quarter, decks, eligible_decks, share
+    from card_history where {_ASKED} order by card, quarter
+"""
+_TRENDS = f"""
+    select card, since, earlier_share, recent_share, change, direction
+    from card_trends where {_ASKED}
+"""
+
+
+def card_profile(database: Database, format: str, card: Card, limit: int = 10) -> CardProfile:
+    profile = card_profiles(database, format, card.name, limit)[card.name]
+    if not profile.decks:
+        profile.eligible_decks = _eligible_decks(database, format, card)
+    return profile
+
+
+def card_profiles(
+    database: Database, format: str, card: str | None = None, limit: int = 10
+) -> dict[str, CardProfile]:
+    """Of one card, by its full name, or of every card played in the format."""
+    asked = {"format": format, "card": card}
+    leaders = database.grouped(Leader, _LEADERS, asked | {"limit": limit})
+    partners = database.grouped(Partner, PARTNERS, asked | {"limit": limit})
+    substitutes = database.grouped(Substitute, SUBSTITUTES, asked | {"limit": limit})
+    history = database.grouped(Quarter, _HISTORY, asked)
+    trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
+    return {
+        name: CardProfile(
+            format,
+            name,
+            *facts,
+            commanders=leaders[name],
+            partners=partners[name],
+            substitutes=substitutes[name],
+            history=history[name],
+            trend=trends.get(name),
+        )
+        for name, *facts in database.rows(_FACTS, asked)
+    }
+
+
+def _eligible_decks(database: Database, format: str, card: Card) -> int:
+    counts = database.rows(
+        "select identity, count(*) from decks "
+        "where format = $format and coalesce(as_of >= $released, true) group by identity",
+        {"format": format, "released": card.released},
+    )
+    return sum(decks for identity, decks in counts if not MASKS[card.identity] & ~MASKS[identity])
