@@ -85,14 +85,19 @@ _FACTS = f"""
     order by cards.name
 """
 _LEADERS = f"""
+    with ranked as (
+        select
+            *,
+            row_number() over (
+                partition by card order by decks < {LEAST_DECKS}, chance desc, commander
+            ) as rank
+        from commander_cards
+        join (select card_id, name as card from cards) using (card)
+        join internal.commander_picks using (format, commander, card_id)
+        where {_ASKED}
+    )
     select card, commander, decks, eligible_decks, inclusion
-    from commander_cards
-    join cards on cards.name = card
-    join internal.commander_picks using (format, commander, card_id)
-    where {_ASKED} and ($card is null or cards.name = $card)
-    window best as (partition by card order by decks < {LEAST_DECKS}, chance desc, commander)
-    qualify row_number() over best <= $limit
-    order by card, row_number() over best
+    from ranked where rank <= $limit order by card, rank
 """
 PARTNERS = f"""
     select card as asked, other as card, score, together, relation, {IS_BANNED} as is_banned

@@ -97,14 +97,20 @@ _RESULTS = f"""
 
 def _picks(order: str) -> str:
     return f"""
-        select commander, card, decks, eligible_decks, inclusion, synergy, {IS_BANNED}
-        from commander_cards
-        join cards on cards.name = card
-        join internal.commander_picks using (format, commander, card_id)
-        where {_ASKED}
-        window best as (partition by commander order by decks < {LEAST_DECKS}, {order} desc, card)
-        qualify row_number() over best <= $limit
-        order by commander, row_number() over best
+        with ranked as (
+            select
+                *,
+                {IS_BANNED} as is_banned,
+                row_number() over (
+                    partition by commander order by decks < {LEAST_DECKS}, {order} desc, card
+                ) as rank
+            from commander_cards
+            join cards on cards.name = card
+            join internal.commander_picks using (format, commander, card_id)
+            where {_ASKED}
+        )
+        select commander, card, decks, eligible_decks, inclusion, synergy, is_banned
+        from ranked where rank <= $limit order by commander, rank
     """
 
 

@@ -85,7 +85,8 @@ class Database:
     def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
         import polars as pl
 
-        return pl.DataFrame(self.connection.execute(query, parameters).to_arrow_table())
+        result = self.connection.sql(query, params=parameters)
+        return pl.DataFrame(None if result is None else result.to_arrow_table())
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
         return self.connection.execute(query, parameters).fetchall()
