@@ -1,7 +1,7 @@
 """The report: a static site that opens from disk and asks the network for nothing."""
 
 import shutil
-from importlib.resources import files
+from importlib.metadata import distribution
 from pathlib import Path
 
 from decklore.errors import DeckloreError, InputError
@@ -48,8 +48,9 @@ def _copy_assets(assets: Path) -> None:
     assets.mkdir(parents=True)
     for asset in _ASSETS.iterdir():
         shutil.copyfile(asset, assets / asset.name)
+    bokeh = distribution("bokeh")
     for name in _BOKEH_SCRIPTS:
-        (assets / name).write_bytes((files("bokeh") / "server/static/js" / name).read_bytes())
+        shutil.copyfile(str(bokeh.locate_file(f"bokeh/server/static/js/{name}")), assets / name)
 
 
 def _swap(site: Path, report: Path) -> None:

@@ -1,0 +1,11 @@
+"""Names and numbers as the report and the picture spell them."""
+
+FORMAT_NAMES = {"commander": "Commander", "cedh": "cEDH", "duel": "Duel Commander"}
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
