@@ -184,6 +184,10 @@ def health(database: Database) -> dict[str, Any]:
     }
 
 
+def is_invented(database: Database) -> bool:
+    return bool(database.rows("select is_invented from internal.build")[0][0])
+
+
 def site_of(source: str) -> Source | None:
     """The known site that a source's decks came from. An imported corpus may name one."""
     words = ["mtgjson"] if source == PRECON_SOURCE else re.split(r"[\W_]", source.lower())

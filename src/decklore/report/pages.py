@@ -7,10 +7,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from decklore.colours import IDENTITY_NAMES
-from decklore.report.overview import cards_with_same_text, format_overview, health
+from decklore.report.overview import cards_with_same_text, format_overview, health, is_invented
 from decklore.report.palette import MANA
 from decklore.report.partition import PartitionPages
-from decklore.report.words import FORMAT_NAMES, counted, percent
+from decklore.words import FORMAT_NAMES, counted, percent
 from decklore.store.published import Database
 
 
@@ -25,7 +25,9 @@ def write_pages(database: Database, site: Path) -> None:
     default_format = database.choose_format(None)
     same_text, partition_pages = cards_with_same_text(database), PartitionPages(database)
     for format, decks in database.deck_counts.items():
-        partitions = database.frame("select * from partitions where format = ?", [format]).to_dicts()
+        partitions = database.frame(
+            "select * from partitions where format = ?", [format]
+        ).to_dicts()
         overview = format_overview(database, format, same_text) if decks else {}
         for path in [f"{format}/index.html", *["index.html"] * (format == default_format)]:
             write(path, "overview.html", format=format, partitions=partitions, **overview)
@@ -49,7 +51,7 @@ def _templates(database: Database) -> Environment:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"counted": counted, "percent": percent, "number": "{:,}".format}
     templates.globals |= {
-        "is_invented": database.rows("select is_invented from internal.build")[0][0],
+        "is_invented": is_invented(database),
         "built_at": datetime.fromtimestamp(database.folder.database.stat().st_mtime, UTC),
         "deck_counts": database.deck_counts,
         "health": health(database),

@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from decklore.analytics.graph import Graph
 from decklore.questions import pairs
 from decklore.report import charts
 from decklore.report.layout import LABEL_SIZE, TITLE_SIZE, communities_of, lay_out
@@ -71,35 +72,42 @@ class PartitionPages:
             "where format = ? and identity = ? and together > 0",
             [format, identity],
         )["influence"].to_numpy()
-
-        def strongest(lands: bool, limit: int) -> list[dict[str, Any]]:
-            found = pairs.strongest_pairs(database, format, identity, lands=lands, limit=limit)
-            return found.to_dicts()
-
-        return lists | {
-            "pairs": strongest(False, _LISTED),
-            "land_pairs": strongest(True, _LAND_PAIRS),
-            "curve": charts.influence_curve(influence) if len(influence) else None,
-            "graph": self._graph(format, identity, lists["cards"]) if lists["cards"] else None,
-        }
-
-    def _graph(self, format: str, identity: str, cards: list[dict[str, Any]]) -> dict[str, Any]:
-        graph = pairs.graph(self._database, format, identity)
-        communities = communities_of(graph)
-        layout = lay_out(graph, communities)
-        panels = {panel.community: panel for panel in layout.panels}
+        partition = pairs.partition(database, format, identity)
         return {
-            "width": layout.width,
-            "height": layout.height,
-            "label_size": LABEL_SIZE,
-            "title_size": TITLE_SIZE,
-            "communities": [
-                vars(panels[found.number]) | {"name": found.name, "cards": found.cards}
-                for found in communities
-            ],
-            "cards": [card | vars(layout.labels[card["card"]]) for card in cards],
-            "edges": [vars(edge) for edge in layout.edges],
+            **lists,
+            **listed_pairs(partition.strong_pairs),
+            "curve": charts.influence_curve(influence) if len(influence) else None,
+            "graph": _drawn(partition.graph, lists["cards"]) if partition.graph else None,
         }
+
+
+def listed_pairs(strong_pairs: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    """The strongest `pairs`, and apart from them the strongest `land_pairs`."""
+    ranked = strong_pairs.sort("strength", "card_a", "card_b", descending=[True, False, False])
+    shown = ("card_a", "card_b", "strength", "influence", "lift", "together")
+    return {
+        "pairs": ranked.filter(is_land_pair=False).select(shown).head(_LISTED).to_dicts(),
+        "land_pairs": ranked.filter(is_land_pair=True).select(shown).head(_LAND_PAIRS).to_dicts(),
+    }
+
+
+def _drawn(graph: Graph, cards: list[dict[str, Any]]) -> dict[str, Any]:
+    """What assets/graph.js draws."""
+    communities = communities_of(graph)
+    layout = lay_out(graph, communities)
+    panels = {panel.community: panel for panel in layout.panels}
+    return {
+        "width": layout.width,
+        "height": layout.height,
+        "label_size": LABEL_SIZE,
+        "title_size": TITLE_SIZE,
+        "communities": [
+            vars(panels[found.number]) | {"name": found.name, "cards": found.cards}
+            for found in communities
+        ],
+        "cards": [card | vars(layout.labels[card["card"]]) for card in cards],
+        "edges": [vars(edge) for edge in layout.edges],
+    }
 
 
 def _by_partition(rows: pl.DataFrame) -> dict[tuple[Any, ...], list[dict[str, Any]]]:

@@ -1,4 +1,4 @@
-"""A synergy graph as a picture, and as GraphML."""
+"""A synergy graph as a picture."""
 
 import warnings
 from contextlib import AbstractContextManager
@@ -6,15 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
-import networkx as nx
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from decklore.analytics.graph import Graph
 from decklore.files import replacing
 from decklore.report.labels import FONT, text_width, wrap
-from decklore.report.layout import LABEL_SIZE, TITLE_SIZE, Box, Layout, communities_of
+from decklore.report.layout import LABEL_SIZE, TITLE_SIZE, Box, Layout
 from decklore.report.palette import INK, MUTED
 
 _MARGIN = 16
@@ -24,16 +22,6 @@ _NOTE_SIZE = 13
 _NOTE_HEIGHT = 19
 _PIXELS_PER_POINT = 1.5
 _STYLE = {"font.family": FONT, "text.parse_math": False, "svg.fonttype": "none"}
-
-
-def write_graphml(graph: Graph, path: Path) -> None:
-    """Nodes also get `label`, which most viewers show, and `community_name`."""
-    named = graph.copy()
-    for community in communities_of(graph):
-        for card in community.cards:
-            named.add_node(card, label=card, community_name=community.name)
-    with replacing(path) as unfinished:
-        nx.write_graphml(named, unfinished, named_key_ids=True)
 
 
 def write_picture(figure: Figure, path: Path) -> None:

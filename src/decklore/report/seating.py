@@ -66,7 +66,9 @@ def _grid(least_seats: int, columns: int) -> tuple[Floats, Floats]:
     return seats, across**2 + 0.6 * down**2 + _HIDDEN_EDGE_COST * is_hidden
 
 
-def _improve(seat_of: Seating, links: Floats, costs: Floats, pulls: Floats) -> tuple[float, Seating]:
+def _improve(
+    seat_of: Seating, links: Floats, costs: Floats, pulls: Floats
+) -> tuple[float, Seating]:
     """Swap the two cards (or a card and a gap) that gain most, until none gain."""
     while True:
         apart = costs[seat_of][:, seat_of]

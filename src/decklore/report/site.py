@@ -5,6 +5,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from decklore.errors import DeckloreError, InputError
+from decklore.report.lookups import write_lookups
 from decklore.report.pages import write_pages
 from decklore.store.folder import DataFolder
 from decklore.store.published import Database
@@ -24,6 +25,7 @@ def write_report(folder: DataFolder) -> Path:
         try:
             _copy_assets(site / "assets")
             write_pages(database, site)
+            write_lookups(database, site / "data")
             _swap(site, folder.report)
         except OSError as error:
             raise DeckloreError(

@@ -1,6 +1,8 @@
 // Charts, drawn by BokehJS from what charts.py describes.
 "use strict";
 
+Bokeh.logger.set_level("warn");
+
 const theme = (() => {
   const style = getComputedStyle(document.body);
   const colour = (name) => style.getPropertyValue(`--${name}`).trim();
@@ -52,7 +54,7 @@ function logFigure(chart, values, options) {
   const steps = high / low > 1000 ? [1] : [1, 2, 5];
   const powers = Array.from({ length: 12 }, (_, power) => 10 ** (power - 3));
   const ticks = powers.flatMap((power) => steps.map((step) => step * power));
-  plot.left[0].ticker = new Bokeh.FixedTicker({ ticks });
+  plot.left[0].ticker = plot.ygrid.ticker = new Bokeh.FixedTicker({ ticks });
   return plot;
 }
 

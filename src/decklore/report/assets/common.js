@@ -41,7 +41,7 @@ function deliver(data) {
 
 const number = (value) => value.toLocaleString("en");
 const decimal = (value) => value?.toFixed(2) ?? "";
-const percent = (share) => `${(100 * share).toFixed(share !== 0 && Math.abs(share) < 0.1 ? 1 : 0)}%`;
+const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A name without case, accents or punctuation. */

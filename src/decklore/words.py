@@ -1,4 +1,4 @@
-"""Names and numbers as the report and the picture spell them."""
+"""Names and numbers as commands, pictures and the report spell them."""
 
 FORMAT_NAMES = {"commander": "Commander", "cedh": "cEDH", "duel": "Duel Commander"}
 
@@ -8,4 +8,4 @@ def counted(count: int, singular: str, plural: str | None = None) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"

@@ -1,0 +1,91 @@
+"""The synergy graph of one partition as files: a picture and GraphML."""
+
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+
+from decklore.analytics.graph import Graph
+from decklore.colours import IDENTITY_NAMES
+from decklore.errors import InputError
+from decklore.files import replacing
+from decklore.questions import pairs
+from decklore.questions.window import Window
+from decklore.report.layout import Community, communities_of, lay_out
+from decklore.report.overview import is_invented
+from decklore.report.partition import listed_pairs
+from decklore.report.picture import draw, write_picture
+from decklore.words import FORMAT_NAMES, counted
+from decklore.store.published import Database
+
+_PICTURES = (".png", ".svg", ".pdf")
+_GRAPHML = ".graphml"
+_KEY = (
+    "A line joins two cards that are among each other's five strongest pairs; thicker is "
+    "stronger. Each panel is a community, named after its key cards, and dashes link communities."
+)
+
+
+def export_graph(
+    database: Database,
+    format: str,
+    identity: str,
+    window: Window,
+    output: Path,
+    most_communities: int | None = None,
+) -> dict[str, Any]:
+    """Write the two files, and return what they show and where they are."""
+    picture = _picture_path(output, "-".join([format, identity, *str(window).split()]))
+    graphml = picture.with_suffix(_GRAPHML)
+    partition = pairs.partition(database, format, identity, window.since, window.until)
+    communities = communities_of(partition.graph)
+    drawn = communities[:most_communities]
+    title = f"{IDENTITY_NAMES[identity]} in {FORMAT_NAMES[format]} {window}".strip()
+
+    notes = [f"{counted(partition.decks, 'deck')}. {_KEY if drawn else 'No pair stands out.'}"]
+    if len(drawn) < len(communities):
+        notes[0] += f" These are the largest {len(drawn)} of {len(communities)}."
+    if partition.caution:
+        notes.append(f"Caution: {partition.caution}")
+    if is_invented(database):
+        notes.append("This is the demo. Every card and deck here is invented.")
+    write_picture(draw(lay_out(partition.graph, drawn), title, notes), picture)
+    _write_graphml(partition.graph, communities, graphml)
+    return {
+        "title": title,
+        "format": format,
+        "identity": identity,
+        **vars(window),
+        "decks": partition.decks,
+        "caution": partition.caution,
+        "is_invented": is_invented(database),
+        **listed_pairs(partition.strong_pairs),
+        "communities": [
+            {"community": found.number, "name": found.name, "cards": found.cards}
+            for found in communities
+        ],
+        "picture": picture,
+        "graphml": graphml,
+    }
+
+
+def _picture_path(output: Path, name: str) -> Path:
+    suffix = output.suffix.lower()
+    if output.is_dir() or not (suffix or output.exists()):
+        return output / f"{name}.png"
+    if suffix not in (*_PICTURES, _GRAPHML):
+        raise InputError(
+            f"cannot draw into {output}: end its name in {', '.join(_PICTURES)} or {_GRAPHML}, "
+            "or give a folder."
+        )
+    return output.with_suffix(".png") if suffix == _GRAPHML else output
+
+
+def _write_graphml(graph: Graph, communities: list[Community], path: Path) -> None:
+    """Nodes also get `label`, which most viewers show, and `community_name`."""
+    named = graph.copy()
+    for community in communities:
+        for card in community.cards:
+            named.add_node(card, label=card, community_name=community.name)
+    with replacing(path) as unfinished:
+        nx.write_graphml(named, unfinished, named_key_ids=True)
