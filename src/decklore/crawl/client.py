@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Mapping
+from functools import cache
 from importlib.metadata import version
 from typing import TypeVar
 
@@ -35,6 +36,8 @@ _ROBOTS = Request("/robots.txt", max_bytes=1 << 20)
 _BYTES_A_TIMEOUT = 4 << 20
 _UNCONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 
+_certificates = cache(httpx.create_ssl_context)
+
 _Parsed = TypeVar("_Parsed")
 
 
@@ -61,6 +64,7 @@ class Client:
             headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"},
             timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
             trust_env=not self._loopback,
+            verify=_certificates(),
         )
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from decklore.crawl.sources import SOURCES, why_off
-from decklore.crawl.state import NEVER, State, as_text, load_state, seconds_until
+from decklore.crawl.state import NEVER, State, as_text, load_state, now, seconds_until
 from decklore.decks.record import PRECON_SOURCE
 from decklore.errors import DeckloreError
 from decklore.settings import Settings, load_settings
@@ -48,7 +48,7 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
     settings, decks = load_settings(folder), _deck_counts(folder)
     decks["mtgjson"] = decks.pop(PRECON_SOURCE, 0) + decks.get("mtgjson", 0)
     sources = [
-        _source_health(name, load_state(folder, name), decks.pop(name, 0), settings, max_age_hours)
+        _source_health(name, _state(folder, name), decks.pop(name, 0), settings, max_age_hours)
         for name in SOURCES
     ]
     sources += [SourceHealth(name, "imported", count) for name, count in sorted(decks.items())]
@@ -64,6 +64,13 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
     except DeckloreError as error:
         problems.append(str(error))
     return Health(not problems, problems, sources, stored_at, build)
+
+
+def _state(folder: DataFolder, name: str) -> State:
+    try:
+        return load_state(folder, name)
+    except DeckloreError as error:
+        return State(last_error=str(error), last_error_at=now())
 
 
 def _deck_counts(folder: DataFolder) -> dict[str, int]:

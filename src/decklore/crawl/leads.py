@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from decklore.crawl.adapter import DeckPages
 from decklore.crawl.harvest import Harvest
-from decklore.crawl.problems import CrawlError, GoneError, PageError
+from decklore.crawl.problems import CrawlError, GoneError, PageError, RefusedError
 from decklore.crawl.state import Deferred, Lead, after, seconds_until
 from decklore.decks.record import RawDeck
 
@@ -52,7 +52,12 @@ class Leads:
         due = [entry for entry in self._deferred.values() if seconds_until(entry.due) <= 0]
         failed = 0
         for entry in sorted(due, key=lambda entry: entry.due):
-            error = None if entry.lead.source_id in self._tried else self._fetch(entry.lead)
+            try:
+                error = self._fetch(entry.lead)
+            except RefusedError:
+                # Were it first again after the cool-down, one private deck would end every run.
+                self._defer(entry.lead, gone=False)
+                raise
             if error and not isinstance(error, GoneError):
                 self._harvest.failures.append(str(error))
                 failed += 1

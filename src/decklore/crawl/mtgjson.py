@@ -30,7 +30,7 @@ _ENDINGS = (".json.xz", ".json")
 _WEEK = 7 * 86_400.0
 # These hold most of the other names that turn up in decks, and they keep growing.
 _MAIN_NAME_SETS = ("OM1", "SLD")
-_MORE_NAME_SETS = ("IKO", "LCC", "LTC", "PIP", "PRM", "SLC", "SLP", "SLX", "VOC", "VOW")
+_MORE_NAME_SETS = ("IKO", "LCC", "LTC", "PIP", "REX", "SLC", "SLP", "SLX", "TLE", "VOC", "VOW")
 _FIRST_RESKIN = date(2020, 4, 1)
 
 _Data = TypeVar("_Data")
@@ -49,7 +49,7 @@ class _Product(Struct, rename="camel"):
 
 
 def crawl_mtgjson(harvest: Harvest) -> None:
-    # Nothing can be built without cards, so the budget starts after them.
+    # Nothing can be built without cards, so they are fetched whatever the budget.
     pace = harvest.client.pace
     deadline, pace.deadline = pace.deadline, math.inf
     for kind in ("AtomicCards", "SetList"):

@@ -14,6 +14,7 @@ from decklore.crawl.state import State, after, now, seconds_until
 MAX_WAIT = 300.0
 
 _MAX_BACKOFF = 60.0
+_NOTICEABLE_WAIT = 10.0
 _RECOVERY = 0.95
 
 
@@ -39,6 +40,7 @@ class Pace:
         self, host: str, floor: float, state: State, save: Callable[[], None], stop: threading.Event
     ) -> None:
         self.deadline = math.inf
+        self.report: Callable[[str], None] = lambda _: None
         self._host = _hosts.setdefault(host, _Host())
         self._floor = self._delay = floor
         self._state, self._save, self._stop = state, save, stop
@@ -52,6 +54,8 @@ class Pace:
         with self._host.lock:
             while (wait := self._wait()) > 0:
                 self.check(wait)
+                if wait > self._floor + _NOTICEABLE_WAIT:
+                    self.report(f"waiting {wait:.0f} seconds for the site")
                 self._stop.wait(wait)
             self.check()
             before = self._host.answered

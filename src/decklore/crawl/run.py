@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from importlib import import_module
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 import httpx
 from msgspec import Struct
@@ -25,6 +24,7 @@ from decklore.crawl.problems import (
     RefusedError,
     StoppedError,
 )
+from decklore.crawl.sites import archidekt, edhtop16, mtgtop8, tappedout, topdeck
 from decklore.crawl.sources import SOURCES, why_off
 from decklore.crawl.state import State, after, as_text, load_state, now, save_state
 from decklore.errors import DeckloreError
@@ -33,6 +33,14 @@ from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 
 Outcome = Literal["done", "budget", "off", "offline", "refused", "failed", "stopped"]
+
+_ADAPTERS: dict[str, Adapter] = {
+    "mtgtop8": mtgtop8,
+    "edhtop16": edhtop16,
+    "topdeck": topdeck,
+    "tappedout": tappedout,
+    "archidekt": archidekt,
+}
 
 
 class Progress(NamedTuple):
@@ -96,7 +104,7 @@ def crawl_source(
             save = partial(save_state, folder, name, state)
             host = httpx.URL(address).netloc.decode()
             pace = Pace(host, source.chosen_pace(settings), state, save, stop or threading.Event())
-            pace.deadline = time.monotonic() + 60 * minutes
+            pace.deadline, pace.report = time.monotonic() + 60 * minutes, report
             with closing(Client(address, pace, chosen.timeout, source.key())) as client:
                 harvest = Harvest(name, folder, store, state, client, report, max_decks or math.inf)
                 return _run(harvest)
@@ -133,8 +141,7 @@ def _attempt(harvest: Harvest) -> tuple[Outcome, str]:
         if harvest.source == "mtgjson":
             crawl_mtgjson(harvest)
         else:
-            adapter = import_module(f"decklore.crawl.sites.{harvest.source}")
-            crawl_listings(harvest, cast(Adapter, adapter))
+            crawl_listings(harvest, _ADAPTERS[harvest.source])
     except OutOfBudgetError:
         return "budget", "The budget is used; the next run goes on from here."
     except StoppedError:

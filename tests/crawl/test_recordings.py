@@ -1,0 +1,106 @@
+"""The adapters on responses recorded from the real sites."""
+
+import json
+from datetime import date
+
+import pytest
+
+from decklore.crawl.adapter import Reply
+from decklore.crawl.answers import refusal_in_body
+from decklore.crawl.samples import keep_sample
+from decklore.crawl.sites import archidekt, edhtop16, mtgtop8, tappedout, topdeck
+from decklore.crawl.state import Lead
+
+FACTS = {"event_id": "1", "format": "EDH", "event": "Weekly", "rank": "1", "date": "17/11/26"}
+
+
+@pytest.fixture
+def recorded(shared):
+    return lambda name: Reply("", (shared / "sites" / name).read_bytes())
+
+
+def size(deck):
+    return sum(deck.cards.values()) + len(deck.commanders)
+
+
+def test_tappedout_export_and_board_agree(recorded):
+    reply, lead = recorded("tappedout/deck-partners-companion.html"), Lead(source_id="x")
+    deck = tappedout.read_deck(reply, lead)
+    assert (size(deck), len(deck.commanders), deck.updated) == (100, 2, date(2025, 7, 2))
+    assert deck.companion.startswith("Obosh")
+    board = tappedout.read_deck(Reply("", reply.body.replace(b"mtga-textarea", b"gone")), lead)
+    assert (sorted(board.commanders), size(board)) == (sorted(deck.commanders), 100)
+    assert {name.split(" /")[0] for name in board.cards} == {
+        name.split(" /")[0] for name in deck.cards
+    }
+
+
+def test_mtgtop8_search(recorded):
+    page = mtgtop8.read_listing(recorded("mtgtop8/search.html"), "EDH", None)
+    assert (len(page.entries), page.next) == (7, "2")
+    assert "Player" not in repr(page)
+
+
+def test_mtgtop8_events(recorded):
+    lead = Lead(source_id="1", facts=FACTS)
+    duel = mtgtop8.read_deck(recorded("mtgtop8/event-duel-partners-reduced.html"), lead)
+    assert (size(duel), len(duel.commanders), duel.event_size) == (100, 2, 49)
+    whole_markup = mtgtop8.read_deck(recorded("mtgtop8/event-deck-modern.html"), lead)
+    assert (sum(whole_markup.cards.values()), whole_markup.event_size) == (60, None)
+
+
+def test_edhtop16_entries(recorded):
+    commander = json.loads(recorded("edhtop16/commander-entries.json").body)
+    entries = [
+        {"id": number, "commander": {"name": commander["name"]}, **edge["node"]}
+        for number, edge in enumerate(commander["entries"]["edges"])
+    ]
+    event = {"TID": "t", "tournamentDate": "2026-01-01", "entries": entries}
+    tournaments = {"edges": [{"node": event}], "pageInfo": {"hasNextPage": False}}
+    reply = Reply("", json.dumps({"data": {"tournaments": tournaments}}).encode())
+    decks = edhtop16.read_listing(reply, "tournaments", None).entries
+    assert [len(deck.commanders) for deck in decks] == [2] * 6
+    assert all(90 <= len(deck.cards) <= 100 for deck in decks)
+
+
+def test_topdeck_text_and_object_agree(recorded):
+    def decks(event):
+        reply = Reply("", json.dumps([event | {"format": "EDH", "startDate": 1e9}]).encode())
+        return topdeck.read_listing(reply, "EDH", None).entries
+
+    event = json.loads(recorded("topdeck/tournament-modern-trimmed.json").body)
+    (deck,) = decks(event)
+    assert (sum(deck.cards.values()), deck.standing, deck.wins) == (60, 1, 4)
+    event["standings"][0]["deckObj"] = None
+    assert decks(event) == [deck]
+    assert decks(json.loads(recorded("topdeck/tournament-no-decklists-trimmed.json").body)) == []
+
+
+def test_archidekt(recorded):
+    page = archidekt.read_listing(recorded("archidekt/listing.json"), "deckFormat=3", None)
+    assert (len(page.entries), page.next, page.at_cap) == (3, "2", True)
+    deck = archidekt.read_deck(recorded("archidekt/deck-partners-companion.json"), page.entries[0])
+    assert (size(deck), len(deck.commanders), bool(deck.companion)) == (100, 2, True)
+
+
+def test_only_the_challenge_is_a_refusal(shared):
+    pages = shared.glob("sites/*/*.*")
+    refusals = [path.name for path in pages if refusal_in_body(path.read_bytes())]
+    assert refusals == ["cloudflare-challenge-403.html"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "mtgtop8/search.html",
+        "mtgtop8/event-deck-modern.html",
+        "tappedout/deck-partners-companion.html",
+        "archidekt/deck-partners-companion.json",
+        "topdeck/tournament-no-decklists-trimmed.json",
+    ],
+)
+def test_a_kept_page_names_nobody(recorded, folder, name):
+    placeholders, reply = (b"Player 1", b"Player+1", b"user1"), recorded(name)
+    assert any(placeholder in reply.body for placeholder in placeholders)
+    kept = keep_sample(folder, name.split("/")[0], reply).read_bytes()
+    assert not any(placeholder in kept for placeholder in placeholders)

@@ -1,0 +1,94 @@
+from contextlib import suppress
+from typing import get_args
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from decklore.crawl.sources import SOURCES
+from decklore.errors import InputError
+from decklore.settings import Settings, SourceName, SourceSettings, is_base_url, load_settings
+from decklore.store.folder import DataFolder
+
+TEXT = (
+    '# café\n[sources.archidekt]\nenabled = true\nmax_decks = 5\n\n[build]\ncluster = "tcp://a:1"\n'
+)
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    folder = DataFolder(tmp_path_factory.mktemp("settings"))
+
+    def read(text, encoding="utf-8"):
+        folder.settings.write_bytes(text.encode(encoding))
+        return load_settings(folder)
+
+    return read
+
+
+def test_no_file_means_defaults(tmp_path):
+    assert load_settings(DataFolder(tmp_path)) == Settings()
+
+
+def test_every_source_can_be_set():
+    assert tuple(SOURCES) == get_args(SourceName)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (TEXT, "utf-8-sig"),
+        (TEXT, "cp1252"),
+        (TEXT.replace("\n", "\r\n"), "utf-16"),
+        (TEXT.replace("archidekt", "Archidekt").replace("max_decks", "Max-Decks"), "utf-8"),
+    ],
+)
+def test_it_reads_however_it_was_saved(load, text, encoding):
+    settings = load(text, encoding)
+    assert settings.source("archidekt") == SourceSettings(enabled=True, max_decks=5)
+    assert settings.build.cluster == "tcp://a:1"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n[source.mtgtop8]", "line 2: 'source' .* Did you mean sources"),
+        ("[sources.mtgtop8]\n[sources.tapedout]", "line 2: .* Did you mean tappedout"),
+        ("[sources.mtgtop8]\npace = 9\n[sources.topdeck]\npace = 0", "line 4: pace must be"),
+        ("[sources.topdeck]\n\nenable = true", "line 3: .* Did you mean enabled"),
+        ('[sources]\nmtgtop8.pace = 6\ntopdeck.enabled = "yes"', "line 3: .* true or false"),
+        ("[sources]\n\ntopdeck = { pace = nan }", "line 3: pace must be"),
+        ("[sources]\ntappedout = true", r"line 2: .* write \[sources.tappedout\]"),
+        ("[sources.topdeck]\nenabled = True\n", "line 2: .* enabled = true"),
+        ('[sources.topdeck]\nbase_url = "topdeck.gg"', "line 2: base_url must be an address"),
+        ("[sources.topdeck]\npace = 20\nPace = 30", "given twice"),
+        ("[tappedout]", r"Did you mean \[sources.tappedout\]"),
+        ("[sources.moxfield]", "shuts crawlers out"),
+        ('cluster = "a"', r"belongs under \[build\]"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)
+
+
+def test_a_key_in_the_file_is_refused_and_not_repeated(load):
+    with pytest.raises(InputError, match="TOPDECK_API_KEY") as error:
+        load('[sources.topdeck]\napi_key = "hunter2"')
+    assert "hunter2" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "url", ["ftp://a", "http://", "http://a:b@c", "http://a?k=1", "http://a:99999", "http://[", ""]
+)
+def test_addresses_that_are_no_base_url(url):
+    assert not is_base_url(url)
+
+
+PIECES = ["[sources", "[build", "]", ".topdeck", "\n", "pace", "base_url", "=", "1", '"', "{", "}"]
+
+
+@given(st.lists(st.sampled_from(PIECES)))
+def test_any_text_gives_settings_or_a_clear_error(load, pieces):
+    with suppress(InputError):
+        assert isinstance(load("".join(pieces)), Settings)
