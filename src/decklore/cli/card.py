@@ -99,7 +99,7 @@ def _show(card: CardProfile) -> None:
     if card.substitutes:
         print_table(
             ("Card", "Similarity", "Quality"),
-            [(marked(s.card, s.is_banned), s.score, s.quality) for s in card.substitutes],
+            [(s.card, s.score, s.quality) for s in card.substitutes],
             "Substitutes",
         )
     if card.history:

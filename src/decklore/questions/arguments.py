@@ -1,9 +1,11 @@
 """What a question is asked about, from names and numbers as people give them."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
+from decklore.decks.rules import Deck
 from decklore.errors import InputError
 
 Names = str | Iterable[str]
@@ -23,6 +25,15 @@ def find_commanders(catalog: Catalog, names: Names) -> list[Card]:
         for card in catalog.find_commanders(name) or [catalog.require(name)]
     }
     return sorted(found, key=lambda card: card.name)
+
+
+def find_deck(catalog: Catalog, commanders: Names, cards: Names | Mapping[str, int]) -> Deck:
+    """`cards` may repeat a name or give its copies, and may hold the commanders too."""
+    leaders = find_commanders(catalog, commanders)
+    copies: Counter[Card] = Counter()
+    for name, count in Counter([cards] if isinstance(cards, str) else cards).items():
+        copies[catalog.require(name)] += count
+    return Deck(leaders, +copies | Counter(leaders))
 
 
 def check_limit(limit: int) -> int:

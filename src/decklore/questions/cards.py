@@ -34,7 +34,6 @@ class Substitute(Struct):
     card: str
     score: float
     quality: float | None
-    is_banned: bool
 
 
 class Quarter(Struct):
@@ -106,9 +105,8 @@ PARTNERS = f"""
     order by asked, rank
 """
 SUBSTITUTES = f"""
-    select alike.card as asked, other as card, score, quality, {IS_BANNED} as is_banned
+    select alike.card as asked, other as card, score, quality
     from (from similar_cards where {_ASKED} and rank <= $limit) as alike
-    join cards on cards.name = other
     left join card_quality on card_quality.format = $format and card_quality.card = other
     order by asked, rank
 """
