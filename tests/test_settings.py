@@ -39,6 +39,7 @@ def test_every_source_can_be_set():
     [
         (TEXT, "utf-8-sig"),
         (TEXT, "cp1252"),
+        (TEXT.replace("= 5", '=\xa0"5"'), "utf-8"),
         (TEXT.replace("\n", "\r\n"), "utf-16"),
         (TEXT.replace("archidekt", "Archidekt").replace("max_decks", "Max-Decks"), "utf-8"),
     ],

@@ -43,7 +43,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 _EXPECTED = {
-    "enabled": "true or false, without quotes",
+    "enabled": "true or false",
     "base_url": 'an address such as "https://example.org", with no password or query',
     "pace": "the seconds between requests, above 0 and up to 300, such as 7.5",
     "timeout": "seconds, above 0 and up to 600, such as 30",
@@ -63,7 +63,7 @@ def load_settings(folder: DataFolder) -> Settings:
     path = folder.settings
     if not path.exists():
         return Settings()
-    text = decode(read_bytes(path, _MAX_BYTES))
+    text = decode(read_bytes(path, _MAX_BYTES)).replace("\N{NO-BREAK SPACE}", " ")
     try:
         return _settings(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -142,10 +142,10 @@ def _values(table: object, keys: _Keys, shape: type[Struct]) -> dict[str, Any]:
     for key, value in _table(table, keys, types).items():
         mistake = _MistakeError((*keys, key), f"{key} must be {_EXPECTED[key]}.")
         try:
-            values[key] = msgspec.convert(value, types[key])
+            values[key] = msgspec.convert(value, types[key], strict=False)
         except msgspec.ValidationError as error:
             raise mistake from error
-        if key == "base_url" and not is_base_url(value):
+        if key == "base_url" and not is_base_url(str(value)):
             raise mistake
     return values
 

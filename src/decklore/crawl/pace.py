@@ -15,7 +15,7 @@ MAX_WAIT = 300.0
 
 _MAX_BACKOFF = 60.0
 _NOTICEABLE_WAIT = 10.0
-_RECOVERY = 0.95
+_RECOVERY = 0.9
 
 
 @dataclass
@@ -93,7 +93,7 @@ class Pace:
 
     def failed(self, attempt: int, *, too_fast: bool) -> None:
         """Slow down, and back off before the next attempt."""
-        self._delay = max(self._delay, min(self._delay * (2 if too_fast else 1.25), _MAX_BACKOFF))
+        self._delay = max(self._delay, min(self._delay * (2 if too_fast else 1.1), _MAX_BACKOFF))
         self.hold(min(self._floor * 2**attempt, _MAX_BACKOFF) * random.uniform(1, 1.5))
 
     def hold(self, seconds: float) -> None:
