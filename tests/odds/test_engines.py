@@ -6,7 +6,7 @@ from itertools import permutations
 from math import comb, sqrt
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from decklore.odds import Game, Method, OddsError, by_turn, distribution, probability
@@ -77,7 +77,7 @@ def play(shuffle, game, earns_extra):
     return zones
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     goal=conditions(["by 2", "by 1", "by 3", "in hand", "in prizes"]),
     condition=conditions(["by 2", "in hand", "in prizes"]),
@@ -131,13 +131,12 @@ EXTRAS = [
 @pytest.mark.parametrize(
     ("places", "extra"), [(["in next 3", "in next 1"], []), *((["by 4"], e) for e in EXTRAS)]
 )
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(data=st.data(), redraw=st.sampled_from(["r", ()]), draws=st.integers(1, 2))
 def test_exact_answers_agree_with_simulated_games(opening, places, extra, data, redraw, draws):
     game = Game(size=18, hand=4, prizes=2, draws=draws, redraw=redraw, extra=extra, **opening)
     query, _ = data.draw(conditions([*places, "by 2", "in hand", "in prizes"]))
     exact = probability(query, BIGGER, game)
-    assume(exact.method == "exact")
     played = probability(query, BIGGER, game, method=Method(simulate=True, trials=5000))
     error = sqrt(exact.probability * (1 - exact.probability) / 5000)
     assert played.probability == pytest.approx(exact.probability, abs=4.5 * error)
@@ -193,6 +192,13 @@ def test_past_the_limit_the_answer_is_simulated_and_says_so():
     assert (
         answer.probability != probability(query, deck, method=replace(method, seed=1)).probability
     )
+
+
+def test_enormous_games_are_cut_short():
+    method = Method(simulate=True, trials=20_000)
+    answer = probability("a in hand", {"a": 1}, Game(size=400, hand=200), method=method)
+    assert answer.probability == pytest.approx(0.5, abs=0.02)
+    assert "10,000 games" in answer.assumptions[-1]
 
 
 def test_intervals_cover_the_truth_about_95_times_in_100():

@@ -65,9 +65,9 @@ def odds(
             rows = _ask_groups(ask, deck)
     except OddsError as error:
         raise InputError(str(error)) from None
-    (print_json if output.json else print_csv if output.csv else print_text)(rows)
     if output.plot:
         plot(rows, query or "Mulligan rate", output.plot)
+    (print_json if output.json else print_csv if output.csv else print_text)(rows)
     return int(any(isinstance(row.result, Fewest) and row.result.copies is None for row in rows))
 
 

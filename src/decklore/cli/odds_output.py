@@ -84,17 +84,24 @@ def _points(result: Result) -> tuple[str, Mapping[int, Answer]]:
     return "turn", result
 
 
-def _last(result: Result) -> Answer:
-    """The answer that speaks for a result: a search that turns to simulation ends in it."""
-    return [*_points(result)[1].values()][-1]
+def _headline(result: Result) -> Answer:
+    """The answer whose method and assumptions stand for a whole result."""
+    points = _points(result)[1]
+    return points[_best(result) if isinstance(result, Fewest) else min(points)]
+
+
+def _best(result: Fewest) -> int:
+    if result.copies is not None:
+        return result.copies
+    return max(result.curve, key=lambda copies: result.curve[copies].probability)
 
 
 def _assumptions(rows: list[Row]) -> list[str]:
-    first = _last(rows[0].result).assumptions
+    first = _headline(rows[0].result).assumptions
     if not rows[0].sizes:
         return list(first)
     # Only the first assumption, the make-up of the deck, differs from row to row.
-    rest = dict.fromkeys(line for row in rows for line in _last(row.result).assumptions[1:])
+    rest = dict.fromkeys(line for row in rows for line in _headline(row.result).assumptions[1:])
     return [f"In the first row: {first[0]}", *rest]
 
 
@@ -103,7 +110,7 @@ def _print_result(result: Result) -> None:
     if isinstance(result, Answer):
         print(f"{_percent(result.probability)} ({_precision(result)})")
     elif isinstance(result, Fewest):
-        copies = max(points, key=lambda copies: points[copies].probability)
+        copies = _best(result)
         verdict = "No number is enough. The best is" if result.copies is None else "The fewest is"
         best = points[copies]
         print(
@@ -166,7 +173,7 @@ def _columns(result: Result) -> dict[str, _Value]:
         chances = {f"exactly_{cards}": chance for cards, chance in enumerate(result.chances)}
         return {**chances, "mean": float(result.mean)}
     if isinstance(result, Fewest):
-        enough = None if result.copies is None else _last(result)
+        enough = None if result.copies is None else _headline(result)
         return {"copies": result.copies, "probability": enough}
     return {f"turn_{turn}": chance for turn, chance in result.items()}
 
@@ -184,19 +191,19 @@ def _number(value: _Value) -> float | None:
 def _json(result: Result) -> dict[str, object]:
     axis, points = _points(result)
     listed = [{axis: point, **_json_chance(answer)} for point, answer in points.items()]
-    last = _last(result)
+    headline = _headline(result)
     body: dict[str, object]
     if isinstance(result, Answer):
         body = _json_chance(result)
     elif isinstance(result, Distribution):
-        mean = None if last.fraction is None else str(result.mean)
+        mean = None if headline.fraction is None else str(result.mean)
         body = {"distribution": listed, "mean": float(result.mean), "mean_fraction": mean}
     elif isinstance(result, Fewest):
         chance = {"probability": None, "fraction": None} if result.copies is None else {}
-        body = {"copies": result.copies, **(chance or _json_chance(last)), "curve": listed}
+        body = {"copies": result.copies, **(chance or _json_chance(headline)), "curve": listed}
     else:
         body = {"turns": listed}
-    return {**body, "method": last.method, "assumptions": last.assumptions}
+    return {**body, "method": headline.method, "assumptions": headline.assumptions}
 
 
 def _json_chance(answer: Answer) -> dict[str, object]:

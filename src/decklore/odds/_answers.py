@@ -101,7 +101,8 @@ def _simulated(
     # Importing numpy takes longer than most exact answers.
     from decklore.odds._simulation import simulate
 
-    how = f"Simulated: {method.trials:,} games from seed {method.seed}, with 95% Wilson intervals."
+    played, tallies = simulate(setup, queries, method.trials, method.seed)
+    how = f"Simulated: {played:,} games from seed {method.seed}, with 95% Wilson intervals."
     return [
         [
             Answer(
@@ -113,7 +114,7 @@ def _simulated(
         ]
         if games
         else None
-        for met, games in simulate(setup, queries, method.trials, method.seed)
+        for met, games in tallies
     ]
 
 

@@ -44,8 +44,9 @@ class _Polynomials:
         self.degree = degree
         self.width = largest.bit_length()
         self.mask = (1 << self.width * (degree + 1)) - 1
-        # Long integers multiply slowly enough to count as many states.
-        self.cost = 1 + int((self.mask.bit_length() / 2000) ** 1.5)
+        # Work on very long integers counts as many states; a product of two, as more still.
+        self.cost = 1 + self.mask.bit_length() // 8000
+        self.product_cost = int(self.cost**1.6)
         self._binomials: dict[int, int] = {}
 
     def ways(self, cards: int, fewest: int = 0) -> int:
@@ -131,7 +132,7 @@ class Dealer:
                 if is_settled:
                     break
                 goal = draw(goal, slot)
-            self._budget.spend((taken + 1) * polynomials.cost)
+            self._budget.spend(taken * polynomials.cost + polynomials.product_cost)
         return after
 
     def _finished(self, slots: int, step: int, pile: int, watched: list[int]) -> int:

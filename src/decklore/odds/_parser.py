@@ -71,8 +71,7 @@ def parse_count(text: str) -> Query:
 
 
 def parse_hand_rule(text: str) -> Condition:
-    tokens = Tokens(text)
-    return _hand_condition(tokens)
+    return _hand_condition(Tokens(text, lead="Keep an opening hand if it has "))
 
 
 def parse_cards(text: str) -> Cards:
@@ -155,7 +154,7 @@ def _hand_condition(tokens: Tokens) -> Condition:
     condition = _condition(tokens)
     _finish(tokens)
     if any(count.place not in (None, Place("hand")) for count in counts(condition)):
-        raise OddsError(f"`{tokens.text}` can only look at the opening hand: leave out the place.")
+        raise OddsError(f"This can only look at the opening hand, so give no place: {tokens.text}")
     return condition
 
 
@@ -271,7 +270,8 @@ def _unexpected(tokens: Tokens) -> OddsError:
     elif word.casefold() in (*_KEYWORDS, *_SIGNS):
         hint = "A test is cards, a comparison and a place, in that order; join tests with `and`."
     else:
-        hint = _slip(word) or f'{did_you_mean(word, _KEYWORDS)} A name with spaces needs "quotes".'
+        typo = "" if word.istitle() else did_you_mean(word, _KEYWORDS)
+        hint = _slip(word) or f'{typo} A name with spaces needs "quotes".'
     return tokens.error(f"Unexpected {word!r}. {hint.strip()}")
 
 

@@ -17,24 +17,28 @@ _Ints: TypeAlias = NDArray[np.int64]
 _Bools: TypeAlias = NDArray[np.bool_]
 
 _GAMES_AT_ONCE = 10_000
-# A game still without a hand after so many tries is left out, which biases nothing.
-_MAX_REDEALS = 30
+# A game still without a hand after so many cards is left out, which biases nothing.
+_MAX_REDEALT_CARDS = 210
+# Games that deal more than this are so slow that fewer of them are played.
+_CARDS_PER_TRIAL = 100
 
 
 def simulate(
     setup: Setup, queries: Sequence[Query], trials: int, seed: int
-) -> list[tuple[list[int], int]]:
-    """For each query, the games that met each goal, out of the games that met its given."""
+) -> tuple[int, list[tuple[list[int], int]]]:
+    """The games played and, for each query, how many met each goal of those that met its given."""
     random = np.random.default_rng(seed)
     tests = [count for query in queries for count in query.counts()]
     tallies = [np.zeros(len(query.goals) + 1, dtype=np.int64) for query in queries]
-    for played in range(0, trials, _GAMES_AT_ONCE):
+    played = dealt = 0
+    while played < trials and dealt < trials * _CARDS_PER_TRIAL:
         games = _Games(setup, tests, min(_GAMES_AT_ONCE, trials - played), random)
         started = games.play()
+        played, dealt = played + len(started), dealt + games.dealt
         for query, tally in zip(queries, tallies, strict=True):
             counted = started & games.met(query.given)
             tally += [*((counted & games.met(goal)).sum() for goal in query.goals), counted.sum()]
-    return [(tally[:-1].tolist(), int(tally[-1])) for tally in tallies]
+    return played, [(tally[:-1].tolist(), int(tally[-1])) for tally in tallies]
 
 
 def _judge(condition: Condition, games: int, count: Callable[[Count], _Ints]) -> _Bools:
@@ -58,6 +62,7 @@ class _Games:
     ) -> None:
         self.setup = setup
         self.random = random
+        self.dealt = 0
         self.all = np.arange(games)
         self.member = {
             cards: np.array([kind in cards for kind in setup.kinds]) for cards in setup.counted
@@ -122,7 +127,7 @@ class _Games:
 
     def _deal_until(self, condition: Condition) -> _Bools:
         rows = self.all
-        for _ in range(_MAX_REDEALS):
+        for _ in range(1 + _MAX_REDEALT_CARDS // max(1, self.setup.game.hand)):
             self._new_hands(rows)
             rows = rows[~self._holds(condition, rows)]
         return ~np.isin(self.all, rows)
@@ -175,6 +180,7 @@ class _Games:
         self.deck[rows, other] = self.deck[rows, top]
         self.deck[rows, top] = cards
         self.top[rows] += 1
+        self.dealt += len(rows)
         return cards
 
     def _holds(self, condition: Condition, rows: _Ints) -> _Bools:

@@ -23,11 +23,13 @@ class Token(NamedTuple):
 
 
 class Tokens:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, lead: str = "") -> None:
+        """An error shows `lead` before the text, to say what it is the text of."""
         if len(text) > _MAX_LENGTH:
             raise OddsError(f"A query or rule may have {_MAX_LENGTH:,} characters at most.")
-        self.text = text
-        self._tokens = [Token(str(m.lastgroup), m[0], *m.span()) for m in _TOKEN.finditer(text)]
+        self.text = text = lead + text
+        matches = _TOKEN.finditer(text, len(lead))
+        self._tokens = [Token(str(match.lastgroup), match[0], *match.span()) for match in matches]
         self._tokens.append(Token("end", "", len(text), len(text)))
         self._position = 0
         for token in self._tokens:

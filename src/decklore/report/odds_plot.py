@@ -61,13 +61,19 @@ def _draw_points(
             axes.vlines(point, *answer.interval, color="black", linewidth=1)
         if labelled and len(points) <= _MAX_LABELS:
             axes.annotate(
-                f"{answer.probability:.1%}",
+                _percent(answer.probability),
                 (point, answer.probability),
                 xytext=(0, 6),
                 textcoords="offset points",
                 ha="center",
                 fontsize=8,
             )
+
+
+def _percent(chance: float) -> str:
+    if 0 < chance < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < chance < 1 else f"{chance:.1%}"
 
 
 def _plain(text: str) -> str:

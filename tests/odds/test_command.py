@@ -1,0 +1,215 @@
+"""`decklore odds`, with groups and with a real deck."""
+
+import csv
+import subprocess
+import sys
+from dataclasses import replace
+from fractions import Fraction
+from shlex import split
+
+import pytest
+
+from decklore.odds import GAMES, Game, distribution, probability
+from decklore.store.cards import load_catalog
+from decklore.store.folder import DataFolder
+
+
+@pytest.fixture
+def odds(cli):
+    return lambda line, *more: cli("odds", *split(line), *more)
+
+
+def test_an_answer_as_json_and_as_text(odds):
+    line = "--game yugioh --hand 6 -g Lonefire=2 -g Upstart=3 --redraw Upstart 'Lonefire in hand'"
+    answer = odds(f"{line} --json").json
+    assert list(answer) == ["probability", "fraction", "method", "assumptions"]
+    assert list(answer.values())[:3] == [67 / 222, "67/222", "exact"]
+    text = odds(line).out
+    assert text.startswith("30.18% (exactly 67/222)")
+    assert all(assumption in text for assumption in answer["assumptions"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "game"),
+    [
+        ("--play", Game(first_draw=False)),
+        ("--game magic --draw", Game(size=60)),
+        ("--size 98 --draws-per-turn 2", Game(size=98, draws=2)),
+        ("--game pokemon --until ''", Game(size=60)),
+        ("--game pokemon --keep a", Game(size=60, keep="a", free_mulligan=False)),
+        (
+            "--keep 'a = 2' --keep a --bottom a --min-hand 5 --no-free-mulligan",
+            Game(keep=["a = 2", "a"], bottom="a", min_hand=5, free_mulligan=False),
+        ),
+        ("--extra 'draw 1 on 2 if a'", Game(extra="draw 1 on 2 if a")),
+        ("--seen a --seen a=1 --seen other=6 --turn 1", Game(seen={"a": 2, "other": 6}, turn=1)),
+    ],
+)
+def test_flags_override_the_preset(odds, flags, game):
+    answer = odds(f"-g a=20 'a >= 3 by 3' --json {flags}").json
+    assert Fraction(answer["fraction"]) == probability("a >= 3 by 3", {"a": 20}, game).fraction
+
+
+def test_no_place_gives_a_table_by_turn(odds):
+    turns = odds("--game snap -g a=1 a --json").json["turns"]
+    assert [(row["turn"], row["probability"]) for row in turns] == [
+        (turn, (3 + turn) / 12) for turn in range(1, 7)
+    ]
+    assert "41.67%   exactly 5/12" in odds("--game snap -g a=1 a").out
+
+
+def test_a_distribution_and_the_mulligan_rate(odds):
+    found = odds("-g a=2 --distribution 'a in hand' --json").json
+    assert [row["cards"] for row in found["distribution"]] == [0, 1, 2]
+    assert found["mean_fraction"] == "14/99"
+    assert odds("--game pokemon -g basic=1 --mulligan-rate --json").json["fraction"] == "53/60"
+
+
+def test_ranges_write_a_table_of_the_decks_that_fit(odds):
+    result = odds("--game pokemon -g basic=57..58 -g t=1..3 --distribution 't in prizes' --csv")
+    header, *rows = csv.reader(result.out.splitlines())
+    assert header == ["basic", "t", *(f"exactly_{n}" for n in range(4)), "mean"]
+    assert [row[:2] for row in rows] == [[b, t] for b in ("57", "58") for t in "123"][:5]
+    last = distribution("t in prizes", {"basic": 58, "t": 2}, GAMES["pokemon"])
+    assert [*map(float, rows[-1][2:])] == [*(c.probability for c in last.chances), 0, 0.2]
+    assert "Left out 1 impossible" in result.err
+
+
+def test_the_fewest_copies_or_status_1(odds):
+    line = "--size 10 --hand 1 'a in hand' --fewest a --reach 70%"
+    assert odds(f"{line} --json").json["copies"] == 7
+    assert odds(line).out.startswith("The fewest is 7, for 70.00%")
+    never = odds("'a = 1 in hand' --size 4 --hand 2 --fewest a --reach 0.9")
+    assert (never.status, never.out.split(",")[0]) == (1, "No number is enough. The best is 2")
+
+
+def test_a_simulation_is_labelled(odds):
+    line = "-g a=9 'a by 1' --simulate --trials 2000 --seed 3"
+    answer = odds(f"{line} --json").json
+    assert (answer["method"], answer["fraction"]) == ("simulation", None)
+    assert answer["interval"][0] < answer["probability"] < answer["interval"][1]
+    assert "simulated, 95% interval" in odds(line).out
+
+
+@pytest.mark.parametrize(
+    ("line", "labels"),
+    [
+        ("--game snap -g a=1 a", ["turn", "41.7%"]),
+        ("--game snap -g a=1 --distribution 'a in hand'", ["cards", "75.0%", "25.0%"]),
+        (
+            "-g '$a$=1..2' -g b=1..2 '($a$ and b) by 1' --simulate --trials 99",
+            ["b = 2", "simulated"],
+        ),
+    ],
+)
+def test_plots(odds, tmp_path, line, labels):
+    assert odds(line, "--plot", tmp_path / "odds.svg").status == 0
+    assert all(label in (tmp_path / "odds.svg").read_text() for label in labels)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "ask something"),
+        ("-g land=36 'lnad by 3'", "  lnad by 3\n  ^^^^\n"),
+        ("-g land 'land by 3'", "a name and a size"),
+        ("-g land=many 'land by 3'", "whole number"),
+        ("-g a=1 -g a=2 a", "given twice"),
+        ("-g a=0..999 -g b=0..999 a", "10,000 at most"),
+        ("-g a=1 a --fewest a", "go together"),
+        ("-g a=1 a --json --csv", "not both"),
+        ("-g a=1 --distribution 'a >= 1 in hand'", "no comparison"),
+        ("--game pokemon -g a=1 a", "Keep an opening hand if it has basic"),
+        ("-g a=1 a --plot odds.doc", ".png, .svg or .pdf"),
+    ],
+)
+def test_bad_input_has_status_2(odds, line, message):
+    result = odds(line)
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
+
+
+def test_an_exact_answer_loads_no_heavy_library():
+    script = (
+        "import sys; from decklore.cli.main import run; run(['odds', '-g', 'a=1', 'a by 1']);"
+        "print({'numpy', 'polars', 'duckdb', 'matplotlib'} & set(sys.modules))"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout.startswith("8.08%")
+    assert result.stdout.endswith("set()\n")
+
+
+class TestRealDeck:
+    """A commander, 30 Forests, 6 Islands, 10 of a two-drop and 53 of a five-drop."""
+
+    @pytest.fixture(scope="class")
+    def names(self, built):
+        cards = load_catalog(DataFolder(built)).cards
+        spells = [card for card in cards if not (card.is_land or card.produces or card.can_lead)]
+        return {
+            "leader": next(card.name for card in cards if card.can_lead),
+            "two": next(card.name for card in spells if card.mana_value == 2),
+            "five": next(card.name for card in spells if card.mana_value == 5),
+            "absent": next(card.name for card in spells if card.mana_value == 3),
+        }
+
+    @pytest.fixture
+    def ask(self, odds, built, names, tmp_path):
+        path = tmp_path / "deck.txt"
+        path.write_text("1 {leader}\n30 Forest\n6 Island\n10 {two}\n53 {five}\n".format(**names))
+        deck = ["--data", built, "--deck", path, "--commander", names["leader"], "--json"]
+        return lambda query, *more: odds("", query.format(**names), *more, *deck)
+
+    @pytest.mark.parametrize(
+        ("cards", "copies"),
+        [
+            ("type:land", 36),
+            ("TYPE:Basic - type:island", 30),
+            ("forest", 30),
+            ('"{two}" + Island', 16),
+            ("mv:0..2", 10),
+            ("mv:5", 53),
+            ("produces:U", 6),
+            ("type:land & produces:green", 30),
+            ("produces:UG", 36),
+        ],
+    )
+    def test_names_pick_out_cards_of_the_99(self, ask, cards, copies):
+        assert Fraction(
+            ask(f"{cards} in hand", "--distribution").json["mean_fraction"]
+        ) == Fraction(7 * copies, 99)
+
+    def test_it_equals_the_same_deck_in_groups(self, ask, names):
+        answer = ask(
+            "type:land >= 3 by 3 and mine by 2",
+            *("-g", f"mine=Island; {names['two'].upper()}", "--seen", "Forest=2", "--size", 100),
+        ).json
+        groups = {"land": 36, "mine": 16, "land & mine": 6}
+        game = replace(Game(seen={"land - mine": 2}), size=100)
+        expected = probability("land >= 3 by 3 and mine by 2", groups, game)
+        assert Fraction(answer["fraction"]) == expected.fraction
+        assert f"never drawn: {names['leader']}" in answer["assumptions"][1]
+
+    def test_the_fewest_lands(self, ask):
+        assert (
+            ask("type:land >= 3 by 3", "--fewest", "type:land", "--reach", "85%").json["copies"]
+            == 40
+        )
+
+    @pytest.mark.parametrize(
+        ("query", "message"),
+        [
+            ('"{leader}"', "command zone"),
+            ('"{absent}"', "not in this deck"),
+            ("Forrest", "Did you mean 'Forest'"),
+            ("lands", "Did you mean 'type:land'"),
+            ("type:lnad", "Did you mean 'type:land'"),
+            ("mv:x", "mv:1..3"),
+            ("produces:Q", "WUBRGC"),
+        ],
+    )
+    def test_a_name_that_picks_nothing_is_explained(self, ask, query, message):
+        result = ask(query)
+        assert result.status == 2
+        assert message in result.err
+        assert "^" in result.err
