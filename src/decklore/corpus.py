@@ -26,14 +26,8 @@ from decklore.questions.window import Day, Window
 from decklore.store.folder import DataFolder
 from decklore.store.published import Database, Parameters
 
-_RECOMMENDED = pl.Schema({"card": pl.String, "score": pl.Float64, "because": pl.List(pl.String)})
-_PLAYED = pl.Schema(
-    {
-        "card": pl.String,
-        "decks": pl.Int32,
-        **dict.fromkeys(("share", "usual_share", "synergy"), pl.Float64),
-    }
-)
+_RECOMMENDED: dict[str, Any] = {"card": str, "score": float, "because": list[str]}
+_PLAYED = {"card": str, "decks": int, "share": float, "usual_share": float, "synergy": float}
 
 
 class Corpus:
@@ -123,7 +117,7 @@ class Corpus:
 
     def similar(self, card: str, limit: int = 10, *, format: str | None = None) -> pl.DataFrame:
         """Up to 20 cards that do the same job: `card`, `score` and `quality`."""
-        return self._neighbours(SUBSTITUTES, card, limit, format)
+        return self._neighbours(SUBSTITUTES, card, limit, format, unplayed=True)
 
     def recommend(
         self,
@@ -200,13 +194,15 @@ class Corpus:
         candidates = self._candidates(commanders, cards, owned, bracket, format)
         return dict(to_builtins(advice.advise(candidates, check_limit(limit))))
 
-    def _neighbours(self, query: str, name: str, limit: int, format: str | None) -> pl.DataFrame:
+    def _neighbours(
+        self, query: str, name: str, limit: int, format: str | None, **more: bool
+    ) -> pl.DataFrame:
         asked = {
             "format": self._database.choose_format(format),
             "card": self._database.catalog.require(name).name,
             "limit": check_limit(limit),
         }
-        return self._database.frame(query, asked).drop("asked")
+        return self._database.frame(query, asked | more).drop("asked")
 
     def _candidates(
         self,

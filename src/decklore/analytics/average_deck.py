@@ -85,5 +85,5 @@ def _basics(
 
 def _apportion(weights: Floats, total: int) -> Ints:
     """Whole numbers in proportion to the weights, that add up to `total`."""
-    ends = np.rint(weights.cumsum() * total / (weights.sum() or 1)).astype(np.int64)
+    ends: Ints = np.rint(weights.cumsum() * total / (weights.sum() or 1)).astype(np.int64)
     return np.diff(ends, prepend=0)

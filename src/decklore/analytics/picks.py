@@ -38,4 +38,5 @@ def pick_chances(
 
 
 def _shrunk(chosen: Floats, eligible: Floats, prior: Floats | float) -> Floats:
-    return (chosen + _PRIOR_DECKS * prior) / (np.maximum(eligible, chosen) + _PRIOR_DECKS)
+    decks: Floats = np.maximum(eligible, chosen) + _PRIOR_DECKS
+    return (chosen + _PRIOR_DECKS * prior) / decks

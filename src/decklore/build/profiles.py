@@ -23,11 +23,11 @@ from decklore.store.publish import Staging
 _USUAL_LANDS = 37
 """For an average deck, when no list says how many lands it has."""
 
-_BUILDS = {
-    "commander": pl.String,
-    "build": pl.Int32,
-    "decks": pl.Int32,
-    "share": pl.Float64,
+_BUILDS: dict[str, pl.DataType] = {
+    "commander": pl.String(),
+    "build": pl.Int32(),
+    "decks": pl.Int32(),
+    "share": pl.Float64(),
     "cards": pl.List(pl.String),
 }
 

@@ -10,7 +10,7 @@ from msgspec import to_builtins
 from decklore.cards.catalog import Catalog
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import err, print_json, print_table
-from decklore.cli.wording import counted, listed, percent, say
+from decklore.cli.wording import listed, say
 from decklore.colours import COLOUR_NAMES
 from decklore.decks.reading import read_collection, read_deck
 from decklore.decks.rules import Deck
@@ -23,6 +23,7 @@ from decklore.questions.mana import ManaOdds
 from decklore.questions.recommender import load_recommender
 from decklore.store.folder import DataFolder
 from decklore.store.published import Database
+from decklore.words import counted, percent
 
 
 def advise(

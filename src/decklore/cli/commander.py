@@ -7,13 +7,14 @@ from msgspec import to_builtins
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import out, print_json, print_table
-from decklore.cli.wording import counted, marked, percent, points, say
+from decklore.cli.wording import marked, points, say
 from decklore.questions.arguments import check_limit, find_cards, find_commanders
 from decklore.questions.commanders import CommanderProfile, Results, Slot, commander_profile
 from decklore.questions.selection import select_decks
 from decklore.questions.window import Window
 from decklore.store.folder import DataFolder
 from decklore.store.published import Database
+from decklore.words import counted, percent
 
 _PAIRINGS_SHOWN = 10
 
@@ -113,8 +114,8 @@ def _show(profile: CommanderProfile) -> None:
     if profile.results:
         _show_results(profile.results)
     if profile.pairings:
-        rows = [(pair.commander, pair.decks) for pair in profile.pairings[:_PAIRINGS_SHOWN]]
-        print_table(("Commanders", "Decks"), rows, "As one of a pair")
+        pairs = [(pair.commander, pair.decks) for pair in profile.pairings[:_PAIRINGS_SHOWN]]
+        print_table(("Commanders", "Decks"), pairs, "As one of a pair")
 
 
 def _show_deck(slots: list[Slot]) -> None:

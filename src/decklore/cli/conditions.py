@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from decklore.cli.output import print_table
-from decklore.cli.wording import counted, listed, percent, points, say
+from decklore.cli.wording import listed, points, say
 from decklore.questions.window import Window
+from decklore.words import counted, percent
 
 if TYPE_CHECKING:
     from decklore.questions.selection import Selection

@@ -9,17 +9,9 @@ def say(text: str, style: str | None = None) -> None:
     out.print(text, style=style, soft_wrap=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def listed(names: Sequence[str], joint: str = "and") -> str:
     """With semicolons, since card names have commas."""
     return f" {joint} ".join(filter(None, ["; ".join(names[:-1]), names[-1]]))
-
-
-def percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
 
 
 def points(difference: float) -> str:

@@ -64,11 +64,11 @@ class CardProfile(Struct):
     eligible_decks: int
     share: float
     quality: float | None
-    commanders: list[Leader]
-    partners: list[Partner]
-    substitutes: list[Substitute]
-    history: list[Quarter]
-    trend: Trend | None
+    commanders: list[Leader] = []
+    partners: list[Partner] = []
+    substitutes: list[Substitute] = []
+    history: list[Quarter] = []
+    trend: Trend | None = None
 
 
 _ASKED = "format = $format and ($card is null or card = $card)"
@@ -80,7 +80,7 @@ _FACTS = f"""
     from cards
     left join (from card_shares where {_ASKED}) as shares on shares.card = cards.name
     left join (from card_quality where {_ASKED}) as qualities on qualities.card = cards.name
-    where if($card is null, decks > 0, cards.name = $card)
+    where ($card is null or cards.name = $card) and ($unplayed or decks > 0)
     order by cards.name
 """
 _LEADERS = f"""
@@ -108,6 +108,7 @@ SUBSTITUTES = f"""
     select alike.card as asked, other as card, score, quality
     from (from similar_cards where {_ASKED} and rank <= $limit) as alike
     left join card_quality on card_quality.format = $format and card_quality.card = other
+    where $unplayed or alike.card in (select card from card_shares where {_ASKED})
     order by asked, rank
 """
 _HISTORY = f"""
@@ -121,35 +122,35 @@ _TRENDS = f"""
 
 
 def card_profile(database: Database, format: str, card: Card, limit: int = 10) -> CardProfile:
-    profile = card_profiles(database, format, card.name, limit)[card.name]
+    profile = card_profiles(database, format, card.name, limit, unplayed=True)[card.name]
     if not profile.decks:
         profile.eligible_decks = _eligible_decks(database, format, card)
     return profile
 
 
 def card_profiles(
-    database: Database, format: str, card: str | None = None, limit: int = 10
+    database: Database,
+    format: str,
+    card: str | None = None,
+    limit: int = 10,
+    *,
+    unplayed: bool = False,
 ) -> dict[str, CardProfile]:
-    """Of one card, by its full name, or of every card played in the format."""
+    """Of one card, by its full name, or of all. Cards in no deck are left out unless asked for."""
     asked = {"format": format, "card": card}
-    leaders = database.grouped(Leader, _LEADERS, asked | {"limit": limit})
-    partners = database.grouped(Partner, PARTNERS, asked | {"limit": limit})
-    substitutes = database.grouped(Substitute, SUBSTITUTES, asked | {"limit": limit})
+    limited = asked | {"limit": limit}
+    leaders = database.grouped(Leader, _LEADERS, limited)
+    partners = database.grouped(Partner, PARTNERS, limited)
+    substitutes = database.grouped(Substitute, SUBSTITUTES, limited | {"unplayed": unplayed})
     history = database.grouped(Quarter, _HISTORY, asked)
     trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
-    return {
-        name: CardProfile(
-            format,
-            name,
-            *facts,
-            commanders=leaders[name],
-            partners=partners[name],
-            substitutes=substitutes[name],
-            history=history[name],
-            trend=trends.get(name),
-        )
-        for name, *facts in database.rows(_FACTS, asked)
-    }
+    facts = database.rows(_FACTS, asked | {"unplayed": unplayed})
+    profiles = {row[0]: CardProfile(format, *row) for row in facts}
+    for name, profile in profiles.items():
+        profile.commanders, profile.partners = leaders[name], partners[name]
+        profile.substitutes = substitutes[name]
+        profile.history, profile.trend = history[name], trends.get(name)
+    return profiles
 
 
 def _eligible_decks(database: Database, format: str, card: Card) -> int:
