@@ -165,6 +165,12 @@ def test_the_fewest_copies_when_more_is_not_always_better():
     assert [answer.fraction for answer in never.curve.values()] == chances
 
 
+def test_the_search_says_which_copies_it_cannot_take_out():
+    found = fewest_copies("(land and blue) by 3", DECK, group="blue", reach=0.5)
+    assert found.copies == 14
+    assert "The 14 `blue` that are in other groups" in found.curve[14].assumptions[-1]
+
+
 def test_the_search_skips_sizes_that_cannot_start_a_game():
     found = fewest_copies("basic >= 2 in hand", {}, GAMES["pokemon"], group="basic", reach=0.5)
     assert (min(found.curve), found.copies) == (1, 12)

@@ -43,6 +43,11 @@ def fewest_copies(
     *rest, last = cards.names()
     others = f"a `{' & '.join(name.text for name in rest)}`" if rest else "a card in no group"
     notes = [f"Each `{last.text}` added takes the place of {others}, and joins no other group."]
+    gains = frozenset(name.key for name in cards.names())
+    if fixed := setup.copies(cards) - setup.kinds.get(gains, 0):
+        notes.append(
+            f"The {fixed} `{cards.text}` that are in other groups too are never taken out."
+        )
     budget = Budget(method.max_states * _BUDGETS)
     curve: dict[int, Answer] = {}
     for sized in _sizes(setup, cards):

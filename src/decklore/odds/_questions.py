@@ -38,7 +38,7 @@ def by_turn(
     first = game.turn + 1
     turns = [t for t in range(first, game.turns + 1) if draws_by(game, t) <= setup.library]
     if not turns:
-        raise OddsError(f"There is no turn {first}: the deck or the game's turns have run out.")
+        raise OddsError(f"There is no turn {first}: the deck has run out, or `turns` is too low.")
     queries = [_at(parsed, Place("turn", turn)) for turn in turns]
     notes = []
     if any(test.place for test in parsed.counts()):
