@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
+from decklore.decks.companions import is_companion
+from decklore.decks.formats.lines import cards_named
 from decklore.decks.formats.listing import Entry, Listing, Zone
 from decklore.decks.inference import Row, blocks_of, infer_commander, is_command_zone, size_of
 from decklore.decks.rules import DECK_SIZE, split_command_zone, stays_outside
@@ -41,8 +43,8 @@ class Arrangement:
     def _trim_command_zone(self) -> None:
         """A `Commander` or `Companion` heading with the whole deck run on beneath it."""
         zone = self.zone("commander")
-        if size_of(zone) > 3 and not self.zone("main"):
-            count = next((n for n in (2, 1) if is_command_zone(zone[:n])), 0)
+        count = next((n for n in (2, 1) if is_command_zone(zone[:n])), 0)
+        if size_of(zone) > 10 or (size_of(zone) > 3 and not self.zone("main")):
             _move(zone[count:], "main")
             if count:
                 self.notes.append(
@@ -103,6 +105,10 @@ class Arrangement:
         zone = self.zone("commander")
         _, companion = split_command_zone([row.card for row in zone if row.card])
         _move([row for row in zone if companion and row.card == companion], "companion")
+        # A Doctor's companion is a commander, whatever the word suggests.
+        for row in self.zone("companion"):
+            if row.card and not is_companion(row.card) and is_command_zone([*zone, row]):
+                row.zone = "commander"
 
     def _choose(self, chosen: Sequence[Card]) -> None:
         _move([row for row in self.zone("commander") if row.card not in chosen], "main")
@@ -131,9 +137,9 @@ def rows_of(listing: Listing, catalog: Catalog) -> list[Row]:
     rows = []
     for entry in listing.entries:
         if entry.quantity:
-            cards = catalog.find_commanders(entry.name)
+            cards = cards_named(entry.name, catalog)
             if entry.zone == "commander" and not cards:
-                cards = catalog.find_commanders(entry.name.replace(" and ", " + "))
+                cards = cards_named(entry.name.replace(" and ", " + "), catalog)
             row = Row(**vars(entry), card=cards[0] if cards else None)
             rows += [replace(row, name=c.name, card=c) for c in cards] if cards[1:] else [row]
     return rows

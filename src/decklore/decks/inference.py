@@ -1,5 +1,6 @@
 """Finding the commander of a list that does not mark one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
@@ -173,4 +174,4 @@ def _is_named(row: Row, title: str) -> bool:
 
 
 def _spaced(text: str) -> str:
-    return " ".join(filter(None, map(name_key, text[:200].split())))
+    return " ".join(filter(None, map(name_key, re.split(r"['’]s\b|\s", text[:200]))))

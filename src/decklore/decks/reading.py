@@ -11,11 +11,10 @@ from decklore.decks.arranging import Arrangement, rows_of, where
 from decklore.decks.formats.detect import COLLECTION_LIMITS, DECK_LIMITS, Limits, parse_listing
 from decklore.decks.formats.listing import Entry, FormatError, Listing, Zone
 from decklore.decks.inference import Row, candidates, size_of
-from decklore.decks.rules import Deck
+from decklore.decks.rules import DECK_SIZE, Deck
 from decklore.files import label_of, read_bytes
 
 _MOST_NAMED = 12
-_MOST_SUGGESTIONS = 100
 _NO_SUGGESTION = "Check its spelling; for a new card or reskin, run `decklore crawl mtgjson`."
 
 _OUTSIDE: dict[Zone, str] = {
@@ -151,8 +150,10 @@ def describe_unknown(
     entries: Sequence[Entry], catalog: Catalog
 ) -> Iterator[tuple[Entry, str, str | None]]:
     """Each entry with a sentence about it, and the card that was probably meant."""
+    # Each suggestion searches the whole card list, and past a deck's worth they help no one.
+    wanted = len(entries) if len(entries) <= DECK_SIZE else _MOST_NAMED
     for position, entry in enumerate(entries):
-        suggestion = catalog.suggest(entry.name) if position < _MOST_SUGGESTIONS else None
+        suggestion = catalog.suggest(entry.name) if position < wanted else None
         advice = f"Did you mean {suggestion}?" if suggestion else _NO_SUGGESTION
         yield entry, f"No card is named {entry.name[:200]!r}. {advice}", suggestion
 

@@ -2,22 +2,60 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
 from decklore.cards.catalog import Catalog
+from decklore.decks.formats.lines import read_line
 from decklore.decks.formats.listing import FormatError, NotADeckError, raw_names
 from decklore.decks.reading import DeckFile, read_deck
 from decklore.decks.record import Format, RawDeck
+from decklore.errors import InputError
+from decklore.files import read_start
 
 SOURCE = "files"
 
+_START_BYTES = 64 << 10
+_DECK_SIGNS = re.compile(
+    r"^ *\d+x? [\[A-Z].*\n *\d+x? [\[A-Z]"
+    r'|(?i:<cards? |"(?:mainboard|commanders?|cards|quantity)" ?:'
+    r'|(?:^|[,;\t])"?(?:qty|quantity|count)"?(?:[,;\t]|$))',
+    re.MULTILINE,
+)
+
+
+def may_be_deck(path: Path, catalog: Catalog) -> bool:
+    """A quick look at a file found in a folder, where most things may be something else."""
+    start = read_start(path, _START_BYTES)
+    if _DECK_SIGNS.search(start):
+        return True
+    lines = [line.strip()[:200] for line in start.split("\n")[:20] if line.strip()]
+    naming_cards = [
+        read_line(line, catalog).known or any(map(catalog.find, re.split("[,;\t]", line)))
+        for line in lines
+    ]
+    return 3 * sum(naming_cards) > len(lines)
+
 
 def read_deck_file(path: Path, catalog: Catalog) -> DeckFile:
-    """Like `read_deck`, but a README or licence, which has lines too, is told from a deck."""
+    """Like `read_deck`, but a list of other things, or of another game, is refused."""
+    if not catalog.cards:
+        raise InputError(
+            f"{path}: read as a deck file, which needs cards, and there is no card list yet. "
+            "Run `decklore crawl mtgjson`, or import AtomicCards.json along with it."
+        )
     file = read_deck(path, catalog)
     if len(file.unknown) > len(file.rows) - len(file.unknown) or not file.rows:
         raise NotADeckError(f"{path}: most of its lines name no card, so it is not a deck.")
     return file
+
+
+def remarks(file: DeckFile, catalog: Catalog) -> list[str]:
+    leaderless = (
+        "Stored without a commander, so the build will reject it. "
+        "List one under a Commander heading and import it again."
+    )
+    return file.warnings(catalog) + ([] if file.deck.commanders else [leaderless])
 
 
 def as_raw_deck(file: DeckFile, source_id: str, format: Format) -> RawDeck:

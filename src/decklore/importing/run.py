@@ -1,7 +1,6 @@
 """One import: sort the files by kind, then store cards before the decks that need them."""
 
 import os
-import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,24 +9,20 @@ from tempfile import TemporaryDirectory
 
 from decklore.cards import mtgjson
 from decklore.cards.aliases import printing_aliases, read_aliases
+from decklore.cards.catalog import Catalog
 from decklore.decks.archives import read_event
 from decklore.decks.corpus import read_corpus
 from decklore.decks.formats.listing import NotADeckError
 from decklore.decks.formats.precons import parse_precon
 from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
-from decklore.files import STANDARD_INPUT, open_file, read_bytes, read_start
+from decklore.files import STANDARD_INPUT, label_of, open_file, read_bytes
 from decklore.importing import deck_files
 from decklore.importing.kinds import Kind, kind_of
 from decklore.importing.summary import Summary
 from decklore.store.cards import add_aliases, add_snapshot, load_catalog, snapshots
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
-
-_DECK_SIGNS = re.compile(
-    r'(?im)^\s*\d+x? [\[A-Z].*\n\s*\d+x? [\[A-Z]|<cards? |"(?:mainboard|oracleCard)"'
-    r"|\b(?:qty|quantity|count)\b.*[,;\t].*name|name.*[,;\t].*\b(?:qty|quantity|count)\b"
-)
 
 
 def import_paths(
@@ -50,6 +45,7 @@ class _Import:
         self.store = RawStore(folder)
         self.summary = Summary()
         self.files: dict[Kind, list[Path]] = defaultdict(list)
+        self.piped: dict[Path, str] = {}
 
     def run(self, paths: Sequence[Path]) -> Summary:
         self._sort(paths)
@@ -61,6 +57,8 @@ class _Import:
         self._store("Tournament events", self._events())
         self._store("Deck files", self._deck_files())
         self.store.compact()
+        for copy, label in self.piped.items():
+            self.summary.rename(str(copy), label)
         return self.summary
 
     def _sort(self, paths: Sequence[Path]) -> None:
@@ -100,7 +98,8 @@ class _Import:
         """A pipe can be read only once, so its content is kept in a file for the time being."""
         if path != STANDARD_INPUT and path.is_file():
             return path
-        copy = self.scratch / f"standard input {len(self.summary.named) + 1}"
+        copy = self.scratch / f"{len(self.piped)}.piped"
+        self.piped[copy] = label_of(path)
         with open_file(path) as source, copy.open("wb") as target:
             shutil.copyfileobj(source, target)
         return copy
@@ -167,28 +166,17 @@ class _Import:
 
     def _deck_files(self) -> Iterator[RawDeck]:
         paths = self.files["deck file"]
-        if not snapshots(self.folder, "AtomicCards"):
-            # An archive's README must not make its import ask for a card list.
-            paths = list(filter(self._needs_cards, paths))
-        if not paths:
-            return
-        with self.summary.reading(*paths):
-            catalog = load_catalog(self.folder)
-            for path in paths:
-                with self.summary.reading(path):
-                    file = deck_files.read_deck_file(path, catalog)
-                    piped = path.parent == self.scratch
-                    source_id = (deck_files.id_of_content if piped else deck_files.id_of_path)(path)
-                    yield deck_files.as_raw_deck(file, source_id, self.format)
-                    self.summary.notes += [f"{path}: {text}" for text in file.warnings(catalog)]
-                    if not file.deck.commanders:
-                        self.summary.notes.append(
-                            f"{path}: stored without a commander, so the build will reject it. "
-                            "List one under a Commander heading and import it again."
-                        )
-
-    def _needs_cards(self, path: Path) -> bool:
-        if path in self.summary.named or _DECK_SIGNS.search(read_start(path, 2_000)):
-            return True
-        self.summary.unrelated.append(path)
-        return False
+        # An archive's README must not make its import ask for a card list.
+        has_cards = paths and snapshots(self.folder, "AtomicCards")
+        catalog = load_catalog(self.folder) if has_cards else Catalog.of([])
+        for path in paths:
+            with self.summary.reading(path):
+                if path not in self.summary.named and not deck_files.may_be_deck(path, catalog):
+                    self.summary.unrelated.append(path)
+                    continue
+                file = deck_files.read_deck_file(path, catalog)
+                identify = deck_files.id_of_content if path in self.piped else deck_files.id_of_path
+                yield deck_files.as_raw_deck(file, identify(path), self.format)
+                self.summary.notes += [
+                    f"{path}: {text}" for text in deck_files.remarks(file, catalog)
+                ]

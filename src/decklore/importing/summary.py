@@ -47,14 +47,18 @@ class Summary:
         self.stored.append(f"{what}: {read:,} {'deck' if read == 1 else 'decks'} ({details}).")
         self.fresh_decks += added.new + added.changed
 
+    def rename(self, old: str, new: str) -> None:
+        for messages in (self.stored, self.notes, self.problems):
+            messages[:] = [message.replace(old, new) for message in messages]
+
     @contextmanager
-    def reading(self, *paths: Path) -> Iterator[None]:
+    def reading(self, path: Path) -> Iterator[None]:
         """A bad file is a problem to report, not the end of the import."""
         try:
             yield
         except InputError as error:
-            if isinstance(error, NotADeckError) and self.named.isdisjoint(paths):
-                self.unrelated += paths
+            if isinstance(error, NotADeckError) and path not in self.named:
+                self.unrelated.append(path)
             else:
                 self.add_problem(str(error))
-                self.unreadable.update(paths)
+                self.unreadable.add(path)

@@ -13,12 +13,14 @@ from decklore.files import decode
 
 class Limits(NamedTuple):
     bytes: int
+    text_bytes: int
+    """For a text or table. JSON decks are far larger, since they describe every printing."""
     lines: int
     """Lines of a text or table; cards listed in XML or JSON."""
 
 
-DECK_LIMITS = Limits(bytes=16 << 20, lines=10_000)
-COLLECTION_LIMITS = Limits(bytes=64 << 20, lines=300_000)
+DECK_LIMITS = Limits(bytes=16 << 20, text_bytes=1 << 20, lines=5_000)
+COLLECTION_LIMITS = Limits(bytes=64 << 20, text_bytes=64 << 20, lines=300_000)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\ufeff\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069]")
@@ -31,7 +33,7 @@ _DOCUMENT_START = re.compile(r"%PDF|\{\\rtf")
 def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
     text = _text(content)
     if _JSON_START.match(text):
-        listing = parse_json(text)
+        listing = parse_json(text, limits.lines)
     elif _XML_START.match(text):
         # Imported here, since the XML parser adds to the start-up of every command.
         from decklore.decks.formats.markup import parse_xml
@@ -49,10 +51,10 @@ def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
 
 
 def _text(content: bytes) -> str:
-    start = decode(content[:4096]).rstrip("\x00\x1a")
+    start = decode(content[:4096])
     if _DOCUMENT_START.match(start):
         raise NotADeckError("this is a formatted document. Save the list as plain text.")
-    if (content and not start) or "\x00" in start or len(_CONTROL.findall(start)) > 10:
+    if "\x00" in start.removesuffix("\x00") or len(_CONTROL.findall(start)) > 10:
         raise NotADeckError("this is a binary file. Export the deck as text, CSV, XML or JSON.")
     text = _OTHER_LINE_ENDS.sub("\n", _INVISIBLE.sub("", decode(content)))
     return _CONTROL.sub(" ", text)
@@ -60,6 +62,10 @@ def _text(content: bytes) -> str:
 
 def _lines(text: str, limits: Limits) -> list[str]:
     text = text.rstrip()
+    if len(text) > limits.text_bytes:
+        raise FormatError(
+            f"larger than the limit of {limits.text_bytes >> 20} MiB for a list. Check the file."
+        )
     if text.count("\n") >= limits.lines:
         raise FormatError(f"more than the limit of {limits.lines:,} lines. Check the file.")
     lines = text.split("\n")

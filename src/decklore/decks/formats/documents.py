@@ -1,7 +1,9 @@
 """JSON decks: boards of cards under their names, as Moxfield, MTGJSON and others keep them."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from decklore.decks.formats.archidekt import parse_archidekt
@@ -17,11 +19,13 @@ from decklore.decks.formats.listing import (
 )
 
 _TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels. Check that it is a deck."
+_MOST_VALUES = 2_000_000
+_COUNTED = re.compile(r"(\d+)x? (.+)")
 _WRAPPERS = ("data", "boards", "deck")
 _QUANTITIES = ("quantity", "count", "qty", "amount")
 
 
-def parse_json(text: str) -> Listing:
+def parse_json(text: str, most_entries: int) -> Listing:
     document = _decode(text)
     if isinstance(document, list):
         is_one_deck = len(document) == 1 and _boards(_lowered(document[0]))
@@ -32,13 +36,16 @@ def parse_json(text: str) -> Listing:
     for wrapper in _WRAPPERS:
         if _boards(inner := _lowered(deck.get(wrapper))):
             deck = {"name": deck.get("name")} | inner
-    entries = [entry for zone, board in _boards(deck) for entry in _entries(board, zone)]
+    found = (entry for zone, board in _boards(deck) for entry in _entries(board, zone))
+    entries = list(islice(found, most_entries + 1))
     if not entries:
         raise NotADeckError("this JSON holds no deck. Save one deck, or export it as text.")
     return Listing(entries, title=str(deck.get("name") or ""))
 
 
 def _decode(text: str) -> Any:
+    if text.count(",") > _MOST_VALUES:
+        raise FormatError(f"more than the limit of {_MOST_VALUES:,} JSON values. Check the file.")
     try:
         # The standard parser, since it says on which line a fault is.
         document = json.loads(text, object_pairs_hook=_object)
@@ -127,6 +134,8 @@ def _name(fields: dict[str, Any]) -> str | None:
 def _entry(row: Any, key: str, zone: Zone) -> Entry:
     fields = _lowered(row)
     name = row if isinstance(row, str) else _name(fields) or key
+    if counted := isinstance(row, str) and _COUNTED.fullmatch(row):
+        fields, name = {"quantity": counted[1]}, counted[2]
     if not name:
         raise FormatError(f"a card has no name: {json.dumps(row)[:60]}. Export the deck as text.")
     quantity = next((fields[key] for key in _QUANTITIES if fields.get(key) is not None), 1)

@@ -8,8 +8,8 @@ _ZONE_NAMES: dict[Zone, str] = {
     "commander": "commander commanders cmdr general generals commandzone partner partners "
     "partnercommander partnercommanders background comandante commandant kommandeur",
     "companion": "companion companions cmpn compañero compagnon gefährte compagno companheiro",
-    "main": "main mainboard maindeck md deck decklist library mazo mazzo",
-    "sideboard": "sideboard sideboards side sidedeck sb réserve banquillo reserva",
+    "main": "main mainboard maindeck md deck decklist mazo mazzo",
+    "sideboard": "sideboard sideboards side sidedeck sb outsidegame réserve banquillo reserva",
     "maybeboard": "maybeboard maybe maybes mb considering considerations wishlist wishboard "
     "acquire acquireboard cuts scratchpad",
     "tokens": "token tokens emblems tokensextras tokensandextras",
@@ -26,6 +26,7 @@ _GROUP_WORDS = re.compile(
     r"|board|wipe|tutor|protection|recursion|interaction|utility|wincon|finisher|combo|equipment"
     r"|aura|misc|about|metadata|name|main|deck|sideboard)s?"
 )
+_BOARD_FIRST = re.compile(r"(?i)\W*(?:\w+\) )?(sideboard|maybeboard)\b")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -40,6 +41,12 @@ def _key(heading: str) -> str:
 def zone_of(heading: str) -> Zone | None:
     """The zone that a heading names, whatever its case, punctuation and count."""
     return _ZONES.get(_key(heading))
+
+
+def heading_zone(heading: str) -> Zone | None:
+    """As `zone_of`, but a board's name may be followed by a comment: `Maybeboard (too dear)`."""
+    board = _BOARD_FIRST.match(heading)
+    return zone_of(board[1] if board else heading)
 
 
 def is_doubtful(heading: str) -> bool:

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.formats.archidekt import zone_of_categories
 from decklore.decks.formats.headings import zone_of
 from decklore.decks.formats.listing import Zone
 
 _LONGEST_CARD_LINE = 600
+_MOST_JOINTS = 6
 
 _BULLET = re.compile(r"(?:[-*+•·‣▪–—>] )?(?:\[[ xX]\] )?(?:\d{1,3}[.)] )?")
 _LINK = re.compile(r"\[\[([^\[\]]+)\]\]|\[([^\[\]]+)\]\(http[^ ]*\)|\[c(?:ard)?\]([^\[]+)\[/\w+\]")
 _COUNT_FIRST = re.compile(
-    r"""["']?(?P<count>[-−]?\d+(?:[.,]\d+)?)["']?(?: ?[x×](?=\W|(?-i:[A-Z]))|(?=\W)) ?[-–,;:|]? ?"""
+    r"""["']?(?P<count>[-−]?\d+(?:[.,]\d+)?)["']?"""
+    r"""(?: ?[x×](?=\W|(?-i:[A-Z]))|(?=\W|(?-i:[A-Z][a-z]))) ?[-–,;:|]? ?"""
     r"|[x×] ?(?P<count_after_x>\d+) ",
     re.IGNORECASE,
 )
@@ -23,20 +27,21 @@ _COUNT_LAST = re.compile(
     re.IGNORECASE,
 )
 _COUNT_BEFORE_MARKS = re.compile(r" (?:[x×] ?(\d+)|(\d+)[x×])(?= [(\[<*#])", re.IGNORECASE)
-_SET_FIRST = re.compile(r"\[[\w:★†*+-]{0,20}\] ?(?=.)")
-_MARKS_START = re.compile(r"(?<=[^*(\[<]) ?[(\[<|]| [*#^{$€]")
+_SET_FIRST = re.compile(r"(?:\[[\w:#★†*+-]{0,20}\]|\(\w{2,5}\)) ?(?=\S*\w)")
+_MARKS_START = re.compile(r"(?<=[^*(\[<]) ?[(\[<|]| [*#^{$€]|(?<=\w)\*\w+\*| [Ff]oil$")
 _MARK = re.compile(
     r"\((?P<round>[^()]*)\)|\[(?P<square>[^\[\]]*)\]|\*(?P<star>[^*]+)\*|<[^<>]*>|\^[^^]*\^"
     r"|\{[^{}]*\}|\|[^|]*|#(?P<tag>[^#]*)|(?: -{1,2}| [–—]| //) (?P<remark>.*)"
 )
 _REMARK = re.compile(r" (?:-{1,2}|[–—]|//) ")
 _LEFTOVER = re.compile(r"(?i)[\W_]*(?:\S*\d\S*|\w{1,3})?(?:[\W\d]|foil|etched|proxy)*")
+_JOINT = re.compile(r"[/&+|;]+")
 _CATEGORY = re.compile(r"[A-Z][a-z]|\{")
 
 
 class CardLine(NamedTuple):
     name: str
-    count: str | None = None
+    quantity: str | None = None
     known: bool = False
     zone: Zone | None = None
     """Set where a mark on the line says where the card belongs."""
@@ -54,10 +59,16 @@ def read_line(text: str, catalog: Catalog) -> CardLine:
     likeliest = None
     for count, rest in _counts(text):
         for reading in _names(rest, catalog):
-            if catalog.find_commanders(reading.name):
-                return reading._replace(count=count, known=True)
-            likeliest = likeliest or reading._replace(count=count)
+            if cards_named(reading.name, catalog):
+                return reading._replace(quantity=count, known=True)
+            likeliest = likeliest or reading._replace(quantity=count)
     return likeliest or CardLine(text)
+
+
+def cards_named(name: str, catalog: Catalog) -> list[Card]:
+    """A card, or two legends in one name. Junk with joints all over is not worth the search."""
+    cards = catalog.find_commanders(name) if len(_JOINT.findall(name)) <= _MOST_JOINTS else []
+    return cards if len(cards) < 2 or all("Legendary" in card.supertypes for card in cards) else []
 
 
 def _counts(text: str) -> Iterator[tuple[str | None, str]]:
@@ -69,7 +80,7 @@ def _counts(text: str) -> Iterator[tuple[str | None, str]]:
         text = text[1:-1]
     if first := _COUNT_FIRST.match(text):
         yield first["count"] or first["count_after_x"], text[first.end() :]
-        # "1 x Sol Ring" was tried; this is for "1 X-23, Deadly Weapon" and "1 _____ Goblin".
+        # The X of "1 X-23, Deadly Weapon" belongs to the name.
         yield first["count"] or first["count_after_x"], text.partition(" ")[2]
         yield None, text
         return
@@ -95,7 +106,7 @@ def _names(text: str, catalog: Catalog) -> Iterator[CardLine]:
         end = close if card and card.name.endswith(")") else end
     if marked := _with_marks(text[:end], text[end:], catalog):
         yield marked
-    for remark in _REMARK.finditer(text, 0, end):
+    for remark in islice(_REMARK.finditer(text, 0, end), 2):
         if marked := _with_marks(text[: remark.start()], text[remark.start() :], catalog):
             yield marked
     yield CardLine(text)
@@ -113,7 +124,7 @@ def _with_marks(name: str, marks: str, catalog: Catalog) -> CardLine | None:
             line = line._replace(category=text, zone=zone_of_categories(text) or line.zone)
         elif zone := _marked_zone(text):
             line = line._replace(zone=zone)
-        elif kind == "remark" and read_line(text, catalog).known and " // " in f" {mark[0]}":
+        elif kind == "remark" and cards_named(text.lstrip("0123456789 "), catalog):
             return None
         elif kind == "remark":
             line = line._replace(remark=text)

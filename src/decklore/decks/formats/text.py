@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.formats.headings import is_doubtful, is_usual_heading, zone_of
+from decklore.decks.formats.headings import heading_zone, is_doubtful, is_usual_heading, zone_of
 from decklore.decks.formats.lines import CardLine, read_line
 from decklore.decks.formats.listing import Entry, Listing, Zone, parse_quantity
 
 _COMMENT = re.compile(r"//|#")
-_LABEL = re.compile(r"[/#*_ -]{0,6}([^\W\d][\w ()]{0,24}?)[*_ ]{0,3}[:=][*_]{0,2} ?(.+)")
+_LABEL = re.compile(
+    r"[/#*_ -]{0,6}([^\W\d][\w ()]{0,24}?)[*_ ]{0,3}(?:[:=]| [-–—] )[*_]{0,2} ?(.+)"
+)
 _TITLE = re.compile(r"(?i)[/# ]{0,4}(?:(?:deck ?)?name|title|deck) ?[:=] ?(.+)|(?-i:Name) (.+)")
 _PROGRAM_DATA = re.compile(r"LAYOUT (?:MAIN|SIDEBOARD)|\[/?deck\]|```|sep=.$")
 _DRESSED = re.compile(r"[\[=~_*<-].*[\]=~_*>-]|.*:|.*://.*|\w[\w ]*=.*")
@@ -82,23 +84,27 @@ def _card(text: str, catalog: Catalog) -> CardLine | None:
         return None
     label = _LABEL.fullmatch(text)
     zone = zone_of(label[1]) if label else None
-    if label and zone and re.search(r"[^\W\d]", label[2]) and not is_usual_heading(label[2]):
+    if label and zone and re.search(r"[^\W\d]", label[2]):
         # `SB: 1 Duress` or `Commander: Krenko, Mob Boss`; but `Deck: Goblins` is a title.
         card = read_line(label[2], catalog)
-        if zone != "main" and (card.known or not _COMMENT.match(text)):
+        meant = card.quantity or (zone in ("commander", "companion") and not _COMMENT.match(text))
+        if zone != "main" and (card.known or (meant and not is_usual_heading(label[2]))):
             return card._replace(zone=card.zone or zone)
-        return card if card.known and card.count else None
+        return card if card.known and card.quantity else None
     if _COMMENT.match(text):
         return None
     card = read_line(text, catalog)
-    if zone_of(text) or (not card.known and (is_usual_heading(text) or _TITLE.match(text))):
+    dressed = _DRESSED.fullmatch(text) and not _is_counted(text, card)
+    if card.known:
+        return None if dressed and is_usual_heading(text) else card
+    if dressed or is_usual_heading(text) or _TITLE.match(text):
         return None
-    return card if card.known or _is_counted(text, card) or not _DRESSED.fullmatch(text) else None
+    return card if _is_counted(text, card) or not heading_zone(text) else None
 
 
 def _is_counted(text: str, card: CardLine) -> bool:
     """A number in brackets or after a colon may count the cards under a heading instead."""
-    return card.count is not None and not re.fullmatch(r"\D+(?:\(\d+\)|[:-] ?\d+)", text)
+    return card.quantity is not None and not re.fullmatch(r"\D+(?:\(\d+\)|[:-] ?\d+)", text)
 
 
 def _unmask_headings(lines: list[_Line], catalog: Catalog) -> None:
@@ -120,7 +126,8 @@ def _unmask_headings(lines: list[_Line], catalog: Catalog) -> None:
         if card.known:
             heading = counted_file and heads and _names_a_group(line, after, headed)
         elif counted_file:
-            heading = heads or strangers > _MOST_GUESSES or not catalog.suggest(card.name)
+            among_headings = heads and (headed or line is lines[0] or card.quantity is not None)
+            heading = among_headings or strangers > _MOST_GUESSES or not catalog.suggest(card.name)
         else:
             heading = _stands_out(line, card, line is lines[0], heads, catalog)
         if heading or line.text.endswith(":"):
@@ -132,14 +139,14 @@ def _unmask_headings(lines: list[_Line], catalog: Catalog) -> None:
 def _names_a_group(line: _Line, after: _Line | None, headed: bool) -> bool:
     """`Counterspell`, `Burn` and `Sacrifice` are cards, and also what players call groups."""
     category = after.card.category if after and after.card else None
-    if category and category.startswith(line.text):
+    if zone_of(line.text) or (category and category.startswith(line.text)):
         return True
     return bool(re.fullmatch(r"\w+ \(\d+\)", line.text)) or (headed and line.text.isalpha())
 
 
 def _stands_out(line: _Line, card: CardLine, first: bool, heads: bool, catalog: Catalog) -> bool:
     """In a list of bare names, whether an unknown one is a title or heading, not a slip."""
-    if heads and card.count:
+    if heads and card.quantity:
         return True
     return first and not catalog.suggest(card.name)
 
@@ -148,10 +155,10 @@ def _is_title(cards: list[tuple[_Line, CardLine]], catalog: Catalog) -> bool:
     """A first line such as `2025 league deck`, or the bare name of a commander listed below."""
     first = cards[0][1]
     if not first.known:
-        return len(first.count or "") == 4 and str(first.count).startswith("20")
+        return len(first.quantity or "") == 4 and str(first.quantity).startswith("20")
     named = catalog.find(first.name)
     return (
-        first.count is None
+        first.quantity is None
         and not first.zone
         and named is not None
         and named.can_lead
@@ -167,8 +174,8 @@ def _sections(lines: list[_Line]) -> list[_Section]:
         if line.card:
             current.lines.append((line, line.card, block))
             if current.zone in ("main", "commander"):
-                size += parse_quantity(line.card.count or 1, line.number)
-        elif zone := zone_of(line.text):
+                size += parse_quantity(line.card.quantity or 1, line.number)
+        elif zone := heading_zone(line.text):
             sections.append(_Section(zone, is_doubtful(line.text)))
         elif _returns_to_deck(line, current, size):
             sections.append(_Section())
@@ -193,7 +200,7 @@ def _entries(section: _Section, deck_begun: bool) -> list[Entry]:
     entries = [
         Entry(
             card.name,
-            parse_quantity(card.count or 1, line.number),
+            parse_quantity(card.quantity or 1, line.number),
             section.zone,
             line.number,
             block,
