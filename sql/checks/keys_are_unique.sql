@@ -39,4 +39,22 @@ select 'card_shares' from card_shares group by format, card having count(*) > 1
 union all
 select 'commander_cards' from commander_cards group by format, commander, card having count(*) > 1
 union all
+select 'card_history' from card_history group by format, card, quarter having count(*) > 1
+union all
+select 'card_trends' from card_trends group by format, card having count(*) > 1
+union all
+select 'average_decks' from average_decks group by format, commander, card having count(*) > 1
+union all
+select 'commander_builds' from commander_builds group by format, commander, build having count(*) > 1
+union all
+select 'commander_results' from commander_results group by format, commander having count(*) > 1
+union all
+select 'role_norms' from role_norms group by format, identity, commander, role having count(*) > 1
+union all
+select 'synergies' from synergies group by format, card, other having count(*) > 1
+union all
+select 'similar_cards' from similar_cards group by format, card, other having count(*) > 1
+union all
+select 'card_quality' from card_quality group by format, card having count(*) > 1
+union all
 select 'decks and rejections' from judged group by source, source_id having count(*) > 1

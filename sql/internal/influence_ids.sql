@@ -1,7 +1,12 @@
 -- One row per pair of frequent cards. Read it through influence.
 create table internal.influence_ids (
-    format varchar not null,
-    identity varchar not null,
+    -- Enums, because compressing millions of repeated strings would take most of the build.
+    format enum ('cedh', 'commander', 'duel') not null,
+    identity enum (
+        'B', 'BG', 'BR', 'BRG', 'C', 'G', 'R', 'RG', 'U', 'UB', 'UBG', 'UBR', 'UBRG', 'UG', 'UR',
+        'URG', 'W', 'WB', 'WBG', 'WBR', 'WBRG', 'WG', 'WR', 'WRG', 'WU', 'WUB', 'WUBG', 'WUBR',
+        'WUBRG', 'WUG', 'WUR', 'WURG'
+    ) not null,
     card_a_id integer not null,
     card_b_id integer not null,
     together integer not null,

@@ -40,7 +40,7 @@ def build(
         accepted = accept_decks(folder, mapper)
         with publishing(folder) as staging:
             progress(f"Storing {len(accepted.matrix):,} accepted decks")
-            _add_cards(staging, accepted)
+            staging.insert("cards", accepted.cards.with_columns(card_roles(accepted.cards)))
             _add_decks(staging, accepted)
             progress("Measuring popularity and influence")
             add_partitions(staging, accepted, mapper)
@@ -83,14 +83,6 @@ def _fingerprint(catalog: Catalog, raw_decks: pl.DataFrame) -> str:
     for path in code_files():
         digest.update(path.read_bytes())
     return digest.hexdigest()
-
-
-def _add_cards(staging: Staging, accepted: Accepted) -> None:
-    staging.insert("cards", accepted.cards.with_columns(card_roles(accepted.cards)))
-    index = accepted.catalog.index
-    staging.insert(
-        "internal.card_names", pl.DataFrame({"key": list(index), "card_id": list(index.values())})
-    )
 
 
 def _add_decks(staging: Staging, accepted: Accepted) -> None:

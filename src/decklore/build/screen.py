@@ -271,7 +271,11 @@ class _Batch:
         )[passed]
 
         self.copies.data[~self.counted[self.rows]] = UNKNOWN_QUANTITY
-        quantities = self.copies[passed].astype(np.int16)
+        # That a commander is there once is known even so.
+        known = self.leads.multiply(~self.counted[:, None]).astype(np.int32) * (
+            1 - UNKNOWN_QUANTITY
+        )
+        quantities = (self.copies + known.tocsr())[passed].astype(np.int16)
         card_ids, starts = quantities.indices, quantities.indptr[:-1]
         # A sum of random numbers, one per card, tells sets of cards apart whatever their order.
         tokens = np.random.default_rng(0).bit_generator.random_raw(len(self.cards))

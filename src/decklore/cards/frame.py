@@ -3,24 +3,27 @@
 from collections.abc import Sequence
 
 import polars as pl
+import pyarrow as pa
 
 from decklore.cards.card import Card
 
-_TYPES: dict[str, pl.DataType] = {
-    "card_id": pl.Int32(),
-    "mana_value": pl.Float64(),
-    "released": pl.Date(),
-    **dict.fromkeys(("supertypes", "types", "subtypes", "keywords"), pl.List(pl.String)),
-    **dict.fromkeys(("can_lead", "is_game_changer", "is_land", "is_basic"), pl.Boolean()),
+_TYPES = {
+    "card_id": pa.int32(),
+    "mana_value": pa.float64(),
+    "released": pa.date32(),
+    **dict.fromkeys(("supertypes", "types", "subtypes", "keywords"), pa.list_(pa.string())),
+    **dict.fromkeys(("can_lead", "is_game_changer", "is_land", "is_basic"), pa.bool_()),
 }
 
 
 def card_frame(cards: Sequence[Card]) -> pl.DataFrame:
     """Row i is `card_id` i."""
-    return pl.DataFrame(
-        pl.Series(name, [getattr(card, name) for card in cards], _TYPES.get(name, pl.String))
+    # Arrow makes columns of lists many times faster than polars does.
+    columns = {
+        name: pa.array([getattr(card, name) for card in cards], _TYPES.get(name, pa.string()))
         for name in (*Card.__struct_fields__, "is_land", "is_basic")
-    )
+    }
+    return pl.DataFrame(pa.table(columns))
 
 
 def with_names(frame: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:

@@ -35,22 +35,25 @@ _COMMANDS = {
 }
 
 
-def _app() -> App:
+def _app(chosen: Sequence[str]) -> App:
     app = App(
         name="decklore",
         help="Commander decklists, synergy and draw odds. New here? Try `decklore demo`.",
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
     )
     for group, commands in _COMMANDS.items():
         for name, target, summary in commands:
-            app.command(f"decklore.cli.{target}", name=name, help=summary, group=group)
+            # The summary is for the list of commands; the chosen one shows its own docstring.
+            listed = None if name in chosen else summary
+            app.command(f"decklore.cli.{target}", name=name, help=listed, group=group)
     return app
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     try:
-        return int(_app()(list(arguments), exit_on_error=False) or 0)
+        return int(_app(arguments[:1])(list(arguments), exit_on_error=False) or 0)
     except CycloptsError:
         return 2
     except DeckloreError as error:

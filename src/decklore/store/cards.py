@@ -13,6 +13,7 @@ import msgspec
 from decklore.cards import mtgjson
 from decklore.cards.aliases import read_aliases
 from decklore.cards.catalog import Catalog
+from decklore.cards.reskins import GODZILLA_SERIES
 from decklore.errors import DeckloreError, InputError
 from decklore.files import write_whole
 from decklore.store.folder import DataFolder
@@ -123,7 +124,8 @@ def _make_catalog(folder: DataFolder) -> Catalog:
     sets = _read_newest(set_lists, mtgjson.read_set_list) if set_lists else []
     own_file = _alias_files(folder)[1]
     own_aliases = read_aliases(own_file) if own_file.exists() else {}
-    catalog = Catalog.of(mtgjson.make_cards(atomic, sets), _stored_aliases(folder) | own_aliases)
+    aliases = GODZILLA_SERIES | _stored_aliases(folder) | own_aliases
+    catalog = Catalog.of(mtgjson.make_cards(atomic, sets), aliases)
     for alias, name in own_aliases.items():
         if not catalog.find(name):
             logger.warning("%s: the alias %r names %r, which is no card.", own_file, alias, name)

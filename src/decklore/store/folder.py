@@ -80,7 +80,7 @@ class DataFolder:
         """For whatever brings in real decks, which must never mix with invented ones."""
         if self.is_demo:
             raise InputError(
-                f"{self.root} holds the demo's invented decks. Give real ones another --data folder."
+                f"{self.root} holds the demo's invented decks. Use another --data for real ones."
             )
 
     @contextmanager

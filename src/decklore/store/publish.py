@@ -26,6 +26,13 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "1GB",
     "autoinstall_known_extensions": False,
 }
+# Measured ratios do not compress, and within one transaction rows skip the write-ahead log.
+_OPENING = """
+    set enable_progress_bar = false;
+    set disabled_compression_methods = 'alp,alprd';
+    begin;
+    create schema internal
+"""
 _BYTES_AT_ONCE = 64 << 20
 
 
@@ -97,11 +104,12 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
             parquet.mkdir(parents=True)
             with ExitStack() as stack:
                 connection = stack.enter_context(duckdb.connect(database, config=_CONFIG))
-                connection.execute("set enable_progress_bar = false; create schema internal")
+                connection.execute(_OPENING)
                 staging = Staging(connection, parquet, stack)
                 staging.run("internal")
                 staging.run("tables")
                 yield staging
+                connection.execute("commit")
                 staging.run("macros")
                 staging.run("models")
                 staging.check()
