@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from decklore.analytics.rules_text import plain_text
+from decklore.analytics.rules_text import ascii_pattern, plain_text
 
 # Words within one sentence.
 _GAP = r"[^.\n]*"
@@ -99,8 +99,7 @@ def _says(patterns: tuple[str, ...], text: pl.Expr) -> pl.Expr:
 
 
 def _any_of(patterns: tuple[str, ...]) -> str:
-    # Unicode word classes would make the search many times slower.
-    return "|".join(patterns).replace(r"\w", "[a-z0-9]").replace(r"\b", r"(?-u:\b)")
+    return ascii_pattern("|".join(patterns))
 
 
 def _without_cantrips(text: pl.Expr) -> pl.Expr:

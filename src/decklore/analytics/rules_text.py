@@ -1,26 +1,44 @@
 """Rules text made comparable between cards."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 from scipy.sparse import csr_array, hstack
 
-from decklore.analytics.matrix import Ints
+from decklore.analytics.matrix import Flags, Floats, Ints
 
-_SELF = (
+
+def ascii_pattern(pattern: str) -> str:
+    """The same for English text, and many times faster than with Unicode's idea of a word."""
+    return pattern.replace(r"\w", "[a-z0-9]").replace(r"\b", r"(?-u:\b)")
+
+
+_SELF = ascii_pattern(
     r"this (creature|artifact|enchantment|land|spell|card|permanent|aura|equipment|vehicle"
-    r"|saga|class|case|siege|spacecraft|planeswalker)(?-u:\b)"
+    r"|saga|class|case|siege|spacecraft|planeswalker)\b"
 )
 _REMINDER = r" ?\([^()]*\)"
 _MANA_OF_LAND_TYPES = r"(?m)^\((\{t\}: add [^()]*)\)"
 _MANA = r"(\{[0-9wubrgcxp/]+\})+"
-_NUMBER = r"(?-u:\b)([0-9]+|x|two|three|four|five|six|seven|eight|nine|ten)(?-u:\b)"
-_PLURAL = r"([a-z]{2}[a-rt-z])s(?-u:\b)"
-_ARTICLE = r"(?-u:\b)(an?|the) "
+_NUMBER = ascii_pattern(r"\b([0-9]+|x|two|three|four|five|six|seven|eight|nine|ten)\b")
+_PLURAL = ascii_pattern(r"([a-z]{2}[a-rt-z])s\b")
+_ARTICLE = ascii_pattern(r"\b(an?|the) ")
+_FILLER = ascii_pattern(
+    r"\{m\}|~|\b(n|of|to|you|your|and|or|it|that|this|on|in|for|with|from|may|then|is)\b"
+)
 _WORD = r'[^ .,:"—•()]+|[:.]'
-_LONGEST_PHRASE = 3
+_PAIR_REACH = 3
+_GIST_EMPHASIS = 3
+
+
+class Phrases(NamedTuple):
+    holders: csr_array
+    """Cards by phrases, 1 where the card's rules hold the phrase."""
+    emphasis: Floats
+    """How many times each phrase counts."""
 
 
 def plain_text(cards: pl.DataFrame) -> pl.Series:
@@ -28,18 +46,23 @@ def plain_text(cards: pl.DataFrame) -> pl.Series:
     return _nameless_text(cards).str.replace_all(_REMINDER, "")
 
 
-def card_phrases(cards: pl.DataFrame) -> csr_array:
-    """A 0/1 matrix of cards by the phrases of one to three words that two or more cards share.
+def card_phrases(cards: pl.DataFrame) -> Phrases:
+    """The phrases that two or more cards share, from three readings of their rules.
 
-    The text is read twice. The exact reading tells one damage from three. The loose one, with
-    reminders kept and all amounts alike, lets a keyword match the ability that it stands for.
+    The exact one tells one damage from three. The loose one, with all amounts alike and reminders
+    kept, lets a keyword match the ability that it stands for. The gist survives rewording.
     """
     text = _nameless_text(cards).str.replace_all(_PLURAL, "$1").str.replace_all(_ARTICLE, "")
     # Cards without rules are alike if their types are.
     text = text.zip_with(text != "", cards["type_line"])
     exact = text.str.replace_all(_REMINDER, "")
     loose = text.str.replace_all(_MANA, "{m}").str.replace_all(_NUMBER, "n")
-    return hstack([*_phrases(exact), *_phrases(loose)], format="csr")
+    gist = loose.str.replace_all(_REMINDER, "").str.replace_all(_FILLER, "")
+    parts = [*_runs(exact), *_runs(loose), _near_pairs(gist)]
+    holders = hstack(parts, format="csr")
+    emphasis = np.ones(holders.shape[1])
+    emphasis[holders.shape[1] - parts[-1].shape[1] :] = _GIST_EMPHASIS
+    return Phrases(holders, emphasis)
 
 
 def _nameless_text(cards: pl.DataFrame) -> pl.Series:
@@ -63,25 +86,48 @@ def _without_name(text: str, name: str, is_legend: bool) -> str:
     return text
 
 
-def _phrases(texts: pl.Series) -> Iterator[csr_array]:
-    """One matrix for each length of phrase. A full stop may begin or end a phrase."""
-    sentences = ("." + texts + ".").str.replace_all(r'[.\n][.\n ")]*', ".")
-    words = sentences.str.extract_all(_WORD)
-    owner = np.repeat(np.arange(len(texts)), words.list.len().to_numpy())
-    flat = words.explode()
-    word, is_stop = _numbered(flat.to_arrow()), (flat == ".").to_numpy()
+def _runs(texts: pl.Series) -> Iterator[csr_array]:
+    """Runs of one, two and three words of a sentence. A full stop may begin or end one."""
+    card, word, is_stop = _words(texts.str.replace_all("\n", ".", literal=True))
+    yield _holders(len(texts), card, word)
+    starts = np.flatnonzero(card[:-1] == card[1:])
+    two = _joined(word[starts], word[starts + 1])
+    yield _holders(len(texts), card[starts], two)
+    goes_on = ~is_stop[starts + 1]
+    starts = starts[goes_on]
+    yield _holders(len(texts), card[starts], _joined(two[goes_on], word[starts + 2]))
 
-    starts, phrase = np.arange(len(word)), word
-    for length in range(1, _LONGEST_PHRASE + 1):
-        shape = (len(texts), phrase.max(initial=0) + 1)
-        holds = csr_array((np.ones(len(starts), dtype=bool), (owner[starts], phrase)), shape=shape)
-        yield holds[:, holds.sum(axis=0) > 1].astype(np.float32)
-        if length < _LONGEST_PHRASE:
-            grows = ~is_stop[starts + length - 1] if length > 1 else np.diff(owner, append=-1) == 0
-            starts = starts[grows]
-            phrase = _numbered(pa.array(phrase[grows] * len(word) + word[starts + length]))
+
+def _near_pairs(texts: pl.Series) -> csr_array:
+    """Two words of one ability, in order and at most three apart."""
+    card, word, is_stop = _words(texts.str.replace_many([".", "\n"], [" ", "."]))
+    ability = np.cumsum(is_stop)[~is_stop]
+    card, word = card[~is_stop], word[~is_stop]
+    gaps = range(1, _PAIR_REACH + 1)
+    starts = [np.flatnonzero(ability[:-gap] == ability[gap:]) for gap in gaps]
+    first = np.concatenate(starts)
+    second = first + np.repeat(gaps, [len(some) for some in starts])
+    return _holders(len(texts), card[first], _joined(word[first], word[second]))
+
+
+def _words(texts: pl.Series) -> tuple[Ints, Ints, Flags]:
+    """Each word's card, its number, and whether it is a full stop. Stops enclose every text."""
+    lists = ("." + texts + ".").str.replace_all(r'\.[. ")]+', ".").str.extract_all(_WORD)
+    words = lists.explode()
+    card = np.repeat(np.arange(len(texts)), lists.list.len().to_numpy())
+    return card, _numbered(words.to_arrow()), (words == ".").to_numpy()
+
+
+def _joined(first: Ints, second: Ints) -> Ints:
+    return _numbered(pa.array(first << 32 | second))
 
 
 def _numbered(values: pa.Array) -> Ints:
     """Equal values get equal numbers, from 0."""
     return np.asarray(values.dictionary_encode().indices, dtype=np.int64)
+
+
+def _holders(cards: int, card: Ints, phrase: Ints) -> csr_array:
+    places = (card.astype(np.int32), phrase.astype(np.int32))
+    holds = csr_array((np.ones(len(card), bool), places), shape=(cards, phrase.max(initial=0) + 1))
+    return holds[:, holds.sum(axis=0) > 1].astype(np.float32)

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, diags_array
 
 from decklore.analytics.ease import Singles, most_played
 from decklore.analytics.matrix import DeckMatrix, Floats, Ints
-from decklore.analytics.profiles import coherence, deck_profiles
+from decklore.analytics.profiles import card_columns, coherence, deck_profiles
 from decklore.analytics.roles import card_roles
-from decklore.analytics.rules_text import card_phrases
+from decklore.analytics.rules_text import Phrases, card_phrases
 
 SAME_JOB = 0.6
 """From this score up, one card can usually stand in for the other."""
@@ -20,8 +20,8 @@ _KEPT = 20
 _WELL_PLAYED_DECKS = 20
 _FEWEST_ANSWERS, _MOST_ANSWERS = 1_500, 8_000
 _PROFILED_DECKS = 5
+_EVERYDAY_HOLDERS = 1_000
 _CARDS_AT_ONCE = 128
-_SCHEMA = pl.Schema({"card_id": pl.Int32, "other_id": pl.Int32, "score": pl.Float64})
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,30 @@ class _Blend:
 
     covers: float
     covered: float
-    decks: float
+    together: float
     traits: dict[str, float]
+    power: int = 1
+    """Of the weighted mean. It leaves the order alone, and sets where `SAME_JOB` falls."""
 
 
-_SPELLS = _Blend(0.56, 0.18, 0.08, {"colours": 0.04, "cost": 0.04, "types": 0.02, "roles": 0.08})
-_LANDS = _Blend(0.22, 0.40, 0.05, {"colours": 0.15, "types": 0.18})
+_SPELLS = _Blend(0.60, 0.15, 0.11, {"colours": 0.04, "cost": 0.04, "types": 0.03, "roles": 0.03})
+_LANDS = _Blend(0.28, 0.36, 0.07, {"colours": 0.14, "types": 0.15}, power=2)
+
+
+@dataclass(frozen=True)
+class _Trait:
+    """A set for each card, such as its colours."""
+
+    set_of_card: Ints
+    overlaps: Singles
+    """The Jaccard index of every two distinct sets."""
+
+    @classmethod
+    def of(cls, sets: pl.Series) -> "_Trait":
+        numbers: dict[frozenset[object], int] = {}
+        set_of_card = [numbers.setdefault(frozenset(s), len(numbers)) for s in sets.to_list()]
+        overlaps = [[len(a & b) / len(a | b) if a != b else 1 for b in numbers] for a in numbers]
+        return cls(np.array(set_of_card), np.array(overlaps, dtype=np.float32))
 
 
 @dataclass(frozen=True)
@@ -43,54 +61,45 @@ class CardFeatures:
     """What is printed on the cards, and so the same in every format. Row i is `card_id` i."""
 
     cards: pl.DataFrame
-    phrases: csr_array
-    traits: pl.DataFrame
-    """Each column holds a set for each card."""
+    phrases: Phrases
+    traits: dict[str, _Trait]
 
     @classmethod
     def of(cls, cards: pl.DataFrame) -> "CardFeatures":
         land = pl.when("is_land")
-        colours = land.then("produces").otherwise("identity")
-        # As the set {0, ..., n}, two costs overlap by the ratio of one to the other.
-        cost = pl.int_ranges(pl.col("mana_value").clip(0, 8).cast(pl.Int8) + 1)
         spell_types = pl.col("types").list.eval(pl.element().replace("Sorcery", "Instant"))
         traits = cards.select(
             card_roles(cards),
-            colours=colours.str.extract_all("[WUBRG]"),
-            cost=cost,
+            colours=land.then("produces").otherwise("identity").str.extract_all("[WUBRG]"),
+            # As sets {0, ..., n}, two costs overlap by the ratio of one to the other.
+            cost=pl.int_ranges(pl.col("mana_value").clip(0, 8).cast(pl.Int8) + 1),
             types=land.then("subtypes").otherwise(spell_types),
         )
-        return cls(cards, card_phrases(cards), traits)
+        return cls(cards, card_phrases(cards), {sets.name: _Trait.of(sets) for sets in traits})
 
 
 def similar_cards(decks: DeckMatrix, features: CardFeatures, format: str) -> pl.DataFrame:
     """`card_id, other_id, score, rank`: every card's best substitutes among well-played cards."""
-    cards, phrases, counts = features.cards, features.phrases, decks.card_counts()
+    cards, counts, columns = features.cards, decks.card_counts(), card_columns(decks)
     legality = cards["duel_legality" if format == "duel" else "commander_legality"]
     is_legal = legality.is_in(["legal", "restricted"]).to_numpy()
     asked = np.flatnonzero(is_legal | (counts > 0))
     answers = _well_played(counts * (is_legal & ~cards["is_basic"].to_numpy()))
-    profiles = deck_profiles(decks, answers)
-
-    profiled = counts >= _PROFILED_DECKS
-    holders = phrases.sum(axis=0)
-    rarity = np.log1p(cards.height / holders)
-    spell_weights = rarity * (coherence(phrases[profiled], profiles[profiled]) + 0.003) ** 0.3
-    # Everyday words would take most of the time and change nothing.
-    spell_weights[holders > max(cards.height / 20, 500)] = 0
+    spell_weights, land_weights = _phrase_weights(
+        features.phrases, deck_profiles(columns, answers), np.flatnonzero(counts >= _PROFILED_DECKS)
+    )
 
     is_land = cards["is_land"].to_numpy()
-    parts = [pl.DataFrame(schema=_SCHEMA)]
+    parts = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))]
     for kind, weights, blend in (
         (~is_land, spell_weights, _SPELLS),
-        (is_land, np.sqrt(rarity), _LANDS),
+        (is_land, land_weights, _LANDS),
     ):
-        rows, columns = asked[kind[asked]], answers[kind[answers]]
-        for ids, scores in _scores(rows, columns, features, weights, profiles, blend):
-            parts.append(_best(ids, columns, scores))
-    return pl.concat(parts).with_columns(
-        rank=pl.int_range(1, pl.len() + 1, dtype=pl.Int32).over("card_id")
-    )
+        card_ids, other_ids = asked[kind[asked]], answers[kind[answers]]
+        for ids, scores in _scores(card_ids, other_ids, features, weights, columns, blend):
+            rows, places = _highest(scores)
+            parts.append((ids[rows], other_ids[places], scores[rows, places] ** blend.power))
+    return _ranked(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _well_played(counts: Ints) -> Ints:
@@ -99,51 +108,60 @@ def _well_played(counts: Ints) -> Ints:
     return most_played(counts, 1, int(enough))
 
 
+def _phrase_weights(phrases: Phrases, profiles: Singles, profiled: Ints) -> tuple[Floats, Floats]:
+    """What sharing each phrase is worth between spells, and between lands."""
+    holders = phrases.holders.sum(axis=0)
+    rarity = np.log1p(phrases.holders.shape[0] / holders)
+    sought = coherence(phrases.holders[profiled], profiles[profiled]) + 0.003
+    # Everyday words would take most of the time and change little. Lands are few, and made of them.
+    telling = holders <= _EVERYDAY_HOLDERS
+    return phrases.emphasis * rarity**3 * sought**0.35 * telling, phrases.emphasis * rarity
+
+
 def _scores(
     asked: Ints,
     answers: Ints,
     features: CardFeatures,
     phrase_weights: Floats,
-    profiles: Singles,
+    columns: csr_array,
     blend: _Blend,
 ) -> Iterator[tuple[Ints, Singles]]:
-    """Some of the asked cards at a time, with their scores against every answer."""
+    """Some of the asked cards at a time, with their weighted mean likeness to every answer."""
     if not len(answers):
         return
-    text = features.phrases @ diags_array(phrase_weights.astype(np.float32))
-    size = text.power(2).sum(axis=1) + 1e-9
-    answer_text = csr_array(text[answers].T)
-    answer_profiles = blend.decks * profiles[answers].T
+    holders, weights = features.phrases.holders, phrase_weights.astype(np.float32)
+    size = holders @ weights + 1e-9
+    answer_phrases = diags_array(weights) @ csr_array(holders[answers].T)
+    answer_columns = csr_array(columns[answers].T)
     traits = [
-        _overlaps(features.traits[name], answers, part) for name, part in blend.traits.items()
+        (trait.set_of_card, weight * trait.overlaps.take(trait.set_of_card[answers], axis=1))
+        for name, weight in blend.traits.items()
+        for trait in [features.traits[name]]
     ]
     for start in range(0, len(asked), _CARDS_AT_ONCE):
         ids = asked[start : start + _CARDS_AT_ONCE]
-        shared = (text[ids] @ answer_text).toarray()
-        scores = profiles[ids] @ answer_profiles
-        scores += blend.covers * np.sqrt(shared / size[ids, None])
+        shared = (holders[ids] @ answer_phrases).toarray()
+        scores = blend.covers * np.sqrt(shared / size[ids, None])
         scores += blend.covered * np.square(shared / size[answers])
-        for row_of_card, overlaps in traits:
-            scores += overlaps[row_of_card[ids]]
+        scores += blend.together * np.sqrt((columns[ids] @ answer_columns).toarray())
+        for set_of_card, overlaps in traits:
+            scores += overlaps[set_of_card[ids]]
         scores[ids[:, None] == answers] = 0
         yield ids, scores
 
 
-def _overlaps(sets: pl.Series, answers: Ints, weight: float) -> tuple[Ints, Singles]:
-    """Each card's row in a table of weighted Jaccard indices, of distinct sets by answers."""
-    rows: dict[frozenset[object], int] = {}
-    row_of_card = np.array([rows.setdefault(frozenset(s), len(rows)) for s in sets.to_list()])
-    jaccard = np.array([[len(a & b) / len(a | b) if a != b else 1 for b in rows] for a in rows])
-    return row_of_card, (weight * jaccard).astype(np.float32).take(row_of_card[answers], axis=1)
+def _highest(scores: Singles) -> tuple[Ints, Ints]:
+    """The places of each row's best scores, with all that tie for last."""
+    kept = min(_KEPT, scores.shape[1])
+    is_best = scores >= np.partition(scores, -kept, axis=1)[:, [-kept]]
+    return np.divmod(np.flatnonzero(is_best), scores.shape[1])
 
 
-def _best(ids: Ints, answers: Ints, scores: Singles) -> pl.DataFrame:
-    kept = min(_KEPT, len(answers))
-    rows, columns = np.nonzero(scores >= np.partition(scores, -kept, axis=1)[:, [-kept]])
-    best = pl.DataFrame([ids[rows], answers[columns], scores[rows, columns]], _SCHEMA, orient="col")
+def _ranked(card: Ints, other: Ints, score: Singles) -> pl.DataFrame:
     return (
-        best.with_columns(pl.col("score").round(4))
-        .filter(pl.col("score") > 0)
+        pl.DataFrame({"card_id": card, "other_id": other, "score": score.astype(float).round(4)})
+        .cast({"card_id": pl.Int32, "other_id": pl.Int32})
         .sort("card_id", "score", "other_id", descending=[False, True, False])
-        .filter(pl.int_range(pl.len()).over("card_id") < kept)
+        .with_columns(rank=pl.int_range(1, pl.len() + 1, dtype=pl.Int32).over("card_id"))
+        .filter(pl.col("score") > 0, pl.col("rank") <= _KEPT)
     )

@@ -10,7 +10,7 @@ from decklore.analytics.quality import card_quality
 from decklore.analytics.substitutes import CardFeatures, similar_cards
 from decklore.build.jobs import Mapper
 
-_MOST_DECKS = 100_000
+_MOST_DECKS = 50_000
 
 
 def substitute_tables(
