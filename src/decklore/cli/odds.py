@@ -37,7 +37,7 @@ def odds(
 
     ```
     decklore odds -g land=36 -g ramp=10 "land >= 3 by 3 and ramp by 2"
-    decklore odds --game pokemon -g basic=12 -g target=4 --distribution "target in prizes"
+    decklore odds --game pokemon -g basic=12 -g ace=4 "ace = 0 in prizes"
     decklore odds -g land=30 "land >= 3 by 3" --fewest land --reach 85%
     decklore odds --deck mine.txt 'type:land >= 4 by 4 and "Sol Ring" by 2'
     ```
