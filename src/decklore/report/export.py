@@ -15,8 +15,8 @@ from decklore.report.layout import Community, communities_of, lay_out
 from decklore.report.overview import is_invented
 from decklore.report.partition import listed_pairs
 from decklore.report.picture import draw, write_picture
-from decklore.words import FORMAT_NAMES, counted
 from decklore.store.published import Database
+from decklore.words import FORMAT_NAMES, counted
 
 _PICTURES = (".png", ".svg", ".pdf")
 _GRAPHML = ".graphml"

@@ -4,7 +4,7 @@ data/index.js lists the names. A name's position there tells which shard holds i
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,38 +16,46 @@ from decklore.store.published import Database
 
 _SHARD_SIZES = {"card": 128, "commander": 16}
 
-_Profiles = Callable[[Database, str], Mapping[str, CardProfile | CommanderProfile]]
+_CARDS = """
+    select name as card, identity, mana_cost, type_line, rules_text, oracle_id
+    from cards order by name
+"""
+_COMMANDERS = """
+    select commander, mode(identity order by identity), list(distinct card order by card)
+    from decks join deck_cards using (deck_id)
+    where is_commander group by commander order by commander
+"""
+
+_Profiles = Mapping[str, CardProfile | CommanderProfile]
 
 
 def write_lookups(database: Database, data: Path) -> None:
-    cards = database.frame(
-        """
-        select name as card, identity, mana_cost, type_line, rules_text, oracle_id
-        from cards order by name
-        """
-    )
-    commanders = database.frame(
-        "select commander, mode(identity order by identity) as identity "
-        "from decks group by commander order by commander"
-    )
+    cards = {card["card"]: card for card in database.frame(_CARDS).to_dicts()}
+    commanders = [
+        {"commander": label, "identity": identity, "cards": [cards[name] for name in names]}
+        for label, identity, names in database.rows(_COMMANDERS)
+    ]
+    formats = [format for format, decks in database.deck_counts.items() if decks]
+    # Even an unplayed card has substitutes. Those of one format are enough for it.
+    default = database.choose_format(None)
+    of_cards = (card_profiles(database, each, unplayed=each == default) for each in formats)
+    of_commanders = (commander_profiles(database, each) for each in formats)
     data.mkdir()
     index = {
-        "card": _write_shards(database, data, "card", cards.to_dicts(), card_profiles),
-        "commander": _write_shards(
-            database, data, "commander", commanders.to_dicts(), commander_profiles
-        ),
+        "card": _write_shards(data, "card", list(cards.values()), of_cards),
+        "commander": _write_shards(data, "commander", commanders, of_commanders),
     }
     _write_script(data / "index.js", index)
 
 
 def _write_shards(
-    database: Database, data: Path, kind: str, entries: list[dict[str, Any]], answer: _Profiles
+    data: Path, kind: str, entries: list[dict[str, Any]], by_format: Iterable[_Profiles]
 ) -> dict[str, Any]:
-    """Write each entry with its `profiles`, one for each format that plays it. Return the index."""
+    """Write each entry with its `profiles`, at most one a format, and return their index."""
     profiles: defaultdict[str, list[msgspec.Raw]] = defaultdict(list)
     decks: Counter[str] = Counter()
-    for format in filter(database.deck_counts.get, database.deck_counts):
-        for name, profile in answer(database, format).items():
+    for of_format in by_format:
+        for name, profile in of_format.items():
             profiles[name].append(msgspec.Raw(msgspec.json.encode(profile)))
             decks[name] += profile.decks
     size = _SHARD_SIZES[kind]

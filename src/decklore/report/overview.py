@@ -63,10 +63,12 @@ def format_overview(database: Database, format: str, same_text: pl.DataFrame) ->
 
 
 def cards_with_same_text(database: Database) -> pl.DataFrame:
-    """`card`, `mana_value` and `family` of played spells. A family differs only in name and cost."""
+    """`card`, `mana_value` and `family` of played spells. A family differs in name and cost."""
     cards = database.frame(
         """
-        select name, type_line, rules_text, mana_value, concat_ws('/', types, power, toughness) as body
+        select
+            name, type_line, rules_text, mana_value,
+            concat_ws('/', types, power, toughness) as body
         from cards
         where not is_land and name in (select card from card_shares)
         """
@@ -174,7 +176,9 @@ def health(database: Database) -> dict[str, Any]:
         "rejections": database.frame(
             """
             with details as (select reason, detail, count(*) as decks from rejections group by all)
-            select reason, sum(decks)::int as decks, first(detail order by decks desc, detail) as detail
+            select
+                reason, sum(decks)::int as decks,
+                first(detail order by decks desc, detail) as detail
             from details group by reason order by decks desc, reason
             """
         ).to_dicts(),

@@ -10,8 +10,8 @@ from decklore.colours import IDENTITY_NAMES
 from decklore.report.overview import cards_with_same_text, format_overview, health, is_invented
 from decklore.report.palette import MANA
 from decklore.report.partition import PartitionPages
-from decklore.words import FORMAT_NAMES, counted, percent
 from decklore.store.published import Database
+from decklore.words import FORMAT_NAMES, counted, percent
 
 
 def write_pages(database: Database, site: Path) -> None:

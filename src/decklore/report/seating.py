@@ -53,7 +53,7 @@ def _first_seatings(links: Floats, seats: Floats) -> list[Seating]:
 
 @cache
 def _grid(least_seats: int, columns: int) -> tuple[Floats, Floats]:
-    """Whole rows of seats, the odd ones half a column in, and what an edge between each two of them costs."""
+    """Rows of seats, the odd ones half a column in, and the cost of an edge between any two."""
     places: list[tuple[float, int]] = []
     row = 0
     while len(places) < least_seats:

@@ -7,8 +7,7 @@ function cardFacts(entry, profile) {
   const tags = profile
     ? [profile.roles, profile.is_game_changer && "Game Changer", LEGALITIES[profile.legality]]
     : [];
-  const below = [element("span", {}, present(tags).map(tag)), scryfallLink(entry)];
-  return box("Rules text", "", cardText(entry), element("p", { className: "links" }, below));
+  return cardBox(entry, "Rules text", present(tags));
 }
 
 function asCommander(entry, index) {
@@ -63,13 +62,13 @@ function cardLists(profile) {
       "Cards that do its job. Quality is how readily decks choose a card over its substitutes.",
       table(substitutes, profile.substitutes),
     ),
-    box("Top commanders", "Those whose decks most surely play it.", table(commanders, profile.commanders)),
+    box("Top commanders", "Those whose decks most surely play it.", table(commanders, profile.commanders, "None.")),
     trend(profile),
   ];
 }
 
 showProfile("card", (entry, profile, index) => {
-  const figures = profile && {
+  const figures = profile?.decks && {
     Decks: number(profile.decks),
     [`Of ${number(profile.eligible_decks)} that could play it`]: percent(profile.share),
     Quality: decimal(profile.quality),
@@ -77,7 +76,8 @@ showProfile("card", (entry, profile, index) => {
   const leads = asCommander(entry, index);
   return [
     heading("Card", entry.card, entry.identity, figures),
-    profile ? formatTabs("card", entry) : caution("No deck here plays it."),
+    profile && formatTabs("card", entry),
+    !entry.profiles.some(({ decks }) => decks) && caution("No deck here plays it."),
     leads ? columns(cardFacts(entry, profile), leads) : cardFacts(entry, profile),
     profile && columns(cardLists(profile)),
   ];

@@ -72,12 +72,12 @@ showProfile("commander", (entry, profile) => {
     Decks: number(profile.decks),
     "Close to a precon": profile.near_precons && number(profile.near_precons),
   };
-  const cards = entry.commander.split(" + ").map((card) => link("card", card));
+  const cards = entry.cards.map((card) => cardBox(card, link("card", card.card), []));
   return [
     heading("Commander", entry.commander, entry.identity, figures),
-    element("p", { className: "crumbs" }, "Rules text: ", separated(cards, " · ")),
     formatTabs("commander", entry),
     caution(profile.caution),
+    cards.length > 1 ? columns(cards) : cards,
     profile.results && tournamentResults(profile.results),
     picks(profile),
     columns(builds(profile), norms(profile)),

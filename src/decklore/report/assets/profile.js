@@ -13,6 +13,11 @@ function box(title, note, ...content) {
   return element("section", { className: "box" }, heading, content);
 }
 
+function cardBox(card, title, tags) {
+  const below = present([scryfallLink(card), tags.map(tag)]);
+  return box(title, "", cardText(card), below.length > 0 && element("p", { className: "links" }, below));
+}
+
 function stats(figures) {
   const stat = ([label, value]) => value && element("div", {}, element("dt", {}, label), element("dd", {}, value));
   return element("dl", { className: "stats" }, Object.entries(figures).map(stat));
@@ -60,7 +65,7 @@ async function notFound(kind, name) {
   ];
 }
 
-/** Fill the page with `render(entry, profile, index)`. An unplayed card has no profile. */
+/** Fill the page with `render(entry, profile, index)`. In an empty corpus there is no profile. */
 async function showProfile(kind, render) {
   const holder = document.getElementById("profile");
   const name = asked.get("name") ?? "";
@@ -71,7 +76,8 @@ async function showProfile(kind, render) {
     if (position < 0) return holder.append(...(await notFound(kind, name)));
     const entry = (await load(`${kind}-${Math.floor(position / shard_size)}`))[position % shard_size];
     const wanted = asked.get("format") ?? page.format;
-    const profile = entry.profiles.find(({ format }) => format === wanted) ?? entry.profiles[0];
+    const busiest = [...entry.profiles].sort((a, b) => b.decks - a.decks)[0];
+    const profile = entry.profiles.find(({ format }) => format === wanted) ?? busiest;
     page.format = profile?.format ?? page.format;
     document.title = `${name} · decklore`;
     holder.append(...present(render(entry, profile, index)));
