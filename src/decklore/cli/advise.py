@@ -99,7 +99,7 @@ def _show(answer: Advice) -> None:
         (add.card, add.score, ", ".join(add.roles), "; ".join(add.because)) for add in answer.adds
     ]
     cuts = [(cut.card, cut.score, cut.reason) for cut in answer.cuts]
-    swaps = [(swap.cut, swap.add, swap.similarity) for swap in answer.swaps]
+    swaps = [(swap.cut, swap.add, swap.reason) for swap in answer.swaps]
     pairs = [(pair.have, pair.add, pair.together) for pair in answer.one_card_short]
     counts = list(map(_count, answer.counts))
     if not adds:
@@ -107,7 +107,7 @@ def _show(answer: Advice) -> None:
     for title, headers, rows in (
         ("Add", ("Card", "Score", "Role", "Called for by"), adds),
         ("Cut", ("Card", "Score", "Why"), cuts),
-        ("Swap like for like", ("Out", "In", "Similarity"), swaps),
+        ("Swap like for like", ("Out", "In", "Why"), swaps),
         ("One card short of a strong pair", ("You have", "Add", "Decks with both"), pairs),
         ("Counts", ("Role", "Deck", "Norm", "Usual", ""), counts),
     ):

@@ -12,11 +12,11 @@ from decklore.questions.cuts import Cuts
 from decklore.questions.evidence import Basis, Evidence
 from decklore.questions.mana import ManaOdds, mana_odds
 from decklore.questions.swaps import Swap, find_swaps
+from decklore.words import percent
 
 REASONS = 3
 
 _SPELLS_PER_LAND = 3
-_MUTUAL_RANK = 3
 _FEW_COMMANDER_DECKS = 20
 _FEW_DECKS = 500
 
@@ -94,7 +94,7 @@ def advise(candidates: Candidates, limit: int) -> Advice:
             for card in leaving
         ],
         swaps=swaps,
-        one_card_short=list(islice(_short_pairs(candidates, evidence, gone), limit)),
+        one_card_short=list(islice(_short_pairs(candidates, evidence, gone), -(-limit // 2))),
         counts=[
             Count(norm.role, counts[norm.role], norm.mean, norm.low, norm.high, norm.decks)
             for norm in evidence.norms
@@ -126,17 +126,19 @@ def _why_cut(card: Card, cuts: Cuts, evidence: Evidence) -> str:
     played, decks = evidence.commander_decks(card), evidence.basis.commander_decks
     if decks >= _FEW_COMMANDER_DECKS:
         return f"In {played:,} of this commander's {decks:,} decks."
-    return f"In {evidence.share(card):.1%} of the decks that could play it."
+    return f"In {percent(evidence.share(card))} of the decks that could play it."
 
 
 def _short_pairs(
     candidates: Candidates, evidence: Evidence, gone: Collection[str]
 ) -> Iterator[ShortPair]:
-    """Pairs whose cards are each among the other's very best partners."""
     offered = set()
     for link in evidence.links:
+        roles = evidence.roles(link.card)
         if (
-            max(link.rank, link.rank_back or _MUTUAL_RANK + 1) <= _MUTUAL_RANK
+            link.is_close
+            # Two removal spells are popular together, but neither needs the other.
+            and (link.card.is_land or not roles or roles != evidence.roles(link.other))
             and link.card.name not in gone
             and link.other not in offered
             and candidates.allows(link.other)

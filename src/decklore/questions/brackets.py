@@ -9,7 +9,7 @@ from decklore.errors import InputError
 GAME_CHANGERS_ALLOWED = {1: 0, 2: 0, 3: 3, 4: inf, 5: inf}
 
 _LAND_DENIAL = re.compile(
-    r"(destroy|exile|return|sacrifices) all [\w ,]*\blands(?! you)"
+    r"(destroy|exile|return|sacrifices) all (?![\w ,]*except)[\w ,]*\blands(?! you)"
     r"|each player sacrifices (three|four|x) lands"
     r"|nonbasic lands are (mountains|islands)"
     r"|(^|nonbasic )lands don't untap"

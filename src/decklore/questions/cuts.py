@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from decklore.cards.card import Card, without_reminders
 from decklore.decks.rules import DECK_SIZE, copy_limit, find_problems
@@ -12,8 +13,10 @@ from decklore.questions.evidence import Evidence
 
 _ENOUGH_DECKS = 20
 _THEME_CARDS = 8
+_KIND_CARDS = 3
 _LEAST_SPELLS = 50
 _CLEARLY_BETTER = 2
+_STAPLE_SHARE = 0.1
 
 
 class Cuts:
@@ -28,6 +31,9 @@ class Cuts:
         self.unjudged = [
             card for card in self._weakest_first if self._is_new(card) and card not in self.required
         ]
+        self._alike = Counter(
+            pair.card for pair in evidence.substitutes if pair.other in self._deck.cards
+        )
         themes = self._themes()
         self.expendable = [
             card
@@ -35,7 +41,7 @@ class Cuts:
             if card not in self.required
             and card not in self.unjudged
             and copy_limit(card) == 1
-            and not evidence.partners[card]
+            and card not in evidence.paired
             and not any(_has_theme(card, theme) for theme in themes)
         ]
         """Those that nothing speaks for but their score, weakest first."""
@@ -51,18 +57,27 @@ class Cuts:
         spare = self._evidence.role_counts()
         spare.subtract({norm.role: norm.low for norm in self._evidence.norms})
         spare.subtract(role for card in self.required for role in self._evidence.roles(card))
-        excess = max(0, self._deck.size - DECK_SIZE - len(self.required))
-        bars = [float("inf")] * excess + [score / _CLEARLY_BETTER for score in add_scores]
-        bars = bars[: max(excess, len(add_scores))]
+        # Room for what the deck is over by, then for the adds; the required cuts make some.
+        bars = [inf] * max(0, self._deck.size - DECK_SIZE)
+        bars += [score / _CLEARLY_BETTER for score in add_scores[len(bars) :]]
+        del bars[: len(self.required)]
         cuts: list[Card] = []
         for card in self.expendable:
             if len(cuts) == len(bars) or self.scores[card] >= bars[len(cuts)]:
                 break
             roles = self._evidence.roles(card)
-            if not has_land_face(card) and all(spare[role] > 0 for role in roles):
+            if not self._has_a_place(card) and all(spare[role] > 0 for role in roles):
                 spare.subtract(roles)
                 cuts.append(card)
         return cuts
+
+    def _has_a_place(self, card: Card) -> bool:
+        """It is mana, a staple, or one of a kind that the player collects. It may be swapped."""
+        return (
+            has_land_face(card)
+            or self._evidence.share(card) >= _STAPLE_SHARE
+            or (self._alike[card] >= _KIND_CARDS and not self._evidence.roles(card))
+        )
 
     def _required(self) -> dict[Card, str]:
         required = {
@@ -84,7 +99,7 @@ class Cuts:
                 changers.append(card)
         allowed = GAME_CHANGERS_ALLOWED[bracket]
         excess = len(changers) + sum(c.is_game_changer for c in self._deck.commanders) - allowed
-        changers.sort(key=lambda card: bool(self._evidence.partners[card]))
+        changers.sort(key=lambda card: card in self._evidence.paired)
         for card in changers[: int(max(0, excess))]:
             yield card, f"A Game Changer: bracket {bracket} allows {allowed or 'none'}."
 

@@ -1,8 +1,6 @@
 """What the corpus says of the cards of one deck, beyond the recommender's scores."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
 from datetime import date
 from functools import cached_property
 
@@ -11,11 +9,19 @@ from msgspec import Struct
 from decklore.cards.card import Card
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
+from decklore.questions.links import find_links, paired_cards
 from decklore.questions.norms import Norm, closest_norms
 from decklore.store.published import Database
 
-_STRONG_RANK = 10
-_SAME_JOB = 0.6
+_SUBSTITUTES = """
+    select alike.card, other, score, coalesce(new.quality > old.quality + 0.1, false)
+    from similar_cards as alike
+    left join card_quality as old on old.format = $format and old.card = alike.card
+    left join card_quality as new on new.format = $format and new.card = other
+    -- From this score up, two cards usually do the same job.
+    where alike.format = $format and alike.card in (select unnest($names)) and score >= 0.6
+    order by alike.card, rank
+"""
 
 
 class Basis(Struct):
@@ -28,17 +34,14 @@ class Basis(Struct):
     """Those of the commander's decks that count for less."""
 
 
-@dataclass(frozen=True)
-class Link:
-    """A card of the deck and one of its partners in `synergies`."""
+class Likeness(Struct):
+    """A card of the deck and one that does the same job."""
 
     card: Card
     other: Card
     score: float
-    together: int
-    rank: int
-    rank_back: int | None
-    """The card's rank among the other's partners."""
+    is_upgrade: bool
+    """The other is of clearly higher quality."""
 
 
 class Evidence:
@@ -59,6 +62,8 @@ class Evidence:
             {"format": format, "identity": deck.identity, "commander": self._label},
         )
         self.basis = Basis(*counts)
+        self.links = find_links(database, format, deck)
+        self.paired = set(paired_cards(database, format, deck, self.links))
         self.median_date: date | None = median
 
     @cached_property
@@ -105,55 +110,7 @@ class Evidence:
         return dict(self._database.rows(query, [self._format, self._label]))
 
     @cached_property
-    def links(self) -> list[Link]:
-        """Strongest first. Twins are no pair: either does without the other."""
-        rows = self._database.rows(
-            f"""
-            select there.card, there.other, there.score, there.together, there.rank, back.rank
-            from synergies as there
-            left join synergies as back
-                on back.format = $format and back.card = there.other and back.other = there.card
-            where there.format = $format
-                and there.card in (select unnest($names))
-                and there.relation = 'partners'
-                and there.rank <= {_STRONG_RANK}
-            order by there.score desc, there.card, there.other
-            """,
-            self._scope,
-        )
-        return [Link(*self._cards([card, other]), *rest) for card, other, *rest in rows]
-
-    @cached_property
-    def partners(self) -> defaultdict[Card, list[Card]]:
-        """For each card of the deck, the others in it with which it makes a strong pair."""
-        influential = self._database.rows(
-            """
-            select card_a, card_b from strong_pairs
-            where format = $format and identity = $identity and not is_land_pair
-                and card_a in (select unnest($names)) and card_b in (select unnest($names))
-            order by strength desc
-            """,
-            self._scope | {"identity": self._deck.identity},
-        )
-        linked = [[link.card, link.other] for link in self.links if link.other in self._deck.cards]
-        partners = defaultdict(list)
-        for first, second in [*linked, *map(self._cards, influential)]:
-            partners[first].append(second)
-            partners[second].append(first)
-        return partners
-
-    def substitutes(self) -> list[tuple[Card, Card, float]]:
-        """Each card of the deck, a card that could replace it, and how well."""
-        rows = self._database.rows(
-            f"""
-            select card, other, score from similar_cards
-            where format = $format and card in (select unnest($names)) and score >= {_SAME_JOB}
-            order by card, rank
-            """,
-            self._scope,
-        )
+    def substitutes(self) -> list[Likeness]:
+        rows = self._database.rows(_SUBSTITUTES, self._scope)
         find = self._database.catalog.require
-        return [(find(card), find(other), score) for card, other, score in rows]
-
-    def _cards(self, names: Iterable[str]) -> list[Card]:
-        return list(map(self._database.catalog.require, names))
+        return [Likeness(find(card), find(other), *rest) for card, other, *rest in rows]

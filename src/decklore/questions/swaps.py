@@ -1,7 +1,8 @@
 """Like-for-like swaps: a card that does the same job and suits the deck better."""
 
-from collections import defaultdict
-from collections.abc import Collection
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
@@ -9,61 +10,102 @@ from decklore.cards.card import Card
 from decklore.questions.candidates import Candidates
 from decklore.questions.cuts import Cuts, has_land_face
 from decklore.questions.evidence import Evidence
+from decklore.questions.links import is_dual
 
 _LEAST_RATIO = 2
 _LEAST_GAIN = 0.1
 """As a part of the best add's score."""
 
+_LANDS_CONSIDERED = 30
+_SPEEDS_UP = ("Sorcery",), ("Instant",)
+_ALWAYS_TAPPED = re.compile(r"^[\w ,'-]+ enters( the battlefield)? tapped\.", re.MULTILINE)
+_PLAIN_MANA = re.compile(r"\{T\}(, Pay 1 life)?: Add (?!one mana of any (color that|type))")
+
 
 class Swap(Struct):
     cut: str
     add: str
-    similarity: float
+    reason: str
+
+
+Option = tuple[Card, Card, str]
 
 
 def find_swaps(
-    candidates: Candidates,
-    evidence: Evidence,
-    cuts: Cuts,
-    leaving: Collection[Card],
-    limit: int,
+    candidates: Candidates, evidence: Evidence, cuts: Cuts, leaving: Sequence[Card], limit: int
 ) -> list[Swap]:
     """For the cards that are leaving; then up to `limit` for others that gain most by it."""
-    best = next(map(candidates.score, candidates), 0)
-    options = defaultdict(list)
-    for old, new, similarity in evidence.substitutes():
+    least_gain = _LEAST_GAIN * next(map(candidates.score, candidates), 0)
+
+    def gain(option: Option) -> float:
+        return candidates.score(option[1]) - cuts.scores[option[0]]
+
+    def is_worth_it(option: Option) -> bool:
+        old = option[0]
         if old in cuts.required:
-            is_better = True
-        elif old in cuts.expendable:
-            score = cuts.scores[old]
-            bar = max(_LEAST_RATIO * score, 0 if old in leaving else score + _LEAST_GAIN * best)
-            is_better = candidates.score(new) > bar
-        else:
-            continue
-        if is_better and candidates.allows(new) and _is_alike(old, new, candidates, evidence):
-            options[old].append((new, similarity))
+            return True
+        clearly = max(least_gain, (_LEAST_RATIO - 1) * cuts.scores.get(old, 0))
+        return old in cuts.expendable and gain(option) > clearly
 
-    def gain(old: Card) -> float:
-        return max(candidates.score(new) for new, _ in options[old]) - cuts.scores[old]
-
-    staying = sorted(options.keys() - leaving, key=lambda old: (-gain(old), old.name))
-    swaps: dict[Card, Swap] = {}
-    for old in [*leaving, *staying]:
-        free = [(new, similarity) for new, similarity in options[old] if new not in swaps]
-        if free and (old in leaving or (limit := limit - 1) >= 0):
-            new, similarity = max(free, key=lambda option: candidates.score(option[0]) * option[1])
-            swaps[new] = Swap(old.name, new.name, similarity)
-    return list(swaps.values())
+    options = [*_substitutes(candidates, evidence, leaving), *_untapped_lands(candidates)]
+    ranked = sorted(filter(is_worth_it, options), key=lambda o: (o[0] not in leaving, -gain(o)))
+    swaps, used = [], set[Card]()
+    for old, new, reason in ranked:
+        if used.isdisjoint((old, new)) and (old in leaving or limit > 0):
+            limit -= old not in leaving
+            used |= {old, new}
+            swaps.append(Swap(old.name, new.name, reason))
+    return swaps
 
 
-def _is_alike(old: Card, new: Card, candidates: Candidates, evidence: Evidence) -> bool:
-    """The new card keeps the old one's roles, colours of mana and place on the curve."""
-    if old.is_land != new.is_land or (has_land_face(old) and not has_land_face(new)):
-        return False
-    colours, new_colours = (candidates.useful_mana(card) for card in (old, new))
+def _substitutes(
+    candidates: Candidates, evidence: Evidence, leaving: Sequence[Card]
+) -> Iterator[Option]:
+    """A card that may stay makes way only for one of higher quality, and a land not even then."""
+    for option in evidence.substitutes:
+        old, new = option.card, option.other
+        if (
+            (old in leaving or (option.is_upgrade and not old.is_land))
+            and candidates.allows(new)
+            and set(evidence.roles(old)) <= set(evidence.roles(new))
+            and _keeps_its_place(old, new)
+            and _keeps_mana(old, new, candidates)
+        ):
+            yield old, new, f"The same job (similarity {option.score:.2f})."
+
+
+def _untapped_lands(candidates: Candidates) -> Iterator[Option]:
+    lands = islice((card for card in candidates if card.is_land), _LANDS_CONSIDERED)
+    untapped = [land for land in lands if _is_untapped_source(land)]
+    for old in candidates.others:
+        if is_dual(old) and _ALWAYS_TAPPED.search(old.rules_text):
+            for new in untapped:
+                if _keeps_mana(old, new, candidates):
+                    yield old, new, "The same colours, and it can enter untapped."
+
+
+def _is_untapped_source(land: Card) -> bool:
+    """It gives its colours for any spell, whatever else is in play."""
+    text = land.rules_text
+    is_limited = "Spend this mana only" in text or "Activate only" in text
+    colour_lines = [line for line in text.splitlines() if "Add" in line and "Add {C}." not in line]
     return (
-        set(evidence.roles(old)) <= set(evidence.roles(new))
-        and colours - {"C"} <= new_colours
-        and bool(new_colours or not (colours and old.is_land))
+        not is_limited
+        and not _ALWAYS_TAPPED.search(text)
+        and any(map(_PLAIN_MANA.search, colour_lines))
+    )
+
+
+def _keeps_its_place(old: Card, new: Card) -> bool:
+    """Among the deck's types and on its curve."""
+    return (
+        (not set(old.types).isdisjoint(new.types) or (old.types, new.types) == _SPEEDS_UP)
+        and old.is_land == new.is_land
+        and has_land_face(old) <= has_land_face(new)
         and -2 <= new.mana_value - old.mana_value <= 1
     )
+
+
+def _keeps_mana(old: Card, new: Card, candidates: Candidates) -> bool:
+    mana, new_mana = candidates.useful_mana(old), candidates.useful_mana(new)
+    return mana - {"C"} <= new_mana and bool(new_mana or not mana)
