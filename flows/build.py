@@ -13,7 +13,7 @@ from decklore.store.folder import DataFolder
 from decklore.store.published import BuildSummary
 
 
-@flow(name="decklore-build")
+@flow(name="decklore-build", persist_result=False)
 def build(data: Path, address: str) -> BuildSummary:
     """Build with the counting spread over a Dask cluster, and publish on this machine."""
     with connected(address) as cluster:
@@ -26,7 +26,7 @@ def build_on_cluster(
     """Run the flow, but check the folder and the cluster before waiting for a Prefect server."""
     token = listener.set(progress)
     try:
-        with folder.writing(), connected(address), prefect_server(folder):
+        with folder.writing(), connected(address), prefect_server():
             return build(folder.root.resolve(), address)
     finally:
         listener.reset(token)

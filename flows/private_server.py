@@ -10,59 +10,45 @@ import os
 import shutil
 import signal
 import socket
-import sqlite3
 import sys
 import tempfile
 import threading
 import traceback
-from contextlib import closing, suppress
-from importlib.metadata import version
 from pathlib import Path
 
-from decklore.errors import DeckloreError
-from decklore.files import replacing
+
+def _create_tables(database: Path) -> None:
+    """From Prefect's models, since replaying its migrations takes longer than all the rest."""
+    from prefect.server.database.orm_models import Base
+    from sqlalchemy import URL, create_engine
+    from sqlalchemy.schema import CreateIndex, CreateTable
+
+    with create_engine(URL.create("sqlite", database=str(database))).begin() as connection:
+        for table in Base.metadata.tables.values():
+            connection.execute(CreateTable(table))
+            # Some are declared twice, which `create_all` stumbles on.
+            for index in table.indexes:
+                connection.execute(CreateIndex(index, if_not_exists=True))
 
 
-def _prepare_database(database: Path, cache: Path) -> None:
-    """Copy an empty database from the cache, since making one takes ten seconds of migrations."""
-    from prefect.server.database import provide_database_interface
-
-    empty = cache / f"prefect-{version('prefect')}.db"
-    with suppress(sqlite3.Error):
-        _copy(empty, database)
-        return
-    database.unlink(missing_ok=True)
-    asyncio.run(provide_database_interface().create_db())
-    with suppress(OSError, sqlite3.Error, DeckloreError):
-        for stale in cache.glob("prefect-*.db"):
-            stale.unlink()
-        with replacing(empty) as unfinished:
-            _copy(database, unfinished)
-
-
-def _copy(source: Path, target: Path) -> None:
-    with closing(sqlite3.connect(f"{source.as_uri()}?mode=ro", uri=True)) as database:
-        database.execute("select version_num from alembic_version")
-        database.execute("vacuum into ?", [str(target)])
-
-
-def _serve(home: Path, cache: Path) -> None:
+def _serve(home: Path, listener: socket.socket) -> None:
     # Start-up makes millions of objects that all stay, so collecting would only slow it down.
     gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
 
-    _prepare_database(home / "prefect.db", cache)
+    _create_tables(home / "prefect.db")
     server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="error"))
     gc.freeze()
     gc.enable()
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        print(listener.getsockname()[1], flush=True)
-        asyncio.run(server.serve([listener]))
+    asyncio.run(server.serve([listener]))
 
 
-def _main(cache: Path) -> None:
+def _main() -> None:
+    # Requests wait in the socket's queue until the server is ready.
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    print(listener.getsockname()[1], flush=True)
     home = Path(tempfile.mkdtemp(prefix="decklore-prefect-"))
     # Prefect reads settings from the working folder too.
     os.chdir(home)
@@ -82,7 +68,7 @@ def _main(cache: Path) -> None:
 
     def until_it_fails() -> None:
         try:
-            _serve(home, cache)
+            _serve(home, listener)
         except BaseException:
             traceback.print_exc()
         over.set()
@@ -95,4 +81,4 @@ def _main(cache: Path) -> None:
 
 
 if __name__ == "__main__":
-    _main(Path(sys.argv[1]))
+    _main()

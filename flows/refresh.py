@@ -1,12 +1,12 @@
 """The refresh flow: cards and decks from every source that is on, then the build and the report."""
 
+from concurrent.futures import wait
 from pathlib import Path
 from threading import Event
 
 from prefect import State, flow, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.futures import wait
 
 from decklore.build import pipeline
 from decklore.crawl.run import crawl_source
@@ -25,7 +25,7 @@ class _OfflineError(DeckloreError):
     pass
 
 
-@flow(name="decklore-refresh")
+@flow(name="decklore-refresh", persist_result=False, retries=0)
 def refresh(data: Path, max_decks: int | None = None, minutes: float | None = None) -> None:
     """Fetch, build and report. A step that fails marks the run as failed, after the rest."""
     folder = DataFolder(data)
@@ -57,7 +57,9 @@ def _crawl_sources(
         name: _crawl.submit(name, folder, store, settings, max_decks, minutes, stop) for name in on
     }
     try:
-        wait(list(runs.values()))
+        # Once polars is loaded, a wait with no time limit does not notice Ctrl-C.
+        while wait([run.wrapped_future for run in runs.values()], timeout=0.5).not_done:
+            pass
     finally:
         # After Ctrl-C, each source stores what it has before the folder's lock is let go.
         stop.set()
@@ -74,7 +76,7 @@ def _step(name: str, state: State[str]) -> Step:
     return Step(name, "ok", state.result())
 
 
-# No task is retried, whatever Prefect's defaults are: the client has already tried again.
+# Nothing is retried, whatever Prefect's defaults are: the client has already tried again.
 @task(name="crawl", task_run_name="crawl {name}", cache_policy=NO_CACHE, retries=0)
 def _crawl(
     name: str,

@@ -33,7 +33,7 @@ def serve(
     data = folder.root.resolve()
     # Schedules of different folders may share a server, and must not replace each other.
     place = hashlib.sha256(f"{socket.gethostname()}:{data}".encode()).hexdigest()[:8]
-    with prefect_server(folder):
+    with prefect_server():
         say(f"Refreshing {data} on {cron!r}, from {first_run:%Y-%m-%d %H:%M %Z}. Ctrl-C stops it.")
         try:
             refresh.with_options(on_failure=[_say_why], on_crashed=[_say_why]).serve(

@@ -16,19 +16,18 @@ from prefect.settings import get_current_settings, temporary_settings
 
 from decklore.errors import DeckloreError
 from decklore.flows.progress import say
-from decklore.store.folder import DataFolder
 
-_START_SECONDS = 120
+_START_SECONDS = 300
 
 
 @contextmanager
-def prefect_server(folder: DataFolder) -> Iterator[None]:
+def prefect_server() -> Iterator[None]:
     """Use the server that Prefect's settings name or, if they name none, a private one."""
     if url := get_current_settings().api.url:
         _check(url)
         yield
     else:
-        with private_server(folder):
+        with private_server():
             yield
 
 
@@ -47,12 +46,12 @@ def _check(url: str) -> None:
 
 
 @contextmanager
-def private_server(folder: DataFolder) -> Iterator[None]:
+def private_server() -> Iterator[None]:
     """A whole server on loopback, behind a password, that ends when this process does."""
     say("Starting Prefect")
     os.environ["no_proxy"] = f"{os.getenv('no_proxy') or os.getenv('NO_PROXY', '')},127.0.0.1"
     password = f"decklore:{secrets.token_hex()}"
-    with _server_process(folder, password) as url:
+    with _server_process(password) as url:
         with temporary_settings({"api.url": url, "api.auth_string": password, "api.key": None}):
             try:
                 yield
@@ -63,12 +62,12 @@ def private_server(folder: DataFolder) -> Iterator[None]:
 
 
 @contextmanager
-def _server_process(folder: DataFolder, password: str) -> Iterator[str]:
+def _server_process(password: str) -> Iterator[str]:
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT")}
     with (
         TemporaryFile("w+") as log,
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "decklore.flows.private_server", folder.cache.resolve()],
+            [sys.executable, "-P", "-m", "decklore.flows.private_server"],
             env=inherited | {"PREFECT_SERVER_API_AUTH_STRING": password},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

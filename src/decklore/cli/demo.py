@@ -46,7 +46,7 @@ def demo(
         from decklore.flows.server import private_server
 
         site = Site(world, interval=_SECONDS_BETWEEN_REQUESTS)
-        with site.serving() as url, private_server(folder):
+        with site.serving() as url, private_server():
             err.print(f"A stand-in for MTGJSON and TappedOut is at {url}; no real site is asked.")
             start_over(folder, url, site.interval)
             refresh(folder.root)

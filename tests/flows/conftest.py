@@ -1,0 +1,63 @@
+import socket
+from dataclasses import dataclass
+
+import pytest
+
+from decklore.demo.folder import settings_for
+from decklore.demo.site import Site
+from decklore.demo.world import World
+from decklore.store.folder import DataFolder
+
+
+@pytest.fixture(scope="session")
+def prefect_environment(tmp_path_factory):
+    """Keeps Prefect off the user's own home and server. Import it only after this."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PREFECT_HOME", str(tmp_path_factory.mktemp("prefect")))
+        for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "PREFECT_PROFILE"):
+            patch.delenv(name, raising=False)
+        import decklore.flows  # noqa: F401
+
+        yield
+
+
+@dataclass
+class Server:
+    client: object
+    environment: dict
+    """What points another process at it."""
+
+
+@pytest.fixture(scope="session")
+def server(prefect_environment):
+    """One real Prefect server, which commands run in this process take for the user's own."""
+    from decklore.flows.server import private_server
+    from prefect import get_client
+    from prefect.settings import get_current_settings
+
+    with private_server(), get_client(sync_client=True) as client:
+        api = get_current_settings().api
+        password = api.auth_string.get_secret_value()
+        yield Server(client, {"PREFECT_API_URL": api.url, "PREFECT_API_AUTH_STRING": password})
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]
+
+
+@pytest.fixture
+def site():
+    """Few decks, so that a build takes little time."""
+    return Site(World(5))
+
+
+@pytest.fixture
+def folder(site, tmp_path):
+    """A data folder whose only sources are on the site."""
+    folder = DataFolder(tmp_path)
+    with site.serving() as url:
+        folder.settings.write_text(settings_for(url, pace=0.001))
+        yield folder

@@ -1,0 +1,165 @@
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from decklore.analytics import influence
+from decklore.build import pipeline
+from decklore.demo.world import World
+from decklore.errors import DeckloreError
+from decklore.store.folder import DataFolder
+from decklore.store.raw import RawStore
+from tests.flows.waiting import eventually
+
+pytestmark = [pytest.mark.xdist_group("prefect"), pytest.mark.usefixtures("server")]
+
+
+@pytest.fixture
+def scheduler(tmp_path):
+    """A real scheduler on a loopback port. Scaling it adds workers within this process."""
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=0,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        local_directory=tmp_path / "dask",
+    ) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def workers(scheduler, tmp_path):
+    """Two worker processes that nothing restarts."""
+    command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address, "--no-nanny"]
+    command += ["--nthreads=1", "--host=127.0.0.1", "--no-dashboard"]
+    command += ["--dashboard-address=127.0.0.1:0", f"--local-directory={tmp_path / 'dask'}"]
+    with ExitStack() as stack:
+        processes = [stack.enter_context(subprocess.Popen(command)) for _ in range(2)]
+        for process in processes:
+            stack.callback(process.kill)
+        yield processes
+
+
+@pytest.fixture
+def mapper(scheduler, closed_port, monkeypatch):
+    """For a cluster whose worker cannot reach the Prefect server, as on another machine."""
+    from prefect.settings import temporary_settings
+
+    from decklore.flows.cluster import connected
+
+    monkeypatch.setattr("decklore.flows.cluster.CONNECT_SECONDS", 3)
+    scheduler.scale(1)
+    with (
+        temporary_settings({"api.url": f"http://127.0.0.1:{closed_port}/api"}),
+        connected(scheduler.scheduler_address) as cluster,
+    ):
+        yield cluster.mapper()
+
+
+def tables(folder):
+    return {path.name: pl.read_parquet(path) for path in folder.parquet.glob("*.parquet")}
+
+
+def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
+    cli, scheduler, workers, server, tmp_path, monkeypatch
+):
+    folder = DataFolder(tmp_path / "data")
+    world = World(200)
+    world.store_cards(folder)
+    # Two colour identities are enough, and each further one is a further task to wait for.
+    popular = [leader.names for leader in world.leaders if leader.identity in ("B", "G")]
+    RawStore(folder).add(deck for deck in world.decks() if deck.commanders in popular)
+    pipeline.build(folder)
+    local = tables(folder)
+    folder.database.unlink()
+    count_shard, first_to_die = influence.count_shard, tmp_path / "killed"
+
+    def count_shard_or_die(shard):
+        try:
+            first_to_die.touch(exist_ok=False)
+        except FileExistsError:
+            return count_shard(shard)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    # Small shards, so that the larger partitions are spread too.
+    monkeypatch.setattr(influence, "SHARD_DECKS", 20)
+    monkeypatch.setattr(influence, "count_shard", count_shard_or_die)
+    eventually(lambda: len(scheduler.scheduler.workers) == 2)
+
+    result = cli("build", "--cluster", scheduler.scheduler_address, "--data", folder.root)
+
+    assert (result.status, "worker threads: 2" in result.err) == (0, True)
+    assert {worker.poll() for worker in workers} == {None, -signal.SIGKILL}
+    assert tables(folder).keys() == local.keys() >= {"influence.parquet", "decks.parquet"}
+    for name, table in tables(folder).items():
+        assert_frame_equal(table, local[name], check_exact=True)
+    eventually(lambda: any("count_shard" in run.name for run in server.client.read_task_runs()))
+
+
+def test_jobs_come_back_in_order_and_are_taken_only_as_there_is_room(mapper):
+    jobs = iter(range(-20, 0))
+    results = mapper(abs, jobs)
+
+    assert next(results) == 20
+    assert next(jobs) == -17
+    assert list(results) == [19, 18, *range(16, 0, -1)]
+
+
+def test_a_fault_in_a_job_is_not_blamed_on_the_cluster(mapper):
+    with pytest.raises(ValueError, match="invalid literal"):
+        list(mapper(int, ["1", "x"]))
+
+
+def test_losing_the_scheduler_midway_gets_a_plain_error(mapper, scheduler):
+    results = mapper(abs, range(20))
+    next(results)
+    scheduler.close()
+
+    with pytest.raises(DeckloreError, match="lost the Dask scheduler"):
+        list(results)
+
+
+def test_refresh_builds_on_the_cluster_in_the_settings_and_will_not_wait_for_ever(
+    cli, scheduler, folder, monkeypatch
+):
+    monkeypatch.setattr("decklore.flows.cluster.WORKER_SECONDS", 0.2)
+    with folder.settings.open("a") as settings:
+        settings.write(f'[build]\ncluster = "{scheduler.scheduler_address}"\n')
+
+    result = cli("refresh", "--data", folder.root)
+
+    assert (result.status, "has no workers" in result.out) == (1, True)
+    assert not folder.database.exists()
+
+
+def test_an_unreachable_scheduler_gets_a_plain_error(cli, tmp_path, closed_port, monkeypatch):
+    monkeypatch.setattr("decklore.flows.cluster.CONNECT_SECONDS", 0.2)
+
+    result = cli("build", "--cluster", f"tcp://127.0.0.1:{closed_port}", "--data", tmp_path)
+
+    assert (result.status, "cannot reach a Dask scheduler" in result.err) == (1, True)
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:1", "127.0.0.1:port", "tcp://127.0.0.1"])
+def test_what_is_no_address_is_refused(cli, tmp_path, address):
+    result = cli("build", "--cluster", address, "--data", tmp_path)
+
+    assert (result.status, "not a scheduler's address" in result.err) == (2, True)
+
+
+def test_a_missing_extra_is_named(cli, tmp_path, closed_port, monkeypatch):
+    monkeypatch.setitem(sys.modules, "prefect_dask.task_runners", None)
+
+    result = cli("build", "--cluster", f"tcp://127.0.0.1:{closed_port}", "--data", tmp_path)
+
+    assert (result.status, "decklore[dask]" in result.err) == (1, True)
