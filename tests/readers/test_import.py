@@ -30,7 +30,7 @@ def event(url, anchors, format="Duel Commander", **more):
         {
             "date": "2026-03-04",
             "player": f"Secret{place}",
-            "result": place,
+            "result": str(place),
             "anchor_uri": anchor,
             "mainboard": [{"count": 90, "name": "Mountain"}, {"count": 9, "name": "Mountain"}],
             "sideboard": [{"count": 1, "name": RED}],

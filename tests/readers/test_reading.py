@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import zipfile
 
@@ -72,6 +73,9 @@ def test_counts_and_marks(read, line):
         f"My deck\n\n{RED}\n" + "\n".join(PLAIN) + "\nMountain" * 92,
         f"Pit deck\nsep=,\nQTY,card name\n\n1,{RED}\n{rows('{},{}')}100,Total",
         f'1,"{RED}",AB,Commander\n{rows("{},{},AB,Tokens")}',
+        f'Anzahl;Karte;Set\n1E+00;"{RED}";AB\n{rows("{};{};AB")}',
+        f'```json\n{{"commander": "{RED}", "cards": {json.dumps(REST.splitlines())}}}\n```',
+        f"\x1b[1mCommander\x1b[0m\n1 {RED}\n\n{REST}",
         f"| Qty | Card |\n|---|---|\n| 1 | {RED} |\n{rows('| {} | {} |')}",
     ],
 )  # fmt: skip
@@ -192,6 +196,8 @@ def test_windows_text_plain_or_compressed(read, pack):
 
 REFUSALS = {
     "no cards": b"Dear diary",
+    "is empty": b"\xef\xbb\xbf\r\n",
+    "no column holds card names": b"Board,Qty,Set\nmain,1,AB",
     "binary": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
     "formatted document": b"%PDF-1.7",
     "office document": zipped(b"", "[Content_Types].xml"),

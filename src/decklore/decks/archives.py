@@ -17,6 +17,7 @@ from decklore.files import as_utf8, read_bytes
 MAX_FILE_BYTES = 64 << 20
 
 _FORMATS: dict[str, Format] = {"duel commander": "duel", "cedh": "cedh"}
+_PLACE = re.compile(r"\s*([1-9]\d{0,5})(?:(?:st|nd|rd|th)(?: [Pp]lace)?)?\s*")
 _STATED_FORMAT = re.compile(r'\s*\{\s*"tournament"\s*:\s*\{[^{}]*?"format"\s*:\s*"([^"]*)"')
 
 
@@ -93,6 +94,7 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
         cards[copies.name] += copies.count
     if max(cards.values(), default=0) > MAX_QUANTITY:
         raise ValueError(f"more than {MAX_QUANTITY:,} copies of a card")
+    place = _PLACE.fullmatch(str(deck.result))
     return RawDeck(
         source=source,
         source_id=source_id,
@@ -103,7 +105,7 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
         url=url,
         event=tournament.name,
         event_size=tournament.players or len(standings) or None,
-        standing=(deck.result if isinstance(deck.result, int) else None) or record.rank,
+        standing=int(place[1]) if place else record.rank,
         wins=record.wins,
         losses=record.losses,
         draws=record.draws,

@@ -145,6 +145,8 @@ def parse_day(text: str | None) -> date | None:
 def _explain(error: Exception, text: str) -> str:
     if len(text) >= MAX_LINE_LENGTH:
         fault = f"longer than the limit of {MAX_LINE_LENGTH:,} characters"
+    elif text.lstrip().startswith("["):
+        fault = "an array, where JSON Lines has one object, a deck, on each line"
     elif isinstance(error, RecursionError):
         fault = "nested too deeply"
     elif type(error) is msgspec.DecodeError:

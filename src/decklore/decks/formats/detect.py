@@ -27,18 +27,22 @@ _INVISIBLE = re.compile("[\ufeff\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2
 _OTHER_LINE_ENDS = re.compile("[\x0b\x0c\x85\u2028\u2029]")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\[\s*[\[{"]|\]\s*$))')
 _XML_START = re.compile(r"\s*<(?:[?!]|[\w:]+(?:\s[^<>]{0,1000})?>\s*<)")
+_WRAPPING = re.compile(r"\A(?:```\w*|//.*|#.*)")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _DOCUMENT_START = re.compile(r"%PDF|\{\\rtf")
 
 
 def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
     text = _text(content)
-    if _JSON_START.match(text):
-        listing = parse_json(text, limits.lines)
-    elif _XML_START.match(text):
+    # A document pasted from a chat or a page has a code fence or a comment above it.
+    bare = _WRAPPING.sub("", text).rstrip().removesuffix("```")
+    if _JSON_START.match(bare):
+        listing = parse_json(bare, limits.lines)
+    elif _XML_START.match(bare):
         # Imported here, since the XML parser adds to the start-up of every command.
         from decklore.decks.formats.markup import parse_xml
 
-        listing = parse_xml(text)
+        listing = parse_xml(bare)
     else:
         lines = _lines(text, limits)
         layout = find_layout(lines, catalog)
@@ -51,13 +55,15 @@ def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
 
 
 def _text(content: bytes) -> str:
-    start = decode(content[:4096])
+    start = _COLOUR_CODE.sub("", decode(content[:4096]))
     if _DOCUMENT_START.match(start):
         raise NotADeckError("this is a formatted document. Save the list as plain text.")
     if "\x00" in start.removesuffix("\x00") or len(_CONTROL.findall(start)) > 10:
         raise NotADeckError("this is a binary file. Export the deck as text, CSV, XML or JSON.")
     text = _OTHER_LINE_ENDS.sub("\n", _INVISIBLE.sub("", decode(content)))
-    return _CONTROL.sub(" ", text)
+    if not text.strip():
+        raise NotADeckError("it is empty. Export or save the deck again.")
+    return _CONTROL.sub(" ", _COLOUR_CODE.sub("", text))
 
 
 def _lines(text: str, limits: Limits) -> list[str]:

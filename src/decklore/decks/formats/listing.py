@@ -14,7 +14,8 @@ MAX_NESTING = 50
 
 Zone = Literal["main", "commander", "companion", "sideboard", "maybeboard", "tokens", "extras"]
 
-_WHOLE_NUMBER = re.compile(r"[x×]? ?\+?(\d{1,20})(?:[.,]00?)? ?[x×]?", re.IGNORECASE)
+# Three decimals are refused: 1,000 and 1.000 may be one or a thousand.
+_NUMBER = re.compile(r"(?i)[x×]? ?\+?(\d{1,20}(?:[.,]\d\d?)?(?:e\+\d\d)?) ?[x×]?")
 
 
 class FormatError(InputError):
@@ -77,10 +78,11 @@ def raw_names(entries: Iterable[Entry]) -> RawNames:
 
 
 def parse_quantity(value: object, line: int | None = None) -> int:
-    number = _WHOLE_NUMBER.fullmatch(str(value).strip())
-    if not number or int(number[1]) > MAX_QUANTITY:
+    written = _NUMBER.fullmatch(str(value).strip())
+    number = float(written[1].replace(",", ".")) if written else -1.0
+    if not (0 <= number <= MAX_QUANTITY and number.is_integer()):
         raise FormatError(
             f"{str(value)[:30]!r} is not a quantity. Write a whole number up to {MAX_QUANTITY:,}.",
             line,
         )
-    return int(number[1])
+    return int(number)

@@ -10,7 +10,7 @@ from decklore.cards.catalog import Catalog
 from decklore.decks.formats.archidekt import zone_of_categories
 from decklore.decks.formats.headings import is_doubtful, is_usual_heading, zone_of
 from decklore.decks.formats.lines import read_line
-from decklore.decks.formats.listing import Entry, Listing, Zone, parse_quantity
+from decklore.decks.formats.listing import Entry, FormatError, Listing, Zone, parse_quantity
 
 MTGO_COMMANDER_ANNOTATION = "16777728"
 
@@ -55,7 +55,11 @@ def find_layout(lines: list[str], catalog: Catalog) -> Layout | None:
                     columns = _counts_beside(columns["name"], rows[number:]) | columns
                 return Layout(delimiter, number, len(row), columns)
     layouts = (_unheaded(rows, delimiter, catalog) for delimiter, rows in samples.items())
-    return next(filter(None, layouts), None)
+    if layout := next(filter(None, layouts), None):
+        return layout
+    if any(len(rows[0]) > 2 and "quantity" in _named_columns(rows[0]) for rows in samples.values()):
+        raise FormatError("no column holds card names. Head that column Name.", line=1)
+    return None
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -103,7 +107,12 @@ def _unheaded(rows: list[list[str]], delimiter: str, catalog: Catalog) -> Layout
     zones = Counter(column for row in wide for column, cell in enumerate(row) if zone_of(cell))
     if zones:
         columns["board"] = zones.most_common(1)[0][0]
-    return Layout(delimiter, 0, Counter(map(len, wide)).most_common(1)[0][0], columns)
+    width = Counter(map(len, wide)).most_common(1)[0][0]
+    top = filled[0]
+    if any(catalog.find(cell) or cell.isdecimal() for cell in top):
+        return Layout(delimiter, 0, width, columns)
+    # A header after all, in words of its own.
+    return Layout(delimiter, rows.index(top) + 1, width, columns | _named_columns(top))
 
 
 def parse_table(lines: list[str], layout: Layout, catalog: Catalog) -> Listing:

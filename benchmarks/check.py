@@ -1,0 +1,94 @@
+"""How long `decklore check` takes, and how often an unmarked commander is inferred rightly.
+
+Needs the real cards and decks in ../shared. The time stands beside that of starting Python and of
+merely unpacking and parsing the card list, which a reader without a cache would do on each run.
+"""
+
+import random
+import resource
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from decklore.decks.corpus import read_corpus
+from decklore.decks.reading import read_deck
+from decklore.importing import import_paths
+from decklore.store.cards import load_catalog
+from decklore.store.folder import DataFolder
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+CARDS = SHARED / "cards" / "AtomicCards.json.xz"
+RUNS, DECKS = 5, 400
+
+LAYOUTS = {
+    "commander last, after a blank line": lambda leaders, rest: [*sorted(rest), None, *leaders],
+    "commander first, rest sorted": lambda leaders, rest: leaders + sorted(rest),
+    "commander first, rest shuffled": lambda leaders, rest: leaders + shuffled(rest),
+    "all sorted": lambda leaders, rest: sorted(leaders + rest),
+    "all shuffled": lambda leaders, rest: shuffled(leaders + rest),
+}
+
+
+def shuffled(rows):
+    return random.sample(rows, len(rows))
+
+
+def timed(*arguments):
+    """The best wall and processor time of a few runs."""
+    walls, cpus = [], []
+    for _ in range(RUNS):
+        start, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True)
+        walls.append(time.perf_counter() - start)
+        cpus.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used)
+        assert done.returncode in (0, 1), done.stderr
+        assert not done.stderr, done.stderr
+    return f"{min(walls):5.2f} s wall {min(cpus):5.2f} s CPU"
+
+
+def show_speed(folder):
+    parse = "import json, lzma, sys; json.load(lzma.open(sys.argv[1]))"
+    print(f"{'python -c pass':46}{timed('-c', 'pass')}")
+    print(f"{'card list alone, with lzma and json':46}{timed('-c', parse, CARDS)}")
+    for name in (
+        "archidekt-headings-maybeboard.txt",
+        "manabox.csv",
+        "mtgo.dek",
+        "mtgjson-deck.json",
+    ):
+        path = SHARED / "deck-files" / "real" / name
+        print(f"check {name:40}{timed('-m', 'decklore', 'check', path, '--data', folder.root)}")
+
+
+def show_inference(folder, catalog):
+    decks = read_corpus(SHARED / "decks" / "moxfield_casual.jsonl.gz", print, set())
+    whole = [deck for deck in decks if sum(deck.cards.values()) + len(deck.commanders) == 100]
+    sample, path = random.sample(whole, DECKS), folder.root / "deck.txt"
+    print(f"\n{f'{DECKS} Moxfield decks, commander unmarked':46}  right  asked  wrong")
+    for layout, arrange in LAYOUTS.items():
+        outcomes = Counter()
+        for deck in sample:
+            rows = arrange([(name, 1) for name in deck.commanders], list(deck.cards.items()))
+            path.write_text("\n".join(f"{r[1]} {r[0]}" if r else "" for r in rows), "utf-8")
+            found = set(read_deck(path, catalog).deck.commanders)
+            right = found == set(map(catalog.find, deck.commanders))
+            outcomes["right" if right else "wrong" if found else "asked"] += 1
+        shares = "".join(f"{outcomes[key] / DECKS:7.1%}" for key in ("right", "asked", "wrong"))
+        print(f"{layout:46}{shares}")
+
+
+def main():
+    random.seed(0)
+    with TemporaryDirectory() as root:
+        folder = DataFolder(Path(root))
+        import_paths(folder, [CARDS, *SHARED.glob("cards/*.tsv")])
+        catalog = load_catalog(folder)
+        show_speed(folder)
+        show_inference(folder, catalog)
+
+
+if __name__ == "__main__":
+    main()
