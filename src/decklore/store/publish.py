@@ -122,7 +122,7 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
         except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
             raise DeckloreError(
                 f"could not publish the build in {folder.root}: {error}. The last build stays in "
-                "place. Check that the disk has room and can be written to, then build again."
+                "place. Free some space or check the folder's permissions, then build again."
             ) from error
         finally:
             folder.settle_staging()

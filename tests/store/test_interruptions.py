@@ -1,0 +1,179 @@
+import json
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import polars as pl
+import pytest
+
+import decklore
+from decklore.build.pipeline import build
+from decklore.store.folder import DataFolder
+from decklore.store.raw import RawStore
+from tests.handmade import FILLER, raw_deck, store_cards
+
+ROOT = Path(__file__).parents[2]
+
+
+def deck(number):
+    return raw_deck(str(number), cards={FILLER[number]: 1})
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    """Two decks published, and seven more stored since, each in a batch of its own."""
+    folder = DataFolder(tmp_path_factory.mktemp("template"))
+    store_cards(folder)
+    for number in range(9):
+        RawStore(folder).add([deck(number)])
+        if number == 1:
+            build(folder)
+    return folder.root
+
+
+@pytest.fixture
+def folder(template, tmp_path):
+    return DataFolder(shutil.copytree(template, tmp_path / "data"))
+
+
+@pytest.fixture
+def corpus_file(tmp_path):
+    path = tmp_path / "more.jsonl"
+    lines = [
+        {"source": "test", "id": d.source_id, "format": d.format}
+        | {"commanders": d.commanders, "cards": d.cards}
+        for d in map(deck, range(9, 18))
+    ]
+    path.write_text("\n".join(map(json.dumps, lines)))
+    return path
+
+
+def killed_at_every_step(template, tmp_path, *arguments):
+    output = tmp_path / "killed"
+    killer = [sys.executable, "-m", "tests.store.killer", template, output, *arguments]
+    subprocess.run(killer, cwd=ROOT, check=True, capture_output=True, timeout=280)
+    return [DataFolder(path) for path in sorted(output.iterdir(), key=lambda p: int(p.name))]
+
+
+def stored_ids(folder):
+    return set(map(int, RawStore(folder).current()["source_id"]))
+
+
+def published_decks(folder):
+    """How many decks are published. The database and every parquet file must agree."""
+    with decklore.open(folder.root) as corpus:
+        counts = {corpus.sql("select count(*) from decks").item()}
+    if folder.parquet.exists():
+        for table in ("decks", "deck_cards", "deck_bitsets"):
+            counts.add(pl.read_parquet(folder.parquet / f"{table}.parquet")["deck_id"].n_unique())
+    [count] = counts
+    return count
+
+
+def litter(folder):
+    return [path.name for path in folder.root.rglob(".*") if path.name != ".lock"]
+
+
+def test_a_killed_import_loses_nothing_and_the_next_finishes_it(
+    template, tmp_path, corpus_file, cli
+):
+    folders = killed_at_every_step(template, tmp_path, "import", corpus_file)
+    assert {len(stored_ids(folder)) for folder in folders} == {9, 13, 17, 18}
+    assert any(map(litter, folders))
+    for folder in folders:
+        assert stored_ids(folder) >= set(range(9))
+        assert cli("import", corpus_file, "--data", folder.root).status == 0
+        assert (stored_ids(folder), litter(folder)) == (set(range(18)), [])
+
+
+def test_a_killed_build_leaves_the_old_corpus_or_the_new(template, tmp_path):
+    folders = killed_at_every_step(template, tmp_path, "build")
+    seen = {(published_decks(folder), folder.parquet.exists()) for folder in folders}
+    assert seen == {(2, True), (2, False), (9, False), (9, True)}
+    for folder in folders:
+        before = published_decks(folder)
+        with folder.writing():
+            assert (folder.parquet.exists(), published_decks(folder)) == (True, before)
+        assert (stored_ids(folder), litter(folder)) == (set(range(9)), [])
+
+
+@pytest.mark.parametrize(
+    ("step", "room"), [("import", 1_000), ("build", 1_000), ("build", 600_000)]
+)
+def test_a_full_disk_harms_nothing(folder, corpus_file, command, step, room):
+    def run_out_of_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    arguments = [*command, step, *[corpus_file] * (step == "import"), "--data", folder.root]
+    result = subprocess.run(arguments, preexec_fn=run_out_of_room, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "Traceback" not in result.stderr
+    assert "space" in result.stderr
+    assert (stored_ids(folder), published_decks(folder), litter(folder)) == (set(range(9)), 2, [])
+
+
+def test_a_second_writer_is_turned_away(folder, corpus_file, command):
+    with folder.writing():
+        result = subprocess.run(
+            [*command, "import", corpus_file, "--data", folder.root], capture_output=True, text=True
+        )
+    assert result.returncode == 1
+    assert "another decklore is writing" in result.stderr
+    assert stored_ids(folder) == set(range(9))
+
+
+def test_readers_neither_block_a_publish_nor_see_it_happen(folder):
+    analyst = (
+        "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True); print(flush=True);"
+        "input(); print(held.sql('select count(distinct deck_id) from deck_cards').fetchall())"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", analyst, folder.database],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as other_process:
+        other_process.stdout.readline()
+        with decklore.open(folder.root) as held:
+            build(folder)
+            assert held.sql("select count(distinct deck_id) from deck_cards").item() == 2
+            assert published_decks(folder) == 9
+        assert other_process.communicate("\n")[0].strip() == "[(2,)]"
+
+
+def test_an_analysts_unsaved_writes_are_not_replayed_onto_the_new_build(folder):
+    wal = folder.database.with_suffix(".duckdb.wal")
+    with duckdb.connect(folder.database) as connection:
+        connection.execute("pragma disable_checkpoint_on_shutdown; delete from decks")
+    assert wal.exists()
+    build(folder)
+    assert (wal.exists(), published_decks(folder)) == (False, 9)
+
+
+@pytest.mark.parametrize("damage", ["cut short", "a flipped byte"])
+def test_a_damaged_batch_is_named_and_the_build_stays(folder, cli, damage):
+    batch = RawStore(folder).batches()[4]
+    content = batch.read_bytes()
+    assert b"Trinket 4" in content
+    batch.write_bytes(
+        content[:-30] if damage == "cut short" else content.replace(b"Trinket 4", b"Trinket 5")
+    )
+    result = cli("build", "--data", folder.root)
+    assert result.status == 1
+    assert f"{batch} is damaged" in result.err
+    assert published_decks(folder) == 2
+
+    batch.rename(folder.root / batch.name)
+    assert (cli("build", "--data", folder.root).status, published_decks(folder)) == (0, 8)
+
+
+@pytest.mark.parametrize("step", ["build", "import", "status"])
+def test_a_store_from_a_newer_version_is_left_alone(folder, corpus_file, cli, step):
+    (folder.raw / "format.json").write_text('{"version": 2}')
+    before = {path: path.read_bytes() for path in folder.root.rglob("*") if path.is_file()}
+    result = cli(step, *[corpus_file] * (step == "import"), "--data", folder.root)
+    assert (result.status, "Upgrade decklore" in result.err) == (2, True)
+    assert {path: path.read_bytes() for path in folder.root.rglob("*") if path.is_file()} == before
