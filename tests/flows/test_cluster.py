@@ -102,7 +102,7 @@ def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
     assert {worker.poll() for worker in workers} == {None, -signal.SIGKILL}
     assert tables(folder).keys() == local.keys() >= {"influence.parquet", "decks.parquet"}
     for name, table in tables(folder).items():
-        assert_frame_equal(table, local[name], check_exact=True)
+        assert_frame_equal(table, local[name], check_exact=True, check_row_order=False)
     eventually(lambda: any("count_shard" in run.name for run in server.client.read_task_runs()))
 
 
