@@ -26,6 +26,9 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 _DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
+_MAX_PACKING_RATIO = 200
+_ALWAYS_PLAUSIBLE_BYTES = 16 << 20
+
 _AS_WINDOWS_1252 = "decklore.windows-1252"
 
 
@@ -99,8 +102,16 @@ def _only_member(stream: IO[bytes], label: str) -> IO[bytes]:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     """The unpacked content, refused as soon as it passes `limit` bytes."""
+    plausible = limit
+    if path != STANDARD_INPUT and path.is_file():
+        plausible = max(_ALWAYS_PLAUSIBLE_BYTES, _MAX_PACKING_RATIO * path.stat().st_size)
     with open_unpacked(path) as stream:
-        content = stream.read(limit + 1)
+        content = stream.read(min(limit, plausible) + 1)
+    if limit >= len(content) > plausible:
+        raise InputError(
+            f"{path}: it unpacks to over {_MAX_PACKING_RATIO} times its size, as real data does "
+            "not. If you trust it, unpack it first."
+        )
     if len(content) > limit:
         raise InputError(
             f"{label_of(path)}: larger than the limit of {limit >> 20} MiB for such a file. "

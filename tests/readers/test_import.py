@@ -195,6 +195,8 @@ def test_a_damaged_event_or_deck_costs_only_itself(cli, put, empty):
 def test_deck_files_have_stable_private_ids(cli, put, data, monkeypatch):
     put("alice/deck.txt", DECK)
     put("notes.txt", "Things to buy\n2 sleeves\n1 playmat")
+    put("binder.txt", "300 Mountain\n1 Bolt")
+    put("guide.md", 'Save `"cards": []`, or a table with\n40353 rows.')
     other = put("bob/deck.txt", DECK)
     assert cli("import", other.parents[1], "--format", "duel", "--data", data).status == 0
     first = stored(data, "format")
@@ -252,6 +254,12 @@ def test_alias_files_as_people_save_them(save, text):
 def test_an_ambiguous_alias_is_refused(save):
     with pytest.raises(InputError, match="line 2"):
         read_aliases(save("alias,name\nBig, Red,Bolt"))
+
+
+def test_a_compression_bomb_is_refused_before_it_is_unpacked(cli, put, empty):
+    bomb = put("b", gzip.compress(b'{"data": [' + b" " * (17 << 20)))
+    result = cli("import", bomb, "--data", empty)
+    assert (result.status, "200 times its size" in result.err) == (2, True)
 
 
 def test_bad_arguments_have_status_2(cli, put, data, empty):

@@ -53,6 +53,7 @@ def test_counts_and_marks(read, line):
     "text",
     [
         f"Commander: {RED}\n{REST}",
+        f"Commander: {RED}\nCompanion: none\n{REST}",
         f"Commander - {RED}\n{REST}",
         f"// Commander: {RED}\n1 {RED}\n{REST}",
         f"Commander\n1 {RED}\n{REST}",
@@ -166,10 +167,10 @@ def test_a_doctors_companion_is_a_commander(read):
 def test_no_line_is_dropped_silently(read):
     file = read(
         "Pit fight\n1 Bolt (AB) 1 1 Fuse (AB) 2\n1 Dust Idol - or a rock\nEmber Pkie\n"
-        "// 1 Foil\n0 Ripple\n1 Fuse // Bolt\n9 Mountain\nSideboard\n2 Burn"
+        "// 1 Foil\n0 Ripple\n1 Fuse // Bolt\n9 Mountain\nSideboard\n2 Burn\n35 Lands"
     )
     assert [entry.line for entry in file.unknown] == [2, 4, 7]
-    for left_out in ("Pit fight", "or a rock", "// 1 Foil", "Ripple", "sideboard (line 10)"):
+    for left_out in ("Pit fight", "or a rock", "// 1 Foil", "Ripple", "(line 10)", "35 Lands"):
         assert left_out in " ".join(file.notes)
 
 

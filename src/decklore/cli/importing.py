@@ -13,12 +13,13 @@ from decklore.importing.summary import Summary
 from decklore.store.folder import DataFolder
 
 _NAMED_FILES = 5
+_Source = Annotated[Path, Parameter(allow_leading_hyphen=True)]
 
 
 def import_paths(
-    path: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    path: _Source,
     /,
-    *more: Path,
+    *more: _Source,
     format: Format = "commander",
     data: Data = DEFAULT_DATA,
 ) -> int:

@@ -16,18 +16,19 @@ from decklore.files import read_start
 SOURCE = "files"
 
 _START_BYTES = 64 << 10
-_DECK_SIGNS = re.compile(
-    r"^ *\d+x? [\[A-Z].*\n *\d+x? [\[A-Z]"
-    r'|(?i:<cards? |"(?:mainboard|commanders?|cards|quantity)" ?:'
-    r'|(?:^|[,;\t])"?(?:qty|quantity|count)"?(?:[,;\t]|$))',
-    re.MULTILINE,
-)
+_LARGEST_DECK = 250
+_DECK_SIGNS = [
+    re.compile(r"(?m)^ *\d+x? [\[A-Z].*\n *\d+x? [\[A-Z]"),
+    re.compile(r"(?is)\A\s*<.*<cards? "),
+    re.compile(r'(?is)\A\s*[\[{].*"(?:mainboard|commanders?|cards|quantity)" ?:'),
+    re.compile(r'(?im)\A(?:.*\n){0,3}(?:.*[,;\t])?"?(?:qty|quantity|count)"?(?:[,;\t]|$)'),
+]
 
 
 def may_be_deck(path: Path, catalog: Catalog) -> bool:
     """A quick look at a file found in a folder, where most things may be something else."""
     start = read_start(path, _START_BYTES)
-    if _DECK_SIGNS.search(start):
+    if any(sign.search(start) for sign in _DECK_SIGNS):
         return True
     lines = [line.strip()[:200] for line in start.split("\n")[:20] if line.strip()]
     naming_cards = [
@@ -47,6 +48,8 @@ def read_deck_file(path: Path, catalog: Catalog) -> DeckFile:
     file = read_deck(path, catalog)
     if len(file.unknown) > len(file.rows) - len(file.unknown) or not file.rows:
         raise NotADeckError(f"{path}: most of its lines name no card, so it is not a deck.")
+    if file.deck.size > _LARGEST_DECK:
+        raise NotADeckError(f"{path}: {file.deck.size:,} cards are a collection, not a deck.")
     return file
 
 

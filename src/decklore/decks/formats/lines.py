@@ -34,7 +34,7 @@ _MARK = re.compile(
     r"|\{[^{}]*\}|\|[^|]*|#(?P<tag>[^#]*)|(?: -{1,2}| [–—]| //) (?P<remark>.*)"
 )
 _REMARK = re.compile(r" (?:-{1,2}|[–—]|//) ")
-_LEFTOVER = re.compile(r"(?i)[\W_]*(?:\S*\d\S*|\w{1,3})?(?:[\W\d]|foil|etched|proxy)*")
+_LEFTOVER = re.compile(r"(?i)[\W_]*+(?:(?=\S*\d)\S++|\w{1,3}\b)?(?:[\W\d]|foil|etched|proxy)*+")
 _JOINT = re.compile(r"[/&+|;]+")
 _CATEGORY = re.compile(r"[A-Z][a-z]|\{")
 

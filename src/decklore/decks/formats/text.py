@@ -57,10 +57,15 @@ def parse_text(texts: list[str], catalog: Catalog) -> Listing:
             continue
         elif title := _TITLE.match(line.text):
             listing.title = title[1] or title[2]
-        elif re.search(r"\w", line.text) and not is_usual_heading(line.text):
+        elif _may_have_been_meant(line.text):
             listing.skipped[line.number] = line.text
             listing.title = line.text if line is lines[0] else listing.title
     return listing
+
+
+def _may_have_been_meant(text: str) -> bool:
+    """`35 Lands` is a usual heading, but also what a player writes for cards still to choose."""
+    return text[0].isdigit() or (bool(re.search(r"\w", text)) and not is_usual_heading(text))
 
 
 def _lines(texts: list[str]) -> list[_Line]:
@@ -85,12 +90,7 @@ def _card(text: str, catalog: Catalog) -> CardLine | None:
     label = _LABEL.fullmatch(text)
     zone = zone_of(label[1]) if label else None
     if label and zone and re.search(r"[^\W\d]", label[2]):
-        # `SB: 1 Duress` or `Commander: Krenko, Mob Boss`; but `Deck: Goblins` is a title.
-        card = read_line(label[2], catalog)
-        meant = card.quantity or (zone in ("commander", "companion") and not _COMMENT.match(text))
-        if zone != "main" and (card.known or (meant and not is_usual_heading(label[2]))):
-            return card._replace(zone=card.zone or zone)
-        return card if card.known and card.quantity else None
+        return _labelled(text, zone, label[2], catalog)
     if _COMMENT.match(text):
         return None
     card = read_line(text, catalog)
@@ -100,6 +100,18 @@ def _card(text: str, catalog: Catalog) -> CardLine | None:
     if dressed or is_usual_heading(text) or _TITLE.match(text):
         return None
     return card if _is_counted(text, card) or not heading_zone(text) else None
+
+
+def _labelled(text: str, zone: Zone, rest: str, catalog: Catalog) -> CardLine | None:
+    """`SB: 1 Duress` or `Commander: Krenko, Mob Boss`; but `Deck: Goblins` is a title."""
+    card = read_line(rest, catalog)
+    if zone == "main":
+        return card if card.known and card.quantity else None
+    names_one = zone in ("commander", "companion") and ":" in text and not _COMMENT.match(text)
+    is_name = not is_usual_heading(rest) and rest.lower() not in ("none", "no", "n/a")
+    if card.known or (is_name and (card.quantity or names_one)):
+        return card._replace(zone=card.zone or zone)
+    return None
 
 
 def _is_counted(text: str, card: CardLine) -> bool:
