@@ -42,11 +42,11 @@ class CardFacts:
 
 
 def average_deck(
-    ranked: Ints, chances: Floats, type_means: Floats, size: int, lands: int, facts: CardFacts
+    ranked: Ints, chosen: Floats, type_means: Floats, size: int, lands: int, facts: CardFacts
 ) -> dict[int, int]:
     """The copies of each card, in a deck of `size` cards without its commanders.
 
-    `ranked` are the cards to choose from, likeliest first, and `chances` are theirs.
+    `ranked` are the cards to choose from, likeliest first, and `chosen` counts their decks.
     `type_means` is how many different cards of each type the decks play.
     """
     types = facts.types[ranked]
@@ -68,18 +68,18 @@ def average_deck(
 
     is_basic = types == _BASIC
     count = size - sum(deck.values())
-    return deck | _basics(ranked[is_basic], chances[is_basic], symbols, count, facts)
+    return deck | _basics(ranked[is_basic], chosen[is_basic], symbols, count, facts)
 
 
 def _basics(
-    ranked: Ints, chances: Floats, symbols: Ints, count: int, facts: CardFacts
+    ranked: Ints, chosen: Floats, symbols: Ints, count: int, facts: CardFacts
 ) -> dict[int, int]:
     """The likeliest basic land of each colour, in proportion to the symbols that it pays for."""
     if not len(ranked):
         return {}
     mana, firsts = np.unique(facts.produces[ranked].argmax(axis=1), return_index=True)
-    # The least of chances keeps a basic that nobody has played yet as the last resort.
-    copies = _apportion((symbols[mana] + 1) * np.maximum(chances[firsts], 1e-9), count)
+    # A basic that none of the decks plays is the last resort.
+    copies = _apportion((symbols[mana] + 1) * np.maximum(chosen[firsts], 1e-9), count)
     return {int(card): int(n) for card, n in zip(ranked[firsts], copies, strict=True) if n}
 
 

@@ -87,7 +87,7 @@ def _commander_tables(
         order = order[(is_legal[ids] & (masks[ids] & ~np.uint8(MASKS[identity]) == 0))[order]]
         type_means = np.bincount(facts.types[ids], chosen[ids], len(TYPES)) / weights[rows].sum()
         size = DECK_SIZE - len(leaders)
-        deck = average_deck(ids[order], chances[order], type_means, size, land_count, facts)
+        deck = average_deck(ids[order], chosen[ids[order]], type_means, size, land_count, facts)
         averages += [(commander, card, 1, "Commander") for card in leaders.tolist()]
         averages += [(commander, card, n, TYPES[facts.types[card]]) for card, n in deck.items()]
 

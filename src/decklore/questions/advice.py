@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from decklore.cards.card import Card
 from decklore.decks.rules import DECK_SIZE, find_problems
+from decklore.questions.arguments import check_commanders
 from decklore.questions.candidates import Candidates
 from decklore.questions.cuts import Cuts
 from decklore.questions.evidence import Basis, Evidence
@@ -72,6 +73,7 @@ class Advice(Struct):
 
 def advise(candidates: Candidates, limit: int) -> Advice:
     deck, format = candidates.deck, candidates.format
+    check_commanders(deck.commanders)
     evidence = Evidence(candidates.database, format, deck)
     spells = list(islice((card for card in candidates if not card.is_land), limit))
     lands = list(islice((card for card in candidates if card.is_land), limit // _SPELLS_PER_LAND))

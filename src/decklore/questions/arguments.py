@@ -1,10 +1,11 @@
 """What a question is asked about, from names and numbers as people give them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
+from decklore.decks.commanders import commander_problem
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
 
@@ -25,6 +26,12 @@ def find_commanders(catalog: Catalog, names: Names) -> list[Card]:
         for card in catalog.find_commanders(name) or [catalog.require(name)]
     }
     return sorted(found, key=lambda card: card.name)
+
+
+def check_commanders(commanders: Sequence[Card]) -> None:
+    """Refuse what could never be in the command zone. An odd pair may be a house rule."""
+    if not any(card.can_lead or "Legendary" in card.supertypes for card in commanders):
+        raise InputError(str(commander_problem(commanders)))
 
 
 def find_deck(catalog: Catalog, commanders: Names, cards: Names | Mapping[str, int]) -> Deck:

@@ -8,7 +8,7 @@ from decklore.decks.rules import Deck
 from decklore.store.published import Database
 
 # `pull` is how far one card takes the other's share towards every deck, less two standard errors.
-# Unlike lift, it works for staples too. It counts in whichever direction is stronger.
+# Unlike `lift`, it works for staples too. Both count in whichever direction is stronger.
 _SYNERGIES = """
     with links as (
         select
@@ -40,7 +40,7 @@ _SYNERGIES = """
         card, other, score, together,
         mutual_rank <= 3 and (pull >= 0.6 or (pull >= 0.15 and lift >= 4))
     from links
-    where mutual_rank <= 5 or (rank <= 10 and pull >= 0.02)
+    where mutual_rank = 1 or (rank <= 10 and (pull >= 0.2 or lift >= 1.5))
     order by score desc, card, other
 """
 _INFLUENTIAL = """

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from decklore.cards.card import Card
 from decklore.decks.commanders import commander_label
 from decklore.errors import InputError
+from decklore.questions.arguments import check_commanders
 from decklore.questions.window import IN_WINDOW, Window
 from decklore.store.published import Database
 
@@ -111,6 +112,8 @@ def select_decks(
     limit: int,
 ) -> Selection:
     """The cards of the decks that meet every condition, but for basic lands and those named."""
+    if commanders:
+        check_commanders(commanders)
     if both := [card.name for card in (*with_cards, *commanders) if card in without_cards]:
         raise InputError(f"no deck can be both with and without {both[0]}. Drop one of the two.")
     wanted, unwanted = ([card.name for card in cards] for cards in (with_cards, without_cards))
