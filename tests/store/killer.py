@@ -51,8 +51,8 @@ def main(template, output, *arguments):
             os._exit(run([*arguments, "--data", str(folder)]))
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if status != -signal.SIGKILL:
-            return status
+            sys.exit(status)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    main(*sys.argv[1:])

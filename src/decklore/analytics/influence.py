@@ -19,7 +19,6 @@ FREQUENT_PERCENT = 5
 
 # Counts are 16 bits wide while a shard is counted, so it must stay under 65,536 decks.
 SHARD_DECKS = 25_000
-_LANES = 4
 
 
 @dataclass(frozen=True)
@@ -64,12 +63,10 @@ def shards(plays: csr_array, vocabulary: Vocabulary) -> Iterator[tuple[csr_array
 
 def count_shard(shard: tuple[csr_array, Vocabulary]) -> Counts:
     plays, vocabulary = shard
-    narrow, frequent = vocabulary.narrow(plays), vocabulary.frequent
-    chosen = narrow[:, frequent].astype(np.uint16)
-    chosen.resize(plays.shape[0], -(-len(frequent) // _LANES) * _LANES)
-    # Four 16-bit counts ride in each 64-bit word, so one addition does the work of four.
-    together = (narrow.T @ chosen.toarray().view(np.uint64)).view(np.uint16)
-    return Counts(together[:, : len(frequent)], narrow.T @ (np.diff(plays.indptr) - 1.0))
+    narrow = vocabulary.narrow(plays)
+    # Sparse times dense adds whole rows at a time, and the narrower they are the faster.
+    together = narrow.T @ narrow[:, vocabulary.frequent].toarray().astype(np.uint16)
+    return Counts(together, narrow.T @ (np.diff(plays.indptr) - 1.0))
 
 
 def add_counts(parts: Iterable[Counts]) -> Counts:

@@ -34,9 +34,14 @@ class DeckMatrix:
 
     def card_counts(self) -> Ints:
         """How many of the decks hold each card."""
-        counts = np.zeros(self.plays.shape[1], dtype=np.int64)
-        np.add.at(counts, self.plays.indices, 1)
-        return counts
+        return count_cards(self.plays)
+
+
+def count_cards(plays: csr_array) -> Ints:
+    # Unlike `bincount` or `sum`, this makes no widened copy of every entry.
+    counts = np.zeros(plays.shape[1], dtype=np.int64)
+    np.add.at(counts, plays.indices, 1)
+    return counts
 
 
 def row_range(matrix: csr_array, rows: slice) -> csr_array:

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# An editable install leaves compiling to each start, which may not be allowed to keep the result.
+COMPILE := @$(BIN)/python -m compileall -q src flows
+
+.PHONY: install demo test lint notebooks
+
+install: .venv/.has-decklore
+
+demo: .venv/.has-decklore
+	$(BIN)/decklore demo
+
+test: .venv/.has-dev
+	$(BIN)/pytest -n 2
+
+lint: .venv/.has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+notebooks: .venv/.has-notebooks
+	test -n "$$DECKLORE_DATA" || test -f data/demo/decklore.duckdb || $(BIN)/decklore demo
+	$(BIN)/jupyter lab notebooks
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit("decklore needs Python 3.11 or newer: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/.has-decklore: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing decklore into .venv. The first time, this takes a minute or two."
+	$(INSTALL) -e .
+	$(COMPILE)
+	@touch $@
+
+.venv/.has-%: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing decklore[$*] into .venv. The first time, this takes a minute or two."
+	$(INSTALL) -e ".[$*]"
+	$(COMPILE)
+	@touch $@ .venv/.has-decklore
