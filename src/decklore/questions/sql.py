@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -20,7 +21,7 @@ from decklore.store.published import Database
 _MAX_QUERY_BYTES = 1 << 20
 _SUFFIXES = (".csv", ".json", ".parquet")
 # A row may hold a bitset of a million decks, so batches are small.
-_ROWS_AT_ONCE = 256
+_ROWS_AT_ONCE = 2048
 _ROW_GROUP_BYTES = 32 << 20
 
 # Attaching read-only is not enough: a query could copy over a file, or attach it again to write.
@@ -90,16 +91,9 @@ def text_rows(result: Relation) -> Iterator[tuple[str | None, ...]]:
 
 
 def _rows(result: Relation, expressions: Iterable[str]) -> Iterator[tuple[str | None, ...]]:
-    projected = result.project(", ".join(expressions))
-    # Fetched at once, so that most errors come before any output.
-    first = projected.fetchmany(_ROWS_AT_ONCE)
-
-    def rows(batch: list[tuple[str | None, ...]]) -> Iterator[tuple[str | None, ...]]:
-        while batch:
-            yield from batch
-            batch = projected.fetchmany(_ROWS_AT_ONCE)
-
-    return rows(first)
+    rows = result.project(", ".join(expressions)).iter_rows()
+    # The first is fetched at once, so that most errors come before any output.
+    return chain(list(islice(rows, 1)), rows)
 
 
 def json_rows(result: Relation) -> Iterator[tuple[str | None, ...]]:
@@ -169,7 +163,7 @@ def _write_parquet(result: Relation, path: Path) -> None:
         f'#{number}{"" if _fits_parquet(kind) else "::varchar"} as "{_quoted(name)}"'
         for number, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), 1)
     )
-    reader = result.project(", ".join(columns)).to_arrow_reader(_ROWS_AT_ONCE * 8)
+    reader = result.project(", ".join(columns)).to_arrow_reader(_ROWS_AT_ONCE)
     with pq.ParquetWriter(path, reader.schema, compression="zstd") as writer:
         group, size = [], 0
         while True:
@@ -192,7 +186,7 @@ def _quoted(name: str) -> str:
 
 
 def _fits_parquet(kind: DuckDBPyType) -> bool:
-    if kind.id in ("list", "array", "struct", "map"):
-        inner = (child for _, child in kind.children if isinstance(child, DuckDBPyType))
-        return all(map(_fits_parquet, inner))
+    if kind.id in ("list", "array", "struct", "tuple", "map"):
+        inner = [child for _, child in kind.children if isinstance(child, DuckDBPyType)]
+        return bool(inner) and all(map(_fits_parquet, inner))
     return kind.id not in _NOT_IN_PARQUET
