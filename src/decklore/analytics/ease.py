@@ -1,4 +1,4 @@
-"""The ridge-regularised inverse of XᵀX, which gives both EASE and partial correlations.
+"""Counts of pairs, and their ridge-regularised inverse, behind EASE and partial correlation.
 
 EASE: Steck, "Embarrassingly Shallow Autoencoders for Sparse Data", 2019.
 """
@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 from scipy.sparse import csr_array, diags_array
 
-from decklore.analytics.matrix import Floats, Ints
+from decklore.analytics.matrix import DeckMatrix, Floats, Ints
 
 Singles = NDArray[np.float32]
+
+_ROWS_AT_ONCE = 512
 
 
 def most_played(counts: Ints, least: int, limit: int) -> Ints:
@@ -19,11 +21,28 @@ def most_played(counts: Ints, least: int, limit: int) -> Ints:
     return np.sort(top[counts[top] >= least])
 
 
-def gram(rows: csr_array, weights: Floats) -> Singles:
-    """XᵀWX, dense."""
-    rows = rows.astype(np.float32)
-    product: Singles = (rows.T @ (diags_array(weights.astype(np.float32)) @ rows)).toarray()
+def gram(plays: csr_array) -> Singles:
+    """XᵀX, dense. It adds up over shards of decks, and is exact up to 16 million of them."""
+    plays = plays.astype(np.float32)
+    by_card = csr_array(plays.T)
+    product = np.empty((plays.shape[1],) * 2, np.float32)
+    for start in range(0, len(product), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        product[rows] = (by_card[rows] @ plays).toarray()
     return product
+
+
+def discounts(decks: DeckMatrix) -> csr_array:
+    """D, with a row for each deck that weighs less than 1, such that XᵀWX = XᵀX − DᵀD."""
+    weights = decks.decks["weight"].to_numpy()
+    light = np.flatnonzero(weights < 1)
+    scales = np.sqrt(1 - weights[light]).astype(np.float32)
+    return csr_array(diags_array(scales) @ decks.plays[light])
+
+
+def weighted_counts(decks: DeckMatrix) -> Floats:
+    """For each card, the weight of the decks that hold it."""
+    return np.asarray(decks.card_counts() - discounts(decks).power(2).sum(axis=0), np.float64)
 
 
 def ridge_inverse(matrix: Singles, penalty: float) -> Singles:
@@ -31,7 +50,10 @@ def ridge_inverse(matrix: Singles, penalty: float) -> Singles:
     if not len(matrix):
         return matrix
     matrix[np.diag_indices_from(matrix)] += penalty
-    factor, _ = lapack.spotrf(matrix, overwrite_a=True)
-    inverse: Singles = lapack.spotri(factor, overwrite_c=True)[0]
-    inverse += np.triu(inverse, 1).T
+    # The transpose is the same matrix, in the order that LAPACK can work on in place.
+    factor, failed = lapack.spotrf(matrix.T, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("the penalty is too small for counts this large")
+    inverse: Singles = lapack.spotri(factor, overwrite_c=True)[0].T
+    inverse += np.tril(inverse, -1).T
     return inverse

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from decklore.analytics.substitutes import CardFeatures
 from decklore.build.accepted import Accepted
 from decklore.build.jobs import Mapper
 from decklore.build.recommender import recommender_tables
@@ -15,9 +16,10 @@ def add_models(
 ) -> None:
     by_format, cards = accepted.by_format(), accepted.cards
     progress("Finding substitutes")
-    similar, quality = substitute_tables(by_format, cards, mapper)
+    features = CardFeatures.of(cards)
+    similar, quality = substitute_tables(by_format, features, mapper)
     staging.insert("similar_cards", with_names(similar, cards))
     staging.insert("card_quality", with_names(quality, cards))
     progress("Finding synergies and fitting the recommender")
-    for table, rows in recommender_tables(by_format, cards, similar, mapper):
+    for table, rows in recommender_tables(by_format, features, similar, mapper):
         staging.insert(table, rows)

@@ -1,4 +1,4 @@
-"""The build step for synergies and the recommender."""
+"""The build step for `synergies` and the recommender, which share one inverse in each format."""
 
 import io
 from collections.abc import Iterator, Mapping
@@ -6,37 +6,69 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import polars as pl
 
-from decklore.analytics.ease import gram, most_played, ridge_inverse
-from decklore.analytics.matrix import DeckMatrix
-from decklore.analytics.recommend import fit_recommender
+from decklore.analytics.ease import Singles, discounts, gram, most_played, ridge_inverse
+from decklore.analytics.matrix import DeckMatrix, Ints, row_range
+from decklore.analytics.mechanics import Mechanics
+from decklore.analytics.recommend import Recommender
+from decklore.analytics.recommend.fit import card_facts, fit_recommender, text_vectors
+from decklore.analytics.roles import card_roles
+from decklore.analytics.substitutes import CardFeatures
 from decklore.analytics.synergy import MIN_DECKS, synergies
 from decklore.build.jobs import Mapper
 from decklore.cards.frame import with_names
 from decklore.decks.record import FORMATS
 
+_FEWEST_CARDS, _MOST_CARDS = 1_500, 6_200
+_PENALTY = 100
+_SHARD_DECKS = 100_000
+# Tournament lists are so alike that there is less to learn from them.
+_LESSONS = {"commander": 1_600, "cedh": 300, "duel": 400}
+
 
 def recommender_tables(
-    by_format: Mapping[str, DeckMatrix], cards: pl.DataFrame, similar: pl.DataFrame, mapper: Mapper
+    by_format: Mapping[str, DeckMatrix],
+    features: CardFeatures,
+    similar: pl.DataFrame,
+    mapper: Mapper,
 ) -> Iterator[tuple[str, pl.DataFrame]]:
-    """Each table's name with some of its rows."""
+    """Each table's name with some of its rows. A format without decks gets an empty model."""
+    cards = features.cards
+    mechanics, text = Mechanics.of(cards), text_vectors(features.phrases.holders)
+    roles = card_roles(cards)
     for format in FORMATS:
-        vocabulary, inverse = np.zeros(0, np.int64), np.zeros((0, 0), np.float32)
+        facts = card_facts(cards, roles, text, format)
         if decks := by_format.get(format):
-            counts = decks.card_counts() * ~cards["is_basic"].to_numpy()
-            vocabulary = most_played(counts, MIN_DECKS, 6_000)
-            plays = decks.plays[:, vocabulary]
-            inverse = ridge_inverse(gram(plays, decks.decks["weight"].to_numpy()), 100)
-            pairs = synergies(inverse, gram(plays, np.ones(len(decks))), vocabulary)
-            twins = similar.filter(format=format).select(
-                "card_id", "other_id", relation=pl.lit("twins")
-            )
-            labelled = pairs.join(
-                twins, on=["card_id", "other_id"], how="left", maintain_order="left"
-            ).with_columns(pl.col("relation").fill_null("partners"), format=pl.lit(format))
-            yield "synergies", with_names(labelled, cards)
-        content = io.BytesIO()
-        np.savez(content, **vars(fit_recommender(inverse, vocabulary, cards, format)))
-        yield (
-            "internal.recommenders",
-            pl.DataFrame({"format": format, "arrays": content.getvalue()}),
-        )
+            vocabulary, together, inverse = invert(decks, cards, mapper)
+            likeness = similar.filter(format=format)
+            pairs = synergies(decks, cards, mechanics, likeness, vocabulary, together, inverse)
+            yield "synergies", with_names(pairs, cards).with_columns(format=pl.lit(format))
+            del together
+            model = fit_recommender(decks, cards, facts, vocabulary, inverse, _LESSONS[format])
+            del inverse
+        else:
+            model = Recommender.empty(facts)
+        yield "internal.recommenders", _stored(model, format)
+
+
+def invert(decks: DeckMatrix, cards: pl.DataFrame, mapper: Mapper) -> tuple[Ints, Singles, Singles]:
+    """The most played cards, XᵀX over them, and the ridge inverse of XᵀWX."""
+    counts = decks.card_counts() * ~cards["is_basic"].to_numpy()
+    size = np.clip((counts >= MIN_DECKS).sum(), _FEWEST_CARDS, _MOST_CARDS)
+    vocabulary = most_played(counts, 2, int(size))
+    shards = (
+        row_range(decks.plays, slice(start, start + _SHARD_DECKS))[:, vocabulary]
+        for start in range(0, len(decks), _SHARD_DECKS)
+    )
+    together = np.zeros((len(vocabulary),) * 2, np.float32)
+    for part in mapper(gram, shards):
+        together += part
+    weighted = gram(discounts(decks)[:, vocabulary])
+    np.subtract(together, weighted, out=weighted)
+    # In single precision the penalty must stay above the rounding of the largest counts.
+    return vocabulary, together, ridge_inverse(weighted, max(_PENALTY, len(decks) / 1_000))
+
+
+def _stored(model: Recommender, format: str) -> pl.DataFrame:
+    content = io.BytesIO()
+    np.savez(content, allow_pickle=False, **model.to_arrays())
+    return pl.DataFrame({"format": [format], "arrays": [content.getvalue()]})

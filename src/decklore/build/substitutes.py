@@ -14,7 +14,7 @@ _MOST_DECKS = 50_000
 
 
 def substitute_tables(
-    by_format: Mapping[str, DeckMatrix], cards: pl.DataFrame, mapper: Mapper
+    by_format: Mapping[str, DeckMatrix], features: CardFeatures, mapper: Mapper
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """`format, card_id, other_id, score, rank`, then `format, card_id, quality`."""
     if not by_format:
@@ -23,7 +23,6 @@ def substitute_tables(
             pl.DataFrame(schema=keys | {"other_id": pl.Int32, "score": float, "rank": pl.Int32}),
             pl.DataFrame(schema=keys | {"quality": float}),
         )
-    features = CardFeatures.of(cards)
     jobs = ((format, _sample(decks), features) for format, decks in by_format.items())
     similar, quality = zip(*mapper(_format_tables, jobs), strict=True)
     return pl.concat(similar), pl.concat(quality)

@@ -6,9 +6,16 @@ import duckdb
 import numpy as np
 
 from decklore.analytics.recommend import Recommender
+from decklore.errors import InputError
 
 
 def load_recommender(connection: duckdb.DuckDBPyConnection, format: str) -> Recommender:
     query = "select arrays from internal.recommenders where format = ?"
-    [(content,)] = connection.execute(query, [format]).fetchall()
-    return Recommender(**np.load(io.BytesIO(content)))
+    try:
+        [(content,)] = connection.execute(query, [format]).fetchall()
+        return Recommender.from_arrays(np.load(io.BytesIO(content)))
+    except (duckdb.CatalogException, KeyError) as error:
+        raise InputError(
+            "this corpus was built by another version of decklore, and its recommender cannot be "
+            "read. Run `decklore build` to fit it again."
+        ) from error
