@@ -5,10 +5,7 @@ from msgspec.structs import replace
 
 import decklore
 from decklore.build.pipeline import build
-from decklore.decks.rules import Deck
 from decklore.questions.brackets import barred_effect
-from decklore.questions.candidates import Candidates
-from decklore.questions.recommender import load_recommender
 from decklore.store.folder import DataFolder
 from decklore.store.published import Database
 from decklore.store.raw import RawStore
@@ -51,15 +48,12 @@ def test_a_list_without_quantities_is_filled_with_its_basic_land(odd):
     assert average(odd, "Orphan")["Swamp"] == 35
 
 
-def test_adds_keep_the_companions_condition(folder):
-    with Database(folder) as database:
-        find, model = database.catalog.require, load_recommender(database.connection, "commander")
-        deck = Deck([find("Black Queen")], {find("Black Queen"): 1})
-        with_companion = Deck(deck.commanders, deck.cards, find("Lurrus of the Dream-Den"))
-        free, bound = (
-            set(Candidates(database, model, "commander", d)) for d in (deck, with_companion)
-        )
-    assert free - bound == {find("Dear Statue")}
+def test_adds_keep_the_companions_condition(odd):
+    free, bound = (
+        set(odd.recommend(["Black Queen", *companion], limit=999)["card"])
+        for companion in ([], ["Lurrus of the Dream-Den"])
+    )
+    assert free - bound == {"Dear Statue"}
 
 
 def test_a_chosen_colour_is_the_decks(odd):

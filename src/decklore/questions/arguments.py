@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.commanders import commander_problem
-from decklore.decks.rules import Deck
+from decklore.decks.rules import Deck, split_command_zone
 from decklore.errors import InputError
 
 Names = str | Iterable[str]
@@ -36,11 +36,11 @@ def check_commanders(commanders: Sequence[Card]) -> None:
 
 def find_deck(catalog: Catalog, commanders: Names, cards: Names | Mapping[str, int]) -> Deck:
     """`cards` may repeat a name or give its copies, and may hold the commanders too."""
-    leaders = find_commanders(catalog, commanders)
+    leaders, companion = split_command_zone(find_commanders(catalog, commanders))
     copies: Counter[Card] = Counter()
     for name, count in Counter([cards] if isinstance(cards, str) else cards).items():
         copies[catalog.require(name)] += count
-    return Deck(leaders, +copies | Counter(leaders))
+    return Deck(leaders, +copies | Counter(leaders), companion)
 
 
 def check_limit(limit: int) -> int:

@@ -16,8 +16,6 @@ from decklore.decks.rules import Deck, stays_outside
 from decklore.questions.brackets import GAME_CHANGERS_ALLOWED, barred_effect, check_bracket
 from decklore.store.published import Database
 
-_PRIOR_DECKS = 50
-
 
 class Candidates:
     """The recommender's view of one deck, held to what its player may and can add."""
@@ -44,7 +42,7 @@ class Candidates:
         self._scores = model.scores(*self._ids)
 
     def __iter__(self) -> Iterator[Card]:
-        return filter(self.allows, self._ranked())
+        return filter(self.allows, map(self.database.catalog.cards.__getitem__, self._ranked))
 
     def score(self, card: Card) -> float:
         return max(0.0, float(self._scores[card.card_id]))
@@ -62,18 +60,13 @@ class Candidates:
     def allows(self, card: Card) -> bool:
         return self._fits(card) and (not card.is_game_changer or self._has_room_for(card))
 
-    def _ranked(self) -> Iterator[Card]:
-        """By score; then, where the model has nothing to go on, by how much they are played."""
-        cards, scored = self.database.catalog.cards, np.flatnonzero(self._scores > 0)
-        for card_id in scored[np.argsort(-self._scores[scored], kind="stable")]:
-            yield cards[card_id]
-        popular = f"""
-            select card_id from card_shares join cards on cards.name = card
-            where format = ? order by decks / (eligible_decks + {_PRIOR_DECKS}) desc, card_id
-        """
-        for (card_id,) in self.database.rows(popular, [self.format]):
-            if self._scores[card_id] == 0:
-                yield cards[card_id]
+    @cached_property
+    def _ranked(self) -> list[int]:
+        ids = np.flatnonzero(self._scores > 0)
+        if self._owned is not None:
+            ids = ids[np.isin(ids, [card.card_id for card in self._owned])]
+        ranked: list[int] = ids[np.argsort(-self._scores[ids], kind="stable")].tolist()
+        return ranked
 
     def _fits(self, card: Card) -> bool:
         return (

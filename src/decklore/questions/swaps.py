@@ -102,7 +102,7 @@ def _keeps_its_place(old: Card, new: Card) -> bool:
         (not set(old.types).isdisjoint(new.types) or (old.types, new.types) == _SPEEDS_UP)
         and old.is_land == new.is_land
         and has_land_face(old) <= has_land_face(new)
-        and -2 <= new.mana_value - old.mana_value <= 1
+        and -3 <= new.mana_value - old.mana_value <= 1
     )
 
 
