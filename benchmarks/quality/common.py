@@ -2,12 +2,14 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from decklore.analytics.matrix import DeckMatrix
+from decklore.analytics.substitutes import CardFeatures, similar_cards
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 TRUTH = SHARED / "truth"
@@ -21,6 +23,14 @@ class Corpus:
     format: str
     matrix: DeckMatrix
     cards: pl.DataFrame
+
+    @cached_property
+    def features(self):
+        return CardFeatures.of(self.cards)
+
+    @cached_property
+    def similar(self):
+        return similar_cards(self.matrix, self.features, self.format)
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,22 @@ def labelled_pairs(file_name, cards):
 def is_for_tuning(*names):
     """A fixed half of the labels. Settings are chosen on it and reported on the other."""
     return zlib.crc32("\t".join(names).encode()) % 2 == 0
+
+
+def parts(cases, cards):
+    """Rows of card ids: those that played no part in tuning, then all of them."""
+    names = cards["name"].to_numpy()
+    yield "report half", cases[[not is_for_tuning(*names[case]) for case in cases]]
+    yield "all labels", cases
+
+
+def nearest(scores, ids):
+    """Each card's top ten, from a square of scores, which is overwritten."""
+    np.fill_diagonal(scores, -np.inf)
+    best = np.argpartition(scores, -TOP, axis=1)[:, -TOP:]
+    return pl.DataFrame(
+        {"card_id": np.repeat(ids, TOP), "other_id": ids[best.ravel()], "rank": TOP}
+    )
 
 
 def pair_recall(neighbours, pairs):

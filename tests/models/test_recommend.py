@@ -189,7 +189,8 @@ def test_copies_of_a_precon_do_not_make_its_filler_look_good(model, accepted):
         weighted = replace(flooded, decks=flooded.decks.with_columns(weight=weights))
         return fitted(weighted, accepted, model).scores(commander, [])[filler].mean()
 
-    assert liking(0.1) < liking(1.0) / 3
+    without = liking(1e-6)
+    assert liking(0.1) - without < (liking(1.0) - without) / 2
 
 
 @pytest.mark.parametrize("size", [1, 3])

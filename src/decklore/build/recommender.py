@@ -22,7 +22,7 @@ _FEWEST_CARDS, _MOST_CARDS = 1_500, 6_200
 _PENALTY = 100
 _SHARD_DECKS = 100_000
 # Tournament lists are so alike that there is less to learn from them.
-_LESSONS = {"commander": 1_600, "cedh": 300, "duel": 400}
+LESSONS = {"commander": 1_600, "cedh": 300, "duel": 400}
 
 
 def recommender_tables(
@@ -43,7 +43,7 @@ def recommender_tables(
             pairs = synergies(decks, cards, mechanics, likeness, vocabulary, together, inverse)
             yield "synergies", with_names(pairs, cards).with_columns(format=pl.lit(format))
             del together
-            model = fit_recommender(decks, cards, facts, vocabulary, inverse, _LESSONS[format])
+            model = fit_recommender(decks, cards, facts, vocabulary, inverse, LESSONS[format])
             del inverse
         else:
             model = Recommender.empty(facts)

@@ -166,11 +166,12 @@ class Evidence:
         yield _log(self._expected @ close + 0.03)
 
     def _of_card(self, cards: Ids) -> Iterator[Numbers]:
+        groups = self._facts.groups[cards].astype(np.float32)
         yield np.log1p(self._view.card_counts[cards])
         yield _log(self._shares[cards])
-        yield self._facts.groups[cards, -len(COSTS) :] @ np.array(COSTS, np.float32)
+        yield groups[:, -len(COSTS) :] @ np.array(COSTS, np.float32)
         yield np.bitwise_count(self._facts.identity[cards]).astype(np.float32)
-        yield from self._facts.groups[cards, : len(TYPES)].T.astype(np.float32)
+        yield from groups[:, : len(TYPES)].T
 
     def _of_deck(self) -> Iterator[float]:
         near, own = self._near, self._deck.cards
@@ -185,7 +186,7 @@ class Evidence:
         yield self._usual[self._own].sum() / size
         fame = _log(self._shares[self._common])
         yield fame[self._own].sum() / size
-        yield self._surplus @ fame / size
+        yield float(self._surplus @ fame) / size
 
 
 def _log(values: Numbers) -> Numbers:

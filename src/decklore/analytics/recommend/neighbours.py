@@ -52,7 +52,7 @@ def find_neighbours(deck: Deck, facts: CardFacts, memory: Memory, usable: Flags)
 
     entries, sizes = memory.cards_of(decks), memory.sizes[decks]
     votes = np.repeat((closeness[decks] / closeness[decks[0]]) ** 6, sizes)
-    favour = np.bincount(entries, votes, minlength=len(facts.identity))
+    favour = np.bincount(entries, votes, minlength=len(facts.identity)).astype(np.float32)
     favour[deck.cards] = 0
     cards = np.concatenate([deck.cards, best(favour, _OTHER_CARDS)])
     # Every card without a column of its own shares a last one, which is then emptied.

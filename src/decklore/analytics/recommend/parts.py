@@ -37,7 +37,7 @@ class CardFacts:
     """Unit vectors times 127, close together for cards whose rules are alike."""
 
     def playable(self, colours: int) -> Flags:
-        return self._playable[colours]
+        return np.asarray(self._playable[colours])
 
     def text_of(self, cards: Ids) -> Numbers:
         return self.text[cards] * np.float32(1 / 127)
@@ -99,7 +99,7 @@ class Memory:
         """The cards of each of the decks in turn."""
         sizes = self.sizes[decks]
         offsets = np.repeat(self.starts[decks] - sizes.cumsum() + sizes, sizes)
-        return self.cards[offsets + np.arange(len(offsets))].astype(np.int64)
+        return np.asarray(self.cards[offsets + np.arange(len(offsets))], np.int64)
 
     def decks_with(self, card: int) -> Ids:
         decks, starts = self._by_card
@@ -160,7 +160,7 @@ class StoredPulls:
     """With a last column of zeros."""
 
     def totals(self) -> Numbers:
-        return self.steps.sum(axis=0, dtype=np.float32)[:-1] * WEIGHT_STEP
+        return np.asarray(self.steps[:, :-1].sum(axis=0, dtype=np.float32) * WEIGHT_STEP)
 
     def columns(self, places: Ids) -> Numbers:
         return self.steps[:, places] * np.float32(WEIGHT_STEP)
