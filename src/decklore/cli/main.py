@@ -10,7 +10,7 @@ from cyclopts import App, CycloptsError
 from decklore.errors import DeckloreError
 
 # Named rather than imported, so that each command pays only for its own imports.
-_COMMANDS = {
+COMMANDS = {
     "Collect decks": [
         ("demo", "demo:demo", "Run the whole flow offline, on an invented world."),
         ("refresh", "refresh:refresh", "Fetch cards and decks, then build and report."),
@@ -35,14 +35,14 @@ _COMMANDS = {
 }
 
 
-def _app(chosen: Sequence[str]) -> App:
+def make_app(chosen: Sequence[str]) -> App:
     app = App(
         name="decklore",
         help="Commander decklists, synergy and draw odds. New here? Try `decklore demo`.",
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for group, commands in _COMMANDS.items():
+    for group, commands in COMMANDS.items():
         for name, target, summary in commands:
             # The summary is for the list of commands; the chosen one shows its own docstring.
             listed = None if name in chosen else summary
@@ -53,7 +53,7 @@ def _app(chosen: Sequence[str]) -> App:
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     try:
-        return int(_app(arguments[:1])(list(arguments), exit_on_error=False) or 0)
+        return int(make_app(arguments[:1])(list(arguments), exit_on_error=False) or 0)
     except CycloptsError:
         return 2
     except DeckloreError as error:
