@@ -65,6 +65,7 @@ _DECOYS = (
     r"draw a card, then discard a card|discard a card(:|\. if you do,) draw a card",
     rf"\b(target|all|each) {_QUALITIES}{_THREAT}s? (cards?|spells?|you (control|own))\b",
     rf"exile {_TARGET}{_THREAT}[^\n]*return (it|that card|them|those cards) to the battlefield",
+    r"\{[1-9]\}(, \{t\})?(, sacrifice ~)?: add (one mana|\{.\}[., ])",
     rf"prevent {_GAP}",
     rf"its controller (may search|creates) {_GAP}",
 )

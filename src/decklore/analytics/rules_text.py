@@ -31,7 +31,7 @@ _FILLER = ascii_pattern(
 )
 _WORD = r'[^ .,:"—•()]+|[:.]'
 _PAIR_REACH = 3
-_GIST_EMPHASIS = 3
+_EMPHASIS = 3.0
 
 
 class Phrases(NamedTuple):
@@ -46,23 +46,21 @@ def plain_text(cards: pl.DataFrame) -> pl.Series:
     return _nameless_text(cards).str.replace_all(_REMINDER, "")
 
 
-def card_phrases(cards: pl.DataFrame) -> Phrases:
+def card_phrases(cards: pl.DataFrame, roles: pl.Series) -> Phrases:
     """The phrases that two or more cards share, from three readings of their rules.
 
     The exact one tells one damage from three. The loose one, with all amounts alike and reminders
     kept, lets a keyword match the ability that it stands for. The gist survives rewording.
+    A card's outline is added, and it and the gist count for more.
     """
     text = _nameless_text(cards).str.replace_all(_PLURAL, "$1").str.replace_all(_ARTICLE, "")
-    # Cards without rules are alike if their types are.
-    text = text.zip_with(text != "", cards["type_line"])
     exact = text.str.replace_all(_REMINDER, "")
     loose = text.str.replace_all(_MANA, "{m}").str.replace_all(_NUMBER, "n")
     gist = loose.str.replace_all(_REMINDER, "").str.replace_all(_FILLER, "")
-    parts = [*_runs(exact), *_runs(loose), _near_pairs(gist)]
-    holders = hstack(parts, format="csr")
-    emphasis = np.ones(holders.shape[1])
-    emphasis[holders.shape[1] - parts[-1].shape[1] :] = _GIST_EMPHASIS
-    return Phrases(holders, emphasis)
+    wording = [*_runs(exact), *_runs(loose)]
+    holders = hstack([*wording, _near_pairs(gist), _outlines(cards, roles)], format="csr")
+    is_wording = np.arange(holders.shape[1]) < sum(part.shape[1] for part in wording)
+    return Phrases(holders, np.where(is_wording, 1.0, _EMPHASIS))
 
 
 def _nameless_text(cards: pl.DataFrame) -> pl.Series:
@@ -108,6 +106,24 @@ def _near_pairs(texts: pl.Series) -> csr_array:
     first = np.concatenate(starts)
     second = first + np.repeat(gaps, [len(some) for some in starts])
     return _holders(len(texts), card[first], _joined(word[first], word[second]))
+
+
+def _outlines(cards: pl.DataFrame, roles: pl.Series) -> csr_array:
+    """Such as "white, costs 1, has lifelink": all that tells apart cards with few or no rules."""
+    cards = cards.with_columns(pl.col("types").list.join(" "), roles=roles)
+    slot = pl.format("{} {}", "identity", "mana_value")
+    kinds = [
+        (cards, pl.format("{} is {}/{}", slot, "power", "toughness")),
+        (cards.explode("keywords"), pl.format("{} has {}", slot, "keywords")),
+        (cards.explode("roles"), pl.format("{} {} is {}", slot, "types", "roles")),
+        (cards.filter(pl.col("produces") != ""), pl.format("{} {} adds", "mana_value", "types")),
+    ]
+    outlines = pl.concat(
+        (rows.select("card_id", outline=outline).drop_nulls() for rows, outline in kinds),
+        rechunk=True,
+    )
+    numbers = _numbered(outlines["outline"].to_arrow())
+    return _holders(cards.height, outlines["card_id"].to_numpy(), numbers)
 
 
 def _words(texts: pl.Series) -> tuple[Ints, Ints, Flags]:

@@ -37,7 +37,7 @@ class _Blend:
 
 
 _SPELLS = _Blend(0.60, 0.15, 0.11, {"colours": 0.04, "cost": 0.04, "types": 0.03, "roles": 0.03})
-_LANDS = _Blend(0.28, 0.36, 0.07, {"colours": 0.14, "types": 0.15}, power=2)
+_LANDS = _Blend(0.23, 0.39, 0.06, {"colours": 0.16, "types": 0.16}, power=2)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,8 @@ class CardFeatures:
             cost=pl.int_ranges(pl.col("mana_value").clip(0, 8).cast(pl.Int8) + 1),
             types=land.then("subtypes").otherwise(spell_types),
         )
-        return cls(cards, card_phrases(cards), {sets.name: _Trait.of(sets) for sets in traits})
+        phrases = card_phrases(cards, traits["roles"])
+        return cls(cards, phrases, {sets.name: _Trait.of(sets) for sets in traits})
 
 
 def similar_cards(decks: DeckMatrix, features: CardFeatures, format: str) -> pl.DataFrame:
