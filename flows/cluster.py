@@ -1,12 +1,14 @@
 """The build's jobs as tasks on a Dask cluster, through prefect-dask."""
 
+import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import httpx
 from prefect import State, task
@@ -37,23 +39,30 @@ def connected(address: str) -> Iterator["Cluster"]:
     except ImportError as error:
         raise DeckloreError(f"building on a cluster needs the dask extra: {_INSTALL}") from error
     with DaskTaskRunner(address=address, client_kwargs={"timeout": CONNECT_SECONDS}) as runner:
-        yield Cluster(runner)
+        try:
+            # A Dask client that fails to connect prints tracebacks when it is collected.
+            socket.create_connection(_host_and_port(address), CONNECT_SECONDS).close()
+            cluster = Cluster(runner)
+        except (OSError, RuntimeError, TypeError) as error:
+            raise DeckloreError(
+                f"cannot reach a Dask scheduler at {address} ({error}). Start one with "
+                "`dask scheduler`, or build without --cluster and the `[build] cluster` setting."
+            ) from error
+        yield cluster
+
+
+def _host_and_port(address: str) -> tuple[str, int]:
+    with suppress(ValueError):
+        parts = urlsplit(address if "://" in address else f"tcp://{address}")
+        if parts.scheme in ("tcp", "tls", "ws", "wss") and parts.hostname and parts.port:
+            return parts.hostname, parts.port
+    raise InputError(f"{address!r} is not a scheduler's address, such as tcp://127.0.0.1:8786.")
 
 
 class Cluster:
     def __init__(self, runner: "DaskTaskRunner") -> None:
         self._runner, self._address = runner, runner.address
-        try:
-            self._client: Any = runner.client
-        except (ValueError, OverflowError) as error:
-            raise InputError(
-                f"{self._address!r} is not a scheduler's address, such as tcp://127.0.0.1:8786."
-            ) from error
-        except (OSError, RuntimeError, TypeError) as error:
-            raise DeckloreError(
-                f"cannot reach a Dask scheduler at {self._address} ({error}). Start one with "
-                "`dask scheduler`, or build without --cluster and the `[build] cluster` setting."
-            ) from error
+        self._client: Any = runner.client
         self._require_workers()
         self._require_same_release()
 
@@ -65,7 +74,9 @@ class Cluster:
             say("Not every worker reaches the Prefect server, so it will not list their tasks")
         return partial(self._map, tracked)
 
-    def _map(self, tracked: bool, function: Callable[[Any], Any], jobs: Iterable[Any]) -> Any:
+    def _map(
+        self, tracked: bool, function: Callable[[Any], Any], jobs: Iterable[Any]
+    ) -> Iterator[Any]:
         """Takes a job only when a worker is about to have room, so that memory stays bounded."""
         from distributed import KilledWorker
 

@@ -23,7 +23,7 @@ def test_the_demo_crawls_builds_reports_and_finds_what_was_planted(cli, command,
     environment = {
         "DECKLORE_DATA": str(real),
         "PREFECT_HOME": str(tmp_path / "prefect"),
-        "PREFECT_API_URL": "http://127.0.0.1:1/api",
+        "PREFECT_API_URL": "the demo must not use this",
         "TMPDIR": str(scratch),
     }
 

@@ -142,9 +142,7 @@ def test_refresh_builds_on_the_cluster_in_the_settings_and_will_not_wait_for_eve
     assert not folder.database.exists()
 
 
-def test_an_unreachable_scheduler_gets_a_plain_error(cli, tmp_path, closed_port, monkeypatch):
-    monkeypatch.setattr("decklore.flows.cluster.CONNECT_SECONDS", 0.2)
-
+def test_an_unreachable_scheduler_gets_a_plain_error(cli, tmp_path, closed_port):
     result = cli("build", "--cluster", f"tcp://127.0.0.1:{closed_port}", "--data", tmp_path)
 
     assert (result.status, "cannot reach a Dask scheduler" in result.err) == (1, True)
