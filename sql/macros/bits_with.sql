@@ -9,15 +9,10 @@ with conditions as (
         bit_and(bits) filter (list_contains(names::varchar[], card_)) as hold_all,
         bit_or(bits) filter (list_contains(without::varchar[], card_)) as hold_any
     from (select format, identity, card as card_, bits from card_bitsets)
-    -- A filter, unlike a join, lets the scan leave the other cards' bits on disk.
-    where list_contains(names::varchar[] || without::varchar[], card_)
+    -- This runs inside the scan, which leaves other cards' bits on disk. A join, `in` or
+    -- list_contains would read them all, and DuckDB 1.0 cannot open a file with an index.
+    where list_position(names::varchar[] || without::varchar[], card_) > 0
     group by format, identity
-),
-
-played as (
-    select format, identity, ~bitstring('0', greatest(decks, 1)::integer) as everyone
-    from partitions
-    where decks > 0
 ),
 
 -- A misspelling would otherwise look like a card that nobody plays.
@@ -36,11 +31,16 @@ wanted as (
     from misspelled
 ),
 
-chosen as (
-    select format, identity, coalesce(hold_all, everyone) & coalesce(~hold_any, everyone) as bits
-    from played
+holding_all as (
+    select format, identity, hold_any, coalesce(hold_all, ~bitstring('0', decks)) as bits
+    from partitions
     left join conditions using (format, identity)
-    where coalesce(found, 0) = (select needed from wanted)
+    where decks > 0 and coalesce(found, 0) = (select needed from wanted)
+),
+
+chosen as (
+    select format, identity, coalesce(bits & ~hold_any, bits) as bits
+    from holding_all
 )
 
 select format, identity, bit_count(bits)::integer as decks, bits
