@@ -39,7 +39,7 @@ def test_search_gives_what_the_commander_command_gives(visitor, demo, cli):
     page = visitor.open(demo, "commander.html", name="morwen", format="cedh")
     assert page.inner_text("h1") == "Not found"
     page.fill("#search input", "morwen queen")
-    page.locator("#matches a", has_text="commander ·").click()
+    page.locator("#matches small", has_text="commander").click()
     page.get_by_role("link", name="cEDH ·").click()
     expect(page.locator(".tabs [aria-current]")).to_contain_text("cEDH")
 
@@ -55,10 +55,15 @@ def test_search_gives_what_the_commander_command_gives(visitor, demo, cli):
     assert f"won {answer['results']['wins']}," in visitor.rows("Tournament results")[0][0]
 
 
-def test_the_graph_finds_zooms_and_answers_a_click(visitor, demo, world):
+def test_the_graph_finds_zooms_and_answers_a_click(visitor, demo):
+    visitor.page.set_viewport_size({"width": 1280, "height": 500})
     page = visitor.open(demo, "commander/B.html")
     details = page.locator("#details")
     page.click("#zoom-all")
+    page.click("#zoom-out")
+    assert page.evaluate("graphPlot.names.visible")
+    visitor.click_card(PARTNER)
+    page.wait_for_function("() => !graphPlot.names.visible")
     visitor.click_card(PARTNER)
     expect(details.locator("h3")).to_have_text(PARTNER)
     assert "opponent loses life" in details.inner_text()

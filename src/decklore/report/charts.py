@@ -40,7 +40,9 @@ def card_frequency(played: pl.DataFrame) -> Chart:
     return curve | {"names": [played["card"][rank - 1] for rank in curve["ranks"]]}
 
 
-def influence_curve(influence: NDArray[np.float64]) -> Chart:
+def influence_curve(influence: NDArray[np.float64]) -> Chart | None:
+    if not len(influence):
+        return None
     strongest_first = np.sort(influence)[::-1]
     return _ranked_curve(strongest_first, "Pairs, strongest first", "Influence") | {"level": 1}
 

@@ -11,7 +11,7 @@ from decklore.errors import InputError
 from decklore.files import replacing
 from decklore.questions import pairs
 from decklore.questions.window import Window
-from decklore.report.layout import Community, communities_of, lay_out
+from decklore.report.layout import GRAPH_KEY, Community, communities_of, lay_out
 from decklore.report.overview import is_invented
 from decklore.report.partition import listed_pairs
 from decklore.report.picture import draw, write_picture
@@ -20,10 +20,6 @@ from decklore.words import FORMAT_NAMES, counted
 
 _PICTURES = (".png", ".svg", ".pdf")
 _GRAPHML = ".graphml"
-_KEY = (
-    "A line joins two cards that are among each other's five strongest pairs; thicker is "
-    "stronger. Each panel is a community, named after its key cards, and dashes link communities."
-)
 
 
 def export_graph(
@@ -42,11 +38,13 @@ def export_graph(
     drawn = communities[:most_communities]
     title = f"{IDENTITY_NAMES[identity]} in {FORMAT_NAMES[format]} {window}".strip()
 
-    notes = [f"{counted(partition.decks, 'deck')}. {_KEY if drawn else 'No pair stands out.'}"]
+    scope = counted(partition.decks, "deck")
     if len(drawn) < len(communities):
-        notes[0] += f" These are the largest {len(drawn)} of {len(communities)}."
-    if partition.caution:
-        notes.append(f"Caution: {partition.caution}")
+        scope += f"; the largest {len(drawn)} of {len(communities)} communities"
+    notes = [
+        f"{scope}. {partition.caution or ''}",
+        GRAPH_KEY if drawn else "No two spells meet often enough to draw a graph.",
+    ]
     if is_invented(database):
         notes.append("This is the demo. Every card and deck here is invented.")
     write_picture(draw(lay_out(partition.graph, drawn), title, notes), picture)

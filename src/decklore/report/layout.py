@@ -6,9 +6,9 @@ graph both draw this.
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from itertools import takewhile
 
-import networkx as nx
 import numpy as np
 
 from decklore.analytics.graph import Graph
@@ -18,6 +18,10 @@ from decklore.report.seating import Floats, seat_cards
 
 LABEL_SIZE = 11
 TITLE_SIZE = 13
+GRAPH_KEY = (
+    "A line joins two cards that are among each other's five strongest pairs; thicker is "
+    "stronger. Each panel is a community, named after its key cards, and dashes link communities."
+)
 
 _COLUMNS = 10
 _COLUMN_WIDTH = 130
@@ -80,8 +84,8 @@ class Layout:
 def communities_of(graph: Graph) -> list[Community]:
     """Largest first. A key card is strongly tied to its own community, and widely played."""
     members: dict[int, set[str]] = {}
-    for card, number in graph.nodes(data="community"):
-        members.setdefault(number, set()).add(card)
+    for card, node in graph.nodes(data=True):
+        members.setdefault(node["community"], set()).add(card)
 
     def centrality(card: str) -> float:
         own = members[graph.nodes[card]["community"]]
@@ -110,14 +114,16 @@ def lay_out(graph: Graph, communities: list[Community]) -> Layout:
             skyline[first : first + room] = [min(y for y in beside if y > top)] * room
             continue
         waiting.remove(community)
-        panel, seated = _lay_out_panel(graph, community, first * _COLUMN_WIDTH, top)
         columns = _columns_for(community)
+        if room - columns < min(map(_columns_for, waiting), default=3):
+            columns = room  # Nothing else could use the rest.
+        panel, seated = _lay_out_panel(graph, community, columns, first * _COLUMN_WIDTH, top)
         skyline[first : first + columns] = [top + panel.height + _GAP] * columns
         panels.append(panel)
         labels |= seated
     edges = [
-        _edge(a, b, strength, labels)
-        for a, b, strength in graph.edges(data="weight")
+        _edge(a, b, pair["weight"], labels)
+        for a, b, pair in graph.edges(data=True)
         if a in labels and b in labels
     ]
     width = max((panel.x + (panel.width + _GAP) / 2 for panel in panels), default=0)
@@ -129,10 +135,11 @@ def _columns_for(community: Community) -> int:
 
 
 def _lay_out_panel(
-    graph: Graph, community: Community, left: float, top: float
+    graph: Graph, community: Community, columns: int, left: float, top: float
 ) -> tuple[Box, dict[str, Box]]:
-    columns = _columns_for(community)
-    seats = seat_cards(nx.to_numpy_array(graph, community.cards, weight=None), columns)
+    partners = [set(graph[card]) for card in community.cards]
+    links = np.array([[card in own for card in community.cards] for own in partners], dtype=float)
+    seats = seat_cards(links, columns)
     width = columns * _COLUMN_WIDTH - _GAP
     # Whole rows, so that neighbouring panels end level and leave no slivers between them.
     height = (float(seats[:, 1].max()) + 2) * _ROW_HEIGHT - _GAP
@@ -140,17 +147,22 @@ def _lay_out_panel(
     style = (community.number, *community_colours(community.number))
     labels = {}
     for card, (column, row) in zip(community.cards, seats.tolist(), strict=True):
-        lines = wrap(front_name(card), LABEL_SIZE, _TEXT_WIDTH, _MOST_LINES)
         labels[card] = Box(
             round(left + (column + 0.5) * width / columns),
             top + _TITLE_HEIGHT + (row + 0.5) * _ROW_HEIGHT,
-            round(max(text_width(line, LABEL_SIZE) for line in lines)) + 10,
-            len(lines) * _LINE_HEIGHT + 7,
-            "\n".join(lines),
+            *_label(card),
             *style,
         )
     title = _title(community, width - 20)
     return Box(left + width / 2, top + height / 2, width, height, title, *style), labels
+
+
+@cache
+def _label(card: str) -> tuple[float, float, str]:
+    """Width, height and text."""
+    lines = wrap(front_name(card), LABEL_SIZE, _TEXT_WIDTH, _MOST_LINES)
+    width = round(max(text_width(line, LABEL_SIZE) for line in lines))
+    return width + 10, len(lines) * _LINE_HEIGHT + 7, "\n".join(lines)
 
 
 def _title(community: Community, width: float) -> str:

@@ -3,8 +3,10 @@
 data/index.js lists the names. A name's position there tells which shard holds its answers.
 """
 
+import gc
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,19 @@ _COMMANDERS = """
 _Profiles = Mapping[str, CardProfile | CommanderProfile]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A million small records hold no cycles, and searching them for some takes seconds."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def write_lookups(database: Database, data: Path) -> None:
     cards = {card["card"]: card for card in database.frame(_CARDS).to_dicts()}
     commanders = [

@@ -8,6 +8,7 @@ import polars as pl
 from decklore.analytics.rules_text import plain_text
 from decklore.crawl.sources import SOURCES, Source
 from decklore.decks.record import PRECON_SOURCE
+from decklore.questions.cards import IS_BANNED
 from decklore.report import charts
 from decklore.store.published import Database
 
@@ -123,11 +124,15 @@ def _best_pairs(database: Database, format: str, relation: str) -> Rows:
     """Each card once, so that one tight cluster cannot fill the list. No pairs of two lands."""
     candidates = database.frame(
         """
-        select least(card, other) as card_a, greatest(card, other) as card_b, together, score
+        select
+            least(card, other) as card_a, greatest(card, other) as card_b,
+            max(together) as together, max(score) as score
         from synergies
         join cards as first_card on first_card.name = card
         join cards as second_card on second_card.name = other
-        where format = ? and relation = ? and not (first_card.is_land and second_card.is_land)
+        where format = ? and not (first_card.is_land and second_card.is_land)
+        group by card_a, card_b
+        having if(bool_or(relation = 'twins'), 'twins', 'partners') = ?
         order by score desc, card_a, card_b
         limit 500
         """,
@@ -143,14 +148,14 @@ def _best_pairs(database: Database, format: str, relation: str) -> Rows:
 
 def _trends(database: Database, format: str, direction: str) -> Rows:
     return database.frame(
-        """
-        select card, identity, since, earlier_share, recent_share
+        f"""
+        select card, identity, since, earlier_share, recent_share, {IS_BANNED} as is_banned
         from card_trends join cards on name = card
-        where format = ? and direction = ?
+        where format = $format and direction = $direction
         order by abs(sure_change) desc, card
-        limit ?
+        limit {_LISTED}
         """,
-        [format, direction, _LISTED],
+        {"format": format, "direction": direction},
     ).to_dicts()
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from decklore.colours import IDENTITY_NAMES
+from decklore.report.layout import GRAPH_KEY
 from decklore.report.overview import cards_with_same_text, format_overview, health, is_invented
 from decklore.report.palette import MANA
 from decklore.report.partition import PartitionPages
@@ -57,6 +58,7 @@ def _templates(database: Database) -> Environment:
         "health": health(database),
         "format_names": FORMAT_NAMES,
         "identity_names": IDENTITY_NAMES,
+        "graph_key": GRAPH_KEY,
         "mana_colours": MANA,
     }
     return templates

@@ -1,11 +1,11 @@
 """What the page of one format and colour identity shows."""
 
+from collections import defaultdict
 from typing import Any
 
 import polars as pl
 
-from decklore.analytics.graph import Graph
-from decklore.questions import pairs
+from decklore.analytics.graph import synergy_graph
 from decklore.report import charts
 from decklore.report.layout import LABEL_SIZE, TITLE_SIZE, communities_of, lay_out
 from decklore.store.published import Database
@@ -14,8 +14,12 @@ _LISTED = 10
 _LAND_PAIRS = 5
 _PARTNERS = 8
 
+_INFLUENCE = """
+    select influence from internal.influence_ids where format = ? and identity = ? and together > 0
+"""
 # Each is fetched once for all partitions, which takes a fraction of the time of 96 queries.
-_LISTS = {
+_QUERIES = {
+    "strong_pairs": "from strong_pairs",
     "most_played": f"""
         select format, popularity.identity, card, decks, share
         from popularity join cards on name = card
@@ -42,15 +46,15 @@ _LISTS = {
             from strong_pairs where not is_land_pair
         ),
         partners as (
-            select format, identity, card, list(
+            select format, identity, card, community, list(
                 {{'card': other, 'together': together, 'strength': round(strength, 2)}}
                 order by strength desc, other
             )[:{_PARTNERS}] as partners
-            from ends semi join communities using (format, identity, card)
+            from ends join communities using (format, identity, card)
             group by all
         )
         select
-            format, partners.identity, card, decks, round(share, 4) as share, partners,
+            format, partners.identity, card, community, decks, round(share, 4) as share, partners,
             mana_cost, type_line, rules_text, oracle_id
         from partners join popularity using (format, identity, card) join cards on name = card
         order by card
@@ -61,23 +65,20 @@ _LISTS = {
 class PartitionPages:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._lists = {name: _by_partition(database.frame(query)) for name, query in _LISTS.items()}
+        self._tables = {
+            name: _by_partition(database.frame(query)) for name, query in _QUERIES.items()
+        }
 
     def content(self, format: str, identity: str) -> dict[str, Any]:
         """For a partition that has decks."""
-        database = self._database
-        lists = {name: rows.get((format, identity), []) for name, rows in self._lists.items()}
-        influence = database.frame(
-            "select influence from internal.influence_ids "
-            "where format = ? and identity = ? and together > 0",
-            [format, identity],
-        )["influence"].to_numpy()
-        partition = pairs.partition(database, format, identity)
+        tables = {name: parts[format, identity] for name, parts in self._tables.items()}
+        influence = self._database.frame(_INFLUENCE, [format, identity]).to_series()
         return {
-            **lists,
-            **listed_pairs(partition.strong_pairs),
-            "curve": charts.influence_curve(influence) if len(influence) else None,
-            "graph": _drawn(partition.graph, lists["cards"]) if partition.graph else None,
+            "most_played": tables["most_played"].to_dicts(),
+            "commanders": tables["commanders"].to_dicts(),
+            **listed_pairs(tables["strong_pairs"]),
+            "curve": charts.influence_curve(influence.to_numpy()),
+            "graph": _drawn(tables["strong_pairs"], tables["cards"].to_dicts()),
         }
 
 
@@ -91,8 +92,12 @@ def listed_pairs(strong_pairs: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
     }
 
 
-def _drawn(graph: Graph, cards: list[dict[str, Any]]) -> dict[str, Any]:
-    """What assets/graph.js draws."""
+def _drawn(strong_pairs: pl.DataFrame, cards: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """What assets/graph-plot.js draws."""
+    if not cards:
+        return None
+    graph = synergy_graph(strong_pairs)
+    graph.add_nodes_from((card["card"], card) for card in cards)
     communities = communities_of(graph)
     layout = lay_out(graph, communities)
     panels = {panel.community: panel for panel in layout.panels}
@@ -110,6 +115,5 @@ def _drawn(graph: Graph, cards: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def _by_partition(rows: pl.DataFrame) -> dict[tuple[Any, ...], list[dict[str, Any]]]:
-    parts = rows.partition_by("format", "identity", as_dict=True, include_key=False)
-    return {partition: part.to_dicts() for partition, part in parts.items()}
+def _by_partition(rows: pl.DataFrame) -> dict[tuple[Any, ...], pl.DataFrame]:
+    return defaultdict(rows.clear, rows.partition_by("format", "identity", as_dict=True))

@@ -21,7 +21,12 @@ _HEADING_SIZE = 22
 _NOTE_SIZE = 13
 _NOTE_HEIGHT = 19
 _PIXELS_PER_POINT = 1.5
-_STYLE = {"font.family": FONT, "text.parse_math": False, "svg.fonttype": "none"}
+_STYLE = {
+    "font.family": FONT,
+    "text.parse_math": False,
+    "text.hinting": "no_hinting",
+    "svg.fonttype": "none",
+}
 
 
 def write_picture(figure: Figure, path: Path) -> None:

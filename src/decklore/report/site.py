@@ -4,6 +4,8 @@ import shutil
 from importlib.metadata import distribution
 from pathlib import Path
 
+import duckdb
+
 from decklore.errors import DeckloreError, InputError
 from decklore.report.lookups import write_lookups
 from decklore.report.pages import write_pages
@@ -27,6 +29,10 @@ def write_report(folder: DataFolder) -> Path:
             write_pages(database, site)
             write_lookups(database, site / "data")
             _swap(site, folder.report)
+        except duckdb.CatalogException as error:
+            raise InputError(
+                f"{folder.database} lacks some of decklore's tables. Run `decklore build`."
+            ) from error
         except OSError as error:
             raise DeckloreError(
                 f"could not write {folder.report}: {error.strerror or error}. The last report "

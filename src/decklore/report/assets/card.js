@@ -13,9 +13,9 @@ function cardFacts(entry, profile) {
 function asCommander(entry, index) {
   const led = index.commander.entries.filter(([label]) => label.split(" + ").includes(entry.card));
   if (!led.length) return null;
-  const cells = { Commander: ([label]) => link("commander", label), "#Decks": (row) => number(row[2]) };
-  const rows = led.sort((a, b) => b[2] - a[2]).slice(0, 5);
-  return box("As a commander", "The decks that it leads, in all formats.", table(cells, rows));
+  const busiest = led.sort(([, , a], [, , b]) => b - a).slice(0, 5);
+  const links = busiest.map(([label]) => element("div", {}, link("commander", label)));
+  return box("As a commander", "See how the decks that it leads are built.", links);
 }
 
 function trend({ history, trend }) {
@@ -29,7 +29,7 @@ function trend({ history, trend }) {
     y: "Share",
     labels: history.map(({ quarter }) => `${quarter.slice(0, 4)} Q${Math.ceil(quarter.slice(5, 7) / 3)}`),
     values: history.map((row) => row.share),
-    notes: history.map((row) => `${number(row.decks)} of ${number(row.eligible_decks)}`),
+    notes: history.map(ofEligible),
   };
   setTimeout(() => drawChart(holder, chart));
   const change =
@@ -46,13 +46,13 @@ function cardLists(profile) {
     "#Together": (row) => number(row.together),
   };
   const substitutes = {
-    Card: cardCell,
+    Card: (row) => link("card", row.card),
     "#Similarity": (row) => decimal(row.score),
     "#Quality": (row) => decimal(row.quality),
   };
   const commanders = {
     Commander: (row) => link("commander", row.commander),
-    "#Decks": (row) => `${number(row.decks)} of ${number(row.eligible_decks)}`,
+    "#Decks": ofEligible,
     "#Inclusion": (row) => share(row.inclusion),
   };
   return [

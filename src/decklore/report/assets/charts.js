@@ -173,7 +173,9 @@ function drawChart(holder, chart) {
   return show(chartKinds[chart.kind](chart, holder), holder);
 }
 
-// A task each, so that the page stays responsive while they are drawn.
-for (const holder of document.querySelectorAll(".chart")) {
-  setTimeout(() => drawChart(holder, embeddedData(holder)));
-}
+// Once the text is up, and a task each, so that the page responds while they are drawn.
+addEventListener("load", () => {
+  for (const holder of document.querySelectorAll(".chart:has(script)")) {
+    setTimeout(() => drawChart(holder, embeddedData(holder)));
+  }
+});

@@ -6,7 +6,7 @@ const separated = (parts, separator) => parts.map((part, at) => [at > 0 && separ
 function picks(profile) {
   const cells = {
     Card: cardCell,
-    "#Decks": (row) => number(row.decks),
+    "#Decks": ofEligible,
     "#Inclusion": (row) => share(row.inclusion),
     "#Synergy": (row) => points(row.synergy),
   };

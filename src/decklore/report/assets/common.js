@@ -59,7 +59,8 @@ function fold(name) {
 function distance(name, query) {
   if (!query.split(" ").every((word) => name.includes(word))) return Infinity;
   if (name === query) return 0;
-  return ` ${name}`.includes(` ${query}`) ? 1 : 2;
+  if (name.startsWith(query)) return 1;
+  return name.includes(` ${query}`) ? 2 : 3;
 }
 
 function address(kind, name, format = page.format) {

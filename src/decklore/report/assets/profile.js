@@ -4,6 +4,7 @@
 const asked = new URLSearchParams(location.search);
 const names = JSON.parse(document.getElementById("names").textContent);
 const points = (change) => `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toFixed(1)}%`;
+const ofEligible = (row) => `${number(row.decks)} of ${number(row.eligible_decks)}`;
 const tag = (text) => element("span", { className: "tag" }, text);
 const caution = (text) => text && element("p", { className: "caution" }, text);
 const columns = (...boxes) => element("div", { className: "columns" }, boxes);

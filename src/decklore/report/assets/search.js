@@ -23,12 +23,11 @@ async function search(text) {
 }
 
 function matchLink(match) {
-  const played = match.decks ? counted(match.decks, "deck") : "unplayed";
   return element(
     "a",
     { href: address(match.kind, match.name), className: "match" },
     element("span", {}, match.name, " ", pips(match.identity)),
-    element("small", {}, `${match.kind} · ${played}`),
+    element("small", {}, match.decks ? match.kind : "unplayed card"),
   );
 }
 
