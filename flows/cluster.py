@@ -26,7 +26,7 @@ CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 60.0
 """How long a cluster may be without workers before the build gives up."""
 
-_INSTALL = "pip install 'decklore[dask]'"
+_INSTALL = "pip install '.[dask]' in a checkout"
 _KEPT = "The published corpus is unchanged."
 
 _Job = Callable[[], Any]

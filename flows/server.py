@@ -51,14 +51,16 @@ def private_server() -> Iterator[None]:
     say("Starting Prefect")
     os.environ["no_proxy"] = f"{os.getenv('no_proxy') or os.getenv('NO_PROXY', '')},127.0.0.1"
     password = f"decklore:{secrets.token_hex()}"
-    with _server_process(password) as url:
-        with temporary_settings({"api.url": url, "api.auth_string": password, "api.key": None}):
-            try:
-                yield
-            finally:
-                # Left to the end of the process, these would keep calling a server that is gone.
-                APILogWorker.drain_all()
-                EventsWorker.drain_all()
+    with (
+        _server_process(password) as url,
+        temporary_settings({"api.url": url, "api.auth_string": password, "api.key": None}),
+    ):
+        try:
+            yield
+        finally:
+            # Left to the end of the process, these would keep calling a server that is gone.
+            APILogWorker.drain_all()
+            EventsWorker.drain_all()
 
 
 @contextmanager

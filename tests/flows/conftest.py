@@ -31,9 +31,10 @@ class Server:
 @pytest.fixture(scope="session")
 def server(prefect_environment):
     """One real Prefect server, which commands run in this process take for the user's own."""
-    from decklore.flows.server import private_server
     from prefect import get_client
     from prefect.settings import get_current_settings
+
+    from decklore.flows.server import private_server
 
     with private_server(), get_client(sync_client=True) as client:
         api = get_current_settings().api

@@ -2,7 +2,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import polars as pl
 import pytest
@@ -85,11 +85,10 @@ def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
     count_shard, first_to_die = influence.count_shard, tmp_path / "killed"
 
     def count_shard_or_die(shard):
-        try:
+        with suppress(FileExistsError):
             first_to_die.touch(exist_ok=False)
-        except FileExistsError:
-            return count_shard(shard)
-        os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return count_shard(shard)
 
     # Small shards, so that the larger partitions are spread too.
     monkeypatch.setattr(influence, "SHARD_DECKS", 20)
@@ -160,4 +159,4 @@ def test_a_missing_extra_is_named(cli, tmp_path, closed_port, monkeypatch):
 
     result = cli("build", "--cluster", f"tcp://127.0.0.1:{closed_port}", "--data", tmp_path)
 
-    assert (result.status, "decklore[dask]" in result.err) == (1, True)
+    assert (result.status, "[dask]" in result.err) == (1, True)

@@ -21,7 +21,7 @@ _SECONDS_BETWEEN_REQUESTS = 0.002
 def demo(
     *,
     data: Path | None = None,
-    decks: Annotated[int, Parameter(validator=validators.Number(gte=300, lte=100_000))] = 1500,
+    decks: Annotated[int, Parameter(validator=validators.Number(gte=300, lte=100_000))] = 1510,
 ) -> None:
     """Run the whole flow offline, on an invented world.
 
