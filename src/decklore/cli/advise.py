@@ -96,9 +96,10 @@ def _show(answer: Advice) -> None:
     for note in answer.notes:
         say(note)
     adds = [
-        (add.card, add.score, ", ".join(add.roles), "; ".join(add.because)) for add in answer.adds
+        (add.card, percent(add.score), ", ".join(add.roles), "; ".join(add.because))
+        for add in answer.adds
     ]
-    cuts = [(cut.card, cut.score, cut.reason) for cut in answer.cuts]
+    cuts = [(cut.card, percent(cut.score), cut.reason) for cut in answer.cuts]
     swaps = [(swap.cut, swap.add, swap.reason) for swap in answer.swaps]
     pairs = [(pair.have, pair.add, pair.together) for pair in answer.one_card_short]
     counts = list(map(_count, answer.counts))

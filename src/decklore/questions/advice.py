@@ -9,17 +9,17 @@ from decklore.cards.card import Card
 from decklore.decks.rules import DECK_SIZE, find_problems
 from decklore.questions.arguments import check_commanders
 from decklore.questions.candidates import Candidates
+from decklore.questions.cards import ENOUGH_DECKS
 from decklore.questions.cuts import Cuts
 from decklore.questions.evidence import Basis, Evidence
 from decklore.questions.mana import ManaOdds, mana_odds
 from decklore.questions.swaps import Swap, find_swaps
+from decklore.store.published import FEW_COMMANDER_DECKS
 from decklore.words import percent
 
 REASONS = 3
 
 _SPELLS_PER_LAND = 3
-_FEW_COMMANDER_DECKS = 20
-_FEW_DECKS = 500
 
 
 class Add(Struct):
@@ -126,7 +126,7 @@ def _why_cut(card: Card, cuts: Cuts, evidence: Evidence) -> str:
     if card in cuts.required:
         return cuts.required[card]
     played, decks = evidence.commander_decks(card), evidence.basis.commander_decks
-    if decks >= _FEW_COMMANDER_DECKS:
+    if decks >= ENOUGH_DECKS:
         return f"In {played:,} of this commander's {decks:,} decks."
     return f"In {percent(evidence.share(card))} of the decks that could play it."
 
@@ -135,7 +135,8 @@ def _short_pairs(
     candidates: Candidates, evidence: Evidence, gone: Collection[str]
 ) -> Iterator[ShortPair]:
     offered = set()
-    for link in evidence.links:
+    # A pair that suits the rest of the deck comes before one that is merely strong.
+    for link in sorted(evidence.links, key=lambda x: -x.score * candidates.score(x.other) ** 0.5):
         roles = evidence.roles(link.card)
         if (
             link.is_close
@@ -156,9 +157,9 @@ def _notes(candidates: Candidates, basis: Basis) -> Iterator[str]:
             yield problem.detail
     if not basis.decks:
         yield f"The corpus has no {format} decks, so it has no cards to suggest."
-    elif basis.decks < _FEW_DECKS:
+    elif basis.decks < FEW_COMMANDER_DECKS:
         yield f"The corpus has few {format} decks. Take this as a rough guide."
-    if basis.decks and basis.commander_decks < _FEW_COMMANDER_DECKS:
+    if basis.decks and basis.commander_decks < ENOUGH_DECKS:
         yield (
             f"The corpus has {'few' if basis.commander_decks else 'no'} decks of this commander, "
             "so the advice leans on other decks and may miss what it is about."

@@ -10,11 +10,22 @@ import numpy as np
 from decklore.analytics.recommend import Recommender
 from decklore.cards.card import Card
 from decklore.colours import IDENTITIES, MASKS
-from decklore.decks.commanders import commander_mask
+from decklore.decks.commanders import commander_label, commander_mask
 from decklore.decks.companions import ways_to_comply
 from decklore.decks.rules import Deck, stays_outside
 from decklore.questions.brackets import GAME_CHANGERS_ALLOWED, barred_effect, check_bracket
 from decklore.store.published import Database
+
+_FULL_CARDS = 20
+_MOST_PRIOR_WEIGHT = 0.2
+_USUAL_CHANCES = """
+    select card_id, coalesce(chance, decks / (eligible_decks + 10)) as chance
+    from card_shares
+    join cards on cards.name = card
+    left join (from internal.commander_picks where format = $format and commander = $commander)
+        using (card_id)
+    where card_shares.format = $format
+"""
 
 
 class Candidates:
@@ -40,6 +51,8 @@ class Candidates:
         printed = self._mask == commander_mask(deck.commanders)
         self._ids = (leaders, others) if printed else ([], others + leaders)
         self._scores = model.scores(*self._ids)
+        if len(others) < _FULL_CARDS:
+            self._shrink(_MOST_PRIOR_WEIGHT * (1 - len(others) / _FULL_CARDS))
 
     def __iter__(self) -> Iterator[Card]:
         return filter(self.allows, map(self.database.catalog.cards.__getitem__, self._ranked))
@@ -59,6 +72,13 @@ class Candidates:
 
     def allows(self, card: Card) -> bool:
         return self._fits(card) and (not card.is_game_changer or self._has_room_for(card))
+
+    def _shrink(self, weight: float) -> None:
+        """Towards inclusion: with few cards to go on, the model would copy a deck or two."""
+        scope = {"format": self.format, "commander": commander_label(self.deck.commanders)}
+        usual = self.database.connection.sql(_USUAL_CHANCES, params=scope).fetchnumpy()
+        ids, chances = np.asarray(usual["card_id"]), np.asarray(usual["chance"])
+        self._scores[ids] = self._scores[ids].clip(0) ** (1 - weight) * chances**weight
 
     @cached_property
     def _ranked(self) -> list[int]:

@@ -11,6 +11,9 @@ from decklore.store.published import Database
 LEGALITY = "if($format = 'duel', cards.duel_legality, cards.commander_legality)"
 IS_BANNED = f"{LEGALITY} in ('banned', 'not_legal')"
 
+ENOUGH_DECKS = 20
+"""To know a card or a commander by."""
+
 LEAST_DECKS = 5
 """A row that rests on fewer decks is listed after every row that rests on more."""
 

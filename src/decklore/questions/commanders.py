@@ -9,11 +9,9 @@ from decklore.cards.card import Card
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
-from decklore.questions.cards import IS_BANNED, LEAST_DECKS
+from decklore.questions.cards import ENOUGH_DECKS, IS_BANNED, LEAST_DECKS
 from decklore.questions.norms import Norm, commander_norms
 from decklore.store.published import Database
-
-_FEW_DECKS = 20
 
 
 class Pick(Struct):
@@ -175,8 +173,8 @@ def _pairings(counts: list[tuple[str, str, int, int]]) -> dict[str, list[Pairing
 
 
 def _caution(decks: int, near_precons: int) -> str | None:
-    if decks < _FEW_DECKS:
-        return f"With under {_FEW_DECKS} decks, this shows a few players' tastes and little more."
+    if decks < ENOUGH_DECKS:
+        return f"With under {ENOUGH_DECKS} decks, this shows a few players' tastes and little more."
     if 2 * near_precons > decks:
         return "Most of these decks are close to a precon. They count for less in the rankings."
     return None

@@ -9,9 +9,9 @@ from decklore.cards.card import Card, without_reminders
 from decklore.decks.rules import DECK_SIZE, copy_limit, find_problems
 from decklore.questions.brackets import GAME_CHANGERS_ALLOWED, barred_effect
 from decklore.questions.candidates import Candidates
+from decklore.questions.cards import ENOUGH_DECKS
 from decklore.questions.evidence import Evidence
 
-_ENOUGH_DECKS = 20
 _THEME_CARDS = 8
 _KIND_CARDS = 3
 _LEAST_SPELLS = 50
@@ -106,14 +106,14 @@ class Cuts:
     def _is_new(self, card: Card) -> bool:
         """Most of the corpus is older than the card, so its absence says nothing."""
         median, decks = self._evidence.median_date, self._evidence.decks(card)
-        return bool(median and card.released and card.released > median and decks < _ENOUGH_DECKS)
+        return bool(median and card.released and card.released > median and decks < ENOUGH_DECKS)
 
     def _themes(self) -> list[str]:
         """Types and keywords that the commander names and the deck is full of.
 
         They matter where the corpus has too few decks to know what the commander is about.
         """
-        if self._evidence.basis.commander_decks >= _ENOUGH_DECKS:
+        if self._evidence.basis.commander_decks >= ENOUGH_DECKS:
             return []
         counts = Counter(word for card in self.scores for word in {*card.subtypes, *card.keywords})
         return [

@@ -46,9 +46,9 @@ class Likeness(Struct):
 
 class Evidence:
     def __init__(self, database: Database, format: str, deck: Deck) -> None:
-        self._database, self._deck = database, deck
+        self._database, self._format, self._deck = database, format, deck
         self._scope = {"format": format, "names": [card.name for card in deck.cards]}
-        self._format, self._label = format, commander_label(deck.commanders)
+        self._label = commander_label(deck.commanders)
         [(*counts, median)] = database.rows(
             """
             select

@@ -13,10 +13,11 @@ from decklore.questions.evidence import Evidence
 from decklore.questions.links import is_dual
 
 _LEAST_RATIO = 2
-_LEAST_GAIN = 0.1
-"""As a part of the best add's score."""
+_RIVAL_ADDS = 30
+"""A swap must gain half of what the last of this many adds scores."""
 
 _LANDS_CONSIDERED = 30
+_BASIC_TYPES = frozenset({"Plains", "Island", "Swamp", "Mountain", "Forest"})
 _SPEEDS_UP = ("Sorcery",), ("Instant",)
 _ALWAYS_TAPPED = re.compile(r"^[\w ,'-]+ enters( the battlefield)? tapped\.", re.MULTILINE)
 _PLAIN_MANA = re.compile(r"\{T\}(, Pay 1 life)?: Add (?!one mana of any (color that|type))")
@@ -35,7 +36,7 @@ def find_swaps(
     candidates: Candidates, evidence: Evidence, cuts: Cuts, leaving: Sequence[Card], limit: int
 ) -> list[Swap]:
     """For the cards that are leaving; then up to `limit` for others that gain most by it."""
-    least_gain = _LEAST_GAIN * next(map(candidates.score, candidates), 0)
+    least_gain = min(map(candidates.score, islice(candidates, _RIVAL_ADDS)), default=0) / 2
 
     def gain(option: Option) -> float:
         return candidates.score(option[1]) - cuts.scores[option[0]]
@@ -80,7 +81,8 @@ def _untapped_lands(candidates: Candidates) -> Iterator[Option]:
     for old in candidates.others:
         if is_dual(old) and _ALWAYS_TAPPED.search(old.rules_text):
             for new in untapped:
-                if _keeps_mana(old, new, candidates):
+                stays_fetchable = _BASIC_TYPES.intersection(old.subtypes) <= set(new.subtypes)
+                if stays_fetchable and _keeps_mana(old, new, candidates):
                     yield old, new, "The same colours, and it can enter untapped."
 
 
