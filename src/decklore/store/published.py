@@ -5,6 +5,7 @@ Commands start quickly because nothing here imports polars until a frame is aske
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -69,12 +70,14 @@ class Database:
         path = str(folder.database.resolve()).replace("'", "''")
         try:
             self.connection.execute(f"attach '{path}' as decklore (read_only); use decklore")
-            self.connection.execute("set enable_progress_bar = false")
         except duckdb.Error as error:
             raise InputError(
                 f"cannot open {folder.database}: {error}\nIf another program has it open for "
                 "writing, reopen it there read-only. Otherwise run `decklore build` to replace it."
             ) from error
+        # In Jupyter without ipywidgets, the bar is already off and DuckDB refuses to set it.
+        with suppress(duckdb.InvalidInputException):
+            self.connection.execute("set enable_progress_bar = false")
 
     def __enter__(self) -> "Database":
         return self
