@@ -17,7 +17,7 @@ from decklore.questions.brackets import GAME_CHANGERS_ALLOWED, barred_effect, ch
 from decklore.store.published import Database
 
 _FULL_CARDS = 20
-_MOST_PRIOR_WEIGHT = 0.2
+_MOST_PRIOR_WEIGHT = 0.25
 _USUAL_CHANCES = """
     select card_id, coalesce(chance, decks / (eligible_decks + 10)) as chance
     from card_shares

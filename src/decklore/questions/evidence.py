@@ -14,14 +14,17 @@ from decklore.questions.norms import Norm, closest_norms
 from decklore.store.published import Database
 
 _SUBSTITUTES = """
+    with qualities as (from card_quality where format = $format)
     select alike.card, other, score, coalesce(new.quality > old.quality + 0.1, false)
     from similar_cards as alike
-    left join card_quality as old on old.format = $format and old.card = alike.card
-    left join card_quality as new on new.format = $format and new.card = other
-    -- From this score up, two cards usually do the same job.
-    where alike.format = $format and alike.card in (select unnest($names)) and score >= 0.6
+    left join qualities as old on old.card = alike.card
+    left join qualities as new on new.card = other
+    where alike.format = $format and alike.card in (select unnest($names)) and score >= $least
     order by alike.card, rank
 """
+
+_SAME_JOB = 0.6
+_SAME_JOB_IN_A_ROLE = 0.45
 
 
 class Basis(Struct):
@@ -47,7 +50,10 @@ class Likeness(Struct):
 class Evidence:
     def __init__(self, database: Database, format: str, deck: Deck) -> None:
         self._database, self._format, self._deck = database, format, deck
-        self._scope = {"format": format, "names": [card.name for card in deck.cards]}
+        self._scope: dict[str, object] = {
+            "format": format,
+            "names": [card.name for card in deck.cards],
+        }
         self._label = commander_label(deck.commanders)
         [(*counts, median)] = database.rows(
             """
@@ -71,11 +77,15 @@ class Evidence:
         return closest_norms(self._database, self._format, self._deck.identity, self._label)
 
     def roles(self, card: Card) -> list[str]:
-        return self._all_roles.get(card.card_id, [])
+        return [role for role, card_ids in self._cards_by_role.items() if card.card_id in card_ids]
 
     @cached_property
-    def _all_roles(self) -> dict[int, list[str]]:
-        return dict(self._database.rows("select card_id, roles from cards where len(roles) > 0"))
+    def _cards_by_role(self) -> dict[str, set[int]]:
+        rows = self._database.rows(
+            "select role, list(card_id) from (select card_id, unnest(roles) as role from cards) "
+            "group by role order by role"
+        )
+        return {role: set(card_ids) for role, card_ids in rows}
 
     def role_counts(self) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -111,6 +121,10 @@ class Evidence:
 
     @cached_property
     def substitutes(self) -> list[Likeness]:
-        rows = self._database.rows(_SUBSTITUTES, self._scope)
+        rows = self._database.rows(_SUBSTITUTES, self._scope | {"least": _SAME_JOB_IN_A_ROLE})
         find = self._database.catalog.require
-        return [Likeness(find(card), find(other), *rest) for card, other, *rest in rows]
+        return [
+            pair
+            for pair in (Likeness(find(card), find(other), *rest) for card, other, *rest in rows)
+            if pair.score >= _SAME_JOB or (self.roles(pair.card) and not pair.card.is_land)
+        ]

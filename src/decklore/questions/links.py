@@ -16,7 +16,6 @@ _SYNERGIES = """
             there.other,
             there.score,
             there.together,
-            there.rank,
             greatest(there.rank, coalesce(back.rank, 99)) as mutual_rank,
             there.together / mine.decks as card_rate,
             there.together / theirs.decks as other_rate,
@@ -30,17 +29,19 @@ _SYNERGIES = """
         from synergies as there
         join card_shares as mine on mine.format = $format and mine.card = there.card
         join card_shares as theirs on theirs.format = $format and theirs.card = there.other
-        left join synergies as back
-            on back.format = $format and back.card = there.other and back.other = there.card
+        left join (from synergies where format = $format and rank <= 3) as back
+            on back.card = there.other and back.other = there.card
         where there.format = $format
             and there.card in (select unnest($names))
             and there.relation = 'partners'
+            and there.rank <= 10
     )
     select
         card, other, score, together,
-        mutual_rank <= 3 and (pull >= 0.6 or (pull >= 0.15 and lift >= 4))
+        mutual_rank <= 3 and (pull >= 0.6 or (pull >= 0.15 and lift >= 4)) as is_close
     from links
-    where mutual_rank = 1 or (rank <= 10 and (pull >= 0.2 or lift >= 1.5))
+    where (mutual_rank = 1 or pull >= 0.2 or lift >= 1.5)
+        and (is_close or list_contains($names, other))
     order by score desc, card, other
 """
 _INFLUENTIAL = """

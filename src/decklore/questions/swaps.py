@@ -12,7 +12,6 @@ from decklore.questions.cuts import Cuts, has_land_face
 from decklore.questions.evidence import Evidence
 from decklore.questions.links import is_dual
 
-_LEAST_RATIO = 2
 _RIVAL_ADDS = 30
 """A swap must gain half of what the last of this many adds scores."""
 
@@ -20,7 +19,10 @@ _LANDS_CONSIDERED = 30
 _BASIC_TYPES = frozenset({"Plains", "Island", "Swamp", "Mountain", "Forest"})
 _SPEEDS_UP = ("Sorcery",), ("Instant",)
 _ALWAYS_TAPPED = re.compile(r"^[\w ,'-]+ enters( the battlefield)? tapped\.", re.MULTILINE)
-_PLAIN_MANA = re.compile(r"\{T\}(, Pay 1 life)?: Add (?!one mana of any (color that|type))")
+_PLAIN_COLOURS = re.compile(r"^\(?\{T\}(, Pay 1 life)?: Add (?!\{C\}\.)", re.MULTILINE)
+_STRINGS_ATTACHED = re.compile(
+    r"Spend this mana only|Activate only|any (color that|type)|opponent creates|, sacrifice "
+)
 
 
 class Swap(Struct):
@@ -44,9 +46,10 @@ def find_swaps(
     def is_worth_it(option: Option) -> bool:
         old = option[0]
         if old in cuts.required:
-            return True
-        clearly = max(least_gain, (_LEAST_RATIO - 1) * cuts.scores.get(old, 0))
-        return old in cuts.expendable and gain(option) > clearly
+            return candidates.score(option[1]) > least_gain
+        if old in leaving:
+            return gain(option) > 0
+        return old in cuts.expendable and gain(option) > max(least_gain, cuts.scores[old])
 
     options = [*_substitutes(candidates, evidence, leaving), *_untapped_lands(candidates)]
     ranked = sorted(filter(is_worth_it, options), key=lambda o: (o[0] not in leaving, -gain(o)))
@@ -89,13 +92,8 @@ def _untapped_lands(candidates: Candidates) -> Iterator[Option]:
 def _is_untapped_source(land: Card) -> bool:
     """It gives its colours for any spell, whatever else is in play."""
     text = land.rules_text
-    is_limited = "Spend this mana only" in text or "Activate only" in text
-    colour_lines = [line for line in text.splitlines() if "Add" in line and "Add {C}." not in line]
-    return (
-        not is_limited
-        and not _ALWAYS_TAPPED.search(text)
-        and any(map(_PLAIN_MANA.search, colour_lines))
-    )
+    has_catch = _ALWAYS_TAPPED.search(text) or _STRINGS_ATTACHED.search(text)
+    return bool(_PLAIN_COLOURS.search(text) and not has_catch)
 
 
 def _keeps_its_place(old: Card, new: Card) -> bool:
