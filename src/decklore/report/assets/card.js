@@ -1,7 +1,11 @@
 // The page of a card: what `decklore card` says of it.
 "use strict";
 
-const LEGALITIES = { banned: "banned", not_legal: "not legal", restricted: "banned as a commander" };
+const LEGALITIES = {
+  banned: "banned",
+  not_legal: "not legal",
+  restricted: "banned as a commander",
+};
 
 function cardFacts(entry, profile) {
   const tags = profile
@@ -20,14 +24,20 @@ function asCommander(entry, index) {
 
 function trend({ history, trend }) {
   if (!history.length) {
-    return box("Trend", "", element("p", { className: "nothing" }, "Too few dated decks to show one."));
+    return box(
+      "Trend",
+      "",
+      element("p", { className: "nothing" }, "Too few dated decks to show one."),
+    );
   }
   const holder = element("div", { className: "chart", role: "figure", ariaLabel: "Trend" });
   const chart = {
     kind: "shares",
     x: "Quarter",
     y: "Share",
-    labels: history.map(({ quarter }) => `${quarter.slice(0, 4)} Q${Math.ceil(quarter.slice(5, 7) / 3)}`),
+    labels: history.map(
+      ({ quarter }) => `${quarter.slice(0, 4)} Q${Math.ceil(quarter.slice(5, 7) / 3)}`,
+    ),
     values: history.map((row) => row.share),
     notes: history.map(ofEligible),
   };
@@ -56,13 +66,21 @@ function cardLists(profile) {
     "#Inclusion": (row) => share(row.inclusion),
   };
   return [
-    box("Partners", "Cards that players choose to go with it. Twins do the same job.", table(partners, profile.partners)),
+    box(
+      "Partners",
+      "Cards that players choose to go with it. Twins do the same job.",
+      table(partners, profile.partners),
+    ),
     box(
       "Substitutes",
       "Cards that do its job. Quality is how readily decks choose a card over its substitutes.",
       table(substitutes, profile.substitutes),
     ),
-    box("Top commanders", "Those whose decks most surely play it.", table(commanders, profile.commanders, "None.")),
+    box(
+      "Top commanders",
+      "Those whose decks most surely play it.",
+      table(commanders, profile.commanders, "None."),
+    ),
     trend(profile),
   ];
 }

@@ -26,7 +26,10 @@ function figure(options) {
 
 function chartFigure(chart, options, yFormat = "0,0.[00]") {
   const plot = figure(options);
-  for (const [axes, label] of [[plot.below, chart.x], [plot.left, chart.y]]) {
+  for (const [axes, label] of [
+    [plot.below, chart.x],
+    [plot.left, chart.y],
+  ]) {
     axes[0].setv({
       axis_label: label,
       axis_label_text_font: theme.font,
@@ -89,9 +92,17 @@ const chartKinds = {
       shown: values.map(number),
       colours: chart.colours ?? labels.map(() => theme.accent),
     });
-    const bar = { source: data, x: field("x"), width: 0.72, line_color: parts ? theme.muted : null };
+    const bar = {
+      source: data,
+      x: field("x"),
+      width: 0.72,
+      line_color: parts ? theme.muted : null,
+    };
     const bars = plot.vbar({ ...bar, top: field("values"), fill_color: field("colours") });
-    const tooltips = [[chart.x, "@labels"], [chart.y, "@shown"]];
+    const tooltips = [
+      [chart.x, "@labels"],
+      [chart.y, "@shown"],
+    ];
     if (parts) {
       const hatch = { hatch_pattern: "/", hatch_color: theme.muted, hatch_scale: 8 };
       plot.vbar({ ...bar, ...hatch, top: field("parts"), fill_color: null });
@@ -111,7 +122,11 @@ const chartKinds = {
     const data = source({ x: [...labels.keys()], labels, values, notes });
     const points = { source: data, x: field("x"), y: field("values"), color: theme.accent };
     plot.line({ ...points, line_width: 2 });
-    const tooltips = [[chart.x, "@labels"], [chart.y, "@values{0.0%}"], ["Decks", "@notes"]];
+    const tooltips = [
+      [chart.x, "@labels"],
+      [chart.y, "@values{0.0%}"],
+      ["Decks", "@notes"],
+    ];
     hover(plot, plot.scatter({ ...points, size: 7 }), tooltips, { mode: "vline" });
     return plot;
   },
@@ -121,11 +136,15 @@ const chartKinds = {
     const plot = logFigure(chart, values);
     plot.below[0].formatter = new Bokeh.NumeralTickFormatter({ format: "0,0" });
     plot.below[0].ticker.setv({ desired_num_ticks: 4, min_interval: 1 });
-    if (level) plot.line([1, ranks.at(-1)], [level, level], { color: theme.muted, line_dash: "dashed" });
+    if (level)
+      plot.line([1, ranks.at(-1)], [level, level], { color: theme.muted, line_dash: "dashed" });
     const data = source({ ranks, values, names: names ?? ranks });
     const points = { source: data, x: field("ranks"), y: field("values") };
     const line = plot.line({ ...points, color: theme.accent, line_width: 2.5 });
-    const tooltips = [["Rank", "@ranks{0,0}"], [chart.y, "@values{0,0.[00]}"]];
+    const tooltips = [
+      ["Rank", "@ranks{0,0}"],
+      [chart.y, "@values{0,0.[00]}"],
+    ];
     hover(plot, line, names ? [["Card", "@names"], ...tooltips] : tooltips, { mode: "vline" });
     return plot;
   },
@@ -146,12 +165,23 @@ const chartKinds = {
     plot.multi_line({ xs: lines.map(({ x }) => x), ys: lines.map(({ y }) => y), ...faint });
     const place = { x: field("x"), y: field("y") };
     const dots = plot.scatter({ source: source(all), ...place, ...faint, size: 7 });
-    hover(plot, dots, [["Card", "@card"], [chart.x, "@x"], [chart.y, "@y{0,0}"]]);
+    hover(plot, dots, [
+      ["Card", "@card"],
+      [chart.x, "@x"],
+      [chart.y, "@y{0,0}"],
+    ]);
 
     const picked = source(lines[0]);
     plot.line({ source: picked, ...place, color: theme.accent, line_width: 2.5 });
     plot.scatter({ source: picked, ...place, color: theme.accent, size: 10 });
-    plot.text({ source: picked, ...place, text: field("card"), x_offset: 7, y_offset: -6, ...textStyle });
+    plot.text({
+      source: picked,
+      ...place,
+      text: field("card"),
+      x_offset: 7,
+      y_offset: -6,
+      ...textStyle,
+    });
     const describe = (card) => `${card.card} (${number(card.decks)})`;
     const options = chart.families.map((family) => new Option(family.map(describe).join(" · ")));
     const picker = element("select", { ariaLabel: "Cards to pick out" }, options);

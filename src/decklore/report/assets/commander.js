@@ -11,19 +11,35 @@ function picks(profile) {
     "#Synergy": (row) => points(row.synergy),
   };
   return columns(
-    box("Most played", "Inclusion is the share of its decks, among those not older than the card.", table(cells, profile.cards)),
-    box("Highest synergy", "Synergy is inclusion less the card's share of all decks that could play it.", table(cells, profile.synergy_cards)),
+    box(
+      "Most played",
+      "Inclusion is the share of its decks, among those not older than the card.",
+      table(cells, profile.cards),
+    ),
+    box(
+      "Highest synergy",
+      "Synergy is inclusion less the card's share of all decks that could play it.",
+      table(cells, profile.synergy_cards),
+    ),
   );
 }
 
 function builds(profile) {
   const cells = {
-    "Marked by": (row) => separated(row.cards.map((card) => link("card", card)), " · "),
+    "Marked by": (row) =>
+      separated(
+        row.cards.map((card) => link("card", card)),
+        " · ",
+      ),
     "#Decks": (row) => number(row.decks),
     "#Share": (row) => share(row.share),
   };
   const none = "Its decks are too few, or too alike, to fall into builds.";
-  return box("Distinct builds", "Groups of its decks, with the cards that set each apart.", table(cells, profile.builds, none));
+  return box(
+    "Distinct builds",
+    "Groups of its decks, with the cards that set each apart.",
+    table(cells, profile.builds, none),
+  );
 }
 
 function norms(profile) {
@@ -36,7 +52,8 @@ function norms(profile) {
 }
 
 function averageDeck(slots) {
-  const line = (slot) => element("li", {}, slot.quantity > 1 && `${slot.quantity} `, link("card", slot.card));
+  const line = (slot) =>
+    element("li", {}, slot.quantity > 1 && `${slot.quantity} `, link("card", slot.card));
   const group = (type) => {
     const cards = slots.filter((slot) => slot.type === type);
     const count = cards.reduce((sum, slot) => sum + slot.quantity, 0);
@@ -50,8 +67,20 @@ function averageDeck(slots) {
 function tournamentResults(results) {
   const record = `won ${results.wins}, lost ${results.losses}, drew ${results.draws}`;
   const rows = [
-    [`Matches won (${record})`, results.win_rate, results.win_rate_low, results.win_rate_high, results.format_win_rate],
-    ["In the top quarter of its event", results.top_quarter_rate, results.top_quarter_low, results.top_quarter_high, results.format_top_quarter_rate],
+    [
+      `Matches won (${record})`,
+      results.win_rate,
+      results.win_rate_low,
+      results.win_rate_high,
+      results.format_win_rate,
+    ],
+    [
+      "In the top quarter of its event",
+      results.top_quarter_rate,
+      results.top_quarter_low,
+      results.top_quarter_high,
+      results.format_top_quarter_rate,
+    ],
   ].filter(([, rate]) => rate !== null);
   const cells = {
     Measure: ([measure]) => measure,
@@ -59,11 +88,18 @@ function tournamentResults(results) {
     "#95% interval": ([, , low, high]) => `${percent(low)} to ${percent(high)}`,
     "#All commanders": ([, , , , usual]) => percent(usual),
   };
-  return box("Tournament results", `From ${number(results.entries)} of its entries.`, table(cells, rows));
+  return box(
+    "Tournament results",
+    `From ${number(results.entries)} of its entries.`,
+    table(cells, rows),
+  );
 }
 
 function pairings(rows) {
-  const cells = { Commanders: (row) => link("commander", row.commander), "#Decks": (row) => number(row.decks) };
+  const cells = {
+    Commanders: (row) => link("commander", row.commander),
+    "#Decks": (row) => number(row.decks),
+  };
   return box("As one of a pair", "", table(cells, rows));
 }
 

@@ -97,7 +97,12 @@ function cardText(card) {
   return element(
     "div",
     { className: "card-text" },
-    element("p", { className: "type" }, card.type_line, element("span", {}, withSymbols(card.mana_cost))),
+    element(
+      "p",
+      { className: "type" },
+      card.type_line,
+      element("span", {}, withSymbols(card.mana_cost)),
+    ),
     card.rules_text.split("\n").filter(Boolean).map(paragraph),
   );
 }
@@ -113,7 +118,15 @@ function table(columns, rows, otherwise = "Too few decks to tell.") {
         element(tag, { className: header[0] === "#" ? "number" : "" }, content(header, cell)),
       ),
     );
-  const head = element("thead", {}, line("th", (header) => header.replace("#", "")));
-  const body = element("tbody", {}, rows.map((row) => line("td", (_, cell) => cell(row))));
+  const head = element(
+    "thead",
+    {},
+    line("th", (header) => header.replace("#", "")),
+  );
+  const body = element(
+    "tbody",
+    {},
+    rows.map((row) => line("td", (_, cell) => cell(row))),
+  );
   return element("div", { className: "scroll" }, element("table", {}, head, body));
 }

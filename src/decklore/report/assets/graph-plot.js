@@ -43,8 +43,14 @@ class GraphPlot {
     holder.addEventListener("wheel", keepForPage, { capture: true });
     const scale = Math.min(Math.max(holder.clientWidth / graph.width, LEGIBLE_SCALE), 1.1);
     holder.style.height = `${Math.max(graph.height * scale, 360)}px`;
-    this.look(Math.min(holder.clientWidth / scale, graph.width) / 2, holder.clientHeight / scale / 2, scale);
-    new ResizeObserver(() => holder.clientWidth && holder.clientHeight && this.zoom(1)).observe(holder);
+    this.look(
+      Math.min(holder.clientWidth / scale, graph.width) / 2,
+      holder.clientHeight / scale / 2,
+      scale,
+    );
+    new ResizeObserver(() => holder.clientWidth && holder.clientHeight && this.zoom(1)).observe(
+      holder,
+    );
   }
 
   drawPanels() {
@@ -108,6 +114,8 @@ class GraphPlot {
       text_baseline: "middle",
       text_line_height: 1,
     });
+    // The tool is only for its pointer. A tapped label must keep the glyph whose text is scaled.
+    this.labels.hover_glyph = null;
     this.plot.add_tools(new Bokeh.TapTool({ renderers: [boxes], behavior: "inspect" }));
   }
 
@@ -135,8 +143,11 @@ class GraphPlot {
   /** Fade all but a card, its edges and the cards at their ends. */
   highlight(card) {
     const touches = (edge) => edge.card_a === card?.card || edge.card_b === card?.card;
-    const near = new Set(this.graph.edges.filter(touches).flatMap((edge) => [edge.card_a, edge.card_b]));
-    const edgeAlpha = (edge) => (touches(edge) ? 1 : (edge.is_bridge ? 0.3 : 0.55) * (card ? 0.3 : 1));
+    const near = new Set(
+      this.graph.edges.filter(touches).flatMap((edge) => [edge.card_a, edge.card_b]),
+    );
+    const edgeAlpha = (edge) =>
+      touches(edge) ? 1 : (edge.is_bridge ? 0.3 : 0.55) * (card ? 0.3 : 1);
     this.edges.data = { ...this.edges.data, alpha: this.graph.edges.map(edgeAlpha) };
     this.cards.data = {
       ...this.cards.data,
@@ -165,7 +176,10 @@ class GraphPlot {
   }
 
   look(x, y, scale) {
-    const [across, down] = [this.holder.clientWidth / scale / 2, this.holder.clientHeight / scale / 2];
+    const [across, down] = [
+      this.holder.clientWidth / scale / 2,
+      this.holder.clientHeight / scale / 2,
+    ];
     this.plot.x_range.setv({ start: x - across, end: x + across });
     this.plot.y_range.setv({ start: y + down, end: y - down });
     this.scaleText();

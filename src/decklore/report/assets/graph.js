@@ -18,7 +18,11 @@ function cardDetails(card, graph, select) {
       `In ${counted(card.decks, "deck")} here (${percent(card.share)}). Community: ${community.name}.`,
     ),
     table(
-      { Partner: partner, "#Strength": (row) => decimal(row.strength), "#Decks": (row) => number(row.together) },
+      {
+        Partner: partner,
+        "#Strength": (row) => decimal(row.strength),
+        "#Decks": (row) => number(row.together),
+      },
       card.partners,
     ),
     element(
@@ -63,8 +67,12 @@ function startGraph(holder) {
   byId("find").onsubmit = (event) => {
     event.preventDefault();
     const far = (card) => distance(fold(card.card), fold(finder.value));
-    const found = graph.cards.filter((card) => far(card) < Infinity).sort((a, b) => far(a) - far(b));
-    finder.setCustomValidity(found.length ? "" : "No such card in this graph. The search at the top knows them all.");
+    const found = graph.cards
+      .filter((card) => far(card) < Infinity)
+      .sort((a, b) => far(a) - far(b));
+    finder.setCustomValidity(
+      found.length ? "" : "No such card in this graph. The search at the top knows them all.",
+    );
     if (finder.reportValidity()) goTo(finder.value.trim() ? found[0] : null);
   };
   finder.oninput = () => {
@@ -85,4 +93,5 @@ function startGraph(holder) {
   return view;
 }
 
-const graphPlot = document.getElementById("canvas") && startGraph(document.getElementById("canvas"));
+const graphPlot =
+  document.getElementById("canvas") && startGraph(document.getElementById("canvas"));

@@ -16,11 +16,17 @@ function box(title, note, ...content) {
 
 function cardBox(card, title, tags) {
   const below = present([scryfallLink(card), tags.map(tag)]);
-  return box(title, "", cardText(card), below.length > 0 && element("p", { className: "links" }, below));
+  return box(
+    title,
+    "",
+    cardText(card),
+    below.length > 0 && element("p", { className: "links" }, below),
+  );
 }
 
 function stats(figures) {
-  const stat = ([label, value]) => value && element("div", {}, element("dt", {}, label), element("dd", {}, value));
+  const stat = ([label, value]) =>
+    value && element("div", {}, element("dt", {}, label), element("dd", {}, value));
   return element("dl", { className: "stats" }, Object.entries(figures).map(stat));
 }
 
@@ -33,12 +39,21 @@ function cardCell(row) {
 }
 
 function heading(kind, name, identity, figures) {
-  const crumb = element("a", { href: `${page.format}/${identity}.html` }, names.identities[identity]);
+  const crumb = element(
+    "a",
+    { href: `${page.format}/${identity}.html` },
+    names.identities[identity],
+  );
   const title = [
     element("p", { className: "crumbs" }, `${kind} · `, crumb),
     element("h1", {}, name, " ", pips(identity)),
   ];
-  return element("div", { className: "hero" }, element("div", {}, title), figures && stats(figures));
+  return element(
+    "div",
+    { className: "hero" },
+    element("div", {}, title),
+    figures && stats(figures),
+  );
 }
 
 /** A tab for each format that plays it, and a word if the one asked for does not. */
@@ -46,14 +61,24 @@ function formatTabs(kind, entry) {
   const tab = ({ format, decks }) =>
     element(
       "a",
-      { href: address(kind, entry[kind], format), ariaCurrent: format === page.format ? "true" : null },
+      {
+        href: address(kind, entry[kind], format),
+        ariaCurrent: format === page.format ? "true" : null,
+      },
       `${names.formats[format]} · ${counted(decks, "deck")}`,
     );
   const wanted = asked.get("format");
   const missed = wanted !== page.format && Object.hasOwn(names.formats, wanted);
   return [
-    element("nav", { className: "tabs", ariaLabel: "Formats that play it" }, entry.profiles.map(tab)),
-    missed && caution(`No ${names.formats[wanted]} deck here has it, so this is ${names.formats[page.format]}.`),
+    element(
+      "nav",
+      { className: "tabs", ariaLabel: "Formats that play it" },
+      entry.profiles.map(tab),
+    ),
+    missed &&
+      caution(
+        `No ${names.formats[wanted]} deck here has it, so this is ${names.formats[page.format]}.`,
+      ),
   ];
 }
 
@@ -75,7 +100,9 @@ async function showProfile(kind, render) {
     const { entries, shard_size } = index[kind];
     const position = entries.findIndex(([listed]) => listed === name);
     if (position < 0) return holder.append(...(await notFound(kind, name)));
-    const entry = (await load(`${kind}-${Math.floor(position / shard_size)}`))[position % shard_size];
+    const entry = (await load(`${kind}-${Math.floor(position / shard_size)}`))[
+      position % shard_size
+    ];
     const wanted = asked.get("format") ?? page.format;
     const busiest = [...entry.profiles].sort((a, b) => b.decks - a.decks)[0];
     const profile = entry.profiles.find(({ format }) => format === wanted) ?? busiest;

@@ -14,7 +14,8 @@ async function search(text) {
   const entries = await searchIndex;
   const query = fold(text);
   // Some names are nothing but punctuation.
-  const far = (entry) => (query ? distance(entry.key, query) : entry.name.includes(text) ? 1 : Infinity);
+  const far = (entry) =>
+    query ? distance(entry.key, query) : entry.name.includes(text) ? 1 : Infinity;
   return entries
     .filter((entry) => far(entry) < Infinity)
     .map((entry) => ({ ...entry, far: far(entry) }))
