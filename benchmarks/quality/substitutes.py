@@ -11,9 +11,10 @@ from benchmarks.quality.common import (
     TOP,
     TRUTH,
     Row,
-    is_for_tuning,
     labelled_pairs,
+    nearest,
     pair_recall,
+    parts,
 )
 from decklore.analytics.matrix import eligible_counts
 from decklore.analytics.quality import card_quality
@@ -55,13 +56,6 @@ def rows(corpus):
             yield Row("card_quality", f"better card ranked first, {part}", method, right, len(some))
 
 
-def parts(cases, cards):
-    """Rows of card ids: those that played no part in tuning, then all of them."""
-    names = cards["name"].to_numpy()
-    yield "report half", cases[[not is_for_tuning(*names[case]) for case in cases]]
-    yield "all labels", cases
-
-
 def baseline_neighbours(corpus, known):
     """Cosines between the known cards' decks, between their types and rules, and a blend."""
     cards = corpus.cards[known]
@@ -75,14 +69,6 @@ def baseline_neighbours(corpus, known):
         "TF-IDF": nearest(worded, known),
         "both blended": nearest(worded + 0.5 * together, known),
     }
-
-
-def nearest(cosines, ids):
-    np.fill_diagonal(cosines, -1)
-    best = np.argpartition(cosines, -TOP, axis=1)[:, -TOP:]
-    return pl.DataFrame(
-        {"card_id": np.repeat(ids, TOP), "other_id": ids[best.ravel()], "rank": TOP}
-    )
 
 
 def card_tags(cards):

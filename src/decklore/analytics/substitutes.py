@@ -1,6 +1,6 @@
 """Which cards do the same job. docs/substitutes.md gives the formula and the reasons."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,6 +54,11 @@ class _Trait:
         set_of_card = [numbers.setdefault(frozenset(s), len(numbers)) for s in sets.to_list()]
         overlaps = [[len(a & b) / len(a | b) if a != b else 1 for b in numbers] for a in numbers]
         return cls(np.array(set_of_card), np.array(overlaps, dtype=np.float32))
+
+    def against(self, others: Ints, weight: float) -> Callable[[Ints], Singles]:
+        """A quick way from some cards to their weighted overlaps with these others."""
+        by_set = weight * self.overlaps.take(self.set_of_card[others], axis=1)
+        return lambda cards: by_set[self.set_of_card[cards]]
 
 
 @dataclass(frozen=True)
@@ -134,19 +139,15 @@ def _scores(
     size = holders @ weights + 1e-9
     answer_phrases = diags_array(weights) @ csr_array(holders[answers].T)
     answer_columns = csr_array(columns[answers].T)
-    traits = [
-        (trait.set_of_card, weight * trait.overlaps.take(trait.set_of_card[answers], axis=1))
-        for name, weight in blend.traits.items()
-        for trait in [features.traits[name]]
-    ]
+    traits = [features.traits[name].against(answers, part) for name, part in blend.traits.items()]
     for start in range(0, len(asked), _CARDS_AT_ONCE):
         ids = asked[start : start + _CARDS_AT_ONCE]
         shared = (holders[ids] @ answer_phrases).toarray()
         scores = blend.covers * np.sqrt(shared / size[ids, None])
         scores += blend.covered * np.square(shared / size[answers])
         scores += blend.together * np.sqrt((columns[ids] @ answer_columns).toarray())
-        for set_of_card, overlaps in traits:
-            scores += overlaps[set_of_card[ids]]
+        for overlaps in traits:
+            scores += overlaps(ids)
         scores[ids[:, None] == answers] = 0
         yield ids, scores
 
