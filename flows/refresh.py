@@ -3,10 +3,12 @@
 from concurrent.futures import wait
 from pathlib import Path
 from threading import Event
+from typing import cast
 
 from prefect import State, flow, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectConcurrentFuture
 
 from decklore.build import pipeline
 from decklore.crawl.run import crawl_source
@@ -56,9 +58,10 @@ def _crawl_sources(
     runs = {
         name: _crawl.submit(name, folder, store, settings, max_decks, minutes, stop) for name in on
     }
+    threads = [cast(PrefectConcurrentFuture[str], run).wrapped_future for run in runs.values()]
     try:
         # Once polars is loaded, a wait with no time limit does not notice Ctrl-C.
-        while wait([run.wrapped_future for run in runs.values()], timeout=0.5).not_done:
+        while wait(threads, timeout=0.5).not_done:
             pass
     finally:
         # After Ctrl-C, each source stores what it has before the folder's lock is let go.
