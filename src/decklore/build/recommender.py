@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from decklore.analytics.matrix import DeckMatrix, Ints, row_range
 from decklore.analytics.mechanics import Mechanics
 from decklore.analytics.recommend import Recommender
 from decklore.analytics.recommend.fit import card_facts, fit_recommender, text_vectors
+from decklore.analytics.recommend.parts import CardFacts
 from decklore.analytics.roles import card_roles
 from decklore.analytics.substitutes import CardFeatures
 from decklore.analytics.synergy import MIN_DECKS, synergies
@@ -37,16 +39,11 @@ def recommender_tables(
     roles = card_roles(cards)
     for format in FORMATS:
         facts = card_facts(cards, roles, text, format)
+        model = Recommender.empty(facts)
         if decks := by_format.get(format):
-            vocabulary, together, inverse = invert(decks, cards, mapper)
             likeness = similar.filter(format=format)
-            pairs = synergies(decks, cards, mechanics, likeness, vocabulary, together, inverse)
+            pairs, model = _fit(decks, cards, facts, mechanics, likeness, LESSONS[format], mapper)
             yield "synergies", with_names(pairs, cards).with_columns(format=pl.lit(format))
-            del together
-            model = fit_recommender(decks, cards, facts, vocabulary, inverse, LESSONS[format])
-            del inverse
-        else:
-            model = Recommender.empty(facts)
         yield "internal.recommenders", _stored(model, format)
 
 
@@ -66,6 +63,25 @@ def invert(decks: DeckMatrix, cards: pl.DataFrame, mapper: Mapper) -> tuple[Ints
     np.subtract(together, weighted, out=weighted)
     # In single precision the penalty must stay above the rounding of the largest counts.
     return vocabulary, together, ridge_inverse(weighted, max(_PENALTY, len(decks) / 1_000))
+
+
+def _fit(
+    decks: DeckMatrix,
+    cards: pl.DataFrame,
+    facts: CardFacts,
+    mechanics: Mechanics,
+    similar: pl.DataFrame,
+    lessons: int,
+    mapper: Mapper,
+) -> tuple[pl.DataFrame, Recommender]:
+    vocabulary, together, inverse = invert(decks, cards, mapper)
+    # A thread rather than the mapper: both read the inverse, which is too large to send about.
+    with ThreadPoolExecutor(1) as pool:
+        pairs = pool.submit(
+            synergies, decks, cards, mechanics, similar, vocabulary, together, inverse
+        )
+        model = fit_recommender(decks, cards, facts, vocabulary, inverse, lessons)
+        return pairs.result(), model
 
 
 def _stored(model: Recommender, format: str) -> pl.DataFrame:

@@ -13,9 +13,12 @@ def load_recommender(connection: duckdb.DuckDBPyConnection, format: str) -> Reco
     query = "select arrays from internal.recommenders where format = ?"
     try:
         [(content,)] = connection.execute(query, [format]).fetchall()
-        return Recommender.from_arrays(np.load(io.BytesIO(content)))
+        model = Recommender.from_arrays(np.load(io.BytesIO(content)))
     except (duckdb.CatalogException, KeyError) as error:
         raise InputError(
             "this corpus was built by another version of decklore, and its recommender cannot be "
             "read. Run `decklore build` to fit it again."
         ) from error
+    # The first question builds the indexes, and that belongs to loading.
+    model.scores([], [0])
+    return model

@@ -28,7 +28,9 @@ from decklore.analytics.recommend.parts import (
 _TEXT_DIMENSIONS = 64
 _REMEMBERED_DECKS = 40_000
 _FEWEST_LESSONS = 40
-_SKETCH_SHARE = 0.12
+_SKETCH_SHARE = 0.15
+_STRANGER_SHARE = 0.4
+"""Of the sketches, those posed as if the corpus had never seen their commander."""
 
 
 def text_vectors(phrases: csr_array) -> Singles:
@@ -163,11 +165,15 @@ def _lessons(
         # A dated deck sees only the past, as a new deck will.
         usable = memory.date < (memory.date[index] or np.inf)
         usable[index] = False
+        rows = pairs.positions(deck.cards)
+        if is_sketch and rng.random() < _STRANGER_SHARE:
+            usable &= ~np.isin(memory.commanders, commanders).any(axis=1)
+            rows[np.isin(deck.cards, commanders)] = -1
         if not len(hidden) or not usable.any():
             continue
         counts = memory.card_counts.copy()
         counts[cards] = np.maximum(counts[cards] - weight, 0)
-        pulls = PullsWithout(inverse, pairs.positions(cards), weight, pairs.positions(deck.cards))
+        pulls = PullsWithout(inverse, pairs.positions(cards), weight, rows)
         evidence = Evidence(deck, View(pulls, counts, usable), facts, memory, pairs)
         if len(candidates := evidence.candidates()):
             importance = np.full(len(candidates), weight * (0.3 if is_sketch else 1), np.float32)

@@ -9,6 +9,7 @@ from decklore.analytics.recommend.parts import CardFacts, Flags, Ids, Memory, Nu
 _NEIGHBOURS = 180
 _OTHER_CARDS = 600
 _COMMANDER_IN_CARDS = 4
+_DECKS_OF_A_LIKE_COMMANDER = 3
 _LINEAR_PENALTY, _CUBIC_PENALTY = 100, 0.3
 
 
@@ -95,8 +96,8 @@ def blends(deck: Deck, near: Neighbours, memory: Memory) -> tuple[Numbers, Numbe
 def _kinship(deck: Deck, facts: CardFacts, memory: Memory) -> Numbers:
     """Rules text stands in for a commander that no deck has."""
     leaders, positions = memory.leaders
-    likeness = facts.text_of(deck.commanders) @ facts.text_of(leaders).T
-    likeness = 0.5 * np.maximum(likeness, 0) ** 2
-    likeness[deck.commanders[:, None] == leaders] = 1
-    nearest = likeness.max(axis=0, initial=0)
-    return np.asarray((nearest.take(positions[0]) + nearest.take(positions[1])) / 2)
+    cosines = (facts.text_of(deck.commanders) @ facts.text_of(leaders).T).max(axis=0, initial=0)
+    # A few decks of each like commander are enough. A hundred would impose that one's theme.
+    alike = (0.5 * cosines**2).take(positions) * (memory.turn < _DECKS_OF_A_LIKE_COMMANDER)
+    each = np.maximum(alike, np.isin(leaders, deck.commanders).take(positions))
+    return np.asarray((each[0] + each[1]) / 2)

@@ -19,6 +19,8 @@ ROLES = ("ramp", "draw", "removal", "wipe")
 COSTS = (0, 1, 2, 3, 4, 5, 6)
 """Mana values of cards other than lands. The last stands for all from there up."""
 
+_SHORTEST_LIST = 70
+
 
 @dataclass(frozen=True)
 class CardFacts:
@@ -50,7 +52,7 @@ class CardFacts:
 
 @dataclass(frozen=True)
 class Memory:
-    """The decks that a new one is compared with."""
+    """The decks that a new one is compared with: 65,536 at most."""
 
     cards: NDArray[np.unsignedinteger[Any]]
     """Each deck's cards in turn, with its commanders and without basic lands."""
@@ -81,7 +83,9 @@ class Memory:
 
         A precon's copies are pushed away, or its filler would win every close vote.
         """
-        return np.asarray(self.weight**0.2 / np.sqrt(self.sizes + 5), np.float32)
+        # Thirty copies of one card make a short list, which would be close to everything.
+        sizes = np.maximum(self.sizes, _SHORTEST_LIST)
+        return np.asarray(self.weight**0.2 / np.sqrt(sizes + 5), np.float32)
 
     @cached_property
     def leaders(self) -> tuple[Ids, Ids]:
@@ -90,10 +94,22 @@ class Memory:
         return distinct, positions.reshape(2, -1)
 
     @cached_property
-    def _by_card(self) -> tuple[Ids, Ids]:
-        owners = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        ends = np.bincount(self.cards, minlength=len(self.card_counts)).cumsum()
-        return owners[np.argsort(self.cards, kind="stable")], np.r_[0, ends]
+    def turn(self) -> Ids:
+        """0 for one deck of each first commander, 1 for another, and so on."""
+        order = np.argsort(self.commanders[:, 0], kind="stable")
+        firsts, turn = self.commanders[order, 0], np.empty_like(order)
+        turn[order] = np.arange(len(order)) - np.searchsorted(firsts, firsts)
+        return turn
+
+    @cached_property
+    def _by_card(self) -> tuple[NDArray[np.uint16], Ids]:
+        # Card and deck packed into one number sort several times faster than `argsort` works.
+        kind = np.min_scalar_type(len(self.card_counts) << 16)
+        keys = self.cards.astype(kind) << 16
+        keys |= np.repeat(np.arange(len(self.sizes), dtype=np.uint16), self.sizes)
+        keys.sort()
+        firsts = np.arange(len(self.card_counts) + 1, dtype=kind) << 16
+        return keys.astype(np.uint16), np.searchsorted(keys, firsts)
 
     def cards_of(self, decks: Ids) -> Ids:
         """The cards of each of the decks in turn."""
@@ -101,13 +117,13 @@ class Memory:
         offsets = np.repeat(self.starts[decks] - sizes.cumsum() + sizes, sizes)
         return np.asarray(self.cards[offsets + np.arange(len(offsets))], np.int64)
 
-    def decks_with(self, card: int) -> Ids:
+    def decks_with(self, card: int) -> NDArray[np.uint16]:
         decks, starts = self._by_card
         return decks[starts[card] : starts[card + 1]]
 
     def overlaps(self, cards: Ids) -> Ids:
         """How many of these cards each deck holds."""
-        holders = [np.zeros(0, np.int64), *map(self.decks_with, cards.tolist())]
+        holders = [np.zeros(0, np.uint16), *map(self.decks_with, cards.tolist())]
         return np.bincount(np.concatenate(holders), minlength=len(self.sizes))
 
 
