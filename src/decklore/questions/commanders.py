@@ -122,7 +122,10 @@ def commander_profile(
         pairings = _pairings(database.rows(_COUNTS, [format]))[label]
         if not pairings and (problem := commander_problem(commanders)):
             raise InputError(problem)
-        identity, caution = Deck(commanders, {}).identity, _no_decks(database, format, label)
+        identity = Deck(commanders, {}).identity
+        caution = (
+            "It leads only with a partner." if pairings else _no_decks(database, format, label)
+        )
         return CommanderProfile(format, label, identity, 0, 0, caution, pairings=pairings)
     return profile
 

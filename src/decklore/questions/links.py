@@ -40,7 +40,7 @@ _SYNERGIES = """
         card, other, score, together,
         mutual_rank <= 3 and (pull >= 0.6 or (pull >= 0.15 and lift >= 4)) as is_close
     from links
-    where (mutual_rank = 1 or pull >= 0.2 or lift >= 1.5)
+    where (mutual_rank <= 3 or pull >= 0.2 or lift >= 1.5)
         and (is_close or list_contains($names, other))
     order by score desc, card, other
 """
@@ -69,7 +69,7 @@ def find_links(database: Database, format: str, deck: Deck) -> list[Link]:
     rows = database.rows(_SYNERGIES, {"format": format, "names": [c.name for c in deck.cards]})
     links = (Link(find(card), find(other), *rest) for card, other, *rest in rows)
     # Dual lands go together by their players' budgets.
-    return [link for link in links if not (is_dual(link.card) and is_dual(link.other))]
+    return [link for link in links if not (_is_dual(link.card) and _is_dual(link.other))]
 
 
 def paired_cards(database: Database, format: str, deck: Deck, links: list[Link]) -> Iterator[Card]:
@@ -82,5 +82,5 @@ def paired_cards(database: Database, format: str, deck: Deck, links: list[Link])
         yield from map(database.catalog.require, pair)
 
 
-def is_dual(card: Card) -> bool:
+def _is_dual(card: Card) -> bool:
     return card.is_land and len(card.produces.replace("C", "")) > 1

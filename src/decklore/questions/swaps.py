@@ -10,7 +10,6 @@ from decklore.cards.card import Card
 from decklore.questions.candidates import Candidates
 from decklore.questions.cuts import Cuts, has_land_face
 from decklore.questions.evidence import Evidence
-from decklore.questions.links import is_dual
 
 _RIVAL_ADDS = 30
 """A swap must gain half of what the last of this many adds scores."""
@@ -82,7 +81,9 @@ def _untapped_lands(candidates: Candidates) -> Iterator[Option]:
     lands = islice((card for card in candidates if card.is_land), _LANDS_CONSIDERED)
     untapped = [land for land in lands if _is_untapped_source(land)]
     for old in candidates.others:
-        if is_dual(old) and _ALWAYS_TAPPED.search(old.rules_text):
+        is_dual = old.is_land and len(candidates.useful_mana(old) - {"C"}) > 1
+        # A land that searches for others may be there as ramp.
+        if is_dual and _ALWAYS_TAPPED.search(old.rules_text) and "Search" not in old.rules_text:
             for new in untapped:
                 stays_fetchable = _BASIC_TYPES.intersection(old.subtypes) <= set(new.subtypes)
                 if stays_fetchable and _keeps_mana(old, new, candidates):
