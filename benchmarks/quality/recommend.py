@@ -81,7 +81,12 @@ def hide_cards(known, unseen, facts):
     rng, plays = np.random.default_rng(1), unseen.plays.toarray()
     playable = np.array([facts.playable(mask) for mask in identity_masks(unseen.decks["identity"])])
     choices = playable & (plays > unseen.leads.toarray())
-    hidden = np.array([rng.choice(np.flatnonzero(row), HIDDEN, replace=False) for row in choices])
+    # A few lists are little but basic lands.
+    enough = np.flatnonzero(choices.sum(axis=1) >= HIDDEN)
+    unseen, plays, playable = unseen.take(enough), plays[enough], playable[enough]
+    hidden = np.array(
+        [rng.choice(np.flatnonzero(row), HIDDEN, replace=False) for row in choices[enough]]
+    )
     np.put_along_axis(plays, hidden, 0, axis=1)
     asked = DeckMatrix(unseen.decks, csr_array(plays), unseen.leads)
     vocabulary = np.flatnonzero((known.card_counts() >= BASELINE_MIN_DECKS) & ~facts.is_basic)

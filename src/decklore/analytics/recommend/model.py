@@ -99,7 +99,7 @@ class Recommender:
             folds = _folds(pulls.columns(self.pairs.positions(deck.cards)))
             folds[~judged | np.isin(deck.cards, deck.commanders)] = -1
             with one_thread():
-                for fold in np.unique(folds[folds >= 0]):
+                for fold in set(folds.tolist()) - {-1}:
                     stays, out = folds != fold, deck.cards[folds == fold]
                     rest = Deck(deck.commanders, deck.cards[stays], deck.colours)
                     view = View(StoredPulls(pulls.steps[stays]), memory.card_counts, usable)
@@ -133,7 +133,7 @@ class Recommender:
         return found
 
     def _deck(self, commanders: Sequence[int], cards: Sequence[int]) -> Deck:
-        leaders, held = np.unique(_ids(commanders)), np.union1d(_ids(commanders), _ids(cards))
+        leaders, held = _ids(sorted({*commanders})), _ids(sorted({*commanders, *cards}))
         colours = np.bitwise_or.reduce(self.facts.identity[leaders if len(leaders) else held])
         return Deck(leaders, held[~self.facts.is_basic[held]], int(colours))
 
