@@ -1,5 +1,6 @@
 -- Which popular spells of the same colours keep out of each other's casual decks?
 -- One row per pair, for the ten that fall furthest short of the meetings that chance would give.
+-- Cards that can be commanders are left out: they are rivals by the rules.
 with pairs as (
     select
         format,
@@ -16,8 +17,8 @@ with pairs as (
     where
         format = 'commander'
         and lift < 0.5
-        and card_a in (select name from cards where not is_land)
-        and card_b in (select name from cards where not is_land)
+        and card_a in (select name from cards where not (is_land or can_lead))
+        and card_b in (select name from cards where not (is_land or can_lead))
 )
 
 select identity, card_a, card_b, together, expected

@@ -12,8 +12,11 @@ in_hex as (
     select
         format,
         identity,
-        hex(bits::blob) as digits,
-        first_id + bit_length(bits) - 8 * octet_length(bits::blob) as start
+        first_id + bit_length(bits) as end_id,
+        -- DuckDB 1.0 loses the second byte of a blob of two.
+        hex(
+            case when bit_length(bits) > 16 then bits else bitstring(bits::varchar, 24) end::blob
+        ) as digits
     from bits_with(names, without := without)
     join firsts using (format, identity)
 ),
@@ -24,7 +27,7 @@ fours as (
         format,
         identity,
         unnest(string_split(digits, '')) as digit,
-        unnest(range(start, start + 4 * strlen(digits), 4)) as start_id
+        unnest(range(end_id - 4 * strlen(digits), end_id, 4)) as start_id
     from in_hex
 ),
 

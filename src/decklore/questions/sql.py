@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 import duckdb
+import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 from duckdb.sqltypes import DuckDBPyType
 
@@ -34,6 +35,7 @@ _SEAL = """
     set lock_configuration = true
 """
 
+_FILE_NAME = re.compile(r"[\w~.-]*[./][\w./-]+")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[+-]?\d+)?")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _STRING_OR_NOT_FINITE = re.compile(r'("(?:[^"\\]|\\.)*")|NaN|-?Infinity')
@@ -43,7 +45,7 @@ _NOT_IN_PARQUET = {"bit", "bignum", "interval", "time with time zone", "uhugeint
 def read_query(argument: str) -> str:
     """The argument itself, unless it names a file or is `-`."""
     path = Path(argument)
-    is_one_word_file = len(argument.split()) == 1 and ("/" in argument or path.suffix)
+    is_one_word_file = _FILE_NAME.fullmatch(argument)
     names_sql_file = path.suffix.lower() == ".sql" and "\n" not in argument and "--" not in argument
     if path == STANDARD_INPUT or _exists(path) or is_one_word_file or names_sql_file:
         return decode(read_bytes(path, _MAX_QUERY_BYTES))
@@ -63,13 +65,24 @@ def running(folder: DataFolder, query: str) -> Iterator[Relation]:
     with Database(folder) as database:
         database.connection.execute(_SEAL)
         try:
-            result = database.connection.sql(query)
+            result = database.connection.sql(_without_ending(query))
             if result is None:
                 raise InputError("that gives no result. End with a query, such as `show tables`.")
             # Projecting makes repeated column names unique: a, a_1.
             yield result.project("*")
         except duckdb.Error as error:
             raise _explained(error) from error
+
+
+def _without_ending(query: str) -> str:
+    """A relation's query is put in brackets, where `; -- a comment` would be an error."""
+    text = query.encode(errors="replace")
+    for start, _ in reversed(duckdb.tokenize(query)):
+        if text[start : start + 1] == b";":
+            text = text[:start]
+        elif not text.startswith((b"--", b"/*"), start):
+            break
+    return text.decode()
 
 
 def _explained(error: duckdb.Error) -> DeckloreError:
@@ -91,9 +104,22 @@ def text_rows(result: Relation) -> Iterator[tuple[str | None, ...]]:
 
 
 def _rows(result: Relation, expressions: Iterable[str]) -> Iterator[tuple[str | None, ...]]:
-    rows = result.project(", ".join(expressions)).iter_rows()
+    # A relation's own `iter_rows` would first put the whole result in memory.
+    reader = result.project(", ".join(expressions)).to_arrow_reader(_ROWS_AT_ONCE)
+    rows = chain.from_iterable(
+        zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        for batch in _batches(reader)
+    )
     # The first is fetched at once, so that most errors come before any output.
     return chain(list(islice(rows, 1)), rows)
+
+
+def _batches(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    try:
+        yield from reader
+    except (OSError, pa.ArrowException) as error:
+        # Arrow passes on the query's error as one of its own.
+        raise InputError(str(error)) from error
 
 
 def json_rows(result: Relation) -> Iterator[tuple[str | None, ...]]:
@@ -156,7 +182,6 @@ def save(result: Relation, path: Path) -> None:
 
 
 def _write_parquet(result: Relation, path: Path) -> None:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     columns = (
@@ -166,15 +191,9 @@ def _write_parquet(result: Relation, path: Path) -> None:
     reader = result.project(", ".join(columns)).to_arrow_reader(_ROWS_AT_ONCE)
     with pq.ParquetWriter(path, reader.schema, compression="zstd") as writer:
         group, size = [], 0
-        while True:
-            try:
-                group.append(reader.read_next_batch())
-            except StopIteration:
-                break
-            except (OSError, pa.ArrowException) as error:
-                # Arrow passes on the query's error as one of its own.
-                raise InputError(str(error)) from error
-            size += group[-1].nbytes
+        for batch in _batches(reader):
+            group.append(batch)
+            size += batch.nbytes
             if size >= _ROW_GROUP_BYTES:
                 writer.write_table(pa.Table.from_batches(group))
                 group, size = [], 0
