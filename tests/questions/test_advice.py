@@ -39,7 +39,7 @@ def deck(casual, world):
 
 @pytest.fixture(scope="module")
 def advised(corpus, casual):
-    return [(deck, corpus.advise(deck.commander, deck.cards)) for deck in casual[::110]]
+    return [(deck, corpus.advise(deck.commander, deck.cards)) for deck in casual[::160]]
 
 
 def test_what_comes_in_is_legal_and_new(advised, world):

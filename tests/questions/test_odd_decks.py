@@ -6,6 +6,7 @@ from msgspec.structs import replace
 import decklore
 from decklore.build.pipeline import build
 from decklore.questions.brackets import barred_effect
+from decklore.questions.swaps import _is_untapped_source
 from decklore.store.folder import DataFolder
 from decklore.store.published import Database
 from decklore.store.raw import RawStore
@@ -97,3 +98,21 @@ def test_what_a_bracket_bars(folder, text, highest_barred):
         card = replace(database.catalog.require("Old Spell"), rules_text=text)
     barred = [bracket for bracket in range(1, 6) if barred_effect(card, bracket)]
     assert barred == list(range(1, highest_barred + 1))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("({T}: Add {U} or {B}.)", True),
+        ("This land enters tapped unless you control a Swamp.\n{T}: Add {U} or {B}.", True),
+        ("This land enters tapped.\n{T}: Add {U} or {B}.", False),
+        ("{T}: Add {C}.\n{1}, {T}: Add one mana of any color.", False),
+        ("{T}: Add one mana of any color. Spend this mana only on Elves.", False),
+    ],
+)
+def test_which_lands_may_replace_a_tapped_one(folder, text, expected):
+    with Database(folder) as database:
+        assert (
+            _is_untapped_source(replace(database.catalog.require("Swamp"), rules_text=text))
+            == expected
+        )
