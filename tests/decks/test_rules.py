@@ -4,7 +4,7 @@ import pytest
 from decklore.decks import rules
 from decklore.decks.commanders import commander_problem
 from decklore.decks.companions import ways_to_comply
-from tests.handmade import make_catalog
+from tests.handmade import COMPANION, make_catalog
 
 
 @pytest.fixture(scope="module")
@@ -84,3 +84,26 @@ def test_companion_conditions(catalog, companion, facts, complies):
     trinket = catalog.require("Trinket 0")
     named = msgspec.structs.replace(trinket, name=f"{companion}, the Companion")
     assert bool(ways_to_comply(named, msgspec.structs.replace(trinket, **facts))) == complies
+
+
+@pytest.mark.parametrize(
+    ("companion", "named"),
+    [
+        ("Gyruda", ["Blue Spell", "Trinket 0", "Trinket 1", "Dear Statue"]),
+        ("Umori", ["Blue Spell"]),
+        ("Obosh", []),
+        ("Yorion", ["Yorion, the Companion"]),
+    ],
+)
+def test_every_card_against_the_companion_is_named(catalog, companion, named):
+    card = msgspec.structs.replace(
+        catalog.require("Trinket 9"), name=f"{companion}, the Companion", rules_text=COMPANION
+    )
+    names = ["Blue Spell", "Trinket 0", "Trinket 1", "Dear Statue", "Wastes"]
+    deck = rules.Deck([], dict.fromkeys(map(catalog.require, names), 1), card)
+    problems = rules.find_problems(deck, "commander")
+    assert [problem.card.name for problem in problems if problem.card] == named
+
+
+def test_one_card_is_not_plural():
+    assert rules.size_detail(1).startswith("The deck has 1 card with")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from decklore.cards.card import Card
 
@@ -38,6 +38,15 @@ def ways_to_comply(companion: Card, card: Card, quantity: int = 1) -> int:
     if title == "Lutri":
         return _ANYTHING if card.is_land or quantity == 1 else 0
     return _ANYTHING if title not in _CONDITIONS or _CONDITIONS[title](card) else 0
+
+
+def offenders(companion: Card, cards: Mapping[Card, int]) -> list[Card]:
+    """The fewest cards that would have to go for a deck to meet the condition."""
+    ways = {card: ways_to_comply(companion, card, quantity) for card, quantity in cards.items()}
+    return min(
+        ([card for card in cards if not ways[card] >> bit & 1] for bit in range(len(_CARD_TYPES))),
+        key=len,
+    )
 
 
 def _is_permanent(card: Card) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.arranging import Arrangement, rows_of, where
+from decklore.decks.commanders import commander_label
 from decklore.decks.formats.detect import COLLECTION_LIMITS, DECK_LIMITS, Limits, parse_listing
 from decklore.decks.formats.listing import Entry, FormatError, Listing, Zone
 from decklore.decks.inference import Row, candidates, size_of
@@ -101,7 +102,7 @@ def read_deck(path: Path, catalog: Catalog, commanders: Sequence[str] = ()) -> D
         label=label_of(path),
         deck=deck,
         rows=[*hundred, *companions],
-        candidates=[" + ".join(sorted(card.name for card in _count(rows))) for rows in possible],
+        candidates=[commander_label(list(_count(rows))) for rows in possible],
         notes=[*arranged.notes, *outside, *_left_out(listing)],
     )
 

@@ -11,7 +11,8 @@ from typing import Literal
 from decklore.cards.card import Card
 from decklore.colours import IDENTITIES, MASKS
 from decklore.decks.commanders import commander_mask, commander_problem, rulebreaker, spare_colours
-from decklore.decks.companions import is_barred, is_companion, ways_to_comply
+from decklore.decks.companions import is_barred, is_companion, offenders
+from decklore.words import FORMAT_NAMES, counted
 
 DECK_SIZE = 100
 ANY_NUMBER = 10_000
@@ -43,6 +44,10 @@ class Deck:
     @property
     def size(self) -> int:
         return sum(self.cards.values()) + self.unknown_copies
+
+    @property
+    def with_companion(self) -> list[Card]:
+        return [*self.cards, *filter(None, [self.companion])]
 
     @property
     def identity(self) -> str:
@@ -117,7 +122,7 @@ def find_problems(deck: Deck, format: str) -> list[Problem]:
         identity = deck.identity
         problems += [
             Problem("colour", colour_detail(card, identity), card, excused)
-            for card in [*deck.cards, *filter(None, [deck.companion])]
+            for card in deck.with_companion
             if MASKS[card.identity] & ~MASKS[identity]
         ]
     problems += [
@@ -132,7 +137,7 @@ def find_problems(deck: Deck, format: str) -> list[Problem]:
 
 def size_detail(size: int) -> str:
     fix = f"add {DECK_SIZE - size}" if size < DECK_SIZE else f"cut {size - DECK_SIZE}"
-    return f"The deck has {size} cards with its commanders, not {DECK_SIZE}: {fix}."
+    return f"The deck has {counted(size, 'card')} with its commanders, not {DECK_SIZE}: {fix}."
 
 
 def colour_detail(card: Card, identity: str) -> str:
@@ -150,17 +155,24 @@ def _companion_problems(companion: Card, cards: Mapping[Card, int]) -> Iterator[
     if companion in cards:
         detail = f"{companion.name} is both the companion and one of the hundred."
         yield Problem("singleton", detail, companion)
-    common = -1
-    for card, quantity in cards.items():
-        if not (common := common & ways_to_comply(companion, card, quantity)):
-            detail = f"{card.name} breaks the condition of the companion, {companion.name}."
-            yield Problem("commander", detail, card)
-            return
+    breaking = offenders(companion, cards)
+    if breaking and len(breaking) == len(cards):
+        detail = f"The deck does not meet the condition of its companion, {companion.name}."
+        yield Problem("commander", detail, companion)
+        return
+    for card in breaking:
+        detail = f"{card.name} breaks the condition of the companion, {companion.name}."
+        yield Problem("commander", detail, card)
+
+
+def game_name(format: str) -> str:
+    """The game whose ban list a format follows: cEDH has none of its own."""
+    return FORMAT_NAMES["duel" if format == "duel" else "commander"]
 
 
 def find_bans(deck: Deck, format: str) -> Iterator[Problem]:
-    game = "Duel Commander" if format == "duel" else "Commander"
-    for card in [*deck.cards, *filter(None, [deck.companion])]:
+    game = game_name(format)
+    for card in deck.with_companion:
         legality = card.legality(format)
         if card.is_banned(format):
             yield Problem("banned", f"{card.name} is {legality.replace('_', ' ')} in {game}.", card)
