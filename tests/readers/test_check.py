@@ -83,3 +83,13 @@ def test_bad_input_has_status_2(check, cli, save, tmp_path):
 def test_the_json_answer_reads_back_as_the_same_deck(check):
     answer = check(LEGAL, "--json").json
     assert check(json.dumps(answer), "--json").json["cards"] == answer["cards"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["check", "--jsn", "a.txt"], ["check", "a.txt", "--jsn"], ["import", "a.txt", "--jsn"]],
+)
+def test_a_mistyped_option_is_not_taken_for_a_file(cli, arguments):
+    result = cli(*arguments)
+    assert result.status == 2
+    assert "Unknown option: --jsn" in result.err

@@ -6,19 +6,22 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from decklore.cli.options import DEFAULT_DATA, Data, Json
-from decklore.cli.output import out, print_json
+from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
+from decklore.cli.output import print_json
+from decklore.cli.wording import say
 from decklore.decks.arranging import line_ranges
 from decklore.decks.commanders import commander_label
 from decklore.decks.reading import DeckFile, read_deck
 from decklore.decks.record import Format
+from decklore.decks.rules import game_name
 from decklore.decks.verdict import Finding, Verdict, judge
 from decklore.store.cards import load_catalog
 from decklore.store.folder import DataFolder
+from decklore.words import counted
 
 
 def check(
-    file: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    file: Annotated[Path, MAY_BE_DASH],
     /,
     *,
     commander: Annotated[tuple[str, ...], Parameter(negative="", show_default=False)] = (),
@@ -73,34 +76,25 @@ def _as_json(file: DeckFile, verdict: Verdict, format: Format) -> dict[str, obje
 def _show(file: DeckFile, verdict: Verdict, format: Format) -> None:
     deck = file.deck
     leader = f"{commander_label(deck.commanders)} ({deck.identity})"
+    size = counted(deck.size, "card")
     companion = f", with {deck.companion.name} as companion" if deck.companion else ""
-    _say(
-        f"{leader if deck.commanders else 'Commander unknown'}: {deck.size} cards{companion}",
-        "bold",
-    )
+    say(f"{leader if deck.commanders else 'Commander unknown'}: {size}{companion}", "bold")
     for note in file.notes:
-        _say(f"  {note}")
+        say(f"  {note}")
     print()
-    game = "Duel Commander" if format == "duel" else "Commander"
     if verdict.valid:
-        _say(f"Legal in {game}.", "bold green")
+        say(f"Legal in {game_name(format)}.", "bold green")
     else:
         _list(verdict.problems, "problem", "bold red")
     if verdict.warnings:
         _list(verdict.warnings, "warning", "bold yellow")
     if format != "duel":
         names = "; ".join(verdict.game_changers) or "none"
-        _say(
-            f"\nGame Changers: {names}. Lowest bracket that allows that: {verdict.lowest_bracket}."
-        )
+        say(f"\nGame Changers: {names}. Lowest bracket that allows that: {verdict.lowest_bracket}.")
 
 
 def _list(findings: list[Finding], noun: str, style: str) -> None:
-    _say(f"{len(findings)} {noun}{'s' if len(findings) > 1 else ''}:", style)
+    say(f"{counted(len(findings), noun)}:", style)
     for finding in findings:
         place = f"{line_ranges(finding.lines)}: " if finding.lines else ""
         print(f"  {place}{finding.message}")
-
-
-def _say(text: str, style: str | None = None) -> None:
-    out.print(text, style=style, soft_wrap=True)

@@ -54,7 +54,10 @@ def graph(
         answer = export_graph(
             database, chosen, identity, window, output or folder.root / "graphs", communities
         )
-    print_json(answer) if json else _show(answer)
+    if json:
+        print_json(answer)
+    else:
+        _show(answer)
 
 
 def _show(answer: dict[str, Any]) -> None:

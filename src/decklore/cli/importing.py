@@ -3,17 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
-
 from decklore import importing
-from decklore.cli.options import DEFAULT_DATA, Data
+from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data
 from decklore.cli.output import err
 from decklore.decks.record import Format
 from decklore.importing.summary import Summary
 from decklore.store.folder import DataFolder
 
 _NAMED_FILES = 5
-_Source = Annotated[Path, Parameter(allow_leading_hyphen=True)]
+_Source = Annotated[Path, MAY_BE_DASH]
 
 
 def import_paths(

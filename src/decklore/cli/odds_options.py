@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
-from decklore.cli.options import DEFAULT_DATA, Data, Json
+from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.errors import InputError
 from decklore.odds import GAMES, Game, Method
 
@@ -38,7 +38,7 @@ class DeckOptions:
     """
 
     group: Annotated[tuple[str, ...], Parameter(alias="-g")] = ()
-    deck: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None
+    deck: Annotated[Path | None, MAY_BE_DASH] = None
     commander: tuple[str, ...] = ()
     data: Data = DEFAULT_DATA
 

@@ -1,11 +1,22 @@
 """Options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 DEFAULT_DATA = Path("data")
+
+
+def _refuse_options(_: object, value: object) -> None:
+    for word in map(str, value if isinstance(value, tuple) else [value]):
+        if re.fullmatch(r"--?[A-Za-z][\w-]*(=.*)?", word):
+            raise ValueError(f"Unknown option: {word}. --help lists the options.")
+
+
+MAY_BE_DASH = Parameter(allow_leading_hyphen=True, validator=_refuse_options)
+"""For an argument that may be `-`, and would otherwise swallow a mistyped option."""
 
 Data = Annotated[Path, Parameter(name="--data", env_var="DECKLORE_DATA", help="The data folder.")]
 Json = Annotated[bool, Parameter(name="--json", negative="", help="Print the answer as JSON.")]
