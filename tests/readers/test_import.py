@@ -14,6 +14,7 @@ from decklore.errors import InputError
 from decklore.store.cards import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore, read_batch
+from tests.handmade import store_cards
 from tests.readers.pool import NINETY_NINE, RED
 from tests.readers.styles import mtgjson_deck
 
@@ -271,3 +272,12 @@ def test_bad_arguments_have_status_2(cli, put, data, empty):
     assert "no card list" in cli("import", put("deck", DECK), "--data", empty).err
     DataFolder(empty).mark_as_demo()
     assert "demo" in cli("import", corpus, "--data", empty).err
+
+
+def test_a_demo_inside_an_imported_folder_leaves_the_real_cards_alone(cli, data, put):
+    top = put("deck.txt", DECK).parent
+    demo = DataFolder(top / "data" / "demo")
+    demo.mark_as_demo()
+    store_cards(demo)
+    assert cli("import", top, "--data", data).status == 0
+    assert load_catalog(DataFolder(data)).find(RED)

@@ -78,7 +78,7 @@ class _Import:
         self.summary.other_formats += len(self.files["other event"])
 
     def _walk(self, top: Path) -> Iterator[Path]:
-        """Files in name order, but for hidden ones, such as git's, and the store's own."""
+        """Files in name order, but for hidden ones, such as git's, the store's and a demo's."""
         data = self.folder
         own = {path.resolve() for path in (data.raw, data.cache, data.report, data.parquet)}
 
@@ -86,6 +86,10 @@ class _Import:
             self.summary.add_problem(f"{error.filename}: {error.strerror}.")
 
         for parent, folders, names in os.walk(top, onerror=report):
+            if DataFolder(Path(parent)).is_demo:
+                # Its invented card list would take the place of the real one.
+                folders.clear()
+                continue
             folders[:] = sorted(
                 name
                 for name in folders

@@ -8,8 +8,9 @@ from pathlib import Path
 from decklore.decks.formats.listing import NotADeckError
 from decklore.errors import InputError
 from decklore.store.raw import Added
+from decklore.words import counted
 
-MAX_MESSAGES = 200
+_MAX_MESSAGES = 200
 
 
 @dataclass
@@ -20,7 +21,7 @@ class Summary:
     """How many decks were new or changed."""
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    """Lines, decks and files that could not be read: the first `MAX_MESSAGES`."""
+    """Lines, decks and files that could not be read: the first `_MAX_MESSAGES`."""
     problem_count: int = 0
     named: set[Path] = field(default_factory=set)
     """The files that were asked for by name, not found in a folder."""
@@ -32,7 +33,7 @@ class Summary:
 
     def add_problem(self, message: str) -> None:
         self.problem_count += 1
-        if len(self.problems) < MAX_MESSAGES:
+        if len(self.problems) < _MAX_MESSAGES:
             self.problems.append(message)
 
     def add_decks(self, what: str, read: int, added: Added) -> None:
@@ -44,7 +45,7 @@ class Summary:
             "superseded by a later one with the same id": read - sum(astuple(added)),
         }
         details = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
-        self.stored.append(f"{what}: {read:,} {'deck' if read == 1 else 'decks'} ({details}).")
+        self.stored.append(f"{what}: {counted(read, 'deck')} ({details}).")
         self.fresh_decks += added.new + added.changed
 
     def rename(self, old: str, new: str) -> None:
