@@ -1,5 +1,6 @@
 """Colour identities, as text in WUBRG order (`C` for none) and as five-bit masks."""
 
+import re
 from collections.abc import Iterable
 
 from decklore.errors import InputError
@@ -26,8 +27,12 @@ IDENTITY_NAMES = {
     "WUBG": "Witch-Maw", "WUBRG": "Five-colour",
 }  # fmt: skip
 
-_BY_NAME = {name.casefold(): identity for identity, name in IDENTITY_NAMES.items()}
-_BY_NAME |= {name: colour for colour, name in COLOUR_NAMES.items()} | {"colorless": "C"}
+
+def _key(text: str) -> str:
+    return re.sub(r"[\s/,{}-]", "", text.casefold()).replace("color", "colour").removeprefix("mono")
+
+
+_BY_NAME = {_key(name): identity for identity, name in IDENTITY_NAMES.items()}
 
 
 def identity_of(colours: Iterable[str]) -> str:
@@ -37,12 +42,12 @@ def identity_of(colours: Iterable[str]) -> str:
 
 
 def parse_identity(text: str) -> str:
-    """An identity as a person types it: `bu`, `UB` or `Dimir`."""
-    text = text.strip()
-    if named := _BY_NAME.get(text.casefold()):
+    """An identity as a person types it: `bu`, `U/B`, `Dimir` or `mono black`."""
+    if named := _BY_NAME.get(_key(text)):
         return named
-    if text.upper() == "C" or (text and set(text.upper()) <= set(COLOURS)):
-        return identity_of(text.upper())
+    letters = _key(text).upper()
+    if letters == "C" or (letters and set(letters) <= set(COLOURS)):
+        return identity_of(letters)
     raise InputError(
         f"{text!r} is not a colour identity. Use letters of WUBRG (UB), a name (Dimir), "
         "or C for colourless."

@@ -116,3 +116,12 @@ def test_identities_parse_from_letters_and_names():
         assert parse_identity(IDENTITY_NAMES[identity].upper()) == identity
     with pytest.raises(InputError, match="not a colour identity"):
         parse_identity("BX")
+
+
+@pytest.mark.parametrize(
+    ("typed", "identity"),
+    [("B/U", "UB"), ("{U}{B}", "UB"), ("mono black", "B"), ("Blue", "U"), ("mono-g", "G"),
+     ("colorless", "C"), ("five color", "WUBRG")],
+)  # fmt: skip
+def test_identities_as_players_type_them(typed, identity):
+    assert parse_identity(typed) == identity
