@@ -26,6 +26,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 _DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
+_START_BYTES = 64 << 10
 _MAX_PACKING_RATIO = 200
 _ALWAYS_PLAUSIBLE_BYTES = 16 << 20
 
@@ -120,12 +121,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
-def read_start(path: Path, size: int) -> str:
-    """The text of the first `size` unpacked bytes, or of those before any damage."""
+def read_start(path: Path) -> str:
+    """Enough of the text to tell what a file is, or what comes before any damage."""
     content = b""
     try:
         with open_unpacked(path) as stream:
-            while piece := cast(io.BufferedIOBase, stream).read1(size - len(content)):
+            while piece := cast(io.BufferedIOBase, stream).read1(_START_BYTES - len(content)):
                 content += piece
     except InputError:
         if not content:

@@ -12,7 +12,7 @@ from decklore.cards.card import Card
 from decklore.cards.mana import produced_mana
 from decklore.colours import identity_of
 from decklore.errors import InputError
-from decklore.files import decode, encoding_of, read_bytes
+from decklore.files import as_utf8, read_bytes
 
 MAX_FILE_BYTES = 1 << 30
 
@@ -64,11 +64,10 @@ def read_set_list(path: Path) -> list[CardSet]:
 
 
 def _read(path: Path, shape: type[_File[_Data]], kind: str) -> _Data:
-    content = read_bytes(path, MAX_FILE_BYTES)
-    plain_utf8 = content.startswith(b"{") and encoding_of(content) == "utf-8-sig"
+    content = as_utf8(read_bytes(path, MAX_FILE_BYTES))
     advice = f"Download {kind}.json from MTGJSON again."
     try:
-        data = msgspec.json.decode(content if plain_utf8 else decode(content), type=shape).data
+        data = msgspec.json.decode(content, type=shape).data
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not a whole {kind} file ({error}). {advice}") from error
     if not data:

@@ -15,7 +15,6 @@ from decklore.files import read_start
 
 SOURCE = "files"
 
-_START_BYTES = 64 << 10
 _LARGEST_DECK = 250
 _DECK_SIGNS = [
     re.compile(r"(?m)^ *\d+x? [\[A-Z].*\n *\d+x? [\[A-Z]"),
@@ -27,7 +26,7 @@ _DECK_SIGNS = [
 
 def may_be_deck(path: Path, catalog: Catalog) -> bool:
     """A quick look at a file found in a folder, where most things may be something else."""
-    start = read_start(path, _START_BYTES)
+    start = read_start(path)
     if any(sign.search(start) for sign in _DECK_SIGNS):
         return True
     lines = [line.strip()[:200] for line in start.split("\n")[:20] if line.strip()]

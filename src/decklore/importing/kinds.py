@@ -27,7 +27,6 @@ Kind = Literal[
     "deck file",
 ]
 
-_START_BYTES = 64 << 10
 _MTGJSON_START = re.compile(r'\s*\{\s*(?:"meta"\s*:\s*\{[^{}]*\}\s*,\s*)?"data"\s*:\s*[\[{]')
 _EVENT_START = re.compile(r'\s*\{\s*"(?:tournament|decks|rounds|standings)"\s*:')
 
@@ -37,7 +36,7 @@ _items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 def kind_of(path: Path) -> Kind:
     """Whatever is nothing else is a `deck file`, for the deck reader to accept or refuse."""
-    start = read_start(path, _START_BYTES)
+    start = read_start(path)
     if (wanted := archives.is_wanted_event(start)) is not None:
         return "event" if wanted else "other event"
     if _EVENT_START.match(start) and '"anchor_uri"' in start:
