@@ -139,6 +139,17 @@ def test_decks_beyond_the_paging_cap_are_reached_by_commander(serve, crawl, stor
     assert crawl(site).new == 45
 
 
+def test_a_search_that_always_fails_hides_no_other_commander(serve, crawl, stored):
+    decks = Casual(62, last_page=2)
+
+    def answer(visit):
+        return Answer(400) if visit.query.get("general") == "leader-1" else decks(visit)
+
+    assert crawl(serve(answer)).outcome == "failed"
+    missing = set(decks.order) - set(stored())
+    assert {decks.commander(slug) for slug in missing} == {"Leader 1"}
+
+
 def test_a_finished_listing_is_read_through_again_after_a_month(serve, crawl, folder):
     decks = Casual(30, page_size=5)
     site = serve(decks)

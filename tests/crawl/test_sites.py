@@ -114,6 +114,44 @@ def test_edhtop16_errors_are_a_refusal(serve, crawl, answer):
     assert crawl(serve(lambda _: answer), "edhtop16").outcome == "refused"
 
 
+def test_a_remembered_refusal_holds_no_terminal_codes(serve, crawl):
+    site = serve(lambda _: Answer(400, "\x1b[2JNo."))
+    crawl(site, "edhtop16")
+    message = crawl(site, "edhtop16").message
+    assert ("No." in message, message.isprintable()) == (True, True)
+
+
+def test_edhtop16_goes_on_past_a_field_that_failed(serve, crawl, stored):
+    events = [top16_event(n, days_ago=30 + n, lists=3) for n in range(2)]
+    events[0]["entries"][0]["maindeck"] = events[0]["entries"][1]["commander"] = None
+
+    def answer(visit):
+        errors = {} if visit.json["variables"]["after"] else {"errors": [{"message": "No row"}]}
+        return edhtop16(events)(visit) | errors
+
+    result = crawl(serve(answer), "edhtop16")
+    assert (result.outcome, "No row" in result.message) == ("failed", True)
+    assert sorted(stored()) == ["t0/e2", "t1/e0", "t1/e1", "t1/e2"]
+
+
+def modern_on_mtgtop8(visit):
+    return mtgtop8({"cEDH": 60, "EDH": 60})(visit).replace(b"&f=", b"&f=MO")
+
+
+def modern_on_archidekt(visit):
+    row = {"id": 1, "updatedAt": "2024-01-01T00:00:00Z", "deckFormat": 2}
+    return {"next": "more" if visit.query["page"] == "1" else None, "results": [row]}
+
+
+@pytest.mark.parametrize(
+    ("source", "answer"), [("mtgtop8", modern_on_mtgtop8), ("archidekt", modern_on_archidekt)]
+)
+def test_a_listing_of_other_formats_is_no_empty_success(serve, crawl, source, answer):
+    result = crawl(serve(answer), source)
+    assert (result.outcome, "only others" in result.message) == ("failed", True)
+    assert result.requests <= 3
+
+
 def topdeck(visit):
     structured = {
         "Commanders": {"A": {"count": 1}, "B": {"count": 1}},

@@ -76,6 +76,8 @@ class Page:
     blank: bool = False
     """It has no entries and does not say why: a failure, unless the page before may be last."""
     notes: Sequence[str] = ()
+    fault: str | None = None
+    """Why it lacks some decks: a failure, but no reason to give up the pages after it."""
 
 
 class Adapter(Protocol):

@@ -67,7 +67,13 @@ def _divide(wide: Walk, narrower: Narrower) -> None:
         done.update(parts)
         for listing in sorted(parts, key=finished):
             walk = Walk(harvest, wide.leads, wide.adapter, listing)
-            if finished(listing) >= overflowed or _walk_if_different(walk, wide):
+            try:
+                differs = finished(listing) >= overflowed or _walk_if_different(walk, wide)
+            except PageError as error:
+                # It will be first in line again, and must not keep the others waiting for ever.
+                harvest.fail(error)
+                continue
+            if differs:
                 _divide(walk, narrower)
             elif (unfiltered := unfiltered + 1) == _UNFILTERED_PARTS:
                 harvest.notes.append("The site ignores filters, so a paging cap would hide decks.")

@@ -150,7 +150,7 @@ def _attempt(harvest: Harvest) -> tuple[Outcome, str]:
         return "offline", str(error)
     except RefusedError as error:
         harvest.state.cooldown_until = after(error.seconds)
-        harvest.state.cooldown_reason = str(error)
+        harvest.state.cooldown_reason = _printable(harvest, str(error))
         return "refused", _cooling_down(harvest.state)
     except (CrawlError, DeckloreError, OSError) as error:
         return "failed", str(error)

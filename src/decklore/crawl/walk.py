@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from decklore.crawl.adapter import Adapter, Page, Reply
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.leads import Leads
-from decklore.crawl.problems import CrawlError
+from decklore.crawl.problems import CrawlError, PageError
 from decklore.crawl.state import Position, Stretch, now, seconds_until
 
 _TOP_DECKS = 20
@@ -50,6 +50,8 @@ class Walk:
             page, *before = self._read_joined(cursor)
             ids = [entry.source_id for entry in page.entries]
             self.harvest.notes += page.notes
+            if page.fault:
+                self.harvest.fail(PageError(page.fault))
             self.first_page = self.first_page or ids
             yield
             taken, settled = self.harvest.taken, all(map(self.leads.is_settled, page.entries))

@@ -50,6 +50,8 @@ def read_listing(reply: Reply, listing: str, cursor: str | None) -> Page:
         for row in rows.results
         if row.deck_format == _COMMANDER
     ]
+    if not leads:
+        raise UnparsableError("it lists no Commander deck, only others")
     # `next` only tells whether there is more: its address has been plain http, and private.
     return Page(leads, following if rows.next else None, previous, at_cap=rows.count >= _COUNT_CAP)
 

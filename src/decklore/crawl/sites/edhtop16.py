@@ -42,7 +42,7 @@ class _Entry(Struct):
 class _Tournament(Struct, rename={"id": "TID", "day": "tournamentDate"}):
     id: str
     day: str
-    entries: list[_Entry]
+    entries: list[_Entry] | None
     name: str | None = None
     size: Tally | None = None
 
@@ -62,14 +62,11 @@ class _Tournaments(Struct, rename="camel"):
 
 
 class _Data(Struct):
-    tournaments: _Tournaments
+    tournaments: _Tournaments | None = None
 
 
 class _Answer(Struct):
-    data: _Data
-
-
-class _Errors(Struct):
+    data: _Data | None = None
     errors: object = None
 
 
@@ -79,21 +76,32 @@ def listing_request(listing: str, cursor: str | None) -> Request:
 
 
 def read_listing(reply: Reply, listing: str, cursor: str | None) -> Page:
-    if reply.status == 400 or reply.json(_Errors).errors:
+    answer = _Answer() if reply.status == 400 else reply.json(_Answer)
+    listed = answer.data.tournaments if answer.data else None
+    if listed is None and (reply.status == 400 or answer.errors):
         raise RefusedError(
             "The API turned the query down; it may now take only the site's own. It said: "
             f"{reply.text[:200].strip()}."
         )
-    answer = reply.json(_Answer).data.tournaments
-    tournaments, info = [edge.node for edge in answer.edges], answer.page_info
+    if listed is None:
+        raise UnparsableError("it has neither tournaments nor errors")
+    tournaments, info = [edge.node for edge in listed.edges], listed.page_info
     if info.has_next_page and not info.end_cursor:
         raise UnparsableError("it has a next page but no cursor")
     if not tournaments:
         return Page([], blank=cursor is None or info.has_next_page)
+    # A field that fails on the site is null, with an error beside the rest of the answer.
+    decks = [
+        _deck(event, entry)
+        for event in tournaments
+        for entry in event.entries or []
+        if entry.maindeck and (entry.commander or not answer.errors)
+    ]
     return Page(
-        [_deck(event, entry) for event in tournaments for entry in event.entries if entry.maindeck],
+        decks,
         info.end_cursor if info.has_next_page else None,
         recent=is_recent(_day(tournaments[-1])),
+        fault=f"Some lists are missing: {str(answer.errors)[:200]}." if answer.errors else None,
     )
 
 

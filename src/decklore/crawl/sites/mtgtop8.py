@@ -42,8 +42,11 @@ def read_listing(reply: Reply, listing: str, cursor: str | None) -> Page:
     rows = [lead for row in page.css("tr.hover_tr") if (lead := _lead(row))]
     if not rows:
         return Page([], previous=previous, blank=remaining > 0)
+    leads = [lead for lead in rows if lead.facts["format"] == listing]
+    if not leads:
+        raise UnparsableError(f"it lists no deck of the format {listing}, only others")
     return Page(
-        [lead for lead in rows if lead.facts["format"] == listing],
+        leads,
         following if remaining > len(rows) else None,
         previous,
         recent=is_recent(_day(rows[-1].facts["date"])),
