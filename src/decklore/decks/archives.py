@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
 from urllib.parse import parse_qs, urlsplit
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from decklore.decks.corpus import Quantity, Tally, parse_day
+from decklore.decks.corpus import Tally, parse_day
 from decklore.decks.record import MAX_QUANTITY, Format, RawDeck
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes
@@ -33,7 +34,8 @@ class _Standing(Struct):
     player: str | None = None
     rank: Tally | None = None
     wins: Tally | None = None
-    losses: Tally | None = None
+    losses: Annotated[int, Meta(le=1_000_000)] | None = None
+    """The archive works these out from a guess at the rounds, which can leave fewer than none."""
     draws: Tally | None = None
 
 
@@ -45,7 +47,8 @@ class _Event(Struct):
 
 class _Copies(Struct, gc=False):
     name: str
-    count: Quantity
+    count: Annotated[int, Meta(ge=0, le=MAX_QUANTITY)]
+    """0 is how the archive's scraper has written a blank line."""
 
 
 class _Deck(Struct):
@@ -99,15 +102,15 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
         source=source,
         source_id=source_id,
         format=format,
-        commanders=[copies.name for copies in deck.sideboard or []],
-        cards=dict(cards),
+        commanders=[copies.name for copies in deck.sideboard or [] if copies.count],
+        cards=dict(+cards),
         updated=parse_day(deck.date or tournament.date),
         url=url,
-        event=tournament.name,
+        event=tournament.name or None,
         event_size=tournament.players or len(standings) or None,
         standing=int(place[1]) if place else record.rank,
         wins=record.wins,
-        losses=record.losses,
+        losses=record.losses if (record.losses or 0) >= 0 else None,
         draws=record.draws,
     )
 
