@@ -92,4 +92,11 @@ def test_the_json_answer_reads_back_as_the_same_deck(check):
 def test_a_mistyped_option_is_not_taken_for_a_file(cli, arguments):
     result = cli(*arguments)
     assert result.status == 2
-    assert "Unknown option: --jsn" in result.err
+    assert "--jsn" in result.err
+    assert "unknown" in result.err.lower()
+
+
+def test_a_path_with_spaces_is_told_to_use_quotes(cli):
+    result = cli("check", "my", "deck.txt")
+    assert result.status == 2
+    assert result.err.startswith("error: 'deck.txt' is left over. Put quotes")

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, UnusedCliTokensError
 
 from decklore.errors import DeckloreError
 
@@ -53,8 +53,10 @@ def make_app(chosen: Sequence[str]) -> App:
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     try:
-        return int(make_app(arguments[:1])(list(arguments), exit_on_error=False) or 0)
-    except CycloptsError:
+        app = make_app(arguments[:1])
+        return int(app(list(arguments), exit_on_error=False, print_error=False) or 0)
+    except CycloptsError as error:
+        print(f"error: {_explain(error)}", file=sys.stderr)
         return 2
     except DeckloreError as error:
         print(f"error: {error}", file=sys.stderr)
@@ -69,6 +71,13 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         print("Interrupted. What was stored is kept; run it again to go on.", file=sys.stderr)
         return 1
+
+
+def _explain(error: CycloptsError) -> str:
+    if isinstance(error, UnusedCliTokensError):
+        extra = " ".join(error.unused_tokens or ())
+        return f"{extra!r} is left over. Put quotes around a name, path or query that has spaces."
+    return str(error)
 
 
 def main() -> None:

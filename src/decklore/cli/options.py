@@ -12,7 +12,7 @@ DEFAULT_DATA = Path("data")
 def _refuse_options(_: object, value: object) -> None:
     for word in map(str, value if isinstance(value, tuple) else [value]):
         if re.fullmatch(r"--?[A-Za-z][\w-]*(=.*)?", word):
-            raise ValueError(f"Unknown option: {word}. --help lists the options.")
+            raise ValueError("An unknown or misplaced option: see --help.")
 
 
 MAY_BE_DASH = Parameter(allow_leading_hyphen=True, validator=_refuse_options)
