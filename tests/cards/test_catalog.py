@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import lzma
 from datetime import date
 
@@ -8,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decklore.cards.mana import produced_mana
-from decklore.cards.mtgjson import read_atomic_cards
+from decklore.cards.mtgjson import make_cards, read_atomic_cards
 from decklore.cards.names import name_key
 from decklore.colours import IDENTITIES, IDENTITY_NAMES, parse_identity
 from decklore.errors import InputError
-from tests.handmade import make_catalog, write_card_files
+from tests.handmade import face, make_catalog, write_card_files
 
 
 @pytest.fixture(scope="module")
@@ -125,3 +126,13 @@ def test_identities_parse_from_letters_and_names():
 )  # fmt: skip
 def test_identities_as_players_type_them(typed, identity):
     assert parse_identity(typed) == identity
+
+
+def test_a_null_in_one_card_does_not_spoil_the_list(tmp_path):
+    nulls = dict.fromkeys(["type", "layout", "manaValue"])
+    nulls |= {"legalities": {"commander": "Legal", "duel": None}, "identifiers": {"mcmId": None}}
+    path = tmp_path / "AtomicCards.json"
+    path.write_text(json.dumps({"data": {"Odd": [face("Odd") | nulls]}}))
+    [card] = make_cards(read_atomic_cards(path), [])
+    assert (card.type_line, card.layout, card.mana_value) == ("", "normal", 0)
+    assert (card.commander_legality, card.duel_legality) == ("legal", "not_legal")

@@ -71,7 +71,7 @@ class _Printings(Struct, rename="camel", gc=False):
     """A printing, or a set or deck that holds some."""
 
     name: str = ""
-    language: str = "English"
+    language: str | None = None
     flavor_name: str | None = None
     face_flavor_name: str | None = None
     printed_name: str | None = None
@@ -108,7 +108,7 @@ def printing_aliases(content: bytes, label: str) -> dict[str, str]:
 def _other_names(holders: Iterable[_Printings]) -> Iterator[tuple[str, str]]:
     for one in holders:
         names = [one.flavor_name, one.face_flavor_name]
-        if one.language == "English":
+        if one.language in (None, "English"):
             names += [one.printed_name, one.face_printed_name]
         faces = one.name.split(" // ")
         yield from ((name, one.name) for name in names if name and name not in (one.name, *faces))

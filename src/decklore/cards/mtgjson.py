@@ -27,12 +27,14 @@ class _File(Struct, Generic[_Data]):
 
 
 class Face(Struct, rename="camel", gc=False):
+    """MTGJSON leaves out most facts that it lacks, but writes null for a few."""
+
     name: str
-    type: str
+    type: str | None
     color_identity: list[str]
-    layout: str = "normal"
+    layout: str | None = None
     side: str = "a"
-    mana_value: float = 0.0
+    mana_value: float | None = None
     mana_cost: str = ""
     text: str = ""
     supertypes: tuple[str, ...] = ()
@@ -41,10 +43,10 @@ class Face(Struct, rename="camel", gc=False):
     keywords: tuple[str, ...] = ()
     power: str | None = None
     toughness: str | None = None
-    legalities: dict[str, str] = {}
+    legalities: dict[str, str | None] = {}
     leadership_skills: dict[str, bool] = {}
     is_game_changer: bool = False
-    identifiers: dict[str, str] = {}
+    identifiers: dict[str, str | None] = {}
     first_printing: str | None = None
     printings: list[str] = []
 
@@ -52,7 +54,7 @@ class Face(Struct, rename="camel", gc=False):
 class CardSet(Struct, rename="camel"):
     code: str
     release_date: date | None = None
-    type: str = ""
+    type: str | None = None
 
 
 def read_atomic_cards(path: Path) -> dict[str, list[Face]]:
@@ -90,7 +92,7 @@ def _distinct_cards(atomic: Mapping[str, list[Face]]) -> Iterator[tuple[str, lis
         # A playtest card can share a real card's key: the one legal somewhere takes each side.
         by_side = {
             face.side: face
-            for face in sorted(objects, key=lambda face: len(face.legalities))
+            for face in sorted(objects, key=lambda face: sum(map(bool, face.legalities.values())))
             if face.layout != "reversible_card"
         }
         if by_side and not rebalanced:
@@ -117,12 +119,12 @@ def _card(card_id: int, name: str, faces: list[Face], released: date | None) -> 
         card_id=card_id,
         name=name,
         identity=identity_of(front.color_identity),
-        mana_value=front.mana_value,
+        mana_value=front.mana_value or 0.0,
         mana_cost=" // ".join(face.mana_cost for face in faces) if split else front.mana_cost,
-        type_line=" // ".join(face.type for face in faces),
+        type_line=" // ".join(face.type or "" for face in faces),
         rules_text="\n//\n".join(face.text for face in faces),
         released=released,
-        layout=front.layout,
+        layout=front.layout or "normal",
         supertypes=front.supertypes,
         types=front.types,
         subtypes=front.subtypes,
@@ -134,8 +136,8 @@ def _card(card_id: int, name: str, faces: list[Face], released: date | None) -> 
             [kind for face in played_faces for kind in face.types],
             [kind for face in played_faces for kind in face.subtypes],
         ),
-        commander_legality=legalities.get("commander", "not_legal").lower(),
-        duel_legality=legalities.get("duel", "not_legal").lower(),
+        commander_legality=(legalities.get("commander") or "not_legal").lower(),
+        duel_legality=(legalities.get("duel") or "not_legal").lower(),
         can_lead=front.side == "a" and front.leadership_skills.get("commander", False),
         is_game_changer=front.is_game_changer,
         oracle_id=front.identifiers.get("scryfallOracleId"),
