@@ -20,10 +20,11 @@ from pathlib import Path
 def _create_tables(database: Path) -> None:
     """From Prefect's models, since replaying its migrations takes longer than all the rest."""
     from prefect.server.database.orm_models import Base
-    from sqlalchemy import URL, create_engine
+    from sqlalchemy import URL, NullPool, create_engine
     from sqlalchemy.schema import CreateIndex, CreateTable
 
-    with create_engine(URL.create("sqlite", database=str(database))).begin() as connection:
+    engine = create_engine(URL.create("sqlite", database=str(database)), poolclass=NullPool)
+    with engine.begin() as connection:
         for table in Base.metadata.tables.values():
             connection.execute(CreateTable(table))
             # Some are declared twice, which `create_all` stumbles on.
@@ -36,12 +37,19 @@ def _serve(home: Path, listener: socket.socket) -> None:
     gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
+    from prefect.settings import temporary_settings
 
-    _create_tables(home / "prefect.db")
-    server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="error"))
-    gc.freeze()
-    gc.enable()
-    asyncio.run(server.serve([listener]))
+    database = home / "prefect.db"
+    try:
+        _create_tables(database)
+    except Exception:
+        # The models are private to Prefect, so with a later release its migrations may be needed.
+        database.unlink(missing_ok=True)
+    with temporary_settings({"server.database.migrate_on_start": not database.exists()}):
+        server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="error"))
+        gc.freeze()
+        gc.enable()
+        asyncio.run(server.serve([listener]))
 
 
 def _main() -> None:
@@ -54,7 +62,6 @@ def _main() -> None:
     os.chdir(home)
     os.environ.update(
         PREFECT_HOME=str(home),
-        PREFECT_SERVER_DATABASE_MIGRATE_ON_START="false",
         PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
         PREFECT_SERVER_UI_ENABLED="false",
     )

@@ -3,13 +3,16 @@
 import asyncio
 import hashlib
 import socket
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import httpx
-from prefect import State
+from prefect import State, get_client
+from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
 from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+from prefect.exceptions import ObjectNotFound
 from prefect.schedules import Cron, Schedule
 from prefect.server.schemas.schedules import CronSchedule
 
@@ -33,11 +36,13 @@ def serve(
     data = folder.root.resolve()
     # Schedules of different folders may share a server, and must not replace each other.
     place = hashlib.sha256(f"{socket.gethostname()}:{data}".encode()).hexdigest()[:8]
+    name = f"folder-{place}"
     with prefect_server():
         say(f"Refreshing {data} on {cron!r}, from {first_run:%Y-%m-%d %H:%M %Z}. Ctrl-C stops it.")
         try:
+            _free_slot(name)
             refresh.with_options(on_failure=[_say_why], on_crashed=[_say_why]).serve(
-                name=f"folder-{place}",
+                name=name,
                 description=f"Refreshes {data}.",
                 schedule=schedule,
                 parameters={"data": str(data), "max_decks": max_decks, "minutes": minutes},
@@ -49,6 +54,19 @@ def serve(
                 f"the schedule has stopped, since its Prefect server failed ({error!r}). "
                 "Check the server, then run this again."
             ) from error
+
+
+def _free_slot(name: str) -> None:
+    """Take back the slot of a run that died with its server, or every later run is skipped.
+
+    By default Prefect keeps taken slots in its database, but their expiry only in memory. Should
+    the run be alive after all, the folder's lock still keeps the next one out.
+    """
+    with suppress(ObjectNotFound), get_client(sync_client=True) as client:
+        limit = client.read_deployment_by_name(f"{refresh.name}/{name}").global_concurrency_limit
+        if limit and limit.active_slots:
+            freed = GlobalConcurrencyLimitUpdate(active_slots=0)
+            client.update_global_concurrency_limit(limit.name, freed)
 
 
 def _schedule(cron: str, timezone: str) -> tuple[Schedule, datetime]:

@@ -48,6 +48,27 @@ def test_a_scheduled_run_fires_and_those_due_meanwhile_are_skipped(command, fold
     assert server.client.read_deployment(running.deployment_id).paused
 
 
+def test_a_run_that_died_with_its_server_does_not_keep_the_slot(folder, server, monkeypatch):
+    from prefect import Flow
+    from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
+
+    from decklore.flows.schedule import serve
+
+    limits = []
+
+    def only_deploy(flow, name, global_limit, **_):
+        deployment_id = flow.to_deployment(name, concurrency_limit=global_limit).apply()
+        limits.append(server.client.read_deployment(deployment_id).global_concurrency_limit)
+
+    monkeypatch.setattr(Flow, "serve", only_deploy)
+    serve(folder, "0 3 * * *", "UTC", None, None)
+    taken = GlobalConcurrencyLimitUpdate(active_slots=1)
+    server.client.update_global_concurrency_limit(limits[0].name, taken)
+    serve(folder, "0 3 * * *", "UTC", None, None)
+
+    assert (limits[1].id, limits[1].limit, limits[1].active_slots) == (limits[0].id, 1, 0)
+
+
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
