@@ -29,13 +29,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.has-decklore: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing decklore into .venv. The first time, this takes a minute or two."
+	@echo "Installing decklore into .venv. The first time, this takes a few minutes."
 	$(INSTALL) -e .
 	$(COMPILE)
 	@touch $@
 
 .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing decklore[$*] into .venv. The first time, this takes a minute or two."
+	@echo "Installing decklore[$*] into .venv. The first time, this takes a few minutes."
 	$(INSTALL) -e ".[$*]"
 	$(COMPILE)
 	@touch $@ .venv/.has-decklore

@@ -1,11 +1,11 @@
 """The build flow, with its heavy stages on a Dask cluster."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from prefect import flow
 
 from decklore.build import pipeline
+from decklore.build.jobs import Progress
 from decklore.flows.cluster import connected
 from decklore.flows.progress import listener, say
 from decklore.flows.server import prefect_server
@@ -20,9 +20,7 @@ def build(data: Path, address: str) -> BuildSummary:
         return pipeline.build(DataFolder(data), cluster.mapper(), say)
 
 
-def build_on_cluster(
-    folder: DataFolder, address: str, progress: Callable[[str], None]
-) -> BuildSummary:
+def build_on_cluster(folder: DataFolder, address: str, progress: Progress) -> BuildSummary:
     """Run the flow, but check the folder and the cluster before waiting for a Prefect server."""
     token = listener.set(progress)
     try:

@@ -17,7 +17,7 @@ from decklore.errors import DeckloreError
 from decklore.flows.build import build
 from decklore.flows.progress import CrawlTicker, say
 from decklore.flows.summary import Step, as_markdown, as_text
-from decklore.report.site import write_report
+from decklore.report.site import current_report, write_report
 from decklore.settings import Settings, load_settings
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
@@ -116,8 +116,7 @@ def _build(folder: DataFolder, cluster: str | None) -> str:
 
 @task(name="report", task_run_name="report", cache_policy=NO_CACHE, retries=0)
 def _report(folder: DataFolder) -> str:
-    index = folder.report / "index.html"
-    if not index.exists() or index.stat().st_mtime < folder.database.stat().st_mtime:
+    if not (index := current_report(folder)):
         say("Writing the report")
         index = write_report(folder)
     return str(index)

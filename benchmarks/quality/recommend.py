@@ -12,7 +12,6 @@ from decklore.analytics.ease import gram, ridge_inverse
 from decklore.analytics.matrix import DeckMatrix, day_numbers, identity_masks
 from decklore.analytics.recommend.fit import card_facts, fit_recommender, text_vectors
 from decklore.analytics.recommend.model import one_thread
-from decklore.analytics.roles import card_roles
 from decklore.build.jobs import map_locally
 from decklore.build.recommender import LESSONS, invert
 
@@ -36,7 +35,7 @@ class Task:
 def rows(corpus):
     cards = corpus.cards
     text = text_vectors(corpus.features.phrases.holders)
-    facts = card_facts(cards, card_roles(cards), text, corpus.format)
+    facts = card_facts(cards, cards["roles"], text, corpus.format)
     task = hide_cards(*split(corpus.matrix), facts)
     baselines = {
         "popularity": popularity,

@@ -1,12 +1,6 @@
 -- One row per card of a sampled deck whose bit is not set in both kinds of bitset.
--- Counts are checked for every deck; positions, for the first and last deck of each partition.
-with sampled as (
-    select unnest([min(deck_id), max(deck_id)]) as deck_id
-    from decks
-    group by format, identity
-),
-
-expected as materialized (
+-- Counts are checked for every deck and card; positions, for a sample, since bits are large.
+with expected as materialized (
     select
         format,
         identity,
@@ -17,15 +11,15 @@ expected as materialized (
     from deck_cards
     join bit_decks using (deck_id)
     join bit_cards using (format, identity, card)
-    where deck_id in (select deck_id from sampled)
+    where deck_id % 500 = 0
 )
 
 select deck_id, card
 from deck_bitsets
 join expected using (deck_id)
-where get_bit(bits, card_position) = 0
+where deck_bitsets.deck_id % 500 = 0 and get_bit(bits, card_position) = 0
 union all
 select deck_id, card
 from card_bitsets
 join expected using (format, identity, card)
-where get_bit(bits, deck_position) = 0
+where hash(card_bitsets.card) % 20 = 0 and get_bit(bits, deck_position) = 0

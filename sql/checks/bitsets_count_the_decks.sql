@@ -1,15 +1,16 @@
 -- One row per card in a partition on whose number of decks deck_cards, popularity and
 -- card_bitsets do not agree.
 with counted_by_id as (
-    select decks.format, decks.identity, deck_card_ids.card_id, count(*) as decks
+    select bit_decks.deck_id - bit_decks.position as first_deck, card_id, count(*) as decks
     from internal.deck_card_ids
-    join decks using (deck_id)
-    group by decks.format, decks.identity, deck_card_ids.card_id
+    join bit_decks using (deck_id)
+    group by first_deck, card_id
 ),
 
 counted as (
-    select counted_by_id.format, counted_by_id.identity, cards.name as card, counted_by_id.decks
+    select decks.format, decks.identity, cards.name as card, counted_by_id.decks
     from counted_by_id
+    join decks on decks.deck_id = first_deck
     join cards using (card_id)
 ),
 

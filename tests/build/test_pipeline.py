@@ -148,10 +148,19 @@ def test_a_build_that_fails_its_checks_leaves_the_last_one(tiny, monkeypatch):
     assert not tiny.staging.exists()
 
 
+def test_a_build_never_deletes_a_file_that_is_not_its_own(tiny):
+    tiny.parquet.mkdir()
+    (tiny.parquet / "mine.parquet").write_text("precious")
+    with pytest.raises(DeckloreError, match=r"mine\.parquet is not decklore's"):
+        build(tiny)
+    assert (tiny.parquet / "mine.parquet").read_text() == "precious"
+
+
 FAULTS = {
     "bits_are_in_place": "update bit_cards set position = position // 2",
     "bitsets_count_the_cards": "delete from internal.deck_card_ids where rowid = 7",
     "bitsets_count_the_decks": "update popularity set decks = decks + 1 where rowid = 7",
+    "deck_ids_are_consecutive": "update bit_decks set position = position + 1 where rowid = 7",
     "decks_add_up": "delete from rejections where reason = 'size'",
     "keys_are_unique": "insert into decks from decks limit 1",
 }

@@ -22,6 +22,10 @@ def test_a_scheduled_run_fires_and_those_due_meanwhile_are_skipped(command, fold
     def in_state(name):
         return [run for run in runs() if run.state_name == name]
 
+    def final_state(run):
+        state = server.client.read_flow_run(run.id).state
+        return state.is_final() and state
+
     every_few_seconds = "* * * * * */4"
     with subprocess.Popen(
         [*command, "schedule", "--cron", every_few_seconds, "--data", folder.root],
@@ -34,13 +38,14 @@ def test_a_scheduled_run_fires_and_those_due_meanwhile_are_skipped(command, fold
             eventually(lambda: schedule.poll() or (in_state("Running") and in_state("Cancelled")))
             [running] = in_state("Running")
             skipped_one.set()
-            eventually(lambda: server.client.read_flow_run(running.id).state.is_final())
+            # Read now: a runner that is shut down cancels runs whose process has yet to exit.
+            ending = eventually(lambda: final_state(running))
         finally:
             skipped_one.set()
             schedule.terminate()
         said = schedule.communicate()[0]
 
-    assert server.client.read_flow_run(running.id).state.is_completed(), said
+    assert ending.is_completed(), said
     assert (schedule.returncode, "Traceback" in said) == (0, False), said
     assert "5 new decks" in said
     with decklore.open(folder.root) as corpus:

@@ -5,15 +5,15 @@ import sys
 import httpx
 import pytest
 
-pytestmark = pytest.mark.xdist_group("prefect")
 
-
+@pytest.mark.xdist_group("prefect")
 def test_the_private_server_needs_its_password(server):
     address = f"{server.environment['PREFECT_API_URL']}/flows/filter"
 
     assert httpx.post(address, json={}).status_code == 401
 
 
+@pytest.mark.xdist_group("prefect")
 def test_telemetry_is_off_on_both_sides(server):
     from prefect.settings import get_current_settings
 

@@ -7,6 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from decklore.analytics.matrix import DeckMatrix
+from decklore.analytics.roles import card_roles
 from decklore.cards.card import Card
 from decklore.cards.frame import card_frame
 from decklore.cards.mana import produced_mana
@@ -41,7 +42,8 @@ def card(name, text="", type_line="Instant", identity="C", **facts):
 
 
 def frame(*cards):
-    return card_frame([Card(card_id=number, **facts) for number, facts in enumerate(cards)])
+    rows = card_frame([Card(card_id=number, **facts) for number, facts in enumerate(cards)])
+    return rows.with_columns(card_roles(rows))
 
 
 def deck(*names, **facts):

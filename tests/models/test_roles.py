@@ -42,6 +42,12 @@ def test_roles_are_read_from_the_rules():
     assert dict(zip(ROLES, roles.to_list(), strict=True)) == ROLES
 
 
+def test_a_land_on_the_back_is_no_ramp():
+    text = "Destroy target creature.\n//\n{T}: Add {B}."
+    spell = card("Test // Mire", text, "Instant // Land", layout="modal_dfc", types=["Instant"])
+    assert card_roles(frame(spell)).to_list() == [["removal"]]
+
+
 def test_a_land_is_only_a_land():
     land = card("Test", "{T}: Add {C}.\n{5}, {T}: Draw two cards.", "Land")
     assert card_roles(frame(land)).to_list() == [["land"]]

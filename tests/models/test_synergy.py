@@ -1,3 +1,5 @@
+from unittest import mock
+
 import duckdb
 import numpy as np
 import polars as pl
@@ -58,7 +60,8 @@ def test_counts_and_inverse_match_the_plain_formulas(seed, decks, cards):
     rng = np.random.default_rng(seed)
     plays, weights = rng.integers(0, 2, (decks, cards)), rng.choice([0.1, 0.5, 1], decks)
     matrix = deck_matrix(plays, weights)
-    assert (ease.gram(matrix.plays) == plays.T @ plays).all()
+    with mock.patch.multiple(ease, _ROWS_AT_ONCE=5, _DECKS_AT_ONCE=7):
+        assert (ease.gram(matrix.plays) == plays.T @ plays).all()
     assert ease.weighted_counts(matrix) == pytest.approx(weights @ plays, abs=1e-4)
     weighted = ease.gram(matrix.plays) - ease.gram(ease.discounts(matrix))
     plain = np.linalg.inv(plays.T * weights @ plays + 3 * np.eye(cards))

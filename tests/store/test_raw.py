@@ -61,6 +61,8 @@ def test_a_newer_copy_supersedes_and_an_older_does_not(folder):
     assert store.add([copy(2022)]) == Added(changed=1)
     assert store.add([copy(2021)]) == Added(outdated=1)
     assert [row["cards"][0] for row in stored_rows(folder)] == ["2022"]
+    store.add([copy(2024), copy(2023)])
+    assert [row["cards"][0] for row in stored_rows(folder)] == ["2024"]
 
 
 @pytest.mark.parametrize("batch_decks", [6, 25_000])

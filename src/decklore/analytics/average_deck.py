@@ -20,7 +20,7 @@ _MANA = f"{COLOURS}C"
 
 
 @dataclass(frozen=True)
-class CardFacts:
+class SlotFacts:
     """A row for each card."""
 
     types: Ints
@@ -31,7 +31,7 @@ class CardFacts:
     produces: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, cards: pl.DataFrame, copy_limits: Ints) -> "CardFacts":
+    def of(cls, cards: pl.DataFrame, copy_limits: Ints) -> "SlotFacts":
         has_type = [cards["types"].list.contains(name) for name in TYPES[1:-1]]
         return cls(
             np.column_stack([cards["is_basic"], *has_type, np.ones(cards.height)]).argmax(axis=1),
@@ -42,7 +42,7 @@ class CardFacts:
 
 
 def average_deck(
-    ranked: Ints, chosen: Floats, type_means: Floats, size: int, lands: int, facts: CardFacts
+    ranked: Ints, chosen: Floats, type_means: Floats, size: int, lands: int, facts: SlotFacts
 ) -> dict[int, int]:
     """The copies of each card, in a deck of `size` cards without its commanders.
 
@@ -72,7 +72,7 @@ def average_deck(
 
 
 def _basics(
-    ranked: Ints, chosen: Floats, symbols: Ints, count: int, facts: CardFacts
+    ranked: Ints, chosen: Floats, symbols: Ints, count: int, facts: SlotFacts
 ) -> dict[int, int]:
     """The likeliest basic land of each colour, in proportion to the symbols that it pays for."""
     if not len(ranked):

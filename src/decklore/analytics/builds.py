@@ -9,7 +9,7 @@ from decklore.analytics.matrix import Flags, Floats, Ints
 
 LEAST_BUILD_DECKS = 30
 
-_MOST_SAMPLED = 2_000
+_MOST_SAMPLED = 1_000
 _PERIOD_DECKS = 50
 _OPTIONAL_SHARES = (0.05, 0.85)
 _LEAST_CARD_DECKS = 5

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 from scipy.sparse import csr_array, diags_array
 
-from decklore.analytics.matrix import DeckMatrix, Floats, Ints
+from decklore.analytics.matrix import DeckMatrix, Floats, Ints, count_cards
 
 Singles = NDArray[np.float32]
 
 _ROWS_AT_ONCE = 512
+_DECKS_AT_ONCE = 10_000
 
 
 def most_played(counts: Ints, least: int, limit: int) -> Ints:
@@ -23,13 +24,22 @@ def most_played(counts: Ints, least: int, limit: int) -> Ints:
 
 def gram(plays: csr_array) -> Singles:
     """XᵀX, dense. It adds up over shards of decks, and is exact up to 16 million of them."""
-    plays = plays.astype(np.float32)
+    # Most meetings are among the few commonest cards, which are dense enough for BLAS.
+    order = np.argsort(-count_cards(plays), kind="stable")
+    plays = plays[:, order].astype(np.float32)
+    product = np.zeros((len(order),) * 2, np.float32)
+    common = plays[:, :_ROWS_AT_ONCE]
+    for start in range(0, plays.shape[0], _DECKS_AT_ONCE):
+        dense = common[start : start + _DECKS_AT_ONCE].toarray()
+        product[:_ROWS_AT_ONCE, :_ROWS_AT_ONCE] += dense.T @ dense
+    # Of the rest, only the blocks up to the diagonal are counted.
     by_card = csr_array(plays.T)
-    product = np.empty((plays.shape[1],) * 2, np.float32)
-    for start in range(0, len(product), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        product[rows] = (by_card[rows] @ plays).toarray()
-    return product
+    for start in range(_ROWS_AT_ONCE, len(order), _ROWS_AT_ONCE):
+        rows, stop = slice(start, start + _ROWS_AT_ONCE), start + _ROWS_AT_ONCE
+        product[rows, :stop] = (by_card[rows] @ plays[:, :stop]).toarray()
+        product[:start, rows] = product[rows, :start].T
+    places = np.argsort(order)
+    return product.take(places, axis=0).take(places, axis=1, out=product, mode="clip")
 
 
 def discounts(decks: DeckMatrix) -> csr_array:

@@ -62,6 +62,12 @@ def identity_masks(identities: pl.Series) -> NDArray[np.uint8]:
     return identities.replace_strict(MASKS, return_dtype=pl.UInt8).to_numpy()
 
 
+def legal_cards(cards: pl.DataFrame, format: str) -> Flags:
+    """Which cards may be among a deck's hundred today."""
+    legality = cards["duel_legality" if format == "duel" else "commander_legality"]
+    return legality.is_in(["legal", "restricted"]).to_numpy()
+
+
 def day_numbers(dates: pl.Series) -> Ints:
     """Days since 1970, with an unknown date as the earliest."""
     return dates.cast(pl.Int64).fill_null(0).to_numpy()

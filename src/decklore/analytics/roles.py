@@ -88,8 +88,13 @@ def card_roles(cards: pl.DataFrame) -> pl.Series:
     roles = [pl.when(is_land).then(pl.lit("land"))] + [
         pl.when(~is_land & says).then(pl.lit(role)) for role, says in has_role.items()
     ]
+    # A land on a spell's back is played as the turn's land, which is no ramp.
+    land_on_back = (pl.col("layout") == "modal_dfc") & pl.col("type_line").str.contains("// .*Land")
+    front = text.str.split("\n//\n").list.first()
     return (
-        cards.select("is_land", text=plain_text(cards).str.replace_all(_any_of(_DECOYS), " "))
+        cards.with_columns(text=plain_text(cards))
+        .with_columns(pl.when(land_on_back).then(front).otherwise(text))
+        .select("is_land", text.str.replace_all(_any_of(_DECOYS), " "))
         .select(roles=pl.concat_list(roles).list.drop_nulls())
         .to_series()
     )

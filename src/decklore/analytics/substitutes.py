@@ -8,13 +8,9 @@ import polars as pl
 from scipy.sparse import csr_array, diags_array
 
 from decklore.analytics.ease import Singles, most_played
-from decklore.analytics.matrix import DeckMatrix, Floats, Ints
+from decklore.analytics.matrix import DeckMatrix, Floats, Ints, legal_cards
 from decklore.analytics.profiles import card_columns, coherence, deck_profiles
-from decklore.analytics.roles import card_roles
 from decklore.analytics.rules_text import Phrases, card_phrases
-
-SAME_JOB = 0.6
-"""From this score up, one card can usually stand in for the other."""
 
 _KEPT = 20
 _WELL_PLAYED_DECKS = 20
@@ -33,7 +29,7 @@ class _Blend:
     together: float
     traits: dict[str, float]
     power: int = 1
-    """Of the weighted mean. It leaves the order alone, and sets where `SAME_JOB` falls."""
+    """Of the weighted mean. It leaves the order alone, and sets where "the same job" falls."""
 
 
 _SPELLS = _Blend(0.60, 0.15, 0.11, {"colours": 0.04, "cost": 0.04, "types": 0.03, "roles": 0.03})
@@ -74,7 +70,7 @@ class CardFeatures:
         land = pl.when("is_land")
         spell_types = pl.col("types").list.eval(pl.element().replace("Sorcery", "Instant"))
         traits = cards.select(
-            card_roles(cards),
+            "roles",
             colours=land.then("produces").otherwise("identity").str.extract_all("[WUBRG]"),
             # As sets {0, ..., n}, two costs overlap by the ratio of one to the other.
             cost=pl.int_ranges(pl.col("mana_value").clip(0, 8).cast(pl.Int8) + 1),
@@ -87,8 +83,7 @@ class CardFeatures:
 def similar_cards(decks: DeckMatrix, features: CardFeatures, format: str) -> pl.DataFrame:
     """`card_id, other_id, score, rank`: every card's best substitutes among well-played cards."""
     cards, counts, columns = features.cards, decks.card_counts(), card_columns(decks)
-    legality = cards["duel_legality" if format == "duel" else "commander_legality"]
-    is_legal = legality.is_in(["legal", "restricted"]).to_numpy()
+    is_legal = legal_cards(cards, format)
     asked = np.flatnonzero(is_legal | (counts > 0))
     answers = _well_played(counts * (is_legal & ~cards["is_basic"].to_numpy()))
     spell_weights, land_weights = _phrase_weights(

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from decklore.analytics import SAME_JOB
 from decklore.analytics.ease import Singles, discounts, weighted_counts
 from decklore.analytics.matrix import DeckMatrix, Flags, Floats, Ints, day_numbers, identity_masks
 from decklore.analytics.mechanics import Mechanics
-from decklore.analytics.substitutes import SAME_JOB
 
 MIN_DECKS = 20
 

@@ -11,8 +11,10 @@ from scipy.sparse import csr_array, vstack
 
 from decklore.analytics.matrix import DeckMatrix
 from decklore.analytics.precons import closest_precons
+from decklore.analytics.roles import card_roles
+from decklore.build.card_rules import CardRules
 from decklore.build.jobs import Mapper, map_locally
-from decklore.build.screen import CardRules, screen
+from decklore.build.screen import screen
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import card_frame
 from decklore.decks.record import PRECON_SOURCE
@@ -79,6 +81,7 @@ def accept_decks(folder: DataFolder, mapper: Mapper = map_locally) -> Accepted:
         shape=quantities.shape,
     )
     cards = card_frame(catalog.cards)
+    cards = cards.with_columns(card_roles(cards))
     copies = passed.join(
         kept.select("deck_id", original="row", kept_source="source", kept_id="source_id"),
         on="original",

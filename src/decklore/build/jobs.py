@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol, TypeVar
 
+Progress = Callable[[str], None]
+"""Told the name of each stage as it starts."""
+
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 

@@ -1,19 +1,15 @@
 """The build steps that learn from the decks: substitutes, quality, synergy and the recommender."""
 
-from collections.abc import Callable
-
 from decklore.analytics.substitutes import CardFeatures
 from decklore.build.accepted import Accepted
-from decklore.build.jobs import Mapper
+from decklore.build.jobs import Mapper, Progress
 from decklore.build.recommender import recommender_tables
 from decklore.build.substitutes import substitute_tables
 from decklore.cards.frame import with_names
 from decklore.store.publish import Staging
 
 
-def add_models(
-    staging: Staging, accepted: Accepted, mapper: Mapper, progress: Callable[[str], None]
-) -> None:
+def add_models(staging: Staging, accepted: Accepted, mapper: Mapper, progress: Progress) -> None:
     by_format, cards = accepted.by_format(), accepted.cards
     progress("Finding substitutes")
     features = CardFeatures.of(cards)

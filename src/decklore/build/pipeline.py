@@ -1,17 +1,17 @@
 """The build: a pure function from the raw store to the published tables."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from decklore.analytics.inclusion import card_shares, commander_cards
-from decklore.analytics.roles import card_roles
 from decklore.build.accepted import Accepted, accept_decks
-from decklore.build.jobs import Mapper, map_locally
+from decklore.build.jobs import Mapper, Progress, map_locally
 from decklore.build.models import add_models
 from decklore.build.partitions import add_partitions
 from decklore.build.profiles import add_profiles
@@ -26,26 +26,26 @@ from decklore.store.publish import Staging, publishing
 from decklore.store.published import BuildSummary, build_summary
 from decklore.store.raw import RawStore
 
-Progress = Callable[[str], None]
-
 _DECKS_AT_ONCE = 25_000
 
 
 def build(
     folder: DataFolder, mapper: Mapper = map_locally, progress: Progress = lambda stage: None
 ) -> BuildSummary:
-    """Build and publish. `progress` is told the name of each stage as it starts."""
     with folder.writing():
         progress("Resolving names and applying the rules")
         accepted = accept_decks(folder, mapper)
         with publishing(folder) as staging:
             progress(f"Storing {len(accepted.matrix):,} accepted decks")
-            staging.insert("cards", accepted.cards.with_columns(card_roles(accepted.cards)))
+            staging.insert("cards", accepted.cards)
             _add_decks(staging, accepted)
             progress("Measuring popularity and influence")
-            add_partitions(staging, accepted, mapper)
-            _add_inclusion(staging, accepted)
-            add_profiles(staging, accepted)
+            # The products here are many and small, and idle BLAS threads spin between them.
+            with threadpool_limits(1, "blas"):
+                add_partitions(staging, accepted, mapper)
+                progress("Profiling cards and commanders")
+                _add_inclusion(staging, accepted)
+                add_profiles(staging, accepted)
             add_models(staging, accepted, mapper, progress)
             raw_decks = RawStore(folder).current("digest")
             staging.insert(

@@ -7,12 +7,11 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from decklore.analytics.average_deck import TYPES, CardFacts, average_deck
+from decklore.analytics.average_deck import TYPES, SlotFacts, average_deck
 from decklore.analytics.builds import LEAST_BUILD_DECKS, find_builds
-from decklore.analytics.matrix import DeckMatrix, Flags, day_numbers, identity_masks
+from decklore.analytics.matrix import DeckMatrix, Flags, day_numbers, identity_masks, legal_cards
 from decklore.analytics.norms import role_norms, spell_role_counts
 from decklore.analytics.picks import chosen_counts, pick_chances, usual_chances
-from decklore.analytics.roles import card_roles
 from decklore.analytics.trends import card_history, card_trends
 from decklore.build.accepted import Accepted
 from decklore.cards.frame import with_names
@@ -36,13 +35,13 @@ def add_profiles(staging: Staging, accepted: Accepted) -> None:
     content = msgspec.msgpack.encode(accepted.catalog)
     staging.insert("internal.catalog", pl.DataFrame({"content": [content]}))
 
-    cards, roles = accepted.cards, card_roles(accepted.cards)
-    facts = CardFacts.of(cards, np.array(list(map(copy_limit, accepted.catalog.cards))))
+    cards, roles = accepted.cards, accepted.cards["roles"]
+    facts = SlotFacts.of(cards, np.array(list(map(copy_limit, accepted.catalog.cards))))
     lands = _land_counts(accepted, facts)
     for format, decks in accepted.by_format().items():
         history = card_history(decks, cards)
         counts = spell_role_counts(decks, roles).with_columns(land=lands[decks.decks["deck_id"]])
-        is_legal = np.array([not card.is_banned(format) for card in accepted.catalog.cards])
+        is_legal = legal_cards(cards, format)
         tables = [
             ("card_history", with_names(history, cards)),
             ("card_trends", with_names(card_trends(history), cards)),
@@ -54,7 +53,7 @@ def add_profiles(staging: Staging, accepted: Accepted) -> None:
             staging.insert(table, rows.with_columns(format=pl.repeat(format, pl.len())))
 
 
-def _land_counts(accepted: Accepted, facts: CardFacts) -> pl.Series:
+def _land_counts(accepted: Accepted, facts: SlotFacts) -> pl.Series:
     """The hundred less its spells, which holds for a list without quantities too.
 
     Null if such a list has a spell of which a deck may play several.
@@ -67,7 +66,7 @@ def _land_counts(accepted: Accepted, facts: CardFacts) -> pl.Series:
 
 
 def _commander_tables(
-    decks: DeckMatrix, cards: pl.DataFrame, facts: CardFacts, is_legal: Flags, lands: pl.Series
+    decks: DeckMatrix, cards: pl.DataFrame, facts: SlotFacts, is_legal: Flags, lands: pl.Series
 ) -> Iterator[tuple[str, pl.DataFrame]]:
     # Arrays inside the loop: thousands of small frames would take longer than the arithmetic.
     usual, released = usual_chances(decks, cards), day_numbers(cards["released"])

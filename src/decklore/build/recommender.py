@@ -13,7 +13,6 @@ from decklore.analytics.mechanics import Mechanics
 from decklore.analytics.recommend import Recommender
 from decklore.analytics.recommend.fit import card_facts, fit_recommender, text_vectors
 from decklore.analytics.recommend.parts import CardFacts
-from decklore.analytics.roles import card_roles
 from decklore.analytics.substitutes import CardFeatures
 from decklore.analytics.synergy import MIN_DECKS, synergies
 from decklore.build.jobs import Mapper
@@ -36,9 +35,8 @@ def recommender_tables(
     """Each table's name with some of its rows. A format without decks gets an empty model."""
     cards = features.cards
     mechanics, text = Mechanics.of(cards), text_vectors(features.phrases.holders)
-    roles = card_roles(cards)
     for format in FORMATS:
-        facts = card_facts(cards, roles, text, format)
+        facts = card_facts(cards, cards["roles"], text, format)
         model = Recommender.empty(facts)
         if decks := by_format.get(format):
             likeness = similar.filter(format=format)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from decklore.analytics.matrix import Flags, Ints
+from decklore.build.card_rules import CardRules
 from decklore.build.zones import Zone, resolve_zone
-from decklore.cards.catalog import Catalog
 from decklore.colours import IDENTITIES, MASKS
 from decklore.decks import rules
 from decklore.decks.commanders import (
@@ -23,47 +23,10 @@ from decklore.decks.commanders import (
     rulebreaker,
     spare_colours,
 )
-from decklore.decks.companions import is_companion
 
 UNKNOWN_QUANTITY = -1
 FEWEST_NAMES = 60
 """A list without quantities that has fewer names is taken for a fragment."""
-
-
-@dataclass(frozen=True)
-class CardRules:
-    """What the rules need of every card, as arrays by `card_id`."""
-
-    catalog: Catalog
-    masks: NDArray[np.uint8]
-    limits: NDArray[np.int16]
-    outside: Flags
-    companions: Flags
-    any_number: Flags
-    """Any number of copies, though not a basic land."""
-    banned: Flags
-    """A row for Commander and one for Duel Commander."""
-    released: NDArray[np.int32]
-
-    @classmethod
-    def of(cls, catalog: Catalog) -> "CardRules":
-        cards = catalog.cards
-        limits = np.array([rules.copy_limit(card) for card in cards], dtype=np.int16)
-        return cls(
-            catalog=catalog,
-            masks=np.array([MASKS[card.identity] for card in cards], dtype=np.uint8),
-            limits=limits,
-            outside=np.array([rules.stays_outside(card) for card in cards]),
-            companions=np.array([is_companion(card) for card in cards]),
-            any_number=(limits == rules.ANY_NUMBER) & ~np.array([card.is_basic for card in cards]),
-            banned=np.array(
-                [[card.is_banned(game) for card in cards] for game in ("commander", "duel")]
-            ),
-            released=pl.Series([card.released for card in cards], dtype=pl.Date)
-            .to_physical()
-            .fill_null(0)
-            .to_numpy(),
-        )
 
 
 @dataclass(frozen=True)
@@ -120,8 +83,7 @@ class _Batch:
     def _read_cards(self, lists: pa.ListArray, quantity_lists: pa.ListArray) -> None:
         entries, quantities = lists.flatten(), quantity_lists.flatten()
         names = entries.dictionary.to_pylist()
-        found = map(self.rules.catalog.find, names)
-        name_ids = np.array([card.card_id if card else -1 for card in found], dtype=np.int32)
+        name_ids = np.array(list(map(self.rules.card_id, names)), dtype=np.int32)
         spellings = entries.indices.to_numpy()
         card_ids = name_ids[spellings]
         rows = np.repeat(np.arange(len(lists), dtype=np.int32), lists.value_lengths())

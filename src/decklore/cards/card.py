@@ -9,7 +9,10 @@ _REMINDER = re.compile(r" ?\([^()]*\)")
 
 
 class Card(Struct, frozen=True, array_like=True, gc=False):
-    """One row of the `cards` table. A fact that differs by face is the front's, unless noted."""
+    """One row of the `cards` table. A fact that differs by face is the front's, unless noted.
+
+    Published databases hold these by position: add a field last, and with a default.
+    """
 
     card_id: int
     name: str

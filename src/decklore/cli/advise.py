@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from msgspec import to_builtins
 
 from decklore.cards.catalog import Catalog
-from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
+from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, FormatOption, Json
 from decklore.cli.output import err, print_json, print_table
 from decklore.cli.wording import listed, say
 from decklore.colours import COLOUR_NAMES
@@ -27,7 +27,7 @@ from decklore.words import counted, percent
 
 
 def advise(
-    file: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
+    file: Annotated[Path | None, MAY_BE_DASH] = None,
     /,
     *,
     commander: Annotated[tuple[str, ...], Parameter(negative="", show_default=False)] = (),

@@ -6,6 +6,7 @@ from decklore.cli.options import DEFAULT_DATA, Data
 from decklore.cli.output import err, out
 from decklore.settings import load_settings
 from decklore.store.folder import DataFolder
+from decklore.words import counted
 
 
 def build(*, data: Data = DEFAULT_DATA, cluster: str | None = None) -> None:
@@ -33,16 +34,16 @@ def build(*, data: Data = DEFAULT_DATA, cluster: str | None = None) -> None:
         summary = pipeline.build(folder, progress=progress)
 
     progress("Done")
-    out.print(f"Published {_counted(summary.decks)} to {folder.database}.", soft_wrap=True)
+    out.print(f"Published {_by_kind(summary.decks)} to {folder.database}.", soft_wrap=True)
     if summary.rejections:
-        out.print(f"Left out {_counted(summary.rejections)}: see `rejections`.", soft_wrap=True)
+        out.print(f"Left out {_by_kind(summary.rejections)}: see `rejections`.", soft_wrap=True)
     if summary.unresolved_names:
         out.print(
             f"Names that match no card: {summary.unresolved_names:,}. See `unresolved_names`."
         )
 
 
-def _counted(decks: dict[str, int]) -> str:
+def _by_kind(decks: dict[str, int]) -> str:
     parts = ", ".join(f"{count:,} {kind}" for kind, count in decks.items() if count)
-    total = sum(decks.values())
-    return f"{total:,} deck{'s' * (total != 1)}" + f" ({parts})" * bool(parts)
+    total = counted(sum(decks.values()), "deck")
+    return f"{total} ({parts})" if parts else total

@@ -10,7 +10,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 from rich.cells import cell_len
 
-from decklore.cli.options import DEFAULT_DATA, Data, Json
+from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import err, out
 from decklore.errors import InputError
 from decklore.questions import sql as answers
@@ -25,7 +25,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def sql(
-    query: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    query: Annotated[str, MAY_BE_DASH],
     *,
     json: Json = False,
     csv: Annotated[bool, Parameter(negative="")] = False,

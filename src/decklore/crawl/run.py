@@ -31,6 +31,7 @@ from decklore.errors import DeckloreError
 from decklore.settings import Settings, is_loopback
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
+from decklore.words import counted
 
 Outcome = Literal["done", "budget", "off", "offline", "refused", "failed", "stopped"]
 
@@ -124,7 +125,7 @@ def _run(harvest: Harvest) -> Result:
         harvest.save()
     if harvest.failures and outcome in ("done", "budget"):
         outcome = "failed"
-        problem = f"{_count(len(harvest.failures), 'page')} failed. {harvest.failures[0]}"
+        problem = f"{counted(len(harvest.failures), 'page')} failed. {harvest.failures[0]}"
     result = _result(harvest, outcome, problem, time.monotonic() - started)
     if result.ok and harvest.client.requests:
         state.last_success = now()
@@ -162,7 +163,7 @@ def _attempt(harvest: Harvest) -> tuple[Outcome, str]:
 
 def _result(harvest: Harvest, outcome: Outcome, problem: str, seconds: float) -> Result:
     added = harvest.added
-    takings = f"{_count(added.new, 'new deck')}, {added.changed:,} changed."
+    takings = f"{counted(added.new, 'new deck')}, {added.changed:,} changed."
     quiet = outcome not in ("done", "budget") and not harvest.taken
     message = " ".join([*([] if quiet else [takings]), problem, *dict.fromkeys(harvest.notes)])
     return Result(
@@ -188,7 +189,3 @@ def _printable(harvest: Harvest, message: str) -> str:
     if key := SOURCES[harvest.source].key():
         message = message.replace(key, "[key]")
     return "".join(letter if letter.isprintable() else " " for letter in message)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

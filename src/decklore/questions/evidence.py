@@ -6,6 +6,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from decklore.analytics import SAME_JOB
 from decklore.cards.card import Card
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
@@ -23,7 +24,6 @@ _SUBSTITUTES = """
     order by alike.card, rank
 """
 
-_SAME_JOB = 0.6
 _SAME_JOB_IN_A_ROLE = 0.45
 
 
@@ -126,5 +126,5 @@ class Evidence:
         return [
             pair
             for pair in (Likeness(find(card), find(other), *rest) for card, other, *rest in rows)
-            if pair.score >= _SAME_JOB or (self.roles(pair.card) and not pair.card.is_land)
+            if pair.score >= SAME_JOB or (self.roles(pair.card) and not pair.card.is_land)
         ]

@@ -18,6 +18,13 @@ _BOKEH_SCRIPTS = ("bokeh.min.js", "bokeh-api.min.js")
 _MARK = "assets/decklore.css"
 
 
+def current_report(folder: DataFolder) -> Path | None:
+    """The first page, if it was written since the last build."""
+    index = folder.report / "index.html"
+    is_current = index.exists() and index.stat().st_mtime >= folder.database.stat().st_mtime
+    return index if is_current else None
+
+
 def write_report(folder: DataFolder) -> Path:
     """Write the site aside, put it in the old one's place, and return its first page."""
     with Database(folder) as database, folder.writing():

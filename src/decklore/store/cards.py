@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 def snapshots(folder: DataFolder, kind: Kind) -> list[Path]:
     """Newest first. Each is named `KIND.NUMBER.SHA256`, after the file as it came."""
-    return sorted((folder.raw / "cards").glob(f"{kind}.*"), reverse=True)
+    return sorted((folder.raw / "cards").glob(f"{kind}.[0-9]*.*"), reverse=True)
 
 
 def snapshot_checksum(folder: DataFolder, kind: Kind) -> str | None:

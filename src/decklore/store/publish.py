@@ -16,9 +16,10 @@ from scipy.sparse import csr_array
 from decklore.analytics.bitsets import pack_rows
 from decklore.analytics.matrix import row_range
 from decklore.bundled import bundled
-from decklore.errors import DeckloreError
+from decklore.errors import DeckloreError, InputError
 from decklore.files import sync
 from decklore.store.folder import DataFolder
+from decklore.store.published import hide_progress_bar
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     # Older clients cannot open the current file format.
@@ -28,7 +29,6 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 }
 # Measured ratios do not compress, and within one transaction rows skip the write-ahead log.
 _OPENING = """
-    set enable_progress_bar = false;
     set disabled_compression_methods = 'alp,alprd';
     begin;
     create schema internal
@@ -45,9 +45,8 @@ class Staging:
 
     def insert(self, table: str, rows: pl.DataFrame | pa.Table | pa.RecordBatchReader) -> None:
         """Add rows to a table declared in `sql/`. Columns are matched by name."""
-        self._connection.register("new_rows", rows)
-        self._connection.execute(f"insert into {table} by name select * from new_rows")
-        self._connection.unregister("new_rows")
+        # DuckDB finds `rows` among the local variables. Registered, it would live until the commit.
+        self._connection.execute(f'insert into {table} by name select * from "rows"')
 
     def insert_bits(self, table: str, keys: pl.DataFrame, matrix: csr_array) -> None:
         """Add each row of a 0/1 matrix as `bits`, beside the same row of `keys`."""
@@ -100,10 +99,12 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
     """Yield empty tables to fill. They are published only if the block and the checks succeed."""
     database, parquet = folder.staging / folder.database.name, folder.staging / "parquet"
     with folder.writing():
+        _refuse_foreign(folder)
         try:
             parquet.mkdir(parents=True)
             with ExitStack() as stack:
                 connection = stack.enter_context(duckdb.connect(database, config=_CONFIG))
+                hide_progress_bar(connection)
                 connection.execute(_OPENING)
                 staging = Staging(connection, parquet, stack)
                 staging.run("internal")
@@ -122,10 +123,27 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
         except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
             raise DeckloreError(
                 f"could not publish the build in {folder.root}: {error}. The last build stays in "
-                "place. Free some space or check the folder's permissions, then build again."
+                "place. If the disk is full, free some space; then build again."
             ) from error
         finally:
             folder.settle_staging()
+
+
+def _refuse_foreign(folder: DataFolder) -> None:
+    """The parquet folder is replaced whole, so it may hold nothing but a build's tables."""
+    if not folder.parquet.exists():
+        return
+    tables = {
+        f"{script.stem}.parquet"
+        for kind in ("tables", "models")
+        for script in (bundled("sql") / kind).glob("*.sql")
+    }
+    found = folder.parquet.glob("[!.]*") if folder.parquet.is_dir() else [folder.parquet]
+    if foreign := sorted(path for path in found if path.name not in tables):
+        raise InputError(
+            f"{foreign[0]} is not decklore's, and a build replaces all of {folder.parquet}. "
+            "Move it elsewhere, then build again."
+        )
 
 
 def _swap(folder: DataFolder) -> None:

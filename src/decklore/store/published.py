@@ -55,6 +55,12 @@ class _PackedCards(Sequence[Card]):
         return list(map(self._unpack, self._packed))
 
 
+def hide_progress_bar(connection: duckdb.DuckDBPyConnection) -> None:
+    # In Jupyter without ipywidgets, the bar is already off and DuckDB refuses to set it.
+    with suppress(duckdb.InvalidInputException):
+        connection.execute("set enable_progress_bar = false")
+
+
 class Database:
     """One build, read-only. It keeps showing that build while later ones are published."""
 
@@ -75,9 +81,7 @@ class Database:
                 f"cannot open {folder.database}: {error}\nIf another program has it open for "
                 "writing, reopen it there read-only. Otherwise run `decklore build` to replace it."
             ) from error
-        # In Jupyter without ipywidgets, the bar is already off and DuckDB refuses to set it.
-        with suppress(duckdb.InvalidInputException):
-            self.connection.execute("set enable_progress_bar = false")
+        hide_progress_bar(self.connection)
 
     def __enter__(self) -> "Database":
         return self

@@ -79,7 +79,7 @@ class RawStore:
         return sorted((self._folder.raw / "decks").glob("[0-9]*.parquet"))
 
     def current(self, *columns: str) -> pl.DataFrame:
-        """One row per deck: `source`, `source_id`, these columns, and its `batch` and `row`."""
+        """One row per deck: its key, these columns (but not `cards`), its `batch` and `row`."""
         names = ["source", "source_id", *columns]
         parts = [
             pl.DataFrame(read_batch(path, names))
@@ -120,21 +120,22 @@ class RawStore:
         return added
 
     def _add_batch(self, decks: list[RawDeck], added: Added) -> None:
+        latest: dict[tuple[str, str], RawDeck] = {}
+        for deck in decks:
+            key = deck.source, deck.source_id
+            if key not in latest or not _is_outdated(deck.updated, latest[key].updated):
+                latest[key] = deck
         fresh: list[tuple[RawDeck, int]] = []
-        today = date.today()
-        for deck in {(deck.source, deck.source_id): deck for deck in decks}.values():
+        for deck in latest.values():
             digest, known = _digest(deck), self.stored(deck.source).get(deck.source_id)
-            if known is None:
-                added.new += 1
-            elif known.digest == digest:
+            if known and known.digest == digest:
                 added.unchanged += 1
-                continue
-            elif deck.updated and known.updated and deck.updated < known.updated <= today:
+            elif known and _is_outdated(deck.updated, known.updated):
                 added.outdated += 1
-                continue
             else:
-                added.changed += 1
-            fresh.append((deck, digest))
+                added.changed += known is not None
+                added.new += known is None
+                fresh.append((deck, digest))
         if fresh:
             self._write(_as_table(fresh))
         for deck, digest in fresh:
@@ -193,6 +194,11 @@ def _reading(path: Path) -> Iterator[None]:
             f"{path} is damaged ({error}). Restore it from a backup; or move it out of that folder "
             "to go on without its decks, and import or crawl them again. Nothing was changed."
         ) from error
+
+
+def _is_outdated(updated: date | None, than: date | None) -> bool:
+    """A date in the future is a mistake, and must not keep its correction out."""
+    return bool(updated and than and updated < than <= date.today())
 
 
 def _digest(deck: RawDeck) -> int:

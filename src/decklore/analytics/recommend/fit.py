@@ -8,7 +8,13 @@ import polars as pl
 from scipy.sparse import csr_array, diags_array
 
 from decklore.analytics.ease import Singles, weighted_counts
-from decklore.analytics.matrix import DeckMatrix, day_numbers, eligible_counts, identity_masks
+from decklore.analytics.matrix import (
+    DeckMatrix,
+    day_numbers,
+    eligible_counts,
+    identity_masks,
+    legal_cards,
+)
 from decklore.analytics.recommend.evidence import Evidence, View
 from decklore.analytics.recommend.model import Recommender, one_thread
 from decklore.analytics.recommend.neighbours import Deck
@@ -50,7 +56,6 @@ def text_vectors(phrases: csr_array) -> Singles:
 
 
 def card_facts(cards: pl.DataFrame, roles: pl.Series, text: Singles, format: str) -> CardFacts:
-    legality = cards["duel_legality" if format == "duel" else "commander_legality"]
     days = day_numbers(cards["released"])
     costs = cards["mana_value"].clip(0, COSTS[-1]).floor()
     groups = [
@@ -61,7 +66,7 @@ def card_facts(cards: pl.DataFrame, roles: pl.Series, text: Singles, format: str
     return CardFacts(
         identity=identity_masks(cards["identity"]),
         is_basic=cards["is_basic"].to_numpy(),
-        is_legal=legality.is_in(["legal", "restricted"]).to_numpy(),
+        is_legal=legal_cards(cards, format),
         released=_years(days),
         release=np.unique(days, return_inverse=True)[1].astype(np.int16),
         groups=np.column_stack(groups),
