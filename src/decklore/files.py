@@ -50,7 +50,7 @@ def label_of(path: Path) -> str:
 def open_file(path: Path) -> Iterator[io.BufferedReader]:
     """Open a file, or standard input for `-`, so that its start can be peeked at."""
     if path == STANDARD_INPUT:
-        stream = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
+        stream: io.BufferedReader = io.BufferedReader(cast(Any, sys.stdin.buffer))
         try:
             yield stream
         finally:

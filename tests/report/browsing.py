@@ -43,9 +43,7 @@ class Visitor:
     def click_card(self, name):
         """With the mouse, on the spot of the canvas where the card is in view."""
         # The last change of view must be drawn, and two quick clicks are one double tap.
-        self.page.evaluate(
-            "new Promise(done => requestAnimationFrame(() => setTimeout(done, 500)))"
-        )
+        self.page.evaluate("new Promise(go => requestAnimationFrame(() => setTimeout(go, 500)))")
         x, y = self.page.evaluate(
             """name => {
                 const card = graphPlot.graph.cards.find(card => card.card === name);

@@ -32,7 +32,9 @@ _DECKS_AT_ONCE = 25_000
 def build(
     folder: DataFolder, mapper: Mapper = map_locally, progress: Progress = lambda stage: None
 ) -> BuildSummary:
-    with folder.writing():
+    # Stages run jobs side by side. BLAS's own threads would compete with them, and would make the
+    # last digits depend on the number of cores.
+    with folder.writing(), threadpool_limits(1, "blas"):
         progress("Resolving names and applying the rules")
         accepted = accept_decks(folder, mapper)
         with publishing(folder) as staging:
@@ -40,12 +42,10 @@ def build(
             staging.insert("cards", accepted.cards)
             _add_decks(staging, accepted)
             progress("Measuring popularity and influence")
-            # The products here are many and small, and idle BLAS threads spin between them.
-            with threadpool_limits(1, "blas"):
-                add_partitions(staging, accepted, mapper)
-                progress("Profiling cards and commanders")
-                _add_inclusion(staging, accepted)
-                add_profiles(staging, accepted)
+            add_partitions(staging, accepted, mapper)
+            progress("Profiling cards and commanders")
+            _add_inclusion(staging, accepted)
+            add_profiles(staging, accepted)
             add_models(staging, accepted, mapper, progress)
             raw_decks = RawStore(folder).current("digest")
             staging.insert(

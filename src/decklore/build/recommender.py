@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -12,10 +11,9 @@ from decklore.analytics.matrix import DeckMatrix, Ints, row_range
 from decklore.analytics.mechanics import Mechanics
 from decklore.analytics.recommend import Recommender
 from decklore.analytics.recommend.fit import card_facts, fit_recommender, text_vectors
-from decklore.analytics.recommend.parts import CardFacts
 from decklore.analytics.substitutes import CardFeatures
 from decklore.analytics.synergy import MIN_DECKS, synergies
-from decklore.build.jobs import Mapper
+from decklore.build.jobs import Mapper, map_locally
 from decklore.cards.frame import with_names
 from decklore.decks.record import FORMATS
 
@@ -35,14 +33,24 @@ def recommender_tables(
     """Each table's name with some of its rows. A format without decks gets an empty model."""
     cards = features.cards
     mechanics, text = Mechanics.of(cards), text_vectors(features.phrases.holders)
-    for format in FORMATS:
-        facts = card_facts(cards, cards["roles"], text, format)
-        model = Recommender.empty(facts)
-        if decks := by_format.get(format):
-            likeness = similar.filter(format=format)
-            pairs, model = _fit(decks, cards, facts, mechanics, likeness, LESSONS[format], mapper)
-            yield "synergies", with_names(pairs, cards).with_columns(format=pl.lit(format))
+    facts = {str(format): card_facts(cards, cards["roles"], text, format) for format in FORMATS}
+
+    def fit(job: tuple[str, Ints, Singles, Singles]) -> tuple[str, pl.DataFrame, Recommender]:
+        format, vocabulary, together, inverse = job
+        decks, likeness = by_format[format], similar.filter(format=format)
+        model = fit_recommender(decks, cards, facts[format], vocabulary, inverse, LESSONS[format])
+        pairs = synergies(decks, cards, mechanics, likeness, vocabulary, together, inverse)
+        return format, pairs, model
+
+    # The slowest first, on threads rather than the mapper: an inverse is too large to send about.
+    played = sorted(by_format, key=lambda format: -LESSONS[format])
+    jobs = ((format, *invert(by_format[format], cards, mapper)) for format in played)
+    for format, pairs, model in map_locally(fit, jobs):
+        yield "synergies", with_names(pairs, cards).with_columns(format=pl.lit(format))
         yield "internal.recommenders", _stored(model, format)
+    for format in FORMATS:
+        if format not in by_format:
+            yield "internal.recommenders", _stored(Recommender.empty(facts[format]), format)
 
 
 def invert(decks: DeckMatrix, cards: pl.DataFrame, mapper: Mapper) -> tuple[Ints, Singles, Singles]:
@@ -61,25 +69,6 @@ def invert(decks: DeckMatrix, cards: pl.DataFrame, mapper: Mapper) -> tuple[Ints
     np.subtract(together, weighted, out=weighted)
     # In single precision the penalty must stay above the rounding of the largest counts.
     return vocabulary, together, ridge_inverse(weighted, max(_PENALTY, len(decks) / 1_000))
-
-
-def _fit(
-    decks: DeckMatrix,
-    cards: pl.DataFrame,
-    facts: CardFacts,
-    mechanics: Mechanics,
-    similar: pl.DataFrame,
-    lessons: int,
-    mapper: Mapper,
-) -> tuple[pl.DataFrame, Recommender]:
-    vocabulary, together, inverse = invert(decks, cards, mapper)
-    # A thread rather than the mapper: both read the inverse, which is too large to send about.
-    with ThreadPoolExecutor(1) as pool:
-        pairs = pool.submit(
-            synergies, decks, cards, mechanics, similar, vocabulary, together, inverse
-        )
-        model = fit_recommender(decks, cards, facts, vocabulary, inverse, lessons)
-        return pairs.result(), model
 
 
 def _stored(model: Recommender, format: str) -> pl.DataFrame:

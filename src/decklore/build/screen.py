@@ -217,7 +217,8 @@ class _Batch:
             self._by_zone(partial(_has_ban, format=game), np.bool_)
             for game in ("commander", "duel")
         )
-        return np.where(duel, in_duel | zone_in_duel, in_commander | zone_in_commander)
+        banned: Flags = np.where(duel, in_duel | zone_in_duel, in_commander | zone_in_commander)
+        return banned
 
     def result(self) -> Screened:
         rejected = sorted(self.verdicts)

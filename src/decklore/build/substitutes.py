@@ -23,7 +23,9 @@ def substitute_tables(
             pl.DataFrame(schema=keys | {"other_id": pl.Int32, "score": float, "rank": pl.Int32}),
             pl.DataFrame(schema=keys | {"quality": float}),
         )
-    jobs = ((format, _sample(decks), features) for format, decks in by_format.items())
+    # The most varied first, since it takes longest.
+    varied = sorted(by_format.items(), key=lambda item: -np.count_nonzero(item[1].card_counts()))
+    jobs = ((format, _sample(decks), features) for format, decks in varied)
     similar, quality = zip(*mapper(_format_tables, jobs), strict=True)
     return pl.concat(similar), pl.concat(quality)
 

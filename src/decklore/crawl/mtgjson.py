@@ -23,7 +23,13 @@ from decklore.crawl.state import Checked, now, seconds_until
 from decklore.decks.formats.precons import parse_precon
 from decklore.decks.record import PRECON_SOURCE
 from decklore.files import UNFINISHED_SUFFIX, read_bytes, write_whole
-from decklore.store.cards import Kind, add_aliases, add_snapshot, snapshot_checksum, snapshots
+from decklore.store.cards import (
+    SnapshotKind,
+    add_aliases,
+    add_snapshot,
+    snapshot_checksum,
+    snapshots,
+)
 
 _MAX_BYTES = 256 << 20
 _ENDINGS = (".json.xz", ".json")
@@ -69,7 +75,7 @@ def crawl_mtgjson(harvest: Harvest) -> None:
             _names(harvest, card_set.code, 4 * _WEEK)
 
 
-def _snapshot(harvest: Harvest, kind: Kind) -> None:
+def _snapshot(harvest: Harvest, kind: SnapshotKind) -> None:
     def keep(reply: Reply) -> None:
         with _on_disk(harvest, reply) as path:
             add_snapshot(harvest.folder, kind, path)

@@ -20,9 +20,11 @@ from decklore.files import STANDARD_INPUT, label_of, open_file, read_bytes
 from decklore.importing import deck_files
 from decklore.importing.kinds import Kind, kind_of
 from decklore.importing.summary import Summary
-from decklore.store.cards import add_aliases, add_snapshot, load_catalog, snapshots
+from decklore.store.cards import SnapshotKind, add_aliases, add_snapshot, load_catalog, snapshots
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
+
+_CARD_FILES: dict[SnapshotKind, str] = {"AtomicCards": "card list", "SetList": "set list"}
 
 
 def import_paths(
@@ -109,7 +111,7 @@ class _Import:
         return copy
 
     def _add_card_lists(self) -> None:
-        for kind, what in (("AtomicCards", "card list"), ("SetList", "set list")):
+        for kind, what in _CARD_FILES.items():
             for path in self.files[kind]:
                 with self.summary.reading(path):
                     state = "stored" if add_snapshot(self.folder, kind, path) else "unchanged"

@@ -18,7 +18,7 @@ from decklore.errors import DeckloreError, InputError
 from decklore.files import write_whole
 from decklore.store.folder import DataFolder
 
-Kind = Literal["AtomicCards", "SetList"]
+SnapshotKind = Literal["AtomicCards", "SetList"]
 
 _KEPT_SNAPSHOTS = 2
 _Content = TypeVar("_Content")
@@ -26,16 +26,16 @@ _Content = TypeVar("_Content")
 logger = logging.getLogger(__name__)
 
 
-def snapshots(folder: DataFolder, kind: Kind) -> list[Path]:
+def snapshots(folder: DataFolder, kind: SnapshotKind) -> list[Path]:
     """Newest first. Each is named `KIND.NUMBER.SHA256`, after the file as it came."""
     return sorted((folder.raw / "cards").glob(f"{kind}.[0-9]*.*"), reverse=True)
 
 
-def snapshot_checksum(folder: DataFolder, kind: Kind) -> str | None:
+def snapshot_checksum(folder: DataFolder, kind: SnapshotKind) -> str | None:
     return next((path.name.split(".")[2] for path in snapshots(folder, kind)), None)
 
 
-def add_snapshot(folder: DataFolder, kind: Kind, path: Path) -> bool:
+def add_snapshot(folder: DataFolder, kind: SnapshotKind, path: Path) -> bool:
     """Keep a card or set list, unless it does not parse. False if it is the newest already."""
     content = path.read_bytes()
     checksum = hashlib.sha256(content).hexdigest()
