@@ -67,12 +67,13 @@ def load_parents(scratch: Path) -> list[Parent]:
     return parents
 
 
-def cross(parents: list[Parent], count: int, seed: int = 0) -> Iterator[dict]:
-    """Decks as lines of a corpus."""
-    rng = random.Random(seed)
+def cross(parents: list[Parent], count: int, colours: str = "") -> Iterator[dict]:
+    """Decks as lines of a corpus, each with at least these colours."""
+    rng = random.Random(0)
     by_format, by_commander, within = defaultdict(list), defaultdict(list), defaultdict(list)
     for parent in parents:
-        by_format[parent.format].append(parent)
+        if set(colours) <= set(parent.identity):
+            by_format[parent.format].append(parent)
         by_commander[parent.format, parent.commanders].append(parent)
         for identity, mask in MASKS.items():
             if not MASKS[parent.identity] & ~mask:

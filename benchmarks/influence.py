@@ -2,34 +2,35 @@
 
     python benchmarks/influence.py [DECKS]
 
-The partition is made up: 18,000 cards on a long tail, 400 of them frequent, 90 to a deck.
+The partition is made of casual decks with black and green, crossed as in crossed.py.
 """
 
 import sys
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import numpy as np
 import pyarrow as pa
+from crossed import cross, load_parents
 from scipy.sparse import csr_array, diags_array
 
 from decklore.analytics import influence
 from decklore.analytics.matrix import count_cards
 from decklore.build.jobs import map_locally
 
-CARDS, FREQUENT, DECK_CARDS = 18_000, 400, 90
-
 
 def make_partition(decks: int) -> csr_array:
-    rng = np.random.default_rng(0)
-    head = 0.9 * np.arange(1, FREQUENT + 1) ** -0.47
-    tail = 1 / np.arange(100, 100 + CARDS - FREQUENT) ** 0.9
-    chances = np.r_[head, np.minimum(tail * (DECK_CARDS - head.sum()) / tail.sum(), 0.045)]
-    counts = rng.binomial(decks, rng.permutation(chances))
-    rows = np.concatenate([rng.choice(decks, count, replace=False) for count in counts])
-    columns = np.repeat(np.arange(CARDS), counts)
-    entries = np.ones(len(rows), np.uint8), (rows.astype(np.int32), columns.astype(np.int32))
-    return csr_array(entries, shape=(decks, CARDS))
+    with TemporaryDirectory() as scratch:
+        casual = [parent for parent in load_parents(Path(scratch)) if parent.format == "commander"]
+    columns: dict[str, int] = {}
+    rows = [
+        sorted(columns.setdefault(name, len(columns)) for name in names)
+        for names in ((*deck["commanders"], *deck["cards"]) for deck in cross(casual, decks, "BG"))
+    ]
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return csr_array((np.ones(starts[-1], np.uint8), np.concatenate(rows, dtype=np.int32), starts))
 
 
 def ours(plays: csr_array):
@@ -75,7 +76,7 @@ def timed(function, *arguments, repeats: int = 1):
 def main(decks: int = 100_000) -> None:
     plays = make_partition(decks)
     frequent = np.flatnonzero(20 * count_cards(plays) >= decks)
-    print(f"{decks:,} decks, {CARDS:,} cards, {len(frequent)} frequent, {plays.nnz:,} entries")
+    print(f"{decks:,} decks, {plays.shape[1]:,} cards, {len(frequent)} frequent")
 
     pairs, seconds = timed(ours, plays, repeats=3)
     print(f"decklore          {seconds:6.2f} s")
