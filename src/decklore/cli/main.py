@@ -1,5 +1,6 @@
 """The `decklore` command: its subcommands, and errors turned into exit statuses."""
 
+import gc
 import logging
 import os
 import sys
@@ -81,6 +82,8 @@ def _explain(error: CycloptsError) -> str:
 
 
 def main() -> None:
+    # Imports and card lists make many objects that all stay, so frequent collections find nothing.
+    gc.set_threshold(100_000)
     warnings = logging.StreamHandler()
     warnings.setFormatter(logging.Formatter("warning: %(message)s"))
     logger = logging.getLogger("decklore")
