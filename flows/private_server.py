@@ -32,6 +32,15 @@ def _create_tables(database: Path) -> None:
                 connection.execute(CreateIndex(index, if_not_exists=True))
 
 
+def _needs_migrations(database: Path) -> bool:
+    """The models are private to Prefect, so with a later release the quick way may fail."""
+    try:
+        _create_tables(database)
+    except Exception:
+        database.unlink(missing_ok=True)
+    return not database.exists()
+
+
 def _serve(home: Path, listener: socket.socket) -> None:
     # Start-up makes millions of objects that all stay, so collecting would only slow it down.
     gc.disable()
@@ -39,13 +48,8 @@ def _serve(home: Path, listener: socket.socket) -> None:
     from prefect.server.api.server import create_app
     from prefect.settings import temporary_settings
 
-    database = home / "prefect.db"
-    try:
-        _create_tables(database)
-    except Exception:
-        # The models are private to Prefect, so with a later release its migrations may be needed.
-        database.unlink(missing_ok=True)
-    with temporary_settings({"server.database.migrate_on_start": not database.exists()}):
+    migrate = _needs_migrations(home / "prefect.db")
+    with temporary_settings({"server.database.migrate_on_start": migrate}):
         server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="error"))
         gc.freeze()
         gc.enable()

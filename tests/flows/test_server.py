@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import httpx
 import pytest
 
@@ -25,26 +21,13 @@ def test_telemetry_is_off_on_both_sides(server):
     assert get_current_settings().cloud.enable_orchestration_telemetry is False
 
 
-_WITH_UNUSABLE_MODELS = """
-from decklore.flows import private_server
+def test_a_half_made_database_is_left_to_prefects_migrations(tmp_path, monkeypatch):
+    from decklore.flows import private_server
 
-def fail_halfway(database):
-    database.write_text("half a database")
-    raise ImportError
+    def fail_halfway(database):
+        database.write_text("half a database")
+        raise ImportError
 
-private_server._create_tables = fail_halfway
-private_server._main()
-"""
-
-
-def test_the_private_server_falls_back_on_prefects_migrations():
-    with subprocess.Popen(
-        [sys.executable, "-c", _WITH_UNUSABLE_MODELS],
-        env={key: value for key, value in os.environ.items() if not key.startswith("PREFECT")},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-    ) as process:
-        address = f"http://127.0.0.1:{int(process.stdout.readline())}/api/flows/"
-        created = httpx.post(address, json={"name": "any"}, timeout=300, trust_env=False)
-
-    assert created.status_code == 201
+    monkeypatch.setattr(private_server, "_create_tables", fail_halfway)
+    assert private_server._needs_migrations(tmp_path / "prefect.db")
+    assert not list(tmp_path.iterdir())

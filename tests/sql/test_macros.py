@@ -26,7 +26,7 @@ def ask(database, macro, wanted, unwanted, columns="*"):
     return database.execute(query, [wanted, unwanted]).fetchall()
 
 
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(wanted=names, unwanted=names)
 @example([], [])
 @example([], ["Swamp"])

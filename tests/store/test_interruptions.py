@@ -3,6 +3,7 @@ import resource
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
@@ -123,6 +124,22 @@ def test_a_second_writer_is_turned_away(folder, corpus_file, command):
     assert result.returncode == 1
     assert "another decklore is writing" in result.stderr
     assert stored_ids(folder) == set(range(9))
+
+
+def test_threads_of_the_one_writer_are_never_turned_away(folder):
+    def write_often(_):
+        for _ in range(300):
+            with folder.writing():
+                pass
+        return True
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with folder.writing(), ThreadPoolExecutor(4) as pool:
+            assert all(pool.map(write_often, range(4)))
+    finally:
+        sys.setswitchinterval(interval)
 
 
 def test_readers_neither_block_a_publish_nor_see_it_happen(folder):

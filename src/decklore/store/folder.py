@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from decklore.errors import DeckloreError, InputError
 from decklore.files import UNFINISHED_SUFFIX, write_whole
 
 STORE_VERSION = 1
+
+# With no time to wait, filelock takes a thread that is entering or leaving for another writer.
+_TAKING_TURNS = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -99,21 +103,24 @@ class DataFolder:
                 f"cannot use {self.root} as the data folder: {error.strerror}. "
                 "Choose another with --data."
             ) from error
-        lock = FileLock(
-            self.root.resolve() / ".lock", timeout=0, thread_local=False, is_singleton=True
-        )
+        with _TAKING_TURNS:
+            lock = FileLock(
+                self.root.resolve() / ".lock", timeout=0, thread_local=False, is_singleton=True
+            )
+            try:
+                lock.acquire()
+            except Timeout as error:
+                raise DeckloreError(
+                    f"another decklore is writing to {self.root}. Wait for it to end, or stop it."
+                ) from error
+            is_outermost = lock.lock_counter == 1
         try:
-            lock.acquire()
-        except Timeout as error:
-            raise DeckloreError(
-                f"another decklore is writing to {self.root}. Wait for it to finish, or stop it."
-            ) from error
-        try:
-            if lock.lock_counter == 1:
+            if is_outermost:
                 self._prepare()
             yield
         finally:
-            lock.release()
+            with _TAKING_TURNS:
+                lock.release()
 
     def _prepare(self) -> None:
         for folder in (self.raw, self.cache):
