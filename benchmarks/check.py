@@ -13,10 +13,10 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from decklore.decks.corpus import read_corpus
-from decklore.decks.reading import read_deck
+from decklore.decks.files.reading import read_deck
 from decklore.importing import import_paths
-from decklore.store.cards import load_catalog
+from decklore.importing.corpora import read_corpus
+from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"

@@ -14,10 +14,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from decklore.build.accepted import accept_decks
 from decklore.colours import MASKS
 from decklore.demo.world import World
 from decklore.importing import import_paths
+from decklore.pipeline.accepted import accept_decks
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 

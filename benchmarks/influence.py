@@ -16,9 +16,9 @@ import pyarrow as pa
 from crossed import cross, load_parents
 from scipy.sparse import csr_array, diags_array
 
-from decklore.analytics import influence
-from decklore.analytics.matrix import count_cards
-from decklore.build.jobs import map_locally
+from decklore.measures import influence
+from decklore.measures.matrix import count_cards
+from decklore.pipeline.jobs import map_locally
 
 
 def make_partition(decks: int) -> csr_array:

@@ -20,8 +20,8 @@ from urllib.parse import urlencode
 from playwright.sync_api import sync_playwright
 
 import decklore
-from decklore.build.pipeline import build
 from decklore.demo.world import World
+from decklore.pipeline.run import build
 from decklore.store.folder import DataFolder
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -18,10 +18,10 @@ from pathlib import Path
 import numpy as np
 from crossed import card_files, load_parents, write_corpus
 
-from decklore.build.pipeline import is_current
-from decklore.decks.corpus import read_corpus
+from decklore.importing.corpora import read_corpus
+from decklore.pipeline.run import is_current
+from decklore.store.database import Database
 from decklore.store.folder import DataFolder
-from decklore.store.published import Database
 from decklore.store.raw import RawStore
 
 NIGHTS, DECKS_A_NIGHT = 365, 100

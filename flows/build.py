@@ -4,13 +4,13 @@ from pathlib import Path
 
 from prefect import flow
 
-from decklore.build import pipeline
-from decklore.build.jobs import Progress
 from decklore.flows.cluster import connected
 from decklore.flows.progress import listener, say
 from decklore.flows.server import prefect_server
+from decklore.pipeline import run as pipeline
+from decklore.pipeline.jobs import Progress
+from decklore.store.database import BuildSummary
 from decklore.store.folder import DataFolder
-from decklore.store.published import BuildSummary
 
 
 @flow(name="decklore-build", persist_result=False)

@@ -15,9 +15,9 @@ from prefect import State, task
 from prefect.cache_policies import NO_CACHE
 from prefect.settings import get_current_settings
 
-from decklore.build.jobs import Mapper
 from decklore.errors import DeckloreError, InputError
 from decklore.flows.progress import say
+from decklore.pipeline.jobs import Mapper
 
 if TYPE_CHECKING:
     from prefect_dask.task_runners import DaskTaskRunner

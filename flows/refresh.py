@@ -10,15 +10,15 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectConcurrentFuture
 
-from decklore.build import pipeline
 from decklore.crawl.run import crawl_source
 from decklore.crawl.sources import SOURCES, why_off
 from decklore.errors import DeckloreError
 from decklore.flows.build import build
 from decklore.flows.progress import CrawlTicker, say
 from decklore.flows.summary import Step, as_markdown, as_text
-from decklore.report.site import current_report, write_report
+from decklore.pipeline import run as pipeline
 from decklore.settings import Settings, load_settings
+from decklore.site.site import current_report, write_report
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 

@@ -68,7 +68,7 @@ def built(world, tmp_path_factory):
     """The path of a data folder with that world built. Tests only read it."""
     from filelock import FileLock
 
-    from decklore.build.pipeline import build
+    from decklore.pipeline.run import build
     from decklore.store.folder import DataFolder
 
     base = tmp_path_factory.getbasetemp()

@@ -3,12 +3,12 @@
 import polars as pl
 import pytest
 
-from decklore.analytics import influence
-from decklore.analytics.graph import find_communities, synergy_graph
-from decklore.analytics.pairs import strong_pairs
-from decklore.build.accepted import accept_decks
 from decklore.cards.frame import with_names
 from decklore.importing import import_paths
+from decklore.measures import influence
+from decklore.measures.graph import find_communities, synergy_graph
+from decklore.measures.pairs import strong_pairs
+from decklore.pipeline.accepted import accept_decks
 from decklore.store.folder import DataFolder
 
 pytestmark = pytest.mark.xdist_group("real corpus")

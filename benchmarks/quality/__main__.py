@@ -12,9 +12,9 @@ import numpy as np
 
 from benchmarks.quality import recommend, substitutes, synergies
 from benchmarks.quality.common import SHARED, Corpus
-from decklore.build.accepted import accept_decks
 from decklore.decks.record import PRECON_SOURCE
 from decklore.importing import import_paths
+from decklore.pipeline.accepted import accept_decks
 from decklore.store.folder import DataFolder
 
 FORMATS = {"casual": "commander", "cedh": "cedh", "duel": "duel"}

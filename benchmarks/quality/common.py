@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from decklore.analytics.matrix import DeckMatrix
-from decklore.analytics.substitutes import CardFeatures, similar_cards
+from decklore.measures.matrix import DeckMatrix
+from decklore.measures.substitutes import CardFeatures, similar_cards
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 TRUTH = SHARED / "truth"

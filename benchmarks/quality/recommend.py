@@ -8,12 +8,12 @@ from implicit.als import AlternatingLeastSquares
 from scipy.sparse import csr_array, csr_matrix, hstack
 
 from benchmarks.quality.common import Row
-from decklore.analytics.ease import gram, ridge_inverse
-from decklore.analytics.matrix import DeckMatrix, day_numbers, identity_masks
-from decklore.analytics.recommend.fit import card_facts, fit_recommender, text_vectors
-from decklore.analytics.recommend.model import one_thread
-from decklore.build.jobs import map_locally
-from decklore.build.recommender import LESSONS, invert
+from decklore.measures.ease import gram, ridge_inverse
+from decklore.measures.matrix import DeckMatrix, day_numbers, identity_masks
+from decklore.measures.recommend.fit import card_facts, fit_recommender, text_vectors
+from decklore.measures.recommend.model import one_thread
+from decklore.pipeline.jobs import map_locally
+from decklore.pipeline.recommender import LESSONS, invert
 
 HIDDEN, SHOWN = 10, 20
 TUNING_DECKS, TEST_DECKS = 800, 1_000

@@ -16,9 +16,9 @@ from benchmarks.quality.common import (
     pair_recall,
     parts,
 )
-from decklore.analytics.matrix import eligible_counts
-from decklore.analytics.quality import card_quality
-from decklore.analytics.substitutes import CardFeatures, similar_cards
+from decklore.measures.matrix import eligible_counts
+from decklore.measures.quality import card_quality
+from decklore.measures.substitutes import CardFeatures, similar_cards
 
 MIN_DECKS_FOR_QUALITY = 5
 

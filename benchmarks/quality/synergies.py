@@ -3,11 +3,11 @@
 import numpy as np
 
 from benchmarks.quality.common import MIN_DECKS, Row, labelled_pairs, nearest, pair_recall, parts
-from decklore.analytics.ease import gram, ridge_inverse
-from decklore.analytics.mechanics import Mechanics
-from decklore.analytics.synergy import synergies
-from decklore.build.jobs import map_locally
-from decklore.build.recommender import invert
+from decklore.measures.ease import gram, ridge_inverse
+from decklore.measures.mechanics import Mechanics
+from decklore.measures.synergy import synergies
+from decklore.pipeline.jobs import map_locally
+from decklore.pipeline.recommender import invert
 
 
 def rows(corpus):

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from decklore.errors import DeckloreError, InputError
 
 if TYPE_CHECKING:
-    from decklore.corpus import Corpus
+    from decklore.corpus.corpus import Corpus
 
 __all__ = ["Corpus", "DeckloreError", "InputError", "open"]
 
 
 def open(path: str | os.PathLike[str] | None = None) -> "Corpus":
     """Open the corpus published in a data folder: `path`, else `DECKLORE_DATA`, else `./data`."""
-    from decklore.corpus import Corpus
+    from decklore.corpus.corpus import Corpus
 
     return Corpus(path or os.environ.get("DECKLORE_DATA") or "data")
 
@@ -24,7 +24,7 @@ def open(path: str | os.PathLike[str] | None = None) -> "Corpus":
 def __getattr__(name: str) -> object:
     # Imported on first use, so that commands such as `odds` never load DuckDB and polars.
     if name == "Corpus":
-        from decklore.corpus import Corpus
+        from decklore.corpus.corpus import Corpus
 
         return Corpus
     if name == "odds":

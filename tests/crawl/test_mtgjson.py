@@ -5,7 +5,8 @@ import lzma
 import pytest
 
 from decklore.demo.world import World
-from decklore.store.cards import load_catalog, snapshots
+from decklore.store.cards import snapshots
+from decklore.store.catalog import load_catalog
 from tests.crawl.stub import Answer
 
 WORLD = World(0)

@@ -7,7 +7,7 @@ import pytest
 from decklore.decks.rules import Deck, find_problems
 from decklore.demo.world import World
 from decklore.errors import InputError
-from decklore.store.cards import load_catalog
+from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 

@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from decklore.analytics import influence
-from decklore.build import pipeline
 from decklore.demo.world import World
 from decklore.errors import DeckloreError
+from decklore.measures import influence
+from decklore.pipeline import run as pipeline
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 from tests.flows.waiting import eventually

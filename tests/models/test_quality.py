@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decklore.analytics.quality import card_quality, head_to_head
+from decklore.measures.quality import card_quality, head_to_head
 from tests.models.invented import NEW, OLD, card, deck, frame, matrix
 
 IDENTITIES = st.sampled_from(["C", "W", "U", "WU", "WUB"])

@@ -9,15 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decklore.analytics.recommend import Recommender, fit
-from decklore.analytics.recommend.network import Network, fit_network
-from decklore.analytics.recommend.parts import WEIGHT_STEP, PairWeights
-from decklore.build.accepted import accept_decks
-from decklore.build.recommender import invert
+from decklore.corpus.recommender import load_recommender
 from decklore.errors import InputError
-from decklore.questions.recommender import load_recommender
+from decklore.measures.recommend import Recommender, fit
+from decklore.measures.recommend.network import Network, fit_network
+from decklore.measures.recommend.parts import WEIGHT_STEP, PairWeights
+from decklore.pipeline.accepted import accept_decks
+from decklore.pipeline.recommender import invert
+from decklore.store.database import Database
 from decklore.store.folder import DataFolder
-from decklore.store.published import Database
 
 
 @pytest.fixture(scope="module")
@@ -233,5 +233,5 @@ def test_a_database_without_the_model_says_what_to_do():
 
 
 def test_scoring_imports_neither_scipy_nor_polars():
-    code = "import sys, decklore.questions.recommender; print({'scipy', 'polars'} & {*sys.modules})"
+    code = "import sys, decklore.corpus.recommender; print({'scipy', 'polars'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from scipy.sparse import csr_array
 
-from decklore.analytics import SAME_JOB, substitutes
-from decklore.analytics.profiles import card_columns, coherence
-from decklore.analytics.rules_text import card_phrases, plain_text
-from decklore.analytics.substitutes import CardFeatures, similar_cards
-from decklore.build import substitutes as build_step
 from decklore.cards.frame import with_names
+from decklore.measures import SAME_JOB, substitutes
+from decklore.measures.profiles import card_columns, coherence
+from decklore.measures.rules_text import card_phrases, plain_text
+from decklore.measures.substitutes import CardFeatures, similar_cards
+from decklore.pipeline import substitutes as build_step
 from decklore.store.folder import DataFolder
 from tests.models.invented import card, deck, frame, matrix
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from decklore.analytics import ease
-from decklore.analytics.matrix import DeckMatrix
-from decklore.analytics.mechanics import Mechanics
-from decklore.analytics.synergy import synergies
-from decklore.build import recommender
+from decklore.measures import ease
+from decklore.measures.matrix import DeckMatrix
+from decklore.measures.mechanics import Mechanics
+from decklore.measures.synergy import synergies
+from decklore.pipeline import recommender
 from decklore.store.folder import DataFolder
 
 DRAINS = "Whenever you gain life, target opponent loses that much life."
@@ -72,7 +72,7 @@ def test_shards_and_blocks_change_nothing(plays, monkeypatch):
     whole = find(plays)
     monkeypatch.setattr(recommender, "_SHARD_DECKS", 70)
     monkeypatch.setattr(ease, "_ROWS_AT_ONCE", 7)
-    monkeypatch.setattr("decklore.analytics.synergy._CARDS_AT_ONCE", 11)
+    monkeypatch.setattr("decklore.measures.synergy._CARDS_AT_ONCE", 11)
     assert find(plays).equals(whole)
 
 

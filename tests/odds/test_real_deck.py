@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from decklore.odds import Game, probability
-from decklore.store.cards import load_catalog
+from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 
 

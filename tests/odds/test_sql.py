@@ -5,15 +5,16 @@ from itertools import product
 import duckdb
 import pytest
 
-from decklore.bundled import bundled
 from decklore.odds import Game, distribution, probability
+from decklore.resources import scripts
 
 
 @pytest.fixture
 def database():
     with duckdb.connect(config={"threads": 1}) as connection:
-        for path in sorted((bundled("sql") / "macros").glob("hypergeom*.sql")):
-            connection.execute(path.read_text())
+        for name, script in scripts("macros").items():
+            if name.startswith("hypergeom"):
+                connection.execute(script)
         yield connection
 
 
@@ -80,5 +81,5 @@ def test_deck_odds_equal_the_exact_engine(database):
         queries = ["land = 2..5 in hand", *(f"land >= {n} by {n}" for n in (2, 3, 4, 5, cost))]
         chances = [probability(query, {"land": lands}, game).probability for query in queries]
         expected.append(pytest.approx((deck_id, size, lands, cost, *chances), abs=1e-12))
-    database.execute((bundled("sql") / "models" / "deck_odds.sql").read_text())
+    database.execute(scripts("models")["deck_odds"])
     assert database.sql("from deck_odds").fetchall() == expected

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from decklore.decks.reading import read_deck
+from decklore.decks.files.reading import read_deck
 from decklore.importing import import_paths
-from decklore.store.cards import load_catalog
+from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from tests.readers.pool import ATOMIC_CARDS
 

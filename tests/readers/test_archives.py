@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from decklore.decks.archives import read_event
+from decklore.importing.archives import read_event
 
 
 def test_impossible_losses_blank_lines_and_an_empty_name_cost_no_deck(tmp_path):

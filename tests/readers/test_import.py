@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decklore.cards.aliases import printing_aliases, read_aliases
-from decklore.decks.corpus import MAX_LINE_LENGTH, read_corpus
 from decklore.errors import InputError
-from decklore.store.cards import load_catalog
+from decklore.importing.corpora import MAX_LINE_LENGTH, read_corpus
+from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore, read_batch
 from tests.handmade import store_cards

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from decklore.decks.reading import read_collection
+from decklore.decks.files.reading import read_collection
 from decklore.errors import InputError
 from tests.readers.pool import (
     BLUE_PARTNER,

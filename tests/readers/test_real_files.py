@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from decklore.decks.reading import read_deck
+from decklore.decks.files.reading import read_deck
 from decklore.decks.verdict import judge
 from decklore.importing import import_paths
-from decklore.store.cards import load_catalog
+from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from tests.readers.pool import names, quantities
 

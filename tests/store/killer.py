@@ -12,8 +12,8 @@ import signal
 import sys
 from pathlib import Path
 
-from decklore.build import pipeline
 from decklore.cli.main import run
+from decklore.pipeline import run as pipeline
 from decklore.store import raw
 from decklore.store.publish import Staging
 

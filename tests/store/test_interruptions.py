@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 import decklore
-from decklore.build.pipeline import build
+from decklore.pipeline.run import build
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 from tests.handmade import FILLER, raw_deck, store_cards

@@ -6,7 +6,8 @@ import pytest
 
 from decklore.errors import InputError
 from decklore.store import raw
-from decklore.store.cards import add_snapshot, load_catalog, snapshots
+from decklore.store.cards import add_snapshot, snapshots
+from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import Added, RawStore
 from tests.handmade import raw_deck, store_cards, write_card_files

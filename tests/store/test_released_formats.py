@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import decklore
-from decklore.build.pipeline import build
 from decklore.crawl.state import load_state
 from decklore.decks.record import RawDeck
+from decklore.pipeline.run import build
 from decklore.store.folder import DataFolder
 from decklore.store.raw import Added, RawStore
 

@@ -12,17 +12,17 @@ from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, FormatOption, 
 from decklore.cli.output import err, print_json, print_table
 from decklore.cli.wording import listed, say
 from decklore.colours import COLOUR_NAMES
-from decklore.decks.reading import read_collection, read_deck
+from decklore.corpus import advice
+from decklore.corpus.advice import Advice, Count
+from decklore.corpus.arguments import check_limit, find_deck
+from decklore.corpus.candidates import Candidates
+from decklore.corpus.mana import ManaOdds
+from decklore.corpus.recommender import load_recommender
+from decklore.decks.files.reading import read_collection, read_deck
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
-from decklore.questions import advice
-from decklore.questions.advice import Advice, Count
-from decklore.questions.arguments import check_limit, find_deck
-from decklore.questions.candidates import Candidates
-from decklore.questions.mana import ManaOdds
-from decklore.questions.recommender import load_recommender
+from decklore.store.database import Database
 from decklore.store.folder import DataFolder
-from decklore.store.published import Database
 from decklore.words import counted, percent
 
 

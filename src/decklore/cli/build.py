@@ -29,7 +29,7 @@ def build(*, data: Data = DEFAULT_DATA, cluster: str | None = None) -> None:
 
         summary = build_on_cluster(folder, cluster, progress)
     else:
-        from decklore.build import pipeline
+        from decklore.pipeline import run as pipeline
 
         summary = pipeline.build(folder, progress=progress)
 

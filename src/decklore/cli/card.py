@@ -6,12 +6,12 @@ from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
 from decklore.cli.wording import marked, points, say
-from decklore.questions.arguments import check_limit, find_cards
-from decklore.questions.cards import CardProfile, card_profile
-from decklore.questions.selection import select_decks
-from decklore.questions.window import Window
+from decklore.corpus.arguments import check_limit, find_cards
+from decklore.corpus.cards import CardProfile, card_profile
+from decklore.corpus.selection import select_decks
+from decklore.corpus.window import Window
+from decklore.store.database import Database
 from decklore.store.folder import DataFolder
-from decklore.store.published import Database
 from decklore.words import counted, percent
 
 _QUARTERS_SHOWN = 12

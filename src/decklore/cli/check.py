@@ -9,13 +9,13 @@ from cyclopts import Parameter
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import print_json
 from decklore.cli.wording import say
-from decklore.decks.arranging import line_ranges
 from decklore.decks.commanders import commander_label
-from decklore.decks.reading import DeckFile, read_deck
+from decklore.decks.files.arranging import line_ranges
+from decklore.decks.files.reading import DeckFile, read_deck
 from decklore.decks.record import Format
 from decklore.decks.rules import game_name
 from decklore.decks.verdict import Finding, Verdict, judge
-from decklore.store.cards import load_catalog
+from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.words import counted
 

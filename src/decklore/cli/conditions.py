@@ -6,11 +6,11 @@ from cyclopts import Parameter
 
 from decklore.cli.output import print_table
 from decklore.cli.wording import listed, points, say
-from decklore.questions.window import Window
+from decklore.corpus.window import Window
 from decklore.words import counted, percent
 
 if TYPE_CHECKING:
-    from decklore.questions.selection import Selection
+    from decklore.corpus.selection import Selection
 
 _REPEATABLE = Parameter(negative="", show_default=False)
 

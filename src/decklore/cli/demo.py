@@ -9,7 +9,7 @@ from cyclopts import Parameter, validators
 
 from decklore.cli.options import DEFAULT_DATA
 from decklore.cli.output import err, out, print_table
-from decklore.corpus import Corpus
+from decklore.corpus.corpus import Corpus
 from decklore.demo.folder import claim_folder, start_over
 from decklore.demo.site import Site
 from decklore.demo.world import World

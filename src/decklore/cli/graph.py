@@ -10,9 +10,9 @@ from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
 from decklore.cli.wording import say
 from decklore.colours import parse_identity
-from decklore.questions.window import Window
+from decklore.corpus.window import Window
+from decklore.store.database import Database
 from decklore.store.folder import DataFolder
-from decklore.store.published import Database
 from decklore.words import counted
 
 _CARDS_SHOWN = 6
@@ -46,7 +46,7 @@ def graph(
     communities
         Draw only this many, the largest. The GraphML has them all.
     """
-    from decklore.report.export import export_graph
+    from decklore.site.export import export_graph
 
     identity, window, folder = parse_identity(identity), Window.of(since, until), DataFolder(data)
     with Database(folder) as database:

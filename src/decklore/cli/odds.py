@@ -110,9 +110,9 @@ def _ask_groups(ask: _Ask, options: DeckOptions) -> list[Row]:
 
 def _read_deck(path: Path, options: DeckOptions, game: GameOptions) -> Decklist:
     # Only a real deck is worth the time that these take to import.
+    from decklore.decks.files.reading import read_deck
     from decklore.decks.groups import decklist
-    from decklore.decks.reading import read_deck
-    from decklore.store.cards import load_catalog
+    from decklore.store.catalog import load_catalog
     from decklore.store.folder import DataFolder
 
     groups = {name: cards.split(";") for name, cards in read_groups(options.group).items()}

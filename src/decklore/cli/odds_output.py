@@ -60,7 +60,7 @@ def print_csv(rows: list[Row]) -> None:
 
 
 def plot(rows: list[Row], title: str, path: Path) -> None:
-    from decklore.report.odds_plot import draw_odds
+    from decklore.site.odds_plot import draw_odds
 
     curves: dict[str, dict[int, Answer]] = {}
     for sizes, result in rows:

@@ -10,7 +10,7 @@ def report(*, data: Data = DEFAULT_DATA) -> None:
 
     Example: `decklore report`, then open data/report/index.html in a browser.
     """
-    from decklore.report.site import write_report
+    from decklore.site.site import write_report
 
     index = write_report(DataFolder(data))
     err.print("The report is ready. Open this file in a browser:")

@@ -12,8 +12,8 @@ from rich.cells import cell_len
 
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import err, out
+from decklore.corpus import sql as answers
 from decklore.errors import InputError
-from decklore.questions import sql as answers
 from decklore.store.folder import DataFolder
 from decklore.words import counted
 

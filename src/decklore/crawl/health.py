@@ -11,8 +11,8 @@ from decklore.decks.record import PRECON_SOURCE
 from decklore.errors import DeckloreError
 from decklore.settings import Settings, load_settings
 from decklore.store.cards import snapshots
+from decklore.store.database import build_summary
 from decklore.store.folder import DataFolder
-from decklore.store.published import build_summary
 from decklore.store.raw import RawStore
 
 Condition = Literal["ok", "failing", "cooling down", "stale", "not crawled", "off", "imported"]

@@ -14,7 +14,7 @@ from decklore.crawl.problems import PageError
 from decklore.crawl.state import NEVER
 from decklore.crawl.walk import Walk
 from decklore.errors import InputError
-from decklore.store.cards import load_catalog
+from decklore.store.catalog import load_catalog
 
 _UNFILTERED_PARTS = 2
 

@@ -13,9 +13,9 @@ from msgspec import Struct
 
 from decklore.crawl.adapter import Adapter
 from decklore.crawl.client import Client
+from decklore.crawl.downloads.mtgjson import crawl_mtgjson
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.listings import crawl_listings
-from decklore.crawl.mtgjson import crawl_mtgjson
 from decklore.crawl.pace import Pace
 from decklore.crawl.problems import (
     CrawlError,

@@ -1,9 +1,9 @@
 """A deck as its source gave it: the unit of the raw store."""
 
 from datetime import date
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Format = Literal["commander", "cedh", "duel"]
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -12,6 +12,9 @@ PRECON_SOURCE = "precons"
 """Decks stored under this source are preconstructed products, with ids `SET/Product name`."""
 
 MAX_QUANTITY = 9_999
+
+Quantity = Annotated[int, Meta(ge=1, le=MAX_QUANTITY)]
+Tally = Annotated[int, Meta(ge=0, le=1_000_000)]
 
 
 class RawDeck(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):

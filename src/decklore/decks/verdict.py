@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from decklore.cards.catalog import Catalog
 from decklore.decks.commanders import rulebreaker
-from decklore.decks.reading import DeckFile, describe_unknown
+from decklore.decks.files.reading import DeckFile, describe_unknown
 from decklore.decks.rules import Problem, Reason, find_problems
 
 _GAME_CHANGERS_IN_BRACKET_3 = 3

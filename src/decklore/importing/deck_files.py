@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.formats.lines import read_line
-from decklore.decks.formats.listing import FormatError, NotADeckError, raw_names
-from decklore.decks.reading import DeckFile, read_deck
+from decklore.decks.files.lines import read_line
+from decklore.decks.files.listing import FormatError, NotADeckError, raw_names
+from decklore.decks.files.reading import DeckFile, read_deck
 from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
 from decklore.files import read_start

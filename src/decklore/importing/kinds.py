@@ -9,10 +9,10 @@ import msgspec
 
 from decklore.cards import mtgjson
 from decklore.cards.aliases import has_alias_header
-from decklore.decks import archives
-from decklore.decks.corpus import is_corpus
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes, read_start
+from decklore.importing import archives
+from decklore.importing.corpora import is_corpus
 
 Kind = Literal[
     "AtomicCards",

@@ -10,17 +10,18 @@ from tempfile import TemporaryDirectory
 from decklore.cards import mtgjson
 from decklore.cards.aliases import printing_aliases, read_aliases
 from decklore.cards.catalog import Catalog
-from decklore.decks.archives import read_event
-from decklore.decks.corpus import read_corpus
-from decklore.decks.formats.listing import NotADeckError
-from decklore.decks.formats.precons import parse_precon
+from decklore.decks.files.listing import NotADeckError
+from decklore.decks.files.precons import parse_precon
 from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
 from decklore.files import STANDARD_INPUT, label_of, open_file, read_bytes
 from decklore.importing import deck_files
+from decklore.importing.archives import read_event
+from decklore.importing.corpora import read_corpus
 from decklore.importing.kinds import Kind, kind_of
 from decklore.importing.summary import Summary
-from decklore.store.cards import SnapshotKind, add_aliases, add_snapshot, load_catalog, snapshots
+from decklore.store.cards import SnapshotKind, add_aliases, add_snapshot, snapshots
+from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 

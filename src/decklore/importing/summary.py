@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
-from decklore.decks.formats.listing import NotADeckError
+from decklore.decks.files.listing import NotADeckError
 from decklore.errors import InputError
 from decklore.store.raw import Added
 from decklore.words import counted

@@ -13,13 +13,13 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from decklore.analytics.bitsets import pack_rows
-from decklore.analytics.matrix import row_range
-from decklore.bundled import bundled
 from decklore.errors import DeckloreError, InputError
 from decklore.files import sync
+from decklore.measures.bitsets import pack_rows
+from decklore.measures.matrix import row_range
+from decklore.resources import scripts
+from decklore.store.database import hide_progress_bar
 from decklore.store.folder import DataFolder
-from decklore.store.published import hide_progress_bar
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     # Older clients cannot open the current file format.
@@ -70,15 +70,15 @@ class Staging:
             self._bit_files[table].write_table(blobs)
 
     def run(self, folder: str) -> None:
-        for script in sorted((bundled("sql") / folder).glob("*.sql")):
-            self._connection.execute(script.read_text(encoding="utf-8"))
+        for script in scripts(folder).values():
+            self._connection.execute(script)
 
     def check(self) -> None:
         """Each query in `sql/checks` lists what does not add up, and so must return nothing."""
-        for script in sorted((bundled("sql") / "checks").glob("*.sql")):
-            if wrong := self._connection.execute(script.read_text(encoding="utf-8")).fetchmany(3):
+        for name, script in scripts("checks").items():
+            if wrong := self._connection.execute(script).fetchmany(3):
                 raise DeckloreError(
-                    f"the new build failed the check {script.stem} ({wrong}), so the last good one "
+                    f"the new build failed the check {name} ({wrong}), so the last good one "
                     "stays published. This is a fault in decklore: please report it."
                 )
 
@@ -133,11 +133,7 @@ def _refuse_foreign(folder: DataFolder) -> None:
     """The parquet folder is replaced whole, so it may hold nothing but a build's tables."""
     if not folder.parquet.exists():
         return
-    tables = {
-        f"{script.stem}.parquet"
-        for kind in ("tables", "models")
-        for script in (bundled("sql") / kind).glob("*.sql")
-    }
+    tables = {f"{name}.parquet" for kind in ("tables", "models") for name in scripts(kind)}
     found = folder.parquet.glob("[!.]*") if folder.parquet.is_dir() else [folder.parquet]
     if foreign := sorted(path for path in found if path.name not in tables):
         raise InputError(

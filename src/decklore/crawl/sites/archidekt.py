@@ -11,8 +11,8 @@ from decklore.crawl.adapter import Page, Reply, Request, neighbours
 from decklore.crawl.problems import GoneError, UnparsableError
 from decklore.crawl.sources import SOURCES
 from decklore.crawl.state import Lead
-from decklore.decks.formats.archidekt import parse_archidekt
-from decklore.decks.formats.listing import raw_names
+from decklore.decks.files.archidekt import parse_archidekt
+from decklore.decks.files.listing import raw_names
 from decklore.decks.record import RawDeck
 
 _COMMANDER = 3

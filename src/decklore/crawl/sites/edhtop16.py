@@ -8,8 +8,7 @@ from msgspec import Struct
 from decklore.crawl.adapter import Page, Reply, Request, is_recent
 from decklore.crawl.problems import RefusedError, UnparsableError
 from decklore.crawl.sources import SOURCES
-from decklore.decks.corpus import Tally
-from decklore.decks.record import RawDeck
+from decklore.decks.record import RawDeck, Tally
 
 LISTINGS: tuple[str, ...] = ("tournaments",)
 

@@ -14,8 +14,7 @@ from decklore.crawl.adapter import Page, Reply, Request, add_up, card_line, is_r
 from decklore.crawl.problems import UnparsableError
 from decklore.crawl.sources import SOURCES
 from decklore.crawl.state import now
-from decklore.decks.corpus import Tally
-from decklore.decks.record import Format, RawDeck
+from decklore.decks.record import Format, RawDeck, Tally
 
 _FORMATS: dict[str, Format] = {"EDH": "cedh", "Duel Commander": "duel"}
 LISTINGS: tuple[str, ...] = tuple(_FORMATS)

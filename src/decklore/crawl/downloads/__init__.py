@@ -1,0 +1,1 @@
+"""One module per publisher of bulk files."""

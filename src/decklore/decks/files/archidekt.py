@@ -1,0 +1,106 @@
+"""Archidekt: a deck as its API gives it, and the categories that its exports carry too."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from decklore.decks.files.headings import zone_of
+from decklore.decks.files.listing import Entry, FormatError, Listing, Zone, parse_quantity
+
+_TOKEN_LAYOUTS = frozenset({"token", "double_faced_token", "emblem"})
+
+
+class _Category(Struct, rename="camel"):
+    name: str
+    is_premier: bool = False
+    included_in_deck: bool = True
+
+
+class _OracleCard(Struct):
+    name: str
+    layout: str | None = None
+
+
+class _Printing(Struct, rename="camel"):
+    oracle_card: _OracleCard
+
+
+class _Row(Struct, rename="camel"):
+    card: _Printing
+    quantity: int
+    categories: list[str] | None = None
+    companion: bool | None = None
+    deleted_at: str | None = None
+
+
+class _Deck(Struct):
+    cards: list[_Row]
+    name: str | None = None
+    categories: list[_Category] | None = None
+
+
+def parse_archidekt(document: Any) -> Listing:
+    """Read the decoded JSON of `/api/decks/ID/`."""
+    try:
+        deck = msgspec.convert(document, _Deck, strict=False)
+    except msgspec.ValidationError as error:
+        raise FormatError(f"not a whole Archidekt deck ({error}). Save it again.") from error
+    zones = _category_zones(deck.categories or [])
+    entries = [
+        Entry(row.card.oracle_card.name, parse_quantity(row.quantity), _zone(row, zones))
+        for row in deck.cards
+        if not row.deleted_at
+    ]
+    return Listing(entries, deck.name or "")
+
+
+def _category_zone(name: str, *, premier: bool, included: bool) -> Zone:
+    """Where a category puts its cards. Owners rename them, so the flags count as well."""
+    named = zone_of(name)
+    if named in ("companion", "sideboard") or name.lower() == "maybeboard":
+        return named or "maybeboard"
+    if not included:
+        return "tokens" if named == "tokens" else "maybeboard"
+    return "commander" if premier or name.lower() in ("commander", "commanders") else "main"
+
+
+def _category_zones(categories: list[_Category]) -> dict[str, Zone]:
+    renamed = not any(one.name == "Commander" for one in categories)
+    return {
+        one.name: _category_zone(
+            one.name, premier=one.is_premier and renamed, included=one.included_in_deck
+        )
+        for one in categories
+    }
+
+
+def _zone(row: _Row, zones: dict[str, Zone]) -> Zone:
+    if row.card.oracle_card.layout in _TOKEN_LAYOUTS:
+        return "tokens"
+    if row.companion:
+        return "companion"
+    return _deciding(
+        [
+            zones.get(name) or _category_zone(name, premier=False, included=True)
+            for name in row.categories or [""]
+        ]
+    )
+
+
+def zone_of_categories(text: str) -> Zone | None:
+    """Where categories such as `Ramp,Maybeboard{noDeck}` put a card, unless it is the main deck."""
+    zones = [
+        _category_zone(
+            category.partition("{")[0].strip(),
+            premier="{top}" in category and position == 0,
+            included="{noDeck}" not in category,
+        )
+        for position, category in enumerate(text.split(","))
+    ]
+    return None if (zone := _deciding(zones)) == "main" else zone
+
+
+def _deciding(zones: list[Zone]) -> Zone:
+    """The first category decides, but a commander may be filed under its role first."""
+    return "commander" if zones[0] == "main" and "commander" in zones else zones[0]

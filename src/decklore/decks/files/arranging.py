@@ -1,0 +1,167 @@
+"""Settling which rows of a listing are the commanders, the hundred and what lies outside."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from decklore.cards.card import Card
+from decklore.cards.catalog import Catalog
+from decklore.decks.companions import is_companion
+from decklore.decks.files.inference import Row, blocks_of, infer_commander, is_command_zone, size_of
+from decklore.decks.files.lines import cards_named
+from decklore.decks.files.listing import Entry, Listing, Zone
+from decklore.decks.rules import DECK_SIZE, split_command_zone, stays_outside
+
+_CONSTRUCTED_SIZE, _CONSTRUCTED_SIDEBOARD = 60, 15
+
+
+class Arrangement:
+    """A listing's rows, each moved to the zone where it belongs, with a note for each judgement."""
+
+    def __init__(self, listing: Listing, catalog: Catalog, chosen: Sequence[Card] = ()) -> None:
+        self.notes = list(listing.notes)
+        self.rows = rows_of(listing, catalog)
+        for row in self.rows:
+            if row.card and stays_outside(row.card):
+                row.zone = "extras"
+        self._trim_command_zone()
+        self._find_unheaded_sideboard()
+        self._settle_doubtful()
+        if not self.zone("commander"):
+            self._infer(listing.title, chosen)
+        self._split_command_zone()
+        if chosen:
+            self._choose(chosen)
+        self._drop_repeated_commanders()
+
+    def zone(self, *zones: Zone) -> list[Row]:
+        return [row for row in self.rows if row.zone in zones]
+
+    @property
+    def _size(self) -> int:
+        return size_of(self.zone("main", "commander"))
+
+    def _trim_command_zone(self) -> None:
+        """A `Commander` or `Companion` heading with the whole deck run on beneath it."""
+        zone = self.zone("commander")
+        count = next((n for n in (2, 1) if is_command_zone(zone[:n])), 0)
+        if size_of(zone) > 10 or (size_of(zone) > 3 and not self.zone("main")):
+            _move(zone[count:], "main")
+            if count:
+                self.notes.append(
+                    f"Took only {_names(zone[:count])} as commander, of those listed."
+                )
+        _move(self.zone("companion")[1:], "sideboard" if self.zone("main") else "main")
+
+    def _find_unheaded_sideboard(self) -> None:
+        """Magic Online and Arena can part the sideboard from the deck by a blank line alone."""
+        blocks = blocks_of(self.zone("main"))
+        if len(blocks) != 2 or self.zone("sideboard") or is_command_zone(last := blocks[1]):
+            return
+        before = self._size - size_of(last)
+        marked = bool(self.zone("commander"))
+        holds_commander = (
+            before in (DECK_SIZE - 2, DECK_SIZE - 1)
+            and size_of(last) > 3
+            and any(row.card and row.card.can_lead for row in last)
+        )
+        constructed = before == _CONSTRUCTED_SIZE and size_of(last) == _CONSTRUCTED_SIDEBOARD
+        if before == DECK_SIZE or (not marked and (holds_commander or constructed)):
+            _move(last, "sideboard")
+            self.notes.append(f"Took the last block{where(last)} for a sideboard.")
+
+    def _settle_doubtful(self) -> None:
+        """`Maybe` is in the deck if it makes up the hundred, and so are real cards in `Tokens`."""
+        for zone in ("tokens", "maybeboard"):
+            rows = [row for row in self.zone(zone) if row.doubtful]
+            room = DECK_SIZE - self._size - size_of(rows)
+            real = all(row.card for row in rows)
+            if rows and (room == 0 or (room > 0 and real and zone == "tokens")):
+                _move(rows, "main")
+                heading = "Tokens" if zone == "tokens" else "Maybe"
+                self.notes.append(
+                    f"Counted the cards under {heading}{where(rows)}, since the deck needs them."
+                )
+
+    def _infer(self, title: str, chosen: Sequence[Card]) -> None:
+        guess = infer_commander(self.zone("main"), self.zone("sideboard"), title)
+        if guess is None or (chosen and not any(row.card in chosen for row in guess.rows)):
+            return
+        for row in guess.rows:
+            self._promote(row)
+        self._split_command_zone()
+        if not chosen:
+            names = _names(self.zone("commander"))
+            self.notes.append(
+                f"No commander is marked; inferred {names}, {guess.why}. "
+                "If that is wrong, use --commander."
+            )
+
+    def _promote(self, row: Row) -> None:
+        if row.quantity > 1:
+            self.rows.append(replace(row, quantity=row.quantity - 1))
+        row.zone, row.quantity = "commander", 1
+
+    def _split_command_zone(self) -> None:
+        zone = self.zone("commander")
+        _, companion = split_command_zone([row.card for row in zone if row.card])
+        _move([row for row in zone if companion and row.card == companion], "companion")
+        # A Doctor's companion is a commander, whatever the word suggests.
+        for row in self.zone("companion"):
+            if row.card and not is_companion(row.card) and is_command_zone([*zone, row]):
+                row.zone = "commander"
+
+    def _choose(self, chosen: Sequence[Card]) -> None:
+        _move([row for row in self.zone("commander") if row.card not in chosen], "main")
+        for card in chosen:
+            rows = [row for row in self.rows if row.card == card]
+            rows.sort(key=lambda row: (row.zone != "commander", row.zone != "main"))
+            if rows:
+                self._promote(rows[0])
+            else:
+                self.rows.append(Row(card.name, zone="commander", card=card))
+                self.notes.append(f"{card.name} is not in the file, and was added as commander.")
+
+    def _drop_repeated_commanders(self) -> None:
+        """Some exports list the commander on its own and again among the hundred."""
+        commanders = {row.card for row in self.zone("commander") if row.card}
+        repeats = [row for row in self.zone("main") if row.card in commanders]
+        if repeats and size_of(repeats) == len(commanders) == self._size - DECK_SIZE:
+            self.rows = [row for row in self.rows if row not in repeats]
+            self.notes.append(
+                f"Counted {_names(repeats)} once, though listed again{where(repeats)}."
+            )
+
+
+def rows_of(listing: Listing, catalog: Catalog) -> list[Row]:
+    """Every entry of at least one copy, with its card. Two partners in one name give two rows."""
+    rows = []
+    for entry in listing.entries:
+        if entry.quantity:
+            cards = cards_named(entry.name, catalog)
+            if entry.zone == "commander" and not cards:
+                cards = cards_named(entry.name.replace(" and ", " + "), catalog)
+            row = Row(**vars(entry), card=cards[0] if cards else None)
+            rows += [replace(row, name=c.name, card=c) for c in cards] if cards[1:] else [row]
+    return rows
+
+
+def _move(rows: Sequence[Row], zone: Zone) -> None:
+    for row in rows:
+        row.zone = zone
+
+
+def _names(rows: Sequence[Row]) -> str:
+    return " + ".join(row.card.name if row.card else repr(row.name) for row in rows)
+
+
+def where(rows: Sequence[Entry]) -> str:
+    return f" ({text})" if (text := line_ranges([row.line for row in rows if row.line])) else ""
+
+
+def line_ranges(lines: Sequence[int]) -> str:
+    """`line 3`, or `lines 3, 7-9`."""
+    present = set(lines)
+    starts = sorted(line for line in present if line - 1 not in present)
+    ends = sorted(line for line in present if line + 1 not in present)
+    ranges = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
+    return f"{'lines' if len(present) > 1 else 'line'} {', '.join(ranges)}" if present else ""

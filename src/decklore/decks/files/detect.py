@@ -1,0 +1,84 @@
+"""From a file's bytes to its listing: the limits, and which parser its content calls for."""
+
+import re
+from typing import NamedTuple
+
+from decklore.cards.catalog import Catalog
+from decklore.decks.files.documents import parse_json
+from decklore.decks.files.listing import MAX_LINE_LENGTH, FormatError, Listing, NotADeckError
+from decklore.decks.files.tables import find_layout, parse_table
+from decklore.decks.files.text import parse_text
+from decklore.files import decode
+
+
+class Limits(NamedTuple):
+    bytes: int
+    text_bytes: int
+    """For a text or table. JSON decks are far larger, since they describe every printing."""
+    lines: int
+    """Lines of a text or table; cards listed in XML or JSON."""
+
+
+DECK_LIMITS = Limits(bytes=16 << 20, text_bytes=1 << 20, lines=5_000)
+COLLECTION_LIMITS = Limits(bytes=64 << 20, text_bytes=64 << 20, lines=300_000)
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+_INVISIBLE = re.compile("[\ufeff\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+_OTHER_LINE_ENDS = re.compile("[\x0b\x0c\x85\u2028\u2029]")
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\[\s*[\[{"]|\]\s*$))')
+_XML_START = re.compile(r"\s*<(?:[?!]|[\w:]+(?:\s[^<>]{0,1000})?>\s*<)")
+_WRAPPING = re.compile(r"\A(?:```\w*|//.*|#.*)")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_DOCUMENT_START = re.compile(r"%PDF|\{\\rtf")
+
+
+def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
+    text = _text(content)
+    # A document pasted from a chat or a page has a code fence or a comment above it.
+    bare = _WRAPPING.sub("", text).rstrip().removesuffix("```")
+    if _JSON_START.match(bare):
+        listing = parse_json(bare, limits.lines)
+    elif _XML_START.match(bare):
+        # Imported here, since the XML parser adds to the start-up of every command.
+        from decklore.decks.files.markup import parse_xml
+
+        listing = parse_xml(bare)
+    else:
+        lines = _lines(text, limits)
+        layout = find_layout(lines, catalog)
+        listing = parse_table(lines, layout, catalog) if layout else parse_text(lines, catalog)
+    if len(listing.entries) > limits.lines:
+        raise FormatError(f"more than the limit of {limits.lines:,} cards. Check the file.")
+    if not listing.entries:
+        raise NotADeckError("no cards in it. A deck has one card a line, as in `1 Sol Ring`.")
+    return listing
+
+
+def _text(content: bytes) -> str:
+    start = _COLOUR_CODE.sub("", decode(content[:4096]))
+    if _DOCUMENT_START.match(start):
+        raise NotADeckError("this is a formatted document. Save the list as plain text.")
+    if "\x00" in start.removesuffix("\x00") or len(_CONTROL.findall(start)) > 10:
+        raise NotADeckError("this is a binary file. Export the deck as text, CSV, XML or JSON.")
+    text = _OTHER_LINE_ENDS.sub("\n", _INVISIBLE.sub("", decode(content)))
+    if not text.strip():
+        raise NotADeckError("it is empty. Export or save the deck again.")
+    return _CONTROL.sub(" ", _COLOUR_CODE.sub("", text))
+
+
+def _lines(text: str, limits: Limits) -> list[str]:
+    text = text.rstrip()
+    if len(text) > limits.text_bytes:
+        raise FormatError(
+            f"larger than the limit of {limits.text_bytes >> 20} MiB for a list. Check the file."
+        )
+    if text.count("\n") >= limits.lines:
+        raise FormatError(f"more than the limit of {limits.lines:,} lines. Check the file.")
+    lines = text.split("\n")
+    for number, line in enumerate(lines, start=1):
+        if len(line) > MAX_LINE_LENGTH:
+            raise FormatError(
+                f"longer than the limit of {MAX_LINE_LENGTH:,} characters. Put one card on a line.",
+                number,
+            )
+    return lines

@@ -1,0 +1,147 @@
+"""JSON decks: boards of cards under their names, as Moxfield, MTGJSON and others keep them."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from decklore.decks.files.archidekt import parse_archidekt
+from decklore.decks.files.headings import zone_of
+from decklore.decks.files.listing import (
+    MAX_NESTING,
+    Entry,
+    FormatError,
+    Listing,
+    NotADeckError,
+    Zone,
+    parse_quantity,
+)
+
+_TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels. Check that it is a deck."
+_MOST_VALUES = 2_000_000
+_COUNTED = re.compile(r"(\d+)x? (.+)")
+_WRAPPERS = ("data", "boards", "deck")
+_QUANTITIES = ("quantity", "count", "qty", "amount")
+
+
+def parse_json(text: str, most_entries: int) -> Listing:
+    document = _decode(text)
+    if isinstance(document, list):
+        is_one_deck = len(document) == 1 and _boards(_lowered(document[0]))
+        document = document[0] if is_one_deck else {"cards": document}
+    if _is_archidekt(document):
+        return parse_archidekt(document)
+    deck = _lowered(document)
+    for wrapper in _WRAPPERS:
+        if _boards(inner := _lowered(deck.get(wrapper))):
+            deck = {"name": deck.get("name")} | inner
+    found = (entry for zone, board in _boards(deck) for entry in _entries(board, zone))
+    entries = list(islice(found, most_entries + 1))
+    if not entries:
+        raise NotADeckError("this JSON holds no deck. Save one deck, or export it as text.")
+    return Listing(entries, title=str(deck.get("name") or ""))
+
+
+def _decode(text: str) -> Any:
+    if text.count(",") > _MOST_VALUES:
+        raise FormatError(f"more than the limit of {_MOST_VALUES:,} JSON values. Check the file.")
+    try:
+        # The standard parser, since it says on which line a fault is.
+        document = json.loads(text, object_pairs_hook=_object)
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data":
+            raise FormatError(
+                "more follows the first JSON value. Give one deck; a corpus is for `import`.",
+                error.lineno,
+            ) from error
+        message = f"the JSON is damaged ({error.msg}). Save it again."
+        raise FormatError(message, error.lineno) from error
+    except RecursionError as error:
+        raise FormatError(_TOO_DEEP) from error
+    except ValueError as error:
+        raise FormatError("a number in the JSON is far too long. Save it again.") from error
+    level = [document]
+    for _ in range(MAX_NESTING):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            if isinstance(inner, dict | list)
+        ]
+    if level:
+        raise FormatError(_TOO_DEEP)
+    return document
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A card named twice in `{name: quantity}` adds up, as its two lines would in a text."""
+    fields = dict(pairs)
+    if len(fields) < len(pairs) and all(type(value) is int for _, value in pairs):
+        fields = dict.fromkeys(fields, 0)
+        for key, value in pairs:
+            fields[key] += value
+    return fields
+
+
+def _lowered(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        return {}
+    return {key.strip().lower().replace("_", ""): inner for key, inner in value.items()}
+
+
+def _is_archidekt(document: dict[str, Any]) -> bool:
+    rows = document.get("cards")
+    first = _lowered(rows[0]) if isinstance(rows, list) and rows else {}
+    return "oraclecard" in _lowered(first.get("card"))
+
+
+def _boards(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
+    zones: dict[str, Zone | None] = {key: zone_of(key) for key in deck}
+    zones |= {"cards": "main", "entries": "main"}
+    if "mainboard" in deck:
+        # Beside a mainboard, Moxfield's `main` is the card on the deck's cover.
+        zones["main"] = None
+    return [
+        (zone, board)
+        for key, board in deck.items()
+        if (zone := zones[key])
+        and board
+        and isinstance(board, dict | list if zone == "main" else dict | list | str)
+    ]
+
+
+def _entries(board: Any, zone: Zone) -> Iterator[Entry]:
+    """A board is a name, a card, a list of either, or a map from names to quantities or cards."""
+    fields = _lowered(board)
+    if "cards" in fields:
+        yield from _entries(fields["cards"], zone)
+    elif isinstance(board, list):
+        yield from (_entry(row, "", zone) for row in board)
+    elif isinstance(board, dict) and not _name(fields):
+        for name, row in board.items():
+            yield _entry(row if isinstance(row, dict) else {"quantity": row}, name, zone)
+    elif board:
+        yield _entry(board, "", zone)
+
+
+def _name(fields: dict[str, Any]) -> str | None:
+    card = fields.get("card")
+    names = (_lowered(card).get("name"), card, fields.get("name"), fields.get("cardname"))
+    return next((name for name in names if name and isinstance(name, str)), None)
+
+
+def _entry(row: Any, key: str, zone: Zone) -> Entry:
+    fields = _lowered(row)
+    name = row if isinstance(row, str) else _name(fields) or key
+    if counted := isinstance(row, str) and _COUNTED.fullmatch(row):
+        fields, name = {"quantity": counted[1]}, counted[2]
+    if not name:
+        raise FormatError(f"a card has no name: {json.dumps(row)[:60]}. Export the deck as text.")
+    quantity = next((fields[key] for key in _QUANTITIES if fields.get(key) is not None), 1)
+    if True in (fields.get("iscommander"), fields.get("commander")):
+        zone = "commander"
+    elif zone == "main":
+        zone = zone_of(str(fields.get("zone") or fields.get("board"))) or zone
+    # JSON can spell half of a surrogate pair, which nothing could print or store.
+    return Entry(name.encode(errors="replace").decode(), parse_quantity(quantity), zone)

@@ -1,0 +1,177 @@
+"""Finding the commander of a list that does not mark one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from decklore.cards.card import Card
+from decklore.cards.names import name_key
+from decklore.colours import MASKS
+from decklore.decks.commanders import (
+    can_pair,
+    commander_mask,
+    commander_problem,
+    spare_colours,
+)
+from decklore.decks.files.listing import Entry
+from decklore.decks.rules import DECK_SIZE, split_command_zone
+
+# A commander is still recognised when a few cards are off-colour: that is what `check` is for.
+_STRAY_COPIES = 5
+_SORTED_RUN = 6
+_MOST_LEGENDS = 100
+
+
+@dataclass
+class Row(Entry):
+    """An entry with the card that it names, if any."""
+
+    card: Card | None = None
+
+
+class Guess(NamedTuple):
+    rows: list[Row]
+    """The command zone, which may hold a companion too."""
+    why: str
+
+
+def size_of(rows: Sequence[Row]) -> int:
+    return sum(row.quantity for row in rows)
+
+
+def infer_commander(main: list[Row], sideboard: list[Row], title: str) -> Guess | None:
+    """The command zone, if one reading is clearly right. The surest signs are tried first."""
+    return next(_guesses(main, sideboard, title), None)
+
+
+def _guesses(main: list[Row], sideboard: list[Row], title: str) -> Iterator[Guess]:
+    yield from _from_sideboard(main, sideboard)
+    blocks = blocks_of(main)
+    for rows in (blocks[-1], blocks[0]) if len(blocks) > 1 else ():
+        completes = size_of(main) - _spare(rows) == DECK_SIZE
+        if (completes and len(blocks) == 2 and _could_be_meant(rows)) or _leads(rows, main):
+            yield Guess(rows, "set apart from the other cards")
+
+    possible = candidates(main)
+    named = [rows for rows in possible if all(_is_named(row, title) for row in rows)]
+    if named and all(row in max(named, key=len) for rows in named for row in rows):
+        yield Guess(max(named, key=len), "named in the deck's title")
+    yield from _from_order(main, grouped=len(blocks) > 1)
+    # With fewer cards, the commander may be the one that is missing.
+    if len(possible) == 1 and size_of(main) >= DECK_SIZE:
+        yield Guess(possible[0], "the only choice that covers the deck's colours")
+
+
+def _from_sideboard(main: list[Row], sideboard: list[Row]) -> Iterator[Guess]:
+    if not sideboard:
+        return
+    missing = DECK_SIZE - size_of(main)
+    listed = {row.card for row in main}
+    for rows in (blocks_of(sideboard)[-1], sideboard):
+        completes = size_of(rows) - _spare(rows) == missing
+        has_room = missing > 0 or all(row.card in listed for row in rows)
+        apart = len(rows) < len(sideboard)
+        if (completes and _could_be_meant(rows)) or ((has_room or apart) and _leads(rows, main)):
+            yield Guess(rows, "set apart at the end" if apart else "alone in the sideboard")
+    if missing in (1, 2):
+        fitting = [rows for rows in _choices(sideboard, main) if len(rows) == missing]
+        if len(fitting) == 1:
+            yield Guess(fitting[0], "the only choice in the sideboard that completes the deck")
+
+
+def _from_order(main: list[Row], grouped: bool) -> Iterator[Guess]:
+    """First or last in the list, unless that is just where the alphabet puts it."""
+    found = []
+    for where, rows, ascending in (("first", main, True), ("last", main[::-1], False)):
+        for count in (2, 1):
+            ends, rest = rows[:count], rows[count : count + _SORTED_RUN]
+            if not _leads(ends, main) or _spare(ends):
+                continue
+            if not _is_sorted(rest, ascending):
+                found += [] if grouped else [(1, Guess(ends, f"{where} in the list"))]
+            elif not _is_sorted(ends + rest, ascending):
+                found.append((0, Guess(ends, f"{where} in the list, out of alphabetical order")))
+            break
+    yield from (guess for _, guess in sorted(found, key=lambda ranked: ranked[0]))
+
+
+def _is_sorted(rows: list[Row], ascending: bool) -> bool:
+    """Programs differ on whether spaces and punctuation count."""
+    names = [row.name for row in (rows if ascending else rows[::-1])]
+    return len(names) > 2 and any(
+        all(key(a) <= key(b) for a, b in pairwise(names)) for key in (str.casefold, name_key, str)
+    )
+
+
+def candidates(main: list[Row]) -> list[list[Row]]:
+    """Each card or pair of the deck that could lead it, those that fit best first."""
+    return _choices(main, main)
+
+
+def _choices(rows: list[Row], main: list[Row]) -> list[list[Row]]:
+    legends = {row.card: row for row in rows if row.card and "Legendary" in row.card.supertypes}
+    legends |= {row.card: row for row in rows if row.card and row.card.can_lead}
+    cards = list(legends)[:_MOST_LEGENDS]
+    teams = [[card] for card in cards if card.can_lead]
+    teams += [list(pair) for pair in combinations(cards, 2) if can_pair(*pair)]
+    ranked = sorted(((_strays(team, main), team) for team in teams), key=lambda pair: pair[0])
+    return [[legends[card] for card in team] for strays, team in ranked if strays <= _STRAY_COPIES]
+
+
+def _strays(commanders: Sequence[Card], main: list[Row]) -> int:
+    """How many of the deck's cards these commanders would not allow."""
+    mask = commander_mask(commanders)
+    outside = [(MASKS[row.card.identity] & ~mask, row.quantity) for row in main if row.card]
+    if spare := spare_colours(commanders):
+        used = sum(any(extra & 1 << bit for extra, _ in outside) for bit in range(5))
+        if used <= spare:
+            return 0
+    return sum(quantity for extra, quantity in outside if extra)
+
+
+def _zone(rows: list[Row]) -> tuple[list[Card], Card | None]:
+    if len(rows) > 3 or any(row.quantity != 1 for row in rows):
+        return [], None
+    return split_command_zone([row.card for row in rows if row.card])
+
+
+def _spare(rows: list[Row]) -> bool:
+    """Whether one of these is a companion, and so not one of the hundred."""
+    return _zone(rows)[1] is not None
+
+
+def is_command_zone(rows: list[Row]) -> bool:
+    return all(row.card for row in rows) and commander_problem(_zone(rows)[0]) is None
+
+
+def _leads(rows: list[Row], main: list[Row]) -> bool:
+    return is_command_zone(rows) and _strays(_zone(rows)[0], main) <= _STRAY_COPIES
+
+
+def _could_be_meant(rows: list[Row]) -> bool:
+    """Legends or misspelt names where the commander goes: if they are illegal, `check` says why."""
+    return len(rows) == size_of(rows) <= 2 + _spare(rows) and all(
+        row.card is None
+        or row.card.can_lead
+        or ("Legendary" in row.card.supertypes and not row.card.is_land and len(rows) > 1)
+        for row in rows
+    )
+
+
+def blocks_of(rows: list[Row]) -> list[list[Row]]:
+    blocks: dict[int, list[Row]] = {}
+    for row in rows:
+        blocks.setdefault(row.block, []).append(row)
+    return list(blocks.values())
+
+
+def _is_named(row: Row, title: str) -> bool:
+    """By its whole name, or as people shorten it: `Kumena` for `Kumena, Tyrant of Orazca`."""
+    short = row.card.front_name.partition(",")[0] if row.card else row.name
+    return f" {_spaced(short)} " in f" {_spaced(title)} "
+
+
+def _spaced(text: str) -> str:
+    return " ".join(filter(None, map(name_key, re.split(r"['’]s\b|\s", text[:200]))))

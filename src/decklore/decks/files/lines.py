@@ -1,0 +1,139 @@
+"""One line of a text list, taken apart into a count, a name and the marks that sites add."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from decklore.cards.card import Card
+from decklore.cards.catalog import Catalog
+from decklore.decks.files.archidekt import zone_of_categories
+from decklore.decks.files.headings import zone_of
+from decklore.decks.files.listing import Zone
+
+_LONGEST_CARD_LINE = 600
+_MOST_JOINTS = 6
+
+_BULLET = re.compile(r"(?:[-*+•·‣▪–—>] )?(?:\[[ xX]\] )?(?:\d{1,3}[.)] )?")
+_LINK = re.compile(r"\[\[([^\[\]]+)\]\]|\[([^\[\]]+)\]\(http[^ ]*\)|\[c(?:ard)?\]([^\[]+)\[/\w+\]")
+_COUNT_FIRST = re.compile(
+    r"""["']?(?P<count>[-−]?\d+(?:[.,]\d+)?)["']?"""
+    r"""(?: ?[x×](?=\W|(?-i:[A-Z]))|(?=\W|(?-i:[A-Z][a-z]))) ?[-–,;:|]? ?"""
+    r"|[x×] ?(?P<count_after_x>\d+) ",
+    re.IGNORECASE,
+)
+_COUNT_LAST = re.compile(
+    r"""(?: ?[-–,;:|] ?| )["']?(?:[x×] ?)?(\d+)[x×]?["']?$| \((?:[x×] ?)?(\d{1,2})[x×]?\)$""",
+    re.IGNORECASE,
+)
+_COUNT_BEFORE_MARKS = re.compile(r" (?:[x×] ?(\d+)|(\d+)[x×])(?= [(\[<*#])", re.IGNORECASE)
+_SET_FIRST = re.compile(r"(?:\[[\w:#★†*+-]{0,20}\]|\(\w{2,5}\)) ?(?=\S*\w)")
+_MARKS_START = re.compile(r"(?<=[^*(\[<]) ?[(\[<|]| [*#^{$€]|(?<=\w)\*\w+\*| [Ff]oil$")
+_MARK = re.compile(
+    r"\((?P<round>[^()]*)\)|\[(?P<square>[^\[\]]*)\]|\*(?P<star>[^*]+)\*|<[^<>]*>|\^[^^]*\^"
+    r"|\{[^{}]*\}|\|[^|]*|#(?P<tag>[^#]*)|(?: -{1,2}| [–—]| //) (?P<remark>.*)"
+)
+_REMARK = re.compile(r" (?:-{1,2}|[–—]|//) ")
+_LEFTOVER = re.compile(r"(?i)[\W_]*+(?:(?=\S*\d)\S++|\w{1,3}\b)?(?:[\W\d]|foil|etched|proxy)*+")
+_JOINT = re.compile(r"[/&+|;]+")
+_CATEGORY = re.compile(r"[A-Z][a-z]|\{")
+
+
+class CardLine(NamedTuple):
+    name: str
+    quantity: str | None = None
+    known: bool = False
+    zone: Zone | None = None
+    """Set where a mark on the line says where the card belongs."""
+    category: str | None = None
+    remark: str | None = None
+
+
+def read_line(text: str, catalog: Catalog) -> CardLine:
+    """The first reading that names a card; failing that, the likeliest one.
+
+    Cards such as `+2 Mace` and `Spider-Man 2099` are why the card list has a say.
+    """
+    if len(text) > _LONGEST_CARD_LINE:
+        return CardLine(f"{text[:60]}…", "1" if text[0].isdigit() else None)
+    likeliest = None
+    for count, rest in _counts(text):
+        for reading in _names(rest, catalog):
+            if cards_named(reading.name, catalog):
+                return reading._replace(quantity=count, known=True)
+            likeliest = likeliest or reading._replace(quantity=count)
+    return likeliest or CardLine(text)
+
+
+def cards_named(name: str, catalog: Catalog) -> list[Card]:
+    """A card, or two legends in one name. Junk with joints all over is not worth the search."""
+    cards = catalog.find_commanders(name) if len(_JOINT.findall(name)) <= _MOST_JOINTS else []
+    return cards if len(cards) < 2 or all("Legendary" in card.supertypes for card in cards) else []
+
+
+def _counts(text: str) -> Iterator[tuple[str | None, str]]:
+    """Each way to split off a count, the likeliest first."""
+    bullet = _BULLET.match(text)
+    text = _LINK.sub(lambda link: link[link.lastindex or 0], text[bullet.end() if bullet else 0 :])
+    text = text.replace("**", "").strip("`,; ")
+    if text.startswith('"') and text.endswith('"') and text.replace('""', "").count('"') == 2:
+        text = text[1:-1]
+    if first := _COUNT_FIRST.match(text):
+        yield first["count"] or first["count_after_x"], text[first.end() :]
+        # The X of "1 X-23, Deadly Weapon" belongs to the name.
+        yield first["count"] or first["count_after_x"], text.partition(" ")[2]
+        yield None, text
+        return
+    last = _COUNT_BEFORE_MARKS.search(text) or _COUNT_LAST.search(text)
+    # A bare number after a set code is a collector number.
+    if last and not (last[0].strip().isdigit() and text[: last.start()].endswith((")", "]"))):
+        without = (last[1] or last[2], text[: last.start()] + text[last.end() :])
+        # "Pain 101" is a card, but "Naturalize x2" and "Naturalize (2)" are counted.
+        if last[0].strip().isdigit() or last[0][0] == "-":
+            yield None, text
+        yield without
+    yield None, text
+
+
+def _names(text: str, catalog: Catalog) -> Iterator[CardLine]:
+    """Each way to tell the name from the marks, the likeliest first."""
+    if set_code := _SET_FIRST.match(text):
+        text = text[set_code.end() :]
+    start = _MARKS_START.search(text)
+    end = start.start() if start else len(text)
+    if start and start[0].endswith("(") and (close := text.find(")", end) + 1):
+        card = catalog.find(text[:close])
+        end = close if card and card.name.endswith(")") else end
+    if marked := _with_marks(text[:end], text[end:], catalog):
+        yield marked
+    for remark in islice(_REMARK.finditer(text, 0, end), 2):
+        if marked := _with_marks(text[: remark.start()], text[remark.start() :], catalog):
+            yield marked
+    yield CardLine(text)
+
+
+def _with_marks(name: str, marks: str, catalog: Catalog) -> CardLine | None:
+    """None if there is more than marks, such as a second card, which must not get lost."""
+    if len(leftover := _MARK.sub(" ", marks)) > 40 or not _LEFTOVER.fullmatch(leftover):
+        return None
+    line = CardLine(name.strip())
+    for mark in _MARK.finditer(marks):
+        kind = mark.lastgroup
+        text = mark[kind].strip() if kind else ""
+        if kind == "square" and _CATEGORY.search(text):
+            line = line._replace(category=text, zone=zone_of_categories(text) or line.zone)
+        elif zone := _marked_zone(text):
+            line = line._replace(zone=zone)
+        elif kind == "remark" and cards_named(text.lstrip("0123456789 "), catalog):
+            return None
+        elif kind == "remark":
+            line = line._replace(remark=text)
+    return line
+
+
+def _marked_zone(text: str) -> Zone | None:
+    """Only the plain words count: `(CMD)` is a set, and `#Tokens` or `#Commander 2019` a tag."""
+    word = text.lstrip("! ").partition(" !")[0].lower()
+    if word in ("commander", "cmdr", "companion", "cmpn", "sideboard", "maybeboard"):
+        return zone_of(word)
+    return "commander" if "!commander" in text.lower().split()[1:] else None

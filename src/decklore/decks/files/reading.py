@@ -1,0 +1,166 @@
+"""Reading a player's deck or collection from a file in any supported format."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from decklore.cards.card import Card
+from decklore.cards.catalog import Catalog
+from decklore.decks.commanders import commander_label
+from decklore.decks.files.arranging import Arrangement, rows_of, where
+from decklore.decks.files.detect import COLLECTION_LIMITS, DECK_LIMITS, Limits, parse_listing
+from decklore.decks.files.inference import Row, candidates, size_of
+from decklore.decks.files.listing import Entry, FormatError, Listing, Zone
+from decklore.decks.rules import DECK_SIZE, Deck
+from decklore.files import label_of, read_bytes
+
+_MOST_NAMED = 12
+_NO_SUGGESTION = "Check its spelling; for a new card or reskin, run `decklore crawl mtgjson`."
+
+_OUTSIDE: dict[Zone, str] = {
+    "sideboard": "in the sideboard",
+    "maybeboard": "in the maybeboard",
+    "tokens": "listed as tokens",
+    "extras": "such as Attractions, stickers or planes",
+}
+
+
+@dataclass(frozen=True)
+class DeckFile:
+    label: str
+    """What to call the file in a message."""
+    deck: Deck
+    rows: Sequence[Row]
+    """The commanders, the other cards and the companion, as the file lists them."""
+    candidates: Sequence[str]
+    """Who could lead the deck, if its commander is not known."""
+    notes: Sequence[str]
+    """Each judgement that reading took, and all that was left outside the deck."""
+
+    @property
+    def lines(self) -> dict[Card, list[int]]:
+        lines: dict[Card, list[int]] = {}
+        for row in self.rows:
+            if row.card:
+                lines.setdefault(row.card, []).extend(filter(None, [row.line]))
+        return lines
+
+    @property
+    def unknown(self) -> list[Entry]:
+        return [row for row in self.rows if not row.card]
+
+    @property
+    def commander_advice(self) -> str | None:
+        """What to tell the player if the deck has no known commander."""
+        if self.deck.commanders:
+            return None
+        advice = "Name it with --commander, or list it under a Commander heading."
+        if not self.candidates:
+            return f"No commander is marked, and no card here can lead these colours. {advice}"
+        return f"No commander is marked. It could be {_some(self.candidates, '; ')}. {advice}"
+
+    def warnings(self, catalog: Catalog) -> list[str]:
+        """For commands that go on with whatever could be read."""
+        return [*self.notes, *_unknown_warnings(self.unknown, catalog)]
+
+
+@dataclass(frozen=True)
+class Collection:
+    cards: Mapping[Card, int]
+    unknown: Sequence[Entry]
+    notes: Sequence[str]
+
+    def warnings(self, catalog: Catalog) -> list[str]:
+        return [*self.notes, *_unknown_warnings(self.unknown, catalog)]
+
+
+def read_deck(path: Path, catalog: Catalog, commanders: Sequence[str] = ()) -> DeckFile:
+    """Read a deck; `-` is standard input. `commanders` overrule what the file marks."""
+    chosen = [
+        card
+        for name in commanders
+        for card in catalog.find_commanders(name) or [catalog.require(name)]
+    ]
+    listing = _read_listing(path, catalog, DECK_LIMITS)
+    arranged = Arrangement(listing, catalog, list(dict.fromkeys(chosen)))
+    hundred, companions = arranged.zone("commander", "main"), arranged.zone("companion")[:1]
+    leaders = arranged.zone("commander")
+    deck = Deck(
+        commanders=sorted(_count(leaders), key=lambda card: card.name),
+        cards=_count(hundred),
+        companion=companions[0].card if companions else None,
+        unknown_copies=size_of([row for row in hundred if not row.card]),
+    )
+    possible = [] if leaders else candidates(hundred)
+    outside = [
+        f"Not among the 100: {size_of(rows)} {place}{where(rows)}."
+        for zone, place in _OUTSIDE.items()
+        if (rows := arranged.zone(zone))
+    ]
+    return DeckFile(
+        label=label_of(path),
+        deck=deck,
+        rows=[*hundred, *companions],
+        candidates=[commander_label(list(_count(rows))) for rows in possible],
+        notes=[*arranged.notes, *outside, *_left_out(listing)],
+    )
+
+
+def read_collection(path: Path, catalog: Catalog) -> Collection:
+    """Every card in a file, on whichever board, but for tokens and what is only wished for."""
+    listing = _read_listing(path, catalog, COLLECTION_LIMITS)
+    rows = rows_of(listing, catalog)
+    owned = [row for row in rows if row.doubtful or row.zone not in ("maybeboard", "tokens")]
+    notes = [*listing.notes, *_left_out(listing)]
+    if unowned := size_of(rows) - size_of(owned):
+        notes.append(f"Not counted as owned: {unowned} in a maybeboard or listed as tokens.")
+    return Collection(_count(owned), [row for row in owned if not row.card], notes)
+
+
+def _read_listing(path: Path, catalog: Catalog, limits: Limits) -> Listing:
+    try:
+        return parse_listing(read_bytes(path, limits.bytes), catalog, limits)
+    except FormatError as error:
+        raise error.located(label_of(path)) from error
+
+
+def _count(rows: Sequence[Row]) -> dict[Card, int]:
+    cards: Counter[Card] = Counter()
+    for row in rows:
+        if row.card:
+            cards[row.card] += row.quantity
+    return dict(cards)
+
+
+def _left_out(listing: Listing) -> Iterator[str]:
+    if listing.skipped:
+        texts = [f"{text[:40]!r} (line {line})" for line, text in listing.skipped.items()]
+        rest = where([Entry("", line=line) for line in listing.skipped][_MOST_NAMED:])
+        yield f"Read as titles, headings or remarks, not cards: {_some(texts, ', ')}{rest}."
+    if none := [entry for entry in listing.entries if not entry.quantity]:
+        yield f"Left out for a quantity of 0: {_some([repr(e.name) for e in none], ', ')}."
+
+
+def _some(texts: Sequence[str], joint: str) -> str:
+    more = len(texts) - _MOST_NAMED
+    return joint.join(texts[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def describe_unknown(
+    entries: Sequence[Entry], catalog: Catalog
+) -> Iterator[tuple[Entry, str, str | None]]:
+    """Each entry with a sentence about it, and the card that was probably meant."""
+    # Each suggestion searches the whole card list, and past a deck's worth they help no one.
+    wanted = len(entries) if len(entries) <= DECK_SIZE else _MOST_NAMED
+    for position, entry in enumerate(entries):
+        suggestion = catalog.suggest(entry.name) if position < wanted else None
+        advice = f"Did you mean {suggestion}?" if suggestion else _NO_SUGGESTION
+        yield entry, f"No card is named {entry.name[:200]!r}. {advice}", suggestion
+
+
+def _unknown_warnings(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
+    for entry, sentence, _ in describe_unknown(entries[:_MOST_NAMED], catalog):
+        yield f"Line {entry.line}: {sentence}" if entry.line else sentence
+    if len(entries) > _MOST_NAMED:
+        yield f"{len(entries) - _MOST_NAMED:,} more names match no card."

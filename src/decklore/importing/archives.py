@@ -1,0 +1,127 @@
+"""Tournament archives: one JSON file an event, laid out as in mtg_decklist_cache."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import parse_qs, urlsplit
+
+import msgspec
+from msgspec import Meta, Struct
+
+from decklore.decks.record import MAX_QUANTITY, Format, RawDeck, Tally
+from decklore.errors import InputError
+from decklore.files import as_utf8, read_bytes
+from decklore.importing.corpora import parse_day
+
+MAX_FILE_BYTES = 64 << 20
+
+_FORMATS: dict[str, Format] = {"duel commander": "duel", "cedh": "cedh"}
+_PLACE = re.compile(r"\s*([1-9]\d{0,5})(?:(?:st|nd|rd|th)(?: [Pp]lace)?)?\s*")
+_STATED_FORMAT = re.compile(r'\s*\{\s*"tournament"\s*:\s*\{[^{}]*?"format"\s*:\s*"([^"]*)"')
+
+
+class _Tournament(Struct):
+    url: str
+    format: str | None = None
+    name: str | None = None
+    date: str | None = None
+    players: Tally | None = None
+
+
+class _Standing(Struct):
+    player: str | None = None
+    rank: Tally | None = None
+    wins: Tally | None = None
+    losses: Annotated[int, Meta(le=1_000_000)] | None = None
+    """The archive works these out from a guess at the rounds, which can leave fewer than none."""
+    draws: Tally | None = None
+
+
+class _Event(Struct):
+    tournament: _Tournament
+    decks: list[msgspec.Raw]
+    standings: list[_Standing] | None = None
+
+
+class _Copies(Struct, gc=False):
+    name: str
+    count: Annotated[int, Meta(ge=0, le=MAX_QUANTITY)]
+    """0 is how the archive's scraper has written a blank line."""
+
+
+class _Deck(Struct):
+    mainboard: list[_Copies]
+    sideboard: list[_Copies] | None = None
+    date: str | None = None
+    player: str | None = None
+    result: Tally | str | None = None
+    anchor_uri: str | None = None
+
+
+def is_wanted_event(start: str) -> bool | None:
+    """Whether a file that starts so is an event of a Commander format. None if it doesn't say."""
+    stated = _STATED_FORMAT.match(start)
+    return stated[1].strip().lower() in _FORMATS if stated else None
+
+
+def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] | None:
+    """An event's decks, or None if it is of another format. A faulty one goes to `on_problem`."""
+    content = as_utf8(read_bytes(path, MAX_FILE_BYTES))
+    try:
+        event = msgspec.json.decode(content, type=_Event, strict=False)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not a whole event ({error}). Fetch it again.") from error
+    format = _FORMATS.get((event.tournament.format or "").strip().lower())
+    if format is None:
+        return None
+    decks = []
+    for position, raw in enumerate(event.decks, start=1):
+        try:
+            deck = msgspec.json.decode(raw, type=_Deck, strict=False)
+            decks.append(_raw_deck(event, format, deck, position))
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            on_problem(f"{path}, deck {position}: {error}. The deck was left out.")
+    return decks
+
+
+def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawDeck:
+    tournament, standings = event.tournament, event.standings or []
+    source, source_id, url = _address(tournament.url, deck.anchor_uri or "", position)
+    # The player's name only ties a deck to its record, and goes no further.
+    record = next((row for row in standings if deck.player and row.player == deck.player), None)
+    record = record or _Standing()
+    cards: Counter[str] = Counter()
+    for copies in deck.mainboard:
+        cards[copies.name] += copies.count
+    if max(cards.values(), default=0) > MAX_QUANTITY:
+        raise ValueError(f"more than {MAX_QUANTITY:,} copies of a card")
+    place = _PLACE.fullmatch(str(deck.result))
+    return RawDeck(
+        source=source,
+        source_id=source_id,
+        format=format,
+        commanders=[copies.name for copies in deck.sideboard or [] if copies.count],
+        cards=dict(+cards),
+        updated=parse_day(deck.date or tournament.date),
+        url=url,
+        event=tournament.name or None,
+        event_size=tournament.players or len(standings) or None,
+        standing=int(place[1]) if place else record.rank,
+        wins=record.wins,
+        losses=record.losses if (record.losses or 0) >= 0 else None,
+        draws=record.draws,
+    )
+
+
+def _address(event_url: str, deck_url: str, position: int) -> tuple[str, str, str]:
+    """A deck's source, id and link. Only MTGTop8's deck links are free of the player's name."""
+    event = urlsplit(event_url)
+    if not event.hostname:
+        raise ValueError(f"the event's url {event_url[:80]!r} names no site")
+    source = event.hostname.removeprefix("www.").partition(".")[0]
+    if source == "mtgtop8" and (deck_ids := parse_qs(urlsplit(deck_url).query).get("d")):
+        return source, deck_ids[0], deck_url.partition("#")[0]
+    slug = event.query or event.path.rstrip("/").rpartition("/")[2]
+    return source, f"{slug}/{position}", event_url.partition("#")[0]

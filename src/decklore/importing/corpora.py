@@ -1,0 +1,154 @@
+"""Corpora: JSON Lines files with one deck a line."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from decklore.decks.record import FORMATS, Format, Quantity, RawDeck, Tally
+from decklore.errors import InputError
+from decklore.files import read_lines
+
+MAX_LINE_LENGTH = 1 << 20
+
+# What may pass between two decks, so that an endless run of junk is refused quickly.
+_MAX_JUNK = 128 << 20
+_LEAST_JUNK_A_LINE = 1 << 10
+
+_Label = Annotated[str, Meta(min_length=1, max_length=500)]
+
+_FORMATS: dict[str, Format] = {name: name for name in FORMATS}
+_FORMATS |= {"edh": "commander", "duel commander": "duel"}
+_DAY = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?")
+
+
+class _Line(Struct, forbid_unknown_fields=True, gc=False):
+    source: _Label
+    id: _Label | int
+    format: str
+    commanders: list[str] | str
+    cards: dict[str, Quantity | None] | list[str]
+    date: str | None = None
+    companion: str | None = None
+    url: str | None = None
+    event: str | None = None
+    event_size: Tally | None = None
+    standing: Tally | None = None
+    wins: Tally | None = None
+    losses: Tally | None = None
+    draws: Tally | None = None
+
+
+_decode_line = msgspec.json.Decoder(_Line, strict=False).decode
+_decode_object = msgspec.json.Decoder(dict[str, Any]).decode
+_BAD_LINE = (ValueError, msgspec.DecodeError, RecursionError)
+
+
+def is_corpus(start: str) -> bool:
+    """Whether any line at the start of a file is a deck, even a faulty one."""
+    for line in start.split("\n"):
+        if line.lstrip().startswith("{"):
+            with suppress(*_BAD_LINE):
+                keys = _fields(line).keys()
+                if len(keys & {"source", "commanders", "cards"}) > 1 and keys & {"source", "id"}:
+                    return True
+    return False
+
+
+def read_corpus(
+    path: Path, on_problem: Callable[[str], None], ignored_fields: set[str]
+) -> Iterator[RawDeck]:
+    """Stream the decks. What cannot be read goes to `on_problem`, and the rest goes on."""
+    number, junk, previous = 0, 0, "\n"
+    try:
+        for piece in read_lines(path, MAX_LINE_LENGTH):
+            junk += max(len(piece), _LEAST_JUNK_A_LINE)
+            if junk > _MAX_JUNK:
+                raise InputError(f"{path}: far too much in a row that is no deck. Check the file.")
+            starts_line, previous = previous.endswith("\n"), piece
+            number += starts_line
+            if not starts_line or piece.isspace():
+                continue
+            try:
+                deck = _deck(_parse(piece, ignored_fields))
+            except _BAD_LINE as error:
+                on_problem(f"{path}, line {number}: {_explain(error, piece)}")
+            else:
+                junk = 0
+                yield deck
+    except InputError as error:
+        on_problem(f"{error} It was read up to line {number}.")
+
+
+def _parse(text: str, ignored_fields: set[str]) -> _Line:
+    with suppress(msgspec.DecodeError):
+        return _decode_line(text)
+    fields = _fields(text)
+    ignored = fields.keys() - _Line.__struct_fields__
+    if len(ignored_fields) < 20:
+        ignored_fields |= ignored
+    kept = {key: value for key, value in fields.items() if key not in ignored and value != ""}
+    return msgspec.convert(kept, _Line, strict=False)
+
+
+def _fields(text: str) -> dict[str, Any]:
+    # Files joined end to end leave a byte order mark at the start of a line.
+    fields = _decode_object(text.strip().removeprefix("\ufeff").removesuffix(","))
+    return {key.strip().lower(): value for key, value in fields.items()}
+
+
+def _deck(line: _Line) -> RawDeck:
+    format = _FORMATS.get(line.format.strip().lower())
+    if format is None:
+        raise ValueError(f"the format {line.format[:40]!r} is none of {', '.join(FORMATS)}")
+    cards = dict.fromkeys(line.cards) if isinstance(line.cards, list) else line.cards
+    if None in cards.values() and any(cards.values()):
+        raise ValueError("some cards have a quantity and some have none")
+    commanders = [line.commanders] if isinstance(line.commanders, str) else line.commanders
+    if "" in cards or "" in commanders:
+        raise ValueError("a card has an empty name")
+    return RawDeck(
+        source=line.source,
+        source_id=str(line.id),
+        format=format,
+        commanders=commanders,
+        cards=cards,
+        companion=line.companion,
+        updated=parse_day(line.date),
+        url=line.url,
+        event=line.event,
+        event_size=line.event_size,
+        standing=line.standing,
+        wins=line.wins,
+        losses=line.losses,
+        draws=line.draws,
+    )
+
+
+def parse_day(text: str | None) -> date | None:
+    """A date or timestamp with the year first: any other order could be read in two ways."""
+    if not text:
+        return None
+    if day := _DAY.fullmatch(text.strip()):
+        with suppress(ValueError):
+            return date(*map(int, day.groups()))
+    raise ValueError(f"the date {text[:40]!r} is not a day written YYYY-MM-DD")
+
+
+def _explain(error: Exception, text: str) -> str:
+    if len(text) >= MAX_LINE_LENGTH:
+        fault = f"longer than the limit of {MAX_LINE_LENGTH:,} characters"
+    elif text.lstrip().startswith("["):
+        fault = "an array, where JSON Lines has one object, a deck, on each line"
+    elif isinstance(error, RecursionError):
+        fault = "nested too deeply"
+    elif type(error) is msgspec.DecodeError:
+        fault = f"not one whole JSON object ({error})"
+    else:
+        fault = str(error)
+    return f"{fault}. Correct the line and import the file again."

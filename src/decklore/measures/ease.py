@@ -1,0 +1,69 @@
+"""Counts of pairs, and their ridge-regularised inverse, behind EASE and partial correlation.
+
+EASE: Steck, "Embarrassingly Shallow Autoencoders for Sparse Data", 2019.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
+from scipy.sparse import csr_array, diags_array
+
+from decklore.measures.matrix import DeckMatrix, Floats, Ints, count_cards
+
+Singles = NDArray[np.float32]
+
+_ROWS_AT_ONCE = 512
+_DECKS_AT_ONCE = 10_000
+
+
+def most_played(counts: Ints, least: int, limit: int) -> Ints:
+    """The ids, in order, of up to `limit` cards that are each in `least` decks or more."""
+    top = np.argsort(-counts, kind="stable")[:limit]
+    return np.sort(top[counts[top] >= least])
+
+
+def gram(plays: csr_array) -> Singles:
+    """XᵀX, dense. It adds up over shards of decks, and is exact up to 16 million of them."""
+    # Most meetings are among the few commonest cards, which are dense enough for BLAS.
+    order = np.argsort(-count_cards(plays), kind="stable")
+    plays = plays[:, order].astype(np.float32)
+    product = np.zeros((len(order),) * 2, np.float32)
+    common = plays[:, :_ROWS_AT_ONCE]
+    for start in range(0, plays.shape[0], _DECKS_AT_ONCE):
+        dense = common[start : start + _DECKS_AT_ONCE].toarray()
+        product[:_ROWS_AT_ONCE, :_ROWS_AT_ONCE] += dense.T @ dense
+    # Of the rest, only the blocks up to the diagonal are counted.
+    by_card = csr_array(plays.T)
+    for start in range(_ROWS_AT_ONCE, len(order), _ROWS_AT_ONCE):
+        rows, stop = slice(start, start + _ROWS_AT_ONCE), start + _ROWS_AT_ONCE
+        product[rows, :stop] = (by_card[rows] @ plays[:, :stop]).toarray()
+        product[:start, rows] = product[rows, :start].T
+    places = np.argsort(order)
+    return product.take(places, axis=0).take(places, axis=1, out=product, mode="clip")
+
+
+def discounts(decks: DeckMatrix) -> csr_array:
+    """D, with a row for each deck that weighs less than 1, such that XᵀWX = XᵀX − DᵀD."""
+    weights = decks.decks["weight"].to_numpy()
+    light = np.flatnonzero(weights < 1)
+    scales = np.sqrt(1 - weights[light]).astype(np.float32)
+    return csr_array(diags_array(scales) @ decks.plays[light])
+
+
+def weighted_counts(decks: DeckMatrix) -> Floats:
+    """For each card, the weight of the decks that hold it."""
+    return np.asarray(decks.card_counts() - discounts(decks).power(2).sum(axis=0), np.float64)
+
+
+def ridge_inverse(matrix: Singles, penalty: float) -> Singles:
+    """(matrix + penalty·I)⁻¹ for a Gram matrix, which is overwritten."""
+    if not len(matrix):
+        return matrix
+    matrix[np.diag_indices_from(matrix)] += penalty
+    # The transpose is the same matrix, in the order that LAPACK can work on in place.
+    factor, failed = lapack.spotrf(matrix.T, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("the penalty is too small for counts this large")
+    inverse: Singles = lapack.spotri(factor, overwrite_c=True)[0].T
+    inverse += np.tril(inverse, -1).T
+    return inverse

@@ -1,0 +1,38 @@
+"""Decks that are barely changed preconstructed products."""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from decklore.measures.matrix import Flags
+
+CLOSE_SHARE = 0.6
+"""A deck that keeps this share of a precon's cards, basic lands aside, is close to it."""
+
+_LEAST_WEIGHT = 0.1
+_DECKS_AT_ONCE = 50_000
+
+
+def closest_precons(
+    plays: csr_array, precons: csr_array, names: pl.Series, is_basic: Flags
+) -> pl.DataFrame:
+    """For each deck the `precon` that it is close to, if any, and its `weight` in the models.
+
+    The weight falls from 1 at `CLOSE_SHARE` to a tenth for an unchanged copy: the cards that
+    came in the box were not the player's choice.
+    """
+    closest, shares = np.zeros(plays.shape[0], dtype=np.int64), np.zeros(plays.shape[0])
+    if len(names):
+        contents = np.ascontiguousarray((precons.toarray() * ~is_basic).T, dtype=np.uint8)
+        sizes = np.maximum(contents.sum(axis=0), 1).astype(np.float32)
+        for start in range(0, plays.shape[0], _DECKS_AT_ONCE):
+            rows = slice(start, start + _DECKS_AT_ONCE)
+            kept = (plays[rows] @ contents) / sizes
+            closest[rows], shares[rows] = kept.argmax(axis=1), kept.max(axis=1)
+    positions = pl.Series(closest).set(pl.Series(shares < CLOSE_SHARE - 1e-6), None)
+    return pl.DataFrame(
+        {
+            "precon": names.extend_constant(None, 1).gather(positions),
+            "weight": np.interp(shares, [CLOSE_SHARE, 1], [1, _LEAST_WEIGHT]).round(3),
+        }
+    )

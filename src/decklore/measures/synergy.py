@@ -1,0 +1,185 @@
+"""Each card's best partners. docs/recommendations.md gives the formula and the reasons."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from decklore.measures import SAME_JOB
+from decklore.measures.ease import Singles, discounts, weighted_counts
+from decklore.measures.matrix import DeckMatrix, Flags, Floats, Ints, day_numbers, identity_masks
+from decklore.measures.mechanics import Mechanics
+
+MIN_DECKS = 20
+
+_PARTNERS = 20
+_FEWEST_TOGETHER, _ENOUGH_TOGETHER = 2, 4
+_RESERVED_PLACES = 3
+_CARDS_AT_ONCE = 256
+_SCHEMA = pl.Schema(
+    {"card_id": pl.Int64, "other_id": pl.Int64, "score": pl.Float64, "together": pl.Int64}
+)
+_EXCESS_WEIGHT = 0.025
+_DECKS_FOR_HALF_TRUST = 2
+_ONE_FEEDS, _BOTH_FEED = 3.0, 4.0
+_TWIN_DISCOUNT, _SAME_RELEASE, _WITH_A_LAND = 0.6, 0.5, 0.4
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Some cards (rows) against some others (columns)."""
+
+    cards: Ints
+    others: Ints
+    together: Singles
+    partial: Singles | None
+
+
+def synergies(
+    decks: DeckMatrix,
+    cards: pl.DataFrame,
+    mechanics: Mechanics,
+    similar: pl.DataFrame,
+    vocabulary: Ints,
+    together: Singles,
+    inverse: Singles,
+) -> pl.DataFrame:
+    """`card_id, other_id, score, rank, together, relation`, for the cards in `MIN_DECKS` decks.
+
+    `together` is XᵀX over the `vocabulary`, and `inverse` the ridge inverse of XᵀWX.
+    """
+    is_listed = (decks.card_counts() >= MIN_DECKS) & ~cards["is_basic"].to_numpy()
+    judge = _Judge(decks, cards, mechanics, similar, is_listed)
+    blocks = (
+        _core_blocks(vocabulary, together, inverse),
+        _tail_blocks(decks, is_listed, vocabulary),
+    )
+    found = pl.concat(
+        [pl.DataFrame(schema=_SCHEMA), *(judge.best(block) for part in blocks for block in part)]
+    )
+    # A score is the same both ways, and this is how a common card comes by its rare partners.
+    mirrored = found.rename({"card_id": "other_id", "other_id": "card_id"}).select(found.columns)
+    both = pl.concat([found, mirrored]).unique(["card_id", "other_id"], keep="first")
+    ranked = _ranked(both)
+    is_twin = judge.are_twins(ranked["card_id"].to_numpy(), ranked["other_id"].to_numpy())
+    return ranked.with_columns(
+        relation=pl.Series(["partners", "twins"]).gather(is_twin.astype(int))
+    )
+
+
+def _core_blocks(vocabulary: Ints, together: Singles, inverse: Singles) -> Iterator[_Block]:
+    scales = inverse.diagonal() ** -0.5
+    for start in range(0, len(vocabulary), _CARDS_AT_ONCE):
+        rows = slice(start, start + _CARDS_AT_ONCE)
+        partial = -inverse[rows] * scales * scales[rows, None]
+        yield _Block(vocabulary[rows], vocabulary, together[rows], partial)
+
+
+def _tail_blocks(decks: DeckMatrix, is_listed: Flags, vocabulary: Ints) -> Iterator[_Block]:
+    """The cards that a large corpus has no room for in the inverse."""
+    listed = np.flatnonzero(is_listed)
+    tail = np.setdiff1d(listed, vocabulary)
+    holders = csr_array(decks.plays[:, tail].T)
+    for start in range(0, len(tail), _CARDS_AT_ONCE):
+        rows = slice(start, start + _CARDS_AT_ONCE)
+        used = np.unique(holders[rows].indices)
+        together = holders[rows][:, used].astype(np.float32) @ decks.plays[used]
+        yield _Block(tail[rows], listed, together.toarray()[:, listed], None)
+
+
+class _Judge:
+    def __init__(
+        self,
+        decks: DeckMatrix,
+        cards: pl.DataFrame,
+        mechanics: Mechanics,
+        similar: pl.DataFrame,
+        is_listed: Flags,
+    ) -> None:
+        self._mechanics, self._is_listed = mechanics, is_listed
+        self._identity = identity_masks(cards["identity"])
+        self._released = day_numbers(cards["released"])
+        self._is_land = cards["is_land"].to_numpy()
+        self._discounts = discounts(decks)
+        self._discounts_by_card = csr_array(self._discounts.T)
+        self._counts, self._totals = _counts_by_colours(decks)
+        pairs = similar["card_id"].to_numpy(), similar["other_id"].to_numpy()
+        likeness = csr_array((similar["score"].to_numpy(), pairs), shape=(cards.height,) * 2)
+        self._likeness = likeness.maximum(likeness.T).astype(np.float32)
+
+    def best(self, block: _Block) -> pl.DataFrame:
+        is_open = block.together >= _FEWEST_TOGETHER
+        is_open &= self._is_listed[block.cards, None] & self._is_listed[block.others]
+        # Two or three decks are a coincidence, unless the cards' rules give a reason.
+        a, b, feeds = block.cards[:, None], block.others, self._mechanics.feeds
+        is_open &= (block.together >= _ENOUGH_TOGETHER) | feeds(a, b) | feeds(b, a)
+        rows, columns = np.nonzero(is_open & (a != b))
+        a, b = block.cards[rows], block.others[columns]
+        discount = (self._discounts_by_card[block.cards] @ self._discounts).toarray()
+        weighted = block.together[rows, columns] - discount[rows, b]
+
+        colours = self._identity[a] | self._identity[b]
+        with_a, with_b = self._counts[colours, a], self._counts[colours, b]
+        expected = with_a * with_b / self._totals[colours]
+        if block.partial is None:
+            # Other cards explain away most of a weak correlation, and little of a strong one.
+            plain = (weighted - expected) / np.sqrt((with_a + 20) * (with_b + 20))
+            partial = plain * np.abs(plain)
+        else:
+            partial = block.partial[rows, columns]
+        excess = 1 - (expected + 1) / (weighted + 1)
+        seen = (np.maximum(partial, 0) + _EXCESS_WEIGHT * excess) * (excess > 0)
+        trust = weighted / (weighted + _DECKS_FOR_HALF_TRUST)
+        likeness = self._likeness[block.cards].toarray()[rows, b]
+
+        scores = np.zeros(block.together.shape, np.float32)
+        scores[rows, columns] = seen * trust * self._plausibility(a, b, likeness)
+        kept = min(_PARTNERS, len(block.others))
+        least = np.partition(scores, -kept, axis=1)[:, [-kept]]
+        rows, columns = np.nonzero((scores >= least) & (scores > 0))
+        found = block.cards[rows], block.others[columns], scores[rows, columns]
+        return pl.DataFrame([*found, block.together[rows, columns]], _SCHEMA, orient="col")
+
+    def are_twins(self, a: Ints, b: Ints) -> Flags:
+        if not len(a):
+            return np.zeros(0, bool)
+        return np.asarray((self._likeness[a, b] >= SAME_JOB) & ~self._mechanics.are_mirrors(a, b))
+
+    def _plausibility(self, a: Ints, b: Ints, likeness: Singles) -> Floats:
+        """What the cards themselves say: up if they feed each other, down for duller reasons."""
+        forth, back = self._mechanics.feeds(a, b), self._mechanics.feeds(b, a)
+        return np.asarray(
+            np.where(forth | back, _ONE_FEEDS, 1)
+            * np.where(forth & back, _BOTH_FEED, 1)
+            * (1 - _TWIN_DISCOUNT * likeness * ~self._mechanics.are_mirrors(a, b))
+            * np.where(self._released[a] == self._released[b], _SAME_RELEASE, 1)
+            * np.where(self._is_land[a] | self._is_land[b], _WITH_A_LAND, 1)
+        )
+
+
+def _counts_by_colours(decks: DeckMatrix) -> tuple[Singles, Singles]:
+    """For each identity, over the decks that allow it: the weight playing each card, and of all."""
+    masks, weights = identity_masks(decks.decks["identity"]), decks.decks["weight"].to_numpy()
+    counts = np.zeros((32, decks.plays.shape[1]))
+    for mask in np.unique(masks):
+        counts[mask] = weighted_counts(decks.take(np.flatnonzero(masks == mask)))
+    allows = np.arange(32)[:, None] & ~np.arange(32) == 0
+    totals = allows @ np.bincount(masks, weights, minlength=32)
+    return (allows @ counts).astype(np.float32), totals.astype(np.float32)
+
+
+def _ranked(pairs: pl.DataFrame) -> pl.DataFrame:
+    """A pair seen in three decks or fewer is held below the card's best well-attested ones."""
+    score, is_sure = pl.col("score"), pl.col("together") >= _ENOUGH_TOGETHER
+    ceiling = 0.99 * score.filter(is_sure).top_k(_RESERVED_PLACES).min().over("card_id")
+    held = pl.when(is_sure).then(score).otherwise(pl.min_horizontal(score, ceiling.fill_null(0)))
+    return (
+        pairs.with_columns(score=held.round(5), unheld=score)
+        .filter(score > 0)
+        .sort("card_id", "score", "unheld", "other_id", descending=[False, True, True, False])
+        .drop("unheld")
+        .with_columns(rank=pl.int_range(1, pl.len() + 1).over("card_id"))
+        .filter(pl.col("rank") <= _PARTNERS)
+    )

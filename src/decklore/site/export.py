@@ -1,0 +1,89 @@
+"""The synergy graph of one partition as files: a picture and GraphML."""
+
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+
+from decklore.colours import IDENTITY_NAMES
+from decklore.corpus import pairs
+from decklore.corpus.window import Window
+from decklore.errors import InputError
+from decklore.files import replacing
+from decklore.measures.graph import Graph
+from decklore.site.layout import GRAPH_KEY, Community, communities_of, lay_out
+from decklore.site.overview import is_invented
+from decklore.site.partition import listed_pairs
+from decklore.site.picture import draw, write_picture
+from decklore.store.database import Database
+from decklore.words import FORMAT_NAMES, counted
+
+_PICTURES = (".png", ".svg", ".pdf")
+_GRAPHML = ".graphml"
+
+
+def export_graph(
+    database: Database,
+    format: str,
+    identity: str,
+    window: Window,
+    output: Path,
+    most_communities: int | None = None,
+) -> dict[str, Any]:
+    """Write the two files, and return what they show and where they are."""
+    picture = _picture_path(output, "-".join([format, identity, *str(window).split()]))
+    graphml = picture.with_suffix(_GRAPHML)
+    partition = pairs.partition(database, format, identity, window.since, window.until)
+    communities = communities_of(partition.graph)
+    drawn = communities[:most_communities]
+    title = f"{IDENTITY_NAMES[identity]} in {FORMAT_NAMES[format]} {window}".strip()
+
+    scope = counted(partition.decks, "deck")
+    if len(drawn) < len(communities):
+        scope += f"; the largest {len(drawn)} of {len(communities)} communities"
+    notes = [
+        f"{scope}. {partition.caution or ''}",
+        GRAPH_KEY if drawn else "No two spells meet often enough to draw a graph.",
+    ]
+    if is_invented(database):
+        notes.append("This is the demo. Every card and deck here is invented.")
+    write_picture(draw(lay_out(partition.graph, drawn), title, notes), picture)
+    _write_graphml(partition.graph, communities, graphml)
+    return {
+        "title": title,
+        "format": format,
+        "identity": identity,
+        **vars(window),
+        "decks": partition.decks,
+        "caution": partition.caution,
+        "is_invented": is_invented(database),
+        **listed_pairs(partition.strong_pairs),
+        "communities": [
+            {"community": found.number, "name": found.name, "cards": found.cards}
+            for found in communities
+        ],
+        "picture": picture,
+        "graphml": graphml,
+    }
+
+
+def _picture_path(output: Path, name: str) -> Path:
+    suffix = output.suffix.lower()
+    if output.is_dir() or not (suffix or output.exists()):
+        return output / f"{name}.png"
+    if suffix not in (*_PICTURES, _GRAPHML):
+        raise InputError(
+            f"cannot draw into {output}: end its name in {', '.join(_PICTURES)} or {_GRAPHML}, "
+            "or give a folder."
+        )
+    return output.with_suffix(".png") if suffix == _GRAPHML else output
+
+
+def _write_graphml(graph: Graph, communities: list[Community], path: Path) -> None:
+    """Nodes also get `label`, which most viewers show, and `community_name`."""
+    named = graph.copy()
+    for community in communities:
+        for card in community.cards:
+            named.add_node(card, label=card, community_name=community.name)
+    with replacing(path) as unfinished:
+        nx.write_graphml(named, unfinished, named_key_ids=True)

@@ -1,0 +1,155 @@
+"""`card` and `commander`, against what was planted in the world."""
+
+import subprocess
+import sys
+from collections import Counter
+from statistics import mean
+
+import pytest
+from msgspec import to_builtins
+from scipy.stats import binomtest
+
+from decklore import InputError
+from decklore.corpus.cards import card_profiles
+from decklore.corpus.commanders import commander_profiles
+from decklore.store.database import Database
+from decklore.store.folder import DataFolder
+
+MORWEN = "Morwen, Queen of Feasts"
+
+
+def test_a_card(ask, corpus, casual):
+    answer = ask("card", "swift demise", "--json").json
+    black = [deck for deck in casual if "B" in deck.identity]
+    assert answer == corpus.card("Swift Demise")
+    assert (answer["format"], answer["roles"]) == ("commander", ["removal"])
+    assert answer["decks"] == sum("Swift Demise" in deck.cards for deck in black)
+    assert answer["share"] == answer["decks"] / len(black)
+    assert answer["substitutes"][0]["card"] == "Quiet Demise"
+    assert answer["quality"] > answer["substitutes"][0]["quality"]
+    for quarter in answer["history"]:
+        assert 0 <= quarter["decks"] <= quarter["eligible_decks"]
+    assert sum(quarter["decks"] for quarter in answer["history"]) == answer["decks"]
+
+
+def test_a_card_as_text(ask, world):
+    text = ask("card", world.banned).out
+    assert "eligible commander decks" in text
+    assert "Banned today." in text
+    assert "Rising: " in ask("card", world.rising).out
+
+
+def test_an_unplayed_card_still_has_eligible_decks(corpus, listed):
+    [(name,)] = corpus.sql(
+        "select min(name) from cards where identity = 'R' and year(released) < 2022 "
+        "and name not in (select card from card_shares where format = 'duel')"
+    ).rows()
+    answer = corpus.card(name, format="duel")
+    eligible = sum(deck.format == "duel" and "R" in deck.identity for deck in listed)
+    assert (answer["decks"], answer["eligible_decks"]) == (0, eligible)
+
+
+def test_the_planted_trends_lead(corpus, world):
+    trends = corpus.sql("from card_trends where format = 'commander' order by sure_change")
+    assert (trends["card"][0], trends["card"][-1]) == (world.falling, world.rising)
+    assert (trends["direction"] == "steady").mean() > 0.9
+
+
+def test_three_decks_never_top_a_ranking(built):
+    with Database(DataFolder(built)) as database:
+        rankings = [card.commanders for card in card_profiles(database, "commander").values()]
+        for profile in commander_profiles(database, "commander").values():
+            rankings += [profile.cards, profile.synergy_cards]
+    mixed = [rows for rows in rankings if any(row.decks >= 5 for row in rows)]
+    assert sum(any(row.decks <= 3 for row in rows) for rows in mixed) > 100
+    assert all(rows[0].decks >= 5 for rows in mixed)
+
+
+def test_bulk_profiles_are_those_of_the_commands(built, corpus):
+    with Database(DataFolder(built)) as database:
+        cards, commanders = card_profiles(database, "cedh"), commander_profiles(database, "cedh")
+    assert to_builtins(cards["Ebb // Eddy"]) == corpus.card("Ebb", format="cedh")
+    assert to_builtins(commanders[MORWEN]) == corpus.commander(MORWEN, format="cedh")
+
+
+def test_a_commander(ask, world, casual):
+    answer = ask("commander", MORWEN.lower(), "--json").json
+    decks = [deck.cards for deck in casual if deck.commander == MORWEN]
+    assert (answer["decks"], answer["identity"]) == (len(decks), "B")
+    assert answer["cards"][0]["card"] == "Sunstone Ring"
+    assert answer["cards"][0]["inclusion"] == mean("Sunstone Ring" in cards for cards in decks)
+    assert {pick["card"] for pick in answer["synergy_cards"][:10]} <= {
+        *world.archetypes["sacrifice"]
+    }
+    lands = mean(sum(n for name, n in d.items() if world.cards[name].is_land) for d in decks)
+    assert answer["norms"][0]["mean"] == pytest.approx(lands, abs=0.05)
+
+
+def test_partners_in_any_spelling(ask, corpus, world):
+    first, second = world.partners
+    answer = ask("commander", first, second, "--json").json
+    assert answer == corpus.commander(f"{second} + {first}") == corpus.commander(second, first)
+    alone = ask("commander", first)
+    assert alone.status == 1
+    assert answer["commander"] in alone.out
+
+
+def test_what_cannot_lead_is_bad_input(ask, corpus):
+    assert "cannot be a commander" in ask("commander", "Sunstone Ring").err
+    assert ask("commander", "Sunstone Ring", "--since", "2024").status == 2
+    with pytest.raises(InputError):
+        corpus.commander()
+
+
+def test_every_average_deck_is_legal(corpus, world):
+    slots = corpus.sql("from average_decks join cards on card = name")
+    identities = {" + ".join(sorted(leader.names)): leader.identity for leader in world.leaders}
+    for (_, commander), deck in slots.group_by("format", "commander"):
+        assert deck["quantity"].sum() == 100
+        assert set("".join(deck["identity"])) <= {*identities[commander], "C"}
+        assert world.banned not in deck["card"]
+        assert deck.filter(is_basic=False)["quantity"].max() == 1
+        assert 34 <= deck.filter("is_land")["quantity"].sum() <= 40
+
+
+def test_the_average_deck_has_the_usual_cards(corpus, casual):
+    decks = [deck.cards for deck in casual if deck.commander == MORWEN]
+    counts = Counter(card for cards in decks for card in cards)
+    usual = {card for card, count in counts.items() if count > 0.6 * len(decks)}
+    assert usual <= {slot["card"] for slot in corpus.commander(MORWEN)["average_deck"]}
+
+
+def test_results_have_wilson_intervals(ask, listed):
+    results = ask("commander", MORWEN, "--format", "duel", "--json").json["results"]
+    entries = [deck for deck in listed if (deck.format, deck.commander) == ("duel", MORWEN)]
+    wins = sum(deck.wins for deck in entries)
+    assert (results["entries"], results["wins"]) == (len(entries), wins)
+    for name, successes, trials in (
+        ("win_rate", wins, wins + sum(deck.losses for deck in entries)),
+        ("top_quarter", sum(deck.standing <= 8 for deck in entries), len(entries)),
+    ):
+        interval = binomtest(successes, trials).proportion_ci(method="wilson")
+        assert (results[f"{name}_low"], results[f"{name}_high"]) == pytest.approx(interval)
+    text = ask("commander", MORWEN, "--format", "duel").out
+    assert f"95% interval {results['win_rate_low']:.1%} to" in text
+    assert "Average deck" in text
+
+
+def test_partners_and_substitutes_from_python(corpus):
+    partners = corpus.synergies("tireless ghoul", limit=3)
+    assert (partners.height, partners["card"][0]) == (3, "Altar of Echoes")
+    assert partners["score"].is_sorted(descending=True)
+    assert corpus.similar("Tend the Fields")["card"][0] == "Walk the Hedgerows"
+
+
+def test_commands_load_no_heavy_library(built):
+    """Each would take a good part of the time that a command has."""
+    script = f"""
+import sys
+from decklore.cli.main import run
+for command in (["card"], ["commander"], ["advise", "--commander"], ["card", "--since", "2024"]):
+    assert run([*command, {MORWEN!r}, "--data", {str(built)!r}]) == 0
+sys.exit(" ".join({{"networkx", "polars", "pyarrow", "scipy"}} & set(sys.modules)) or 0)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
