@@ -3,8 +3,8 @@
 import numpy as np
 
 from benchmarks.quality.common import MIN_DECKS, Row, labelled_pairs, nearest, pair_recall, parts
+from decklore.cards.mechanics import Mechanics
 from decklore.measures.ease import gram, ridge_inverse
-from decklore.measures.mechanics import Mechanics
 from decklore.measures.synergy import synergies
 from decklore.pipeline.jobs import map_locally
 from decklore.pipeline.recommender import invert

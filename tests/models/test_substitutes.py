@@ -9,9 +9,9 @@ from polars.testing import assert_frame_equal
 from scipy.sparse import csr_array
 
 from decklore.cards.frame import with_names
+from decklore.cards.rules_text import card_phrases, plain_text
 from decklore.measures import SAME_JOB, substitutes
 from decklore.measures.profiles import card_columns, coherence
-from decklore.measures.rules_text import card_phrases, plain_text
 from decklore.measures.substitutes import CardFeatures, similar_cards
 from decklore.pipeline import substitutes as build_step
 from decklore.store.folder import DataFolder

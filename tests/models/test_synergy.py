@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
+from decklore.cards.mechanics import Mechanics
 from decklore.measures import ease
 from decklore.measures.matrix import DeckMatrix
-from decklore.measures.mechanics import Mechanics
 from decklore.measures.synergy import synergies
 from decklore.pipeline import recommender
 from decklore.store.folder import DataFolder

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
+from decklore.cards.rules_text import Phrases, card_phrases
 from decklore.measures.ease import Singles, most_played
 from decklore.measures.matrix import DeckMatrix, Floats, Ints, legal_cards
 from decklore.measures.profiles import card_columns, coherence, deck_profiles
-from decklore.measures.rules_text import Phrases, card_phrases
 
 _KEPT = 20
 _WELL_PLAYED_DECKS = 20

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from decklore.cards.mechanics import Mechanics
 from decklore.measures import SAME_JOB
 from decklore.measures.ease import Singles, discounts, weighted_counts
 from decklore.measures.matrix import DeckMatrix, Flags, Floats, Ints, day_numbers, identity_masks
-from decklore.measures.mechanics import Mechanics
 
 MIN_DECKS = 20
 

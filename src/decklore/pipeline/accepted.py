@@ -11,11 +11,11 @@ from scipy.sparse import csr_array, vstack
 
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import card_frame
+from decklore.cards.roles import card_roles
 from decklore.decks.record import PRECON_SOURCE
 from decklore.errors import InputError
 from decklore.measures.matrix import DeckMatrix
 from decklore.measures.precons import closest_precons
-from decklore.measures.roles import card_roles
 from decklore.pipeline.card_rules import CardRules
 from decklore.pipeline.jobs import Mapper, map_locally
 from decklore.pipeline.screen import screen

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from decklore.cards.frame import with_names
+from decklore.cards.mechanics import Mechanics
 from decklore.decks.record import FORMATS
 from decklore.measures.ease import Singles, discounts, gram, most_played, ridge_inverse
 from decklore.measures.matrix import DeckMatrix, Ints, row_range
-from decklore.measures.mechanics import Mechanics
 from decklore.measures.recommend import Recommender
 from decklore.measures.recommend.fit import card_facts, fit_recommender, text_vectors
 from decklore.measures.substitutes import CardFeatures

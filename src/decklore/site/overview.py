@@ -5,10 +5,10 @@ from typing import Any
 
 import polars as pl
 
+from decklore.cards.rules_text import plain_text
 from decklore.corpus.cards import IS_BANNED
 from decklore.crawl.sources import SOURCES, Source
 from decklore.decks.record import PRECON_SOURCE
-from decklore.measures.rules_text import plain_text
 from decklore.site import charts
 from decklore.store.database import Database
 

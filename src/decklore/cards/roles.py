@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from decklore.measures.rules_text import ascii_pattern, plain_text
+from decklore.cards.rules_text import ascii_pattern, plain_text
 
 # Words within one sentence.
 _GAP = r"[^.\n]*"

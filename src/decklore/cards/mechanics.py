@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from decklore.measures.matrix import Flags, Ints
-from decklore.measures.rules_text import plain_text
+from decklore.cards.rules_text import Ints, plain_text
 
 Masks = NDArray[np.uint32]
 
@@ -115,11 +114,11 @@ class Mechanics(NamedTuple):
         causes, uses = zip(*_EVENTS.values(), strict=True)
         return cls(_matches(text, causes), _matches(text, uses))
 
-    def feeds(self, a: Ints, b: Ints) -> Flags:
+    def feeds(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
         """Whether card a causes an event that card b uses."""
         return np.asarray(self.causes[a] & self.uses[b] != 0)
 
-    def are_mirrors(self, a: Ints, b: Ints) -> Flags:
+    def are_mirrors(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
         """Whether each uses what only the other causes: alike in words, but not in job."""
         only_a, only_b = self.causes[a] & ~self.causes[b], self.causes[b] & ~self.causes[a]
         return np.asarray((only_a & self.uses[b] != 0) & (only_b & self.uses[a] != 0))

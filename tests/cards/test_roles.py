@@ -1,4 +1,4 @@
-from decklore.measures.roles import card_roles
+from decklore.cards.roles import card_roles
 from tests.models.invented import card, frame
 
 ROLES = {

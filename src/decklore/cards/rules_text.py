@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from decklore.measures.matrix import Flags, Floats, Ints
+Ints = NDArray[np.int64]
 
 
 def ascii_pattern(pattern: str) -> str:
@@ -37,7 +38,7 @@ _EMPHASIS = 3.0
 class Phrases(NamedTuple):
     holders: csr_array
     """Cards by phrases, 1 where the card's rules hold the phrase."""
-    emphasis: Floats
+    emphasis: NDArray[np.float64]
     """How many times each phrase counts."""
 
 
@@ -126,7 +127,7 @@ def _outlines(cards: pl.DataFrame, roles: pl.Series) -> csr_array:
     return _holders(cards.height, outlines["card_id"].to_numpy(), numbers)
 
 
-def _words(texts: pl.Series) -> tuple[Ints, Ints, Flags]:
+def _words(texts: pl.Series) -> tuple[Ints, Ints, NDArray[np.bool_]]:
     """Each word's card, its number, and whether it is a full stop. Stops enclose every text."""
     lists = ("." + texts + ".").str.replace_all(r'\.[. ")]+', ".").str.extract_all(_WORD)
     words = lists.explode()
