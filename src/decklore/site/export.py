@@ -1,5 +1,6 @@
-"""The synergy graph of one partition as files: a picture and GraphML."""
+"""A synergy graph as files: a picture and GraphML."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,19 +8,19 @@ import networkx as nx
 
 from decklore.colours import IDENTITY_NAMES
 from decklore.corpus import pairs
+from decklore.corpus.overview import Pages, listed_pairs
 from decklore.corpus.window import Window
 from decklore.errors import InputError
 from decklore.files import replacing
 from decklore.measures.graph import Graph
 from decklore.site.layout import GRAPH_KEY, Community, communities_of, lay_out
-from decklore.site.overview import is_invented
-from decklore.site.partition import listed_pairs
 from decklore.site.picture import draw, write_picture
 from decklore.store.database import Database
 from decklore.words import FORMAT_NAMES, counted
 
 _PICTURES = (".png", ".svg", ".pdf")
 _GRAPHML = ".graphml"
+_LONGEST_NAME = 100
 
 
 def export_graph(
@@ -31,33 +32,50 @@ def export_graph(
     most_communities: int | None = None,
 ) -> dict[str, Any]:
     """Write the two files, and return what they show and where they are."""
-    picture = _picture_path(output, "-".join([format, identity, *str(window).split()]))
-    graphml = picture.with_suffix(_GRAPHML)
     partition = pairs.partition(database, format, identity, window.since, window.until)
-    communities = communities_of(partition.graph)
-    drawn = communities[:most_communities]
-    title = f"{IDENTITY_NAMES[identity]} in {FORMAT_NAMES[format]} {window}".strip()
+    facts: dict[str, Any] = {
+        "title": f"{IDENTITY_NAMES[identity]} in {FORMAT_NAMES[format]} {window}".strip(),
+        "decks": partition.decks,
+        "caution": partition.caution,
+        "is_invented": Pages(database).is_invented,
+    }
+    name = "-".join([format, identity, *str(window).split()])
+    files = write_graph(
+        partition.graph, output, name=name, most_communities=most_communities, **facts
+    )
+    scope = {"format": format, "identity": identity, **vars(window)}
+    return facts | scope | listed_pairs(partition.strong_pairs) | files
 
-    scope = counted(partition.decks, "deck")
+
+def write_graph(
+    graph: Graph,
+    output: Path,
+    *,
+    name: str,
+    title: str,
+    decks: int,
+    caution: str | None,
+    is_invented: bool,
+    most_communities: int | None = None,
+) -> dict[str, Any]:
+    """Write both files, called `name` if `output` is a folder. Give their paths and communities."""
+    picture = _picture_path(output, name)
+    graphml = picture.with_suffix(_GRAPHML)
+    communities = communities_of(graph)
+    drawn = communities[:most_communities]
+
+    scope = counted(decks, "deck")
     if len(drawn) < len(communities):
         scope += f"; the largest {len(drawn)} of {len(communities)} communities"
     notes = [
-        f"{scope}. {partition.caution or ''}",
+        f"{scope}. {caution or ''}",
         GRAPH_KEY if drawn else "No two spells meet often enough to draw a graph.",
     ]
-    if is_invented(database):
+    if is_invented:
         notes.append("This is the demo. Every card and deck here is invented.")
-    write_picture(draw(lay_out(partition.graph, drawn), title, notes), picture)
-    _write_graphml(partition.graph, communities, graphml)
+    write_picture(draw(lay_out(graph, drawn), title, notes), picture)
+    _write_graphml(graph, communities, graphml)
     return {
-        "title": title,
-        "format": format,
-        "identity": identity,
-        **vars(window),
-        "decks": partition.decks,
-        "caution": partition.caution,
-        "is_invented": is_invented(database),
-        **listed_pairs(partition.strong_pairs),
         "communities": [
             {"community": found.number, "name": found.name, "cards": found.cards}
             for found in communities
@@ -70,7 +88,7 @@ def export_graph(
 def _picture_path(output: Path, name: str) -> Path:
     suffix = output.suffix.lower()
     if output.is_dir() or not (suffix or output.exists()):
-        return output / f"{name}.png"
+        return output / (re.sub(r"\W+", "-", name)[:_LONGEST_NAME] + ".png")
     if suffix not in (*_PICTURES, _GRAPHML):
         raise InputError(
             f"cannot draw into {output}: end its name in {', '.join(_PICTURES)} or {_GRAPHML}, "

@@ -12,28 +12,14 @@ from typing import Any
 
 import msgspec
 
-from decklore.corpus.cards import CardProfile, card_profiles
-from decklore.corpus.commanders import CommanderProfile, commander_profiles
-from decklore.store.database import Database
+from decklore.corpus.overview import Pages
 
 _SHARD_SIZES = {"card": 128, "commander": 16}
-
-_CARDS = """
-    select name as card, identity, mana_cost, type_line, rules_text, oracle_id
-    from cards order by name
-"""
-_COMMANDERS = """
-    select commander, mode(identity order by identity), list(distinct card order by card)
-    from decks join deck_cards using (deck_id)
-    where is_commander group by commander order by commander
-"""
-
-_Profiles = Mapping[str, CardProfile | CommanderProfile]
 
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A million small records hold no cycles, and searching them for some takes seconds."""
+    """The garbage collector would spend seconds on a million records that hold no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -44,17 +30,15 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def write_lookups(database: Database, data: Path) -> None:
-    cards = {card["card"]: card for card in database.frame(_CARDS).to_dicts()}
+def write_lookups(pages: Pages, data: Path) -> None:
+    cards = {card["card"]: card for card in pages.all_cards()}
     commanders = [
         {"commander": label, "identity": identity, "cards": [cards[name] for name in names]}
-        for label, identity, names in database.rows(_COMMANDERS)
+        for label, identity, names in pages.all_commanders()
     ]
-    formats = [format for format, decks in database.deck_counts.items() if decks]
-    # Even an unplayed card has substitutes. Those of one format are enough for it.
-    default = database.choose_format(None)
-    of_cards = (card_profiles(database, each, unplayed=each == default) for each in formats)
-    of_commanders = (commander_profiles(database, each) for each in formats)
+    formats = [format for format, decks in pages.deck_counts.items() if decks]
+    of_cards = map(pages.card_profiles, formats)
+    of_commanders = map(pages.commander_profiles, formats)
     data.mkdir()
     index = {
         "card": _write_shards(data, "card", list(cards.values()), of_cards),
@@ -64,7 +48,7 @@ def write_lookups(database: Database, data: Path) -> None:
 
 
 def _write_shards(
-    data: Path, kind: str, entries: list[dict[str, Any]], by_format: Iterable[_Profiles]
+    data: Path, kind: str, entries: list[dict[str, Any]], by_format: Iterable[Mapping[str, Any]]
 ) -> dict[str, Any]:
     """Write each entry with its `profiles`, at most one a format, and return their index."""
     profiles: defaultdict[str, list[msgspec.Raw]] = defaultdict(list)

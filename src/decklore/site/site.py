@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 
+from decklore.corpus.overview import Pages
 from decklore.errors import DeckloreError, InputError
 from decklore.site.lookups import write_lookups
 from decklore.site.pages import write_pages
@@ -33,8 +34,9 @@ def write_report(folder: DataFolder) -> Path:
         site = folder.staging / "report"
         try:
             _copy_assets(site / "assets")
-            write_pages(database, site)
-            write_lookups(database, site / "data")
+            pages = Pages(database)
+            write_pages(pages, site)
+            write_lookups(pages, site / "data")
             _swap(site, folder.report)
         except duckdb.CatalogException as error:
             raise InputError(

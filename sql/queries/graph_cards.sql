@@ -1,0 +1,26 @@
+-- One row per card of each synergy graph in a format, with its strongest partners there.
+with ends as (
+    select format, identity, card_a as card, card_b as other, together, strength
+    from strong_pairs where format = $format and not is_land_pair
+    union all
+    select format, identity, card_b, card_a, together, strength
+    from strong_pairs where format = $format and not is_land_pair
+),
+
+partners as (
+    select format, identity, card, community, list(
+        {'card': other, 'together': together, 'strength': round(strength, 2)}
+        order by strength desc, other
+    )[:$limit] as partners
+    from ends
+    join communities using (format, identity, card)
+    group by all
+)
+
+select
+    format, partners.identity, card, community, decks, round(share, 4) as share, partners,
+    mana_cost, type_line, rules_text, oracle_id
+from partners
+join popularity using (format, identity, card)
+join cards on name = card
+order by card
