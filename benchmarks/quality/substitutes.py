@@ -16,7 +16,7 @@ from benchmarks.quality.common import (
     pair_recall,
     parts,
 )
-from decklore.measures.matrix import eligible_counts
+from decklore.measures.counting import eligible_counts
 from decklore.measures.quality import card_quality
 from decklore.measures.substitutes import CardFeatures, similar_cards
 

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from decklore.colours import COLOURS
-from decklore.measures.matrix import Floats, Ints
+from decklore.colours import COLOURS, MASKS
+from decklore.measures.matrix import Floats, Ints, identity_masks
 
 TYPES = (
     "Basic land", "Land", "Creature", "Planeswalker", "Instant", "Sorcery", "Artifact",
@@ -17,10 +17,13 @@ TYPES = (
 
 _BASIC, _LAND = 0, 1
 _MANA = f"{COLOURS}C"
+_DECK_SIZE = 100
+_USUAL_LANDS = 37
+"""For a commander none of whose lists says how many lands it has."""
 
 
 @dataclass(frozen=True)
-class SlotFacts:
+class _SlotFacts:
     """A row for each card."""
 
     types: Ints
@@ -31,18 +34,61 @@ class SlotFacts:
     produces: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, cards: pl.DataFrame, copy_limits: Ints) -> "SlotFacts":
+    def of(cls, cards: pl.DataFrame) -> "_SlotFacts":
         has_type = [cards["types"].list.contains(name) for name in TYPES[1:-1]]
         return cls(
             np.column_stack([cards["is_basic"], *has_type, np.ones(cards.height)]).argmax(axis=1),
-            copy_limits,
+            cards["copy_limit"].to_numpy(),
             np.column_stack([cards["mana_cost"].str.count_matches(mana) for mana in _MANA]),
             np.column_stack([cards["produces"].str.contains(mana) for mana in _MANA]),
         )
 
 
-def average_deck(
-    ranked: Ints, chosen: Floats, type_means: Floats, size: int, lands: int, facts: SlotFacts
+def average_decks(decks: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
+    """`commander`, `card_id`, `quantity` and `type`.
+
+    `played` is `Inclusion.by_commander`. `decks` also has each deck's `lands`, and `cards` each
+    card's `copy_limit`, usual `chance` and whether it `is_legal`.
+    """
+    facts, masks = _SlotFacts.of(cards), identity_masks(cards["identity"])
+    is_legal = cards["is_legal"].to_numpy()
+    basics = cards.filter("is_basic").sort("chance", descending=True, maintain_order=True)
+    ranked = played.sort("chance", "card_id", descending=[True, False]).partition_by(
+        "commander", as_dict=True
+    )
+    rows = []
+    for commander, identity, lands, weight in _commanders(decks).iter_rows():
+        ids, chosen, leads = (
+            ranked[commander,][c].to_numpy() for c in ("card_id", "weight", "leads")
+        )
+        rows += [(commander, card, 1, "Commander") for card in sorted(ids[leads].tolist())]
+        unplayed = np.setdiff1d(basics["card_id"], ids, assume_unique=True)
+        ids, chosen = np.r_[ids[~leads], unplayed], np.r_[chosen[~leads], np.zeros(len(unplayed))]
+        type_means = np.bincount(facts.types[ids], chosen, len(TYPES)) / weight
+        fits = is_legal[ids] & (masks[ids] & ~np.uint8(MASKS[identity]) == 0)
+        size = _DECK_SIZE - leads.sum()
+        deck = _average_deck(ids[fits], chosen[fits], type_means, size, lands, facts)
+        rows += [(commander, card, n, TYPES[facts.types[card]]) for card, n in deck.items()]
+    return pl.DataFrame(rows, ["commander", "card_id", "quantity", "type"], orient="row")
+
+
+def _commanders(decks: pl.DataFrame) -> pl.DataFrame:
+    """Each `commander`, its commonest `identity`, its mean `lands` and its decks' `weight`."""
+    lands, weight = pl.col("lands"), pl.col("weight")
+    mean_lands = (lands * weight).sum() / weight.filter(lands.is_not_null()).sum()
+    return (
+        decks.group_by("commander")
+        .agg(
+            pl.col("identity").mode().min(),
+            mean_lands.fill_nan(_USUAL_LANDS).round().cast(pl.Int32),
+            weight.sum(),
+        )
+        .sort("commander")
+    )
+
+
+def _average_deck(
+    ranked: Ints, chosen: Floats, type_means: Floats, size: int, lands: int, facts: _SlotFacts
 ) -> dict[int, int]:
     """The copies of each card, in a deck of `size` cards without its commanders.
 
@@ -72,7 +118,7 @@ def average_deck(
 
 
 def _basics(
-    ranked: Ints, chosen: Floats, symbols: Ints, count: int, facts: SlotFacts
+    ranked: Ints, chosen: Floats, symbols: Ints, count: int, facts: _SlotFacts
 ) -> dict[int, int]:
     """The likeliest basic land of each colour, in proportion to the symbols that it pays for."""
     if not len(ranked):

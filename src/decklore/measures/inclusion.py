@@ -1,67 +1,91 @@
-"""How often a card is played by the decks that could play it."""
+"""How often a card is played by the decks that could play it: in a format, and by commander."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
-from decklore.measures.matrix import DeckMatrix, day_numbers, eligible_counts, identity_masks
+from decklore.measures.counting import (
+    eligible_counts,
+    eligible_weights,
+    shrunk_share,
+    weighted_counts,
+)
+from decklore.measures.matrix import DeckMatrix, Floats, Ints
 
-_DECKS_AT_ONCE = 100_000
-_DAYS = 1 << 24
+
+@dataclass(frozen=True)
+class InclusionSettings:
+    prior_decks: float = 10
+    """A `chance` is a share among this many more decks, which play the card as is usual."""
 
 
-def card_shares(decks: DeckMatrix, cards: pl.DataFrame) -> pl.DataFrame:
-    """`card_id`, `decks`, `eligible_decks` and `share`, for each card played in one format."""
-    played = decks.card_counts()
-    # A Rulebreaker's deck can play a card for which it is not eligible.
-    eligible = np.maximum(eligible_counts(decks.decks, cards), played)
-    return (
-        pl.DataFrame({"card_id": cards["card_id"], "decks": played, "eligible_decks": eligible})
-        .filter(pl.col("decks") > 0)
-        .with_columns(share=pl.col("decks") / pl.col("eligible_decks"))
+SETTINGS = InclusionSettings()
+
+
+class Inclusion(NamedTuple):
+    """Both frames have `card_id`, `decks`, `eligible_decks` and `chance`.
+
+    `chance` is that of the next deck to play the card. Unlike the plain counts, it is shrunk, and
+    near-precons weigh less in it.
+    """
+
+    by_format: pl.DataFrame
+    """A row for every card, with its `share`."""
+    by_commander: pl.DataFrame
+    """A row for each card that a `commander` plays, with its `weight`, `inclusion` and `synergy`,
+    the format's `usual_chance`, and whether it `leads` the deck."""
+
+
+def inclusion(decks: DeckMatrix, cards: pl.DataFrame) -> Inclusion:
+    """Of one format's decks."""
+    weights = decks.decks["weight"].to_numpy()
+    eligible = eligible_counts(decks.decks, cards)
+    by_format = _with_share(
+        cards.select("card_id").with_columns(decks=decks.card_counts()), eligible
+    ).with_columns(
+        chance=shrunk_share(weighted_counts(decks), 1.0 * eligible, 0, SETTINGS.prior_decks)
     )
 
-
-def commander_cards(decks: DeckMatrix, cards: pl.DataFrame, shares: pl.DataFrame) -> pl.DataFrame:
-    """Inclusion and synergy of each card under each commander of one format."""
-    # A commander that chooses its colour has decks of several identities: count each apart.
-    keys = decks.decks.select("commander", "identity")
-    groups = keys.unique().sort(keys.columns).with_row_index("group")
-    group_of = keys.join(groups, on=keys.columns, maintain_order="left")["group"].to_numpy()
-
-    counts = csr_array((groups.height, cards.height), dtype=np.int32)
-    for start in range(0, len(decks), _DECKS_AT_ONCE):
-        rows = slice(start, start + _DECKS_AT_ONCE)
-        members = csr_array(
-            (
-                np.ones(len(group_of[rows]), np.int32),
-                (group_of[rows], np.arange(len(group_of[rows]))),
-            ),
-            shape=(groups.height, len(group_of[rows])),
-        )
-        counts += members @ decks.take(rows).plays
-    entries = counts.tocoo()
-    played = (
-        pl.DataFrame({"card_id": entries.col.astype(np.int32), "decks": entries.data})
-        .with_columns(groups["commander"][entries.row])
-        .group_by("commander", "card_id")
-        .agg(pl.col("decks").sum())
+    played, deck_groups = _commander_counts(decks)
+    card_ids, groups = played["card_id"].to_numpy(), (deck_groups, played["group"].to_numpy())
+    facts, usual = cards.select("identity", "released")[card_ids], by_format[card_ids]
+    counts, weight = (
+        eligible_weights(decks.decks, facts, each, groups)
+        for each in (np.ones(len(decks)), weights)
     )
-
-    cells = played.join(groups, on="commander")
-    card_ids, group = cells["card_id"].to_numpy(), cells["group"].to_numpy().astype(np.int64)
-    timeline = np.sort(group_of.astype(np.int64) * _DAYS + day_numbers(decks.decks["as_of"]))
-    since = group * _DAYS + day_numbers(cards["released"])[card_ids]
-    recent = np.searchsorted(timeline, (group + 1) * _DAYS) - np.searchsorted(timeline, since)
-    fits = identity_masks(cards["identity"])[card_ids] & ~identity_masks(groups["identity"])[group]
-    return (
-        cells.with_columns(eligible_decks=recent * (fits == 0))
-        .group_by("commander", "card_id", "decks")
-        .agg(pl.col("eligible_decks").sum())
-        .with_columns(eligible_decks=pl.max_horizontal("eligible_decks", "decks"))
-        .with_columns(inclusion=pl.col("decks") / pl.col("eligible_decks"))
-        .join(shares.select("card_id", "share"), on="card_id")
-        .with_columns(synergy=pl.col("inclusion") - pl.col("share"))
-        .drop("share")
-        .sort("commander", "card_id")
+    prior = usual["chance"].to_numpy()
+    by_commander = _with_share(played, counts.astype(np.int64)).with_columns(
+        synergy=pl.col("share") - usual["share"],
+        chance=shrunk_share(played["weight"].to_numpy(), weight, prior, SETTINGS.prior_decks),
+        usual_chance=prior,
     )
+    return Inclusion(by_format, by_commander.rename({"share": "inclusion"}).drop("group"))
+
+
+def _with_share(played: pl.DataFrame, eligible: Ints) -> pl.DataFrame:
+    counts = played["decks"].to_numpy()
+    share: Floats = counts / np.maximum(eligible, counts).clip(1)
+    return played.with_columns(eligible_decks=np.maximum(eligible, counts), share=share)
+
+
+def _commander_counts(decks: DeckMatrix) -> tuple[pl.DataFrame, Ints]:
+    """The decks and weight of each commander's cards, with its `group`; then each deck's group."""
+    commanders = (
+        decks.decks.with_row_index("row").group_by("commander").agg("row").sort("commander")
+    )
+    deck_groups, parts = np.zeros(len(decks), np.int64), []
+    # Arrays inside the loop: thousands of small frames would take longer than the arithmetic.
+    for group, rows in enumerate(map(np.array, commanders["row"].to_list())):
+        deck_groups[rows] = group
+        own = DeckMatrix(decks.decks.select("weight"), decks.plays, decks.leads).take(rows)
+        counts = own.card_counts()
+        ids = np.flatnonzero(counts)
+        leads = np.isin(ids, own.leads.indices)
+        parts.append((np.full(len(ids), group), ids, counts[ids], weighted_counts(own)[ids], leads))
+    names = ("group", "card_id", "decks", "weight", "leads")
+    played = pl.DataFrame(
+        dict(zip(names, map(np.concatenate, zip(*parts, strict=True)), strict=True))
+    )
+    return played.with_columns(commanders["commander"].gather(played["group"])), deck_groups

@@ -71,15 +71,3 @@ def legal_cards(cards: pl.DataFrame, format: str) -> Flags:
 def day_numbers(dates: pl.Series) -> Ints:
     """Days since 1970, with an unknown date as the earliest."""
     return dates.cast(pl.Int64).fill_null(0).to_numpy()
-
-
-def eligible_counts(decks: pl.DataFrame, cards: pl.DataFrame) -> Ints:
-    """For each card, the decks whose identity allows it and that are not older than it."""
-    card_masks, released = identity_masks(cards["identity"]), day_numbers(cards["released"])
-    deck_masks, as_of = identity_masks(decks["identity"]), day_numbers(decks["as_of"])
-    counts = np.zeros(cards.height, dtype=np.int64)
-    for mask in np.unique(deck_masks):
-        days = np.sort(as_of[deck_masks == mask])
-        fits = card_masks & ~mask == 0
-        counts[fits] += len(days) - np.searchsorted(days, released[fits])
-    return counts

@@ -1,30 +1,39 @@
 """How many lands, and how much ramp, draw and removal, decks usually play."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
 from decklore.measures.matrix import DeckMatrix
 
 _SPELL_ROLES = ("ramp", "draw", "removal", "wipe")
-_PRIOR_DECKS = 5
 
 
-def spell_role_counts(decks: DeckMatrix, roles: pl.Series) -> pl.DataFrame:
-    """For each deck, how many different cards besides its commanders have each role."""
-    has_role = np.column_stack([roles.list.contains(role) for role in _SPELL_ROLES]).view(np.uint8)
-    counts = decks.plays @ has_role - decks.leads @ has_role
-    return pl.DataFrame(counts.astype(np.float64), schema=_SPELL_ROLES)
+@dataclass(frozen=True)
+class NormSettings:
+    prior_decks: float = 5
+    """A norm counts this many decks of the next wider one: the identity's, or the format's."""
 
 
-def role_norms(decks: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
+SETTINGS = NormSettings()
+
+
+def role_norms(decks: DeckMatrix, roles: pl.Series, lands: pl.Series) -> pl.DataFrame:
     """`identity`, `commander`, `role`, `decks`, `mean` and `deviation`, for one format.
 
-    `counts` has a row for each deck and a column for each role, null where it is not known.
-    A commander's norm is shrunk towards its identity's, and that towards the format's. Those
-    wider norms have a null `commander`, and the format's a null `identity` too.
+    `roles` are each card's, and `lands` is each deck's count, null where it is not known. An
+    identity's norm has a null `commander`, and the format's a null `identity` too.
     """
+    has_role = np.column_stack([roles.list.contains(role) for role in _SPELL_ROLES]).view(np.uint8)
+    spells = (decks.plays @ has_role - decks.leads @ has_role).astype(np.float64)
+    counts = pl.DataFrame(spells, schema=_SPELL_ROLES).with_columns(land=lands)
     keys = ["identity", "commander", "weight"]
-    long = decks.select(keys).hstack(counts).unpivot(index=keys, variable_name="role").drop_nulls()
+    long = (
+        counts.hstack(decks.decks.select(keys))
+        .unpivot(index=keys, variable_name="role")
+        .drop_nulls()
+    )
     overall = _moments(long, ["role"], None)
     by_identity = _moments(long, ["role", "identity"], overall)
     by_commander = _moments(long, ["role", "identity", "commander"], by_identity)
@@ -48,8 +57,9 @@ def _moments(long: pl.DataFrame, keys: list[str], wider: pl.DataFrame | None) ->
         square=(weight * value**2).sum(),
     )
     if wider is not None:
+        prior = SETTINGS.prior_decks
         sums = sums.join(wider, on=keys[:-1]).with_columns(
-            weight + _PRIOR_DECKS,
-            *(pl.col(name) + _PRIOR_DECKS * pl.col(f"{name}_right") for name in ("mean", "square")),
+            weight + prior,
+            *(pl.col(name) + prior * pl.col(f"{name}_right") for name in ("mean", "square")),
         )
     return sums.select(*keys, "decks", pl.col("mean", "square") / weight)

@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from decklore.measures.matrix import DeckMatrix, eligible_counts
+from decklore.measures.counting import eligible_counts
+from decklore.measures.matrix import DeckMatrix
 
 LEAST_DECKS = 20
 """For a quarter to be shown, and for a card to be compared from one period to the next."""

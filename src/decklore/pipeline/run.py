@@ -10,15 +10,14 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from decklore.cards.catalog import Catalog
-from decklore.cards.frame import with_names
 from decklore.errors import InputError
-from decklore.measures.inclusion import card_shares, commander_cards
 from decklore.pipeline.accepted import Accepted, accept_decks
 from decklore.pipeline.jobs import Mapper, Progress, map_locally
 from decklore.pipeline.models import add_models
 from decklore.pipeline.partitions import add_partitions
 from decklore.pipeline.profiles import add_profiles
 from decklore.pipeline.screen import UNKNOWN_QUANTITY
+from decklore.pipeline.trends import add_trends
 from decklore.resources import code_digest
 from decklore.store.catalog import load_catalog
 from decklore.store.database import BuildSummary, build_summary
@@ -40,12 +39,14 @@ def build(
         with publishing(folder) as staging:
             progress(f"Storing {len(accepted.matrix):,} accepted decks")
             staging.insert("cards", accepted.cards)
+            catalog = msgspec.msgpack.encode(accepted.catalog)
+            staging.insert("internal.catalog", pl.DataFrame({"content": [catalog]}))
             _add_decks(staging, accepted)
             progress("Measuring popularity and influence")
             add_partitions(staging, accepted, mapper)
             progress("Profiling cards and commanders")
-            _add_inclusion(staging, accepted)
             add_profiles(staging, accepted)
+            add_trends(staging, accepted)
             add_models(staging, accepted, mapper, progress)
             raw_decks = RawStore(folder).current("digest")
             staging.insert(
@@ -106,12 +107,3 @@ def _deck_card_ids(accepted: Accepted) -> Iterator[pa.Table]:
                 "is_commander": (decks.plays + decks.leads).data == 2,
             }
         )
-
-
-def _add_inclusion(staging: Staging, accepted: Accepted) -> None:
-    for format, decks in accepted.by_format().items():
-        shares = card_shares(decks, accepted.cards)
-        included = commander_cards(decks, accepted.cards, shares)
-        for table, rows in (("card_shares", shares), ("commander_cards", included)):
-            named = with_names(rows, accepted.cards)
-            staging.insert(table, named.with_columns(format=pl.lit(format)))

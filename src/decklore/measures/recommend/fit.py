@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
+from decklore.measures.counting import eligible_counts
 from decklore.measures.ease import Singles, weighted_counts
 from decklore.measures.matrix import (
     DeckMatrix,
     day_numbers,
-    eligible_counts,
     identity_masks,
     legal_cards,
 )

@@ -1,0 +1,56 @@
+"""How decks are counted in every measure: which could play a card, their weights, and shrinkage."""
+
+import numpy as np
+import polars as pl
+
+from decklore.measures.matrix import DeckMatrix, Floats, Ints, day_numbers, identity_masks
+
+_DAYS = 1 << 24
+
+
+def eligible_counts(decks: pl.DataFrame, cards: pl.DataFrame) -> Ints:
+    """For each card, the decks whose identity allows it and that are not older than it."""
+    return eligible_weights(decks, cards, np.ones(decks.height)).astype(np.int64)
+
+
+def eligible_weights(
+    decks: pl.DataFrame,
+    cards: pl.DataFrame,
+    weights: Floats,
+    groups: tuple[Ints, Ints] | None = None,
+) -> Floats:
+    """For each row of `cards`, the total weight of the decks that are eligible for it.
+
+    `groups` numbers the decks and the rows of `cards`, by commander for example. A row then counts
+    only the decks that have its number.
+    """
+    deck_groups, card_groups = groups or (np.zeros(len(part), np.int64) for part in (decks, cards))
+    deck_masks, card_masks = identity_masks(decks["identity"]), identity_masks(cards["identity"])
+    # All groups lie along one line of days, each after the last.
+    as_of = deck_groups * _DAYS + day_numbers(decks["as_of"])
+    released = card_groups * _DAYS + day_numbers(cards["released"])
+    totals = np.zeros(cards.height)
+    for mask in np.unique(deck_masks):
+        rows = np.flatnonzero(deck_masks == mask)
+        rows = rows[np.argsort(as_of[rows], kind="stable")]
+        days, running = as_of[rows], np.r_[0, weights[rows].cumsum()]
+        fits = (card_masks & ~mask == 0) & np.isin(card_groups, deck_groups[rows])
+        first, last = np.searchsorted(days, [released[fits], (card_groups[fits] + 1) * _DAYS])
+        totals[fits] += running[last] - running[first]
+    return totals
+
+
+def weighted_counts(decks: DeckMatrix) -> Floats:
+    """For each card, the total `weight` of the decks that hold it."""
+    weights = decks.decks["weight"].to_numpy()
+    # Most weights are 1, and a product with all of them would copy the matrix as floats.
+    light = np.flatnonzero(weights != 1)
+    counts: Floats = decks.card_counts() - (1 - weights[light]) @ decks.plays[light]
+    return counts
+
+
+def shrunk_share(played: Floats, eligible: Floats, prior: Floats | float, decks: float) -> Floats:
+    """`played / eligible`, as if so many more `decks` had been seen, at the share `prior`."""
+    # A Rulebreaker's deck can play a card for which it is not eligible.
+    total: Floats = np.maximum(eligible, played) + decks
+    return (played + decks * prior) / total
