@@ -16,7 +16,7 @@ import pyarrow as pa
 from crossed import cross, load_parents
 from scipy.sparse import csr_array, diags_array
 
-from decklore.measures import influence
+from decklore.measures.influence import measure_influence
 from decklore.measures.matrix import count_cards
 from decklore.pipeline.jobs import map_locally
 
@@ -34,9 +34,8 @@ def make_partition(decks: int) -> csr_array:
 
 
 def ours(plays: csr_array):
-    vocabulary = influence.Vocabulary.of(count_cards(plays), plays.shape[0])
-    parts = map_locally(influence.count_shard, influence.shards(plays, vocabulary))
-    return influence.measure_pairs(influence.add_counts(parts), vocabulary)
+    [pairs] = measure_influence([plays], map_locally)
+    return pairs
 
 
 def plain_scipy(plays: csr_array, frequent: np.ndarray) -> np.ndarray:

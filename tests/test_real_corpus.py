@@ -5,8 +5,8 @@ import pytest
 
 from decklore.cards.frame import with_names
 from decklore.importing import import_paths
-from decklore.measures import influence
 from decklore.measures.graph import find_communities, synergy_graph
+from decklore.measures.influence import measure_influence
 from decklore.measures.pairs import strong_pairs
 from decklore.pipeline.accepted import accept_decks
 from decklore.store.folder import DataFolder
@@ -23,9 +23,8 @@ def accepted(shared, tmp_path_factory):
 
 def shown_pairs(accepted, format, identity):
     decks = accepted.by_partition()[format, identity]
-    vocabulary = influence.Vocabulary.of(decks.card_counts(), len(decks))
-    counts = influence.count_shard((decks.plays, vocabulary))
-    pairs = strong_pairs(influence.measure_pairs(counts, vocabulary), decks, accepted.cards)
+    [influence] = measure_influence([decks.plays])
+    pairs = strong_pairs(influence, decks, accepted.cards)
     return with_names(pairs, accepted.cards).filter(~pl.col("is_land_pair"))
 
 

@@ -8,19 +8,18 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 
-from decklore.measures import influence
 from decklore.measures.bitsets import pack_rows
+from decklore.measures.caution import caution
+from decklore.measures.influence import measure_influence
 from decklore.measures.matrix import DeckMatrix, row_range
-from decklore.measures.pairs import caution, strong_pairs
+from decklore.measures.pairs import strong_pairs
 
 MATRICES = arrays(np.bool_, st.tuples(st.integers(1, 45), st.integers(1, 12)))
 
 
 def measure(x):
-    plays = csr_array(x.astype(np.uint8))
-    vocabulary = influence.Vocabulary.of(x.sum(axis=0), len(x))
-    counts = influence.add_counts(map(influence.count_shard, influence.shards(plays, vocabulary)))
-    return influence.measure_pairs(counts, vocabulary)
+    [pairs] = measure_influence([csr_array(x.astype(np.uint8))])
+    return pairs
 
 
 def assert_equals_the_dense_formula(x):
@@ -60,7 +59,8 @@ def test_rare_cards_count_in_the_denominator_and_counts_pass_sixteen_bits():
 
 
 def test_a_card_in_exactly_five_percent_of_decks_is_frequent():
-    assert influence.Vocabulary.of(np.array([3, 0, 2, 60]), 60).frequent.tolist() == [0, 2]
+    x = np.arange(60)[:, None] < [3, 0, 2, 60]
+    assert measure(x).select("card_a_id", "card_b_id").rows() == [(0, 3)]
 
 
 @given(MATRICES, st.integers(0, 15))

@@ -10,7 +10,7 @@ from decklore.corpus.window import Window
 from decklore.words import counted, percent
 
 if TYPE_CHECKING:
-    from decklore.corpus.selection import Selection
+    from decklore.corpus.played_with import PlayedWith
 
 _REPEATABLE = Parameter(negative="", show_default=False)
 
@@ -32,7 +32,7 @@ Until = Annotated[
 ]
 
 
-def show_selection(selection: "Selection") -> None:
+def show_selection(selection: "PlayedWith") -> None:
     conditions = [
         f"led by {selection.commander}" if selection.commander else "",
         f"with {listed(selection.with_cards)}" if selection.with_cards else "",

@@ -9,11 +9,11 @@ from decklore.cli.conditions import Since, Until
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
 from decklore.cli.wording import say
-from decklore.colours import parse_identity
+from decklore.colours import IDENTITY_NAMES, parse_identity
 from decklore.corpus.window import Window
 from decklore.store.database import Database
 from decklore.store.folder import DataFolder
-from decklore.words import counted
+from decklore.words import FORMAT_NAMES, counted
 
 _CARDS_SHOWN = 6
 _COMMUNITIES_SHOWN = 12
@@ -46,14 +46,29 @@ def graph(
     communities
         Draw only this many, the largest. The GraphML has them all.
     """
-    from decklore.site.export import export_graph
+    from decklore.corpus.overview import Pages, listed_pairs
+    from decklore.corpus.selected import Selection
+    from decklore.site.export import write_graph
 
     identity, window, folder = parse_identity(identity), Window.of(since, until), DataFolder(data)
     with Database(folder) as database:
         chosen = database.choose_format(format)
-        answer = export_graph(
-            database, chosen, identity, window, output or folder.root / "graphs", communities
+        selection = Selection(database, chosen, identity, window)
+        facts: dict[str, Any] = {
+            "title": f"{IDENTITY_NAMES[identity]} in {FORMAT_NAMES[chosen]} {window}".strip(),
+            "decks": selection.decks().height,
+            "caution": selection.caution(),
+            "is_invented": Pages(database).is_invented,
+        }
+        files = write_graph(
+            selection.graph(),
+            output or folder.root / "graphs",
+            name="-".join([chosen, identity, *str(window).split()]),
+            most_communities=communities,
+            **facts,
         )
+        scope = {"format": chosen, "identity": identity, **vars(window)}
+        answer = facts | scope | listed_pairs(selection.strong_pairs) | files
     if json:
         print_json(answer)
     else:

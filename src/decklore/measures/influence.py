@@ -1,101 +1,111 @@
-"""Influence and lift between the frequent cards of a partition.
+"""Influence and lift between the frequent cards of a set of decks.
 
 With `C = XᵀX` less its diagonal and `r` its row sums,
 `influence[a, b] = C[a, b] / Σ_k C[a, k]·C[k, b] / r[k]`. Only the frequent cards' rows of `C`
 are needed, and they add up over shards of decks.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from decklore.measures.matrix import Floats, Ints, row_range
-
-FREQUENT_PERCENT = 5
-
-# Counts are 16 bits wide while a shard is counted, so it must stay under 65,536 decks.
-SHARD_DECKS = 25_000
+from decklore.measures.matrix import Floats, Ints, count_cards, row_range
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    """The cards that a partition uses: the columns of its X."""
+class InfluenceSettings:
+    frequent_percent: int = 5
+    """Pairs are measured between the cards that this share of the decks play."""
+    shard_decks: int = 25_000
+    """Decks counted in one job. Its counts are 16 bits wide, so this must stay under 65,536."""
+
+
+SETTINGS = InfluenceSettings()
+
+
+class _Columns(NamedTuple):
+    """The cards that the decks play: the columns of X."""
 
     card_ids: Ints
     card_counts: Ints
-    deck_count: int
-
-    @classmethod
-    def of(cls, card_counts: Ints, deck_count: int) -> "Vocabulary":
-        card_ids = np.flatnonzero(card_counts)
-        return cls(card_ids, card_counts[card_ids], deck_count)
-
-    @property
-    def frequent(self) -> Ints:
-        """Columns of X, not card ids."""
-        return np.flatnonzero(100 * self.card_counts >= FREQUENT_PERCENT * self.deck_count)
-
-    def narrow(self, plays: csr_array) -> csr_array:
-        """X itself, from the same decks with a column for every card there is."""
-        columns = np.zeros(plays.shape[1], dtype=np.int32)
-        columns[self.card_ids] = np.arange(len(self.card_ids))
-        return csr_array(
-            (plays.data, columns.take(plays.indices), plays.indptr),
-            shape=(plays.shape[0], len(self.card_ids)),
-        )
+    frequent: Ints
+    """Positions among these columns."""
 
 
-@dataclass(frozen=True)
-class Counts:
+class _Counts(NamedTuple):
     together: NDArray[np.unsignedinteger]
     """Decks that hold both: a row for each column of X, a column for each frequent card."""
     row_sums: Floats
 
 
-def shards(plays: csr_array, vocabulary: Vocabulary) -> Iterator[tuple[csr_array, Vocabulary]]:
-    for start in range(0, plays.shape[0], SHARD_DECKS):
-        yield row_range(plays, slice(start, start + SHARD_DECKS)), vocabulary
+def measure_influence(
+    matrices: Sequence[csr_array],
+    mapper: Callable[[Any, Any], Iterable[Any]] = map,
+    settings: InfluenceSettings = SETTINGS,
+) -> Iterator[pl.DataFrame]:
+    """For each deck-by-card matrix, a frame of every pair of its frequent cards.
+
+    It has `card_a_id < card_b_id`, `together`, `influence` and `lift`. The shards of all the
+    matrices go to `mapper` as one stream, so that small matrices are counted side by side too.
+    """
+    size = settings.shard_decks
+    columns = [_columns(plays, settings) for plays in matrices]
+    starts = [range(0, max(plays.shape[0], 1), size) for plays in matrices]
+    shards = (
+        (row_range(plays, slice(start, start + size)), used)
+        for plays, used, each in zip(matrices, columns, starts, strict=True)
+        for start in each
+    )
+    counted = iter(mapper(_count_shard, shards))
+    for plays, used, each in zip(matrices, columns, starts, strict=True):
+        yield _pairs(_add_up(islice(counted, len(each))), used, plays.shape[0])
 
 
-def count_shard(shard: tuple[csr_array, Vocabulary]) -> Counts:
-    plays, vocabulary = shard
-    narrow = vocabulary.narrow(plays)
+def _columns(plays: csr_array, settings: InfluenceSettings) -> _Columns:
+    counts = count_cards(plays)
+    card_ids = np.flatnonzero(counts)
+    is_frequent = 100 * counts[card_ids] >= settings.frequent_percent * plays.shape[0]
+    return _Columns(card_ids, counts[card_ids], np.flatnonzero(is_frequent))
+
+
+def _count_shard(shard: tuple[csr_array, _Columns]) -> _Counts:
+    plays, columns = shard
+    x = plays[:, columns.card_ids]
     # Sparse times dense adds whole rows at a time, and the narrower they are the faster.
-    together = narrow.T @ narrow[:, vocabulary.frequent].toarray().astype(np.uint16)
-    return Counts(together, narrow.T @ (np.diff(plays.indptr) - 1.0))
+    together = x.T @ x[:, columns.frequent].toarray().astype(np.uint16)
+    return _Counts(together, x.T @ (np.diff(plays.indptr) - 1.0))
 
 
-def add_counts(parts: Iterable[Counts]) -> Counts:
-    remaining = iter(parts)
-    first = next(remaining)
+def _add_up(parts: Iterator[_Counts]) -> _Counts:
+    first = next(parts)
     together, row_sums = first.together.astype(np.uint32), first.row_sums.copy()
-    for part in remaining:
+    for part in parts:
         together += part.together
         row_sums += part.row_sums
-    return Counts(together, row_sums)
+    return _Counts(together, row_sums)
 
 
-def measure_pairs(counts: Counts, vocabulary: Vocabulary) -> pl.DataFrame:
-    """Every pair of frequent cards: `card_a_id < card_b_id`, `together`, `influence`, `lift`."""
-    frequent = vocabulary.frequent
-    row_sums = counts.row_sums
+def _pairs(counts: _Counts, columns: _Columns, deck_count: int) -> pl.DataFrame:
+    frequent, row_sums = columns.frequent, counts.row_sums
     scales = np.divide(1, np.sqrt(row_sums), out=np.zeros_like(row_sums), where=row_sums > 0)
     scaled = counts.together * scales[:, None]
     scaled[frequent, np.arange(len(frequent))] = 0
     a, b = np.triu_indices(len(frequent), k=1)
     two_steps = (scaled.T @ scaled)[a, b]
     together = counts.together[frequent[a], b].astype(np.int32)
-    card_ids, decks = vocabulary.card_ids[frequent], vocabulary.card_counts[frequent]
+    card_ids, decks = columns.card_ids[frequent], columns.card_counts[frequent]
     return pl.DataFrame(
         {
             "card_a_id": card_ids[a].astype(np.int32),
             "card_b_id": card_ids[b].astype(np.int32),
             "together": together,
             "influence": np.divide(together, two_steps, out=np.zeros(len(a)), where=two_steps > 0),
-            "lift": together * float(vocabulary.deck_count) / (decks[a] * decks[b]),
+            "lift": together * float(deck_count) / (decks[a] * decks[b]),
         }
     )

@@ -1,28 +1,38 @@
 """The pairs worth showing to people. Sorted raw, influence is mostly noise."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
 from decklore.measures.matrix import DeckMatrix, Floats, Ints, day_numbers
 
-FEW_DECKS = 50
-CROWDED_SHARE = 0.5
-TOP_COMMANDERS = 3
 
-_LEADER_SHARE = 0.25
-_MOST_PERIODS = 12
-_LEAST_PERIOD_DECKS = 25
-_EDGES_PER_CARD = 5
+@dataclass(frozen=True)
+class PairSettings:
+    leader_share: float = 0.25
+    """A card that leads more than this share of its decks is in no pair."""
+    standard_errors: float = 2
+    """How far below its influence a pair's strength starts."""
+    most_periods: int = 12
+    least_period_decks: int = 25
+    edges_per_card: int = 5
+    """The graph joins two cards if their pair is among this many strongest of both."""
 
 
-def strong_pairs(pairs: pl.DataFrame, decks: DeckMatrix, cards: pl.DataFrame) -> pl.DataFrame:
-    """The pairs of `measure_pairs` whose `strength` is above 1, strongest first.
+SETTINGS = PairSettings()
+
+
+def strong_pairs(
+    pairs: pl.DataFrame, decks: DeckMatrix, cards: pl.DataFrame, settings: PairSettings = SETTINGS
+) -> pl.DataFrame:
+    """The pairs of `measure_influence` whose `strength` is above 1, strongest first.
 
     Strength is a lower bound of influence, less what dates and precons explain of it.
     Cards that mostly lead their decks are left out: everything in a deck goes with its commander.
     """
-    leaders = np.flatnonzero(decks.leads.sum(axis=0) > _LEADER_SHARE * decks.card_counts())
-    bound = pl.col("influence") * (1 - 2 / pl.col("together").sqrt())
+    leaders = np.flatnonzero(decks.leads.sum(axis=0) > settings.leader_share * decks.card_counts())
+    bound = pl.col("influence") * (1 - settings.standard_errors / pl.col("together").sqrt())
     pairs = pairs.filter(
         pl.col("together") > 0,
         bound > 1,
@@ -32,8 +42,8 @@ def strong_pairs(pairs: pl.DataFrame, decks: DeckMatrix, cards: pl.DataFrame) ->
     ends = pairs.select("card_a_id", "card_b_id").to_numpy()
     card_ids, columns = np.unique(ends, return_inverse=True)
     a, b = columns.reshape(ends.shape).T
-    discount = _date_discount(decks, card_ids)[a, b] * (
-        1 - _precon_decks(decks, card_ids)[a, b] / pairs["together"].to_numpy()
+    discount = _date_discount(decks, card_ids, settings)[a, b] * (
+        1 - _precon_meetings(decks, card_ids)[a, b] / pairs["together"].to_numpy()
     )
     is_land = cards["is_land"].to_numpy()
     ranked = (
@@ -43,16 +53,16 @@ def strong_pairs(pairs: pl.DataFrame, decks: DeckMatrix, cards: pl.DataFrame) ->
         .filter(pl.col("strength") > 1)
         .sort("strength", "card_a_id", "card_b_id", descending=[True, False, False])
     )
-    return ranked.with_columns(in_graph=_among_each_others_best(ranked))
+    return ranked.with_columns(in_graph=_is_mutually_strongest(ranked, settings.edges_per_card))
 
 
-def _date_discount(decks: DeckMatrix, card_ids: Ints) -> Floats:
+def _date_discount(decks: DeckMatrix, card_ids: Ints, settings: PairSettings) -> Floats:
     """Meetings expected by chance overall, over those expected by chance period by period.
 
     Two cards of one new set meet often merely because only recent decks can play either.
     """
     days = day_numbers(decks.decks["as_of"])
-    period_count = int(np.clip(len(decks) // _LEAST_PERIOD_DECKS, 1, _MOST_PERIODS))
+    period_count = int(np.clip(len(decks) // settings.least_period_decks, 1, settings.most_periods))
     ends = np.unique(np.quantile(days, np.linspace(0, 1, period_count + 1)[1:], method="lower"))
     periods = np.searchsorted(ends, days)
     played = np.array(
@@ -67,8 +77,8 @@ def _date_discount(decks: DeckMatrix, card_ids: Ints) -> Floats:
     return discount
 
 
-def _precon_decks(decks: DeckMatrix, card_ids: Ints) -> Floats:
-    """For each pair, how many decks' worth of its meetings came in a box."""
+def _precon_meetings(decks: DeckMatrix, card_ids: Ints) -> Floats:
+    """For each pair, the weight that its decks lose for being close to a precon."""
     boxed = 1 - decks.decks["weight"].to_numpy()
     rows = np.flatnonzero(boxed)
     plays = decks.plays[rows][:, card_ids]
@@ -76,28 +86,11 @@ def _precon_decks(decks: DeckMatrix, card_ids: Ints) -> Floats:
     return meetings
 
 
-def _among_each_others_best(ranked: pl.DataFrame) -> pl.Series:
+def _is_mutually_strongest(ranked: pl.DataFrame, count: int) -> pl.Series:
     spells = ranked.with_row_index("pair").filter(~pl.col("is_land_pair"))
     mutual = (
         spells.unpivot(["card_a_id", "card_b_id"], index="pair", value_name="card_id")
-        .filter(pl.col("pair").rank("ordinal").over("card_id") <= _EDGES_PER_CARD)
+        .filter(pl.col("pair").rank("ordinal").over("card_id") <= count)
         .filter(pl.col("pair").is_duplicated())
     )
     return pl.Series(np.isin(np.arange(ranked.height), mutual["pair"].to_numpy()))
-
-
-def caution(commanders: pl.Series) -> str | None:
-    """What a reader should know before trusting the pairs of the decks with these commanders."""
-    if not len(commanders):
-        return "No decks."
-    if len(commanders) < FEW_DECKS:
-        return f"Too few decks ({len(commanders)}) for pairs to mean much."
-    counts = commanders.rename("name").value_counts()
-    top = counts.sort("count", "name", descending=[True, False]).head(TOP_COMMANDERS)
-    share = top["count"].sum() / len(commanders)
-    if share <= CROWDED_SHARE:
-        return None
-    return (
-        f"{share:.0%} of these decks are led by {' or '.join(top['name'])}, "
-        "so pairs may only reflect those builds."
-    )

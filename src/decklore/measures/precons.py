@@ -1,25 +1,37 @@
 """Decks that are barely changed preconstructed products."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from decklore.measures.matrix import Flags
 
-CLOSE_SHARE = 0.6
-"""A deck that keeps this share of a precon's cards, basic lands aside, is close to it."""
-
-_LEAST_WEIGHT = 0.1
 _DECKS_AT_ONCE = 50_000
 
 
+@dataclass(frozen=True)
+class PreconSettings:
+    close_share: float = 0.6
+    """A deck that keeps this share of a precon's cards, basic lands aside, is close to it."""
+    least_weight: float = 0.1
+    """The weight of an unchanged copy."""
+
+
+SETTINGS = PreconSettings()
+
+
 def closest_precons(
-    plays: csr_array, precons: csr_array, names: pl.Series, is_basic: Flags
+    plays: csr_array,
+    precons: csr_array,
+    names: pl.Series,
+    is_basic: Flags,
+    settings: PreconSettings = SETTINGS,
 ) -> pl.DataFrame:
     """For each deck the `precon` that it is close to, if any, and its `weight` in the models.
 
-    The weight falls from 1 at `CLOSE_SHARE` to a tenth for an unchanged copy: the cards that
-    came in the box were not the player's choice.
+    The weight falls as more is kept: the cards that came in the box were not the player's choice.
     """
     closest, shares = np.zeros(plays.shape[0], dtype=np.int64), np.zeros(plays.shape[0])
     if len(names):
@@ -29,10 +41,12 @@ def closest_precons(
             rows = slice(start, start + _DECKS_AT_ONCE)
             kept = (plays[rows] @ contents) / sizes
             closest[rows], shares[rows] = kept.argmax(axis=1), kept.max(axis=1)
-    positions = pl.Series(closest).set(pl.Series(shares < CLOSE_SHARE - 1e-6), None)
+    positions = pl.Series(closest).set(pl.Series(shares < settings.close_share - 1e-6), None)
     return pl.DataFrame(
         {
             "precon": names.extend_constant(None, 1).gather(positions),
-            "weight": np.interp(shares, [CLOSE_SHARE, 1], [1, _LEAST_WEIGHT]).round(3),
+            "weight": np.interp(
+                shares, [settings.close_share, 1], [1, settings.least_weight]
+            ).round(3),
         }
     )

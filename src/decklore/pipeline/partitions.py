@@ -1,8 +1,6 @@
 """The tables that have rows for each `(format, identity)`."""
 
-from collections.abc import Iterator
-from itertools import islice, product
-from math import ceil
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -10,11 +8,12 @@ import polars as pl
 from decklore.cards.frame import with_names
 from decklore.colours import IDENTITIES, IDENTITY_NAMES
 from decklore.decks.record import FORMATS
-from decklore.measures import influence
+from decklore.measures.caution import caution
 from decklore.measures.graph import find_communities, synergy_graph
-from decklore.measures.influence import Vocabulary
+from decklore.measures.influence import measure_influence
 from decklore.measures.matrix import DeckMatrix
-from decklore.measures.pairs import caution, strong_pairs
+from decklore.measures.pairs import strong_pairs
+from decklore.measures.popularity import popularity
 from decklore.pipeline.accepted import Accepted
 from decklore.pipeline.jobs import Mapper
 from decklore.store.publish import Staging
@@ -22,22 +21,19 @@ from decklore.store.publish import Staging
 
 def add_partitions(staging: Staging, accepted: Accepted, mapper: Mapper) -> None:
     partitions = accepted.by_partition()
-    vocabularies = {
-        key: Vocabulary.of(decks.card_counts(), len(decks)) for key, decks in partitions.items()
-    }
-    # One stream of jobs for all partitions, so that small ones run side by side too.
-    jobs = (
-        shard
-        for key, decks in partitions.items()
-        for shard in influence.shards(decks.plays, vocabularies[key])
-    )
-    counted = iter(mapper(influence.count_shard, jobs))
-    for key, decks in partitions.items():
-        counts = influence.add_counts(islice(counted, ceil(len(decks) / influence.SHARD_DECKS)))
-        pairs = influence.measure_pairs(counts, vocabularies[key])
-        for table, rows in _tables(decks, vocabularies[key], pairs, accepted.cards):
+    influences = measure_influence([decks.plays for decks in partitions.values()], mapper)
+    for (key, decks), pairs in zip(partitions.items(), influences, strict=True):
+        played = popularity(decks)
+        strong = with_names(strong_pairs(pairs, decks, accepted.cards), accepted.cards)
+        tables = {
+            "popularity": with_names(played, accepted.cards),
+            "internal.influence_ids": pairs,
+            "strong_pairs": strong,
+            "communities": find_communities(synergy_graph(strong)),
+        }
+        for table, rows in tables.items():
             staging.insert(table, _in_partition(rows, key))
-        _add_bitsets(staging, key, decks, vocabularies[key], accepted.cards)
+        _add_bitsets(staging, key, decks, played.select("card_id"), accepted.cards)
 
     staging.insert(
         "partitions",
@@ -48,31 +44,20 @@ def add_partitions(staging: Staging, accepted: Accepted, mapper: Mapper) -> None
     )
 
 
-def _tables(
-    decks: DeckMatrix, vocabulary: Vocabulary, pairs: pl.DataFrame, cards: pl.DataFrame
-) -> Iterator[tuple[str, pl.DataFrame]]:
-    used = with_names(pl.DataFrame({"card_id": vocabulary.card_ids}), cards)
-    counts = vocabulary.card_counts
-    yield "popularity", used.with_columns(decks=counts, share=counts / len(decks))
-    yield "bit_cards", used.with_row_index("position")
-    yield "bit_decks", decks.decks.select("deck_id").with_row_index("position")
-    yield "internal.influence_ids", pairs
-    strong = with_names(strong_pairs(pairs, decks, cards), cards)
-    yield "strong_pairs", strong
-    yield "communities", find_communities(synergy_graph(strong))
-
-
 def _add_bitsets(
     staging: Staging,
     key: tuple[str, str],
     decks: DeckMatrix,
-    vocabulary: Vocabulary,
+    played: pl.DataFrame,
     cards: pl.DataFrame,
 ) -> None:
-    plays = vocabulary.narrow(decks.plays)
-    staging.insert_bits("deck_bitsets", _in_partition(decks.decks.select("deck_id"), key), plays)
-    used = pl.DataFrame({"card": cards["name"][vocabulary.card_ids]})
-    staging.insert_bits("card_bitsets", _in_partition(used, key), plays.T.tocsr())
+    plays = decks.plays[:, played["card_id"].to_numpy()]
+    rows = _in_partition(decks.decks.select("deck_id"), key)
+    columns = _in_partition(with_names(played, cards), key)
+    staging.insert("bit_decks", rows.with_row_index("position"))
+    staging.insert("bit_cards", columns.with_row_index("position"))
+    staging.insert_bits("deck_bitsets", rows, plays)
+    staging.insert_bits("card_bitsets", columns, plays.T.tocsr())
 
 
 def _in_partition(rows: pl.DataFrame, key: tuple[str, str]) -> pl.DataFrame:

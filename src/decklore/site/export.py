@@ -6,45 +6,16 @@ from typing import Any
 
 import networkx as nx
 
-from decklore.colours import IDENTITY_NAMES
-from decklore.corpus import pairs
-from decklore.corpus.overview import Pages, listed_pairs
-from decklore.corpus.window import Window
 from decklore.errors import InputError
 from decklore.files import replacing
 from decklore.measures.graph import Graph
 from decklore.site.layout import GRAPH_KEY, Community, communities_of, lay_out
 from decklore.site.picture import draw, write_picture
-from decklore.store.database import Database
-from decklore.words import FORMAT_NAMES, counted
+from decklore.words import counted
 
 _PICTURES = (".png", ".svg", ".pdf")
 _GRAPHML = ".graphml"
 _LONGEST_NAME = 100
-
-
-def export_graph(
-    database: Database,
-    format: str,
-    identity: str,
-    window: Window,
-    output: Path,
-    most_communities: int | None = None,
-) -> dict[str, Any]:
-    """Write the two files, and return what they show and where they are."""
-    partition = pairs.partition(database, format, identity, window.since, window.until)
-    facts: dict[str, Any] = {
-        "title": f"{IDENTITY_NAMES[identity]} in {FORMAT_NAMES[format]} {window}".strip(),
-        "decks": partition.decks,
-        "caution": partition.caution,
-        "is_invented": Pages(database).is_invented,
-    }
-    name = "-".join([format, identity, *str(window).split()])
-    files = write_graph(
-        partition.graph, output, name=name, most_communities=most_communities, **facts
-    )
-    scope = {"format": format, "identity": identity, **vars(window)}
-    return facts | scope | listed_pairs(partition.strong_pairs) | files
 
 
 def write_graph(
