@@ -11,7 +11,7 @@ from prefect import get_run_logger
 from prefect.exceptions import MissingContextError
 
 if TYPE_CHECKING:
-    from decklore.crawl.run import Progress
+    from decklore.crawl.run import CrawlStatus
 
 _FIRST_PAUSE, _LONGEST_PAUSE, _PAUSE_GROWTH = 2.0, 60.0, 1.25
 
@@ -38,7 +38,7 @@ class CrawlTicker:
         self._pause = _FIRST_PAUSE
         self._due = time.monotonic() + self._pause
 
-    def __call__(self, progress: "Progress") -> None:
+    def __call__(self, progress: "CrawlStatus") -> None:
         if time.monotonic() >= self._due:
             say(f"{progress.source}: {progress.doing}, {progress.decks:,} so far")
             self._pause = min(self._pause * _PAUSE_GROWTH, _LONGEST_PAUSE)

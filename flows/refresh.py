@@ -11,7 +11,6 @@ from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectConcurrentFuture
 
 from decklore.crawl.run import crawl_source
-from decklore.crawl.sources import SOURCES, why_off
 from decklore.errors import DeckloreError
 from decklore.flows.build import build
 from decklore.flows.progress import CrawlTicker, say
@@ -19,6 +18,7 @@ from decklore.flows.summary import Step, as_markdown, as_text
 from decklore.pipeline import run as pipeline
 from decklore.settings import Settings, load_settings
 from decklore.site.site import current_report, write_report
+from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 
@@ -46,12 +46,12 @@ def refresh(data: Path, max_decks: int | None = None, minutes: float | None = No
 def _crawl_sources(
     folder: DataFolder, settings: Settings, max_decks: int | None, minutes: float | None
 ) -> list[Step]:
-    off = [Step(name, "off", reason) for name in SOURCES if (reason := why_off(name, settings))]
+    off = [Step(name, "off", reason) for name in SOURCES if (reason := settings.why_off(name))]
     for step in off:
         # Whoever switched a source off has made the choice already.
         if settings.source(step.name).enabled is None:
             say(f"{step.name}: {step.message}")
-    on = [name for name in SOURCES if not why_off(name, settings)]
+    on = [name for name in SOURCES if not settings.why_off(name)]
     say(f"Fetching from {', '.join(on) or 'no source'}")
 
     store, stop = RawStore(folder), Event()

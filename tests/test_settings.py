@@ -1,13 +1,11 @@
 from contextlib import suppress
-from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decklore.crawl.sources import SOURCES
 from decklore.errors import InputError
-from decklore.settings import Settings, SourceName, SourceSettings, is_base_url, load_settings
+from decklore.settings import Settings, SourceSettings, is_base_url, load_settings
 from decklore.store.folder import DataFolder
 
 TEXT = (
@@ -30,10 +28,6 @@ def test_no_file_means_defaults(tmp_path):
     assert load_settings(DataFolder(tmp_path)) == Settings()
 
 
-def test_every_source_can_be_set():
-    assert tuple(SOURCES) == get_args(SourceName)
-
-
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
@@ -53,22 +47,21 @@ def test_it_reads_however_it_was_saved(load, text, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("\n[source.mtgtop8]", "line 2: 'source' .* Did you mean sources"),
-        ("[sources.mtgtop8]\n[sources.tapedout]", "line 2: .* Did you mean tappedout"),
-        ("[sources.mtgtop8]\npace = 9\n[sources.topdeck]\npace = 0", "line 4: pace must be"),
-        ("[sources.topdeck]\n\nenable = true", "line 3: .* Did you mean enabled"),
-        ('[sources]\nmtgtop8.pace = 6\ntopdeck.enabled = "yes"', "line 3: .* true or false"),
-        ("[sources]\n\ntopdeck = { pace = nan }", "line 3: pace must be"),
-        ("[sources]\ntappedout = true", r"line 2: .* write \[sources.tappedout\]"),
-        ("[sources.topdeck]\nenabled = True\n", "line 2: .* enabled = true"),
-        ('[sources.topdeck]\nbase_url = "topdeck.gg"', "line 2: base_url must be an address"),
+        ("[source.mtgtop8]", r"unknown field `source`.* \[sources.NAME\]"),
+        ("[sources.mtgtop8]\n[sources.tapedout]", "'tapedout' is no source.* tappedout"),
+        ("[sources.mtgtop8]\npace = 9\n[sources.topdeck]\npace = 0", "> 0.* `pace`.*topdeck"),
+        ("[sources.topdeck]\n\nenable = true", "unknown field `enable`.* enabled"),
+        ('[sources]\ntopdeck.enabled = "yes"', "`bool.* `enabled`"),
+        ("[sources]\n\ntopdeck = { pace = nan }", "`pace`"),
+        ("[sources]\ntappedout = true", r"Under \[sources.tappedout\]"),
+        ("[sources.topdeck]\nenabled = True\n", "line 2.* enabled = true"),
+        ('[sources.topdeck]\nbase_url = "topdeck.gg"', "base_url must be an address"),
         ("[sources.topdeck]\npace = 20\nPace = 30", "given twice"),
-        ("[tappedout]", r"Did you mean \[sources.tappedout\]"),
-        ("[sources.moxfield]", "shuts crawlers out"),
-        ('cluster = "a"', r"belongs under \[build\]"),
+        ('cluster = "a"', r"\[build\] with cluster"),
+        ('[build]\ncluster = ""', "`build.cluster`"),
     ],
 )
-def test_a_mistake_is_named_with_its_line(load, text, message):
+def test_a_mistake_is_named_with_its_key_or_line(load, text, message):
     with pytest.raises(InputError, match=message):
         load(text)
 

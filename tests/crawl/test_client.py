@@ -13,9 +13,8 @@ from hypothesis import strategies as st
 
 from decklore.crawl.answers import retry_after
 from decklore.crawl.client import ATTEMPTS
-from decklore.crawl.pace import Pace
+from decklore.crawl.pace import Control, Pace
 from decklore.crawl.run import crawl_source
-from decklore.crawl.sources import SOURCES
 from decklore.crawl.state import State, after, load_state, save_state, seconds_until
 from decklore.settings import Settings, SourceSettings
 from decklore.store.raw import RawStore
@@ -181,7 +180,7 @@ def test_endless_429s_are_a_refusal(serve, crawl):
 @given(st.lists(st.sampled_from(["fine", "error", "429"])), st.floats(0.01, 200))
 def test_errors_only_ever_slow_the_pace(events, floor):
     state = State()
-    pace = Pace("nowhere", floor, state, lambda: None, threading.Event())
+    pace = Pace(httpx.URL("http://127.0.0.1"), floor, state, lambda: None, Control())
     for event in events:
         pace.at_least(0)
         before = state.delay
@@ -199,7 +198,7 @@ def test_errors_only_ever_slow_the_pace(events, floor):
 )
 def test_only_loopback_may_go_faster(address, wanted, pace):
     settings = Settings(sources={"tappedout": SourceSettings(base_url=address, pace=wanted)})
-    assert SOURCES["tappedout"].chosen_pace(settings) == pace
+    assert settings.pace("tappedout") == pace
 
 
 @pytest.mark.parametrize(

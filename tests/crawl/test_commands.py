@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from decklore.crawl.sources import why_off
 from decklore.crawl.state import State, after, load_state, save_state
 from decklore.decks.record import RawDeck
 from decklore.settings import Settings, SourceSettings
@@ -81,10 +80,10 @@ def test_status_shows_cards_and_build(cli, built):
 
 @pytest.mark.parametrize("name", ["tappedout", "archidekt"])
 def test_casual_sites_are_off_until_the_user_opts_in(name):
-    assert "terms" in why_off(name, Settings())
+    assert "terms" in Settings().why_off(name)
     mirror = SourceSettings(base_url="https://mirror.invalid")
-    assert why_off(name, Settings(sources={name: mirror}))
-    assert why_off(name, Settings(sources={name: SourceSettings(enabled=True)})) is None
+    assert Settings(sources={name: mirror}).why_off(name)
+    assert Settings(sources={name: SourceSettings(enabled=True)}).why_off(name) is None
 
 
 @pytest.mark.parametrize(

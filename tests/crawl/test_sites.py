@@ -211,7 +211,7 @@ def test_the_key_goes_nowhere_else(serve, crawl, everything_kept, monkeypatch, c
 )
 def test_a_key_is_refused_before_it_could_leak(address, key):
     with pytest.raises(CrawlError) as error:
-        Client(address, None, 1, key)
+        Client(address, None, 1, key=key)
     assert KEY not in str(error.value)
 
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from decklore.cli.options import DEFAULT_DATA, Data
 from decklore.cli.output import err, out
-from decklore.crawl.sources import SOURCES, why_off
 from decklore.errors import InputError
-from decklore.settings import SourceName, is_base_url, load_settings
+from decklore.settings import BASE_URL_FORM, is_base_url, load_settings
+from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
 
 _POSITIVE = Parameter(validator=validators.Number(gt=0))
@@ -18,7 +18,7 @@ _PROGRESS_SECONDS = 10
 
 
 def crawl(
-    source: SourceName,
+    source: Annotated[str, Parameter(choices=list(SOURCES))],
     /,
     *,
     base_url: str | None = None,
@@ -46,21 +46,18 @@ def crawl(
     settings = load_settings(folder)
     if base_url is not None:
         if not is_base_url(base_url):
-            raise InputError(
-                "--base-url must be an address such as https://example.org, with no password "
-                "or query."
-            )
+            raise InputError(f"--base-url must be {BASE_URL_FORM}.")
         moved = replace(settings.source(source), base_url=base_url)
         settings = replace(settings, sources={source: moved})
-    if reason := why_off(source, settings):
+    if reason := settings.why_off(source):
         raise InputError(f"{source}: {reason}")
 
-    from decklore.crawl.run import Progress, crawl_source
+    from decklore.crawl.run import CrawlStatus, crawl_source
     from decklore.store.raw import RawStore
 
     due = 0.0
 
-    def show(progress: Progress) -> None:
+    def show(progress: CrawlStatus) -> None:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + _PROGRESS_SECONDS

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 import msgspec
@@ -14,6 +15,8 @@ from decklore.crawl.state import Lead
 from decklore.decks.record import MAX_QUANTITY, RawDeck
 from decklore.files import decode
 
+MAX_PAGE_BYTES = 8 << 20
+
 _LATE_LISTS_DAYS = 10
 
 _Shape = TypeVar("_Shape")
@@ -21,15 +24,37 @@ _Shape = TypeVar("_Shape")
 
 @dataclass(frozen=True)
 class Request:
-    """A path under the source's base URL, so that no listing can lead to another host."""
-
     path: str
+    """Under the source's base URL, or a whole address on one of the source's own hosts."""
     query: Mapping[str, str] = field(default_factory=dict)
     form: Mapping[str, str] | None = None
     json: object = None
-    max_bytes: int = 8 << 20
+    accept: str = "*/*"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    max_bytes: int = MAX_PAGE_BYTES
     also_read: tuple[int, ...] = ()
     """Statuses besides 200 that go to the parser."""
+    save_to: Path | None = None
+
+
+class Validators(msgspec.Struct, frozen=True):
+    """What a host calls one version of a file, so that it can say that this is still current."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+
+    def as_conditions(self) -> dict[str, str]:
+        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
+        return {name: value for name, value in headers.items() if value and value.isascii()}
+
+
+@dataclass(frozen=True)
+class Downloaded:
+    url: str
+    path: Path
+    sha256: str
+    size: int
+    validators: Validators
 
 
 @dataclass(frozen=True)
@@ -37,6 +62,7 @@ class Reply:
     url: str
     body: bytes
     status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def text(self) -> str:

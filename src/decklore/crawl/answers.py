@@ -1,18 +1,19 @@
 """Reading a response: its body within limits, and whether it is a refusal."""
 
 import re
-import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 import httpx
 
+from decklore.crawl.adapter import MAX_PAGE_BYTES, Request
 from decklore.crawl.problems import PageError, TransientError
 from decklore.crawl.state import now
 
+_START_BYTES = 64 << 10
 _LONGEST_WAIT = 365 * 86_400.0
 _BLOCK_PAGE = re.compile(
     rb"<title>\s*(?:Just a moment(?:\.\.\.|\xe2\x80\xa6)|Attention Required! \| Cloudflare)\s*<"
@@ -21,31 +22,42 @@ _BLOCK_PAGE = re.compile(
 )
 
 
-def read_body(
-    response: httpx.Response, limit: int, deadline: float, check: Callable[[], None]
-) -> bytes:
-    """The body, given up as soon as it passes `limit` bytes, packed or unpacked, or `deadline`."""
-    too_large = PageError(f"the answer is larger than the limit of {limit >> 20} MiB")
-    declared = response.headers.get("content-length", "")
-    if declared.isdecimal() and int(declared) > limit:
-        raise too_large
+def read_body(response: httpx.Response, request: Request, check: Callable[[], None]) -> bytes:
+    """The body, unpacked. One that is saved to a file stays packed, and only its start is given."""
+    if request.save_to and response.status_code == 200:
+        with request.save_to.open("w+b") as file:
+            file.writelines(_raw_chunks(response, request.max_bytes, check))
+            file.seek(0)
+            return file.read(_START_BYTES)
+    limit = MAX_PAGE_BYTES if request.save_to else request.max_bytes
     # httpx would unpack each chunk whole, and a small one can hold gigabytes.
     packed = response.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
     unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
     body = bytearray()
-    for chunk in response.iter_raw():
+    for chunk in _raw_chunks(response, limit, check):
         try:
             body += unpacker.decompress(chunk, limit + 1 - len(body)) if packed else chunk
         except zlib.error as error:
             raise TransientError("the compressed answer is damaged") from error
-        if max(len(body), response.num_bytes_downloaded) > limit:
-            raise too_large
-        if time.monotonic() > deadline:
-            raise TransientError("the answer came too slowly")
-        check()
+        _check_size(len(body), limit)
     if packed and response.num_bytes_downloaded and not unpacker.eof:
         raise TransientError("the answer was cut short")
     return bytes(body)
+
+
+def _raw_chunks(response: httpx.Response, limit: int, check: Callable[[], None]) -> Iterator[bytes]:
+    declared = response.headers.get("content-length", "")
+    if declared.isdecimal() and response.status_code != 304:
+        _check_size(int(declared), limit)
+    for chunk in response.iter_raw():
+        _check_size(response.num_bytes_downloaded, limit)
+        check()
+        yield chunk
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise PageError(f"the answer is larger than the limit of {limit >> 20} MiB")
 
 
 def refusal_in_head(response: httpx.Response) -> str | None:
@@ -58,7 +70,7 @@ def refusal_in_head(response: httpx.Response) -> str | None:
 
 def refusal_in_body(body: bytes) -> str | None:
     # Only a page can be a block page: in JSON the same words are somebody's deck description.
-    if body[:256].lstrip().startswith(b"<") and _BLOCK_PAGE.search(body[:65_536]):
+    if body[:256].lstrip().startswith(b"<") and _BLOCK_PAGE.search(body[:_START_BYTES]):
         return "The site answered with a challenge or block page meant to keep programs out."
     return None
 

@@ -21,6 +21,7 @@ from decklore.crawl.problems import (
 from decklore.crawl.samples import keep_sample
 from decklore.crawl.state import State, save_state
 from decklore.decks.record import RawDeck
+from decklore.settings import SourceSettings
 from decklore.store.folder import DataFolder
 from decklore.store.raw import Added, RawStore
 
@@ -38,6 +39,7 @@ _Parsed = TypeVar("_Parsed")
 @dataclass
 class Harvest:
     source: str
+    settings: SourceSettings
     folder: DataFolder
     store: RawStore
     state: State

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import httpx
+
 from decklore.crawl.problems import OfflineError, OutOfBudgetError, RefusedError, StoppedError
 from decklore.crawl.state import State, after, now, seconds_until
 
@@ -19,14 +21,32 @@ _RECOVERY = 0.9
 
 
 @dataclass
-class _Host:
+class Control:
+    """The caller's hold on a run: what ends it, and where it says what it is doing."""
+
+    stop: threading.Event = field(default_factory=threading.Event)
+    deadline: float = math.inf
+    report: Callable[[str], None] = lambda _: None
+
+    def check(self, wait: float = 0) -> None:
+        self.check_stop()
+        if time.monotonic() + wait > self.deadline:
+            raise OutOfBudgetError
+
+    def check_stop(self) -> None:
+        if self.stop.is_set():
+            raise StoppedError
+
+
+@dataclass
+class _Turns:
     lock: threading.Lock = field(default_factory=threading.Lock)
     answered: float = -math.inf
     held_until: float = -math.inf
 
 
 # Shared, so that sources which are pointed at one host take turns.
-_hosts: dict[str, _Host] = {}
+_hosts: dict[bytes, _Turns] = {}
 
 
 class Pace:
@@ -37,27 +57,30 @@ class Pace:
     """
 
     def __init__(
-        self, host: str, floor: float, state: State, save: Callable[[], None], stop: threading.Event
+        self, url: httpx.URL, floor: float, state: State, save: Callable[[], None], control: Control
     ) -> None:
-        self.deadline = math.inf
-        self.report: Callable[[str], None] = lambda _: None
-        self._host = _hosts.setdefault(host, _Host())
-        self._floor = self._delay = floor
-        self._state, self._save, self._stop = state, save, stop
+        self.control = control
+        self._host = _hosts.setdefault(url.netloc, _Turns())
+        self._chosen = self._floor = self._delay = floor
+        self._state, self._save = state, save
         # A run that was killed may have sent a request a moment ago.
         owed = max(seconds_until(state.not_before), state.delay if state.running else 0)
         self._first = time.monotonic() + min(owed, MAX_WAIT)
         state.delay = max(state.delay, floor)
 
+    def for_other_host(self, url: httpx.URL) -> "Pace":
+        state = self._state.other_hosts.setdefault(url.host, State())
+        return Pace(url, self._chosen, state, self._save, self.control)
+
     @contextmanager
     def turn(self) -> Iterator[None]:
         with self._host.lock:
             while (wait := self._wait()) > 0:
-                self.check(wait)
+                self.control.check(wait)
                 if wait > self._floor + _NOTICEABLE_WAIT:
-                    self.report(f"waiting {wait:.0f} seconds for the site")
-                self._stop.wait(wait)
-            self.check()
+                    self.control.report(f"waiting {wait:.0f} seconds for the site")
+                self.control.stop.wait(wait)
+            self.control.check()
             before = self._host.answered
             try:
                 yield
@@ -65,15 +88,6 @@ class Pace:
                 if self._host.answered == before and not isinstance(error, OfflineError):
                     self.answered()
                 raise
-
-    def check(self, wait: float = 0) -> None:
-        self.check_stop()
-        if time.monotonic() + wait > self.deadline:
-            raise OutOfBudgetError
-
-    def check_stop(self) -> None:
-        if self._stop.is_set():
-            raise StoppedError
 
     def answered(self) -> None:
         self._host.answered = time.monotonic()

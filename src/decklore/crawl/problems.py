@@ -35,6 +35,10 @@ class TransientError(PageError):
     """Asking again may help."""
 
 
+class TooFastError(TransientError):
+    """Status 429."""
+
+
 class UnparsableError(PageError):
     """The page came whole, but is not what the adapter knows."""
 

@@ -6,17 +6,17 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from typing import Literal, NamedTuple
+from importlib import import_module
+from typing import Literal, NamedTuple, cast
 
 import httpx
 from msgspec import Struct
 
 from decklore.crawl.adapter import Adapter
 from decklore.crawl.client import Client
-from decklore.crawl.downloads.mtgjson import crawl_mtgjson
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.listings import crawl_listings
-from decklore.crawl.pace import Pace
+from decklore.crawl.pace import Control, Pace
 from decklore.crawl.problems import (
     CrawlError,
     OfflineError,
@@ -24,27 +24,18 @@ from decklore.crawl.problems import (
     RefusedError,
     StoppedError,
 )
-from decklore.crawl.sites import archidekt, edhtop16, mtgtop8, tappedout, topdeck
-from decklore.crawl.sources import SOURCES, why_off
 from decklore.crawl.state import State, after, as_text, load_state, now, save_state
 from decklore.errors import DeckloreError
 from decklore.settings import Settings, is_loopback
+from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 from decklore.words import counted
 
 Outcome = Literal["done", "budget", "off", "offline", "refused", "failed", "stopped"]
 
-_ADAPTERS: dict[str, Adapter] = {
-    "mtgtop8": mtgtop8,
-    "edhtop16": edhtop16,
-    "topdeck": topdeck,
-    "tappedout": tappedout,
-    "archidekt": archidekt,
-}
 
-
-class Progress(NamedTuple):
+class CrawlStatus(NamedTuple):
     source: str
     decks: int
     requests: int
@@ -76,24 +67,24 @@ def crawl_source(
     max_decks: int | None = None,
     minutes: float | None = None,
     stop: threading.Event | None = None,
-    progress: Callable[[Progress], None] | None = None,
+    progress: Callable[[CrawlStatus], None] | None = None,
 ) -> Result:
     """Fetch one source into the raw store. Its failure is a result, not an exception.
 
     Threads may each run a source with the same `store`. Setting `stop` ends the run with all that
     it fetched stored.
     """
-    if reason := why_off(name, settings):
+    if reason := settings.why_off(name):
         return Result(name, "off", reason)
     source, chosen = SOURCES[name], settings.source(name)
-    address = source.address(settings)
+    address = settings.address(name)
     max_decks = max_decks or chosen.max_decks
     # Whoever asks for a number of decks wants them, however long that takes.
     minutes = minutes or chosen.minutes or (math.inf if max_decks else source.minutes)
 
     def report(doing: str) -> None:
         if progress:
-            progress(Progress(name, harvest.taken, client.requests, doing))
+            progress(CrawlStatus(name, harvest.taken, client.requests, doing))
 
     try:
         if not is_loopback(address):
@@ -103,11 +94,15 @@ def crawl_source(
             if state.is_cooling_down:
                 return Result(name, "refused", _cooling_down(state))
             save = partial(save_state, folder, name, state)
-            host = httpx.URL(address).netloc.decode()
-            pace = Pace(host, source.chosen_pace(settings), state, save, stop or threading.Event())
-            pace.deadline, pace.report = time.monotonic() + 60 * minutes, report
-            with closing(Client(address, pace, chosen.timeout, source.key())) as client:
-                harvest = Harvest(name, folder, store, state, client, report, max_decks or math.inf)
+            control = Control(stop or threading.Event(), time.monotonic() + 60 * minutes, report)
+            pace = Pace(httpx.URL(address), settings.pace(name), state, save, control)
+            client = Client(
+                address, pace, chosen.timeout, key=source.key(), second_host=source.second_host
+            )
+            with closing(client):
+                harvest = Harvest(
+                    name, chosen, folder, store, state, client, report, max_decks or math.inf
+                )
                 return _run(harvest)
     except (CrawlError, DeckloreError, OSError, httpx.InvalidURL) as error:
         return Result(name, "failed", str(error))
@@ -139,10 +134,12 @@ def _run(harvest: Harvest) -> Result:
 
 def _attempt(harvest: Harvest) -> tuple[Outcome, str]:
     try:
-        if harvest.source == "mtgjson":
-            crawl_mtgjson(harvest)
+        kind = SOURCES[harvest.source].kind
+        module = import_module(f"decklore.crawl.{kind}s.{harvest.source}")
+        if kind == "download":
+            module.fetch(harvest)
         else:
-            crawl_listings(harvest, _ADAPTERS[harvest.source])
+            crawl_listings(harvest, cast(Adapter, module))
     except OutOfBudgetError:
         return "budget", "The budget is used; the next run goes on from here."
     except StoppedError:

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from decklore.crawl.adapter import Reply
-from decklore.crawl.sources import SOURCES
 from decklore.crawl.state import now
 from decklore.files import write_whole
+from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
 
 KEPT_SAMPLES = 5

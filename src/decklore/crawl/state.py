@@ -73,6 +73,8 @@ class State(Struct, omit_defaults=True):
     last_error_at: datetime | None = None
     positions: dict[str, Position] = {}
     deferred: dict[str, Deferred] = {}
+    other_hosts: dict[str, "State"] = {}
+    """The pace owed to each further host of the source."""
     files: dict[str, Checked] = {}
 
     @property

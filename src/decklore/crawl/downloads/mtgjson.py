@@ -1,7 +1,6 @@
 """MTGJSON: cards and sets first, then other names of cards and the Commander precons."""
 
 import hashlib
-import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -54,13 +53,11 @@ class _Product(Struct, rename="camel"):
     release_date: str | None = None
 
 
-def crawl_mtgjson(harvest: Harvest) -> None:
+def fetch(harvest: Harvest) -> None:
     # Nothing can be built without cards, so they are fetched whatever the budget.
-    pace = harvest.client.pace
-    deadline, pace.deadline = pace.deadline, math.inf
-    for kind in ("AtomicCards", "SetList"):
-        _snapshot(harvest, kind)
-    pace.deadline = deadline
+    with harvest.client.without_deadline():
+        for kind in ("AtomicCards", "SetList"):
+            _snapshot(harvest, kind)
 
     sets = read_set_list(snapshots(harvest.folder, "SetList")[0])
     for card_set in sets:

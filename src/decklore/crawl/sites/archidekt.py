@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from decklore.crawl.adapter import Page, Reply, Request, neighbours
 from decklore.crawl.problems import GoneError, UnparsableError
-from decklore.crawl.sources import SOURCES
 from decklore.crawl.state import Lead
 from decklore.decks.files.archidekt import parse_archidekt
 from decklore.decks.files.listing import raw_names
 from decklore.decks.record import RawDeck
+from decklore.sources import SOURCES
 
 _COMMANDER = 3
 LISTINGS: tuple[str, ...] = (f"deckFormat={_COMMANDER}",)

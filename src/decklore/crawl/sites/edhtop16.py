@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from decklore.crawl.adapter import Page, Reply, Request, is_recent
 from decklore.crawl.problems import RefusedError, UnparsableError
-from decklore.crawl.sources import SOURCES
 from decklore.decks.record import RawDeck, Tally
+from decklore.sources import SOURCES
 
 LISTINGS: tuple[str, ...] = ("tournaments",)
 

@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from decklore.crawl.adapter import Page, Reply, Request, add_up, card_line, is_recent
 from decklore.crawl.problems import UnparsableError
-from decklore.crawl.sources import SOURCES
 from decklore.crawl.state import now
 from decklore.decks.record import Format, RawDeck, Tally
+from decklore.sources import SOURCES
 
 _FORMATS: dict[str, Format] = {"EDH": "cedh", "Duel Commander": "duel"}
 LISTINGS: tuple[str, ...] = tuple(_FORMATS)

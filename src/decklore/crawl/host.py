@@ -1,0 +1,128 @@
+"""One host of a source: its connection, and what each answer's status means."""
+
+import math
+import time
+from functools import cache
+from importlib.metadata import version
+
+import httpx
+from protego import Protego
+
+from decklore.crawl import answers
+from decklore.crawl.adapter import Request
+from decklore.crawl.pace import Pace
+from decklore.crawl.problems import (
+    CrawlError,
+    GoneError,
+    OfflineError,
+    PageError,
+    RefusedError,
+    TooFastError,
+    TransientError,
+)
+from decklore.settings import is_loopback
+
+ROBOT_NAME = "decklore"
+USER_AGENT = f"{ROBOT_NAME}/{version('decklore')} (Commander deck statistics; obeys robots.txt)"
+ROBOTS = Request("/robots.txt", max_bytes=1 << 20)
+
+_CONNECT_TIMEOUT = 5.0
+_BYTES_A_TIMEOUT = 4 << 20
+_UNCONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+
+_certificates = cache(httpx.create_ssl_context)
+
+
+class Host:
+    def __init__(self, url: httpx.URL, pace: Pace, timeout: float, key: str = "") -> None:
+        self.pace = pace
+        self.requests = 0
+        self.robots = Protego.parse("")
+        self.robots_expire = -math.inf
+        self._loopback = is_loopback(str(url))
+        if key and not (key.isascii() and key.isprintable()):
+            raise CrawlError("The key holds characters that no key has. Copy it again.")
+        if key and url.scheme != "https" and not self._loopback:
+            raise CrawlError("A key is only sent over https. Change base_url.")
+        self._key = key
+        self._timeout = timeout
+        self._connected = False
+        self._http = httpx.Client(
+            headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"},
+            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
+            trust_env=not self._loopback,
+            verify=_certificates(),
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def build(self, url: httpx.URL, request: Request) -> httpx.Request:
+        method = "GET" if request.form is None and request.json is None else "POST"
+        headers = {"Accept": request.accept, **request.headers}
+        if self._key and request is not ROBOTS:
+            headers["Authorization"] = self._key
+        return self._http.build_request(
+            method, url, data=request.form, json=request.json, headers=headers
+        )
+
+    def exchange(self, outgoing: httpx.Request, request: Request) -> tuple[httpx.Response, bytes]:
+        """Wait for the host's turn and ask once. The answer is usable, or a redirect."""
+        with self.pace.turn():
+            self.requests += 1
+            try:
+                response = self._http.send(outgoing, stream=True)
+                try:
+                    self._connected = True
+                    self.pace.answered()
+                    body = self._read(response, request)
+                finally:
+                    response.close()
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                if isinstance(error, _UNCONNECTED) and not self._connected:
+                    raise OfflineError(
+                        f"Cannot reach {outgoing.url.host} ({error}). Are you offline?"
+                    ) from error
+                self._connected = True
+                slow = isinstance(error, httpx.TimeoutException)
+                problem = "the site did not answer in time" if slow else "the connection broke"
+                raise TransientError(problem) from error
+        if response.next_request is None:
+            self._check_status(response.status_code, request)
+        return response, body
+
+    def _read(self, response: httpx.Response, request: Request) -> bytes:
+        """The head is obeyed before the body is read, which may never come whole."""
+        wait = answers.retry_after(response.headers)
+        if refusal := answers.refusal_in_head(response):
+            raise RefusedError(refusal, max(wait or 0, RefusedError.USUAL_SECONDS))
+        if wait is None and response.status_code == 429:
+            wait = 1 if self._loopback else 60
+        if wait is not None:
+            self.pace.hold(wait)
+        deadline = time.monotonic() + self._timeout * max(1, request.max_bytes / _BYTES_A_TIMEOUT)
+
+        def check() -> None:
+            if time.monotonic() > deadline:
+                raise TransientError("the answer came too slowly")
+            self.pace.control.check_stop()
+
+        body = answers.read_body(response, request, check)
+        if refusal := answers.refusal_in_body(body):
+            raise RefusedError(refusal)
+        return body
+
+    def _check_status(self, status: int, request: Request) -> None:
+        if status == 200 or status in request.also_read:
+            return
+        if status == 429:
+            raise TooFastError("status 429")
+        if status >= 500 or status == 408:
+            raise TransientError(f"status {status}")
+        if status in (404, 410) or (request is ROBOTS and status >= 400):
+            raise GoneError("it does not exist")
+        if status == 401 and self._key:
+            raise CrawlError("The site does not accept the key (status 401). Check it.")
+        if status == 401:
+            raise RefusedError("The site wants a login (status 401).")
+        raise PageError(f"status {status}")
