@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from functools import partial
 
 import polars as pl
 import pytest
@@ -11,6 +12,7 @@ from polars.testing import assert_frame_equal
 from decklore.demo.world import World
 from decklore.errors import DeckloreError
 from decklore.measures import influence
+from decklore.measures.influence import InfluenceSettings
 from decklore.pipeline import run as pipeline
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
@@ -82,7 +84,7 @@ def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
     pipeline.build(folder)
     local = tables(folder)
     folder.database.unlink()
-    count_shard, first_to_die = influence.count_shard, tmp_path / "killed"
+    count_shard, first_to_die = influence._count_shard, tmp_path / "killed"
 
     def count_shard_or_die(shard):
         with suppress(FileExistsError):
@@ -91,8 +93,9 @@ def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
         return count_shard(shard)
 
     # Small shards, so that the larger partitions are spread too.
-    monkeypatch.setattr(influence, "SHARD_DECKS", 20)
-    monkeypatch.setattr(influence, "count_shard", count_shard_or_die)
+    sharded = partial(influence.measure_influence, settings=InfluenceSettings(shard_decks=20))
+    monkeypatch.setattr("decklore.pipeline.partitions.measure_influence", sharded)
+    monkeypatch.setattr(influence, "_count_shard", count_shard_or_die)
     eventually(lambda: len(scheduler.scheduler.workers) == 2)
 
     result = cli("build", "--cluster", scheduler.scheduler_address, "--data", folder.root)
