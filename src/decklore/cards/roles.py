@@ -109,6 +109,6 @@ def _any_of(patterns: tuple[str, ...]) -> str:
 
 
 def _without_cantrips(text: pl.Expr) -> pl.Expr:
-    """A card that only replaces itself, once, gains its player nothing."""
+    """Drop a one-off "draw a card": it replaces the card itself, which is no card advantage."""
     repeats = text.str.replace_all(r"sacrifice ~[^\n:]*:", "").str.contains(_REPEATS)
     return pl.when(repeats).then(text).otherwise(text.str.replace("draw a card", ""))

@@ -7,6 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 from msgspec import to_builtins
 
+from decklore.advice.mana import ManaOdds
 from decklore.cards.catalog import Catalog
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, FormatOption, Json
 from decklore.cli.output import err, print_json, print_table
@@ -16,7 +17,6 @@ from decklore.corpus import advice
 from decklore.corpus.advice import Advice, Count
 from decklore.corpus.arguments import check_limit, find_deck
 from decklore.corpus.candidates import Candidates
-from decklore.corpus.mana import ManaOdds
 from decklore.corpus.recommender import load_recommender
 from decklore.decks.files.reading import read_collection, read_deck
 from decklore.decks.rules import Deck

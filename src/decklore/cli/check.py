@@ -90,7 +90,7 @@ def _show(file: DeckFile, verdict: Verdict, format: Format) -> None:
         _list(verdict.warnings, "warning", "bold yellow")
     if format != "duel":
         names = "; ".join(verdict.game_changers) or "none"
-        say(f"\nGame Changers: {names}. Lowest bracket that allows that: {verdict.lowest_bracket}.")
+        say(f"\nGame Changers: {names}. Lowest bracket: {verdict.lowest_bracket}.")
 
 
 def _list(findings: list[Finding], noun: str, style: str) -> None:

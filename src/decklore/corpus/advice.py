@@ -5,13 +5,13 @@ from itertools import islice
 
 from msgspec import Struct
 
+from decklore.advice.mana import ManaOdds, mana_odds
 from decklore.cards.card import Card
 from decklore.corpus.arguments import check_commanders
 from decklore.corpus.candidates import Candidates
 from decklore.corpus.cards import ENOUGH_DECKS
 from decklore.corpus.cuts import Cuts
 from decklore.corpus.evidence import Basis, Evidence
-from decklore.corpus.mana import ManaOdds, mana_odds
 from decklore.corpus.swaps import Swap, find_swaps
 from decklore.decks.rules import DECK_SIZE, find_problems
 from decklore.store.database import FEW_COMMANDER_DECKS

@@ -32,10 +32,10 @@ def commander_problem(commanders: Sequence[Card]) -> str | None:
 
 
 def can_pair(first: Card, second: Card) -> bool:
-    return first != second and (_invites(first, second) or _invites(second, first))
+    return first != second and (_accepts_partner(first, second) or _accepts_partner(second, first))
 
 
-def _invites(leader: Card, other: Card) -> bool:
+def _accepts_partner(leader: Card, other: Card) -> bool:
     if not leader.can_lead:
         return False
     lines = leader.front_lines

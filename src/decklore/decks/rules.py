@@ -98,7 +98,7 @@ def split_command_zone(zone: Sequence[Card]) -> tuple[list[Card], Card | None]:
 
 
 def listed_companion(deck: Deck) -> Card | None:
-    """The 101st card of a list that does not set its companion apart, if the rest bear it out."""
+    """In a list of 101 cards with no marked companion, one whose condition the other 100 meet."""
     if deck.companion or deck.size != DECK_SIZE + 1:
         return None
     for card in filter(is_companion, deck.cards):

@@ -1,13 +1,12 @@
-"""All that is wrong with a deck file, and what its Game Changers mean for its bracket."""
+"""All that is wrong with a deck file, and the lowest bracket that it fits."""
 
 from dataclasses import dataclass
 
 from decklore.cards.catalog import Catalog
+from decklore.decks.brackets import lowest_bracket
 from decklore.decks.commanders import rulebreaker
 from decklore.decks.files.reading import DeckFile, describe_unknown
 from decklore.decks.rules import Problem, Reason, find_problems
-
-_GAME_CHANGERS_IN_BRACKET_3 = 3
 
 
 @dataclass(frozen=True)
@@ -26,17 +25,11 @@ class Verdict:
     warnings: list[Finding]
     """Against the usual rules, but a Rulebreaker commander may allow it."""
     game_changers: list[str]
+    lowest_bracket: int
 
     @property
     def valid(self) -> bool:
         return not self.problems
-
-    @property
-    def lowest_bracket(self) -> int:
-        """Brackets 1 and 2 allow no Game Changer, 3 allows three, and 4 and 5 any number."""
-        if not self.game_changers:
-            return 1
-        return 3 if len(self.game_changers) <= _GAME_CHANGERS_IN_BRACKET_3 else 4
 
 
 def judge(file: DeckFile, catalog: Catalog, format: str) -> Verdict:
@@ -59,7 +52,8 @@ def judge(file: DeckFile, catalog: Catalog, format: str) -> Verdict:
         else:
             problems.append(Finding(problem.reason, message, name, places))
     problems.sort(key=lambda finding: (not finding.lines, finding.lines))
-    return Verdict(problems, warnings, sorted(c.name for c in lines if c.is_game_changer))
+    game_changers = sorted(card.name for card in lines if card.is_game_changer)
+    return Verdict(problems, warnings, game_changers, lowest_bracket(lines))
 
 
 def _rule_problems(file: DeckFile, format: str) -> list[Problem]:

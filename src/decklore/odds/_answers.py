@@ -65,7 +65,7 @@ class Distribution:
 
 @dataclass(frozen=True)
 class Fewest:
-    """The fewest `copies` that are enough, or None; `curve` answers for each number tried."""
+    """`copies` is None if no number is enough. `curve` has the answer for each number tried."""
 
     copies: int | None
     curve: Mapping[int, Answer]
@@ -78,7 +78,7 @@ def answer(
     notes: Sequence[str] = (),
     budget: Budget | None = None,
 ) -> list[list[Answer] | None]:
-    """For each query an answer to each goal, or None if no game met what it is given."""
+    """Each query's answers, one a goal. None for a query whose `given` never holds."""
     assumptions = (*describe(setup), *notes)
     if method.simulate:
         return _simulated(setup, queries, method, assumptions)

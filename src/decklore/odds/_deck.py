@@ -26,10 +26,11 @@ class Decklist:
     assumptions: Sequence[str] = ()
 
 
-Deck: TypeAlias = Mapping[str, int] | Decklist
+DeckContents: TypeAlias = Mapping[str, int] | Decklist
+"""The size of each group, or a deck known card by card."""
 
 
-def kinds_of(deck: Deck, size: int, names: Iterable[Name]) -> dict[Kind, int]:
+def kinds_of(deck: DeckContents, size: int, names: Iterable[Name]) -> dict[Kind, int]:
     """How many cards there are of each kind, telling them apart by `names` only."""
     decklist = deck if isinstance(deck, Decklist) else _from_groups(deck, size)
     members: dict[str, Collection[str]] = {}

@@ -11,7 +11,7 @@ class OddsError(ValueError):
 
 
 class ImpossibleError(OddsError):
-    """Well written, but not with these sizes. A search over sizes skips these."""
+    """The group sizes cannot all hold. A search over sizes skips such decks."""
 
 
 def error_at(text: str, start: int, end: int, message: str) -> OddsError:

@@ -41,7 +41,7 @@ _Starts: TypeAlias = dict[tuple[Hand, Hand], Fraction]
 
 
 def solve(setup: Setup, queries: Sequence[Query], budget: Budget) -> list[list[Fraction] | None]:
-    """For each query the chance of each goal, or None if what it is given never happens."""
+    """Each query's chances, one a goal. None for a query whose `given` never holds."""
     piles = Piles(setup)
     starts = kept_hands(setup, piles, budget) if setup.keep else {(piles.seen,) * 2: Fraction(1)}
     return [_Run(setup, piles, query, budget).chances(starts) for query in queries]

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from decklore.odds._answers import Answer, Fewest, Method, answer
 from decklore.odds._budget import Budget
-from decklore.odds._deck import Deck, Decklist, group_kind
+from decklore.odds._deck import DeckContents, Decklist, group_kind
 from decklore.odds._errors import ImpossibleError, OddsError
 from decklore.odds._game import Game
 from decklore.odds._parser import parse_cards, parse_chance
@@ -22,7 +22,7 @@ _ROUGH_TRIALS = 2000
 
 def fewest_copies(
     query: str,
-    deck: Deck,
+    deck: DeckContents,
     game: Game = COMMANDER,
     *,
     group: str,
@@ -68,7 +68,7 @@ def _chance(reach: float | Fraction | str) -> Fraction:
     return parse_chance(f"{reach:.15f}" if isinstance(reach, float) else str(reach))
 
 
-def _with_group(deck: Deck, cards: Cards) -> Deck:
+def _with_group(deck: DeckContents, cards: Cards) -> DeckContents:
     """The group being solved for needs no size of its own."""
     if isinstance(deck, Decklist):
         return deck
@@ -77,7 +77,7 @@ def _with_group(deck: Deck, cards: Cards) -> Deck:
 
 
 def _sizes(setup: Setup, cards: Cards) -> Iterator[Setup]:
-    """The same question with ever more of `cards`, as long as there is a card to swap."""
+    """The setup with 0, 1, 2, ... copies of `cards`, until no card is left to swap for one."""
     named = {name.key for counted in setup.counted for name in counted.names()}
     for name in cards.names():
         if name.key not in named:

@@ -75,7 +75,7 @@ def _bottom_one(
 
 
 def _expendable(held: Hand, setup: Setup, piles: Piles) -> list[int]:
-    """The piles among whose cards the next to go is picked at random."""
+    """The piles from which the next card to put on the bottom is picked, at random."""
     ruled = (piles.of[cards] for cards, rule in setup.bottom if _holds(rule, held, piles))
     for candidates in (*ruled, piles.uncounted):
         if choices := [pile for pile in candidates if held[pile]]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from decklore.odds._answers import Answer, Distribution, Method, answer
-from decklore.odds._deck import Deck
+from decklore.odds._deck import DeckContents
 from decklore.odds._errors import OddsError
 from decklore.odds._game import GAMES, Game, draws_by
 from decklore.odds._parser import parse_count, parse_hand_rule, parse_query
@@ -15,7 +15,7 @@ EXACT = Method()
 
 
 def probability(
-    query: str, deck: Deck, game: Game = COMMANDER, *, method: Method = EXACT
+    query: str, deck: DeckContents, game: Game = COMMANDER, *, method: Method = EXACT
 ) -> Answer:
     """The chance that a query holds, such as `"land >= 3 by 3 and ramp by 2"`.
 
@@ -27,7 +27,7 @@ def probability(
 
 
 def by_turn(
-    query: str, deck: Deck, game: Game = COMMANDER, *, method: Method = EXACT
+    query: str, deck: DeckContents, game: Game = COMMANDER, *, method: Method = EXACT
 ) -> dict[int, Answer]:
     """The chance by each turn, which becomes the place of every test that has none.
 
@@ -55,7 +55,7 @@ def by_turn(
 
 
 def distribution(
-    cards: str, deck: Deck, game: Game = COMMANDER, *, method: Method = EXACT
+    cards: str, deck: DeckContents, game: Game = COMMANDER, *, method: Method = EXACT
 ) -> Distribution:
     """The chance of each number of some cards at a place, such as `"target in prizes"`."""
     parsed = parse_count(cards)
@@ -66,7 +66,7 @@ def distribution(
     return Distribution(tuple(_answer_one(setup, Query(goals, parsed.given), method)))
 
 
-def mulligan_rate(deck: Deck, game: Game, *, method: Method = EXACT) -> Answer:
+def mulligan_rate(deck: DeckContents, game: Game, *, method: Method = EXACT) -> Answer:
     """The chance that the first hand is sent back, under the game's `until` or `keep` rule."""
     if game.seen or not (game.until or game.keep):
         raise OddsError("No mulligan is taken: give an `until` or `keep` rule, and no cards seen.")

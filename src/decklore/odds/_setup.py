@@ -1,10 +1,10 @@
-"""A deck and a game, parsed and checked: all that either engine is told besides the query."""
+"""A deck and a game, parsed and checked, as both engines take them."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from decklore.odds._deck import Deck, Decklist, kinds_of
+from decklore.odds._deck import DeckContents, Decklist, kinds_of
 from decklore.odds._errors import ImpossibleError, OddsError
 from decklore.odds._game import Game, draws_by
 from decklore.odds._parser import (
@@ -35,7 +35,7 @@ class Setup:
 
     @cached_property
     def counted(self) -> tuple[Cards, ...]:
-        """Every set of cards that the query or a rule tells from the rest."""
+        """Every set of cards that the query or a rule of the game counts."""
         rules = [self.until or ALWAYS, *self.keep, *(rule.condition for rule in self.bottom)]
         tests = [*self.asked, *counts(*rules, *(extra.condition for extra in self.extras))]
         cards = [*(test.cards for test in tests), *(rule.cards for rule in self.bottom)]
@@ -88,7 +88,7 @@ class Setup:
         return game.size - game.prizes - (sum(game.seen.values()) if game.seen else game.hand)
 
 
-def set_up(deck: Deck, game: Game, asked: Iterable[Count]) -> Setup:
+def set_up(deck: DeckContents, game: Game, asked: Iterable[Count]) -> Setup:
     if isinstance(deck, Decklist):
         game = replace(game, size=sum(deck.copies.values()))
     if game.seen:

@@ -26,7 +26,7 @@ _CARDS_PER_TRIAL = 100
 def simulate(
     setup: Setup, queries: Sequence[Query], trials: int, seed: int
 ) -> tuple[int, list[tuple[list[int], int]]]:
-    """The games played and, for each query, how many met each goal of those that met its given."""
+    """The games played and, per query, each goal's successes and the games where `given` held."""
     random = np.random.default_rng(seed)
     tests = [count for query in queries for count in query.counts()]
     tallies = [np.zeros(len(query.goals) + 1, dtype=np.int64) for query in queries]

@@ -54,7 +54,7 @@ def screen(job: tuple[pa.Table, CardRules]) -> Screened:
 
 
 class _Batch:
-    """Python runs once per distinct name, distinct command zone and rejected deck."""
+    """Decks as arrays. Python loops only over distinct names, command zones and rejections."""
 
     def __init__(self, table: pa.Table, card_rules: CardRules) -> None:
         self.rules, self.cards = card_rules, card_rules.catalog.cards

@@ -1,6 +1,5 @@
 """A deck's chances of having its lands and colours on time."""
 
-import re
 from functools import cache
 from math import ceil
 
@@ -81,6 +80,4 @@ def _front_cost(card: Card) -> str:
 
 
 def _turn(card: Card) -> int:
-    """When a card is first cast. Nobody plans on X being 0."""
-    variables = len(re.findall(r"\{X\}", _front_cost(card)))
-    return min(max(1, ceil(card.mana_value) + 2 * variables), _LAST_TURN)
+    return min(max(1, ceil(card.mana_value)), _LAST_TURN)

@@ -1,0 +1,1 @@
+"""Scoring, choosing cards and judging mana: plain values in and out."""
