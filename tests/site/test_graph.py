@@ -1,6 +1,6 @@
 """The layout, the picture and the `graph` command."""
 
-from itertools import combinations
+from itertools import combinations, permutations
 
 import networkx as nx
 import numpy as np
@@ -12,7 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 import decklore
 from decklore.site.layout import communities_of, lay_out
 from decklore.site.picture import draw
-from decklore.site.seating import _grid, _improve, seat_cards
+from decklore.site.seating import _edge_costs, _grid, seat_cards
 from tests.site.browsing import HOSTILE
 
 NAMES = st.one_of(st.text(max_size=150), st.text("WM@ ", max_size=60))
@@ -62,20 +62,16 @@ def test_no_two_texts_of_the_rendered_picture_touch():
     assert all(figure.bbox.contains(*corner) for box in extents for corner in box.corners())
 
 
-def test_no_swap_improves_a_finished_seating():
-    seats, costs = _grid(12, 4)
-    links = nx.to_numpy_array(nx.gnm_random_graph(len(seats), 20, seed=1))
-    cost, best = _improve(np.arange(len(seats)), links, costs, np.zeros_like(costs))
-
-    def plain_cost(seat_of):
-        return sum(costs[seat_of[a], seat_of[b]] for a, b in np.argwhere(links))
-
-    assert cost == pytest.approx(plain_cost(best))
-    assert cost < plain_cost(range(len(seats)))
-    for a, b in combinations(range(len(seats)), 2):
-        swapped = best.copy()
-        swapped[[a, b]] = best[[b, a]]
-        assert plain_cost(swapped) >= cost - 1e-9
+def test_seating_is_near_the_best_of_all_seatings():
+    seats = _grid(7, 4)
+    costs = _edge_costs(seats)
+    orders = np.array(list(permutations(range(7))))
+    found = best = 0
+    for seed in range(10):
+        links = nx.to_numpy_array(nx.gnm_random_graph(7, 8, seed=seed))
+        found += np.vdot(links, _edge_costs(seat_cards(links, 4)))
+        best += (links * costs[orders[:, :, None], orders[:, None]]).sum(axis=(1, 2)).min()
+    assert best <= found < 1.2 * best
 
 
 def test_a_chain_is_seated_link_by_link():
