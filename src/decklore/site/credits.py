@@ -2,8 +2,8 @@
 
 import re
 
-from decklore.crawl.sources import SOURCES, Source
 from decklore.decks.record import PRECON_SOURCE
+from decklore.sources import SOURCES, Source
 
 
 def site_of(source: str) -> Source | None:

@@ -9,11 +9,11 @@ import networkx as nx
 from decklore.errors import InputError
 from decklore.files import replacing
 from decklore.measures.graph import Graph
+from decklore.site.figures import SUFFIXES, write_picture
 from decklore.site.layout import GRAPH_KEY, Community, communities_of, lay_out
-from decklore.site.picture import draw, write_picture
+from decklore.site.picture import draw
 from decklore.words import counted
 
-_PICTURES = (".png", ".svg", ".pdf")
 _GRAPHML = ".graphml"
 _LONGEST_NAME = 100
 
@@ -60,9 +60,9 @@ def _picture_path(output: Path, name: str) -> Path:
     suffix = output.suffix.lower()
     if output.is_dir() or not (suffix or output.exists()):
         return output / (re.sub(r"\W+", "-", name)[:_LONGEST_NAME] + ".png")
-    if suffix not in (*_PICTURES, _GRAPHML):
+    if suffix not in (*SUFFIXES, _GRAPHML):
         raise InputError(
-            f"cannot draw into {output}: end its name in {', '.join(_PICTURES)} or {_GRAPHML}, "
+            f"cannot draw into {output}: end its name in {', '.join(SUFFIXES)} or {_GRAPHML}, "
             "or give a folder."
         )
     return output.with_suffix(".png") if suffix == _GRAPHML else output

@@ -42,7 +42,7 @@ def front_name(card: str) -> str:
 
 @cache
 def _advance(character: str, bold: bool) -> float:
-    """In ems. A character that the font lacks gets a whole one."""
+    """A character's width as a share of the font size, or 1 if the font lacks it."""
     font = get_font(findfont(FontProperties(family=FONT, weight="bold" if bold else "normal")))
     if not font.get_char_index(ord(character)):
         return 1.0

@@ -99,7 +99,7 @@ def communities_of(graph: Graph) -> list[Community]:
 
 
 def lay_out(graph: Graph, communities: list[Community]) -> Layout:
-    """Lay out these communities: the highest gap on the page takes the first one that fits it."""
+    """Pack the panels from the top down: the highest gap takes the first community that fits."""
     waiting = list(communities)
     skyline = [0.0] * _COLUMNS
     panels: list[Box] = []

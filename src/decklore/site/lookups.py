@@ -3,10 +3,8 @@
 data/index.js lists the names. A name's position there tells which shard holds its answers.
 """
 
-import gc
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +15,6 @@ from decklore.corpus.overview import Pages
 _SHARD_SIZES = {"card": 128, "commander": 16}
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """The garbage collector would spend seconds on a million records that hold no cycles."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
 def write_lookups(pages: Pages, data: Path) -> None:
     cards = {card["card"]: card for card in pages.all_cards()}
     commanders = [

@@ -10,27 +10,28 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from decklore.errors import InputError
 from decklore.odds import Answer
+from decklore.site.figures import SUFFIXES, style
 
-_SUFFIXES = (".png", ".svg", ".pdf")
 _MAX_CURVES = 10
 _MAX_LABELS = 15
 
 
+@style()
 def draw_odds(
     path: Path, title: str, axis: str, curves: Mapping[str, Mapping[int, Answer]], *, bars: bool
 ) -> None:
     """Save a chart of labelled curves along `axis`. Simulated points get their intervals."""
-    if path.suffix.lower() not in _SUFFIXES:
+    if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"cannot draw into {path}: end its name in .png, .svg or .pdf.")
     if len(curves) > _MAX_CURVES:
         raise InputError(f"a chart has room for {_MAX_CURVES} curves, not {len(curves)}.")
     figure = Figure(figsize=(7.5, 4.5), dpi=150, layout="constrained")
     axes = figure.subplots()
     for label, points in curves.items():
-        _draw_points(axes, _plain(label), points, bars, labelled=len(curves) == 1)
+        _draw_points(axes, label, points, bars, labelled=len(curves) == 1)
     simulated = any(answer.interval for points in curves.values() for answer in points.values())
-    axes.set_title(_plain(fill(shorten(title, 220), 75)), loc="left", fontsize=11)
-    axes.set_xlabel(_plain(axis))
+    axes.set_title(fill(shorten(title, 220), 75), loc="left", fontsize=11)
+    axes.set_xlabel(axis)
     axes.set_ylabel("chance (simulated, with 95% intervals)" if simulated else "chance")
     axes.xaxis.set_major_locator(MaxNLocator(_MAX_LABELS, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -74,8 +75,3 @@ def _percent(chance: float) -> str:
     if 0 < chance < 0.001:
         return "<0.1%"
     return ">99.9%" if 0.999 < chance < 1 else f"{chance:.1%}"
-
-
-def _plain(text: str) -> str:
-    """Matplotlib reads what is between dollar signs as a formula."""
-    return text.replace("$", r"\$")

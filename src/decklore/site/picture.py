@@ -1,17 +1,13 @@
 """A synergy graph as a picture."""
 
-import warnings
-from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import Any
 
-import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from decklore.files import replacing
-from decklore.site.labels import FONT, text_width, wrap
+from decklore.site.figures import style
+from decklore.site.labels import text_width, wrap
 from decklore.site.layout import LABEL_SIZE, TITLE_SIZE, Box, Layout
 from decklore.site.palette import INK, MUTED
 
@@ -21,18 +17,6 @@ _HEADING_SIZE = 22
 _NOTE_SIZE = 13
 _NOTE_HEIGHT = 19
 _PIXELS_PER_POINT = 1.5
-_STYLE = {
-    "font.family": FONT,
-    "text.parse_math": False,
-    "text.hinting": "no_hinting",
-    "svg.fonttype": "none",
-}
-
-
-def write_picture(figure: Figure, path: Path) -> None:
-    with replacing(path) as unfinished, _style(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(unfinished, format=path.suffix[1:].lower())
 
 
 def draw(layout: Layout, heading: str, notes: list[str]) -> Figure:
@@ -41,7 +25,7 @@ def draw(layout: Layout, heading: str, notes: list[str]) -> Figure:
     lines = [line for note in notes for line in wrap(note, _NOTE_SIZE, width - 10, 4)]
     top = -(_HEADING_SIZE + _NOTE_HEIGHT * (len(lines) + 1))
     size = (width + 2 * _MARGIN, layout.height - top + 2 * _MARGIN)
-    with _style():
+    with style():
         figure = Figure(figsize=(size[0] / 72, size[1] / 72), dpi=72 * _PIXELS_PER_POINT)
         axes = figure.add_axes((0, 0, 1, 1))
         axes.set_axis_off()
@@ -54,11 +38,6 @@ def draw(layout: Layout, heading: str, notes: list[str]) -> Figure:
         _draw_edges(axes, layout)
         _draw_labels(axes, layout)
     return figure
-
-
-def _style() -> AbstractContextManager[None]:
-    """Whatever the user's own matplotlib settings are."""
-    return matplotlib.style.context(["default", _STYLE])
 
 
 def _draw_panels(axes: Axes, layout: Layout) -> None:
@@ -99,7 +78,7 @@ def _draw_labels(axes: Axes, layout: Layout) -> None:
         )
 
 
-def _draw_box(axes: Axes, box: Box, rounding: float, **style: Any) -> None:
+def _draw_box(axes: Axes, box: Box, rounding: float, **look: Any) -> None:
     corner = (box.x - box.width / 2, box.y - box.height / 2)
     shape = f"round,pad=0,rounding_size={rounding}"
-    axes.add_artist(FancyBboxPatch(corner, box.width, box.height, shape, **style))
+    axes.add_artist(FancyBboxPatch(corner, box.width, box.height, shape, **look))

@@ -1,0 +1,34 @@
+"""The look of every matplotlib figure, and saving one."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from decklore.files import replacing
+from decklore.site.labels import FONT
+
+SUFFIXES = (".png", ".svg", ".pdf")
+
+_STYLE = {
+    "font.family": FONT,
+    "text.parse_math": False,
+    "text.hinting": "no_hinting",
+    "svg.fonttype": "none",
+}
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """Draw the same picture whatever the user's own matplotlib settings are."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def write_picture(figure: Figure, path: Path) -> None:
+    with replacing(path) as unfinished, style():
+        figure.savefig(unfinished, format=path.suffix[1:].lower())
