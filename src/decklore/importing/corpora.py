@@ -1,9 +1,7 @@
 """Corpora: JSON Lines files with one deck a line."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +11,7 @@ from msgspec import Meta, Struct
 from decklore.decks.record import FORMATS, Format, Quantity, RawDeck, Tally
 from decklore.errors import InputError
 from decklore.files import read_lines
+from decklore.importing.dates import parse_day
 
 MAX_LINE_LENGTH = 1 << 20
 
@@ -24,7 +23,6 @@ _Label = Annotated[str, Meta(min_length=1, max_length=500)]
 
 _FORMATS: dict[str, Format] = {name: name for name in FORMATS}
 _FORMATS |= {"edh": "commander", "duel commander": "duel"}
-_DAY = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?")
 
 
 class _Line(Struct, forbid_unknown_fields=True, gc=False):
@@ -128,16 +126,6 @@ def _deck(line: _Line) -> RawDeck:
         losses=line.losses,
         draws=line.draws,
     )
-
-
-def parse_day(text: str | None) -> date | None:
-    """A date or timestamp with the year first: any other order could be read in two ways."""
-    if not text:
-        return None
-    if day := _DAY.fullmatch(text.strip()):
-        with suppress(ValueError):
-            return date(*map(int, day.groups()))
-    raise ValueError(f"the date {text[:40]!r} is not a day written YYYY-MM-DD")
 
 
 def _explain(error: Exception, text: str) -> str:

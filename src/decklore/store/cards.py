@@ -1,6 +1,5 @@
 """Card snapshots and aliases in the raw store."""
 
-import gzip
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -33,25 +32,14 @@ def add_snapshot(folder: DataFolder, kind: SnapshotKind, path: Path) -> bool:
     checksum = hashlib.sha256(content).hexdigest()
     with folder.writing():
         kept = snapshots(folder, kind)
-        if snapshot_checksum(folder, kind) == checksum and _is_whole(kept[0], checksum):
+        if kept and kept[0].read_bytes() == content:
             return False
         (mtgjson.read_atomic_cards if kind == "AtomicCards" else mtgjson.read_set_list)(path)
         number = int(kept[0].name.split(".")[1]) + 1 if kept else 1
-        name = f"{kind}.{number:06}.{checksum}"
-        if content.lstrip().startswith(b"{"):
-            name, content = f"{name}.gz", gzip.compress(content, compresslevel=3, mtime=0)
-        write_whole(folder.raw / "cards" / name, content)
+        write_whole(folder.raw / "cards" / f"{kind}.{number:06}.{checksum}", content)
         for old in kept[_KEPT_SNAPSHOTS - 1 :]:
             old.unlink()
     return True
-
-
-def _is_whole(snapshot: Path, checksum: str) -> bool:
-    try:
-        with (gzip.open if snapshot.suffix == ".gz" else open)(snapshot, "rb") as stream:
-            return hashlib.sha256(stream.read()).hexdigest() == checksum
-    except Exception:
-        return False
 
 
 def add_aliases(folder: DataFolder, aliases: Mapping[str, str]) -> int:

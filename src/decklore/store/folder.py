@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,8 +12,7 @@ from decklore.files import UNFINISHED_SUFFIX, write_whole
 
 STORE_VERSION = 1
 
-# With no time to wait, filelock takes a thread that is entering or leaving for another writer.
-_TAKING_TURNS = threading.Lock()
+_LOCK_WAIT_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -103,24 +101,17 @@ class DataFolder:
                 f"cannot use {self.root} as the data folder: {error.strerror}. "
                 "Choose another with --data."
             ) from error
-        with _TAKING_TURNS:
-            lock = FileLock(
-                self.root.resolve() / ".lock", timeout=0, thread_local=False, is_singleton=True
-            )
-            try:
-                lock.acquire()
-            except Timeout as error:
-                raise DeckloreError(
-                    f"another decklore is writing to {self.root}. Wait for it to end, or stop it."
-                ) from error
-            is_outermost = lock.lock_counter == 1
+        lock = FileLock(self.root.resolve() / ".lock", thread_local=False, is_singleton=True)
         try:
-            if is_outermost:
+            held = lock.acquire(timeout=_LOCK_WAIT_SECONDS)
+        except Timeout as error:
+            raise DeckloreError(
+                f"another decklore is writing to {self.root}. Wait for it to end, or stop it."
+            ) from error
+        with held:
+            if lock.lock_counter == 1:
                 self._prepare()
             yield
-        finally:
-            with _TAKING_TURNS:
-                lock.release()
 
     def _prepare(self) -> None:
         for folder in (self.raw, self.cache):

@@ -22,8 +22,8 @@ from decklore.store.database import hide_progress_bar
 from decklore.store.folder import DataFolder
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    # Older clients cannot open the current file format.
-    "storage_compatibility_version": "v1.0.0",
+    # The oldest release that DuckDB's makers support, since analysts' tools lag behind.
+    "storage_compatibility_version": "v1.5.0",
     "memory_limit": "1GB",
     "autoinstall_known_extensions": False,
 }
