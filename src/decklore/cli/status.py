@@ -8,7 +8,7 @@ from cyclopts import Parameter, validators
 
 from decklore.cli.options import DEFAULT_DATA, Data, Json
 from decklore.cli.output import out, print_json, print_table
-from decklore.crawl.health import Health, check_health
+from decklore.corpus.health import Health, check_health
 from decklore.crawl.state import as_text
 from decklore.store.folder import DataFolder
 

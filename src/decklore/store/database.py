@@ -5,7 +5,7 @@ Commands start quickly because nothing here imports polars until a frame is aske
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 FEW_COMMANDER_DECKS = 500
+TABLES_VERSION = 2
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
@@ -92,11 +93,33 @@ class Database:
     def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
         import polars as pl
 
-        result = self.connection.sql(query, params=parameters)
-        return pl.DataFrame(None if result is None else result.to_arrow_table())
+        with self._explaining_old_tables():
+            result = self.connection.sql(query, params=parameters)
+            return pl.DataFrame(None if result is None else result.to_arrow_table())
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
-        return self.connection.execute(query, parameters).fetchall()
+        with self._explaining_old_tables():
+            return self.connection.execute(query, parameters).fetchall()
+
+    @cached_property
+    def is_outdated(self) -> bool:
+        """Whether an earlier release built it, or it is not decklore's at all."""
+        with suppress(duckdb.CatalogException):
+            versions = self.connection.sql("select version from internal.tables_version")
+            return bool(versions.fetchall()[0][0] < TABLES_VERSION)
+        return True
+
+    @contextmanager
+    def _explaining_old_tables(self) -> Iterator[None]:
+        try:
+            yield
+        except (duckdb.CatalogException, duckdb.BinderException) as error:
+            if not self.is_outdated:
+                raise
+            raise InputError(
+                f"{self.folder.database} lacks some of this release's tables "
+                f"({str(error).splitlines()[0]}). Run `decklore build`."
+            ) from error
 
     def grouped(
         self, record: Callable[..., _Record], query: str, parameters: Parameters = None
@@ -110,12 +133,7 @@ class Database:
     @cached_property
     def catalog(self) -> Catalog:
         """The cards and names as they were when this was built."""
-        try:
-            [(content,)] = self.rows("select content from internal.catalog")
-        except duckdb.CatalogException as error:
-            raise InputError(
-                f"{self.folder.database} lacks some of decklore's tables. Run `decklore build`."
-            ) from error
+        [(content,)] = self.rows("select content from internal.catalog")
         packed = msgspec.msgpack.decode(content, type=_PackedCatalog)
         return Catalog(cast("list[Card]", _PackedCards(packed.cards)), packed.index)
 

@@ -18,7 +18,7 @@ from decklore.files import sync
 from decklore.measures.bitsets import pack_rows
 from decklore.measures.matrix import row_range
 from decklore.resources import scripts
-from decklore.store.database import hide_progress_bar
+from decklore.store.database import TABLES_VERSION, hide_progress_bar
 from decklore.store.folder import DataFolder
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
@@ -109,6 +109,7 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
                 staging = Staging(connection, parquet, stack)
                 staging.run("internal")
                 staging.run("tables")
+                staging.insert("internal.tables_version", pa.table({"version": [TABLES_VERSION]}))
                 yield staging
                 connection.execute("commit")
                 staging.run("macros")

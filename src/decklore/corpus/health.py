@@ -5,11 +5,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from decklore.crawl.sources import SOURCES, why_off
 from decklore.crawl.state import NEVER, State, as_text, load_state, now, seconds_until
 from decklore.decks.record import PRECON_SOURCE
 from decklore.errors import DeckloreError
 from decklore.settings import Settings, load_settings
+from decklore.sources import SOURCES
 from decklore.store.cards import snapshots
 from decklore.store.database import build_summary
 from decklore.store.folder import DataFolder
@@ -105,7 +105,7 @@ def _condition(
 ) -> Condition:
     ran = state.last_success or state.last_error_at
     # One that has run is watched until it is switched off: a monitor may well lack the key.
-    if settings.source(name).enabled is False or (not ran and why_off(name, settings)):
+    if settings.source(name).enabled is False or (not ran and settings.why_off(name)):
         return "off"
     if state.is_cooling_down:
         return "cooling down"
