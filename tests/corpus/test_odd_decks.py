@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 import decklore
-from decklore.corpus.swaps import _is_untapped_source
+from decklore.advice.swaps import _is_untapped_source
 from decklore.decks.brackets import barred_effect
 from decklore.pipeline.run import build
 from decklore.store.database import Database

@@ -1,1 +1,1 @@
-"""Scoring, choosing cards and judging mana: plain values in and out."""
+"""Internal: advice for a deck, from plain values. Nothing here reads the database."""

@@ -5,24 +5,19 @@ from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
-from msgspec import to_builtins
+from msgspec import convert
 
-from decklore.advice.mana import ManaOdds
+from decklore.advice.advise import Advice, Count
 from decklore.cards.catalog import Catalog
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, FormatOption, Json
 from decklore.cli.output import err, print_json, print_table
 from decklore.cli.wording import listed, say
 from decklore.colours import COLOUR_NAMES
-from decklore.corpus import advice
-from decklore.corpus.advice import Advice, Count
-from decklore.corpus.arguments import check_limit, find_deck
-from decklore.corpus.candidates import Candidates
-from decklore.corpus.recommender import load_recommender
+from decklore.corpus.corpus import Corpus
+from decklore.advice.mana import ManaOdds
 from decklore.decks.files.reading import read_collection, read_deck
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
-from decklore.store.database import Database
-from decklore.store.folder import DataFolder
 from decklore.words import counted, percent
 
 
@@ -55,23 +50,19 @@ def advise(
     limit
         Spells to suggest, with a third as many lands; and the length of the other lists.
     """
-    limit = check_limit(limit)
-    with Database(DataFolder(data)) as database:
-        catalog, chosen = database.catalog, database.choose_format(format)
-        deck = _deck(file, commander, catalog)
+    with Corpus(data) as corpus:
+        catalog = corpus.catalog
+        deck = _read_deck(file, commander, catalog) if file else commander
+        if not deck:
+            raise InputError("give a deck file, or a commander to start from: --commander NAME.")
         collection = read_collection(owned, catalog) if owned else None
         _warn(collection.warnings(catalog) if collection else [], str(owned))
-        model = load_recommender(database.connection, chosen)
-        cards = collection.cards if collection else None
-        answer = advice.advise(Candidates(database, model, chosen, deck, cards, bracket), limit)
-    print_json(to_builtins(answer)) if json else _show(answer)
+        names = [card.name for card in collection.cards] if collection else None
+        answer = corpus.advise(deck, owned=names, bracket=bracket, limit=limit, format=format)
+    print_json(answer) if json else _show(convert(answer, Advice))
 
 
-def _deck(file: Path | None, commanders: tuple[str, ...], catalog: Catalog) -> Deck:
-    if file is None:
-        if not commanders:
-            raise InputError("give a deck file, or a commander to start from: --commander NAME.")
-        return find_deck(catalog, commanders, [])
+def _read_deck(file: Path, commanders: tuple[str, ...], catalog: Catalog) -> Deck:
     read = read_deck(file, catalog, commanders)
     _warn(read.warnings(catalog), read.label)
     if read.commander_advice:

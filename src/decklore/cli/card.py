@@ -1,17 +1,13 @@
 """`decklore card`."""
 
-from msgspec import to_builtins
+from msgspec import convert, to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
 from decklore.cli.wording import marked, points, say
-from decklore.corpus.arguments import check_limit, find_cards
-from decklore.corpus.cards import CardProfile, card_profile
-from decklore.corpus.selection import select_decks
-from decklore.corpus.window import Window
-from decklore.store.database import Database
-from decklore.store.folder import DataFolder
+from decklore.corpus.cards import CardProfile
+from decklore.corpus.corpus import Corpus
 from decklore.words import counted, percent
 
 _QUARTERS_SHOWN = 12
@@ -45,23 +41,14 @@ def card(
     limit
         Rows in each list.
     """
-    window, limit = Window.of(since, until), check_limit(limit)
-    with Database(DataFolder(data)) as database:
-        chosen = database.choose_format(format)
-        cards = find_cards(database.catalog, [name, *with_cards])
-        if with_cards or without or window:
-            selection = select_decks(
-                database,
-                chosen,
-                with_cards=cards,
-                without_cards=find_cards(database.catalog, without),
-                window=window,
-                limit=limit,
-            )
-            print_json(to_builtins(selection)) if json else show_selection(selection)
-            return 0 if selection.decks else 1
-        profile = card_profile(database, chosen, cards[0], limit)
-    print_json(to_builtins(profile)) if json else _show(profile)
+    with Corpus(data) as corpus:
+        if with_cards or without or since or until:
+            cards = [name, *with_cards]
+            found = corpus.matching_decks(cards, without, (), since, until, limit, format)
+            print_json(to_builtins(found)) if json else show_selection(found)
+            return 0 if found.decks else 1
+        answer = corpus.card(name, limit=limit, format=format)
+    print_json(answer) if json else _show(convert(answer, CardProfile))
     return 0
 
 

@@ -2,18 +2,14 @@
 
 from itertools import groupby
 
-from msgspec import to_builtins
+from msgspec import convert, to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import out, print_json, print_table
 from decklore.cli.wording import marked, points, say
-from decklore.corpus.arguments import check_limit, find_cards, find_commanders
-from decklore.corpus.commanders import CommanderProfile, Results, Slot, commander_profile
-from decklore.corpus.selection import select_decks
-from decklore.corpus.window import Window
-from decklore.store.database import Database
-from decklore.store.folder import DataFolder
+from decklore.corpus.commanders import CommanderProfile, Results, Slot
+from decklore.corpus.corpus import Corpus
 from decklore.words import counted, percent
 
 _PAIRINGS_SHOWN = 10
@@ -49,25 +45,15 @@ def commander(
     limit
         Rows in each list of cards.
     """
-    window, limit = Window.of(since, until), check_limit(limit)
-    with Database(DataFolder(data)) as database:
-        chosen = database.choose_format(format)
-        commanders = find_commanders(database.catalog, [name, partner] if partner else name)
-        if with_cards or without or window:
-            selection = select_decks(
-                database,
-                chosen,
-                commanders=commanders,
-                with_cards=find_cards(database.catalog, with_cards),
-                without_cards=find_cards(database.catalog, without),
-                window=window,
-                limit=limit,
-            )
-            print_json(to_builtins(selection)) if json else show_selection(selection)
-            return 0 if selection.decks else 1
-        profile = commander_profile(database, chosen, commanders, limit)
-    print_json(to_builtins(profile)) if json else _show(profile)
-    return 0 if profile.decks else 1
+    names = [name, partner] if partner else [name]
+    with Corpus(data) as corpus:
+        if with_cards or without or since or until:
+            found = corpus.matching_decks(with_cards, without, names, since, until, limit, format)
+            print_json(to_builtins(found)) if json else show_selection(found)
+            return 0 if found.decks else 1
+        answer = corpus.commander(*names, limit=limit, format=format)
+    print_json(answer) if json else _show(convert(answer, CommanderProfile))
+    return 0 if answer["decks"] else 1
 
 
 def _show(profile: CommanderProfile) -> None:

@@ -1,1 +1,1 @@
-"""Internal: the answers behind `Corpus` and the commands, read from the published database."""
+"""Internal: `Corpus`, the only reader of the published tables, and its queries."""

@@ -34,8 +34,10 @@ def check_commanders(commanders: Sequence[Card]) -> None:
         raise InputError(str(commander_problem(commanders)))
 
 
-def find_deck(catalog: Catalog, commanders: Names, cards: Names | Mapping[str, int]) -> Deck:
+def find_deck(catalog: Catalog, commanders: Names | Deck, cards: Names | Mapping[str, int]) -> Deck:
     """`cards` may repeat a name or give its copies, and may hold the commanders too."""
+    if isinstance(commanders, Deck):
+        return commanders
     leaders, companion = split_command_zone(find_commanders(catalog, commanders))
     copies: Counter[Card] = Counter()
     for name, count in Counter([cards] if isinstance(cards, str) else cards).items():

@@ -1,18 +1,15 @@
 """What the corpus knows of a card."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import cache
+from typing import Any
 
 from msgspec import Struct
 
 from decklore.cards.card import Card
-from decklore.colours import MASKS
+from decklore.resources import query
 from decklore.store.database import Database
-
-LEGALITY = "if($format = 'duel', cards.duel_legality, cards.commander_legality)"
-IS_BANNED = f"{LEGALITY} in ('banned', 'not_legal')"
-
-ENOUGH_DECKS = 20
-"""To know a card or a commander by."""
 
 LEAST_DECKS = 5
 """A row that rests on fewer decks is listed after every row that rests on more."""
@@ -67,99 +64,65 @@ class CardProfile(Struct):
     eligible_decks: int
     share: float
     quality: float | None
-    commanders: list[Leader] = []
-    partners: list[Partner] = []
-    substitutes: list[Substitute] = []
-    history: list[Quarter] = []
-    trend: Trend | None = None
+    commanders: list[Leader]
+    partners: list[Partner]
+    substitutes: list[Substitute]
+    history: list[Quarter]
+    trend: Trend | None
 
 
 _ASKED = "format = $format and ($card is null or card = $card)"
-
-_FACTS = f"""
-    select
-        cards.name, identity, mana_cost, type_line, roles, {LEGALITY}, is_game_changer,
-        coalesce(decks, 0), coalesce(eligible_decks, 0), coalesce(share, 0), quality
-    from cards
-    left join (from card_shares where {_ASKED}) as shares on shares.card = cards.name
-    left join (from card_quality where {_ASKED}) as qualities on qualities.card = cards.name
-    where ($card is null or cards.name = $card) and ($unplayed or decks > 0)
-    order by cards.name
-"""
-_LEADERS = f"""
-    with ranked as (
-        select
-            *,
-            row_number() over (
-                partition by card order by decks < {LEAST_DECKS}, chance desc, commander
-            ) as rank
-        from commander_cards
-        join (select card_id, name as card from cards) using (card)
-        join internal.commander_picks using (format, commander, card_id)
-        where {_ASKED}
-    )
-    select card, commander, decks, eligible_decks, inclusion
-    from ranked where rank <= $limit order by card, rank
-"""
-PARTNERS = f"""
-    select card as asked, other as card, score, together, relation, {IS_BANNED} as is_banned
-    from (from synergies where {_ASKED} and rank <= $limit)
-    join cards on cards.name = other
-    order by asked, rank
-"""
-SUBSTITUTES = f"""
-    select alike.card as asked, other as card, score, quality
-    from (from similar_cards where {_ASKED} and rank <= $limit) as alike
-    left join card_quality on card_quality.format = $format and card_quality.card = other
-    where $unplayed or alike.card in (select card from card_shares where {_ASKED})
-    order by asked, rank
-"""
 _HISTORY = f"""
     select card, quarter, decks, eligible_decks, share
     from card_history where {_ASKED} order by card, quarter
 """
-_TRENDS = f"""
-    select card, since, earlier_share, recent_share, change, direction
-    from card_trends where {_ASKED}
-"""
-
-
-def card_profile(database: Database, format: str, card: Card, limit: int = 10) -> CardProfile:
-    profile = card_profiles(database, format, card.name, limit, unplayed=True)[card.name]
-    if not profile.decks:
-        profile.eligible_decks = _eligible_decks(database, format, card)
-    return profile
+_TRENDS = f"select card, {', '.join(Trend.__struct_fields__)} from card_trends where {_ASKED}"
 
 
 def card_profiles(
-    database: Database,
-    format: str,
-    card: str | None = None,
-    limit: int = 10,
-    *,
-    unplayed: bool = False,
+    database: Database, format: str, card: str | None = None, limit: int = 10
 ) -> dict[str, CardProfile]:
-    """Of one card, by its full name, or of all. Cards in no deck are left out unless asked for."""
+    """Of one card, by its full name, or of all that the format's decks play."""
     asked = {"format": format, "card": card}
-    limited = asked | {"limit": limit}
-    leaders = database.grouped(Leader, _LEADERS, limited)
-    partners = database.grouped(Partner, PARTNERS, limited)
-    substitutes = database.grouped(Substitute, SUBSTITUTES, limited | {"unplayed": unplayed})
+    ranked = asked | {"limit": limit, "least_decks": LEAST_DECKS}
+    leaders = database.grouped(Leader, query("card_commanders"), ranked)
+    found_partners = partners(database, format, card, limit)
+    found_substitutes = substitutes(database, format, card, limit)
     history = database.grouped(Quarter, _HISTORY, asked)
     trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
-    facts = database.rows(_FACTS, asked | {"unplayed": unplayed})
-    profiles = {row[0]: CardProfile(format, *row) for row in facts}
-    for name, profile in profiles.items():
-        profile.commanders, profile.partners = leaders[name], partners[name]
-        profile.substitutes = substitutes[name]
-        profile.history, profile.trend = history[name], trends.get(name)
-    return profiles
+
+    def profile(card: Card, roles: list[str], *counts: Any) -> CardProfile:
+        name = card.name
+        facts = card.identity, card.mana_cost, card.type_line, roles, card.legality(format)
+        lists = leaders[name], found_partners[name], found_substitutes[name], history[name]
+        return CardProfile(
+            format, name, *facts, card.is_game_changer, *counts, *lists, trends.get(name)
+        )
+
+    rows = database.rows(query("card_facts"), asked)
+    return {name: profile(database.catalog.require(name), *facts) for name, *facts in rows}
 
 
-def _eligible_decks(database: Database, format: str, card: Card) -> int:
-    counts = database.rows(
-        "select identity, count(*) from decks "
-        "where format = $format and coalesce(as_of >= $released, true) group by identity",
-        {"format": format, "released": card.released},
+def partners(
+    database: Database, format: str, card: str | None, limit: int
+) -> dict[str, list[Partner]]:
+    is_banned = ban_list(database, format)
+    return database.grouped(
+        lambda other, score, together, relation: Partner(
+            other, score, together, relation, is_banned(other)
+        ),
+        query("card_partners"),
+        {"format": format, "card": card, "limit": limit},
     )
-    return sum(decks for identity, decks in counts if not MASKS[card.identity] & ~MASKS[identity])
+
+
+def substitutes(
+    database: Database, format: str, card: str | None, limit: int
+) -> dict[str, list[Substitute]]:
+    asked = {"format": format, "card": card, "limit": limit}
+    return database.grouped(Substitute, query("card_substitutes"), asked)
+
+
+def ban_list(database: Database, format: str) -> Callable[[str], bool]:
+    """Tells by a card's name whether it may not be played today."""
+    return cache(lambda name: database.catalog.require(name).is_banned(format))

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from decklore.advice.evidence import ENOUGH_DECKS, Norm
 from decklore.cards.card import Card
-from decklore.corpus.cards import ENOUGH_DECKS, IS_BANNED, LEAST_DECKS
-from decklore.corpus.norms import Norm, commander_norms
+from decklore.corpus.cards import LEAST_DECKS, ban_list
+from decklore.corpus.norms import commander_norms
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
+from decklore.resources import query
 from decklore.store.database import Database
 
 
@@ -79,11 +81,6 @@ _COUNTS = """
     select commander, mode(identity order by identity), count(*) as decks, count(precon)
     from decks where format = ? group by commander order by decks desc, commander
 """
-_AVERAGE_DECKS = f"""
-    select commander, card, quantity, type
-    from average_decks where {_ASKED}
-    order by commander, type <> 'Commander', type = 'Basic land', type = 'Land', type, card
-"""
 _BUILDS = f"""
     select commander, decks, share, cards from commander_builds where {_ASKED}
     order by commander, build
@@ -91,25 +88,6 @@ _BUILDS = f"""
 _RESULTS = f"""
     select commander, {", ".join(Results.__struct_fields__)} from commander_results where {_ASKED}
 """
-
-
-def _picks(order: str) -> str:
-    return f"""
-        with ranked as (
-            select
-                *,
-                {IS_BANNED} as is_banned,
-                row_number() over (
-                    partition by commander order by decks < {LEAST_DECKS}, {order} desc, card
-                ) as rank
-            from commander_cards
-            join cards on cards.name = card
-            join internal.commander_picks using (format, commander, card_id)
-            where {_ASKED}
-        )
-        select commander, card, decks, eligible_decks, inclusion, synergy, is_banned
-        from ranked where rank <= $limit order by commander, rank
-    """
 
 
 def commander_profile(
@@ -135,11 +113,16 @@ def commander_profiles(
 ) -> dict[str, CommanderProfile]:
     """Of one value of `decks.commander`, or of all, most played first."""
     asked = {"format": format, "commander": commander}
+    is_banned, ranked = ban_list(database, format), {"limit": limit, "least_decks": LEAST_DECKS}
+
+    def pick(card: str, decks: int, eligible: int, inclusion: float, synergy: float) -> Pick:
+        return Pick(card, decks, eligible, inclusion, synergy, is_banned(card))
+
     likeliest, distinctive = (
-        database.grouped(Pick, _picks(order), asked | {"limit": limit})
-        for order in ("chance", "chance - usual_chance")
+        database.grouped(pick, query("commander_cards"), asked | ranked | {"by_synergy": by})
+        for by in (False, True)
     )
-    average_decks = database.grouped(Slot, _AVERAGE_DECKS, asked)
+    average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
     builds = database.grouped(Build, _BUILDS, asked)
     results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
     norms = commander_norms(database, format, commander)
@@ -156,7 +139,7 @@ def commander_profiles(
             likeliest[label],
             distinctive[label],
             average_decks[label],
-            norms[label],
+            norms.get(label, []),
             builds[label],
             results.get(label),
             pairings[label],

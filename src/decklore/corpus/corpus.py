@@ -1,32 +1,48 @@
 """The Python interface to a published corpus."""
 
 import os
-from collections.abc import Iterable, Mapping
-from functools import cache, partial
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
-import polars as pl
-from msgspec import to_builtins
+from msgspec import Struct, to_builtins
 from msgspec.structs import astuple
 
+from decklore.cards.catalog import Catalog
 from decklore.colours import parse_identity
-from decklore.corpus import advice, pairs
-from decklore.corpus.arguments import Names, check_limit, find_cards, find_commanders, find_deck
-from decklore.corpus.candidates import Candidates
-from decklore.corpus.cards import PARTNERS, SUBSTITUTES, card_profile
+from decklore.corpus import formats
+from decklore.corpus.arguments import (
+    Names,
+    check_commanders,
+    check_limit,
+    find_cards,
+    find_commanders,
+    find_deck,
+)
+from decklore.corpus.cards import card_profiles, partners, substitutes
 from decklore.corpus.commanders import commander_profile
-from decklore.corpus.recommender import load_recommender
-from decklore.corpus.selection import select_decks
+from decklore.corpus.selection import Selection, select_decks
 from decklore.corpus.window import Day, Window
+from decklore.decks.rules import Deck
 from decklore.errors import InputError
-from decklore.measures.graph import Graph
 from decklore.store.database import Database, Parameters
 from decklore.store.folder import DataFolder
 
-_RECOMMENDED: dict[str, Any] = {"card": str, "score": float, "because": list[str]}
+# Methods import polars, scipy and the recommender themselves, so that a command which needs none of
+# them starts quickly.
+if TYPE_CHECKING:
+    import polars as pl
+
+    from decklore.advice.candidates import Candidates
+    from decklore.measures.graph import Graph
+    from decklore.measures.recommend import Recommender
+
+_PARTNERS = {"card": str, "score": float, "together": int, "relation": str, "is_banned": bool}
+_SIMILAR = {"card": str, "score": float, "quality": float}
+_RECOMMENDED = {"card": str, "score": float, "because": list[str]}
 _PLAYED = {"card": str, "decks": int, "share": float, "usual_share": float, "synergy": float}
 
 
@@ -41,7 +57,7 @@ class Corpus:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._database = Database(DataFolder(Path(path).expanduser()))
-        self._recommender = cache(partial(load_recommender, self._database.connection))
+        self._recommenders: dict[str, Recommender] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -53,11 +69,16 @@ class Corpus:
         self._database.connection.close()
 
     @property
+    def catalog(self) -> Catalog:
+        """Internal: the cards of this build, for reading deck files."""
+        return self._database.catalog
+
+    @cached_property
     def default_format(self) -> str:
         """`commander`, or the format with most decks if that has few."""
-        return self._database.choose_format(None)
+        return formats.default_format(self._database)
 
-    def sql(self, query: str, parameters: Parameters = None) -> pl.DataFrame:
+    def sql(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
         """Run SQL on the published tables, with `?` or `$name` standing for parameters."""
         try:
             return self._database.frame(query, parameters)
@@ -66,14 +87,16 @@ class Corpus:
 
     def influence(
         self, card: str, identity: str | None = None, *, format: str | None = None
-    ) -> pl.DataFrame:
+    ) -> "pl.DataFrame":
         """`card`, `influence`, `lift` and `together`, for every other frequent card.
 
         Empty if the card is in under 5% of the identity's decks. The identity defaults to the one
         in which most decks play it.
         """
-        database, format = self._database, self._database.choose_format(format)
-        found = database.catalog.require(card)
+        from decklore.corpus import pairs
+
+        database, format = self._database, self._format(format)
+        found = self.catalog.require(card)
         identity = parse_identity(identity or pairs.home_identity(database, format, found))
         return pairs.influence(database, format, identity, found)
 
@@ -86,14 +109,16 @@ class Corpus:
         limit: int = 10,
         since: Day = None,
         until: Day = None,
-    ) -> pl.DataFrame:
+    ) -> "pl.DataFrame":
         """`card_a`, `card_b`, `strength`, `influence`, `lift`, `together` and `identity`.
 
         Pairs of two lands are listed apart, with `lands=True`.
         """
+        from decklore.corpus import pairs
+
         return pairs.strongest_pairs(
             self._database,
-            self._database.choose_format(format),
+            self._format(format),
             parse_identity(identity) if identity else None,
             lands=lands,
             limit=check_limit(limit),
@@ -103,21 +128,26 @@ class Corpus:
 
     def graph(
         self, identity: str, *, format: str | None = None, since: Day = None, until: Day = None
-    ) -> Graph:
+    ) -> "Graph":
         """The synergy graph, whose nodes are card names with a `community`."""
-        format = self._database.choose_format(format)
+        from decklore.corpus import pairs
+
+        format = self._format(format)
         return pairs.graph(self._database, format, parse_identity(identity), since, until)
 
-    def synergies(self, card: str, limit: int = 10, *, format: str | None = None) -> pl.DataFrame:
+    def synergies(self, card: str, limit: int = 10, *, format: str | None = None) -> "pl.DataFrame":
         """Up to 20 partners: `card`, `score`, `together`, `relation` and `is_banned`.
 
         Empty for a card in under 20 decks.
         """
-        return self._neighbours(PARTNERS, card, limit, format)
+        name, format = self.catalog.require(card).name, self._format(format)
+        return _frame(partners(self._database, format, name, check_limit(limit))[name], _PARTNERS)
 
-    def similar(self, card: str, limit: int = 10, *, format: str | None = None) -> pl.DataFrame:
+    def similar(self, card: str, limit: int = 10, *, format: str | None = None) -> "pl.DataFrame":
         """Up to 20 cards that do the same job: `card`, `score` and `quality`."""
-        return self._neighbours(SUBSTITUTES, card, limit, format, unplayed=True)
+        name, format = self.catalog.require(card).name, self._format(format)
+        found = substitutes(self._database, format, name, check_limit(limit))
+        return _frame(found[name], _SIMILAR)
 
     def recommend(
         self,
@@ -128,18 +158,21 @@ class Corpus:
         owned: Iterable[str] | None = None,
         bracket: int | None = None,
         format: str | None = None,
-    ) -> pl.DataFrame:
+    ) -> "pl.DataFrame":
         """Legal cards to add, basic lands aside: `card`, `score` and `because`.
 
         Without commanders, the colours are those of `cards`.
         """
-        candidates = self._candidates(commanders, cards, owned, bracket, format)
+        from decklore.advice.advise import REASONS
+
+        deck = find_deck(self.catalog, commanders, cards)
+        candidates = self._candidates(deck, owned, bracket, self._format(format))
         best = list(islice(candidates, check_limit(limit)))
         rows = [
             (card.name, candidates.score(card), [reason.name for reason in reasons])
-            for card, reasons in zip(best, candidates.reasons(best, advice.REASONS), strict=True)
+            for card, reasons in zip(best, candidates.reasons(best, REASONS), strict=True)
         ]
-        return pl.DataFrame(rows, _RECOMMENDED, orient="row")
+        return _frame(rows, _RECOMMENDED)
 
     def played_with(
         self,
@@ -151,38 +184,51 @@ class Corpus:
         until: Day = None,
         limit: int = 20,
         format: str | None = None,
-    ) -> pl.DataFrame:
+    ) -> "pl.DataFrame":
         """What else is in the decks that play all of `cards` and none of `without`.
 
         `card`, `decks`, `share`, `usual_share` and `synergy`, most played first.
         """
-        catalog = self._database.catalog
-        selection = select_decks(
+        found = self.matching_decks(cards, without, commanders, since, until, limit, format)
+        return _frame(found.cards, _PLAYED)
+
+    def matching_decks(
+        self,
+        cards: Names,
+        without: Names,
+        commanders: Names,
+        since: Day,
+        until: Day,
+        limit: int,
+        format: str | None,
+    ) -> Selection:
+        """Internal: `played_with` with all that `card` and `commander` show of it."""
+        catalog = self.catalog
+        return select_decks(
             self._database,
-            self._database.choose_format(format),
+            self._format(format),
             with_cards=find_cards(catalog, cards),
             without_cards=find_cards(catalog, without),
             commanders=find_commanders(catalog, commanders),
             window=Window.of(since, until),
             limit=check_limit(limit),
         )
-        return pl.DataFrame(list(map(astuple, selection.cards)), _PLAYED, orient="row")
 
     def card(self, name: str, *, limit: int = 10, format: str | None = None) -> dict[str, Any]:
         """A card's share, quality, top commanders, partners, substitutes and trend."""
-        database, format = self._database, self._database.choose_format(format)
-        card = database.catalog.require(name)
-        return dict(to_builtins(card_profile(database, format, card, check_limit(limit))))
+        name, format = self.catalog.require(name).name, self._format(format)
+        profiles = card_profiles(self._database, format, name, check_limit(limit))
+        return dict(to_builtins(profiles[name]))
 
     def commander(self, *names: str, limit: int = 20, format: str | None = None) -> dict[str, Any]:
         """A commander's or a pair's cards, average deck, builds, norms and results."""
-        database, format = self._database, self._database.choose_format(format)
+        database, format = self._database, self._format(format)
         found = find_commanders(database.catalog, names)
         return dict(to_builtins(commander_profile(database, format, found, check_limit(limit))))
 
     def advise(
         self,
-        commanders: Names,
+        commanders: Names | Deck,
         cards: Names | Mapping[str, int] = (),
         *,
         owned: Iterable[str] | None = None,
@@ -191,30 +237,44 @@ class Corpus:
         format: str | None = None,
     ) -> dict[str, Any]:
         """Adds, cuts, swaps, counts and odds. `cards` may map each name to its copies."""
-        candidates = self._candidates(commanders, cards, owned, bracket, format)
-        return dict(to_builtins(advice.advise(candidates, check_limit(limit))))
+        from decklore.advice.advise import advise
+        from decklore.corpus.evidence import gather_evidence
 
-    def _neighbours(
-        self, query: str, name: str, limit: int, format: str | None, **more: bool
-    ) -> pl.DataFrame:
-        asked = {
-            "format": self._database.choose_format(format),
-            "card": self._database.catalog.require(name).name,
-            "limit": check_limit(limit),
-        }
-        return self._database.frame(query, asked | more).drop("asked")
+        deck, format = find_deck(self.catalog, commanders, cards), self._format(format)
+        candidates = self._candidates(deck, owned, bracket, format)
+        check_commanders(deck.commanders)
+        evidence = gather_evidence(self._database, format, deck)
+        return dict(to_builtins(advise(candidates, evidence, check_limit(limit))))
+
+    def _format(self, format: str | None) -> str:
+        return self.default_format if format is None else formats.parse_format(format)
 
     def _candidates(
-        self,
-        commanders: Names,
-        cards: Names | Mapping[str, int],
-        owned: Iterable[str] | None,
-        bracket: int | None,
-        format: str | None,
-    ) -> Candidates:
-        database, format = self._database, self._database.choose_format(format)
-        deck = find_deck(database.catalog, commanders, cards)
+        self, deck: Deck, owned: Iterable[str] | None, bracket: int | None, format: str
+    ) -> "Candidates":
+        from decklore.advice.candidates import Candidates
+        from decklore.corpus.evidence import game_changers, usual_chances
+        from decklore.corpus.recommender import load_recommender
+
         if not deck.cards:
             raise InputError("give a commander or some cards to start from.")
-        collection = None if owned is None else set(find_cards(database.catalog, owned))
-        return Candidates(database, self._recommender(format), format, deck, collection, bracket)
+        if format not in self._recommenders:
+            self._recommenders[format] = load_recommender(self._database.connection, format)
+        return Candidates(
+            self.catalog.cards,
+            self._recommenders[format],
+            usual_chances(self._database, format, deck),
+            game_changers(self._database),
+            format,
+            deck,
+            None if owned is None else set(find_cards(self.catalog, owned)),
+            bracket,
+        )
+
+
+def _frame(rows: Sequence[Struct | tuple[Any, ...]], columns: Mapping[str, Any]) -> "pl.DataFrame":
+    import polars as pl
+
+    return pl.DataFrame(
+        [r if isinstance(r, tuple) else astuple(r) for r in rows], columns, orient="row"
+    )

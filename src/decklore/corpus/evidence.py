@@ -1,130 +1,69 @@
-"""What the corpus says of the cards of one deck, beyond the recommender's scores."""
+"""Gathering what advice needs to know of a deck."""
 
-from collections import Counter
-from datetime import date
-from functools import cached_property
-
-from msgspec import Struct
-
-from decklore.cards.card import Card
-from decklore.corpus.links import find_links, paired_cards
-from decklore.corpus.norms import Norm, closest_norms
+from decklore.advice import links
+from decklore.advice.evidence import Basis, Evidence, Substitute
+from decklore.advice.links import Link
+from decklore.corpus.norms import deck_norms
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
 from decklore.measures import SAME_JOB
+from decklore.resources import query
 from decklore.store.database import Database
 
-_SUBSTITUTES = """
-    with qualities as (from card_quality where format = $format)
-    select alike.card, other, score, coalesce(new.quality > old.quality + 0.1, false)
-    from similar_cards as alike
-    left join qualities as old on old.card = alike.card
-    left join qualities as new on new.card = other
-    where alike.format = $format and alike.card in (select unnest($names)) and score >= $least
-    order by alike.card, rank
-"""
-
 _SAME_JOB_IN_A_ROLE = 0.45
+_CLEARLY_HIGHER_QUALITY = 0.1
 
 
-class Basis(Struct):
-    """How many decks the advice rests on."""
+def gather_evidence(database: Database, format: str, deck: Deck) -> Evidence:
+    find, label = database.catalog.require, commander_label(deck.commanders)
+    held = {"format": format, "names": [card.name for card in deck.cards]}
+    kind = {"format": format, "identity": deck.identity, "commander": label}
 
-    decks: int
-    identity_decks: int
-    commander_decks: int
-    near_precons: int
-    """Those of the commander's decks that count for less."""
+    [(*counts, median_date)] = database.rows(query("deck_basis"), kind)
+    partners = database.rows(
+        query("deck_partners"), held | {"worst_rank": links.SETTINGS.worst_rank}
+    )
+    found = (Link(find(card), find(other), *rest) for card, other, *rest in partners)
+    strong = [link for link in found if link.is_strong]
+    pairs = database.rows(query("deck_strong_pairs"), held | {"identity": deck.identity})
+    paired = {find(name) for pair in pairs for name in pair}
+    paired.update(*((link.card, link.other) for link in strong if link.other in deck.cards))
 
-
-class Likeness(Struct):
-    """A card of the deck and one that does the same job."""
-
-    card: Card
-    other: Card
-    score: float
-    is_upgrade: bool
-    """The other is of clearly higher quality."""
-
-
-class Evidence:
-    def __init__(self, database: Database, format: str, deck: Deck) -> None:
-        self._database, self._format, self._deck = database, format, deck
-        self._scope: dict[str, object] = {
-            "format": format,
-            "names": [card.name for card in deck.cards],
-        }
-        self._label = commander_label(deck.commanders)
-        [(*counts, median)] = database.rows(
-            """
-            select
-                count(*),
-                count(*) filter (identity = $identity),
-                count(*) filter (commander = $commander),
-                count(precon) filter (commander = $commander),
-                quantile_disc(as_of, 0.5)
-            from decks where format = $format
-            """,
-            {"format": format, "identity": deck.identity, "commander": self._label},
-        )
-        self.basis = Basis(*counts)
-        self.links = find_links(database, format, deck)
-        self.paired = set(paired_cards(database, format, deck, self.links))
-        self.median_date: date | None = median
-
-    @cached_property
-    def norms(self) -> list[Norm]:
-        return closest_norms(self._database, self._format, self._deck.identity, self._label)
-
-    def roles(self, card: Card) -> list[str]:
-        return [role for role, card_ids in self._cards_by_role.items() if card.card_id in card_ids]
-
-    @cached_property
-    def _cards_by_role(self) -> dict[str, set[int]]:
-        rows = self._database.rows(
-            "select role, list(card_id) from (select card_id, unnest(roles) as role from cards) "
-            "group by role order by role"
-        )
-        return {role: set(card_ids) for role, card_ids in rows}
-
-    def role_counts(self) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for card, copies in self._deck.cards.items():
-            if card not in self._deck.commanders:
-                counts.update(dict.fromkeys(self.roles(card), copies if card.is_land else 1))
-        return counts
-
-    def decks(self, card: Card) -> int:
-        """The format's decks that play a card of this deck."""
-        return self._shares.get(card.name, (0, 0.0))[0]
-
-    def share(self, card: Card) -> float:
-        return self._shares.get(card.name, (0, 0.0))[1]
-
-    @cached_property
-    def _shares(self) -> dict[str, tuple[int, float]]:
-        rows = self._database.rows(
-            "select card, decks, share from card_shares "
-            "where format = $format and card in (select unnest($names))",
-            self._scope,
-        )
-        return {card: (decks, share) for card, decks, share in rows}
-
-    def commander_decks(self, card: Card) -> int:
-        """The commander's decks that play any card."""
-        return self._included.get(card.name, 0)
-
-    @cached_property
-    def _included(self) -> dict[str, int]:
-        query = "select card, decks from commander_cards where format = ? and commander = ?"
-        return dict(self._database.rows(query, [self._format, self._label]))
-
-    @cached_property
-    def substitutes(self) -> list[Likeness]:
-        rows = self._database.rows(_SUBSTITUTES, self._scope | {"least": _SAME_JOB_IN_A_ROLE})
-        find = self._database.catalog.require
-        return [
+    roles = "select unnest(roles) as role, card_id from cards order by role"
+    by_role = {role: set(ids) for role, ids in database.grouped(int, roles).items()}
+    limits = {"least_score": _SAME_JOB_IN_A_ROLE, "quality_gap": _CLEARLY_HIGHER_QUALITY}
+    alike = database.rows(query("deck_substitutes"), held | limits)
+    with_role = set().union(*by_role.values())
+    shares = database.rows(
+        "select card, decks, share from card_shares "
+        "where format = $format and card in (select unnest($names))",
+        held,
+    )
+    included = "select card, decks from commander_cards where format = ? and commander = ?"
+    return Evidence(
+        deck=deck,
+        basis=Basis(*counts),
+        median_date=median_date,
+        norms=deck_norms(database, format, deck.identity, label),
+        links=strong,
+        paired=paired,
+        substitutes=[
             pair
-            for pair in (Likeness(find(card), find(other), *rest) for card, other, *rest in rows)
-            if pair.score >= SAME_JOB or (self.roles(pair.card) and not pair.card.is_land)
-        ]
+            for pair in (Substitute(find(card), find(other), *rest) for card, other, *rest in alike)
+            if pair.score >= SAME_JOB or (pair.card.card_id in with_role and not pair.card.is_land)
+        ],
+        cards_by_role=by_role,
+        decks={card: decks for card, decks, _ in shares},
+        shares={card: share for card, _, share in shares},
+        commander_decks=dict(database.rows(included, [format, label])),
+    )
+
+
+def usual_chances(database: Database, format: str, deck: Deck) -> dict[int, float]:
+    asked = {"format": format, "commander": commander_label(deck.commanders)}
+    return dict(database.rows(query("usual_chances"), asked))
+
+
+def game_changers(database: Database) -> list[int]:
+    rows = database.rows("select card_id from cards where is_game_changer order by card_id")
+    return [card_id for (card_id,) in rows]

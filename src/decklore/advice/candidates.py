@@ -1,6 +1,6 @@
 """The cards that could join a deck, best first."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from math import inf
 from operator import and_
@@ -10,22 +10,13 @@ import numpy as np
 from decklore.cards.card import Card
 from decklore.colours import IDENTITIES, MASKS
 from decklore.decks.brackets import GAME_CHANGERS_ALLOWED, barred_effect, check_bracket
-from decklore.decks.commanders import commander_label, commander_mask
+from decklore.decks.commanders import commander_mask
 from decklore.decks.companions import ways_to_comply
 from decklore.decks.rules import Deck, stays_outside
 from decklore.measures.recommend import Recommender
-from decklore.store.database import Database
 
 _FULL_CARDS = 20
 _MOST_PRIOR_WEIGHT = 0.25
-_USUAL_CHANCES = """
-    select card_id, coalesce(chance, decks / (eligible_decks + 10)) as chance
-    from card_shares
-    join cards on cards.name = card
-    left join (from internal.commander_picks where format = $format and commander = $commander)
-        using (card_id)
-    where card_shares.format = $format
-"""
 
 
 class Candidates:
@@ -33,29 +24,32 @@ class Candidates:
 
     def __init__(
         self,
-        database: Database,
+        cards: Sequence[Card],
         model: Recommender,
+        usual_chances: Mapping[int, float],
+        game_changers: Sequence[int],
         format: str,
         deck: Deck,
         owned: Collection[Card] | None = None,
         bracket: int | None = None,
     ) -> None:
         check_bracket(bracket)
-        self.database, self.format, self.deck, self.bracket = database, format, deck, bracket
+        self.format, self.deck, self.bracket = format, deck, bracket
+        self._cards, self._game_changers = cards, game_changers
         self._model, self._owned = model, owned
         self.others = [card for card in deck.cards if card not in deck.commanders]
         """The deck without its commanders."""
         self._mask = MASKS[deck.identity] if deck.commanders else commander_mask(self.others)
-        leaders, others = ([c.card_id for c in cards] for cards in (deck.commanders, self.others))
+        leaders, others = ([c.card_id for c in part] for part in (deck.commanders, self.others))
         # The model knows only printed colours, so a chosen one has to come from the cards.
         printed = self._mask == commander_mask(deck.commanders)
         self._ids = (leaders, others) if printed else ([], others + leaders)
         self._scores = model.scores(*self._ids)
         if len(others) < _FULL_CARDS:
-            self._shrink(_MOST_PRIOR_WEIGHT * (1 - len(others) / _FULL_CARDS))
+            self._shrink(usual_chances, _MOST_PRIOR_WEIGHT * (1 - len(others) / _FULL_CARDS))
 
     def __iter__(self) -> Iterator[Card]:
-        return filter(self.allows, map(self.database.catalog.cards.__getitem__, self._ranked))
+        return filter(self.allows, map(self._cards.__getitem__, self._ranked))
 
     def score(self, card: Card) -> float:
         return max(0.0, float(self._scores[card.card_id]))
@@ -68,16 +62,14 @@ class Candidates:
     def reasons(self, cards: list[Card], limit: int) -> list[list[Card]]:
         """For each card, those in the deck that call for it, strongest first."""
         found = self._model.reasons(*self._ids, [card.card_id for card in cards], limit)
-        return [[self.database.catalog.cards[card_id] for card_id in ids] for ids in found]
+        return [[self._cards[card_id] for card_id in ids] for ids in found]
 
     def allows(self, card: Card) -> bool:
         return self._fits(card) and (not card.is_game_changer or self._has_room_for(card))
 
-    def _shrink(self, weight: float) -> None:
+    def _shrink(self, usual: Mapping[int, float], weight: float) -> None:
         """Towards inclusion: with few cards to go on, the model would copy a deck or two."""
-        scope = {"format": self.format, "commander": commander_label(self.deck.commanders)}
-        usual = self.database.connection.sql(_USUAL_CHANCES, params=scope).fetchnumpy()
-        ids, chances = np.asarray(usual["card_id"]), np.asarray(usual["chance"])
+        ids, chances = list(usual), np.array(list(usual.values()))
         self._scores[ids] = self._scores[ids].clip(0) ** (1 - weight) * chances**weight
 
     @cached_property
@@ -125,8 +117,5 @@ class Candidates:
     @cached_property
     def _best_game_changers(self) -> list[Card]:
         """Only as many as there is room for, so that taking all the advice keeps the bracket."""
-        listed = self.database.rows("select card_id from cards where is_game_changer order by 1")
-        fitting = filter(
-            self._fits, (self.database.catalog.cards[card_id] for (card_id,) in listed)
-        )
+        fitting = filter(self._fits, map(self._cards.__getitem__, self._game_changers))
         return sorted(fitting, key=self.score, reverse=True)[: max(0, int(self._game_changer_room))]

@@ -5,16 +5,13 @@ from itertools import islice
 
 from msgspec import Struct
 
-from decklore.advice.mana import ManaOdds, mana_odds
+from decklore.advice.candidates import Candidates
+from decklore.advice.cuts import Cuts
+from decklore.advice.evidence import ENOUGH_DECKS, FEW_FORMAT_DECKS, Basis, Evidence
+from decklore.advice.swaps import Swap, find_swaps
 from decklore.cards.card import Card
-from decklore.corpus.arguments import check_commanders
-from decklore.corpus.candidates import Candidates
-from decklore.corpus.cards import ENOUGH_DECKS
-from decklore.corpus.cuts import Cuts
-from decklore.corpus.evidence import Basis, Evidence
-from decklore.corpus.swaps import Swap, find_swaps
+from decklore.advice.mana import ManaOdds, mana_odds
 from decklore.decks.rules import DECK_SIZE, find_problems
-from decklore.store.database import FEW_COMMANDER_DECKS
 from decklore.words import percent
 
 REASONS = 3
@@ -71,10 +68,8 @@ class Advice(Struct):
     """Cards too new for the corpus to have a view on."""
 
 
-def advise(candidates: Candidates, limit: int) -> Advice:
+def advise(candidates: Candidates, evidence: Evidence, limit: int) -> Advice:
     deck, format = candidates.deck, candidates.format
-    check_commanders(deck.commanders)
-    evidence = Evidence(candidates.database, format, deck)
     spells = list(islice((card for card in candidates if not card.is_land), limit))
     lands = list(islice((card for card in candidates if card.is_land), limit // _SPELLS_PER_LAND))
     cuts = Cuts(candidates, evidence)
@@ -115,7 +110,7 @@ def _adds(
             card.name,
             candidates.score(card),
             evidence.roles(card),
-            evidence.commander_decks(card),
+            evidence.commander_decks.get(card.name, 0),
             [reason.name for reason in reasons if reason.name not in gone][:REASONS],
         )
         for card, reasons in zip(cards, candidates.reasons(cards, 2 * REASONS), strict=True)
@@ -125,10 +120,10 @@ def _adds(
 def _why_cut(card: Card, cuts: Cuts, evidence: Evidence) -> str:
     if card in cuts.required:
         return cuts.required[card]
-    played, decks = evidence.commander_decks(card), evidence.basis.commander_decks
+    played, decks = evidence.commander_decks.get(card.name, 0), evidence.basis.commander_decks
     if decks >= ENOUGH_DECKS:
         return f"In {played:,} of this commander's {decks:,} decks."
-    return f"In {percent(evidence.share(card))} of the decks that could play it."
+    return f"In {percent(evidence.shares.get(card.name, 0.0))} of the decks that could play it."
 
 
 def _short_pairs(
@@ -157,7 +152,7 @@ def _notes(candidates: Candidates, basis: Basis) -> Iterator[str]:
             yield problem.detail
     if not basis.decks:
         yield f"The corpus has no {format} decks, so it has no cards to suggest."
-    elif basis.decks < FEW_COMMANDER_DECKS:
+    elif basis.decks < FEW_FORMAT_DECKS:
         yield f"The corpus has few {format} decks. Take this as a rough guide."
     if basis.decks and basis.commander_decks < ENOUGH_DECKS:
         yield (

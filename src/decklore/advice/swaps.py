@@ -6,10 +6,10 @@ from itertools import islice
 
 from msgspec import Struct
 
+from decklore.advice.candidates import Candidates
+from decklore.advice.cuts import Cuts, has_land_face
+from decklore.advice.evidence import Evidence
 from decklore.cards.card import Card
-from decklore.corpus.candidates import Candidates
-from decklore.corpus.cuts import Cuts, has_land_face
-from decklore.corpus.evidence import Evidence
 
 _RIVAL_ADDS = 30
 """A swap must gain half of what the last of this many adds scores."""

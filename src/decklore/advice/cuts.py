@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import inf
 
+from decklore.advice.candidates import Candidates
+from decklore.advice.evidence import ENOUGH_DECKS, Evidence
 from decklore.cards.card import Card, without_reminders
-from decklore.corpus.candidates import Candidates
-from decklore.corpus.cards import ENOUGH_DECKS
-from decklore.corpus.evidence import Evidence
 from decklore.decks.brackets import GAME_CHANGERS_ALLOWED, barred_effect
 from decklore.decks.rules import DECK_SIZE, copy_limit, find_problems
 
@@ -24,7 +23,8 @@ class Cuts:
         self._candidates, self._evidence, self._deck = candidates, evidence, candidates.deck
         self.scores = candidates.keep_scores()
         self._weakest_first = sorted(
-            self.scores, key=lambda card: (self.scores[card], evidence.share(card), card.name)
+            self.scores,
+            key=lambda card: (self.scores[card], evidence.shares.get(card.name, 0.0), card.name),
         )
         self.required = self._required()
         """Why each card has to go."""
@@ -75,7 +75,7 @@ class Cuts:
         """It is mana, a staple, or one of a kind that the player collects. It may be swapped."""
         return (
             has_land_face(card)
-            or self._evidence.share(card) >= _STAPLE_SHARE
+            or self._evidence.shares.get(card.name, 0.0) >= _STAPLE_SHARE
             or (self._alike[card] >= _KIND_CARDS and not self._evidence.roles(card))
         )
 
@@ -105,7 +105,7 @@ class Cuts:
 
     def _is_new(self, card: Card) -> bool:
         """Most of the corpus is older than the card, so its absence says nothing."""
-        median, decks = self._evidence.median_date, self._evidence.decks(card)
+        median, decks = self._evidence.median_date, self._evidence.decks.get(card.name, 0)
         return bool(median and card.released and card.released > median and decks < ENOUGH_DECKS)
 
     def _themes(self) -> list[str]:

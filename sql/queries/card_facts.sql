@@ -1,0 +1,15 @@
+-- One row per card asked for: $card or, if that is null, every card that the format's decks play.
+select
+    cards.name,
+    roles,
+    coalesce(shares.decks, 0) as decks,
+    coalesce(shares.eligible_decks, eligible.eligible_decks, 0) as eligible_decks,
+    coalesce(share, 0) as share,
+    quality
+from cards
+left join card_shares as shares on shares.format = $format and shares.card = cards.name
+left join card_quality on card_quality.format = $format and card_quality.card = cards.name
+left join internal.eligible_decks as eligible
+    on eligible.format = $format and eligible.card_id = cards.card_id
+where if($card is null, shares.decks > 0, cards.name = $card)
+order by cards.name
