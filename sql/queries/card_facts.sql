@@ -1,4 +1,4 @@
--- One row per card asked for: $card or, if that is null, every card that the format's decks play.
+-- One row per card asked for: $card or, if that is null, every played card; with $unplayed, every card.
 select
     cards.name,
     roles,
@@ -11,5 +11,5 @@ left join card_shares as shares on shares.format = $format and shares.card = car
 left join card_quality on card_quality.format = $format and card_quality.card = cards.name
 left join internal.eligible_decks as eligible
     on eligible.format = $format and eligible.card_id = cards.card_id
-where if($card is null, shares.decks > 0, cards.name = $card)
+where if($card is null, $unplayed or shares.decks > 0, cards.name = $card)
 order by cards.name

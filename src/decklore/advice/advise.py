@@ -8,9 +8,9 @@ from msgspec import Struct
 from decklore.advice.candidates import Candidates
 from decklore.advice.cuts import Cuts
 from decklore.advice.evidence import ENOUGH_DECKS, FEW_FORMAT_DECKS, Basis, Evidence
+from decklore.advice.mana import ManaOdds, mana_odds
 from decklore.advice.swaps import Swap, find_swaps
 from decklore.cards.card import Card
-from decklore.advice.mana import ManaOdds, mana_odds
 from decklore.decks.rules import DECK_SIZE, find_problems
 from decklore.words import percent
 

@@ -8,13 +8,13 @@ from cyclopts import Parameter
 from msgspec import convert
 
 from decklore.advice.advise import Advice, Count
+from decklore.advice.mana import ManaOdds
 from decklore.cards.catalog import Catalog
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, FormatOption, Json
 from decklore.cli.output import err, print_json, print_table
 from decklore.cli.wording import listed, say
 from decklore.colours import COLOUR_NAMES
 from decklore.corpus.corpus import Corpus
-from decklore.advice.mana import ManaOdds
 from decklore.decks.files.reading import read_collection, read_deck
 from decklore.decks.rules import Deck
 from decklore.errors import InputError

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from datetime import date
 from functools import cache
-from typing import Any
 
 from msgspec import Struct
 
-from decklore.cards.card import Card
 from decklore.resources import query
 from decklore.store.database import Database
 
@@ -80,27 +78,34 @@ _TRENDS = f"select card, {', '.join(Trend.__struct_fields__)} from card_trends w
 
 
 def card_profiles(
-    database: Database, format: str, card: str | None = None, limit: int = 10
+    database: Database,
+    format: str,
+    card: str | None = None,
+    limit: int = 10,
+    *,
+    unplayed: bool = True,
 ) -> dict[str, CardProfile]:
-    """Of one card, by its full name, or of all that the format's decks play."""
+    """Of one card, by its full name, or of all; with `unplayed`, also those in no deck."""
     asked = {"format": format, "card": card}
     ranked = asked | {"limit": limit, "least_decks": LEAST_DECKS}
     leaders = database.grouped(Leader, query("card_commanders"), ranked)
     found_partners = partners(database, format, card, limit)
-    found_substitutes = substitutes(database, format, card, limit)
+    found_substitutes = substitutes(database, format, card, limit, unplayed)
     history = database.grouped(Quarter, _HISTORY, asked)
     trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
 
-    def profile(card: Card, roles: list[str], *counts: Any) -> CardProfile:
-        name = card.name
-        facts = card.identity, card.mana_cost, card.type_line, roles, card.legality(format)
-        lists = leaders[name], found_partners[name], found_substitutes[name], history[name]
-        return CardProfile(
-            format, name, *facts, card.is_game_changer, *counts, *lists, trends.get(name)
-        )
-
-    rows = database.rows(query("card_facts"), asked)
-    return {name: profile(database.catalog.require(name), *facts) for name, *facts in rows}
+    profiles = {}
+    for name, roles, decks, eligible_decks, share, quality in database.rows(
+        query("card_facts"), asked | {"unplayed": unplayed}
+    ):
+        found = database.catalog.require(name)
+        profiles[name] = CardProfile(
+            format, name, found.identity, found.mana_cost, found.type_line, roles,
+            found.legality(format), found.is_game_changer, decks, eligible_decks, share, quality,
+            leaders[name], found_partners[name], found_substitutes[name], history[name],
+            trends.get(name),
+        )  # fmt: skip
+    return profiles
 
 
 def partners(
@@ -117,9 +122,9 @@ def partners(
 
 
 def substitutes(
-    database: Database, format: str, card: str | None, limit: int
+    database: Database, format: str, card: str | None, limit: int, unplayed: bool = True
 ) -> dict[str, list[Substitute]]:
-    asked = {"format": format, "card": card, "limit": limit}
+    asked = {"format": format, "card": card, "limit": limit, "unplayed": unplayed}
     return database.grouped(Substitute, query("card_substitutes"), asked)
 
 

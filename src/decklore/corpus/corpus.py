@@ -24,7 +24,7 @@ from decklore.corpus.arguments import (
 )
 from decklore.corpus.cards import card_profiles, partners, substitutes
 from decklore.corpus.commanders import commander_profile
-from decklore.corpus.selection import Selection, select_decks
+from decklore.corpus.played_with import PlayedWith, played_with
 from decklore.corpus.window import Day, Window
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from decklore.advice.candidates import Candidates
+    from decklore.corpus.overview import Pages
+    from decklore.corpus.selected import Selection
     from decklore.measures.graph import Graph
     from decklore.measures.recommend import Recommender
 
@@ -72,6 +74,13 @@ class Corpus:
     def catalog(self) -> Catalog:
         """Internal: the cards of this build, for reading deck files."""
         return self._database.catalog
+
+    @cached_property
+    def pages(self) -> "Pages":
+        """Internal: what the site's pages show."""
+        from decklore.corpus.overview import Pages
+
+        return Pages(self._database)
 
     @cached_property
     def default_format(self) -> str:
@@ -130,10 +139,15 @@ class Corpus:
         self, identity: str, *, format: str | None = None, since: Day = None, until: Day = None
     ) -> "Graph":
         """The synergy graph, whose nodes are card names with a `community`."""
-        from decklore.corpus import pairs
+        return self.select(format=format, identity=identity, since=since, until=until).graph()
 
-        format = self._format(format)
-        return pairs.graph(self._database, format, parse_identity(identity), since, until)
+    def select(
+        self, *, format: str | None = None, identity: str, since: Day = None, until: Day = None
+    ) -> "Selection":
+        from decklore.corpus.selected import Selection
+
+        window = Window.of(since, until)
+        return Selection(self._database, self._format(format), parse_identity(identity), window)
 
     def synergies(self, card: str, limit: int = 10, *, format: str | None = None) -> "pl.DataFrame":
         """Up to 20 partners: `card`, `score`, `together`, `relation` and `is_banned`.
@@ -201,10 +215,10 @@ class Corpus:
         until: Day,
         limit: int,
         format: str | None,
-    ) -> Selection:
+    ) -> PlayedWith:
         """Internal: `played_with` with all that `card` and `commander` show of it."""
         catalog = self.catalog
-        return select_decks(
+        return played_with(
             self._database,
             self._format(format),
             with_cards=find_cards(catalog, cards),

@@ -9,8 +9,9 @@ from typing import Any
 import polars as pl
 
 from decklore.cards.rules_text import plain_text
-from decklore.corpus.cards import IS_BANNED, CardProfile, card_profiles
+from decklore.corpus.cards import CardProfile, ban_list, card_profiles
 from decklore.corpus.commanders import CommanderProfile, commander_profiles
+from decklore.corpus.formats import default_format
 from decklore.resources import query
 from decklore.store.database import Database
 
@@ -43,7 +44,7 @@ class Pages:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.deck_counts = database.deck_counts
-        self.default_format = database.choose_format(None)
+        self.default_format = default_format(database)
         self.built_at = datetime.fromtimestamp(database.folder.database.stat().st_mtime, UTC)
         self.is_invented = bool(database.rows("select is_invented from internal.build")[0][0])
 
@@ -124,14 +125,16 @@ class Pages:
         return best[:LISTED]
 
     def trends(self, format: str, direction: str) -> Rows:
-        return self._frame(
-            f"select card, identity, since, earlier_share, recent_share, {IS_BANNED} as is_banned "
+        rows = self._frame(
+            "select card, identity, since, earlier_share, recent_share "
             "from card_trends join cards on name = card "
             "where format = $format and direction = $direction "
             f"order by abs(sure_change) desc, card limit {LISTED}",
             format=format,
             direction=direction,
         ).to_dicts()
+        is_banned = ban_list(self._database, format)
+        return [row | {"is_banned": is_banned(row["card"])} for row in rows]
 
     @cached_property
     def card_families(self) -> pl.DataFrame:

@@ -45,7 +45,9 @@ def inclusion(decks: DeckMatrix, cards: pl.DataFrame) -> Inclusion:
     by_format = _with_share(
         cards.select("card_id").with_columns(decks=decks.card_counts()), eligible
     ).with_columns(
-        chance=shrunk_share(weighted_counts(decks), 1.0 * eligible, 0, SETTINGS.prior_decks)
+        chance=shrunk_share(
+            weighted_counts(decks), eligible.astype(np.float64), 0, SETTINGS.prior_decks
+        )
     )
 
     played, deck_groups = _commander_counts(decks)
