@@ -6,11 +6,10 @@ from pathlib import Path
 
 import duckdb
 
-from decklore.corpus.overview import Pages
+from decklore.corpus.corpus import Corpus
 from decklore.errors import DeckloreError, InputError
 from decklore.site.lookups import write_lookups
 from decklore.site.pages import write_pages
-from decklore.store.database import Database
 from decklore.store.folder import DataFolder
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -28,15 +27,14 @@ def current_report(folder: DataFolder) -> Path | None:
 
 def write_report(folder: DataFolder) -> Path:
     """Write the site aside, put it in the old one's place, and return its first page."""
-    with Database(folder) as database, folder.writing():
+    with Corpus(folder.root) as corpus, folder.writing():
         _refuse_foreign(folder.report)
         # The folder's next writer clears the staging area if this one is killed.
         site = folder.staging / "report"
         try:
             _copy_assets(site / "assets")
-            pages = Pages(database)
-            write_pages(pages, site)
-            write_lookups(pages, site / "data")
+            write_pages(corpus.pages, site)
+            write_lookups(corpus.pages, site / "data")
             _swap(site, folder.report)
         except duckdb.CatalogException as error:
             raise InputError(
