@@ -1,15 +1,11 @@
 """Reading files however they were saved, and writing them whole or not at all."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
+import math
 import os
 import sys
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
@@ -19,26 +15,12 @@ from decklore.errors import DeckloreError, InputError
 UNFINISHED_SUFFIX = ".unfinished"
 STANDARD_INPUT = Path("-")
 
-_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"\xfd7zXZ": lzma.open,
-    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
-}
-_DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
-
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_UNMARKED_UTF_16 = ["utf_16_le", "utf_16_be"]
 _START_BYTES = 64 << 10
+_SAMPLE_BYTES = 8 << 20
 _MAX_PACKING_RATIO = 200
 _ALWAYS_PLAUSIBLE_BYTES = 16 << 20
-
-_AS_WINDOWS_1252 = "decklore.windows-1252"
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_AS_WINDOWS_1252, _as_windows_1252)
 
 
 def label_of(path: Path) -> str:
@@ -57,36 +39,37 @@ def open_file(path: Path) -> Iterator[io.BufferedReader]:
             stream.detach()
         return
     try:
-        stream = path.open("rb")
+        file = io.FileIO(path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
-    with stream:
+    # xopen would trust the name, and browsers save unpacked files as `.gz`.
+    file.name = ""
+    with io.BufferedReader(file) as stream:
         yield stream
 
 
 @contextmanager
-def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
-    """Open a plain, gzip, xz, bzip2 or one-file zip file, told by its first bytes."""
+def open_unpacked(path: Path) -> Iterator[io.BufferedReader]:
+    """Open a plain, gzip, xz, bzip2, zstd or one-file zip file."""
+    from xopen import xopen
+
     with open_file(path) as stream:
         try:
-            yield _unpack(stream, label_of(path))
-        except _DAMAGE as error:
+            if stream.peek(4).startswith(b"PK\x03\x04"):
+                yield cast(io.BufferedReader, _only_member(stream, label_of(path)))
+            else:
+                yield cast(io.BufferedReader, xopen(stream, "rb", threads=0))
+        except (DeckloreError, MemoryError):
+            raise
+        except Exception as error:  # Each decompressor has an error class of its own.
             raise InputError(
                 f"{label_of(path)}: the data is damaged or cut short. Fetch or save it again."
             ) from error
 
 
-def _unpack(stream: io.BufferedReader, label: str) -> IO[bytes]:
-    start = stream.peek(8)
-    if start.startswith(b"PK\x03\x04"):
-        return _only_member(stream, label)
-    for magic, decompressor in _DECOMPRESSORS.items():
-        if start.startswith(magic):
-            return cast(IO[bytes], decompressor(stream))
-    return stream
-
-
 def _only_member(stream: IO[bytes], label: str) -> IO[bytes]:
+    import zipfile
+
     if not stream.seekable():
         raise InputError(f"{label}: a zip cannot be read from a pipe. Unpack it first.")
     try:
@@ -122,58 +105,58 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_start(path: Path) -> str:
-    """Enough of the text to tell what a file is, or what comes before any damage."""
-    content = b""
+    """Enough of the text to tell what a file is."""
+    return decode(_first_bytes(path, _START_BYTES))
+
+
+def read_lines(path: Path, longest: int) -> Iterator[str]:
+    """Stream a text. A line over `longest` characters comes in pieces."""
+    encoding = _encoding(_first_bytes(path, _SAMPLE_BYTES))
+    with open_unpacked(path) as stream, io.TextIOWrapper(stream, encoding, "replace") as text:
+        while line := text.readline(longest):
+            yield line
+
+
+def _first_bytes(path: Path, size: int) -> bytes:
+    """Fewer if the file ends, or is damaged, before that."""
+    content = bytearray()
     try:
         with open_unpacked(path) as stream:
-            while piece := cast(io.BufferedIOBase, stream).read1(_START_BYTES - len(content)):
+            while len(content) < size and (piece := stream.read1(io.DEFAULT_BUFFER_SIZE)):
                 content += piece
     except InputError:
         if not content:
             raise
-    return decode(content)
+    return _whole_characters(bytes(content), size)
 
 
-def read_lines(path: Path, longest: int) -> Iterator[str]:
-    """Stream a text, decoded as by `decode`. A line over `longest` characters comes in pieces."""
-    with open_unpacked(path) as stream:
-        encoding = encoding_of(cast(io.BufferedReader, stream).peek(4))
-        text = io.TextIOWrapper(stream, encoding, _error_handler(encoding))
-        try:
-            while line := text.readline(longest):
-                yield line
-        finally:
-            text.detach()
+def _whole_characters(content: bytes, size: int) -> bytes:
+    """About the first `size` bytes. Cut inside a character, UTF-8 would pass for Windows-1252."""
+    while size and not content[size - 4 : size].isascii() and len(content) >= size:
+        size -= 4
+    return content[:size]
 
 
-def encoding_of(start: bytes) -> str:
-    """The Unicode encoding that the first bytes of a text point to."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if len(start) >= 4 and start[0] == start[2] == 0 != start[1]:
-        return "utf-16-be"
-    if len(start) >= 4 and start[1] == start[3] == 0 != start[0]:
-        return "utf-16-le"
-    return "utf-8-sig"
+def _encoding(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # A short Windows-1252 name is also valid UTF-16, but has none of its zero bytes.
+    candidates = _ENCODINGS + _UNMARKED_UTF_16 * (0 in content[:2])
+    # Card lists are full of symbols, so no reading is ruled out for looking odd.
+    matches = from_bytes(content, cp_isolation=candidates, threshold=math.inf)
+    best = max(matches, key=lambda match: match.multi_byte_usage, default=None)
+    return best.encoding if best and best.encoding != "utf_8" else "utf_8_sig"
 
 
 def decode(content: bytes) -> str:
     """Text as editors save it: any Unicode encoding or Windows-1252, with any line ends."""
-    encoding = encoding_of(content)
-    text = content.decode(encoding, _error_handler(encoding))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _error_handler(encoding: str) -> str:
-    return _AS_WINDOWS_1252 if encoding == "utf-8-sig" else "replace"
+    return io.TextIOWrapper(io.BytesIO(content), _encoding(content), "replace").read()
 
 
 def as_utf8(content: bytes) -> bytes:
     """JSON in any encoding, made fit for a parser."""
-    # Only programs write files this large, and a decoded copy would take four times the memory.
-    if len(content) > 64 << 20 and encoding_of(content) == "utf-8-sig":
+    # A decoded copy of a whole card list would take four times its memory.
+    if _encoding(_whole_characters(content, _SAMPLE_BYTES)) == "utf_8_sig":
         return content.removeprefix(codecs.BOM_UTF8)
     return decode(content).encode()
 

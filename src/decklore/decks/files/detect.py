@@ -55,15 +55,16 @@ def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
 
 
 def _text(content: bytes) -> str:
-    start = _COLOUR_CODE.sub("", decode(content[:4096]))
+    text = _COLOUR_CODE.sub("", decode(content))
+    start = text[:4096]
     if _DOCUMENT_START.match(start):
         raise NotADeckError("this is a formatted document. Save the list as plain text.")
     if "\x00" in start.removesuffix("\x00") or len(_CONTROL.findall(start)) > 10:
         raise NotADeckError("this is a binary file. Export the deck as text, CSV, XML or JSON.")
-    text = _OTHER_LINE_ENDS.sub("\n", _INVISIBLE.sub("", decode(content)))
+    text = _OTHER_LINE_ENDS.sub("\n", _INVISIBLE.sub("", text))
     if not text.strip():
         raise NotADeckError("it is empty. Export or save the deck again.")
-    return _CONTROL.sub(" ", _COLOUR_CODE.sub("", text))
+    return _CONTROL.sub(" ", text)
 
 
 def _lines(text: str, limits: Limits) -> list[str]:
