@@ -32,9 +32,9 @@ def test_a_table_shows_values_as_they_are(sql):
     result = sql(
         "select name, 2024 as year, 1 / 3000 as rare, null as no, e'[b]\\n' as t from cards"
     )
-    assert result.out.splitlines()[::2] == [
-        "name     year         rare  no    t",
-        r"+2 Mace  2024  0.000333333  NULL  [b]\n",
+    assert [line.rstrip() for line in result.out.splitlines()[::2]] == [
+        "name      year          rare   no     t",
+        r"+2 Mace   2024   0.000333333   NULL   [b]\n",
     ]
     assert "\x1b" not in sql("select chr(27) || '[2J'").out
     assert sql("select bitstring('1', 100000)").out.splitlines()[-1] == "0" * 64 + "…"

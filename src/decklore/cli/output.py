@@ -2,15 +2,30 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.table import Table
 
-# Markup is off because card names and file names may hold brackets and colons.
-out = Console(markup=False, emoji=False, highlight=False)
-err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
+out: "Console"
+err: "Console"
+
+
+def __getattr__(name: str) -> "Console":
+    """`out` and `err` are made on first use, so that plain output does not wait for rich."""
+    if name not in ("out", "err"):
+        raise AttributeError(name)
+    return console(stderr=name == "err")
+
+
+@cache
+def console(*, stderr: bool) -> "Console":
+    from rich.console import Console
+
+    # Markup is off because card names and file names may hold brackets and colons.
+    return Console(markup=False, emoji=False, highlight=False, stderr=stderr, soft_wrap=stderr)
 
 
 def print_json(value: object) -> None:
@@ -20,15 +35,27 @@ def print_json(value: object) -> None:
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
     """Print rows under their headers, with numbers and percentages aligned right."""
     rows = list(rows)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column, header in enumerate(headers):
-        numeric = all(_is_number(row[column]) for row in rows if row[column] is not None)
-        table.add_column(header, justify="right" if numeric else "left", overflow="fold")
+    numeric = [
+        all(_is_number(row[column]) for row in rows if row[column] is not None)
+        for column in range(len(headers))
+    ]
+    if title:
+        console(stderr=False).print(f"\n{title}", style="bold", soft_wrap=True)
+    console(stderr=False).print(make_table(headers, rows, numeric))
+
+
+def make_table(
+    headers: Sequence[str], rows: Iterable[Sequence[Any]], numeric: Sequence[bool]
+) -> "Table":
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(headers))
+    for header, is_numeric in zip(headers, numeric, strict=True):
+        table.add_column(header, justify="right" if is_numeric else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(_cell, row))
-    if title:
-        out.print(f"\n{title}", style="bold", soft_wrap=True)
-    out.print(table)
+    return table
 
 
 def _is_number(value: object) -> bool:

@@ -2,16 +2,15 @@
 
 import re
 import sys
-from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter, validators
-from rich.cells import cell_len
+from duckdb import DuckDBPyRelation as Relation
+from rich.console import Console
 
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
-from decklore.cli.output import err, out
+from decklore.cli.output import err, make_table, out
 from decklore.corpus import sql as answers
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
@@ -20,6 +19,7 @@ from decklore.words import counted
 _ROWS_SHOWN = 100
 _LONGEST_CELL = 1000
 _LONGEST_BITS = 64
+_UNBOUNDED_WIDTH = 1_000_000
 _NUMERIC = re.compile(r"u?(tiny|small|big|huge)int|u?integer|float|double|decimal")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -63,47 +63,34 @@ def sql(
             return
         if max_rows is None and (sys.stdout.isatty() or not (json or csv)):
             max_rows = _ROWS_SHOWN
+        is_cut = False
         if max_rows is not None:
-            result = result.limit(max_rows + 1)
-        rows = answers.json_rows(result) if json else answers.text_rows(result)
-        shown = islice(rows, max_rows)
+            result = result.limit(max_rows + 1).materialize()
+            is_cut, result = len(result) > max_rows, result.limit(max_rows)
         if json or csv:
-            (answers.write_json if json else answers.write_csv)(result.columns, shown, sys.stdout)
+            (answers.write_json if json else answers.write_csv)(result, sys.stdout)
         else:
-            _print_table(result.columns, [kind.id for kind in result.types], list(shown))
-        if max_rows is not None and next(rows, None):
-            err.print(f"Stopped after {counted(max_rows, 'row')}. Use --max-rows or --output.")
+            _print_table(result)
+        if is_cut:
+            err.print(f"Stopped after {counted(len(result), 'row')}. Use --max-rows or --output.")
 
 
-def _print_table(
-    columns: Sequence[str], kinds: Sequence[str], rows: Sequence[Sequence[str | None]]
-) -> None:
-    if list(columns) == ["explain_key", "explain_value"]:
-        print(*(plan for _, plan in rows), sep="\n")
+def _print_table(result: Relation) -> None:
+    values = answers.as_text(result).fetchall()
+    if result.columns == ["explain_key", "explain_value"]:
+        print(*(plan for _, plan in values), sep="\n")
         return
-    lines = [[_cell(column, "varchar") for column in columns]]
-    lines += [list(map(_cell, row, kinds)) for row in rows]
-    widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
-    # Only the last column can run past the edge of a terminal and still be read.
-    if rows and out.is_terminal and sum(width + 2 for width in widths[:-1]) + 10 > out.width:
-        _print_records(lines[0], lines[1:])
-        return
-    lines.insert(1, ["─" * width for width in widths])
-    for line in lines:
-        print("  ".join(map(_padded, line, widths, kinds)).rstrip())
-
-
-def _print_records(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    width = max(map(cell_len, columns))
-    for row in rows:
-        for column, cell in zip(columns, row, strict=True):
-            print(_padded(column, width, "varchar"), cell, sep="  ")
-        print()
-
-
-def _padded(cell: str, width: int, kind: str) -> str:
-    padding = " " * (width - cell_len(cell))
-    return padding + cell if _NUMERIC.fullmatch(kind) else cell + padding
+    kinds = [kind.id for kind in result.types]
+    headers = [_cell(column, "varchar") for column in result.columns]
+    rows = [list(map(_cell, row, kinds)) for row in values]
+    table = make_table(headers, rows, [bool(_NUMERIC.fullmatch(kind)) for kind in kinds])
+    unbounded = Console(width=_UNBOUNDED_WIDTH, markup=False, emoji=False, highlight=False)
+    if rows and out.is_terminal and unbounded.measure(table).minimum > out.width:
+        for row in rows:
+            out.print(make_table(["", ""], zip(headers, row, strict=True), [False, False]))
+            print()
+    else:
+        (out if out.is_terminal else unbounded).print(table)
 
 
 def _cell(text: str | None, kind: str) -> str:

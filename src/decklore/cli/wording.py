@@ -1,12 +1,16 @@
 """Numbers and lists as the answers about cards and decks put them."""
 
+import sys
 from collections.abc import Sequence
 
-from decklore.cli.output import out
+from decklore.cli.output import console
 
 
 def say(text: str, style: str | None = None) -> None:
-    out.print(text, style=style, soft_wrap=True)
+    if style and sys.stdout.isatty():
+        console(stderr=False).print(text, style=style, soft_wrap=True)
+    else:
+        print(text)
 
 
 def listed(names: Sequence[str], joint: str = "and") -> str:

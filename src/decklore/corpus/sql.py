@@ -1,29 +1,29 @@
 """An analyst's SQL: run where it can change nothing, and written out a batch at a time."""
 
-import csv
-import json
+import os.path
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, TextIO
 
 import duckdb
-import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
-from duckdb.sqltypes import DuckDBPyType
 
 from decklore.errors import DeckloreError, InputError
 from decklore.files import STANDARD_INPUT, decode, read_bytes, replacing
 from decklore.store.database import Database
 from decklore.store.folder import DataFolder
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 _MAX_QUERY_BYTES = 1 << 20
 _SUFFIXES = (".csv", ".json", ".parquet")
 # A row may hold a bitset of a million decks, so batches are small.
 _ROWS_AT_ONCE = 2048
-_ROW_GROUP_BYTES = 32 << 20
 
 # Attaching read-only is not enough: a query could copy over a file, or attach it again to write.
 # The database is already open, and stays readable.
@@ -36,27 +36,29 @@ _SEAL = """
 """
 
 _FILE_NAME = re.compile(r"[\w~.-]*[./][\w./-]+")
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[+-]?\d+)?")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_NUMBER = r"-?\d+(\.\d+)?(e[+-]?\d+)?"
+_FORMULA = r"^([\s\xa0　]*[=+\-@＝＋－＠]|[\t\r\n])"
+_INERT = f"""
+    case
+        when regexp_matches({{}}, '{_FORMULA}') and not regexp_full_match({{}}, '{_NUMBER}')
+        then chr(39) || {{}}
+        else {{}}
+    end
+"""
 _STRING_OR_NOT_FINITE = re.compile(r'("(?:[^"\\]|\\.)*")|NaN|-?Infinity')
-_NOT_IN_PARQUET = {"bit", "bignum", "interval", "time with time zone", "uhugeint", "union"}
+_ARRAY_SIZE = re.compile(r"\[\d+\]")
+_NOT_IN_PARQUET = re.compile(r"\b(BIT|BIGNUM|INTERVAL|TIME WITH|UHUGEINT|UNION)\b|STRUCT\b(?!\()")
 
 
 def read_query(argument: str) -> str:
     """The argument itself, unless it names a file or is `-`."""
     path = Path(argument)
+    exists = os.path.isfile(path)  # noqa: PTH113 - `Path.is_file` fails on a long query.
     is_one_word_file = _FILE_NAME.fullmatch(argument)
     names_sql_file = path.suffix.lower() == ".sql" and "\n" not in argument and "--" not in argument
-    if path == STANDARD_INPUT or _exists(path) or is_one_word_file or names_sql_file:
+    if path == STANDARD_INPUT or exists or is_one_word_file or names_sql_file:
         return decode(read_bytes(path, _MAX_QUERY_BYTES))
     return argument
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except (OSError, ValueError):
-        return False
 
 
 @contextmanager
@@ -98,62 +100,61 @@ def _explained(error: duckdb.Error) -> DeckloreError:
     return InputError(str(error))
 
 
-def text_rows(result: Relation) -> Iterator[tuple[str | None, ...]]:
+def as_text(result: Relation) -> Relation:
     """Every value as DuckDB itself spells it."""
-    return _rows(result, (f"#{number}::varchar" for number in range(1, len(result.columns) + 1)))
+    return result.project("columns(*)::varchar")
 
 
-def _rows(result: Relation, expressions: Iterable[str]) -> Iterator[tuple[str | None, ...]]:
-    # A relation's own `iter_rows` would first put the whole result in memory.
-    reader = result.project(", ".join(expressions)).to_arrow_reader(_ROWS_AT_ONCE)
-    rows = chain.from_iterable(
-        zip(*(column.to_pylist() for column in batch.columns), strict=True)
-        for batch in _batches(reader)
+def _projected(result: Relation, expressions: list[str]) -> Relation:
+    """An expression for each column, in which `{}` stands for that column."""
+    return result.project(
+        *(
+            duckdb.SQLExpression(expression.replace("{}", f"#{number}")).alias(name)
+            for number, (name, expression) in enumerate(
+                zip(result.columns, expressions, strict=True), start=1
+            )
+        )
     )
-    # The first is fetched at once, so that most errors come before any output.
-    return chain(list(islice(rows, 1)), rows)
 
 
-def _batches(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+def _batches(result: Relation) -> Iterator["pa.Table"]:
+    """At least one, so that an empty result keeps its columns."""
+    import pyarrow as pa
+
+    reader = result.to_arrow_reader(_ROWS_AT_ONCE)
     try:
-        yield from reader
+        yield pa.Table.from_batches(islice(reader, 1), reader.schema)
+        yield from map(pa.table, reader)
     except (OSError, pa.ArrowException) as error:
         # Arrow passes on the query's error as one of its own.
         raise InputError(str(error)) from error
 
 
-def json_rows(result: Relation) -> Iterator[tuple[str | None, ...]]:
-    """Every value as JSON text, in which long decimals and integers keep all their digits."""
+def write_json(result: Relation, file: TextIO) -> None:
+    """A list of row objects, in which long decimals and integers keep all their digits."""
     # Widened directly, the float 0.1 would be 0.10000000149.
-    values = (
-        f"#{number}::varchar::double" if kind.id == "float" else f"#{number}"
-        for number, kind in enumerate(result.types, start=1)
-    )
-    return _rows(result, (f"to_json({value})::varchar" for value in values))
+    values = ["{}::varchar::double" if kind.id == "float" else "{}" for kind in result.types]
+    rows = _projected(result, values).project("to_json(struct_pack(*columns(*)))::varchar")
+    joint = "["
+    for batch in _batches(rows):
+        for row in batch[0].to_pylist():
+            if "NaN" in row or "Infinity" in row:
+                row = _STRING_OR_NOT_FINITE.sub(lambda found: found[1] or "null", row)
+            file.write(f"{joint}\n  {row}")
+            joint = ","
+    file.write("\n]\n" if joint == "," else "[]\n")
 
 
-def write_json(columns: Sequence[str], rows: Iterable[Sequence[str | None]], file: TextIO) -> None:
-    keys = [json.dumps(column, ensure_ascii=False) for column in columns]
-    joint = "\n"
-    file.write("[")
-    for row in rows:
-        text = ", ".join(f"{key}: {value or 'null'}" for key, value in zip(keys, row, strict=True))
-        if "NaN" in text or "Infinity" in text:
-            text = _STRING_OR_NOT_FINITE.sub(lambda found: found[1] or "null", text)
-        file.write(f"{joint}  {{{text}}}")
-        joint = ",\n"
-    file.write("\n]\n")
-
-
-def write_csv(columns: Sequence[str], rows: Iterable[Sequence[str | None]], file: TextIO) -> None:
-    writer = csv.writer(file)
-    writer.writerow(map(_inert, columns))
-    writer.writerows(map(_inert, row) for row in rows)
-
-
-def _inert(text: str | None) -> str | None:
-    """A spreadsheet would run `+2 Mace` as a formula, but not after an apostrophe."""
-    return f"'{text}" if text and _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+def write_csv(result: Relation, file: TextIO) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe, as in `'=1+1`."""
+    names = [f"'{name}" if re.match(_FORMULA, name) else name for name in result.columns]
+    inert = _projected(as_text(result), [_INERT] * len(names))
+    # The query's own connection may touch no file, so another one does the writing.
+    with duckdb.connect() as writer, TemporaryDirectory() as folder:
+        part = Path(folder, "part.csv")
+        for number, batch in enumerate(_batches(inert)):
+            writer.from_arrow(batch.rename_columns(names)).write_csv(str(part), header=number == 0)
+            file.write(part.read_bytes().decode())
 
 
 def check_destination(path: Path, folder: DataFolder) -> None:
@@ -174,38 +175,22 @@ def save(result: Relation, path: Path) -> None:
             _write_parquet(result, unfinished)
         elif suffix == ".json":
             with unfinished.open("w", encoding="utf-8") as file:
-                write_json(result.columns, json_rows(result), file)
+                write_json(result, file)
         else:
             # Without the byte order mark, Excel garbles accents.
             with unfinished.open("w", encoding="utf-8-sig", newline="") as file:
-                write_csv(result.columns, text_rows(result), file)
+                write_csv(result, file)
 
 
 def _write_parquet(result: Relation, path: Path) -> None:
-    import pyarrow.parquet as pq
-
-    columns = (
-        f'#{number}{"" if _fits_parquet(kind) else "::varchar"} as "{_quoted(name)}"'
-        for number, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), 1)
-    )
-    reader = result.project(", ".join(columns)).to_arrow_reader(_ROWS_AT_ONCE)
-    with pq.ParquetWriter(path, reader.schema, compression="zstd") as writer:
-        group, size = [], 0
-        for batch in _batches(reader):
-            group.append(batch)
-            size += batch.nbytes
-            if size >= _ROW_GROUP_BYTES:
-                writer.write_table(pa.Table.from_batches(group))
-                group, size = [], 0
-        writer.write_table(pa.Table.from_batches(group, reader.schema))
+    casts = [_for_parquet(str(kind)) for kind in result.types]
+    with duckdb.connect() as writer:
+        rows = writer.from_arrow(_projected(result, casts).to_arrow_reader(_ROWS_AT_ONCE))
+        rows.write_parquet(str(path), compression="zstd")
 
 
-def _quoted(name: str) -> str:
-    return name.replace('"', '""')
-
-
-def _fits_parquet(kind: DuckDBPyType) -> bool:
-    if kind.id in ("list", "array", "struct", "tuple", "map"):
-        inner = [child for _, child in kind.children if isinstance(child, DuckDBPyType)]
-        return bool(inner) and all(map(_fits_parquet, inner))
-    return kind.id not in _NOT_IN_PARQUET
+def _for_parquet(kind: str) -> str:
+    if _NOT_IN_PARQUET.search(kind):
+        return "{}::varchar"
+    # Other programs cannot read a null array of fixed size as DuckDB writes it.
+    return "{}::" + _ARRAY_SIZE.sub("[]", kind) if _ARRAY_SIZE.search(kind) else "{}"
