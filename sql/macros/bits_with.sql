@@ -1,3 +1,6 @@
+-- Finds the few rows that the macro needs. Made here, after loading, since that is quicker.
+create index card_bitsets_by_card on card_bitsets (card);
+
 -- One row per partition with a deck that holds all of `names` and none of `without`.
 -- Names ending in _ keep clear of the caller's columns, which the arguments may mention.
 create macro bits_with(names, without := []) as table
@@ -9,9 +12,7 @@ with conditions as (
         bit_and(bits) filter (list_contains(names::varchar[], card_)) as hold_all,
         bit_or(bits) filter (list_contains(without::varchar[], card_)) as hold_any
     from (select format, identity, card as card_, bits from card_bitsets)
-    -- This runs inside the scan, which leaves other cards' bits on disk. A join, `in` or
-    -- list_contains would read them all, and DuckDB 1.0 cannot open a file with an index.
-    where list_position(names::varchar[] || without::varchar[], card_) > 0
+    where card_ in (select unnest(names::varchar[] || without::varchar[]))
     group by format, identity
 ),
 

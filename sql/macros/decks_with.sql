@@ -13,10 +13,7 @@ in_hex as (
         format,
         identity,
         first_id + bit_length(bits) as end_id,
-        -- DuckDB 1.0 loses the second byte of a blob of two.
-        hex(
-            case when bit_length(bits) > 16 then bits else bitstring(bits::varchar, 24) end::blob
-        ) as digits
+        hex(bits::blob) as digits
     from bits_with(names, without := without)
     join firsts using (format, identity)
 ),
