@@ -24,7 +24,7 @@ def build_on_cluster(folder: DataFolder, address: str, progress: Progress) -> Bu
     """Run the flow, but check the folder and the cluster before waiting for a Prefect server."""
     token = listener.set(progress)
     try:
-        with folder.writing(), connected(address), prefect_server():
+        with folder.writing(), connected(address), prefect_server(folder):
             return build(folder.root.resolve(), address)
     finally:
         listener.reset(token)

@@ -13,7 +13,7 @@ from prefect.futures import PrefectConcurrentFuture
 from decklore.crawl.run import crawl_source
 from decklore.errors import DeckloreError
 from decklore.flows.build import build
-from decklore.flows.progress import CrawlTicker, say
+from decklore.flows.progress import say
 from decklore.flows.summary import Step, as_markdown, as_text
 from decklore.pipeline import run as pipeline
 from decklore.settings import Settings, load_settings
@@ -98,7 +98,7 @@ def _crawl(
         max_decks=max_decks,
         minutes=minutes,
         stop=stop,
-        progress=CrawlTicker(),
+        progress=say,
     )
     if not result.ok:
         raise (_OfflineError if result.outcome == "offline" else DeckloreError)(result.message)

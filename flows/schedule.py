@@ -37,7 +37,7 @@ def serve(
     # Schedules of different folders may share a server, and must not replace each other.
     place = hashlib.sha256(f"{socket.gethostname()}:{data}".encode()).hexdigest()[:8]
     name = f"folder-{place}"
-    with prefect_server():
+    with prefect_server(folder):
         say(f"Refreshing {data} on {cron!r}, from {first_run:%Y-%m-%d %H:%M %Z}. Ctrl-C stops it.")
         try:
             _free_slot(name)

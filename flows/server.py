@@ -1,12 +1,17 @@
 """The Prefect server that a flow runs against: the user's, or a private one for this command."""
 
+import gzip
 import os
 import secrets
+import sqlite3
 import subprocess
 import sys
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from tempfile import TemporaryFile
+from contextlib import closing, contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import httpx
 from prefect import get_client
@@ -15,19 +20,21 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import get_current_settings, temporary_settings
 
 from decklore.errors import DeckloreError
+from decklore.files import write_whole
 from decklore.flows.progress import say
+from decklore.store.folder import DataFolder
 
 _START_SECONDS = 300
 
 
 @contextmanager
-def prefect_server() -> Iterator[None]:
+def prefect_server(folder: DataFolder) -> Iterator[None]:
     """Use the server that Prefect's settings name or, if they name none, a private one."""
     if url := get_current_settings().api.url:
         _check(url)
         yield
     else:
-        with private_server():
+        with private_server(folder):
             yield
 
 
@@ -46,13 +53,12 @@ def _check(url: str) -> None:
 
 
 @contextmanager
-def private_server() -> Iterator[None]:
+def private_server(folder: DataFolder | None = None) -> Iterator[None]:
     """A whole server on loopback, behind a password, that ends when this process does."""
-    say("Starting Prefect")
     os.environ["no_proxy"] = f"{os.getenv('no_proxy') or os.getenv('NO_PROXY', '')},127.0.0.1"
     password = f"decklore:{secrets.token_hex()}"
     with (
-        _server_process(password) as url,
+        _server_process(folder, password) as url,
         temporary_settings({"api.url": url, "api.auth_string": password, "api.key": None}),
     ):
         try:
@@ -64,13 +70,60 @@ def private_server() -> Iterator[None]:
 
 
 @contextmanager
-def _server_process(password: str) -> Iterator[str]:
+def _server_process(folder: DataFolder | None, password: str) -> Iterator[str]:
+    """Each server works on a copy of an empty database, so none inherits another's runs."""
+    with TemporaryDirectory(prefix="decklore-prefect-") as home:
+        database = Path(home, "prefect.db")
+        migrated = _cached_database(folder) if folder else b""
+        database.write_bytes(migrated)
+        say("Starting Prefect" if migrated else "Starting Prefect, which is slower the first time")
+        with _serving(home, password, migrate=not migrated) as url:
+            if folder and not migrated:
+                _cache_database(folder, database)
+            yield url
+
+
+def _cache_file(folder: DataFolder) -> Path:
+    # Packed for gzip's checksum, which shows any damage.
+    return folder.cache / "prefect" / f"{version('prefect')}.db.gz"
+
+
+def _cached_database(folder: DataFolder) -> bytes:
+    with suppress(OSError, EOFError, zlib.error):
+        return gzip.decompress(_cache_file(folder).read_bytes())
+    return b""
+
+
+def _cache_database(folder: DataFolder, database: Path) -> None:
+    cached, copy = _cache_file(folder), database.with_name("copy.db")
+    # Failing here only costs the next start its time.
+    with (
+        suppress(DeckloreError, OSError, sqlite3.Error),
+        closing(sqlite3.connect(database)) as db,
+    ):
+        db.execute("vacuum into ?", [str(copy)])
+        for outdated in cached.parent.glob("*.db.gz"):
+            outdated.unlink()
+        write_whole(cached, gzip.compress(copy.read_bytes()))
+
+
+@contextmanager
+def _serving(home: str, password: str, *, migrate: bool) -> Iterator[str]:
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT")}
+    settings = {
+        "PREFECT_HOME": home,
+        "PREFECT_SERVER_API_AUTH_STRING": password,
+        "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(migrate),
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        "PREFECT_SERVER_UI_ENABLED": "false",
+    }
     with (
         TemporaryFile("w+") as log,
         subprocess.Popen(
             [sys.executable, "-P", "-m", "decklore.flows.private_server"],
-            env=inherited | {"PREFECT_SERVER_API_AUTH_STRING": password},
+            env=inherited | settings,
+            # Prefect reads settings from the working folder too.
+            cwd=home,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,

@@ -104,3 +104,6 @@ SOURCES = {
         ),
     )
 }
+
+CREDITED = SOURCES
+"""Every source whose data a store may hold."""

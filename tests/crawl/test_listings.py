@@ -247,9 +247,16 @@ def test_the_position_is_not_ahead_of_decks_that_could_not_be_stored(serve, craw
 
 
 def test_a_run_that_is_stopped_keeps_what_it_fetched(serve, crawl, stored):
-    site, stop = serve(Casual(9)), threading.Event()
-    result = crawl(site, stop=stop, progress=lambda progress: progress.decks == 3 and stop.set())
-    assert (result.outcome, len(stored()), len(fetched(site))) == ("stopped", 3, 3)
+    decks, stop = Casual(9), threading.Event()
+
+    def stopping_at_the_fourth(visit):
+        if "deck-5" in visit.path:
+            stop.set()
+        return decks(visit)
+
+    site = serve(stopping_at_the_fourth)
+    result = crawl(site, stop=stop)
+    assert (result.outcome, len(stored()), len(fetched(site))) == ("stopped", 3, 4)
 
 
 def test_ctrl_c_keeps_what_was_fetched(serve, command, folder, stored):

@@ -21,6 +21,12 @@ def prefect_environment(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def migrated(pytestconfig):
+    """A folder whose cache keeps Prefect's empty database from one test run to the next."""
+    return DataFolder(pytestconfig.cache.mkdir("prefect"))
+
+
 @dataclass
 class Server:
     client: object
@@ -29,14 +35,14 @@ class Server:
 
 
 @pytest.fixture(scope="session")
-def server(prefect_environment):
+def server(prefect_environment, migrated):
     """One real Prefect server, which commands run in this process take for the user's own."""
     from prefect import get_client
     from prefect.settings import get_current_settings
 
     from decklore.flows.server import private_server
 
-    with private_server(), get_client(sync_client=True) as client:
+    with private_server(migrated), get_client(sync_client=True) as client:
         api = get_current_settings().api
         password = api.auth_string.get_secret_value()
         yield Server(client, {"PREFECT_API_URL": api.url, "PREFECT_API_AUTH_STRING": password})

@@ -1,5 +1,12 @@
+import gzip
+import sqlite3
+from contextlib import closing
+
 import httpx
 import pytest
+
+from decklore.files import write_whole
+from decklore.store.folder import DataFolder
 
 
 @pytest.mark.xdist_group("prefect")
@@ -21,13 +28,21 @@ def test_telemetry_is_off_on_both_sides(server):
     assert get_current_settings().cloud.enable_orchestration_telemetry is False
 
 
-def test_a_half_made_database_is_left_to_prefects_migrations(tmp_path, monkeypatch):
-    from decklore.flows import private_server
+@pytest.mark.xdist_group("prefect")
+def test_the_cached_database_is_migrated_and_holds_no_run(server, migrated, tmp_path):
+    from decklore.flows.server import _cached_database
 
-    def fail_halfway(database):
-        database.write_text("half a database")
-        raise ImportError
+    (tmp_path / "copy.db").write_bytes(_cached_database(migrated))
+    with closing(sqlite3.connect(tmp_path / "copy.db")) as database:
+        assert database.execute("select count(*) from flow_run").fetchall() == [(0,)]
 
-    monkeypatch.setattr(private_server, "_create_tables", fail_halfway)
-    assert private_server._needs_migrations(tmp_path / "prefect.db")
-    assert not list(tmp_path.iterdir())
+
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda whole: whole[:-9], lambda whole: whole.replace(b"t", b"x")]
+)
+def test_a_damaged_cached_database_is_not_used(prefect_environment, tmp_path, damage):
+    from decklore.flows.server import _cache_file, _cached_database
+
+    folder = DataFolder(tmp_path)
+    write_whole(_cache_file(folder), damage(gzip.compress(b"tables", compresslevel=0)))
+    assert _cached_database(folder) == b""

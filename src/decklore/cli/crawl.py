@@ -1,6 +1,5 @@
 """`decklore crawl`."""
 
-import time
 from typing import Annotated
 
 from cyclopts import Parameter, validators
@@ -14,7 +13,6 @@ from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
 
 _POSITIVE = Parameter(validator=validators.Number(gt=0))
-_PROGRESS_SECONDS = 10
 
 
 def crawl(
@@ -52,16 +50,8 @@ def crawl(
     if reason := settings.why_off(source):
         raise InputError(f"{source}: {reason}")
 
-    from decklore.crawl.run import CrawlStatus, crawl_source
+    from decklore.crawl.run import crawl_source
     from decklore.store.raw import RawStore
-
-    due = 0.0
-
-    def show(progress: CrawlStatus) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + _PROGRESS_SECONDS
-            err.print(f"{source}: {progress.doing}; {progress.decks:,} so far")
 
     result = crawl_source(
         source,
@@ -70,7 +60,7 @@ def crawl(
         settings,
         max_decks=max_decks,
         minutes=minutes,
-        progress=show,
+        progress=err.print,
     )
     (out if result.ok else err).print(f"{source}: {result.message}", soft_wrap=True)
     if result.new or result.changed:

@@ -33,7 +33,7 @@ def refresh(
         from decklore.flows.refresh import refresh as refresh_flow
         from decklore.flows.server import prefect_server
 
-        with prefect_server():
+        with prefect_server(folder):
             refresh_flow(data, max_decks, minutes)
 
 

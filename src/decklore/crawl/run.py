@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from importlib import import_module
-from typing import Literal, NamedTuple, cast
+from typing import Literal, cast
 
 import httpx
 from msgspec import Struct
@@ -35,11 +35,7 @@ from decklore.words import counted
 Outcome = Literal["done", "budget", "off", "offline", "refused", "failed", "stopped"]
 
 
-class CrawlStatus(NamedTuple):
-    source: str
-    decks: int
-    requests: int
-    doing: str
+_FIRST_PAUSE, _LONGEST_PAUSE, _PAUSE_GROWTH = 2.0, 60.0, 1.25
 
 
 class Result(Struct, frozen=True):
@@ -67,7 +63,7 @@ def crawl_source(
     max_decks: int | None = None,
     minutes: float | None = None,
     stop: threading.Event | None = None,
-    progress: Callable[[CrawlStatus], None] | None = None,
+    progress: Callable[[str], None] = lambda _: None,
 ) -> Result:
     """Fetch one source into the raw store. Its failure is a result, not an exception.
 
@@ -81,10 +77,15 @@ def crawl_source(
     max_decks = max_decks or chosen.max_decks
     # Whoever asks for a number of decks wants them, however long that takes.
     minutes = minutes or chosen.minutes or (math.inf if max_decks else source.minutes)
+    pause, due = _FIRST_PAUSE, time.monotonic() + _FIRST_PAUSE
 
     def report(doing: str) -> None:
-        if progress:
-            progress(CrawlStatus(name, harvest.taken, client.requests, doing))
+        """Often at first, then once a minute."""
+        nonlocal pause, due
+        if time.monotonic() >= due:
+            progress(f"{name}: {doing}" + (f", {harvest.taken:,} so far" if harvest.taken else ""))
+            pause = min(pause * _PAUSE_GROWTH, _LONGEST_PAUSE)
+            due = time.monotonic() + pause
 
     try:
         if not is_loopback(address):

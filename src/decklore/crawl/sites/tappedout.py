@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
 
+from dateutil.parser import parse
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from decklore.crawl.adapter import Page, Reply, Request, add_up, card_line, neighbours
@@ -19,7 +21,6 @@ LISTINGS: tuple[str, ...] = ("format=edh",)
 _PAGE_DECKS = 20
 _LAST_PAGE = 10
 _PRICES = (0, 50, 100, 150, 200, 300, 400, 600, 1_000, 2_000, 1_000_000)
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # The fewest and the most seconds that each unit can stand for.
 _UNITS = {
     "second": (1, 1),
@@ -151,10 +152,11 @@ def _under_heading(page: LexborHTMLParser, title: str) -> list[str]:
 def _updated(page: LexborHTMLParser) -> date | None:
     description = page.css_first('meta[name="Description" i]')
     content = (description.attrs.get("content") if description else None) or ""
-    found = re.match(r"updated (\w{3})\w*\.? (\d\d?), (\d{4})", content.lower())
-    if not found or found[1] not in _MONTHS:
-        return None
-    return date(int(found[3]), _MONTHS.index(found[1]) + 1, int(found[2]))
+    words = content.lower().partition(" by ")[0].split()
+    if words[:1] == ["updated"]:
+        with suppress(ValueError, OverflowError):
+            return parse(" ".join(words[1:4])).date()
+    return None
 
 
 def _slug(name: str) -> str:
