@@ -8,12 +8,12 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
 
-from dateutil.parser import parse
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from decklore.crawl.adapter import Page, Reply, Request, add_up, card_line, neighbours
 from decklore.crawl.problems import GoneError, TransientError, UnparsableError
 from decklore.crawl.state import Lead, now
+from decklore.dates import span
 from decklore.decks.record import RawDeck
 
 LISTINGS: tuple[str, ...] = ("format=edh",)
@@ -154,8 +154,8 @@ def _updated(page: LexborHTMLParser) -> date | None:
     content = (description.attrs.get("content") if description else None) or ""
     words = content.lower().partition(" by ")[0].split()
     if words[:1] == ["updated"]:
-        with suppress(ValueError, OverflowError):
-            return parse(" ".join(words[1:4])).date()
+        with suppress(ValueError):
+            return span(" ".join(words[1:4]))[0]
     return None
 
 
