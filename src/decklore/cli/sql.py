@@ -12,6 +12,7 @@ from rich.console import Console
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import err, make_table, out
 from decklore.corpus import sql as answers
+from decklore.corpus.corpus import Corpus
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
 from decklore.words import counted
@@ -56,7 +57,7 @@ def sql(
         raise InputError("choose one of --json, --csv and --output.")
     if output:
         answers.check_destination(output, folder)
-    with answers.running(folder, answers.read_query(query)) as result:
+    with Corpus(data) as corpus, corpus.sealed(answers.read_query(query)) as result:
         if output:
             answers.save(result if max_rows is None else result.limit(max_rows), output)
             err.print(f"Wrote {output}.")

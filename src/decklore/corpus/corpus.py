@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -86,6 +87,12 @@ class Corpus:
     def default_format(self) -> str:
         """`commander`, or the format with most decks if that has few."""
         return formats.default_format(self._database)
+
+    def sealed(self, query: str) -> AbstractContextManager[duckdb.DuckDBPyRelation]:
+        """Internal: a result to stream. From here on, no query can touch a file."""
+        from decklore.corpus.sql import running
+
+        return running(self._database.connection, query)
 
     def sql(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
         """Run SQL on the published tables, with `?` or `$name` standing for parameters."""

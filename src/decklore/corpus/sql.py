@@ -14,7 +14,6 @@ from duckdb import DuckDBPyRelation as Relation
 
 from decklore.errors import DeckloreError, InputError
 from decklore.files import STANDARD_INPUT, decode, read_bytes, replacing
-from decklore.store.database import Database
 from decklore.store.folder import DataFolder
 
 if TYPE_CHECKING:
@@ -62,18 +61,17 @@ def read_query(argument: str) -> str:
 
 
 @contextmanager
-def running(folder: DataFolder, query: str) -> Iterator[Relation]:
+def running(connection: duckdb.DuckDBPyConnection, query: str) -> Iterator[Relation]:
     """Yield the result of the last statement, whose rows are worked out as they are read."""
-    with Database(folder) as database:
-        database.connection.execute(_SEAL)
-        try:
-            result = database.connection.sql(_without_ending(query))
-            if result is None:
-                raise InputError("that gives no result. End with a query, such as `show tables`.")
-            # Projecting makes repeated column names unique: a, a_1.
-            yield result.project("*")
-        except duckdb.Error as error:
-            raise _explained(error) from error
+    connection.execute(_SEAL)
+    try:
+        result = connection.sql(_without_ending(query))
+        if result is None:
+            raise InputError("that gives no result. End with a query, such as `show tables`.")
+        # Projecting makes repeated column names unique: a, a_1.
+        yield result.project("*")
+    except duckdb.Error as error:
+        raise _explained(error) from error
 
 
 def _without_ending(query: str) -> str:
