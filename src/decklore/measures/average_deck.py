@@ -7,6 +7,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from decklore.colours import COLOURS, MASKS
+from decklore.measures.counting import shrunk_share
+from decklore.measures.inclusion import SETTINGS as INCLUSION
 from decklore.measures.matrix import Floats, Ints, identity_masks
 
 TYPES = (
@@ -52,21 +54,26 @@ def average_decks(decks: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame
     """
     facts, masks = _SlotFacts.of(cards), identity_masks(cards["identity"])
     is_legal = cards["is_legal"].to_numpy()
-    basics = cards.filter("is_basic").sort("chance", descending=True, maintain_order=True)
-    ranked = played.sort("chance", "card_id", descending=[True, False]).partition_by(
-        "commander", as_dict=True
-    )
+    is_basic, usual = cards["is_basic"].to_numpy(), cards["chance"].to_numpy()
+    by_commander = played.partition_by("commander", as_dict=True)
     rows = []
     for commander, identity, lands, weight in _commanders(decks).iter_rows():
-        ids, chosen, leads = (
-            ranked[commander,][c].to_numpy() for c in ("card_id", "weight", "leads")
+        own = by_commander[commander,]
+        leaders, others = own["card_id"].filter(own["leads"]), own["card_id"].to_numpy()
+        rows += [(commander, card, 1, "Commander") for card in leaders]
+        # A basic land that none of the decks plays has its chance too.
+        chosen, chances = (
+            np.zeros(cards.height),
+            shrunk_share(0, weight, usual, INCLUSION.prior_decks),
         )
-        rows += [(commander, card, 1, "Commander") for card in sorted(ids[leads].tolist())]
-        unplayed = np.setdiff1d(basics["card_id"], ids, assume_unique=True)
-        ids, chosen = np.r_[ids[~leads], unplayed], np.r_[chosen[~leads], np.zeros(len(unplayed))]
+        chosen[others], chances[others] = own["weight"], own["chance"]
+        chosen[leaders] = 0
+        ids = np.flatnonzero((chosen > 0) | is_basic)
+        ids = ids[np.argsort(-chances[ids], kind="stable")]
+        chosen = chosen[ids]
         type_means = np.bincount(facts.types[ids], chosen, len(TYPES)) / weight
         fits = is_legal[ids] & (masks[ids] & ~np.uint8(MASKS[identity]) == 0)
-        size = _DECK_SIZE - leads.sum()
+        size = _DECK_SIZE - len(leaders)
         deck = _average_deck(ids[fits], chosen[fits], type_means, size, lands, facts)
         rows += [(commander, card, n, TYPES[facts.types[card]]) for card, n in deck.items()]
     return pl.DataFrame(rows, ["commander", "card_id", "quantity", "type"], orient="row")

@@ -49,8 +49,9 @@ def weighted_counts(decks: DeckMatrix) -> Floats:
     return counts
 
 
-def shrunk_share(played: Floats, eligible: Floats, prior: Floats | float, decks: float) -> Floats:
+def shrunk_share(
+    played: Floats | float, eligible: Floats | float, prior: Floats | float, decks: float
+) -> Floats:
     """`played / eligible`, as if so many more `decks` had been seen, at the share `prior`."""
     # A Rulebreaker's deck can play a card for which it is not eligible.
-    total: Floats = np.maximum(eligible, played) + decks
-    return (played + decks * prior) / total
+    return np.asarray((played + decks * prior) / (np.maximum(eligible, played) + decks))
