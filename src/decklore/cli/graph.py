@@ -9,9 +9,8 @@ from decklore.cli.conditions import Since, Until
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
 from decklore.cli.wording import say
-from decklore.colours import IDENTITY_NAMES, parse_identity
-from decklore.corpus.window import Window
-from decklore.store.database import Database
+from decklore.colours import IDENTITY_NAMES
+from decklore.corpus.corpus import Corpus
 from decklore.store.folder import DataFolder
 from decklore.words import FORMAT_NAMES, counted
 
@@ -46,23 +45,21 @@ def graph(
     communities
         Draw only this many, the largest. The GraphML has them all.
     """
-    from decklore.corpus.overview import Pages, listed_pairs
-    from decklore.corpus.selected import Selection
+    from decklore.corpus.overview import listed_pairs
     from decklore.site.export import write_graph
 
-    identity, window, folder = parse_identity(identity), Window.of(since, until), DataFolder(data)
-    with Database(folder) as database:
-        chosen = database.choose_format(format)
-        selection = Selection(database, chosen, identity, window)
+    with Corpus(data) as corpus:
+        selection = corpus.select(format=format, identity=identity, since=since, until=until)
+        chosen, identity, window = selection.format, selection.identity, selection.window
         facts: dict[str, Any] = {
             "title": f"{IDENTITY_NAMES[identity]} in {FORMAT_NAMES[chosen]} {window}".strip(),
             "decks": selection.decks().height,
             "caution": selection.caution(),
-            "is_invented": Pages(database).is_invented,
+            "is_invented": corpus.pages.is_invented,
         }
         files = write_graph(
             selection.graph(),
-            output or folder.root / "graphs",
+            output or DataFolder(data).root / "graphs",
             name="-".join([chosen, identity, *str(window).split()]),
             most_communities=communities,
             **facts,

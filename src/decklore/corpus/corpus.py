@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
     from decklore.advice.candidates import Candidates
     from decklore.corpus.overview import Pages
-    from decklore.corpus.selected import Selection
+    from decklore.corpus.selection import Selection
     from decklore.measures.graph import Graph
     from decklore.measures.recommend import Recommender
 
@@ -151,7 +151,7 @@ class Corpus:
     def select(
         self, *, format: str | None = None, identity: str, since: Day = None, until: Day = None
     ) -> "Selection":
-        from decklore.corpus.selected import Selection
+        from decklore.corpus.selection import Selection
 
         window = Window.of(since, until)
         return Selection(self._database, self._format(format), parse_identity(identity), window)

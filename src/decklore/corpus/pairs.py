@@ -4,9 +4,8 @@ import polars as pl
 
 from decklore.cards.card import Card
 from decklore.colours import IDENTITIES
-from decklore.corpus.selected import Selection
+from decklore.corpus.selection import Selection
 from decklore.corpus.window import Day, Window
-from decklore.measures.graph import Graph
 from decklore.store.database import Database
 
 _PAIR_COLUMNS = ("card_a", "card_b", "strength", "influence", "lift", "together", "identity")
@@ -57,9 +56,3 @@ def strongest_pairs(
         .select(_PAIR_COLUMNS)
         .head(limit)
     )
-
-
-def graph(
-    database: Database, format: str, identity: str, since: Day = None, until: Day = None
-) -> Graph:
-    return Selection(database, format, identity, Window.of(since, until)).graph()
