@@ -5,6 +5,8 @@ create table cards (
     identity varchar not null,
     mana_value double not null,
     mana_cost varchar not null,
+    back_cost varchar not null,
+    turn integer,
     type_line varchar not null,
     rules_text varchar not null,
     released date,
@@ -23,7 +25,9 @@ create table cards (
     is_game_changer boolean not null,
     is_land boolean not null,
     is_basic boolean not null,
-    oracle_id varchar
+    oracle_id varchar,
+    price_usd double,
+    price_eur double
 );
 
 comment on table cards is 'One row per card.';
@@ -32,6 +36,10 @@ comment on column cards.name is 'Full name as MTGJSON has it, faces joined by //
 comment on column cards.identity is 'Colour identity in WUBRG order; C for none.';
 comment on column cards.mana_value is 'Mana value.';
 comment on column cards.mana_cost is 'Mana cost of the front, or of both halves of a split card.';
+comment on column cards.back_cost is
+    'Mana cost of an adventure or of a modal card''s back; else empty.';
+comment on column cards.turn is
+    'Mana value of its cheapest face castable from hand, or else of its suspend cost, and at least 1. Null for a land.';
 comment on column cards.type_line is 'Type line of each face, joined by //.';
 comment on column cards.rules_text is
     'Rules text of each face, with a line holding // between them.';
@@ -44,7 +52,8 @@ comment on column cards.keywords is 'Keyword abilities and actions.';
 comment on column cards.power is 'Power of the front, as printed.';
 comment on column cards.toughness is 'Toughness of the front, as printed.';
 comment on column cards.produces is 'Mana that it makes or, as a land, fetches: letters of WUBRGC.';
-comment on column cards.roles is 'Any of land, ramp, draw, removal and wipe, read from its text.';
+comment on column cards.roles is
+    'Any of land, ramp, draw, removal and wipe: by Scryfall''s tags, or by its text if it has none.';
 comment on column cards.commander_legality is 'legal, banned or not_legal.';
 comment on column cards.duel_legality is
     'The same for Duel Commander, or restricted: banned only as commander.';
@@ -53,3 +62,6 @@ comment on column cards.is_game_changer is 'Whether it is on the Game Changers l
 comment on column cards.is_land is 'Whether the front is a land.';
 comment on column cards.is_basic is 'Whether it is a basic land.';
 comment on column cards.oracle_id is 'Scryfall''s Oracle id.';
+comment on column cards.price_usd is
+    'Retail price in dollars of its cheapest paper printing that is legal to play; null if unknown.';
+comment on column cards.price_eur is 'The same in euros.';

@@ -5,6 +5,13 @@ from datetime import date
 
 from msgspec import Struct
 
+from decklore.colours import COLOURS
+
+NUMBER_WORDS = {
+    "a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7,
+    "eight": 8, "nine": 9, "ten": 10,
+}  # fmt: skip
+
 _REMINDER = re.compile(r" ?\([^()]*\)")
 
 
@@ -40,6 +47,12 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
     can_lead: bool
     is_game_changer: bool
     oracle_id: str | None
+    back_cost: str = ""
+    """The mana cost of an adventure or of a modal card's back, which can be cast from hand."""
+    roles: tuple[str, ...] = ()
+    """As users see them. They may come from tags, so models read `card_roles` instead."""
+    price_usd: float | None = None
+    price_eur: float | None = None
 
     def __hash__(self) -> int:
         return self.card_id
@@ -51,6 +64,16 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
     @property
     def is_basic(self) -> bool:
         return "Basic" in self.supertypes
+
+    @property
+    def is_permanent(self) -> bool:
+        return "Instant" not in self.types and "Sorcery" not in self.types
+
+    @property
+    def colours(self) -> str:
+        """Those of its mana cost, as letters of `WUBRG`."""
+        devoid = "Devoid" in self.keywords
+        return "".join(colour for colour in COLOURS if colour in self.mana_cost and not devoid)
 
     @property
     def front_name(self) -> str:

@@ -6,24 +6,26 @@ import polars as pl
 import pyarrow as pa
 
 from decklore.cards.card import Card
+from decklore.cards.costs import spell_turn
 
+_LISTS = ("supertypes", "types", "subtypes", "keywords", "roles")
 _TYPES = {
-    "card_id": pa.int32(),
-    "mana_value": pa.float64(),
+    **dict.fromkeys(("card_id", "turn"), pa.int32()),
+    **dict.fromkeys(("mana_value", "price_usd", "price_eur"), pa.float64()),
     "released": pa.date32(),
-    **dict.fromkeys(("supertypes", "types", "subtypes", "keywords"), pa.list_(pa.string())),
+    **dict.fromkeys(_LISTS, pa.list_(pa.string())),
     **dict.fromkeys(("can_lead", "is_game_changer", "is_land", "is_basic"), pa.bool_()),
 }
 
 
 def card_frame(cards: Sequence[Card]) -> pl.DataFrame:
     """Row i is `card_id` i."""
+    names = (*Card.__struct_fields__, "is_land", "is_basic")
+    columns = {name: [getattr(card, name) for card in cards] for name in names}
+    columns["turn"] = list(map(spell_turn, cards))
     # Arrow makes columns of lists many times faster than polars does.
-    columns = {
-        name: pa.array([getattr(card, name) for card in cards], _TYPES.get(name, pa.string()))
-        for name in (*Card.__struct_fields__, "is_land", "is_basic")
-    }
-    return pl.DataFrame(pa.table(columns))
+    arrays = {name: pa.array(columns[name], _TYPES.get(name, pa.string())) for name in columns}
+    return pl.DataFrame(pa.table(arrays))
 
 
 def with_names(frame: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """MTGJSON's AtomicCards and SetList files, read into cards."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -18,12 +18,22 @@ MAX_FILE_BYTES = 1 << 30
 
 # These sets gain cards for years but carry their opening date, as most promo sets do.
 _GROWING_SETS = frozenset({"PLST", "SLD", "SLX", "SPG"})
+_CAST_EITHER_WAY = ("adventure", "modal_dfc")
+
+Prices = tuple[float | None, float | None]
+"""In dollars and in euros."""
+_UNPRICED = None, None
 
 _Data = TypeVar("_Data")
 
 
 class _File(Struct, Generic[_Data]):
     data: _Data
+
+
+class Translation(Struct, rename="camel", gc=False):
+    name: str | None = None
+    face_name: str | None = None
 
 
 class Face(Struct, rename="camel", gc=False):
@@ -49,6 +59,10 @@ class Face(Struct, rename="camel", gc=False):
     identifiers: dict[str, str | None] = {}
     first_printing: str | None = None
     printings: list[str] = []
+    original_release_date: date | None = None
+    """The earliest of a printing that came out on another day than its set."""
+    produced_mana: tuple[str, ...] | None = None
+    foreign_data: tuple[Translation, ...] = ()
 
 
 class CardSet(Struct, rename="camel"):
@@ -77,13 +91,25 @@ def _read(path: Path, shape: type[_File[_Data]], kind: str) -> _Data:
     return data
 
 
-def make_cards(atomic: Mapping[str, list[Face]], sets: Sequence[CardSet]) -> list[Card]:
-    """Every card in name order, which gives its `card_id`."""
+def make_cards(
+    atomic: Mapping[str, list[Face]],
+    sets: Sequence[CardSet],
+    prices: Mapping[str, Prices] = {},
+    tags: Mapping[str, Collection[str]] = {},
+) -> list[Card]:
+    """Every card in name order, which gives its `card_id`.
+
+    `prices` are by full name. `tags` are by Oracle id: the slugs and aliases of Scryfall's tags.
+    """
+    # Roles need polars, which a command that finds its catalog in the cache should not import.
+    from decklore.cards.roles import with_roles
+
     sets_by_code = {card_set.code: card_set for card_set in sets}
-    return [
-        _card(card_id, name, faces, _released(faces[0], sets_by_code))
+    cards = [
+        _card(card_id, name, faces, _released(faces[0], sets_by_code), prices.get(name, _UNPRICED))
         for card_id, (name, faces) in enumerate(_distinct_cards(atomic))
     ]
+    return with_roles(cards, tags)
 
 
 def _distinct_cards(atomic: Mapping[str, list[Face]]) -> Iterator[tuple[str, list[Face]]]:
@@ -106,10 +132,12 @@ def _released(front: Face, sets: Mapping[str, CardSet]) -> date | None:
         for code in codes
         if (card_set := sets.get(code or "")) and card_set.release_date
     ]
+    if front.original_release_date:
+        dated.append((False, front.original_release_date))
     return min(dated)[1] if dated else None
 
 
-def _card(card_id: int, name: str, faces: list[Face], released: date | None) -> Card:
+def _card(card_id: int, name: str, faces: list[Face], released: date | None, price: Prices) -> Card:
     front = faces[0]
     # A meld result is marked legal, yet it is only ever the back of two other cards.
     legalities = front.legalities if front.side == "a" else {}
@@ -141,4 +169,7 @@ def _card(card_id: int, name: str, faces: list[Face], released: date | None) -> 
         can_lead=front.side == "a" and front.leadership_skills.get("commander", False),
         is_game_changer=front.is_game_changer,
         oracle_id=front.identifiers.get("scryfallOracleId"),
+        back_cost=faces[-1].mana_cost if front.layout in _CAST_EITHER_WAY and faces[1:] else "",
+        price_usd=price[0],
+        price_eur=price[1],
     )

@@ -1,7 +1,12 @@
 """The jobs that deck builders count: lands, ramp, card draw, spot removal and board wipes."""
 
-import polars as pl
+from collections.abc import Collection, Mapping, Sequence
 
+import polars as pl
+from msgspec.structs import replace
+
+from decklore.cards.card import Card
+from decklore.cards.frame import card_frame
 from decklore.cards.rules_text import ascii_pattern, plain_text
 
 # Words within one sentence.
@@ -70,6 +75,29 @@ _DECOYS = (
     rf"its controller (may search|creates) {_GAP}",
 )
 _REPEATS = r"(whenever|at the beginning of|:)[^\n]*draw a card|draw a card for "
+
+# Any one of a role's tags gives it. Scryfall keeps a renamed tag's old names as aliases.
+_TAGS = {
+    "ramp": {"ramp"},
+    "draw": {"pure-draw", "impulsive-draw", "wheel"},
+    "removal": {"spot-removal"},
+    "wipe": {"sweeper"},
+}
+
+
+def with_roles(cards: Sequence[Card], tags: Mapping[str, Collection[str]]) -> list[Card]:
+    """The cards with the roles that users see: by their tags, or by their text if untagged."""
+    by_text = card_roles(card_frame(cards)).to_list()
+    return [
+        replace(card, roles=_seen_roles(card, read, tags.get(card.oracle_id or "", ())))
+        for card, read in zip(cards, by_text, strict=True)
+    ]
+
+
+def _seen_roles(card: Card, by_text: list[str], tags: Collection[str]) -> tuple[str, ...]:
+    if card.is_land or not tags:
+        return tuple(by_text)
+    return tuple(role for role, names in _TAGS.items() if not names.isdisjoint(tags))
 
 
 def card_roles(cards: pl.DataFrame) -> pl.Series:

@@ -49,10 +49,6 @@ def offenders(companion: Card, cards: Mapping[Card, int]) -> list[Card]:
     )
 
 
-def _is_permanent(card: Card) -> bool:
-    return not {"Instant", "Sorcery"}.intersection(card.types)
-
-
 def _repeats_a_symbol(card: Card) -> bool:
     symbols = Counter(re.findall(r"\{[^}]+\}", card.mana_cost))
     return any(count > 1 for count in symbols.values())
@@ -77,8 +73,8 @@ _CONDITIONS: dict[str, Callable[[Card], bool]] = {
     "Jegantha": lambda card: not _repeats_a_symbol(card),
     "Kaheera": _suits_kaheera,
     "Keruga": lambda card: card.is_land or card.mana_value >= 3,
-    "Lurrus": lambda card: not _is_permanent(card) or card.mana_value <= 2,
+    "Lurrus": lambda card: not card.is_permanent or card.mana_value <= 2,
     "Obosh": lambda card: card.is_land or card.mana_value % 2 == 1,
     "Yorion": lambda card: False,
-    "Zirda": lambda card: not _is_permanent(card) or _has_activated_ability(card),
+    "Zirda": lambda card: not card.is_permanent or _has_activated_ability(card),
 }

@@ -4,11 +4,13 @@ The build applies the same rules to arrays of decks, and is tested against this 
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
-from decklore.cards.card import Card
+from decklore.cards.card import NUMBER_WORDS, Card
 from decklore.colours import IDENTITIES, MASKS
 from decklore.decks.commanders import commander_mask, commander_problem, rulebreaker, spare_colours
 from decklore.decks.companions import is_barred, is_companion, offenders
@@ -18,7 +20,6 @@ DECK_SIZE = 100
 ANY_NUMBER = 10_000
 
 _UP_TO = re.compile(r"A deck can have (?:up to (\w+)|any number of) cards named")
-_NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 Reason = Literal["unknown_card", "commander", "size", "colour", "singleton", "banned"]
 
@@ -45,6 +46,11 @@ class Deck:
     def size(self) -> int:
         return sum(self.cards.values()) + self.unknown_copies
 
+    @cached_property
+    def library(self) -> Counter[Card]:
+        """The cards that are shuffled."""
+        return Counter(self.cards) - Counter(self.commanders)
+
     @property
     def with_companion(self) -> list[Card]:
         return [*self.cards, *filter(None, [self.companion])]
@@ -69,7 +75,7 @@ def copy_limit(card: Card) -> int:
         return ANY_NUMBER
     if not (allowance := _UP_TO.search(card.rules_text)):
         return 1
-    return _NUMBER_WORDS.index(allowance[1]) + 2 if allowance[1] in _NUMBER_WORDS else ANY_NUMBER
+    return NUMBER_WORDS.get(allowance[1], ANY_NUMBER)
 
 
 def stays_outside(card: Card) -> bool:

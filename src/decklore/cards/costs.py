@@ -1,0 +1,80 @@
+"""What a spell needs: the mana of its cheapest cost, and the turn on which it can be cast."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from decklore.cards.card import Card
+
+MANA = "WUBRGC"
+"""The six types of mana. A set of them is a mask, with a bit for each in this order."""
+ANY_MANA = (1 << len(MANA)) - 1
+SNOW = 1 << len(MANA)
+
+# Joke cards cost up to a million.
+_MOST_LANDS = 100
+_SYMBOL = re.compile(r"\{([^}]*)\}")
+_SUSPEND = re.compile(r"^Suspend \w+ ?— ?((?:\{[^}]*\})+)", re.MULTILINE)
+
+
+class Cost(NamedTuple):
+    mana_value: int
+    """With X as 0."""
+    symbols: tuple[int, ...]
+    """For each mana that must be paid, the mask of what can pay it."""
+    type_line: str
+    """Of the spell that it casts. Empty for a suspend cost, which casts nothing."""
+
+
+def mana_mask(letters: Iterable[str]) -> int:
+    return sum(1 << MANA.index(letter) for letter in set(letters))
+
+
+def mana_letters(mask: int) -> str:
+    return "".join(letter for bit, letter in enumerate(MANA) if mask >> bit & 1)
+
+
+def costs(card: Card) -> tuple[Cost, ...]:
+    """The cost of the cheapest face that can be cast from hand, or of each such face in a tie.
+
+    A card with no mana cost has its suspend cost, if any. A land has none.
+    """
+    if card.is_land:
+        return ()
+    found = list(_face_costs(card)) or [
+        Cost(*_parse(cost), "") for cost in _SUSPEND.findall(card.rules_text)
+    ]
+    cheapest = min((cost.mana_value for cost in found), default=0)
+    return tuple(cost for cost in found if cost.mana_value == cheapest)
+
+
+def spell_turn(card: Card) -> int | None:
+    """The first turn with enough lands to cast a card. None if it has no cost to pay."""
+    return next((max(1, cost.mana_value) for cost in costs(card)), None)
+
+
+def _face_costs(card: Card) -> Iterator[Cost]:
+    printed = [*card.mana_cost.split(" // "), card.back_cost]
+    faces = zip(printed, card.type_line.split(" // "), card.rules_text.split("\n//\n"))  # noqa: B905
+    for cost, type_line, text in faces:
+        if cost and not text.startswith("Aftermath"):
+            yield Cost(*_parse(cost), type_line)
+
+
+@cache
+def _parse(cost: str) -> tuple[int, tuple[int, ...]]:
+    mana_value, symbols = 0, []
+    for symbol in _SYMBOL.findall(cost):
+        options = symbol.split("/")
+        if options[0].isdecimal():
+            # {2/W} adds two to the mana value, so on its turn there are lands to pay the two.
+            mana_value += int(options[0])
+            symbols += [ANY_MANA] * min(int(options[0]), _MOST_LANDS)
+        elif symbol not in ("X", "Y", "Z"):
+            mana_value += 1
+            # Life pays for a Phyrexian symbol.
+            if "P" not in options:
+                payers = mana_mask(letter for letter in symbol if letter in MANA)
+                symbols.append(SNOW if symbol == "S" else payers or ANY_MANA)
+    return mana_value, tuple(sorted(symbols))

@@ -1,0 +1,130 @@
+"""Known combos, indexed by card, and which of them a deck holds or nearly holds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+import msgspec
+from msgspec import Raw, Struct
+
+from decklore.cards.card import Card
+from decklore.cards.catalog import Catalog
+from decklore.cards.search import card_filter
+from decklore.decks.prerequisites import is_ruled_out
+from decklore.decks.rules import Deck
+
+
+class Template(Struct, frozen=True, array_like=True, gc=False):
+    """A place in a combo that any card of some kind can fill."""
+
+    name: str | None
+    query: str | None
+    """The kind, in Scryfall's search syntax."""
+    quantity: int = 1
+
+
+class Combo(Struct, frozen=True, array_like=True, gc=False):
+    id: str
+    """Commander Spellbook's."""
+    cards: dict[int, int]
+    """The copies needed of each `card_id`."""
+    commanders: tuple[int, ...] = ()
+    """Those of the cards that must be in the command zone."""
+    templates: tuple[Template, ...] = ()
+    prerequisites: tuple[str, ...] = ()
+    results: tuple[str, ...] = ()
+    bracket: int | None = None
+    """The lowest that suits it, if Spellbook says."""
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def is_barred(self, bracket: int | None) -> bool:
+        return bracket is not None and (self.bracket or 1) > bracket
+
+
+_Entry = tuple[int, list[int]]
+_decode_entries = msgspec.msgpack.Decoder(list[_Entry]).decode
+_decode_combo = msgspec.msgpack.Decoder(Combo).decode
+
+
+class ComboIndex(Struct, frozen=True):
+    """Stays packed as MessagePack, so that it loads at once and a deck unpacks only its share."""
+
+    combos: list[Raw]
+    by_card: dict[int, Raw]
+    """By `card_id`: the position and cards of each combo in which it is one of the two rarest.
+
+    A deck that lacks at most one card of a combo has one of those two.
+    """
+
+    @classmethod
+    def of(cls, combos: Iterable[Combo]) -> "ComboIndex":
+        ordered = sorted(combos, key=lambda combo: (len(combo.cards), combo.id))
+        uses = Counter(card_id for combo in ordered for card_id in combo.cards)
+        entries: dict[int, list[_Entry]] = defaultdict(list)
+        for position, combo in enumerate(ordered):
+            card_ids = sorted(combo.cards, key=uses.__getitem__)
+            for card_id in card_ids[:2]:
+                entries[card_id].append((position, card_ids))
+        return cls(list(map(_pack, ordered)), {key: _pack(entries[key]) for key in sorted(entries)})
+
+    def __len__(self) -> int:
+        return len(self.combos)
+
+    def __iter__(self) -> Iterator[Combo]:
+        return map(_decode_combo, self.combos)
+
+    def among(self, card_ids: Collection[int]) -> list[Combo]:
+        """The combos that name no other cards than these, smallest first."""
+        return self._lacking(set(card_ids), 0)
+
+    def held(self, deck: Deck) -> list[Combo]:
+        """The combos that a deck has every card of and can run."""
+        named = self.among([card.card_id for card in deck.with_companion])
+        return [combo for combo in named if not obstacle(combo, deck)]
+
+    def one_away(self, deck: Deck, catalog: Catalog) -> list[tuple[Card, Combo]]:
+        """Each combo that one more card, of any colour or legality, would let a deck run."""
+        card_ids = {card.card_id for card in deck.with_companion}
+        found = []
+        for combo in self._lacking(card_ids, 1):
+            [missing] = combo.cards.keys() - card_ids
+            card = catalog.cards[missing]
+            if not obstacle(combo, replace(deck, cards={**deck.cards, card: 1})):
+                found.append((card, combo))
+        return found
+
+    def _lacking(self, card_ids: set[int], missing: int) -> list[Combo]:
+        positions = {
+            position
+            for card_id in card_ids & self.by_card.keys()
+            for position, needed in _decode_entries(self.by_card[card_id])
+            if len(needed) - len(card_ids.intersection(needed)) == missing
+        }
+        return [_decode_combo(self.combos[position]) for position in sorted(positions)]
+
+
+def _pack(value: object) -> Raw:
+    return Raw(msgspec.msgpack.encode(value))
+
+
+def obstacle(combo: Combo, deck: Deck) -> str | None:
+    """Why a deck that has a combo's cards cannot run it, or cannot be shown to. None if it can."""
+    pieces = [card for card in deck.with_companion if card.card_id in combo.cards]
+    for card in pieces:
+        if card.card_id in combo.commanders and card not in deck.commanders:
+            return f"{card.name} must be the commander."
+        if deck.cards.get(card, 1) < combo.cards[card.card_id]:
+            return f"It needs {combo.cards[card.card_id]} copies of {card.name}."
+    for template in combo.templates:
+        fits = card_filter(template.query) if template.query else None
+        if fits is None:
+            return f"It also needs {template.name or 'a card of some kind'}: check that yourself."
+        spare = (copies for card, copies in deck.cards.items() if card not in pieces and fits(card))
+        if sum(spare) < template.quantity:
+            return f"It also needs {template.name or template.query}, which the deck lacks."
+    for prerequisite in combo.prerequisites:
+        if is_ruled_out(prerequisite, deck, pieces):
+            return f"The list rules out a prerequisite: {prerequisite}"
+    return None

@@ -1,0 +1,94 @@
+"""The prerequisites of combos, given in words, that a decklist alone can rule out.
+
+Most are about the game ("You have a card in hand") and are left to the player.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
+from functools import cache
+
+from decklore.cards.card import NUMBER_WORDS, Card
+from decklore.cards.kinds import card_kind
+from decklore.decks.rules import DECK_SIZE, Deck
+
+_Test = Callable[[Deck, Collection[Card]], bool]
+
+# So few cards may have been drawn or fetched by then: players run Tainted Pact with a pair.
+_STRAYS = 2
+
+_NO_PAIRS = re.compile(
+    r"no two cards in (your )?library (share a|have the same) name"
+    r"|(cards in (your )?library (all )?have|library has only cards with) different names"
+    r"|no (cards with the same name|duplicate (cards|names)) in (your )?library"
+)
+_NONE_IN_LIBRARY = re.compile(
+    r"(?:you have|there are) no (?:other )?(?P<kind>[a-z -]+?) (?:left )?in (?:your )?library"
+    r"(?P<more> with (?:a )?mana value (?:of )?[0-9]+)?$"
+    r"|your library (?:has|contains) no (?:other )?(?P<same>[a-z -]+)$"
+)
+_ONLY_OF_ITS_COST = re.compile(r"is the only ([0-9]+)-cost card in your library$")
+_LEADS = re.compile(r"(.+?) (?:is|are) (?:one of )?your commanders?\b")
+_DOES_NOT_LEAD = re.compile(r"(.+?) (?:is not|isn't) your commander\b")
+_CONTROLS = re.compile(
+    rf"you control (?:at least )?(?P<count>{'|'.join(NUMBER_WORDS)}|another) (?:or more )?"
+    r"(?:other |additional )?(?P<kind>(?:basic |snow )*"
+    r"(?:land|plains|island|swamp|mountain|forest|gate|town|desert|cave)s?)"
+    r"(?P<distinct> (?:with|that have) different names)?$"
+)
+
+
+def is_ruled_out(prerequisite: str, deck: Deck, pieces: Collection[Card]) -> bool:
+    """`pieces` are the combo's own cards."""
+    return any(test(deck, pieces) for test in _tests(prerequisite))
+
+
+def is_testable(prerequisite: str) -> bool:
+    return bool(_tests(prerequisite))
+
+
+@cache
+def _tests(prerequisite: str) -> list[_Test]:
+    sentences = re.split(r"[.\n]", prerequisite.lower())
+    return [test for sentence in sentences if (test := _test(sentence.strip()))]
+
+
+def _test(sentence: str) -> _Test | None:
+    """A test that holds of the decks in which a sentence cannot come true."""
+    if _NO_PAIRS.search(sentence):
+        return lambda deck, _: deck.library.total() - len(deck.library) > _STRAYS
+    if found := _NONE_IN_LIBRARY.match(sentence):
+        unwanted = card_kind((found["kind"] or found["same"]) + (found["more"] or ""))
+        return lambda deck, pieces: _copies(deck, unwanted, pieces).total() > _STRAYS
+    if found := _ONLY_OF_ITS_COST.search(sentence):
+        return _test(f"you have no other nonland cards in library with mana value {found[1]}")
+    if found := _DOES_NOT_LEAD.match(sentence):
+        return lambda deck, _: _leads(found[1], deck)
+    if found := _LEADS.match(sentence):
+        return lambda deck, pieces: any(
+            _is_among(name, pieces) and not _leads(name, deck) for name in found[1].split(" and ")
+        )
+    if found := _CONTROLS.match(sentence):
+        wanted, needed = card_kind(found["kind"]), NUMBER_WORDS.get(found["count"], 1)
+        count = len if found["distinct"] else Counter.total
+        return lambda deck, _: _has_its_lands(deck) and count(_copies(deck, wanted, ())) < needed
+    return None
+
+
+def _copies(deck: Deck, wanted: Callable[[Card], bool], but: Collection[Card]) -> Counter[Card]:
+    library = deck.library.items()
+    return Counter({card: copies for card, copies in library if card not in but and wanted(card)})
+
+
+def _has_its_lands(deck: Deck) -> bool:
+    """A part of a deck may get its lands later."""
+    return deck.size >= DECK_SIZE
+
+
+def _leads(name: str, deck: Deck) -> bool:
+    return _is_among(name, deck.commanders)
+
+
+def _is_among(name: str, cards: Collection[Card]) -> bool:
+    """Prerequisites shorten names, as "Feldon" for "Feldon of the Third Path"."""
+    return any(card.name.lower().startswith(name) for card in cards)
