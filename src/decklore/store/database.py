@@ -23,7 +23,6 @@ from decklore.store.folder import DataFolder
 if TYPE_CHECKING:
     import polars as pl
 
-FEW_COMMANDER_DECKS = 500
 TABLES_VERSION = 2
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
@@ -141,15 +140,6 @@ class Database:
     def deck_counts(self) -> dict[str, int]:
         counts = dict(self.rows("select format, sum(decks) from partitions group by format"))
         return {format: counts[format] for format in FORMATS}
-
-    def choose_format(self, format: str | None) -> str:
-        """The format asked for; else `commander`, or the largest if that has few decks."""
-        if format is None:
-            enough = self.deck_counts["commander"] >= FEW_COMMANDER_DECKS
-            return "commander" if enough else max(FORMATS, key=self.deck_counts.__getitem__)
-        if format.lower() not in FORMATS:
-            raise InputError(f"{format!r} is not a format. Choose one of {', '.join(FORMATS)}.")
-        return format.lower()
 
 
 @dataclass(frozen=True)
