@@ -189,7 +189,7 @@ def test_a_damaged_batch_is_named_and_the_build_stays(folder, cli, damage):
 
 @pytest.mark.parametrize("step", ["build", "import", "status"])
 def test_a_store_from_a_newer_version_is_left_alone(folder, corpus_file, cli, step):
-    (folder.raw / "format.json").write_text('{"version": 2}')
+    (folder.raw / "format.json").write_text('{"version": 3}')
     before = {path: path.read_bytes() for path in folder.root.rglob("*") if path.is_file()}
     result = cli(step, *[corpus_file] * (step == "import"), "--data", folder.root)
     assert (result.status, "Upgrade decklore" in result.err) == (2, True)

@@ -33,6 +33,8 @@ def test_every_field_comes_back(folder):
         event="Open",
         event_size=64,
         standing=3,
+        last_standing=4,
+        event_id="7",
         wins=4,
         losses=1,
         draws=0,
@@ -40,7 +42,7 @@ def test_every_field_comes_back(folder):
     RawStore(folder).add([deck])
     [row] = stored_rows(folder)
     row["cards"] = dict(zip(row["cards"], row.pop("quantities"), strict=True))
-    del row["digest"]
+    del row["digest"], row["stored_on"]
     assert row == msgspec.structs.asdict(deck)
 
 
@@ -78,18 +80,6 @@ def test_compaction_keeps_exactly_the_current_decks(folder, monkeypatch, batch_d
     store.compact()
     assert stored_rows(folder) == before
     assert len(store.batches()) <= 8
-
-
-def test_the_last_two_card_lists_are_kept_and_the_older_stands_in(folder, tmp_path, caplog):
-    atomic, _ = write_card_files(tmp_path)
-    for spaces in range(3):
-        atomic.write_text(atomic.read_text() + " " * spaces)
-        assert add_snapshot(folder, "AtomicCards", atomic)
-    assert not add_snapshot(folder, "AtomicCards", atomic)
-    newest, _ = snapshots(folder, "AtomicCards")
-    newest.write_bytes(newest.read_bytes()[:100])
-    assert load_catalog(folder).find("Black Queen")
-    assert add_snapshot(folder, "AtomicCards", atomic)
 
 
 def test_a_truncated_card_list_is_not_stored(folder, tmp_path):

@@ -47,7 +47,7 @@ def test_version_1_builds_whole(folder):
 def test_version_1_knows_its_decks_and_its_place_in_each_crawl(folder):
     store, decks = RawStore(folder), []
     for batch in store.current_batches():
-        for row in batch.drop_columns("digest").to_pylist():
+        for row in batch.drop_columns(["digest", "stored_on"]).to_pylist():
             row["cards"] = dict(zip(row["cards"], row.pop("quantities"), strict=True))
             decks.append(RawDeck(**row))
     assert store.add(decks) == Added(unchanged=27)

@@ -1,5 +1,7 @@
 """Corpora: JSON Lines files with one deck a line."""
 
+import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +10,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from decklore.decks.record import FORMATS, Format, Quantity, RawDeck, Tally
+from decklore.decks.record import FORMATS, MAX_QUANTITY, Format, Quantity, RawDeck, Tally
+from decklore.decks.rules import DECK_SIZE
 from decklore.errors import InputError
 from decklore.files import read_lines
 from decklore.importing.dates import parse_day
@@ -35,8 +38,10 @@ class _Line(Struct, forbid_unknown_fields=True, gc=False):
     companion: str | None = None
     url: str | None = None
     event: str | None = None
+    event_id: _Label | int | None = None
     event_size: Tally | None = None
     standing: Tally | None = None
+    last_standing: Tally | None = None
     wins: Tally | None = None
     losses: Tally | None = None
     draws: Tally | None = None
@@ -44,6 +49,7 @@ class _Line(Struct, forbid_unknown_fields=True, gc=False):
 
 _decode_line = msgspec.json.Decoder(_Line, strict=False).decode
 _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
+_decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _BAD_LINE = (ValueError, msgspec.DecodeError, RecursionError)
 
 
@@ -85,7 +91,11 @@ def read_corpus(
 
 def _parse(text: str, ignored_fields: set[str]) -> _Line:
     with suppress(msgspec.DecodeError):
-        return _decode_line(text)
+        line = _decode_line(text)
+        # The quick decoder keeps only the last of a repeated key, so the keys must add up.
+        cards = len(line.cards) if isinstance(line.cards, dict) else 0
+        if text.count('":') == len(_decode_keys(text)) + cards:
+            return line
     fields = _fields(text)
     ignored = fields.keys() - _Line.__struct_fields__
     if len(ignored_fields) < 20:
@@ -96,23 +106,44 @@ def _parse(text: str, ignored_fields: set[str]) -> _Line:
 
 def _fields(text: str) -> dict[str, Any]:
     # Files joined end to end leave a byte order mark at the start of a line.
-    fields = _decode_object(text.strip().removeprefix("\ufeff").removesuffix(","))
-    return {key.strip().lower(): value for key, value in fields.items()}
+    text = text.strip().removeprefix("\ufeff").removesuffix(",")
+    # It is stricter than `json`, and says better what is wrong.
+    _decode_object(text)
+    return {
+        key.strip().lower(): value
+        for key, value in json.loads(text, object_pairs_hook=_adding_copies).items()
+    }
+
+
+def _adding_copies(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A card that is listed twice has the copies of both entries."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key not in found:
+            found[key] = value
+        elif key not in _Line.__struct_fields__ and f"{found[key]}{value}".isdecimal():
+            found[key] = int(found[key]) + int(value)
+        elif found[key] != value:
+            raise ValueError(f"the key {key[:40]!r} is repeated, with different values")
+    return found
 
 
 def _deck(line: _Line) -> RawDeck:
     format = _FORMATS.get(line.format.strip().lower())
     if format is None:
         raise ValueError(f"the format {line.format[:40]!r} is none of {', '.join(FORMATS)}")
-    cards = dict.fromkeys(line.cards) if isinstance(line.cards, list) else line.cards
+    source, source_id = " ".join(line.source.split()), str(line.id).strip()
+    if not source or not source_id:
+        raise ValueError("its source or id is blank")
+    cards = _listed(line.cards) if isinstance(line.cards, list) else line.cards
     if None in cards.values() and any(cards.values()):
         raise ValueError("some cards have a quantity and some have none")
     commanders = [line.commanders] if isinstance(line.commanders, str) else line.commanders
     if "" in cards or "" in commanders:
         raise ValueError("a card has an empty name")
     return RawDeck(
-        source=line.source,
-        source_id=str(line.id),
+        source=source,
+        source_id=source_id,
         format=format,
         commanders=commanders,
         cards=cards,
@@ -120,12 +151,22 @@ def _deck(line: _Line) -> RawDeck:
         updated=parse_day(line.date),
         url=line.url,
         event=line.event,
+        event_id=None if line.event_id is None else str(line.event_id),
         event_size=line.event_size,
         standing=line.standing,
+        last_standing=line.last_standing,
         wins=line.wins,
         losses=line.losses,
         draws=line.draws,
     )
+
+
+def _listed(names: list[str]) -> dict[str, int | None]:
+    """Names without quantities, unless there is one for every copy of a whole deck."""
+    copies = Counter(names)
+    if len(copies) < len(names) and DECK_SIZE - 2 <= len(names) <= MAX_QUANTITY:
+        return dict(copies)
+    return dict.fromkeys(copies)
 
 
 def _explain(error: Exception, text: str) -> str:

@@ -3,15 +3,20 @@
 import hashlib
 import os
 import re
+from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from decklore.cards.catalog import Catalog
+from decklore.decks.commanders import commander_label
 from decklore.decks.files.lines import read_line
 from decklore.decks.files.listing import FormatError, NotADeckError, raw_names
 from decklore.decks.files.reading import DeckFile, read_deck
 from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
 from decklore.files import read_start
+from decklore.store.copies import ARRIVAL, best_copies, without_withdrawn
+from decklore.store.imports import ImportWriter
 
 SOURCE = "files"
 
@@ -60,12 +65,51 @@ def remarks(file: DeckFile, catalog: Catalog) -> list[str]:
     return file.warnings(catalog) + ([] if file.deck.commanders else [leaderless])
 
 
-def as_raw_deck(file: DeckFile, source_id: str, format: Format) -> RawDeck:
-    try:
-        names = raw_names(file.rows)
-    except FormatError as error:
-        raise error.located(file.label) from error
-    return RawDeck(source=SOURCE, source_id=source_id, format=format, **names._asdict())
+class _Earlier(NamedTuple):
+    source_id: str
+    commander: str
+    format: Format
+
+
+class EarlierFiles:
+    """The decks that files gave before, which decide a new copy's id and format."""
+
+    def __init__(self, writer: ImportWriter, catalog: Catalog) -> None:
+        self._replace = writer.entry.replace
+        copies = without_withdrawn(writer.copies_before, writer.log).filter(source_key=SOURCE)
+        decks = writer.store.with_columns(best_copies(copies), "commanders", "format").sort(ARRIVAL)
+        self._by_file: dict[str, list[_Earlier]] = defaultdict(list)
+        for source_id, names, format in decks.select("source_id", "commanders", "format").rows():
+            leaders = [card for name in names for card in catalog.find_commanders(name)]
+            earlier = _Earlier(source_id, commander_label(leaders), format)
+            self._by_file[source_id.partition("/")[0]].append(earlier)
+
+    def as_raw_deck(
+        self, file: DeckFile, file_id: str, format: Format | None
+    ) -> tuple[RawDeck, list[str]]:
+        """The deck, and remarks on it. Under another commander, a file holds another deck."""
+        try:
+            names = raw_names(file.rows)
+        except FormatError as error:
+            raise error.located(file.label) from error
+        commander, earlier = commander_label(file.deck.commanders), self._by_file[file_id]
+        same = [one for one in earlier if one.commander == commander]
+        same = same or [
+            one for one in earlier if self._replace or not commander or not one.commander
+        ]
+        source_id, remarks = file_id, []
+        if same:
+            source_id, format = same[-1].source_id, format or same[-1].format
+        elif earlier:
+            source_id = f"{file_id}/{commander}"
+            remarks = [
+                f"It held a deck of {earlier[-1].commander} before. Both are kept; to keep only "
+                "the new one, run `decklore undo` and import it with --replace."
+            ]
+        deck = RawDeck(
+            source=SOURCE, source_id=source_id, format=format or "commander", **names._asdict()
+        )
+        return deck, remarks
 
 
 def id_of_path(path: Path) -> str:

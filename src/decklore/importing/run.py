@@ -1,189 +1,270 @@
-"""One import: sort the files by kind, then store cards before the decks that need them."""
+"""One import: card lists and aliases first, then the decks that need them."""
 
-import os
+import hashlib
 import shutil
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from decklore.cards import mtgjson
 from decklore.cards.aliases import printing_aliases, read_aliases
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.listing import NotADeckError
 from decklore.decks.files.precons import parse_precon
 from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
-from decklore.files import STANDARD_INPUT, label_of, open_file, read_bytes
+from decklore.files import STANDARD_INPUT, read_bytes
 from decklore.importing import deck_files
 from decklore.importing.archives import read_event
 from decklore.importing.corpora import read_corpus
-from decklore.importing.kinds import Kind, kind_of
+from decklore.importing.finding import FoundFiles
+from decklore.importing.kinds import Kind
 from decklore.importing.summary import Summary
-from decklore.store.cards import SnapshotKind, add_aliases, add_snapshot, snapshots
+from decklore.store.cards import (
+    alias_files,
+    imported_lists,
+    keep_aliases,
+    keep_list,
+    stored_aliases,
+)
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
+from decklore.store.imports import ImportWriter
+from decklore.store.log import Input, ListKind
 from decklore.store.raw import RawStore
 
-_CARD_FILES: dict[SnapshotKind, str] = {"AtomicCards": "card list", "SetList": "set list"}
+_LIST_NAMES: dict[ListKind, str] = {"AtomicCards": "card list", "SetList": "set list"}
 
 
 def import_paths(
-    folder: DataFolder, paths: Sequence[Path], format: Format = "commander"
+    folder: DataFolder,
+    paths: Sequence[Path],
+    format: Format | None = None,
+    *,
+    replace: bool = False,
+    dry_run: bool = False,
 ) -> Summary:
     """Store what these files and folders hold. `format` is that of the deck files among them."""
     for path in paths:
         if path != STANDARD_INPUT and not path.exists():
             raise InputError(f"{path}: no such file or folder. Nothing was imported.")
+    folder.refuse_database_file()
     folder.refuse_demo()
-    with folder.writing(), TemporaryDirectory() as scratch:
-        return _Import(folder, format, Path(scratch)).run(paths)
+    folder.check_version()
+    with TemporaryDirectory() as scratch:
+        target = _rehearsal_copy(folder, Path(scratch, "data")) if dry_run else folder
+        with target.writing():
+            summary = Summary()
+            files = FoundFiles(paths, folder, Path(scratch), summary)
+            _Import(RawStore(target), files, summary, format, replace).run()
+        summary.rename(str(target.root), str(folder.root))
+    return summary
+
+
+def _rehearsal_copy(folder: DataFolder, root: Path) -> DataFolder:
+    """A dry run is a real import into a copy, so that it cannot say anything else."""
+    root.mkdir()
+    if folder.raw.is_dir():
+        shutil.copytree(folder.raw, DataFolder(root).raw)
+    if (own_aliases := alias_files(folder)[1]).exists():
+        shutil.copy(own_aliases, root)
+    return DataFolder(root)
 
 
 class _Import:
-    def __init__(self, folder: DataFolder, format: Format, scratch: Path) -> None:
-        self.folder = folder
+    def __init__(
+        self,
+        store: RawStore,
+        files: FoundFiles,
+        summary: Summary,
+        format: Format | None,
+        replace: bool,
+    ) -> None:
+        self.store, self.folder, self.files, self.summary = store, store.folder, files, summary
         self.format = format
-        self.scratch = scratch
-        self.store = RawStore(folder)
-        self.summary = Summary()
-        self.files: dict[Kind, list[Path]] = defaultdict(list)
-        self.piped: dict[Path, str] = {}
+        self.writer = ImportWriter(store, replace)
+        self.parts: list[tuple[str, int, int]] = []
+        """What each run of decks is called, where it starts and how long it is."""
 
-    def run(self, paths: Sequence[Path]) -> Summary:
-        self._sort(paths)
+    def run(self) -> None:
+        self.summary.other_formats += len(self.files.by_kind["other event"])
         self._add_card_lists()
         self._add_aliases()
-        for path in self.files["corpus"]:
+        for path in self.files.by_kind["corpus"]:
             self._add_corpus(path)
-        self._store("MTGJSON deck files", self._precons())
-        self._store("Tournament events", self._events())
-        self._store("Deck files", self._deck_files())
-        self.store.compact()
-        for copy, label in self.piped.items():
+        self._add_files("MTGJSON deck files", "precon", self._precon)
+        self._add_files("Tournament events", "event", self._event)
+        self._add_files("Deck files", "deck file", self._deck_file)
+        outcomes = self.writer.finish()
+        for what, start, count in self.parts:
+            self.summary.add_decks(what, outcomes.slice(start, count))
+        self.summary.number = self.writer.entry.number if self.writer.is_logged else None
+        self._tend_batches()
+        for copy, label in self.files.piped.items():
             self.summary.rename(str(copy), label)
-        return self.summary
 
-    def _sort(self, paths: Sequence[Path]) -> None:
-        found: list[Path] = []
-        for path in paths:
-            if path != STANDARD_INPUT and path.is_dir():
-                found += self._walk(path)
-            else:
-                self.summary.named.add(file := self._on_disk(path))
-                found.append(file)
-        for path in {os.path.abspath(path): path for path in found}.values():  # noqa: PTH100
-            with self.summary.reading(path):
-                kind = kind_of(path)
-                if kind == "other MTGJSON":
-                    raise NotADeckError(f"{path}: no cards, sets, printings or deck in this JSON.")
-                self.files[kind].append(path)
-        self.summary.other_formats += len(self.files["other event"])
-
-    def _walk(self, top: Path) -> Iterator[Path]:
-        """Files in name order, but for hidden ones, such as git's, the store's and a demo's."""
-        data = self.folder
-        own = {path.resolve() for path in (data.raw, data.cache, data.report, data.parquet)}
-
-        def report(error: OSError) -> None:
-            self.summary.add_problem(f"{error.filename}: {error.strerror}.")
-
-        for parent, folders, names in os.walk(top, onerror=report):
-            if DataFolder(Path(parent)).is_demo:
-                # Its invented card list would take the place of the real one.
-                folders.clear()
-                continue
-            folders[:] = sorted(
-                name
-                for name in folders
-                if not name.startswith((".", "__")) and Path(parent, name).resolve() not in own
-            )
-            files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-            yield from filter(Path.is_file, files)
-
-    def _on_disk(self, path: Path) -> Path:
-        """A pipe can be read only once, so its content is kept in a file for the time being."""
-        if path != STANDARD_INPUT and path.is_file():
-            return path
-        copy = self.scratch / f"{len(self.piped)}.piped"
-        self.piped[copy] = label_of(path)
-        with open_file(path) as source, copy.open("wb") as target:
-            shutil.copyfileobj(source, target)
-        return copy
+    @cached_property
+    def _catalog(self) -> Catalog:
+        # An archive's README must not make its import ask for a card list.
+        return (
+            load_catalog(self.folder)
+            if imported_lists(self.folder, "AtomicCards")
+            else Catalog.of([])
+        )
 
     def _add_card_lists(self) -> None:
-        for kind, what in _CARD_FILES.items():
-            for path in self.files[kind]:
+        for kind, what in _LIST_NAMES.items():
+            earlier = imported_lists(self.folder, kind)
+            kept = {}
+            for path in self.files.by_kind[kind]:
                 with self.summary.reading(path):
-                    state = "stored" if add_snapshot(self.folder, kind, path) else "unchanged"
-                    self.summary.stored.append(f"{path}: {what}, {state}.")
+                    kept[path] = keep_list(self.folder, kind, path, self.files.name_of(path))
+                    self.writer.add_input(kept[path])
+            if not kept:
+                continue
+            best = imported_lists(self.folder, kind, self.writer.log)[0]
+            if not earlier or best.sha256 != earlier[0].sha256:
+                self.writer.enter_log()
+            in_use = (
+                imported_lists(self.folder, "AtomicCards")[0] if kind == "AtomicCards" else best
+            )
+            for path, one in kept.items():
+                state = "unchanged" if one.sha256 in {old.sha256 for old in earlier} else "stored"
+                if one.sha256 != in_use.sha256:
+                    state += f", but the list{_of(in_use.as_of)} stays in use"
+                elif earlier and earlier[0].sha256 != one.sha256:
+                    state += f". It replaces the list{_of(earlier[0].as_of)}"
+                self.summary.stored.append(f"{path}: {what}{_of(one.as_of)}, {state}.")
 
     def _add_aliases(self) -> None:
         found: dict[str, str] = {}
-        for path in self.files["printings"] + self.files["precon"]:
+        tables: dict[Path, dict[str, str]] = {}
+        printings = self.files.by_kind["printings"]
+        for path in printings + self.files.by_kind["precon"]:
             with self.summary.reading(path):
                 found |= printing_aliases(read_bytes(path, mtgjson.MAX_FILE_BYTES), str(path))
-        for path in self.files["aliases"]:
+        for path in self.files.by_kind["aliases"]:
             with self.summary.reading(path):
-                found |= read_aliases(path)
-        if found or self.files["printings"]:
-            fresh = add_aliases(self.folder, found)
-            self.summary.stored.append(f"Other names of cards: {len(found):,} ({fresh:,} new).")
+                if not (table := read_aliases(path)):
+                    raise InputError(f"{path}: this alias file has a header but no rows.")
+                tables[path] = table
+                found |= table
+        if not found and not printings:
+            return
+        earlier = stored_aliases(self.folder)
+        fresh = {alias: name for alias, name in found.items() if earlier.get(alias) != name}
+        if found:
+            name = self._name_of([*printings, *tables], "Aliases")
+            self.writer.add_input(keep_aliases(self.folder, found, name))
+        if fresh:
+            self.writer.enter_log()
+        self.summary.stored.append(f"Other names of cards: {len(found):,} ({len(fresh):,} new).")
+        self.summary.stored += [
+            f"  Replaced the alias {alias!r}: {earlier[alias]!r}, by {name!r}."
+            for alias, name in fresh.items()
+            if alias in earlier
+        ]
+        for path, table in tables.items():
+            for doubt in _doubts(table, self._catalog):
+                self.summary.add_note(f"{path}: {doubt}")
 
     def _add_corpus(self, path: Path) -> None:
         ignored: set[str] = set()
         before = self.summary.problem_count
         decks = read_corpus(path, self.summary.add_problem, ignored)
-        if not self._store(str(path), decks):
+        if not self._store(str(path), [path], self._noting_doubts(path, decks)):
             self.summary.unreadable.add(path)
             if self.summary.problem_count == before:
                 self.summary.add_problem(f"{path}: no decks in it.")
         if ignored:
             names = ", ".join(repr(name[:40]) for name in sorted(ignored))
-            self.summary.notes.append(f"{path}: fields that are not kept: {names}.")
+            self.summary.add_note(f"{path}: fields that are not kept: {names}.")
 
-    def _store(self, what: str, decks: Iterable[RawDeck]) -> int:
-        read = 0
+    def _add_files(self, what: str, kind: Kind, read: Callable[[Path], list[RawDeck]]) -> None:
+        with_decks: list[Path] = []
 
-        def counted() -> Iterator[RawDeck]:
-            nonlocal read
-            for read, deck in enumerate(decks, start=1):  # noqa: B007
-                yield deck
+        def decks() -> Iterator[RawDeck]:
+            for path in self.files.by_kind[kind]:
+                with self.summary.reading(path):
+                    if found := read(path):
+                        with_decks.append(path)
+                    yield from self._noting_doubts(path, found)
 
-        added = self.store.add(counted())
-        if read:
-            self.summary.add_decks(what, read, added)
-        return read
+        self._store(what, with_decks, decks())
 
-    def _precons(self) -> Iterator[RawDeck]:
-        for path in self.files["precon"]:
-            with self.summary.reading(path):
-                deck = parse_precon(read_bytes(path, mtgjson.MAX_FILE_BYTES), str(path))
-                if deck.commanders:
-                    yield deck
-                else:
-                    self.summary.other_formats += 1
+    def _noting_doubts(self, path: Path, decks: Iterable[RawDeck]) -> Iterator[RawDeck]:
+        yield from decks
 
-    def _events(self) -> Iterator[RawDeck]:
-        for path in self.files["event"]:
-            with self.summary.reading(path):
-                decks = read_event(path, self.summary.add_problem)
-                self.summary.other_formats += decks is None
-                yield from decks or ()
+    def _store(self, what: str, paths: list[Path], decks: Iterable[RawDeck]) -> int:
+        """`paths` need be complete only once the decks have been read."""
+        start = self.writer.deck_count
+        sources = self.writer.add_decks(decks)
+        if sources:
+            self.parts.append((what, start, sources.total()))
+            name = self._name_of(paths, what)
+            self.writer.add_input(
+                Input(kind="decks", name=name, sha256=_checksum(paths), decks=dict(sources))
+            )
+        return sources.total()
 
-    def _deck_files(self) -> Iterator[RawDeck]:
-        paths = self.files["deck file"]
-        # An archive's README must not make its import ask for a card list.
-        has_cards = paths and snapshots(self.folder, "AtomicCards")
-        catalog = load_catalog(self.folder) if has_cards else Catalog.of([])
-        for path in paths:
-            with self.summary.reading(path):
-                if path not in self.summary.named and not deck_files.may_be_deck(path, catalog):
-                    self.summary.unrelated.append(path)
-                    continue
-                file = deck_files.read_deck_file(path, catalog)
-                identify = deck_files.id_of_content if path in self.piped else deck_files.id_of_path
-                yield deck_files.as_raw_deck(file, identify(path), self.format)
-                self.summary.notes += [
-                    f"{path}: {text}" for text in deck_files.remarks(file, catalog)
-                ]
+    def _name_of(self, paths: list[Path], what: str) -> str:
+        return self.files.name_of(paths[0]) if len(paths) == 1 else what
+
+    def _precon(self, path: Path) -> list[RawDeck]:
+        deck = parse_precon(read_bytes(path, mtgjson.MAX_FILE_BYTES), str(path))
+        self.summary.other_formats += not deck.commanders
+        return [deck] if deck.commanders else []
+
+    def _event(self, path: Path) -> list[RawDeck]:
+        decks = read_event(path, self.summary.add_problem)
+        self.summary.other_formats += decks is None
+        return decks or []
+
+    @cached_property
+    def _earlier_files(self) -> deck_files.EarlierFiles:
+        return deck_files.EarlierFiles(self.writer, self._catalog)
+
+    def _deck_file(self, path: Path) -> list[RawDeck]:
+        if path not in self.summary.named and not deck_files.may_be_deck(path, self._catalog):
+            self.summary.unrelated.append(path)
+            return []
+        file = deck_files.read_deck_file(path, self._catalog)
+        identify = deck_files.id_of_content if path in self.files.piped else deck_files.id_of_path
+        deck, remarks = self._earlier_files.as_raw_deck(file, identify(path), self.format)
+        for text in deck_files.remarks(file, self._catalog) + remarks:
+            self.summary.add_note(f"{path}: {text}")
+        return [deck]
+
+    def _tend_batches(self) -> None:
+        for path, lost in self.store.damage().items():
+            if lost:
+                self.summary.add_note(f"{path} is damaged, and {lost:,} of its decks are missing.")
+            elif lost == 0 or self.parts:
+                # Of a batch without an index nothing can be known, so any import has to do.
+                left = (
+                    "All its decks are stored again" if lost == 0 else "What it held is not known"
+                )
+                aside = self.store.set_aside(path)
+                self.summary.add_note(f"{path} was damaged. {left}, and it is now {aside}.")
+        self.store.compact()
+
+
+def _of(day: object) -> str:
+    return f" of {day}" if day else ""
+
+
+def _checksum(paths: list[Path]) -> str:
+    """Of the one file, or of the files' own checksums, sorted."""
+    checksums = sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths)
+    return (
+        checksums[0] if len(paths) == 1 else hashlib.sha256("".join(checksums).encode()).hexdigest()
+    )
+
+
+def _doubts(aliases: dict[str, str], catalog: Catalog) -> Iterator[str]:
+    for alias, name in aliases.items() if catalog.cards else ():
+        card, taken = catalog.find(name), catalog.find(alias)
+        if not card:
+            yield f"{name!r} is no card, so the alias {alias!r} has no effect until it is one."
+        if taken and taken != card:
+            yield f"{alias!r} already is a card's name, and goes on meaning {taken.name}."

@@ -1,27 +1,42 @@
 """What an import did, and what it left out."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
+
+import polars as pl
 
 from decklore.decks.files.listing import NotADeckError
 from decklore.errors import InputError
-from decklore.store.raw import Added
 from decklore.words import counted
 
 _MAX_MESSAGES = 200
+_NAMED_DECKS = 10
+
+_OUTCOMES = {
+    "new": "new",
+    "changed": "changed",
+    "unchanged": "unchanged",
+    "outranked": "older or less complete than the stored copy",
+    "superseded": "superseded by another with the same id",
+    "removed": "removed earlier",
+}
 
 
 @dataclass
 class Summary:
     stored: list[str] = field(default_factory=list)
-    """A sentence for each file, or kind of file, that was read."""
+    """A sentence for each file, or kind of file, that was read, and for each deck replaced."""
+    number: int | None = None
+    """The import's number in the log. None if it changed nothing."""
     fresh_decks: int = 0
     """How many decks were new or changed."""
     notes: list[str] = field(default_factory=list)
+    note_count: int = 0
     problems: list[str] = field(default_factory=list)
-    """Lines, decks and files that could not be read: the first `_MAX_MESSAGES`."""
+    """Lines, decks and files that could not be read. Like `notes`, the first `_MAX_MESSAGES`."""
     problem_count: int = 0
     named: set[Path] = field(default_factory=set)
     """The files that were asked for by name, not found in a folder."""
@@ -36,17 +51,39 @@ class Summary:
         if len(self.problems) < _MAX_MESSAGES:
             self.problems.append(message)
 
-    def add_decks(self, what: str, read: int, added: Added) -> None:
-        counts = {
-            "new": added.new,
-            "changed": added.changed,
-            "unchanged": added.unchanged,
-            "older than the stored copy": added.outdated,
-            "superseded by a later one with the same id": read - sum(astuple(added)),
-        }
-        details = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
-        self.stored.append(f"{what}: {counted(read, 'deck')} ({details}).")
-        self.fresh_decks += added.new + added.changed
+    def add_note(self, message: str) -> None:
+        self.note_count += 1
+        if len(self.notes) < _MAX_MESSAGES:
+            self.notes.append(message)
+
+    def add_decks(self, what: str, decks: pl.DataFrame) -> None:
+        """`decks` is a part of what `ImportWriter.finish` gives."""
+        counts = Counter(decks["outcome"])
+        details = ", ".join(
+            f"{counts[key]:,} {text}" for key, text in _OUTCOMES.items() if counts[key]
+        )
+        self.stored.append(f"{what}: {counted(decks.height, 'deck')} ({details}).")
+        self.fresh_decks += counts["new"] + counts["changed"]
+        self._name_decks(decks.filter(outcome="changed"), "Replaced {deck}: {old}, by {new}.")
+        self._name_decks(
+            decks.filter(outcome="outranked"),
+            "Kept {deck}: {old}, over {new}. To correct it, add --replace.",
+        )
+        self._name_decks(
+            decks.filter(outcome="removed"),
+            "Left out {deck}, which was removed. To take it in, add --replace.",
+        )
+
+    def _name_decks(self, decks: pl.DataFrame, sentence: str) -> None:
+        for deck in decks.head(_NAMED_DECKS).iter_rows(named=True):
+            line = sentence.format(
+                deck=f"{deck['source']} {deck['source_id']}",
+                old=_copy(deck["was_whole"], deck["was_updated"]),
+                new=_copy(deck["is_whole"], deck["updated"]),
+            )
+            self.stored.append(f"  {line}")
+        if decks.height > _NAMED_DECKS:
+            self.stored.append(f"  Likewise {decks.height - _NAMED_DECKS:,} more.")
 
     def rename(self, old: str, new: str) -> None:
         for messages in (self.stored, self.notes, self.problems):
@@ -63,3 +100,8 @@ class Summary:
             else:
                 self.add_problem(str(error))
                 self.unreadable.add(path)
+
+
+def _copy(is_whole: bool, day: object) -> str:
+    kind = "list" if is_whole else "fragment"
+    return f"a {kind} of {day}" if day else f"an undated {kind}"

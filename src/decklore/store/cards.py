@@ -1,65 +1,154 @@
-"""Card snapshots and aliases in the raw store."""
+"""Imported card lists, and aliases, in the raw store."""
 
+import gzip
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Literal
 
 import msgspec
+from msgspec import Struct
 
 from decklore.cards import mtgjson
-from decklore.errors import InputError
-from decklore.files import write_whole
+from decklore.errors import DeckloreError, InputError
+from decklore.files import as_utf8, read_bytes, write_whole
 from decklore.store.folder import DataFolder
+from decklore.store.log import Import, Input, ListKind, Log, imports_folder, read_log, write_log
 
-SnapshotKind = Literal["AtomicCards", "SetList"]
-
-_KEPT_SNAPSHOTS = 2
-
-
-def snapshots(folder: DataFolder, kind: SnapshotKind) -> list[Path]:
-    """Newest first. Each is named `KIND.NUMBER.SHA256`, after the file as it came."""
-    return sorted((folder.raw / "cards").glob(f"{kind}.[0-9]*.*"), reverse=True)
+SnapshotKind = ListKind
 
 
-def snapshot_checksum(folder: DataFolder, kind: SnapshotKind) -> str | None:
-    return next((path.name.split(".")[2] for path in snapshots(folder, kind)), None)
+@dataclass(frozen=True)
+class ImportedList:
+    path: Path
+    name: str
+    as_of: date | None
+    """Its own date."""
+    sha256: str
+    """Of the file as it came."""
+    imported_at: datetime
 
 
-def add_snapshot(folder: DataFolder, kind: SnapshotKind, path: Path) -> bool:
-    """Keep a card or set list, unless it does not parse. False if it is the newest already."""
-    content = path.read_bytes()
-    checksum = hashlib.sha256(content).hexdigest()
+class _Meta(Struct):
+    date: str = ""
+
+
+class _Dated(Struct):
+    meta: _Meta
+
+
+def imported_lists(
+    folder: DataFolder, kind: ListKind, log: Log | None = None
+) -> list[ImportedList]:
+    """The lists that count: the newest by its own date first, and else the latest import."""
+    found = _lists_of_format_1(folder, kind) + [
+        ImportedList(input_path(folder, one), one.name, one.as_of, one.sha256, entry.at)
+        for entry in (log or read_log(folder)).imports
+        for one in entry.inputs
+        if one.kind == kind
+    ]
+    return sorted(found, key=lambda one: one.as_of or date.min)[::-1]
+
+
+def _lists_of_format_1(folder: DataFolder, kind: ListKind) -> list[ImportedList]:
+    found = []
+    for path in sorted((folder.raw / "cards").glob(f"{kind}.[0-9]*.*")):
+        checksum, stored_at = path.name.split(".")[2], path.stat().st_mtime
+        as_of = _cached_date(path, folder.cache / f"list-date.{checksum}")
+        found.append(
+            ImportedList(path, kind, as_of, checksum, datetime.fromtimestamp(stored_at, UTC))
+        )
+    return found
+
+
+def _cached_date(path: Path, cached: Path) -> date | None:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(cached.read_bytes(), type=date | None)
+    as_of = None
+    with suppress(DeckloreError):
+        as_of = _own_date(read_bytes(path, mtgjson.MAX_FILE_BYTES))
+        write_whole(cached, msgspec.json.encode(as_of))
+    return as_of
+
+
+def _own_date(content: bytes) -> date | None:
+    with suppress(ValueError, msgspec.DecodeError):
+        return date.fromisoformat(msgspec.json.decode(as_utf8(content), type=_Dated).meta.date[:10])
+    return None
+
+
+def snapshots(folder: DataFolder, kind: ListKind) -> list[Path]:
+    return [one.path for one in imported_lists(folder, kind)]
+
+
+def snapshot_checksum(folder: DataFolder, kind: ListKind) -> str | None:
+    return next((one.sha256 for one in imported_lists(folder, kind)), None)
+
+
+def input_path(folder: DataFolder, one: Input) -> Path:
+    """Where a card list or a table of aliases is kept, once however often it was imported."""
+    return imports_folder(folder) / f"{one.kind}.{one.sha256}"
+
+
+def keep_list(folder: DataFolder, kind: ListKind, path: Path, name: str) -> Input:
+    """Store a card or set list, unless it does not parse. It counts once the log names it."""
+    (mtgjson.read_atomic_cards if kind == "AtomicCards" else mtgjson.read_set_list)(path)
+    content = read_bytes(path, mtgjson.MAX_FILE_BYTES)
+    checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+    one = Input(kind=kind, name=name, sha256=checksum, as_of=_own_date(content))
+    write_whole(input_path(folder, one), gzip.compress(content, compresslevel=3, mtime=0))
+    return one
+
+
+def add_snapshot(folder: DataFolder, kind: ListKind, path: Path) -> None:
+    """Import one card or set list."""
     with folder.writing():
-        kept = snapshots(folder, kind)
-        if kept and kept[0].read_bytes() == content:
-            return False
-        (mtgjson.read_atomic_cards if kind == "AtomicCards" else mtgjson.read_set_list)(path)
-        number = int(kept[0].name.split(".")[1]) + 1 if kept else 1
-        write_whole(folder.raw / "cards" / f"{kind}.{number:06}.{checksum}", content)
-        for old in kept[_KEPT_SNAPSHOTS - 1 :]:
-            old.unlink()
-    return True
+        log, one = read_log(folder), keep_list(folder, kind, path, path.name)
+        log.entries.append(Import(number=log.last_number + 1, finished=True, inputs=[one]))
+        write_log(folder, log)
+
+
+def keep_aliases(folder: DataFolder, aliases: Mapping[str, str], name: str) -> Input:
+    """Store other names of cards. They count once the log names them."""
+    content = _encode_aliases(aliases)
+    one = Input(kind="aliases", name=name, sha256=hashlib.sha256(content).hexdigest())
+    write_whole(input_path(folder, one), content)
+    return one
 
 
 def add_aliases(folder: DataFolder, aliases: Mapping[str, str]) -> int:
-    """Keep other names of cards, and return how many were new or changed."""
+    """Keep fetched other names of cards, and return how many were new or changed."""
+    path = alias_files(folder)[0]
     with folder.writing():
-        stored = stored_aliases(folder)
+        stored = _read_aliases(path)
         changed = sum(stored.get(alias) != name for alias, name in aliases.items())
         if changed:
-            content = msgspec.json.encode(stored | dict(aliases), order="sorted")
-            write_whole(alias_files(folder)[0], msgspec.json.format(content))
+            write_whole(path, _encode_aliases(stored | dict(aliases)))
     return changed
 
 
 def alias_files(folder: DataFolder) -> tuple[Path, Path]:
-    """Those imported or fetched, then the user's own."""
+    """Those fetched, or stored by format 1; then the user's own."""
     return folder.raw / "aliases.json", folder.root / "aliases.tsv"
 
 
-def stored_aliases(folder: DataFolder) -> dict[str, str]:
-    path = alias_files(folder)[0]
+def stored_aliases(folder: DataFolder, log: Log | None = None) -> dict[str, str]:
+    """Those fetched, then those of each import that counts. A later one wins."""
+    aliases = _read_aliases(alias_files(folder)[0])
+    for entry in (log or read_log(folder)).imports:
+        for one in entry.inputs:
+            if one.kind == "aliases":
+                aliases |= _read_aliases(input_path(folder, one))
+    return aliases
+
+
+def _encode_aliases(aliases: Mapping[str, str]) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(aliases, order="sorted"))
+
+
+def _read_aliases(path: Path) -> dict[str, str]:
     try:
         return msgspec.json.decode(path.read_bytes(), type=dict[str, str]) if path.exists() else {}
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -10,14 +10,23 @@ from pathlib import Path
 from decklore.errors import DeckloreError, InputError
 from decklore.files import UNFINISHED_SUFFIX, write_whole
 
-STORE_VERSION = 1
+STORE_VERSION = 2
 
 _LOCK_WAIT_SECONDS = 1.0
+
+
+class BusyError(DeckloreError):
+    """Another process is writing to the folder."""
 
 
 @dataclass(frozen=True)
 class DataFolder:
     root: Path
+
+    @property
+    def is_database_file(self) -> bool:
+        """Whether `root` is a copy of a published database, which can only be asked questions."""
+        return self.root.is_file()
 
     @property
     def raw(self) -> Path:
@@ -33,11 +42,15 @@ class DataFolder:
 
     @property
     def database(self) -> Path:
-        return self.root / "decklore.duckdb"
+        return self.root if self.is_database_file else self.root / "decklore.duckdb"
 
     @property
     def parquet(self) -> Path:
         return self.root / "parquet"
+
+    @property
+    def models(self) -> Path:
+        return self.root / "models"
 
     @property
     def report(self) -> Path:
@@ -60,9 +73,10 @@ class DataFolder:
     def _version_file(self) -> Path:
         return self.raw / "format.json"
 
-    def check_version(self) -> None:
+    def check_version(self) -> int | None:
+        """The raw store's format, if there is a store. A newer one than ours is refused."""
         if not self._version_file.exists():
-            return
+            return None
         try:
             version = int(json.loads(self._version_file.read_bytes())["version"])
         except (ValueError, KeyError, TypeError) as error:
@@ -74,6 +88,20 @@ class DataFolder:
                 f"{self.root} was written by a newer decklore (store format {version}; this one "
                 f"reads up to {STORE_VERSION}). Upgrade decklore. Nothing was changed."
             )
+        return version
+
+    def refuse_database_file(self) -> None:
+        """For whatever needs the raw store, or writes."""
+        if self.is_database_file:
+            raise InputError(
+                f"{self.root} is a file, and this command needs a data folder: a copied database "
+                "only answers questions. Choose a folder with --data."
+            )
+
+    def require_store(self) -> None:
+        self.refuse_database_file()
+        if not self.raw.is_dir():
+            raise InputError(f"{self.root} holds nothing yet. Check --data.")
 
     def mark_as_demo(self) -> None:
         write_whole(self._demo_mark, b"The cards and decks in this folder are invented.\n")
@@ -93,6 +121,7 @@ class DataFolder:
         """
         from filelock import FileLock, Timeout
 
+        self.refuse_database_file()
         self.check_version()
         try:
             self.root.mkdir(parents=True, exist_ok=True)
@@ -105,7 +134,7 @@ class DataFolder:
         try:
             held = lock.acquire(timeout=_LOCK_WAIT_SECONDS)
         except Timeout as error:
-            raise DeckloreError(
+            raise BusyError(
                 f"another decklore is writing to {self.root}. Wait for it to end, or stop it."
             ) from error
         with held:
@@ -118,7 +147,10 @@ class DataFolder:
             for litter in folder.rglob(f"*{UNFINISHED_SUFFIX}"):
                 litter.unlink(missing_ok=True)
         self.settle_staging()
-        if not self._version_file.exists():
+        # Format 2 only adds files to format 1, so no deck is touched to migrate.
+        if self.check_version() != STORE_VERSION:
+            # Format 1 kept pages that had failed, which can hold players' names.
+            shutil.rmtree(self.cache / "failed-pages", ignore_errors=True)
             write_whole(self._version_file, json.dumps({"version": STORE_VERSION}).encode())
 
     def settle_staging(self) -> None:

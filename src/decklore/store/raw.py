@@ -1,57 +1,45 @@
-"""Decks in the raw store: numbered parquet batches, each written whole and never changed."""
+"""Decks in the raw store. Every copy that comes in is added; `copies.py` says which one counts."""
 
-import hashlib
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import polars as pl
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from decklore.decks.record import RawDeck
-from decklore.errors import DeckloreError
-from decklore.files import replacing
+from decklore.decks.record import RawDeck, possible_days, source_key
+from decklore.store import batches as batch_files
+from decklore.store.batches import DECK_SCHEMA, SCHEMA, Batch, DamagedBatchError, read_batch
+from decklore.store.copies import (
+    ARRIVAL,
+    DECK_KEY,
+    IS_IMPORTED,
+    choose,
+    is_erased,
+    with_source_key,
+    without_withdrawn,
+    worth_keeping,
+)
 from decklore.store.folder import DataFolder
+from decklore.store.log import Log, read_log
+from decklore.store.repeats import with_repeats
 
 BATCH_DECKS = 25_000
 _SMALL_BATCHES_KEPT = 8
-
-_SCHEMA = pa.schema(
-    {
-        "source": pa.string(),
-        "source_id": pa.string(),
-        "format": pa.string(),
-        "commanders": pa.list_(pa.string()),
-        "companion": pa.string(),
-        "cards": pa.list_(pa.string()),
-        "quantities": pa.list_(pa.int16()),
-        "updated": pa.date32(),
-        "revision": pa.string(),
-        "url": pa.string(),
-        "event": pa.string(),
-        "event_size": pa.int32(),
-        "standing": pa.int32(),
-        "wins": pa.int32(),
-        "losses": pa.int32(),
-        "draws": pa.int32(),
-        "digest": pa.uint64(),
-    }
-)
+_PLACE = ["batch", "row"]
 
 
 class Stored(NamedTuple):
-    """What is known of a stored deck without reading its cards."""
+    """What a crawl needs to know of a deck: the last copy that it stored, else an imported one."""
 
     digest: int
     updated: date | None
     revision: str | None
+    is_imported: bool = False
 
 
 @dataclass
@@ -64,152 +52,207 @@ class Added:
 
 
 class RawStore:
-    """Of several copies of a `(source, source_id)`, the one in the last batch counts.
-
-    Threads may share one. It remembers what it has read, so keep it only while holding the lock.
-    """
+    """Threads may share one. It remembers what it read, so keep it only while holding the lock."""
 
     def __init__(self, folder: DataFolder) -> None:
         folder.check_version()
-        self._folder = folder
+        self.folder = folder
+        self._directory = folder.raw / "decks"
+        self._opened: dict[tuple[Path, int], Batch] = {}
         self._stored: dict[str, dict[str, Stored]] | None = None
         self._lock = threading.RLock()
 
     def batches(self) -> list[Path]:
-        return sorted((self._folder.raw / "decks").glob("[0-9]*.parquet"))
+        return sorted(self._directory.glob(f"{'[0-9]' * 9}.parquet"))
+
+    def _open_batches(self) -> list[Batch]:
+        with self._lock:
+            while True:
+                paths = self.batches()
+                try:
+                    keys = [(path, path.stat().st_mtime_ns) for path in paths]
+                    self._opened = {
+                        key: self._opened.get(key) or batch_files.open_batch(key[0]) for key in keys
+                    }
+                    return list(self._opened.values())
+                except FileNotFoundError:
+                    # Readers take no lock, and a writer may just have merged that batch.
+                    if self.batches() == paths:
+                        raise
+
+    def _rows(self) -> pl.DataFrame:
+        nothing = Batch(Path(), batch_files.index_of(SCHEMA.empty_table()), True, True)
+        indexes = [
+            batch.copies.with_row_index("row").with_columns(
+                batch=pl.lit(batch.path.name), is_sound=batch.is_sound
+            )
+            for batch in (nothing, *self._open_batches())
+            if batch.copies is not None
+        ]
+        return with_source_key(pl.concat(indexes))
+
+    def copies(self) -> pl.DataFrame:
+        """Every copy of every deck, whether it counts or not, with its `batch` and `row`."""
+        return with_repeats(self.folder, self._rows())
+
+    def sources(self) -> set[str]:
+        """The name of every source with a stored deck, removed ones too."""
+        return set(self._rows()["source_key"].unique())
 
     def current(self, *columns: str) -> pl.DataFrame:
-        """One row per deck: its key, these columns (but not `cards`), its `batch` and `row`."""
-        names = ["source", "source_id", *columns]
+        """One row per deck that counts: its key, these columns (but not `cards`), and its place."""
+        decks = choose(self.copies().filter("is_sound"), read_log(self.folder)).sort(_PLACE)
+        decks = self.with_columns(decks, *(name for name in columns if name not in decks))
+        return decks.select("source", "source_id", *columns, *_PLACE)
+
+    def with_columns(self, copies: pl.DataFrame, *columns: str) -> pl.DataFrame:
+        """Sound copies in the order of the store, with columns that only their batches have."""
+        if not columns:
+            return copies
+        copies = copies.sort(_PLACE)
         parts = [
-            pl.DataFrame(read_batch(path, names))
-            .with_row_index("row")
-            .with_columns(batch=pl.lit(path.name))
-            for path in self.batches()
+            pl.DataFrame(read_batch(self._directory / name, columns).take(rows["row"].to_numpy()))
+            for (name,), rows in copies.group_by("batch", maintain_order=True)
         ]
-        empty = pl.DataFrame(_SCHEMA.empty_table().select(names)).with_row_index("row")
-        copies = pl.concat([empty.with_columns(batch=pl.lit("")), *parts])
-        return copies.unique(["source", "source_id"], keep="last", maintain_order=True)
+        return copies.hstack(
+            pl.concat([pl.DataFrame(SCHEMA.empty_table().select(columns)), *parts])
+        )
 
     def current_batches(self) -> Iterator[pa.Table]:
-        """Every deck once, a batch at a time."""
-        for name, rows in self._current_rows().items():
-            batch = read_batch(self._folder.raw / "decks" / name)
-            yield batch if len(rows) == batch.num_rows else batch.take(rows)
+        """Every deck that counts, a batch at a time, with the day that it was `stored_on`."""
+        for path, lost in self.damage().items():
+            if lost != 0:
+                raise DamagedBatchError(path, lost)
+        for (name,), decks in self.current("stored_at").group_by("batch", maintain_order=True):
+            batch = read_batch(self._directory / name, DECK_SCHEMA.names)
+            if decks.height < batch.num_rows:
+                batch = batch.take(decks["row"].to_numpy())
+            batch = batch.set_column(0, "source", decks["source"].to_arrow().cast(pa.string()))
+            yield batch.append_column("stored_on", decks["stored_at"].dt.date().to_arrow())
 
-    def _current_rows(self) -> dict[str, list[int]]:
-        return dict(self.current().group_by("batch").agg("row").sort("batch").iter_rows())
+    def damage(self) -> dict[Path, int | None]:
+        """The damaged batches, each with how many decks are missing for it, if that is known."""
+        damaged = [batch for batch in self._open_batches() if not batch.is_sound]
+        if not damaged:
+            return {}
+        holders = choose(self.copies(), read_log(self.folder))["batch"]
+        return {
+            batch.path: int((holders == batch.path.name).sum()) if batch.has_index else None
+            for batch in damaged
+        }
 
     def stored(self, source: str) -> dict[str, Stored]:
         """The decks of one source, by `source_id`. Not a copy: `add` keeps it up to date."""
         with self._lock:
             if self._stored is None:
-                decks = self.current(*Stored._fields).select("source", "source_id", *Stored._fields)
+                known = without_withdrawn(self.copies().filter("is_sound"), read_log(self.folder))
+                known = known.sort(~IS_IMPORTED, *ARRIVAL).unique(DECK_KEY, keep="last")
                 self._stored = {}
-                for name, source_id, *known in decks.iter_rows():
-                    self._stored.setdefault(name, {})[source_id] = Stored(*known)
-            return self._stored.setdefault(source, {})
+                for name, source_id, *facts in known.select(
+                    *DECK_KEY, "digest", "updated", "revision", IS_IMPORTED
+                ).iter_rows():
+                    self._stored.setdefault(name, {})[source_id] = Stored(*facts)
+            return self._stored.setdefault(source_key(source), {})
 
     def add(self, decks: Iterable[RawDeck]) -> Added:
-        """Store the decks that are new or changed. They are on disk when this returns."""
-        added, remaining = Added(), iter(decks)
-        with self._folder.writing():
-            while batch := list(islice(remaining, BATCH_DECKS)):
+        """Store the crawled decks that are new or changed. They are on disk when this returns."""
+        added = Added()
+        with self.folder.writing():
+            log = read_log(self.folder)
+            for batch in in_batches(decks):
                 with self._lock:
-                    self._add_batch(batch, added)
+                    self._add_batch([deck for deck in batch if not log.bars(deck)], log, added)
         return added
 
-    def _add_batch(self, decks: list[RawDeck], added: Added) -> None:
-        latest: dict[tuple[str, str], RawDeck] = {}
+    def _add_batch(self, decks: list[RawDeck], log: Log, added: Added) -> None:
+        fresh: list[RawDeck] = []
+        digests: list[int] = []
+        latest: dict[tuple[str, str], Stored] = {}
         for deck in decks:
-            key = deck.source, deck.source_id
-            if key not in latest or not _is_outdated(deck.updated, latest[key].updated):
-                latest[key] = deck
-        fresh: list[tuple[RawDeck, int]] = []
-        for deck in latest.values():
-            digest, known = _digest(deck), self.stored(deck.source).get(deck.source_id)
-            if known and known.digest == digest:
-                added.unchanged += 1
-            elif known and _is_outdated(deck.updated, known.updated):
-                added.outdated += 1
-            else:
-                added.changed += known is not None
-                added.new += known is None
-                fresh.append((deck, digest))
+            key, digest = (deck.source, deck.source_id), batch_files.digest_of(deck)
+            known = latest.get(key) or self.stored(deck.source).get(deck.source_id)
+            is_same = known is not None and known.digest == digest
+            is_outdated = known is not None and _is_outdated(deck.updated, known.updated)
+            added.new += known is None
+            added.unchanged += is_same
+            added.outdated += is_outdated
+            is_news = not (is_same or is_outdated)
+            added.changed += known is not None and is_news
+            # An import can be taken back, so the crawl keeps a copy of its own.
+            if is_news or (known and known.is_imported):
+                fresh.append(deck)
+                digests.append(digest)
+                latest[key] = Stored(digest, deck.updated, deck.revision)
         if fresh:
-            self._write(_as_table(fresh))
-        for deck, digest in fresh:
-            self.stored(deck.source)[deck.source_id] = Stored(digest, deck.updated, deck.revision)
+            serial = batch_files.first_serial(self._next_batch())
+            self.write(batch_files.as_table(fresh, digests, "crawl", log.last_number, serial))
+        for (source, source_id), stored in latest.items():
+            self.stored(source)[source_id] = stored
+
+    def write(self, table: pa.Table) -> None:
+        batch_files.write_batch(self._next_batch(), table)
+
+    def _next_batch(self) -> Path:
+        # An index outlives a batch that was moved away, and keeps its number for its return.
+        taken = self._directory.glob(f"{'[0-9]' * 9}.*")
+        return (
+            self._directory / f"{1 + max((int(p.name[:9]) for p in taken), default=0):09}.parquet"
+        )
+
+    def set_aside(self, batch: Path) -> Path:
+        """Move a damaged batch to where nothing reads it, and return its new path."""
+        target = self.folder.raw / "damaged" / f"{batch.name}.{batch.stat().st_mtime_ns}"
+        target.parent.mkdir(exist_ok=True)
+        return batch.rename(target)
 
     def compact(self) -> None:
-        """Merge batches that hold few current decks, once there are many of them.
+        """Merge small batches once there are many, and rewrite those that hold erased decks.
 
         A batch carries its own dictionary of card names, which in a small one outweighs the decks.
         The merged batch is written before the others go, so a kill leaves only spare copies.
         """
-        with self._folder.writing(), self._lock:
-            rows = self._current_rows()
-            small = [p for p in self.batches() if len(rows.get(p.name, ())) < BATCH_DECKS // 2]
-            if len(small) <= _SMALL_BATCHES_KEPT:
-                return
-            pending = _SCHEMA.empty_table()
-            for path in small:
-                if path.name in rows:
-                    kept = read_batch(path).take(rows[path.name]).cast(_SCHEMA)
-                    pending = pa.concat_tables([pending, kept])
-                if pending.num_rows and (pending.num_rows >= BATCH_DECKS // 2 or path == small[-1]):
-                    self._write(pending)
-                    pending = _SCHEMA.empty_table()
-            for path in small:
-                path.unlink()
+        with self.folder.writing(), self._lock:
+            for path, lost in self.damage().items():
+                if lost == 0:
+                    self.set_aside(path)
+            sound = [batch for batch in self._open_batches() if batch.is_sound]
+            log, rows = read_log(self.folder), self._rows().filter("is_sound")
+            wanted = worth_keeping(with_repeats(self.folder, rows), log).select(_PLACE)
+            kept = rows.join(wanted, on=_PLACE, how="semi").sort(_PLACE)
+            kept = kept.unique(["origin", "entry", "serial", "digest"], keep="last")
+            kept_rows = dict(kept.group_by("batch").agg(pl.col("row").sort()).iter_rows())
+            names = [batch.path.name for batch in sound]
+            small = [name for name in names if len(kept_rows.get(name, ())) < BATCH_DECKS // 2]
+            tainted = rows.filter(is_erased(log)).join(kept, on=_PLACE, how="anti")["batch"]
+            merged = {*tainted.unique(), *(small if len(small) > _SMALL_BATCHES_KEPT else ())}
+            self._merge({name: kept_rows.get(name, []) for name in sorted(merged)})
+            for batch in sound:
+                if not batch.has_index and batch.path.name not in merged:
+                    assert batch.copies is not None
+                    batch_files.write_index(batch.path, batch.copies)
 
-    def _write(self, table: pa.Table) -> None:
-        number = max((int(path.stem) for path in self.batches()), default=0) + 1
-        with replacing(self._folder.raw / "decks" / f"{number:09}.parquet") as unfinished:
-            pq.write_table(
-                table,
-                unfinished,
-                compression="zstd",
-                dictionary_pagesize_limit=16 << 20,
-                write_page_checksum=True,
-            )
-
-
-def read_batch(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
-    """Card names come as a dictionary and indices, so that each name is resolved only once."""
-    with _reading(path):
-        batch = pq.ParquetFile(
-            path, read_dictionary=["cards.list.element"], page_checksum_verification=True
-        )
-        with batch:
-            return batch.read(columns).select(columns or _SCHEMA.names)
+    def _merge(self, kept_rows: dict[str, list[int]]) -> None:
+        pending = SCHEMA.empty_table()
+        for name, rows in kept_rows.items():
+            if rows:
+                kept = read_batch(self._directory / name).take(rows).cast(SCHEMA)
+                pending = pa.concat_tables([pending, kept])
+            if pending.num_rows >= BATCH_DECKS // 2:
+                self.write(pending)
+                pending = SCHEMA.empty_table()
+        if pending.num_rows:
+            self.write(pending)
+        for name in kept_rows:
+            batch_files.index_path(self._directory / name).unlink(missing_ok=True)
+            (self._directory / name).unlink()
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, KeyError, pa.ArrowException) as error:
-        raise DeckloreError(
-            f"{path} is damaged ({error}). Restore it from a backup; or move it out of that folder "
-            "to go on without its decks, and import or crawl them again. Nothing was changed."
-        ) from error
+def in_batches(decks: Iterable[RawDeck]) -> Iterator[list[RawDeck]]:
+    remaining = iter(decks)
+    while batch := list(islice(remaining, BATCH_DECKS)):
+        yield batch
 
 
 def _is_outdated(updated: date | None, than: date | None) -> bool:
-    """A date in the future is a mistake, and must not keep its correction out."""
-    return bool(updated and than and updated < than <= date.today())
-
-
-def _digest(deck: RawDeck) -> int:
-    content = msgspec.msgpack.encode(deck, order="sorted")
-    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
-
-
-def _as_table(fresh: list[tuple[RawDeck, int]]) -> pa.Table:
-    decks = [deck for deck, _ in fresh]
-    columns = {name: [getattr(deck, name) for deck in decks] for name in RawDeck.__struct_fields__}
-    columns["cards"] = [list(deck.cards) for deck in decks]
-    columns["quantities"] = [list(deck.cards.values()) for deck in decks]
-    columns["digest"] = [digest for _, digest in fresh]
-    return pa.table(columns, schema=_SCHEMA)
+    """An impossible date is a mistake, and must not keep its correction out."""
+    return bool(updated and than and updated < than <= possible_days(date.today())[1])

@@ -1,0 +1,136 @@
+"""Removing, erasing and undoing: each is one change to the log."""
+
+import difflib
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import polars as pl
+
+from decklore.decks.record import PRECON_SOURCE, source_key
+from decklore.errors import InputError
+from decklore.sources import SOURCES
+from decklore.store.cards import input_path
+from decklore.store.copies import DECK_KEY, choose, is_erased, matches
+from decklore.store.folder import DataFolder
+from decklore.store.log import Entry, Import, Log, Removal, read_log, write_log
+from decklore.store.raw import RawStore
+from decklore.store.repeats import repeats_path
+from decklore.words import counted
+
+_SEE_STATUS = "`decklore status` lists them."
+
+
+def plan_removal(
+    store: RawStore,
+    *,
+    source: str | None = None,
+    source_id: str | None = None,
+    import_number: int | None = None,
+    erase: bool = False,
+) -> Removal:
+    """The log's next entry, once it is clear that it names something that is there."""
+    log, copies = read_log(store.folder), store.copies()
+    number = 1 + max([log.last_number, *copies["entry"].unique()])
+    if import_number is not None:
+        if not isinstance(log.find(import_number), Import):
+            raise InputError(f"no import has the number {import_number}. {_SEE_STATUS}")
+        return Removal(number=number, import_number=import_number, erase=erase)
+    key = source_key(source or "")
+    if key == "mtgjson":
+        raise InputError(
+            f"nothing works without MTGJSON's cards. Its decks are the source {PRECON_SOURCE}."
+        )
+    known = {*store.sources(), *SOURCES, PRECON_SOURCE}
+    if key not in known:
+        close = difflib.get_close_matches(key, known, n=1)
+        advice = f"Did you mean {close[0]!r}?" if close else _SEE_STATUS
+        raise InputError(f"no source is named {source!r}. {advice}")
+    if source_id is not None:
+        source_id = _find_id(copies.filter(source_key=key)["source_id"], key, source_id)
+    return Removal(number=number, source=key, source_id=source_id, erase=erase)
+
+
+def _find_id(ids: pl.Series, source: str, wanted: str) -> str:
+    """A deck file also answers to its name alone."""
+    if wanted in ids:
+        return wanted
+    named = sorted(ids.filter(ids.str.starts_with(f"{wanted}#")).unique())
+    if len(named) == 1:
+        return str(named[0])
+    advice = f"Choose one of {', '.join(named)}." if named else "Look in `decks.source_id`."
+    raise InputError(f"{source} has no deck with the id {wanted!r}. {advice}")
+
+
+def stored_decks(store: RawStore, removal: Removal) -> int:
+    """How many decks have a stored copy that a removal names."""
+    copies = store.copies().filter(matches(removal), ~is_erased(read_log(store.folder)))
+    return copies.n_unique(DECK_KEY)
+
+
+def remove(store: RawStore, removal: Removal) -> None:
+    folder = store.folder
+    with folder.writing():
+        log = read_log(folder)
+        log.entries.append(removal)
+        write_log(folder, log)
+        if removal.erase:
+            store.compact()
+            _erase_files(folder, log, removal)
+
+
+def _erase_files(folder: DataFolder, log: Log, removal: Removal) -> None:
+    erased = {one.import_number for one in log.erasures}
+    imports = [one for one in log.entries if isinstance(one, Import)]
+    # Another import may have given the same card list.
+    needed = {one.sha256 for entry in imports if entry.number not in erased for one in entry.inputs}
+    for entry in imports:
+        if entry.number in erased:
+            repeats_path(folder, entry.number).unlink(missing_ok=True)
+            for one in entry.inputs:
+                if one.sha256 not in needed:
+                    input_path(folder, one).unlink(missing_ok=True)
+
+
+def undo(folder: DataFolder, number: int | None = None) -> Entry:
+    """Take back an entry of the log: by default, the last that still stands."""
+    with folder.writing():
+        log = read_log(folder)
+        standing = sorted([*log.imports, *log.removals], key=lambda entry: entry.number)
+        if number is None and not standing:
+            raise InputError("there is no import or removal to undo.")
+        entry = standing[-1] if number is None else log.find(number)
+        if entry is None or entry not in standing:
+            raise InputError(f"no import or removal {number} is in force. {_SEE_STATUS}")
+        if isinstance(entry, Removal) and entry.erase and (number is None or not entry.source):
+            lift = f" `decklore undo {entry.number}` lets it be imported or crawled again."
+            raise InputError(
+                f"{entry.target} was erased for good, which cannot be undone."
+                + (lift if entry.source else " Give `undo` the number of an earlier entry.")
+            )
+        entry.undone_at = datetime.now(UTC)
+        write_log(folder, log)
+    return entry
+
+
+class Differences(NamedTuple):
+    gone: int
+    back: int
+    changed: int
+
+    def describe(self) -> str:
+        states = ("taken out", "brought back", "with another copy now")
+        parts = [
+            f"{counted(n, 'deck')} {state}" for n, state in zip(self, states, strict=True) if n
+        ]
+        return ", ".join(parts) or "the decks stay as they were"
+
+
+def differences(store: RawStore, earlier: Log) -> Differences:
+    """What has become of the decks since the log was `earlier`."""
+    copies = store.copies()
+    before, after = (
+        choose(copies, log).select(*DECK_KEY, "digest") for log in (earlier, read_log(store.folder))
+    )
+    both = before.join(after, on=DECK_KEY)
+    changed = both.filter(pl.col("digest") != pl.col("digest_right")).height
+    return Differences(before.height - both.height, after.height - both.height, changed)

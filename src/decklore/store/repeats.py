@@ -1,0 +1,45 @@
+"""Decks that an import gave although the store had them already.
+
+They are noted, not stored again, so that the import keeps them when the earlier one is removed.
+"""
+
+from pathlib import Path
+
+import polars as pl
+
+from decklore.errors import DeckloreError
+from decklore.files import replacing
+from decklore.store.copies import ARRIVAL
+from decklore.store.folder import DataFolder
+from decklore.store.log import imports_folder
+
+_COLUMNS = ["digest", "entry", "serial", "stored_at"]
+
+
+def repeats_path(folder: DataFolder, number: int) -> Path:
+    return imports_folder(folder) / f"repeats.{number:06}"
+
+
+def write_repeats(folder: DataFolder, number: int, copies: pl.DataFrame) -> None:
+    with replacing(repeats_path(folder, number)) as unfinished:
+        copies.select(_COLUMNS).write_parquet(unfinished)
+
+
+def with_repeats(folder: DataFolder, rows: pl.DataFrame) -> pl.DataFrame:
+    """The batches' rows, and for each repeat a copy that points to the row with its deck."""
+    paths = sorted(imports_folder(folder).glob("repeats.[0-9]*"))
+    if not paths:
+        return rows
+    holders = rows.sort("is_sound", *ARRIVAL, "batch").unique("digest", keep="last")
+    holders = holders.drop(_COLUMNS[1:]).with_columns(origin=pl.lit("import"))
+    repeats = pl.concat(map(_read, paths)).join(holders, on="digest")
+    return pl.concat([rows, repeats.select(rows.columns)])
+
+
+def _read(path: Path) -> pl.DataFrame:
+    try:
+        return pl.read_parquet(path.read_bytes(), columns=_COLUMNS)
+    except pl.exceptions.PolarsError as error:
+        raise DeckloreError(
+            f"{path} is damaged. It holds no decks: delete it, and repeat that import."
+        ) from error
