@@ -6,7 +6,10 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
+
+CHALLENGE = "<html><head><title>Just a moment...</title></head></html>"
 
 
 @dataclass
@@ -28,6 +31,20 @@ class Visit:
     @property
     def json(self):
         return json.loads(self.body)
+
+
+class Drip:
+    def __init__(self, seconds):
+        self.seconds = seconds
+
+    def __iter__(self):
+        while True:
+            time.sleep(self.seconds)
+            yield b" "
+
+
+def gaps(site):
+    return [later.time - earlier.time for earlier, later in pairwise(site.log)]
 
 
 class Stub(ThreadingHTTPServer):

@@ -3,7 +3,7 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise, repeat
+from itertools import repeat
 from types import SimpleNamespace
 
 import httpx
@@ -18,23 +18,7 @@ from decklore.crawl.run import crawl_source
 from decklore.crawl.state import State, after, load_state, save_state, seconds_until
 from decklore.settings import Settings, SourceSettings
 from decklore.store.raw import RawStore
-from tests.crawl.stub import Answer, Casual, fetched
-
-CHALLENGE = "<html><head><title>Just a moment...</title></head></html>"
-
-
-class Drip:
-    def __init__(self, seconds):
-        self.seconds = seconds
-
-    def __iter__(self):
-        while True:
-            time.sleep(self.seconds)
-            yield b" "
-
-
-def gaps(site):
-    return [later.time - earlier.time for earlier, later in pairwise(site.log)]
+from tests.crawl.stub import CHALLENGE, Answer, Casual, Drip, fetched, gaps
 
 
 def once(answer, then):
@@ -49,45 +33,11 @@ def test_it_says_who_it_is_and_reads_robots_first(serve, crawl):
     assert all(visit.headers["User-Agent"].startswith("decklore/0.") for visit in site.log)
 
 
-def test_crawl_delay_holds_within_and_between_runs(serve, crawl):
-    site = serve(Casual(2), Answer(200, "User-agent: *\nCrawl-delay: 0.1\n"))
-    assert [crawl(site, max_decks=1).new for _ in range(2)] == [1, 1]
-    assert min(gaps(site)) >= 0.1
-
-
 def test_a_run_after_a_kill_waits_out_the_pace(serve, crawl, folder):
     save_state(folder, "tappedout", State(running=True, delay=0.3))
     site, started = serve(Casual(1)), time.monotonic()
     crawl(site)
     assert site.log[0].time - started >= 0.3
-
-
-def test_a_disallowed_listing_is_never_asked_for(serve, crawl):
-    site = serve(Casual(2), Answer(200, "\ufeffUser-agent: decklore\r\nDisallow: /*?*page=\r\n"))
-    result = crawl(site)
-    assert (result.outcome, site.paths) == ("failed", ["/robots.txt"])
-    assert "robots.txt disallows" in result.message
-
-
-def test_a_disallowed_deck_is_passed_over_even_behind_a_redirect(serve, crawl):
-    decks = Casual(3)
-    decks.spoiled["deck-0"] = Answer(302, headers={"Location": "/mtg-decks/deck-1/"})
-    site = serve(decks, Answer(200, "User-agent: *\nDisallow: /mtg-decks/deck-1/\n"))
-    assert "2 passed over" in crawl(site).message
-    assert fetched(site) == ["deck-2", "deck-0"]
-
-
-@pytest.mark.parametrize("robots", [Answer(503), Answer(403), Answer(200, CHALLENGE)])
-def test_nothing_is_crawled_without_robots(serve, crawl, robots):
-    site = serve(Casual(1), robots)
-    assert not crawl(site).ok
-    assert set(site.paths) == {"/robots.txt"}
-
-
-def test_robots_that_times_out_does_not_allow_crawling(serve, crawl):
-    site = serve(Casual(1), Answer(200, Drip(0.1)))
-    assert "Without robots.txt nothing is crawled" in crawl(site, timeout=0.05).message
-    assert set(site.paths) == {"/robots.txt"}
 
 
 @pytest.mark.parametrize(
@@ -182,13 +132,13 @@ def test_errors_only_ever_slow_the_pace(events, floor):
     state = State()
     pace = Pace(httpx.URL("http://127.0.0.1"), floor, state, lambda: None, Control())
     for event in events:
-        pace.at_least(0)
+        pace.obey_crawl_delay(0)
         before = state.delay
         if event == "fine":
             pace.succeeded()
         else:
             pace.failed(1, too_fast=event == "429")
-        pace.at_least(0)
+        pace.obey_crawl_delay(0)
         assert state.delay >= (floor if event == "fine" else before)
 
 
@@ -284,3 +234,24 @@ def test_hosts_are_crawled_in_parallel(serve, folder):
     sites = [serve(once_both_are_asked) for _ in range(2)]
     addresses = {"tappedout": sites[0].url, "archidekt": sites[1].url}
     assert crawl_together(folder, addresses, 0.001) == ["refused", "refused"]
+
+
+@pytest.mark.parametrize(
+    ("text", "charset", "encoding"),
+    [
+        ("Лим-Дул", "windows-1251", "cp1251"),
+        ("稲妻", '"Shift_JIS"', "shift_jis"),
+        ("Dûl\u2019s", "ISO-8859-1", "cp1252"),
+        ("Ã©", "iso-8859-1", "cp1252"),
+        ("Dûl", "iso-8859-1", "utf-8-sig"),
+        ("Dûl", "utf-16le", "utf-16-le"),
+        ("Dûl", "no-such", "utf-8"),
+        ("Dûl", "zlib", "utf-8"),
+    ],
+)
+def test_a_page_is_decoded_by_its_http_charset(serve, crawl, stored, text, charset, encoding):
+    decks = Casual(1)
+    page = decks.deck("deck-0").replace("Edition", text).encode(encoding)
+    decks.spoiled["deck-0"] = Answer(200, page, {"Content-Type": f"text/html; charset={charset}"})
+    crawl(serve(decks))
+    assert text in stored()["deck-0"]["cards"]

@@ -1,9 +1,13 @@
 """What an adapter is: it builds requests and parses replies, and does nothing else."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from email.message import Message
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -18,6 +22,7 @@ from decklore.files import decode
 MAX_PAGE_BYTES = 8 << 20
 
 _LATE_LISTS_DAYS = 10
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 _Shape = TypeVar("_Shape")
 
@@ -32,6 +37,8 @@ class Request:
     accept: str = "*/*"
     headers: Mapping[str, str] = field(default_factory=dict)
     max_bytes: int = MAX_PAGE_BYTES
+    cut_at_limit: bool = False
+    """Whether a larger answer is read up to its last whole line within the limit, or refused."""
     also_read: tuple[int, ...] = ()
     """Statuses besides 200 that go to the parser."""
     save_to: Path | None = None
@@ -64,22 +71,34 @@ class Reply:
     status: int = 200
     headers: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def text(self) -> str:
-        """UTF-8 if it is that, else Windows-1252, which is what sites mean by ISO-8859-1."""
+        """By the charset that the site declares, unless a byte order mark or the bytes deny it."""
+        if self._charset and not self.body.startswith(_BYTE_ORDER_MARKS):
+            with suppress(LookupError, ValueError):
+                return self.body.decode(self._charset)
         return decode(self.body)
+
+    @property
+    def _charset(self) -> str | None:
+        head = Message()
+        head["content-type"] = self.headers.get("content-type", "")
+        charset = head.get_content_charset()
+        # As in browsers: sites that say Latin-1 send Windows' quotation marks and dashes.
+        return "cp1252" if charset in ("iso-8859-1", "latin1", "latin-1") else charset
 
     def html(self) -> LexborHTMLParser:
         # An HTML parser makes a page of any beginning of one, so the end is looked for here.
-        lowered = self.body.lower()
-        opened = not lowered.strip() or b"<html" in lowered or b"<!doctype" in lowered
-        if opened and b"</html>" not in lowered and b"</body>" not in lowered:
+        lowered = self.text.lower()
+        opened = not lowered.strip() or "<html" in lowered or "<!doctype" in lowered
+        if opened and "</html>" not in lowered and "</body>" not in lowered:
             raise TransientError("the page was cut short")
         return LexborHTMLParser(self.text)
 
     def json(self, shape: type[_Shape]) -> _Shape:
         try:
-            return msgspec.json.decode(self.body, type=shape)
+            is_utf8 = self._charset in (None, "utf-8")
+            return msgspec.json.decode(self.body if is_utf8 else self.text, type=shape)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             if "truncated" in str(error):
                 raise TransientError("the answer was cut short") from error

@@ -1,6 +1,7 @@
 """Reading a response: its body within limits, and whether it is a refusal."""
 
 import re
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -34,11 +35,13 @@ def read_body(response: httpx.Response, request: Request, check: Callable[[], No
     packed = response.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
     unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
     body = bytearray()
-    for chunk in _raw_chunks(response, limit, check):
+    for chunk in _raw_chunks(response, sys.maxsize if request.cut_at_limit else limit, check):
         try:
             body += unpacker.decompress(chunk, limit + 1 - len(body)) if packed else chunk
         except zlib.error as error:
             raise TransientError("the compressed answer is damaged") from error
+        if request.cut_at_limit and len(body) > limit:
+            return bytes(body[: max(body.rfind(end, 0, limit) for end in b"\r\n") + 1])
         _check_size(len(body), limit)
     if packed and response.num_bytes_downloaded and not unpacker.eof:
         raise TransientError("the answer was cut short")
@@ -60,10 +63,11 @@ def _check_size(size: int, limit: int) -> None:
         raise PageError(f"the answer is larger than the limit of {limit >> 20} MiB")
 
 
-def refusal_in_head(response: httpx.Response) -> str | None:
+def refusal_in_head(response: httpx.Response, *, is_robots: bool) -> str | None:
     if response.headers.get("cf-mitigated", "").lower() == "challenge":
         return "The site answered with a challenge meant to keep programs out."
-    if response.status_code in (403, 451):
+    # S3 answers 403 for any file that it lacks, robots.txt too.
+    if response.status_code in (403, 451) and not is_robots:
         return f"The site refuses this crawler (status {response.status_code})."
     return None
 

@@ -1,6 +1,7 @@
 """The one way to a source: robots.txt, pace, retries and limits, for each of its hosts."""
 
 import hashlib
+import ipaddress
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -141,7 +142,7 @@ class Client:
         host.robots_expire = time.monotonic() + _ROBOTS_LIFETIME
         rate = robots.request_rate(ROBOT_NAME)
         by_rate = rate.seconds / rate.requests if rate and rate.requests else 0
-        host.pace.at_least(max(by_rate, robots.crawl_delay(ROBOT_NAME) or 0))
+        host.pace.obey_crawl_delay(max(by_rate, robots.crawl_delay(ROBOT_NAME) or 0))
 
     def _retrying(
         self, url: httpx.URL, request: Request, parse: Callable[[Reply], _Parsed]
@@ -179,14 +180,31 @@ class Client:
             if response.next_request is None:
                 return Reply(str(url), body, response.status_code, response.headers)
             target = response.next_request.url
-            if not _stays_on_host(outgoing.url, target):
+            if request is ROBOTS and _may_hold_robots(outgoing.url, target):
+                host = self._host(target)
+                outgoing = host.build(target, ROBOTS)
+            elif _stays_on_host(outgoing.url, target):
+                outgoing = response.next_request
+            else:
                 raise PageError(f"it redirects to {_origin(target)}, which is not followed")
-            outgoing = response.next_request
         raise PageError("it redirects in circles")
 
 
 def _stays_on_host(origin: httpx.URL, target: httpx.URL) -> bool:
     return origin.netloc == target.netloc and target.scheme in (origin.scheme, "https")
+
+
+def _may_hold_robots(origin: httpx.URL, target: httpx.URL) -> bool:
+    """Any web host may, but a public site must not send us into the user's own network."""
+    is_web = target.scheme in ("http", "https") and bool(target.host) and not target.userinfo
+    return is_web and (_is_private(origin) or not _is_private(target))
+
+
+def _is_private(url: httpx.URL) -> bool:
+    try:
+        return not ipaddress.ip_address(url.host).is_global
+    except ValueError:
+        return is_loopback(str(url))
 
 
 def _origin(url: httpx.URL) -> str:

@@ -24,7 +24,7 @@ from decklore.settings import is_loopback
 
 ROBOT_NAME = "decklore"
 USER_AGENT = f"{ROBOT_NAME}/{version('decklore')} (Commander deck statistics; obeys robots.txt)"
-ROBOTS = Request("/robots.txt", max_bytes=1 << 20)
+ROBOTS = Request("/robots.txt", max_bytes=1 << 20, cut_at_limit=True)
 
 _CONNECT_TIMEOUT = 5.0
 _BYTES_A_TIMEOUT = 4 << 20
@@ -94,7 +94,7 @@ class Host:
     def _read(self, response: httpx.Response, request: Request) -> bytes:
         """The head is obeyed before the body is read, which may never come whole."""
         wait = answers.retry_after(response.headers)
-        if refusal := answers.refusal_in_head(response):
+        if refusal := answers.refusal_in_head(response, is_robots=request is ROBOTS):
             raise RefusedError(refusal, max(wait or 0, RefusedError.USUAL_SECONDS))
         if wait is None and response.status_code == 429:
             wait = 1 if self._loopback else 60
@@ -117,10 +117,12 @@ class Host:
             return
         if status == 429:
             raise TooFastError("status 429")
+        if request is ROBOTS and 200 < status < 300:
+            return
+        if status in (404, 410) or (request is ROBOTS and 400 <= status < 500):
+            raise GoneError("it does not exist")
         if status >= 500 or status == 408:
             raise TransientError(f"status {status}")
-        if status in (404, 410) or (request is ROBOTS and status >= 400):
-            raise GoneError("it does not exist")
         if status == 401 and self._key:
             raise CrawlError("The site does not accept the key (status 401). Check it.")
         if status == 401:

@@ -61,12 +61,14 @@ class Pace:
     ) -> None:
         self.control = control
         self._host = _hosts.setdefault(url.netloc, _Turns())
-        self._chosen = self._floor = self._delay = floor
+        self._chosen = floor
+        # The last run's Crawl-delay holds until robots.txt has been read again.
+        self._floor = self._delay = max(floor, min(state.crawl_delay, MAX_WAIT))
         self._state, self._save = state, save
         # A run that was killed may have sent a request a moment ago.
         owed = max(seconds_until(state.not_before), state.delay if state.running else 0)
         self._first = time.monotonic() + min(owed, MAX_WAIT)
-        state.delay = max(state.delay, floor)
+        state.delay = max(state.delay, self._floor)
 
     def for_other_host(self, url: httpx.URL) -> "Pace":
         state = self._state.other_hosts.setdefault(url.host, State())
@@ -94,11 +96,11 @@ class Pace:
         self._state.last_request = now()
         self._state.not_before = after(self._wait())
 
-    def at_least(self, seconds: float) -> None:
-        """Obey a Crawl-delay."""
+    def obey_crawl_delay(self, seconds: float) -> None:
+        self._state.crawl_delay = min(seconds, MAX_WAIT)
         if seconds > MAX_WAIT:
             raise RefusedError(f"robots.txt asks for {seconds:.0f} seconds between requests.")
-        self._floor = max(self._floor, seconds)
+        self._floor = max(self._chosen, seconds)
         self._delay = max(self._delay, seconds)
         self._remember()
 

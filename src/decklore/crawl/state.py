@@ -64,6 +64,7 @@ class State(Struct, omit_defaults=True):
     running: bool = False
     """Still true at the start of a run if the one before was killed."""
     delay: float = 0.0
+    crawl_delay: float = 0.0
     last_request: datetime | None = None
     not_before: datetime | None = None
     cooldown_until: datetime | None = None
