@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from decklore.decks.record import RawDeck
 from decklore.errors import InputError
 from decklore.settings import Settings, SourceSettings, is_base_url, load_settings
 from decklore.store.folder import DataFolder
+from decklore.store.raw import RawStore
 
 TEXT = (
     '# café\n[sources.archidekt]\nenabled = true\nmax_decks = 5\n\n[build]\ncluster = "tcp://a:1"\n'
@@ -64,6 +66,19 @@ def test_it_reads_however_it_was_saved(load, text, encoding):
 def test_a_mistake_is_named_with_its_key_or_line(load, text, message):
     with pytest.raises(InputError, match=message):
         load(text)
+
+
+def test_a_retired_or_imported_source_may_be_named_but_not_a_typo(tmp_path):
+    folder = DataFolder(tmp_path)
+    deck = RawDeck(source="My-Club", source_id="1", format="duel", commanders=[], cards={})
+    with folder.writing():
+        RawStore(folder).add([deck])
+    folder.settings.write_text("[sources.edhtop16]\npace = 9\n[sources.My-Club]\nenabled = false")
+    assert load_settings(folder).source("edhtop16").pace == 9
+
+    folder.settings.write_text("[sources.My-Clubb]\nenabled = false")
+    with pytest.raises(InputError, match=r"is no source.* my_club"):
+        load_settings(folder)
 
 
 def test_a_key_in_the_file_is_refused_and_not_repeated(load):

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from decklore.errors import InputError
 from decklore.files import decode, read_bytes
-from decklore.sources import SOURCES
+from decklore.sources import CREDITED, SOURCES
 from decklore.store.folder import DataFolder
 
 BASE_URL_FORM = "an address such as https://example.org, with no password or query"
@@ -82,7 +82,7 @@ def load_settings(folder: DataFolder) -> Settings:
         return Settings()
     text = decode(read_bytes(folder.settings, _MAX_BYTES)).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        return _settings(_with_plain_keys(tomllib.loads(text)))
+        return _settings(_with_plain_keys(tomllib.loads(text)), folder)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{folder.settings}: {error}. Write each table once, as [sources.NAME], and under it "
@@ -109,12 +109,13 @@ def is_loopback(url: str) -> bool:
         return host == "localhost"
 
 
-def _settings(document: dict[str, Any]) -> Settings:
+def _settings(document: dict[str, Any], folder: DataFolder) -> Settings:
     # Each source is checked alone first, since msgspec's errors leave out a dictionary's keys.
     sources = document.get("sources")
     for name, table in sources.items() if isinstance(sources, dict) else ():
-        if name not in SOURCES:
-            raise InputError(f"{name!r} is no source. Choose from {', '.join(SOURCES)}.")
+        if name not in CREDITED and name not in (stored := _stored_sources(folder)):
+            known = ", ".join(dict.fromkeys([*SOURCES, *stored]))
+            raise InputError(f"{name!r} is no source. Choose from {known}.")
         _checked(
             table,
             SourceSettings,
@@ -122,6 +123,12 @@ def _settings(document: dict[str, Any]) -> Settings:
             "A key belongs in the environment, as TOPDECK_API_KEY.",
         )
     return _checked(document, Settings, "The tables are [sources.NAME], and [build] with cluster.")
+
+
+def _stored_sources(folder: DataFolder) -> list[str]:
+    from decklore.store.raw import RawStore
+
+    return sorted(map(_plain, RawStore(folder).current()["source"].unique()))
 
 
 def _checked(table: object, shape: type[_Table], advice: str) -> _Table:

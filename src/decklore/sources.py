@@ -56,15 +56,6 @@ SOURCES = {
             terms="MTGTop8 has no known terms, and its robots.txt allows slow crawling.",
         ),
         Source(
-            name="edhtop16",
-            title="EDHTop16",
-            link="https://edhtop16.com",
-            credit="Tournament decks from EDHTop16, which has them from TopDeck.gg",
-            base_url="https://edhtop16.com",
-            pace=3,
-            terms="EDHTop16 offers its API for fair use; passing on its statistics needs leave.",
-        ),
-        Source(
             name="topdeck",
             title="TopDeck.gg",
             link="https://topdeck.gg",
@@ -105,5 +96,17 @@ SOURCES = {
     )
 }
 
-CREDITED = SOURCES
-"""Every source whose data a store may hold."""
+RETIRED = {
+    "edhtop16": Source(
+        name="edhtop16",
+        title="EDHTop16",
+        link="https://edhtop16.com",
+        credit="Tournament decks from EDHTop16, which has them from TopDeck.gg",
+        base_url="https://edhtop16.com",
+        pace=3,
+        terms="EDHTop16's API no longer gives out decks; passing on its statistics needs leave.",
+    )
+}
+"""Sources that can no longer be fetched. Their stored decks stay, and are owed their credit."""
+
+CREDITED = SOURCES | RETIRED

@@ -34,7 +34,6 @@ def test_crawl_then_status(run, serve, folder):
     assert states(status) == {
         "mtgjson": ("not crawled", 0),
         "mtgtop8": ("not crawled", 0),
-        "edhtop16": ("not crawled", 0),
         "topdeck": ("off", 0),
         "tappedout": ("ok", 3),
         "archidekt": ("off", 0),
@@ -90,6 +89,7 @@ def test_casual_sites_are_off_until_the_user_opts_in(name):
     "arguments",
     [
         ["moxfield"],
+        ["edhtop16"],
         ["topdeck"],
         ["tappedout", "--max-decks", "0"],
         ["tappedout", "--minutes", "-1"],

@@ -8,7 +8,7 @@ import pytest
 from decklore.crawl.adapter import Reply
 from decklore.crawl.answers import refusal_in_body
 from decklore.crawl.samples import keep_sample
-from decklore.crawl.sites import archidekt, edhtop16, mtgtop8, tappedout, topdeck
+from decklore.crawl.sites import archidekt, mtgtop8, tappedout, topdeck
 from decklore.crawl.state import Lead
 
 FACTS = {"event_id": "1", "format": "EDH", "event": "Weekly", "rank": "1", "date": "17/11/26"}
@@ -47,20 +47,6 @@ def test_mtgtop8_events(recorded):
     assert (size(duel), len(duel.commanders), duel.event_size) == (100, 2, 49)
     whole_markup = mtgtop8.read_deck(recorded("mtgtop8/event-deck-modern.html"), lead)
     assert (sum(whole_markup.cards.values()), whole_markup.event_size) == (60, None)
-
-
-def test_edhtop16_entries(recorded):
-    commander = json.loads(recorded("edhtop16/commander-entries.json").body)
-    entries = [
-        {"id": number, "commander": {"name": commander["name"]}, **edge["node"]}
-        for number, edge in enumerate(commander["entries"]["edges"])
-    ]
-    event = {"TID": "t", "tournamentDate": "2026-01-01", "entries": entries}
-    tournaments = {"edges": [{"node": event}], "pageInfo": {"hasNextPage": False}}
-    reply = Reply("", json.dumps({"data": {"tournaments": tournaments}}).encode())
-    decks = edhtop16.read_listing(reply, "tournaments", None).entries
-    assert [len(deck.commanders) for deck in decks] == [2] * 6
-    assert all(90 <= len(deck.cards) <= 100 for deck in decks)
 
 
 def test_topdeck_text_and_object_agree(recorded):

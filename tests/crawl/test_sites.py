@@ -68,72 +68,6 @@ def test_mtgtop8_shares_its_budget_and_skips_imported_decks(serve, crawl, folder
     assert sorted(stored()) == ["EDH0", "EDH1", "EDH2", "cEDH0", "cEDH1"]
 
 
-def edhtop16(events):
-    def answer(visit):
-        assert "player" not in visit.json["query"]
-        place = int((visit.json["variables"]["after"] or "at 0")[3:])
-        info = {"hasNextPage": place + 1 < len(events), "endCursor": f"at {place + 1}"}
-        return {"data": {"tournaments": {"edges": [{"node": events[place]}], "pageInfo": info}}}
-
-    return answer
-
-
-def top16_event(number, days_ago, lists=2):
-    record = {"wins": 4, "losses": 1, "draws": 2, "commander": {"name": "A // Back / B"}}
-    entries = [
-        {"id": f"e{n}", "standing": n + 1, "maindeck": [{"name": "Bog"}] * (n < lists), **record}
-        for n in range(3)
-    ]
-    day = f"{date.today() - timedelta(days_ago)}T10:00:00.000Z"
-    return {
-        "TID": f"t{number}",
-        "name": "Open",
-        "size": 60,
-        "tournamentDate": day,
-        "entries": entries,
-    }
-
-
-def test_edhtop16_resumes_and_returns_for_late_lists(serve, crawl, stored):
-    events = [top16_event(n, days_ago=7 * n) for n in range(8)]
-    site = serve(edhtop16(events))
-    assert crawl(site, "edhtop16", max_decks=13).new == 13
-    deck = stored()["t0/e1"]
-    assert (deck["commanders"], deck["cards"]) == (["A // Back", "B"], {"Bog": None})
-    assert result_of(deck) == ("Open", 60, 2, 4, 1, 2)
-
-    events[1] = top16_event(1, days_ago=7, lists=3)
-    site.log.clear()
-    assert crawl(site, "edhtop16").new == 4
-    asked = [visit.json["variables"]["after"] for visit in site.log[1:]]
-    assert asked == [None, "at 1", "at 2", "at 5", "at 6", "at 7"]
-
-
-@pytest.mark.parametrize("answer", [{"errors": [{"message": "stored only"}]}, Answer(400, "No.")])
-def test_edhtop16_errors_are_a_refusal(serve, crawl, answer):
-    assert crawl(serve(lambda _: answer), "edhtop16").outcome == "refused"
-
-
-def test_a_remembered_refusal_holds_no_terminal_codes(serve, crawl):
-    site = serve(lambda _: Answer(400, "\x1b[2JNo."))
-    crawl(site, "edhtop16")
-    message = crawl(site, "edhtop16").message
-    assert ("No." in message, message.isprintable()) == (True, True)
-
-
-def test_edhtop16_goes_on_past_a_field_that_failed(serve, crawl, stored):
-    events = [top16_event(n, days_ago=30 + n, lists=3) for n in range(2)]
-    events[0]["entries"][0]["maindeck"] = events[0]["entries"][1]["commander"] = None
-
-    def answer(visit):
-        errors = {} if visit.json["variables"]["after"] else {"errors": [{"message": "No row"}]}
-        return edhtop16(events)(visit) | errors
-
-    result = crawl(serve(answer), "edhtop16")
-    assert (result.outcome, "No row" in result.message) == ("failed", True)
-    assert sorted(stored()) == ["t0/e2", "t1/e0", "t1/e1", "t1/e2"]
-
-
 def modern_on_mtgtop8(visit):
     return mtgtop8({"cEDH": 60, "EDH": 60})(visit).replace(b"&f=", b"&f=MO")
 
@@ -215,12 +149,13 @@ def test_a_key_is_refused_before_it_could_leak(address, key):
     assert KEY not in str(error.value)
 
 
-@pytest.mark.parametrize("path", ["", "/api/graphql"])
-def test_a_base_url_may_include_the_path_of_the_api(serve, crawl, path):
-    site = serve(edhtop16([top16_event(0, 0)]))
+@pytest.mark.parametrize("path", ["", "/api/v2"])
+def test_a_base_url_may_include_the_path_of_the_api(serve, crawl, path, monkeypatch):
+    monkeypatch.setenv("TOPDECK_API_KEY", KEY)
+    site = serve(topdeck)
     site.url += path
-    crawl(site, "edhtop16")
-    assert site.paths == ["/robots.txt", "/api/graphql"]
+    crawl(site, "topdeck", max_decks=1)
+    assert site.paths[:2] == ["/robots.txt", "/api/v2/tournaments"]
 
 
 def test_archidekt_counts_pages_itself_and_notices_changes(serve, crawl, stored, everything_kept):
