@@ -8,7 +8,6 @@ import pytest
 
 from benchmarks.crawl import FAULTS, trial
 from decklore.crawl.harvest import BATCH_DECKS
-from decklore.crawl.samples import KEPT_SAMPLES
 from decklore.crawl.state import load_state, save_state
 from decklore.errors import DeckloreError
 from decklore.store.raw import RawStore
@@ -207,7 +206,7 @@ def test_a_failed_deck_that_turns_private_is_not_the_first_request_for_ever(serv
     assert state.deferred["deck-1"].due > state.cooldown_until
 
 
-def test_failures_that_pile_up_stop_the_source(serve, crawl, folder, everything_kept):
+def test_failures_that_pile_up_stop_the_source(serve, crawl, everything_kept):
     decks = Casual(20)
     page = '<html><title>By Ann_9</title><a href="/users/Ann_9/">Ann_9</a>A new look</html>'
     decks.spoiled = dict.fromkeys(decks.order, page)
@@ -215,8 +214,6 @@ def test_failures_that_pile_up_stop_the_source(serve, crawl, folder, everything_
     assert "piling up" in crawl(site).message
     assert len(fetched(site)) == 5
     crawl(site)
-    assert len(list(folder.cache.glob("failed-pages/tappedout/*"))) == KEPT_SAMPLES
-    assert "A new look" in everything_kept()
     assert "Ann_9" not in everything_kept()
 
     decks.spoiled.clear()

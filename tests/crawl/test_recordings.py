@@ -7,7 +7,6 @@ import pytest
 
 from decklore.crawl.adapter import Reply
 from decklore.crawl.answers import refusal_in_body
-from decklore.crawl.samples import keep_sample
 from decklore.crawl.sites import archidekt, mtgtop8, tappedout, topdeck
 from decklore.crawl.state import Lead
 
@@ -73,20 +72,3 @@ def test_only_the_challenge_is_a_refusal(shared):
     pages = shared.glob("sites/*/*.*")
     refusals = [path.name for path in pages if refusal_in_body(path.read_bytes())]
     assert refusals == ["cloudflare-challenge-403.html"]
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "mtgtop8/search.html",
-        "mtgtop8/event-deck-modern.html",
-        "tappedout/deck-partners-companion.html",
-        "archidekt/deck-partners-companion.json",
-        "topdeck/tournament-no-decklists-trimmed.json",
-    ],
-)
-def test_a_kept_page_names_nobody(recorded, folder, name):
-    placeholders, reply = (b"Player 1", b"Player+1", b"user1"), recorded(name)
-    assert any(placeholder in reply.body for placeholder in placeholders)
-    kept = keep_sample(folder, name.split("/")[0], reply).read_bytes()
-    assert not any(placeholder in kept for placeholder in placeholders)

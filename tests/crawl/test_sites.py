@@ -14,6 +14,7 @@ from decklore.crawl.problems import CrawlError, GoneError, TransientError
 from decklore.crawl.sites import tappedout
 from decklore.crawl.state import Lead
 from decklore.decks.record import RawDeck
+from decklore.files import write_whole
 from decklore.store.raw import RawStore
 from tests.crawl.stub import Answer, Casual
 
@@ -213,3 +214,36 @@ def test_a_rough_age_brackets_the_true_time(age):
     moment = datetime(2030, 1, 1, tzinfo=UTC)
     earliest, latest = map(datetime.fromisoformat, tappedout.change_window(words_for(age), moment))
     assert earliest < moment - timedelta(seconds=age) <= latest
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<html><x-Zed class=Zed data-Zed=Zed>Piloted by Zed</x-Zed><!-- Zed --></html>",
+        "<html><p>Zed's deck, cut sh",
+        '{"Zed": {"pilot": "Zed"}}',
+        '<html><textarea id="mtga-textarea">Deck\nBy Zed</textarea></html>',
+        "<html><ul class=boardlist><li class=member><a class='qty board' data-board=main "
+        "data-name=Bog data-qty=Zed></a></ul></html>",
+    ],
+)
+def test_a_failed_page_leaves_no_name_whatever_its_layout(
+    serve, crawl, folder, everything_kept, page
+):
+    write_whole(folder.cache / "failed-pages" / "mtgtop8" / "old.txt", b"Zed")
+    decks = Casual(1)
+    decks.spoiled["deck-0"] = page
+    result = crawl(serve(decks))
+    assert (result.outcome, "/mtg-decks/deck-0/" in result.message) == ("failed", True)
+    assert "Zed" not in result.message + everything_kept()
+
+
+def test_a_player_in_another_column_is_not_taken_for_the_event(serve, crawl, everything_kept):
+    def moved(visit):
+        return mtgtop8({"cEDH": 1, "EDH": 1})(visit).replace(
+            b"<td><a class=player href=search?player=Zed>Zed</a><td>x<td>",
+            b"<td>x<td>x<td><a class=player href=search?player=Zed>Zed</a>",
+        )
+
+    assert crawl(serve(moved), "mtgtop8").outcome == "failed"
+    assert "Zed" not in everything_kept()

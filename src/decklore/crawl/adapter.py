@@ -121,8 +121,6 @@ class Page:
     blank: bool = False
     """It has no entries and does not say why: a failure, unless the page before may be last."""
     notes: Sequence[str] = ()
-    fault: str | None = None
-    """Why it lacks some decks: a failure, but no reason to give up the pages after it."""
 
 
 class Adapter(Protocol):
@@ -163,7 +161,7 @@ def add_up(lines: Iterable[tuple[str, int]]) -> dict[str, int | None]:
     for name, quantity in lines:
         cards[name] = cards.get(name, 0) + quantity
         if not name or not 0 <= cards[name] <= MAX_QUANTITY:
-            raise UnparsableError(f"{quantity} of {name!r} is no line of a deck")
+            raise UnparsableError("a card has no name, or an impossible quantity")
     return {name: quantity for name, quantity in cards.items() if quantity}
 
 
@@ -171,4 +169,4 @@ def card_line(line: str) -> tuple[str, int]:
     """`2 Name` or `2x Name`."""
     if found := re.fullmatch(r"(\d{1,9})x?\s+(\S.*)", line.strip()):
         return found[2], int(found[1])
-    raise UnparsableError(f"{line[:80]!r} is no line of a deck")
+    raise UnparsableError("a line is not a quantity and a card")

@@ -18,7 +18,6 @@ from decklore.crawl.problems import (
     TransientError,
     UnparsableError,
 )
-from decklore.crawl.samples import keep_sample
 from decklore.crawl.state import State, save_state
 from decklore.decks.record import RawDeck
 from decklore.settings import SourceSettings
@@ -31,7 +30,7 @@ _BATCH_SECONDS = 60.0
 _PILE, _PILE_WINDOW = 5, 20
 
 # Whatever a page does to a parser, it is the page that failed and not the run.
-_PARSER_FAULTS = (UnparsableError, DecodeError, ValueError, TypeError, LookupError, ArithmeticError)
+_PARSER_FAULTS = (ValueError, AttributeError, TypeError, LookupError, ArithmeticError)
 
 _Parsed = TypeVar("_Parsed")
 
@@ -55,22 +54,18 @@ class Harvest:
     _latest: deque[PageError | None] = field(default_factory=lambda: deque(maxlen=_PILE_WINDOW))
 
     def fetch(self, request: Request, parse: Callable[[Reply], _Parsed]) -> _Parsed:
-        def keeping_sample(reply: Reply) -> _Parsed:
+        def guarded(reply: Reply) -> _Parsed:
             try:
                 return parse(reply)
-            except TransientError:
-                # It may be a new layout rather than an accident, which only a copy can show.
-                keep_sample(self.folder, self.source, reply)
-                raise
+            except (UnparsableError, DecodeError) as error:
+                raise UnparsableError(f"the page no longer parses: {error}") from error
             except _PARSER_FAULTS as error:
-                raise self.unparsable(reply, str(error)) from error
+                # Their messages quote the page, which may name people.
+                fault = type(error).__name__
+                raise UnparsableError(f"the page no longer parses: {fault}") from error
 
         self.check_budget()
-        return self.client.fetch(request, keeping_sample)
-
-    def unparsable(self, reply: Reply, problem: str) -> UnparsableError:
-        sample = keep_sample(self.folder, self.source, reply)
-        return UnparsableError(f"the page no longer parses: {problem}; a copy is in {sample}")
+        return self.client.fetch(request, guarded)
 
     def check_budget(self) -> None:
         if self.taken >= self.max_decks:

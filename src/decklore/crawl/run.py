@@ -1,6 +1,7 @@
 """One source's run, from its settings to a result."""
 
 import math
+import shutil
 import threading
 import time
 from collections.abc import Callable
@@ -91,6 +92,8 @@ def crawl_source(
         if not is_loopback(address):
             folder.refuse_demo()
         with folder.writing():
+            # Earlier releases kept failed pages, in which names could not all be found.
+            shutil.rmtree(folder.cache / "failed-pages", ignore_errors=True)
             state = load_state(folder, name)
             if state.is_cooling_down:
                 return Result(name, "refused", _cooling_down(state))

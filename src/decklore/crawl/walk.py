@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from decklore.crawl.adapter import Adapter, Page, Reply
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.leads import Leads
-from decklore.crawl.problems import CrawlError, PageError
+from decklore.crawl.problems import CrawlError
 from decklore.crawl.state import Position, Stretch, now, seconds_until
 
 _TOP_DECKS = 20
@@ -50,8 +50,6 @@ class Walk:
             page, *before = self._read_joined(cursor)
             ids = [entry.source_id for entry in page.entries]
             self.harvest.notes += page.notes
-            if page.fault:
-                self.harvest.fail(PageError(page.fault))
             self.first_page = self.first_page or ids
             yield
             taken, settled = self.harvest.taken, all(map(self.leads.is_settled, page.entries))
@@ -94,7 +92,7 @@ class Walk:
         filled = next((earlier for earlier in pages if earlier.entries), None)
         is_whole_site = self.listing in self.adapter.LISTINGS
         if page.blank and not (filled.may_be_last if filled else not is_whole_site):
-            raise CrawlError(f"{reply.url}: {self.harvest.unparsable(reply, 'it lists no decks')}.")
+            raise CrawlError(f"{reply.url}: the page no longer parses: it lists no decks.")
         return pages
 
     def _read(self, cursor: str | None) -> tuple[Page, Reply]:

@@ -91,6 +91,8 @@ def _lead(row: LexborNode) -> Lead | None:
     query = dict(parse_qsl(urlsplit(link.attrs["href"] or "").query)) if link else {}
     if not {"e", "d", "f"} <= query.keys():
         return None
+    if any(cell.css_first('a[href*="player"], a.player') for cell in cells[4:]):
+        raise UnparsableError("its columns have moved")
     event, _, rank, day = (" ".join(cell.text().split()) for cell in cells[4:])
     facts = {"event_id": query["e"], "format": query["f"], "event": event}
     return Lead(source_id=query["d"], facts=facts | {"rank": rank, "date": day})
