@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import secrets
 import sqlite3
 import subprocess
@@ -18,10 +19,13 @@ from prefect import get_client
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 from prefect.settings import get_current_settings, temporary_settings
+from socksio import SOCKSError
 
+from decklore.crawl.proxies import keep_libraries_off_proxies, proxy_variables
 from decklore.errors import DeckloreError
 from decklore.files import write_whole
 from decklore.flows.progress import say
+from decklore.settings import is_loopback
 from decklore.store.folder import DataFolder
 
 _START_SECONDS = 300
@@ -40,22 +44,30 @@ def prefect_server(folder: DataFolder) -> Iterator[None]:
 
 def _check(url: str) -> None:
     try:
+        if is_loopback(url):
+            keep_libraries_off_proxies()
         with (
             temporary_settings({"client.max_retries": 0, "api.request_timeout": 15}),
             get_client(sync_client=True) as client,
         ):
             client.read_flows(limit=1)
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, ValueError) as error:
+        suspects = ", ".join(filter(None, ["PREFECT_API_URL", proxy_variables()]))
         raise DeckloreError(
-            f"cannot use the Prefect server at {url}: {str(error).splitlines()[0]}. Start it or "
-            "correct PREFECT_API_URL; with that unset, decklore runs a server of its own."
+            f"cannot use the Prefect server at {url}: {_first_line(error)}. Start it, or "
+            f"correct {suspects}. Without PREFECT_API_URL, decklore runs a server of its own."
         ) from error
+
+
+def _first_line(error: Exception) -> str:
+    """Without the password that a proxy's address may hold."""
+    return re.sub(r"//[^/\s]*@", "//", str(error).partition("\n")[0]) or type(error).__name__
 
 
 @contextmanager
 def private_server(folder: DataFolder | None = None) -> Iterator[None]:
     """A whole server on loopback, behind a password, that ends when this process does."""
-    os.environ["no_proxy"] = f"{os.getenv('no_proxy') or os.getenv('NO_PROXY', '')},127.0.0.1"
+    keep_libraries_off_proxies()
     password = f"decklore:{secrets.token_hex()}"
     with (
         _server_process(folder, password) as url,

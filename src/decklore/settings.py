@@ -15,8 +15,10 @@ from decklore.sources import CREDITED, SOURCES
 from decklore.store.folder import DataFolder
 
 BASE_URL_FORM = "an address such as https://example.org, with no password or query"
+CONTACT_FORM = "an email or web address, such as you@example.org"
 
 _MAX_BYTES = 1 << 20
+_MAX_CONTACT = 200
 _LOOPBACK_PACE = 0.05
 
 _Table = TypeVar("_Table", bound=Struct)
@@ -29,11 +31,14 @@ class SourceSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     timeout: Annotated[float, Meta(gt=0, le=600)] = 30.0
     minutes: Annotated[float, Meta(gt=0)] | None = None
     max_decks: Annotated[int, Meta(gt=0)] | None = None
+    contact: str | None = None
     foreign_names: bool = False
 
     def __post_init__(self) -> None:
         if self.base_url is not None and not is_base_url(self.base_url):
             raise ValueError(f"base_url must be {BASE_URL_FORM}")
+        if self.contact is not None and not is_contact(self.contact):
+            raise ValueError(f"contact must be {CONTACT_FORM}")
 
 
 class BuildSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -58,17 +63,18 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def why_off(self, name: str) -> str | None:
         """Why a source is not crawled and how to change that, or None if it is on."""
-        source, enabled = SOURCES[name], self.source(name).enabled
-        switch = (
-            f"put `enabled = true` under `[sources.{name}]` in decklore.toml in the data folder"
-        )
-        if source.opt_in and not enabled and not is_loopback(self.address(name)):
+        source, chosen = SOURCES[name], self.source(name)
+        place = f"under `[sources.{name}]` in the data folder's decklore.toml"
+        is_own_server = is_loopback(self.address(name))
+        if chosen.enabled is False:
+            return f"Switched off in the settings. To switch it on, put `enabled = true` {place}."
+        if source.opt_in and not chosen.enabled and not is_own_server:
             return (
-                f"Off until you opt in. It is one of only two ways to casual decks. {source.terms} "
-                f"Read the terms; if you then want it, {switch}."
+                f"Off until you opt in. {source.terms} To accept these terms, run `decklore init`, "
+                f"or put `enabled = true` {place}."
             )
-        if enabled is False:
-            return f"Switched off in the settings. To switch it on, {switch}."
+        if source.needs_contact and not chosen.contact and not is_own_server:
+            return f'Off until it has your contact. Put `contact = "you@example.org"` {place}.'
         if source.key_variable and not source.key():
             return (
                 f"Off until {source.key_variable} is in the environment; {source.link} gives out "
@@ -99,6 +105,10 @@ def is_base_url(url: str) -> bool:
     except ValueError:
         return False
     return reachable and url.isprintable() and not re.search(r"[\s@?#\\]", url)
+
+
+def is_contact(text: str) -> bool:
+    return text.isprintable() and len(text) <= _MAX_CONTACT and bool(re.search(r"\S[@.]\S", text))
 
 
 def is_loopback(url: str) -> bool:

@@ -25,6 +25,8 @@ class Source:
     minutes: float = 8.0
     """The default budget, which leaves time for a build within ten minutes."""
     opt_in: bool = False
+    needs_contact: bool = False
+    """Whether its terms ask for the user's address in the User-Agent."""
     key_variable: str | None = None
 
     def key(self) -> str:

@@ -41,8 +41,8 @@ def serve():
 def crawl(folder):
     """One run of a source against a loopback site."""
 
-    def run(site, source="tappedout", *, pace=0.0001, timeout=30, **options):
-        chosen = SourceSettings(base_url=site.url, pace=pace, timeout=timeout)
+    def run(site, source="tappedout", *, pace=0.0001, timeout=30, contact=None, **options):
+        chosen = SourceSettings(base_url=site.url, pace=pace, timeout=timeout, contact=contact)
         settings = Settings(sources={source: chosen})
         return crawl_source(source, folder, RawStore(folder), settings, **options)
 

@@ -33,6 +33,14 @@ def test_it_says_who_it_is_and_reads_robots_first(serve, crawl):
     assert all(visit.headers["User-Agent"].startswith("decklore/0.") for visit in site.log)
 
 
+def test_a_contact_stays_text_and_goes_to_its_source_alone(serve, crawl):
+    other = serve(Casual(0))
+    site = serve(Casual(1), Answer(302, headers={"Location": f"{other.url}/robots.txt"}))
+    assert crawl(site, contact="zoë@example.org) (\\").new == 1
+    assert site.log[-1].headers["User-Agent"].endswith("; zo%C3%AB@example.org%29 %28%5C)")
+    assert "example" not in other.log[0].headers["User-Agent"]
+
+
 def test_a_run_after_a_kill_waits_out_the_pace(serve, crawl, folder):
     save_state(folder, "tappedout", State(running=True, delay=0.3))
     site, started = serve(Casual(1)), time.monotonic()

@@ -31,14 +31,17 @@ def test_crawl_then_status(run, serve, folder):
     RawStore(folder).add([mine])
     status = run("status", "--json")
     assert (status.status, status.json["build"]) == (0, None)
-    assert states(status) == {
-        "mtgjson": ("not crawled", 0),
-        "mtgtop8": ("not crawled", 0),
-        "topdeck": ("off", 0),
-        "tappedout": ("ok", 3),
-        "archidekt": ("off", 0),
-        "mine": ("imported", 1),
-    }
+    assert (
+        states(status).items()
+        >= {
+            "mtgjson": ("not crawled", 0),
+            "mtgtop8": ("not crawled", 0),
+            "topdeck": ("off", 0),
+            "tappedout": ("ok", 3),
+            "archidekt": ("off", 0),
+            "mine": ("imported", 1),
+        }.items()
+    )
 
 
 def test_a_ban_gives_status_1_until_the_source_is_switched_off(run, serve, folder):

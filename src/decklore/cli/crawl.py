@@ -31,7 +31,7 @@ def crawl(
     Parameters
     ----------
     source
-        tappedout and archidekt need your opt-in, and topdeck a key in TOPDECK_API_KEY.
+        Some need your opt-in (see `decklore init`), and topdeck a key in TOPDECK_API_KEY.
     base_url
         Another address for the source, such as a mirror.
     max_decks
@@ -63,6 +63,6 @@ def crawl(
         progress=err.print,
     )
     (out if result.ok else err).print(f"{source}: {result.message}", soft_wrap=True)
-    if result.new or result.changed:
+    if result.new or result.changed or (result.ok and SOURCES[source].kind == "download"):
         out.print(f"{SOURCES[source].credit}: {SOURCES[source].link}", soft_wrap=True)
     return 0 if result.ok else 1

@@ -44,14 +44,21 @@ class Client:
         timeout: float,
         *,
         key: str = "",
+        contact: str | None = None,
         second_host: str | None = None,
     ) -> None:
+        """The key and the contact go to the base URL's host alone."""
+        if key and not (key.isascii() and key.isprintable()):
+            raise CrawlError("The key holds characters that no key has. Copy it again.")
+        if key and httpx.URL(base_url).scheme != "https" and not is_loopback(base_url):
+            raise CrawlError("A key is only sent over https. Change base_url.")
+        self._key, self._contact = key, contact
         self.pace = pace
         self._base = httpx.URL(base_url)
         self._second = httpx.URL(second_host or base_url)
         self._timeout = timeout
         self._served = False
-        self._hosts = {self._base.netloc: Host(self._base, pace, timeout, key)}
+        self._hosts: dict[bytes, Host] = {}
 
     @property
     def requests(self) -> int:
@@ -127,7 +134,11 @@ class Client:
 
     def _host(self, url: httpx.URL) -> Host:
         if url.netloc not in self._hosts:
-            self._hosts[url.netloc] = Host(url, self.pace.for_other_host(url), self._timeout)
+            self._hosts[url.netloc] = (
+                Host(url, self.pace, self._timeout, self._key, self._contact)
+                if url.netloc == self._base.netloc
+                else Host(url, self.pace.for_other_host(url), self._timeout)
+            )
         return self._hosts[url.netloc]
 
     def _read_robots(self, page: httpx.URL) -> None:

@@ -4,9 +4,11 @@ import math
 import time
 from functools import cache
 from importlib.metadata import version
+from urllib.parse import quote
 
 import httpx
 from protego import Protego
+from socksio import SOCKSError
 
 from decklore.crawl import answers
 from decklore.crawl.adapter import Request
@@ -20,37 +22,44 @@ from decklore.crawl.problems import (
     TooFastError,
     TransientError,
 )
+from decklore.crawl.proxies import proxy_for, proxy_variables
 from decklore.settings import is_loopback
 
 ROBOT_NAME = "decklore"
-USER_AGENT = f"{ROBOT_NAME}/{version('decklore')} (Commander deck statistics; obeys robots.txt)"
 ROBOTS = Request("/robots.txt", max_bytes=1 << 20, cut_at_limit=True)
 
 _CONNECT_TIMEOUT = 5.0
 _BYTES_A_TIMEOUT = 4 << 20
-_UNCONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+_UNCONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, SOCKSError)
 
 _certificates = cache(httpx.create_ssl_context)
 
 
+def user_agent(contact: str | None) -> str:
+    # Escaped as in a URL, so that it can end neither the comment nor the header.
+    reach = f"; {quote(contact, safe='@:/+?=&#<> ')}" if contact else ""
+    purpose = f"Commander deck statistics; obeys robots.txt{reach}"
+    return f"{ROBOT_NAME}/{version('decklore')} ({purpose})"
+
+
 class Host:
-    def __init__(self, url: httpx.URL, pace: Pace, timeout: float, key: str = "") -> None:
+    def __init__(
+        self, url: httpx.URL, pace: Pace, timeout: float, key: str = "", contact: str | None = None
+    ) -> None:
         self.pace = pace
         self.requests = 0
         self.robots = Protego.parse("")
         self.robots_expire = -math.inf
         self._loopback = is_loopback(str(url))
-        if key and not (key.isascii() and key.isprintable()):
-            raise CrawlError("The key holds characters that no key has. Copy it again.")
-        if key and url.scheme != "https" and not self._loopback:
-            raise CrawlError("A key is only sent over https. Change base_url.")
+        self._proxy = None if self._loopback else proxy_for(url)
         self._key = key
         self._timeout = timeout
         self._connected = False
         self._http = httpx.Client(
-            headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"},
+            headers={"User-Agent": user_agent(contact), "Accept-Encoding": "gzip"},
             timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
-            trust_env=not self._loopback,
+            proxy=self._proxy,
+            trust_env=False,
             verify=_certificates(),
         )
 
@@ -78,10 +87,11 @@ class Host:
                     body = self._read(response, request)
                 finally:
                     response.close()
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
+            except (httpx.HTTPError, httpx.InvalidURL, SOCKSError) as error:
                 if isinstance(error, _UNCONNECTED) and not self._connected:
+                    hint = f"Check {proxy_variables()}." if self._proxy else "Are you offline?"
                     raise OfflineError(
-                        f"Cannot reach {outgoing.url.host} ({error}). Are you offline?"
+                        f"Cannot reach {outgoing.url.host} ({error}). {hint}"
                     ) from error
                 self._connected = True
                 slow = isinstance(error, httpx.TimeoutException)

@@ -101,7 +101,12 @@ def crawl_source(
             control = Control(stop or threading.Event(), time.monotonic() + 60 * minutes, report)
             pace = Pace(httpx.URL(address), settings.pace(name), state, save, control)
             client = Client(
-                address, pace, chosen.timeout, key=source.key(), second_host=source.second_host
+                address,
+                pace,
+                chosen.timeout,
+                key=source.key(),
+                contact=chosen.contact,
+                second_host=source.second_host,
             )
             with closing(client):
                 harvest = Harvest(
@@ -126,7 +131,7 @@ def _run(harvest: Harvest) -> Result:
         outcome = "failed"
         problem = f"{counted(len(harvest.failures), 'page')} failed. {harvest.failures[0]}"
     result = _result(harvest, outcome, problem, time.monotonic() - started)
-    if result.ok and harvest.client.requests:
+    if outcome == "done" or (result.ok and harvest.client.requests):
         state.last_success = now()
     elif not result.ok and outcome != "stopped":
         state.last_error, state.last_error_at = _printable(harvest, problem), now()
@@ -165,7 +170,8 @@ def _attempt(harvest: Harvest) -> tuple[Outcome, str]:
 def _result(harvest: Harvest, outcome: Outcome, problem: str, seconds: float) -> Result:
     added = harvest.added
     takings = f"{counted(added.new, 'new deck')}, {added.changed:,} changed."
-    quiet = outcome not in ("done", "budget") and not harvest.taken
+    expects_decks = outcome in ("done", "budget") and SOURCES[harvest.source].kind == "site"
+    quiet = not harvest.taken and not expects_decks
     message = " ".join([*([] if quiet else [takings]), problem, *dict.fromkeys(harvest.notes)])
     return Result(
         harvest.source,
