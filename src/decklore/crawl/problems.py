@@ -40,7 +40,7 @@ class TooFastError(TransientError):
 
 
 class UnparsableError(PageError):
-    """The page came whole, but is not what the adapter knows. Never quote it: it may name people."""
+    """The page came whole, but cannot be read. Never quote it: it may name people."""
 
 
 class OutOfBudgetError(Exception):
