@@ -7,6 +7,7 @@ import pytest
 
 from decklore.crawl.adapter import Reply
 from decklore.crawl.answers import refusal_in_body
+from decklore.crawl.problems import TransientError
 from decklore.crawl.sites import archidekt, mtgtop8, tappedout, topdeck
 from decklore.crawl.state import Lead
 
@@ -55,7 +56,7 @@ def test_topdeck_text_and_object_agree(recorded):
 
     event = json.loads(recorded("topdeck/tournament-modern-trimmed.json").body)
     (deck,) = decks(event)
-    assert (sum(deck.cards.values()), deck.standing, deck.wins) == (60, 1, 4)
+    assert (sum(deck.cards.values()), deck.standing, deck.wins) == (60, None, 4)
     event["standings"][0]["deckObj"] = None
     assert decks(event) == [deck]
     assert decks(json.loads(recorded("topdeck/tournament-no-decklists-trimmed.json").body)) == []
@@ -66,6 +67,8 @@ def test_archidekt(recorded):
     assert (len(page.entries), page.next, page.at_cap) == (3, "2", True)
     deck = archidekt.read_deck(recorded("archidekt/deck-partners-companion.json"), page.entries[0])
     assert (size(deck), len(deck.commanders), bool(deck.companion)) == (100, 2, True)
+    with pytest.raises(TransientError, match="timed out"):
+        archidekt.read_listing(recorded("archidekt/search-timeout.json"), "deckFormat=3", "2")
 
 
 def test_only_the_challenge_is_a_refusal(shared):

@@ -19,7 +19,7 @@ from decklore.store.raw import RawStore
 from tests.crawl.stub import Answer, Casual
 
 KEY = "a-secret-key"
-RESULT = ("event", "event_size", "standing", "wins", "losses", "draws")
+RESULT = ("event", "event_id", "event_size", "standing", "last_standing", "wins", "losses", "draws")
 
 
 def result_of(deck):
@@ -57,8 +57,8 @@ def test_mtgtop8_keeps_the_result_and_no_player(serve, crawl, stored, everything
     deck = stored()["cEDH0"]
     assert (deck["format"], deck["updated"]) == ("cedh", date(2024, 3, 2))
     assert (deck["commanders"], deck["cards"]) == (["Théo, the King"], {"Bog": 99})
-    assert result_of(deck) == ("Fête @ Café", 49, 3, None, None, None)
-    assert result_of(stored()["EDH26"]) == ("Fête @ Café", 49, None, 5, 0, None)
+    assert result_of(deck) == ("Fête @ Café", "7", 49, 3, 4, None, None, None)
+    assert result_of(stored()["EDH26"]) == ("Fête @ Café", "7", 49, None, None, 5, 0, None)
     assert "Zed" not in everything_kept()
 
 
@@ -97,7 +97,7 @@ def topdeck(visit):
     standings = [
         {"name": "Zed", "id": "Zed1", "decklist": None, "deckObj": None},
         {"name": "Zed", "id": "Zed2", "deckObj": structured, "wins": 3, "losses": 1, "draws": 0},
-        {"name": "Zed", "decklist": text},
+        {"name": "Zed", "decklist": text, "standing": 1},
         {"name": "Zed", "decklist": "https://decks.invalid/Zed"},
         {"name": "Zed", "deckObj": {"Mainboard": {"Bog": {"count": 1 << 40}}}},
     ]
@@ -120,8 +120,9 @@ def test_topdeck_steps_back_through_the_dates(serve, crawl, stored, everything_k
     assert "unreadable" in result.message
     first, second = list(stored().values())[:2]
     assert (first["commanders"], first["cards"]) == (["A", "B"], {"Bog": 98})
-    assert result_of(first) == ("Open", 5, 2, 3, 1, 0)
+    assert result_of(first) == ("Open", "new", 5, None, None, 3, 1, 0)
     assert (second["commanders"], second["cards"]) == (["Urd's Heir"], {"Bog": 99})
+    assert (second["standing"], second["last_standing"]) == (1, 1)
     assert [visit.headers.get("Authorization") for visit in site.log[:2]] == [None, KEY]
     assert "Zed" not in everything_kept()
 
@@ -159,13 +160,13 @@ def test_a_base_url_may_include_the_path_of_the_api(serve, crawl, path, monkeypa
     assert site.paths[:2] == ["/robots.txt", "/api/v2/tournaments"]
 
 
-def test_archidekt_counts_pages_itself_and_notices_changes(serve, crawl, stored, everything_kept):
-    other, stamps = serve(lambda _: {}), {1: "2024-01-02T03:04:05Z", 2: "2024-01-01T00:00:00Z"}
+def archidekt(stamps, next_page="more"):
+    """One deck a page."""
 
     def answer(visit):
         if page := int(visit.query.get("page", 0)):
             rows = [{"id": page, "updatedAt": stamps[page], "owner": {"username": "Zed"}}]
-            return {"count": 2, "next": other.url if page == 1 else None, "results": rows}
+            return {"count": 2, "next": next_page if page == 1 else None, "results": rows}
         cards = [
             {"quantity": count, "categories": [zone], "card": {"oracleCard": {"name": name}}}
             for name, count, zone in [
@@ -176,7 +177,22 @@ def test_archidekt_counts_pages_itself_and_notices_changes(serve, crawl, stored,
         ]
         return {"deckFormat": 3, "updatedAt": stamps[int(visit.path.split("/")[3])], "cards": cards}
 
-    site = serve(answer)
+    return answer
+
+
+def test_archidekts_time_out_is_not_the_end_of_the_listing(serve, crawl):
+    whole = archidekt(dict.fromkeys([1, 2], "2024-01-01T00:00:00Z"))
+    time_out = {"count": -1, "next": None, "results": [], "message": "statement timeout"}
+    site = serve(lambda visit: time_out if visit.query.get("page") == "2" else whole(visit))
+    result = crawl(site, "archidekt")
+    assert (result.outcome, result.new, "timed out" in result.message) == ("failed", 1, True)
+    site.answer = whole
+    assert crawl(site, "archidekt").new == 1
+
+
+def test_archidekt_counts_pages_itself_and_notices_changes(serve, crawl, stored, everything_kept):
+    other, stamps = serve(lambda _: {}), {1: "2024-01-02T03:04:05Z", 2: "2024-01-01T00:00:00Z"}
+    site = serve(archidekt(stamps, other.url))
     assert crawl(site, "archidekt").new == 2
     assert (stored()["1"]["commanders"], stored()["1"]["cards"]) == (["A"], {"Bog": 99})
     stamps[1] = "2024-01-02T03:04:06Z"

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 from msgspec import Struct
 
 from decklore.crawl.adapter import Page, Reply, Request, neighbours
-from decklore.crawl.problems import GoneError, UnparsableError
+from decklore.crawl.problems import GoneError, TransientError, UnparsableError
 from decklore.crawl.state import Lead
 from decklore.decks.files.archidekt import parse_archidekt
 from decklore.decks.files.listing import raw_names
@@ -30,7 +30,8 @@ class _Row(Struct, rename="camel"):
 class _Rows(Struct):
     results: list[_Row]
     next: str | None
-    count: int = -1
+    count: int = 0
+    message: str | None = None
 
 
 def listing_request(listing: str, cursor: str | None) -> Request:
@@ -43,6 +44,8 @@ def read_listing(reply: Reply, listing: str, cursor: str | None) -> Page:
     if reply.status == 404:
         return Page([], previous=previous)
     rows = reply.json(_Rows)
+    if not rows.results and (rows.message or rows.count < 0):
+        raise TransientError("the site's search timed out")
     if not rows.results:
         return Page([], previous=previous, blank=number == 1)
     leads = [

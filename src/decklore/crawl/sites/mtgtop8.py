@@ -67,7 +67,7 @@ def read_deck(reply: Reply, lead: Lead) -> RawDeck:
     if not main:
         raise UnparsableError("it has no list of cards")
     size = re.search(r"(\d{1,6}) players", _summary(page))
-    standing, wins, losses = _result(lead.facts["rank"])
+    standing, last_standing, wins, losses = _result(lead.facts["rank"])
     return RawDeck(
         source="mtgtop8",
         source_id=lead.source_id,
@@ -79,7 +79,9 @@ def read_deck(reply: Reply, lead: Lead) -> RawDeck:
         url=reply.url,
         event=lead.facts["event"] or None,
         event_size=int(size[1]) if size else None,
+        event_id=lead.facts["event_id"],
         standing=standing,
+        last_standing=last_standing,
         wins=wins,
         losses=losses,
     )
@@ -119,14 +121,15 @@ def _summary(page: LexborHTMLParser) -> str:
     return title.parent.text(separator=" ") if title and title.parent else ""
 
 
-def _result(rank: str) -> tuple[int | None, int | None, int | None]:
-    """A standing (`2`, or `5-8` for a shared one), or else a league's record (`5-0`)."""
+def _result(rank: str) -> tuple[int | None, int | None, int | None, int | None]:
+    """The first and last place (`2`, or `5-8` for a shared one), or a league's record (`5-0`)."""
     found = re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", rank)
     if not found:
-        return None, None, None
-    if found[2] and int(found[2]) <= int(found[1]):
-        return None, int(found[1]), int(found[2])
-    return int(found[1]), None, None
+        return None, None, None, None
+    first, second = int(found[1]), int(found[2]) if found[2] else None
+    if second is not None and second <= first:
+        return None, None, first, second
+    return first, second, None, None
 
 
 def _day(text: str) -> date | None:

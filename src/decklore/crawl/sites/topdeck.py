@@ -94,7 +94,7 @@ def _window(cursor: str | None) -> tuple[int, int]:
 
 
 def _decks(event: _Tournament, format: Format, unreadable: list[str]) -> Iterator[RawDeck]:
-    for place, row in enumerate(event.standings, start=1):
+    for number, row in enumerate(event.standings, start=1):
         try:
             sections = _sections(row)
             cards = add_up(sections.get("mainboard", []))
@@ -108,7 +108,7 @@ def _decks(event: _Tournament, format: Format, unreadable: list[str]) -> Iterato
         entry = hashlib.sha256(f"{event.id}/{row.id}".encode()).hexdigest()[:12]
         yield RawDeck(
             source="topdeck",
-            source_id=f"{event.id}/{entry if row.id else place}",
+            source_id=f"{event.id}/{entry if row.id else number}",
             format=format,
             commanders=[name for name, _ in sections.get("commanders", [])],
             cards=cards,
@@ -117,7 +117,10 @@ def _decks(event: _Tournament, format: Format, unreadable: list[str]) -> Iterato
             url=f"{SOURCES['topdeck'].link}/event/{quote(event.id, safe='')}",
             event=event.name,
             event_size=len(event.standings),
-            standing=row.standing or place,
+            event_id=event.id,
+            # The order of the search's rows is no ranking.
+            standing=row.standing or None,
+            last_standing=row.standing or None,
             wins=row.wins,
             losses=row.losses,
             draws=row.draws,
