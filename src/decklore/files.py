@@ -164,6 +164,8 @@ def as_utf8(content: bytes) -> bytes:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` once it is safely on disk."""
+    # Resolved, so that a link stays a link.
+    path = Path(os.path.realpath(path)) if path.is_symlink() else path
     unfinished = path.with_name(f".{path.name}.{os.getpid()}{UNFINISHED_SUFFIX}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

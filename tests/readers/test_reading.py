@@ -236,3 +236,24 @@ def test_a_collection_is_larger_than_a_deck_and_counts_all_that_is_owned(save, c
     collection = read_collection(save(f"Board,Name,Count\n{rows}"), catalog)
     assert {c.name: n for c, n in collection.cards.items()} == {"Bolt": 6_000, "Fuse": 2, RED: 1}
     assert collection.warnings(catalog)[-1].startswith("Line 6005: No card is named 'Fues'")
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ("1 Bolt", None),
+        ("Format: Modern\n1 Bolt", None),
+        ("// FORMAT : Duel Commander\n1 Bolt", "duel"),
+        ("**Format:** cEDH\n1 Bolt", "cedh"),
+        ("name,format\nBolt,commander", "commander"),
+        ('{"format": "duelCommander", "boards": {"mainboard": ["Bolt"]}}', "duel"),
+        (
+            '{"deckFormat":12,"cards":[{"quantity":1,"card":{"oracleCard":{"name":"Bolt"}}}]}',
+            "duel",
+        ),
+        ("<deck><format>duel</format><card name='Bolt'/></deck>", "duel"),
+    ],
+)
+def test_a_file_may_say_its_format(read, text, format):
+    file = read(text)
+    assert (file.format, quantities(file), file.unknown) == (format, {"Bolt": 1}, [])

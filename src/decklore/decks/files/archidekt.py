@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from decklore.decks.files.headings import zone_of
 from decklore.decks.files.listing import Entry, FormatError, Listing, Zone, parse_quantity
+from decklore.decks.record import Format
 
+_FORMATS: dict[int | None, Format] = {3: "commander", 12: "duel"}
 _TOKEN_LAYOUTS = frozenset({"token", "double_faced_token", "emblem"})
 
 
@@ -34,10 +36,11 @@ class _Row(Struct, rename="camel"):
     deleted_at: str | None = None
 
 
-class _Deck(Struct):
+class _Deck(Struct, rename="camel"):
     cards: list[_Row]
     name: str | None = None
     categories: list[_Category] | None = None
+    deck_format: int | None = None
 
 
 def parse_archidekt(document: Any) -> Listing:
@@ -52,7 +55,7 @@ def parse_archidekt(document: Any) -> Listing:
         for row in deck.cards
         if not row.deleted_at
     ]
-    return Listing(entries, deck.name or "")
+    return Listing(entries, deck.name or "", format=_FORMATS.get(deck.deck_format))
 
 
 def _category_zone(name: str, *, premier: bool, included: bool) -> Zone:

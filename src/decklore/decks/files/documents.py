@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from decklore.decks.files.archidekt import parse_archidekt
-from decklore.decks.files.headings import zone_of
+from decklore.decks.files.headings import format_named, zone_of
 from decklore.decks.files.listing import (
     MAX_NESTING,
     Entry,
@@ -35,12 +35,14 @@ def parse_json(text: str, most_entries: int) -> Listing:
     deck = _lowered(document)
     for wrapper in _WRAPPERS:
         if _boards(inner := _lowered(deck.get(wrapper))):
-            deck = {"name": deck.get("name")} | inner
+            deck = {key: deck.get(key) for key in ("name", "format")} | inner
     found = (entry for zone, board in _boards(deck) for entry in _entries(board, zone))
     entries = list(islice(found, most_entries + 1))
     if not entries:
         raise NotADeckError("this JSON holds no deck. Save one deck, or export it as text.")
-    return Listing(entries, title=str(deck.get("name") or ""))
+    return Listing(
+        entries, str(deck.get("name") or ""), format=format_named(str(deck.get("format")))
+    )
 
 
 def _decode(text: str) -> Any:

@@ -3,6 +3,7 @@
 import re
 
 from decklore.decks.files.listing import Zone
+from decklore.decks.record import Format
 
 _ZONE_NAMES: dict[Zone, str] = {
     "commander": "commander commanders cmdr general generals commandzone partner partners "
@@ -17,6 +18,13 @@ _ZONE_NAMES: dict[Zone, str] = {
     "avatar conspiracy dungeon dungeons",
 }
 _ZONES = {name: zone for zone, names in _ZONE_NAMES.items() for name in names.split()}
+
+_FORMAT_NAMES: dict[Format, str] = {
+    "commander": "commander edh commanderedh edhcommander commanderprecons",
+    "cedh": "cedh competitiveedh competitivecommander",
+    "duel": "duel duelcommander commanderduel dueledh frenchcommander frenchedh",
+}
+_FORMATS = {name: format for format, names in _FORMAT_NAMES.items() for name in names.split()}
 
 _DOUBTFUL = frozenset({"maybe", "maybes", "token", "tokens"})
 
@@ -41,6 +49,11 @@ def _key(heading: str) -> str:
 def zone_of(heading: str) -> Zone | None:
     """The zone that a heading names, whatever its case, punctuation and count."""
     return _ZONES.get(_key(heading))
+
+
+def format_named(text: str) -> Format | None:
+    """The format that `Duel Commander`, `duelCommander` or `EDH (bracket 3)` names."""
+    return _FORMATS.get(_key(text.partition("(")[0]))
 
 
 def heading_zone(heading: str) -> Zone | None:

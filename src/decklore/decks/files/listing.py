@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from decklore.decks.record import MAX_QUANTITY
+from decklore.decks.record import MAX_QUANTITY, Format
 from decklore.errors import InputError
 
 MAX_LINE_LENGTH = 10_000
 MAX_NESTING = 50
+MTGO_COMMANDER_ANNOTATION = "16777728"
 
 Zone = Literal["main", "commander", "companion", "sideboard", "maybeboard", "tokens", "extras"]
 
@@ -53,6 +54,7 @@ class Listing:
     skipped: dict[int, str] = field(default_factory=dict)
     """By line number, text that was taken for neither a card nor a usual heading."""
     notes: list[str] = field(default_factory=list)
+    format: Format | None = None
 
 
 class RawNames(NamedTuple):

@@ -7,9 +7,10 @@ from xml.sax.xmlreader import AttributesImpl
 
 from defusedxml import DefusedXmlException, sax
 
-from decklore.decks.files.headings import zone_of
+from decklore.decks.files.headings import format_named, zone_of
 from decklore.decks.files.listing import (
     MAX_NESTING,
+    MTGO_COMMANDER_ANNOTATION,
     Entry,
     FormatError,
     Listing,
@@ -17,7 +18,6 @@ from decklore.decks.files.listing import (
     Zone,
     parse_quantity,
 )
-from decklore.decks.files.tables import MTGO_COMMANDER_ANNOTATION
 
 _DECLARATION = re.compile(r"<\?xml[^>\n]*\?>")
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,40};)")
@@ -78,6 +78,8 @@ class _Cards(ContentHandler):
         text, (_, entry) = "".join(self._text).strip(), self._open.pop()
         if _local(name) == "deckname":
             self.listing.title = text
+        elif _local(name) == "format":
+            self.listing.format = format_named(text)
         elif entry:
             entry.name = entry.name or text
             if not entry.name:

@@ -12,6 +12,7 @@ from decklore.decks.files.arranging import Arrangement, rows_of, where
 from decklore.decks.files.detect import COLLECTION_LIMITS, DECK_LIMITS, Limits, parse_listing
 from decklore.decks.files.inference import Row, candidates, size_of
 from decklore.decks.files.listing import Entry, FormatError, Listing, Zone
+from decklore.decks.record import Format
 from decklore.decks.rules import DECK_SIZE, Deck
 from decklore.files import label_of, read_bytes
 
@@ -37,6 +38,8 @@ class DeckFile:
     """Who could lead the deck, if its commander is not known."""
     notes: Sequence[str]
     """Each judgement that reading took, and all that was left outside the deck."""
+    format: Format | None = None
+    """Only if the file itself says it."""
 
     @property
     def lines(self) -> dict[Card, list[int]]:
@@ -104,6 +107,7 @@ def read_deck(path: Path, catalog: Catalog, commanders: Sequence[str] = ()) -> D
         rows=[*hundred, *companions],
         candidates=[commander_label(list(_count(rows))) for rows in possible],
         notes=[*arranged.notes, *outside, *_left_out(listing)],
+        format=listing.format,
     )
 
 

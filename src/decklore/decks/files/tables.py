@@ -8,11 +8,16 @@ from typing import NamedTuple
 
 from decklore.cards.catalog import Catalog
 from decklore.decks.files.archidekt import zone_of_categories
-from decklore.decks.files.headings import is_doubtful, is_usual_heading, zone_of
+from decklore.decks.files.headings import format_named, is_doubtful, is_usual_heading, zone_of
 from decklore.decks.files.lines import read_line
-from decklore.decks.files.listing import Entry, FormatError, Listing, Zone, parse_quantity
-
-MTGO_COMMANDER_ANNOTATION = "16777728"
+from decklore.decks.files.listing import (
+    MTGO_COMMANDER_ANNOTATION,
+    Entry,
+    FormatError,
+    Listing,
+    Zone,
+    parse_quantity,
+)
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_LINES = 30
@@ -30,6 +35,7 @@ _HEADERS = {
     "sideboard": ("sideboarded", "sideboard", "issideboard"),
     "maybeboard": ("maybeboard",),
     "annotation": ("annotation",),
+    "format": ("format", "deckformat"),
 }
 _FLAGS: tuple[Zone, ...] = ("commander", "companion", "sideboard", "maybeboard")
 
@@ -130,6 +136,7 @@ def parse_table(lines: list[str], layout: Layout, catalog: Catalog) -> Listing:
             entry = _entry(row, number, section)
             entry.name = name if known else read_line(f"1 {name}", catalog).name
             listing.entries.append(entry)
+            listing.format = listing.format or format_named(row.get("format", ""))
         elif len(filled) == 1 and number > layout.header_line and is_usual_heading(filled[0]):
             section = zone_of(filled[0]) or "main"
         elif not lines[number - 1].startswith("sep="):

@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.headings import heading_zone, is_doubtful, is_usual_heading, zone_of
+from decklore.decks.files.headings import (
+    format_named,
+    heading_zone,
+    is_doubtful,
+    is_usual_heading,
+    zone_of,
+)
 from decklore.decks.files.lines import CardLine, read_line
 from decklore.decks.files.listing import Entry, Listing, Zone, parse_quantity
 
@@ -14,6 +20,7 @@ _LABEL = re.compile(
     r"[/#*_ -]{0,6}([^\W\d][\w ()]{0,24}?)[*_ ]{0,3}(?:[:=]| [-–—] )[*_]{0,2} ?(.+)"
 )
 _TITLE = re.compile(r"(?i)[/# ]{0,4}(?:(?:deck ?)?name|title|deck) ?[:=] ?(.+)|(?-i:Name) (.+)")
+_FORMAT = re.compile(r"(?i)\W{0,8}(?:format|deck ?type)\W{0,3}[:=](.+)")
 _PROGRAM_DATA = re.compile(r"LAYOUT (?:MAIN|SIDEBOARD)|\[/?deck\]|```|sep=.$")
 _DRESSED = re.compile(r"[\[=~_*<-].*[\]=~_*>-]|.*:|.*://.*|\w[\w ]*=.*")
 _MOST_GUESSES = 30
@@ -55,6 +62,8 @@ def parse_text(texts: list[str], catalog: Catalog) -> Listing:
             listing.skipped[line.number] = line.card.remark
         elif line.card or _PROGRAM_DATA.match(line.text):
             continue
+        elif (said := _FORMAT.match(line.text)) and (format := format_named(said[1])):
+            listing.format = format
         elif title := _TITLE.match(line.text):
             listing.title = title[1] or title[2]
         elif _may_have_been_meant(line.text):
@@ -85,7 +94,7 @@ def _lines(texts: list[str]) -> list[_Line]:
 
 def _card(text: str, catalog: Catalog) -> CardLine | None:
     """The card on a line, if there may be one."""
-    if _PROGRAM_DATA.match(text) or not re.search(r"[^\W\d]", text):
+    if _PROGRAM_DATA.match(text) or _FORMAT.match(text) or not re.search(r"[^\W\d]", text):
         return None
     label = _LABEL.fullmatch(text)
     zone = zone_of(label[1]) if label else None

@@ -1,0 +1,73 @@
+"""Writing a deck as a file that deck sites and clients import."""
+
+import csv
+import io
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+
+from decklore.cards.card import Card
+from decklore.decks.files.listing import MTGO_COMMANDER_ANNOTATION, Zone
+from decklore.decks.rules import Deck
+from decklore.files import write_whole
+
+_NAMED_BY_BOTH_HALVES = ("split", "aftermath")
+
+
+def write_deck(deck: Deck, path: Path) -> None:
+    """The name's ending gives the layout: `.csv`, `.dek`, `.mtgo.txt`, or else `deck_text`."""
+    layouts = {".csv": _table, ".dek": _mtgo_xml, ".mtgo.txt": _mtgo_text}
+    name = path.name.lower()
+    layout = next((layouts[ending] for ending in layouts if name.endswith(ending)), deck_text)
+    write_whole(path, layout(deck).encode())
+
+
+def deck_text(deck: Deck) -> str:
+    """The commander comes last, as Magic Online wants it, and under the heading that Arena does."""
+    blocks = {"main": "", "companion": "Companion\n", "commander": "Commander\n"}
+    lines: dict[str, str] = {}
+    for zone, card, copies in _rows(deck):
+        lines[zone] = lines.get(zone, blocks[zone]) + f"{copies} {_name(card, ' // ')}\n"
+    return "\n".join(lines.values())
+
+
+def _mtgo_text(deck: Deck) -> str:
+    main, side = "", ""
+    for zone, card, copies in _rows(deck):
+        line = f"{copies} {_name(card, '/')}\n"
+        main, side = (main + line, side) if zone == "main" else (main, side + line)
+    return f"{main}\n{side}"
+
+
+def _mtgo_xml(deck: Deck) -> str:
+    cards = "".join(
+        f'  <Cards Quantity="{copies}" Sideboard="{str(zone != "main").lower()}" '
+        f'Name="{escape(_name(card, "/"))}" '
+        f'Annotation="{0 if zone == "main" else MTGO_COMMANDER_ANNOTATION}" />\n'
+        for zone, card, copies in _rows(deck)
+    )
+    return f'<?xml version="1.0" encoding="utf-8"?>\n<Deck>\n{cards}</Deck>\n'
+
+
+def _table(deck: Deck) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["Quantity", "Name", "Board"])
+    writer.writerows((copies, card.name, zone) for zone, card, copies in _rows(deck))
+    return text.getvalue()
+
+
+def _rows(deck: Deck) -> Iterator[tuple[Zone, Card, int]]:
+    for card in sorted(deck.cards, key=lambda card: card.name):
+        if copies := deck.cards[card] - (card in deck.commanders):
+            yield "main", card, copies
+    if deck.companion:
+        yield "companion", deck.companion, 1
+    for card in deck.commanders:
+        yield "commander", card, 1
+
+
+def _name(card: Card, joint: str) -> str:
+    """Arena and Magic Online know any card but a split one by its front alone."""
+    is_split = card.layout in _NAMED_BY_BOTH_HALVES
+    return card.name.replace(" // ", joint) if is_split else card.front_name
