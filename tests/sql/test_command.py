@@ -101,7 +101,7 @@ def test_csv_disarms_formulas_but_not_negative_numbers(sql):
     query = """select name as "=a", '=1+1', '@x', ' -1+2', e'\\tx', -3, -1e-9, 'a,"b' from cards"""
     header, row = csv.reader(io.StringIO(sql(query, "--csv").out))
     assert header[0] == "'=a"
-    assert row == ["'+2 Mace", "'=1+1", "'@x", "' -1+2", "'\tx", "-3", "-1e-09", 'a,"b']
+    assert row == ["+2 Mace", "'=1+1", "'@x", "' -1+2", "'\tx", "-3", "-1e-09", 'a,"b']
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -208,3 +208,18 @@ def test_an_unbuilt_folder(sql, data):
     assert result.status == 2
     assert "decklore build" in result.err
     assert not data.exists()
+
+
+def test_only_harmless_card_names_keep_their_sign(sql, data):
+    with duckdb.connect(data / "decklore.duckdb") as connection:
+        connection.execute("insert into cards values ('+cmd|calc!A0', 1), ('=A1', 1)")
+    query = "select name from cards union all values ('+3 Mace'), ('+2 Mace+A1')"
+    names = sql(query, "--csv").out.splitlines()[1:]
+    assert names == ["+2 Mace", "'+cmd|calc!A0", "'=A1", "'+3 Mace", "'+2 Mace+A1"]
+
+
+def test_the_time_zone_can_be_set_and_other_settings_are_explained(sql):
+    query = "set timezone = 'Asia/Tokyo'; select timestamptz '2024-01-01 00:00:00+00' as at"
+    assert sql(query, "--json").json == [{"at": "2024-01-01 09:00:00+09"}]
+    refused = sql("set enable_external_access = true; select 1")
+    assert (refused.status, "can set only timezone" in refused.err) == (2, True)

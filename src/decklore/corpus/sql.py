@@ -31,19 +31,15 @@ _SEAL = """
     set autoload_known_extensions = false;
     set enable_external_access = false;
     set disabled_filesystems = 'LocalFileSystem';
+    set allowed_configs = ['TimeZone', 'Calendar', 'memory_limit', 'threads'];
     set lock_configuration = true
 """
 
 _FILE_NAME = re.compile(r"[\w~.-]*[./][\w./-]+")
 _NUMBER = r"-?\d+(\.\d+)?(e[+-]?\d+)?"
 _FORMULA = r"^([\s\xa0　]*[=+\-@＝＋－＠]|[\t\r\n])"
-_INERT = f"""
-    case
-        when regexp_matches({{}}, '{_FORMULA}') and not regexp_full_match({{}}, '{_NUMBER}')
-        then chr(39) || {{}}
-        else {{}}
-    end
-"""
+# With no brackets, bar or operator, a name such as +2 Mace can call nothing.
+_SIGNED_CARDS = r"select name from decklore.main.cards where regexp_full_match(name, '[+-][\w ]+')"
 _STRING_OR_NOT_FINITE = re.compile(r'("(?:[^"\\]|\\.)*")|NaN|-?Infinity')
 _ARRAY_SIZE = re.compile(r"\[\d+\]")
 _NOT_IN_PARQUET = re.compile(r"\b(BIT|BIGNUM|INTERVAL|TIME WITH|UHUGEINT|UNION)\b|STRUCT\b(?!\()")
@@ -57,7 +53,8 @@ def read_query(argument: str) -> str:
     names_sql_file = path.suffix.lower() == ".sql" and "\n" not in argument and "--" not in argument
     if path == STANDARD_INPUT or exists or is_one_word_file or names_sql_file:
         return decode(read_bytes(path, _MAX_QUERY_BYTES))
-    return argument
+    # In an ASCII locale, Python leaves an argument's accents undecoded.
+    return decode(argument.encode(errors="surrogateescape"))
 
 
 @contextmanager
@@ -76,7 +73,7 @@ def running(connection: duckdb.DuckDBPyConnection, query: str) -> Iterator[Relat
 
 def _without_ending(query: str) -> str:
     """A relation's query is put in brackets, where `; -- a comment` would be an error."""
-    text = query.encode(errors="replace")
+    text = query.encode()
     for start, _ in reversed(duckdb.tokenize(query)):
         if text[start : start + 1] == b";":
             text = text[:start]
@@ -92,6 +89,11 @@ def _explained(error: duckdb.Error) -> DeckloreError:
         return InputError(
             "`decklore sql` reads only the published tables, and no other file or extension. Save "
             "a result with --output. For more, open the database in the DuckDB shell or in Python."
+        )
+    if "configuration has been locked" in str(error):
+        return InputError(
+            "`decklore sql` can set only timezone, calendar, memory_limit, threads and variables. "
+            "For other settings, open the database in the DuckDB shell or in Python."
         )
     if "read-only" in str(error):
         return InputError("the published tables are read-only. Use `create temporary table`.")
@@ -144,9 +146,16 @@ def write_json(result: Relation, file: TextIO) -> None:
 
 
 def write_csv(result: Relation, file: TextIO) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe, as in `'=1+1`."""
-    names = [f"'{name}" if re.match(_FORMULA, name) else name for name in result.columns]
-    inert = _projected(as_text(result), [_INERT] * len(names))
+    """Text that a spreadsheet would run gets an apostrophe, as in `'=1+1`. Card names do not."""
+    cards = [name for (name,) in result.query("result_", _SIGNED_CARDS).fetchall()]
+    exact = "|".join([_NUMBER, *map(re.escape, cards)])
+    is_formula = f"regexp_matches({{}}, '{_FORMULA}') and not regexp_full_match({{}}, '{exact}')"
+    cell = f"if({is_formula}, chr(39) || {{}}, {{}})"
+    inert = _projected(as_text(result), [cell] * len(result.columns))
+    names = [
+        f"'{name}" if re.match(_FORMULA, name) and name not in cards else name
+        for name in result.columns
+    ]
     # The query's own connection may touch no file, so another one does the writing.
     with duckdb.connect() as writer, TemporaryDirectory() as folder:
         part = Path(folder, "part.csv")
