@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from decklore.cli.terminal import escaped
+
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.table import Table
@@ -22,10 +24,9 @@ def __getattr__(name: str) -> "Console":
 
 @cache
 def console(*, stderr: bool) -> "Console":
-    from rich.console import Console
+    from decklore.cli.console import GuardedConsole
 
-    # Markup is off because card names and file names may hold brackets and colons.
-    return Console(markup=False, emoji=False, highlight=False, stderr=stderr, soft_wrap=stderr)
+    return GuardedConsole(stderr=stderr)
 
 
 def print_json(value: object) -> None:
@@ -67,4 +68,4 @@ def _cell(value: object) -> str:
         return ""
     if isinstance(value, float):
         return f"{value:.2f}"
-    return f"{value:,}" if type(value) is int else str(value)
+    return f"{value:,}" if type(value) is int else escaped(str(value))

@@ -7,10 +7,11 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 from duckdb import DuckDBPyRelation as Relation
-from rich.console import Console
 
+from decklore.cli.console import GuardedConsole
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import err, make_table, out
+from decklore.cli.terminal import on_terminal
 from decklore.corpus import sql as answers
 from decklore.corpus.corpus import Corpus
 from decklore.errors import InputError
@@ -22,7 +23,6 @@ _LONGEST_CELL = 1000
 _LONGEST_BITS = 64
 _UNBOUNDED_WIDTH = 1_000_000
 _NUMERIC = re.compile(r"u?(tiny|small|big|huge)int|u?integer|float|double|decimal")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def sql(
@@ -62,7 +62,7 @@ def sql(
             answers.save(result if max_rows is None else result.limit(max_rows), output)
             err.print(f"Wrote {output}.")
             return
-        if max_rows is None and (sys.stdout.isatty() or not (json or csv)):
+        if max_rows is None and (on_terminal() or not (json or csv)):
             max_rows = _ROWS_SHOWN
         is_cut = False
         if max_rows is not None:
@@ -85,7 +85,7 @@ def _print_table(result: Relation) -> None:
     headers = [_cell(column, "varchar") for column in result.columns]
     rows = [list(map(_cell, row, kinds)) for row in values]
     table = make_table(headers, rows, [bool(_NUMERIC.fullmatch(kind)) for kind in kinds])
-    unbounded = Console(width=_UNBOUNDED_WIDTH, markup=False, emoji=False, highlight=False)
+    unbounded = GuardedConsole(width=_UNBOUNDED_WIDTH)
     if rows and out.is_terminal and unbounded.measure(table).minimum > out.width:
         for row in rows:
             out.print(make_table(["", ""], zip(headers, row, strict=True), [False, False]))
@@ -103,4 +103,4 @@ def _cell(text: str | None, kind: str) -> str:
     longest = _LONGEST_BITS if kind in ("bit", "blob") else _LONGEST_CELL
     if len(text) > longest:
         text = text[:longest] + "…"
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+    return text.replace("\n", r"\n").replace("\t", r"\t")

@@ -1,13 +1,13 @@
 """Numbers and lists as the answers about cards and decks put them."""
 
-import sys
 from collections.abc import Sequence
 
 from decklore.cli.output import console
+from decklore.cli.terminal import on_terminal
 
 
 def say(text: str, style: str | None = None) -> None:
-    if style and sys.stdout.isatty():
+    if style and on_terminal():
         console(stderr=False).print(text, style=style, soft_wrap=True)
     else:
         print(text)
