@@ -49,6 +49,49 @@ SOURCES = {
             minutes=3,
         ),
         Source(
+            name="spellbook",
+            kind="download",
+            title="Commander Spellbook",
+            link="https://commanderspellbook.com",
+            credit="Combos from Commander Spellbook",
+            base_url="https://json.commanderspellbook.com",
+            pace=1,
+            terms="Commander Spellbook is reported to invite local use of its file, with credit.",
+            licence="Local use, with credit",
+        ),
+        Source(
+            name="scryfall",
+            kind="download",
+            title="Scryfall",
+            link="https://scryfall.com",
+            credit="Card tags from Scryfall, entered by the volunteers of Scryfall Tagger",
+            base_url="https://api.scryfall.com",
+            second_host="https://data.scryfall.io",
+            pace=1,
+            terms=(
+                "Scryfall is reported to allow use with credit, but no paywall, no mere "
+                "republishing and no training of models on its files."
+            ),
+            licence="With credit; no paywall, mere republishing or training",
+        ),
+        Source(
+            name="edhrec",
+            kind="download",
+            title="EDHREC",
+            link="https://edhrec.com",
+            credit="Cards per commander in casual decks, from EDHREC",
+            base_url="https://edhrec.com/data",
+            pace=1,
+            terms=(
+                "EDHREC encourages community projects to use its counts (about 275 MB a week), and "
+                "forbids commercial use. Its general terms are reported to forbid automated "
+                "requests, and its data policy to allow them with your contact in the User-Agent."
+            ),
+            licence="Community use; no commercial use",
+            opt_in=True,
+            needs_contact=True,
+        ),
+        Source(
             name="mtgtop8",
             title="MTGTop8",
             link="https://www.mtgtop8.com",

@@ -1,7 +1,6 @@
 import csv
 import hashlib
 import io
-import lzma
 
 import httpx
 import pytest
@@ -73,10 +72,13 @@ def test_a_request_sooner_than_robots_txt_allows_is_refused_and_logged(site, bro
     assert [visit.status for visit in site.log] == [200, 200, 429]
 
 
-def test_downloads_match_their_checksums(browser):
-    packed = browser.get("/api/v5/AtomicCards.json.xz").content
-    checksum = browser.get("/api/v5/AtomicCards.json.xz.sha256").text
+def test_mtgjsons_parquet_files_are_allowed_and_match_their_checksums(browser):
+    content = browser.get("/api/v5/parquet/cards.parquet").content
+    checksum = browser.get("/api/v5/parquet/cards.parquet.sha256").text
+    robots = Protego.parse(browser.get("/robots.txt").text)
 
-    assert lzma.decompress(packed) == WORLD.mtgjson["AtomicCards.json"]
-    assert checksum == hashlib.sha256(packed).hexdigest()
-    assert browser.get("/api/v5/Nothing.json.xz.sha256").status_code == 404
+    assert content == WORLD.downloads["mtgjson"]["cards.parquet"]
+    assert checksum == hashlib.sha256(content).hexdigest()
+    assert robots.can_fetch("/api/v5/parquet/cards.parquet.sha256", "decklore")
+    assert not robots.can_fetch("/api/v5/AtomicCards.json.xz", "decklore")
+    assert browser.get("/api/v5/parquet/nothing.parquet.sha256").status_code == 404

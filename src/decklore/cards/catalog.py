@@ -1,12 +1,14 @@
 """The card list, looked up by names as people and sites spell them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property
 
+import msgspec
 from msgspec import Struct
 
 from decklore.cards.card import Card
-from decklore.cards.names import index_names, name_key, with_aliases
+from decklore.cards.names import index_names, name_key, unambiguous, unescaped, with_aliases
 from decklore.errors import InputError
 
 _REBALANCED = re.compile(r"(?:^|(?<=/)|(?<=/ ))\s*A-", re.IGNORECASE)
@@ -16,26 +18,47 @@ _LONGEST_NAME = 400
 _NEAR_MISS_SCORE = 80
 
 
-class Catalog(Struct, frozen=True):
+class Catalog(Struct, frozen=True, dict=True):
     cards: list[Card]
     """Each card at the position of its `card_id`."""
     index: dict[str, int]
+    packed_translations: bytes = b""
+    """Foreign names outnumber all others, so they are unpacked only when a name is not found."""
 
     @classmethod
-    def of(cls, cards: Sequence[Card], aliases: Mapping[str, str] | None = None) -> "Catalog":
-        """Index some cards. An alias of a card that is not among them waits for a newer list."""
+    def of(
+        cls,
+        cards: Sequence[Card],
+        aliases: Mapping[str, str] | None = None,
+        *,
+        printed_names: Iterable[tuple[str, str]] = (),
+        translations: Iterable[tuple[str, str]] = (),
+    ) -> "Catalog":
+        """Index some cards by their own names, then by the other names in the order given.
+
+        Each of these leads to a card's name. One whose card is not here waits for a newer list.
+        """
         plain = cls(list(cards), index_names(cards))
-        targets = {
-            alias: card.card_id
-            for alias, name in (aliases or {}).items()
-            if (card := plain.find(name))
-        }
-        return cls(plain.cards, with_aliases(plain.index, targets))
+        find = cache(plain.find)
+
+        def with_ids(names: Iterable[tuple[str, str]]) -> list[tuple[str, int]]:
+            return [(other, card.card_id) for other, name in names if (card := find(name))]
+
+        index = with_aliases(plain.index, dict(with_ids((aliases or {}).items())))
+        foreign = unambiguous(with_ids(translations))
+        packed = msgspec.msgpack.encode(foreign, order="sorted") if foreign else b""
+        return cls(plain.cards, unambiguous(with_ids(printed_names)) | index, packed)
+
+    @cached_property
+    def _translations(self) -> dict[str, int]:
+        packed = self.packed_translations
+        return msgspec.msgpack.decode(packed, type=dict[str, int]) if packed else {}
 
     def find(self, name: str) -> Card | None:
         """The card that a name stands for. A near miss is not a match: see `suggest`."""
         if len(name) > _LONGEST_NAME:
             return None
+        name = unescaped(name)
         if card := self._lookup(name) or self._lookup(_REBALANCED.sub("", name)):
             return card
         # Reversible printings repeat a name, and reskins rename each face on its own.
@@ -46,6 +69,7 @@ class Catalog(Struct, frozen=True):
         """The one card, or the two partners joined in one string, that a name stands for."""
         if card := self.find(name):
             return [card]
+        name = unescaped(name)
         for joint in _BETWEEN_PARTNERS.finditer(name[:_LONGEST_NAME]):
             first, second = self.find(name[: joint.start()]), self.find(name[joint.end() :])
             if first and second:
@@ -78,5 +102,6 @@ class Catalog(Struct, frozen=True):
     def _lookup(self, name: str) -> Card | None:
         card_id = self.index.get(name)
         if card_id is None:
-            card_id = self.index.get(name_key(name))
+            key = name_key(name)
+            card_id = self.index[key] if key in self.index else self._translations.get(key)
         return None if card_id is None else self.cards[card_id]

@@ -1,14 +1,21 @@
 """The spellings that lead to each card."""
 
+import html
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from decklore.cards.card import Card
 
 _NOT_A_LETTER = re.compile(r"[^\w]+|[ʼʻ]")
 _BLANK = re.compile(r"_+")
+_ENTITY = re.compile(r"&(?:amp;){0,2}(#?\w{1,10};)")
+
+
+def unescaped(name: str) -> str:
+    """A name copied from a page's source, as `Urza&#39;s Saga`, even if escaped more than once."""
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), name)
 
 
 def name_key(name: str) -> str:
@@ -54,3 +61,11 @@ def with_aliases(index: Mapping[str, int], aliases: Mapping[str, int]) -> dict[s
     keyed = {name_key(alias): card_id for alias, card_id in aliases.items()}
     keyed.pop("", None)
     return keyed | dict(index)
+
+
+def unambiguous(names: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """Map name keys to card ids, leaving out a key that several cards share."""
+    claims = defaultdict(set)
+    for name, card_id in names:
+        claims[name_key(name)].add(card_id)
+    return {key: ids.pop() for key, ids in claims.items() if key and len(ids) == 1}

@@ -46,8 +46,8 @@ def demo(
         from decklore.flows.server import private_server
 
         site = Site(world, interval=_SECONDS_BETWEEN_REQUESTS)
-        with site.serving() as url, private_server():
-            err.print(f"A stand-in for MTGJSON and TappedOut is at {url}; no real site is asked.")
+        with site.serving() as url, private_server(folder):
+            err.print(f"A stand-in for every source is at {url}; no real site is asked.")
             start_over(folder, url, site.interval)
             refresh(folder.root)
     _show_findings(folder, world)

@@ -1,6 +1,7 @@
 """The invented cards, and the part that each plays in decks."""
 
 import re
+import uuid
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -37,6 +38,10 @@ class InventedCard:
     @cached_property
     def identity(self) -> str:
         return identity_of(re.findall(r"\{([WUBRG])\}", self.cost + self.text))
+
+    @cached_property
+    def oracle_id(self) -> str:
+        return str(uuid.uuid5(uuid.NAMESPACE_OID, self.name))
 
     @property
     def is_land(self) -> bool:
@@ -83,6 +88,9 @@ class CardPool:
         self.leaders += _rare_leaders(
             max(len(IDENTITIES), tail_size // 30), 1 - sum(each.share for each in self.leaders)
         )
+        self.deckless_leaders = [
+            _leader(line, archetype, 0) for line, archetype in LORE.deckless_commanders.items()
+        ]
 
     def all(self) -> list[InventedCard]:
         groups = [
@@ -91,7 +99,7 @@ class CardPool:
             *self.substitutes,
             *self.combos,
             *self.archetypes.values(),
-            *(leader.cards for leader in self.leaders),
+            *(leader.cards for leader in self.leaders + self.deckless_leaders),
             self.tail,
         ]
         return [card for group in groups for card in group]
@@ -135,12 +143,15 @@ def _commander(name: str, cost: str, archetype: Archetype) -> InventedCard:
     return InventedCard(name, cost, f"Legendary Creature — {archetype.tribe} Noble", text)
 
 
+def _leader(line: str, archetype: str, share: float) -> Leader:
+    name, cost = line.split(" | ")
+    [theme] = (each for each in LORE.archetypes if each.name == archetype)
+    return Leader((_commander(name, cost, theme),), archetype, share)
+
+
 def _popular_leaders() -> list[Leader]:
-    archetypes = {archetype.name: archetype for archetype in LORE.archetypes}
-    leaders = {}
-    for line, (archetype, share) in LORE.commanders.items():
-        name, cost = line.split(" | ")
-        leaders[name] = Leader((_commander(name, cost, archetypes[archetype]),), archetype, share)
+    alone = (_leader(line, *facts) for line, facts in LORE.commanders.items())
+    leaders = {leader.names[0]: leader for leader in alone}
     first, second = (leaders.pop(name) for name in LORE.partners)
     pair = Leader(first.cards + second.cards, first.archetype, first.share + second.share)
     return [*leaders.values(), pair]

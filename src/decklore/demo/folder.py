@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from decklore.crawl.sources import SOURCES
-from decklore.demo.site import MTGJSON_PATH
+from decklore.demo.site import PATHS
 from decklore.errors import InputError
 from decklore.files import write_whole
+from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
 
 
@@ -41,7 +41,7 @@ def start_over(folder: DataFolder, site_url: str, pace: float) -> None:
 
 
 def settings_for(site_url: str, pace: float) -> str:
-    served = {"mtgjson": site_url + MTGJSON_PATH, "tappedout": site_url}
+    served = {name: site_url + path for name, path in PATHS.items()}
     return "\n".join(
         f'[sources.{name}]\nbase_url = "{served[name]}"\npace = {pace}\n'
         if name in served

@@ -22,6 +22,23 @@ class Combo(Struct):
     second: str
 
 
+class KnownCombo(Struct):
+    id: str
+    cards: list[str]
+    results: list[str]
+    bracket_tag: str
+    commander: str | None = None
+    templates: dict[str, str] = {}
+    """The search that finds each kind of card, by the kind's name."""
+    prerequisite: str = ""
+
+
+class Tag(Struct):
+    text: str | None = None
+    parent: str | None = None
+    aliases: list[str] = []
+
+
 class Archetype(Struct):
     name: str
     colour: str
@@ -49,15 +66,21 @@ class Lore(Struct):
     banned: str
     rising: str
     falling: str
+    unpriced: str
     game_changers: list[str]
     partners: tuple[str, str]
     sets: dict[str, CardSet]
     staples: dict[str, float]
     substitutes: list[Substitutes]
     combos: list[Combo]
+    known_combos: list[KnownCombo]
+    tags: dict[str, Tag]
+    prices: dict[str, float]
+    flavour_names: dict[str, str]
     archetypes: list[Archetype]
     archetype_nouns: dict[str, str]
     commanders: dict[str, tuple[str, float]]
+    deckless_commanders: dict[str, str]
     tail: Tail
 
 

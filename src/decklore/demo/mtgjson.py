@@ -1,18 +1,27 @@
 """Invented cards and decks, written as MTGJSON writes real ones."""
 
+import io
 import re
-import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from random import Random
 from typing import Any
 
 import msgspec
+import polars as pl
 
 from decklore.decks.record import RawDeck
 from decklore.demo.cards import InventedCard
 from decklore.demo.lore import LORE
 
-META = {"date": "2026-01-01", "version": "5.3.0+20260101"}
+PUBLISHED = datetime(2026, 1, 1, tzinfo=UTC)
+META = {"date": f"{PUBLISHED:%Y-%m-%d}", "version": f"5.3.0+{PUBLISHED:%Y%m%d}"}
 
+_SETS = [
+    {"code": code, "name": each.name, "releaseDate": str(each.released), "type": "expansion"}
+    for code, each in LORE.sets.items()
+]
+_EUROS_A_DOLLAR = 0.9
 _SUPERTYPES = ("Basic", "Legendary")
 _KEYWORD = re.compile(
     r"(?:^|;;)(Flying|Trample|Reach|Menace|Vigilance|First strike|Lifelink|Flash|Deathtouch"
@@ -20,30 +29,86 @@ _KEYWORD = re.compile(
 )
 
 
-def mtgjson_files(cards: Iterable[InventedCard], precons: Iterable[RawDeck]) -> dict[str, bytes]:
-    """Each file's content, by its path under MTGJSON's download address."""
-    sets = [
-        {"code": code, "name": each.name, "releaseDate": each.released, "type": "expansion"}
-        for code, each in LORE.sets.items()
-    ]
-    files: dict[str, Any] = {
-        "Meta.json": META,
+def json_files(cards: Iterable[InventedCard]) -> dict[str, bytes]:
+    """The files that a user imports, by name."""
+    files = {
         "AtomicCards.json": {card.name: list(_faces(card)) for card in cards},
-        "SetList.json": sets,
-        "DeckList.json": [],
+        "SetList.json": _SETS,
     }
-    for deck in precons:
-        code, name = deck.source_id.split("/")
-        file_name = f"{name.title().replace(' ', '')}_{code}"
-        heading = {"code": code, "name": name, "releaseDate": deck.updated}
-        heading["type"] = "Commander Deck"
-        files["DeckList.json"].append(heading | {"fileName": file_name})
-        files[f"decks/{file_name}.json"] = heading | {
-            "commander": [{"name": card, "count": 1} for card in deck.commanders],
-            "mainBoard": [{"name": card, "count": count} for card, count in deck.cards.items()],
-            "sideBoard": [],
+    return {name: msgspec.json.encode({"meta": META, "data": data}) for name, data in files.items()}
+
+
+def parquet_files(
+    cards: Mapping[str, InventedCard], precons: Iterable[RawDeck]
+) -> dict[str, bytes]:
+    """The files that a crawl fetches, by name. Each card has one printing."""
+    printings = pl.DataFrame(
+        [row for card in cards.values() for row in _printing(card)], infer_schema_length=None
+    )
+    tables = {
+        "cards": printings.drop("legalities", "identifiers"),
+        "cardLegalities": printings.select("uuid", "legalities").unnest("legalities"),
+        "cardIdentifiers": printings.select("uuid", "identifiers").unnest("identifiers"),
+        "sets": pl.DataFrame(_SETS),
+        "meta": pl.DataFrame([META]),
+        "AllPricesToday": pl.DataFrame([row for card in cards.values() for row in _prices(card)]),
+        "setDecks": pl.DataFrame([_product(deck, cards) for deck in precons]),
+    }
+    return {f"{name}.parquet": _parquet(table) for name, table in tables.items()}
+
+
+def dollar_price(name: str) -> float | None:
+    if name == LORE.unpriced:
+        return None
+    return LORE.prices.get(name) or round(0.1 * 50 ** Random(name).random(), 2)
+
+
+def _parquet(table: pl.DataFrame) -> bytes:
+    content = io.BytesIO()
+    table.write_parquet(content)
+    return content.getvalue()
+
+
+def _uuid(card: InventedCard, side: str = "a") -> str:
+    return f"{card.oracle_id}-{side}"
+
+
+def _printing(card: InventedCard) -> Iterator[dict[str, Any]]:
+    flavour = next((alias for alias, name in LORE.flavour_names.items() if name == card.name), None)
+    for face in _faces(card):
+        yield face | {
+            **{key: ", ".join(value) for key, value in face.items() if isinstance(value, list)},
+            "uuid": _uuid(card, face.get("side", "a")),
+            "setCode": card.set_code,
+            "flavorName": flavour,
+            "leadershipSkills": _as_json(face.get("leadershipSkills")),
         }
-    return {path: msgspec.json.encode({"meta": META, "data": data}) for path, data in files.items()}
+
+
+def _prices(card: InventedCard) -> Iterator[dict[str, Any]]:
+    if dollars := dollar_price(card.name):
+        offer = {"uuid": _uuid(card), "date": META["date"], "source": "paper", "finish": "normal"}
+        for currency, price in (("USD", dollars), ("EUR", round(dollars * _EUROS_A_DOLLAR, 2))):
+            yield offer | {"price_type": "retail", "currency": currency, "price": float(price)}
+
+
+def _product(deck: RawDeck, cards: Mapping[str, InventedCard]) -> dict[str, Any]:
+    code, name = deck.source_id.split("/")
+    zones = {"commander": dict.fromkeys(deck.commanders, 1), "mainBoard": deck.cards}
+    return {
+        "code": code,
+        "name": name,
+        "type": "Commander Deck",
+        "releaseDate": str(deck.updated),
+        **{
+            zone: _as_json([{"uuid": _uuid(cards[card]), "count": n} for card, n in copies.items()])
+            for zone, copies in zones.items()
+        },
+    }
+
+
+def _as_json(value: object) -> str | None:
+    return msgspec.json.encode(value).decode() if value else None
 
 
 def _mana_value(cost: str) -> int:
@@ -69,7 +134,7 @@ def _faces(card: InventedCard) -> Iterator[dict[str, Any]]:
             "text": text.replace(";;", "\n"),
             "legalities": {"commander": legality, "duel": legality},
             "printings": [card.set_code],
-            "identifiers": {"scryfallOracleId": str(uuid.uuid5(uuid.NAMESPACE_OID, card.name))},
+            "identifiers": {"scryfallOracleId": card.oracle_id},
         }
         where_it_applies = {
             "faceName": len(faces) > 1 and name,

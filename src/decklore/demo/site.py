@@ -1,13 +1,11 @@
-"""The invented world on loopback: a rate-limited deck site, and MTGJSON's downloads."""
+"""The invented world on loopback: a rate-limited deck site, and the publishers' downloads."""
 
-import gzip
 import hashlib
-import lzma
 import math
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
@@ -18,15 +16,20 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from decklore.decks.record import RawDeck
 from decklore.demo import pages
 from decklore.demo.builder import LAST_DAY
+from decklore.demo.downloads import scryfall_index
 from decklore.demo.world import World
 
-MTGJSON_PATH = "/api/v5"
+PATHS = {
+    "mtgjson": "/api/v5",
+    "edhrec": "/data",
+    "spellbook": "/spellbook",
+    "scryfall": "/scryfall",
+    "tappedout": "",
+}
+"""Where on the site each source that it stands in for begins."""
 DECKS_A_PAGE = 20
 
-_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": lambda content: gzip.compress(content, mtime=0),
-    ".xz": lambda content: lzma.compress(content, preset=0),
-}
+_ROBOTS = "User-agent: *\nDisallow: /accounts/\nDisallow: /api/v5/*.json\nCrawl-delay: {:f}\n"
 
 
 @dataclass
@@ -57,7 +60,12 @@ class Site:
         self.interval = interval
         self.last_page = last_page
         self.today = LAST_DAY
-        self.files = dict(world.mtgjson)
+        self.files = {
+            f"{PATHS[source]}{'/parquet' * (source == 'mtgjson')}/{name}": content
+            for source, files in world.downloads.items()
+            for name, content in files.items()
+        }
+        """The downloads, by path."""
         self.decks = {deck.source_id: deck for deck in world.decks()}
         self.log: list[Visit] = []
         self._last_arrival = -math.inf
@@ -68,8 +76,10 @@ class Site:
         """Listen on a free port, and yield the base URL."""
         with _Server(self) as server:
             threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+            url, scryfall = f"http://127.0.0.1:{server.server_port}", PATHS["scryfall"]
+            self.files[f"{scryfall}/bulk-data"] = scryfall_index(url + scryfall)
             try:
-                yield f"http://127.0.0.1:{server.server_port}"
+                yield url
             finally:
                 server.shutdown()
 
@@ -77,6 +87,8 @@ class Site:
         arrival = time.monotonic()
         with self._lock:
             reply = self._limit(connection.path, arrival) or self.answer(connection.path)
+            if (etag := reply.headers.get("ETag")) and etag == connection.headers["If-None-Match"]:
+                reply = Reply(304, b"")
             self.log.append(Visit(arrival, connection.path, reply.status))
         self.send(connection, reply)
 
@@ -85,17 +97,14 @@ class Site:
         path, query = unquote(address.path), dict(parse_qsl(address.query))
         match path.strip("/").split("/"):
             case ["robots.txt"]:
-                rules = f"User-agent: *\nDisallow: /accounts/\nCrawl-delay: {self.interval:f}\n"
-                return Reply(200, rules.encode(), "text/plain")
+                return Reply(200, _ROBOTS.format(self.interval).encode(), "text/plain")
             case ["mtg-decks", "search"]:
                 return self._search(query)
             case ["mtg-decks", slug] if deck := self.decks.get(slug):
                 if query.get("fmt") == "csv":
                     return Reply(200, pages.deck_csv(deck).encode(), "text/csv")
                 return Reply(200, pages.deck_page(deck).encode())
-        if content := self._download(path.removeprefix(f"{MTGJSON_PATH}/")):
-            return Reply(200, content, "application/octet-stream")
-        return _NOT_FOUND
+        return self._download(path)
 
     def send(self, connection: BaseHTTPRequestHandler, reply: Reply) -> None:
         connection.send_response(reply.status)
@@ -127,14 +136,17 @@ class Site:
         listing = pages.listing_page(decks[start : start + DECKS_A_PAGE], self.today)
         return Reply(200, listing.encode())
 
-    def _download(self, name: str) -> bytes | None:
-        if name.endswith(".sha256"):
-            content = self._download(name.removesuffix(".sha256"))
-            return content and hashlib.sha256(content).hexdigest().encode()
-        for suffix, compress in _COMPRESSORS.items():
-            if name.endswith(suffix) and (content := self.files.get(name.removesuffix(suffix))):
-                return compress(content)
-        return self.files.get(name)
+    def _download(self, path: str) -> Reply:
+        """MTGJSON has checksums, EDHREC no validators, and Spellbook marks its file as packed."""
+        if (content := self.files.get(path.removesuffix(".sha256"))) is None:
+            return _NOT_FOUND
+        checksum = hashlib.sha256(content).hexdigest()
+        if path.endswith(".sha256"):
+            return Reply(200, self.files.get(path, checksum.encode()), "text/plain")
+        headers = {} if path.startswith(PATHS["edhrec"]) else {"ETag": f'"{checksum}"'}
+        if path.startswith(PATHS["spellbook"]):
+            headers["Content-Encoding"] = "gzip"
+        return Reply(200, content, "application/octet-stream", headers)
 
 
 def _recency(deck: RawDeck) -> tuple[date, str]:

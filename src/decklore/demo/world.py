@@ -13,11 +13,15 @@ from msgspec.structs import replace
 from decklore.decks.record import PRECON_SOURCE, RawDeck
 from decklore.demo.builder import FIRST_DAY, LAST_DAY, DeckBuilder
 from decklore.demo.cards import CardPool, InventedCard, Leader
+from decklore.demo.downloads import edhrec_files, scryfall_files, spellbook_files
 from decklore.demo.lore import LORE
-from decklore.demo.mtgjson import mtgjson_files
+from decklore.demo.mtgjson import PUBLISHED, json_files, parquet_files
 from decklore.store.cards import add_snapshot
+from decklore.store.digests import edhrec, mtgjson, scryfall, spellbook
+from decklore.store.downloads import store_download
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
+from decklore.store.snapshots import SnapshotFile, incoming, sha256_of
 
 SOURCE = "demo"
 
@@ -30,6 +34,13 @@ _FAULTS = {
     60: "duplicate",
 }
 _EVENT_SIZE = 32
+_DOWNLOADS = (
+    mtgjson.CARDS, mtgjson.PRICES, edhrec.COUNTS, spellbook.VARIANTS, scryfall.TAGS,
+)  # fmt: skip
+_COUNTED_DECKS = 2_000
+"""About how many decks EDHREC has of the commanders that have decks in the world."""
+_FEWEST_COUNTED_DECKS = 5
+_DECKLESS_COUNTED_DECKS = 200
 
 
 class World:
@@ -41,6 +52,7 @@ class World:
 
     banned, rising, falling = LORE.banned, LORE.rising, LORE.falling
     game_changers, partners = LORE.game_changers, LORE.partners
+    known_combos = LORE.known_combos
 
     def __init__(
         self, size: int = 1500, *, seed: int = 0, tail: int = 900, tournaments: float = 0.0
@@ -54,6 +66,8 @@ class World:
 
         self.cards: dict[str, InventedCard] = {card.name: card for card in pool.all()}
         self.leaders = pool.leaders
+        self.deckless_leaders = pool.deckless_leaders
+        """Commanders that only EDHREC's counts know."""
         self.staples = {card.name: share for card, share in pool.staples.items()}
         self.substitutes = [(usual.name, other.name) for usual, other in pool.substitutes]
         self.archetypes = {
@@ -98,8 +112,18 @@ class World:
 
     @cached_property
     def mtgjson(self) -> dict[str, bytes]:
-        """The content of `AtomicCards.json`, `SetList.json` and MTGJSON's other files."""
-        return mtgjson_files(self.cards.values(), self.precons)
+        """The content of `AtomicCards.json` and `SetList.json`."""
+        return json_files(self.cards.values())
+
+    @cached_property
+    def downloads(self) -> dict[str, dict[str, bytes]]:
+        """Each publisher's files, by source and name."""
+        return {
+            "mtgjson": parquet_files(self.cards, self.precons),
+            "edhrec": edhrec_files(self._counted_decks(), self.cards),
+            "spellbook": spellbook_files(self.known_combos, self.cards),
+            "scryfall": scryfall_files(self.cards.values()),
+        }
 
     def write_card_files(self, directory: Path) -> tuple[Path, Path]:
         """Write AtomicCards and SetList, and return their paths."""
@@ -115,12 +139,37 @@ class World:
             add_snapshot(folder, "AtomicCards", cards)
             add_snapshot(folder, "SetList", sets)
 
+    def store_downloads(self, folder: DataFolder, *sources: str) -> None:
+        """Store what a crawl of these publishers would, or of all four, but for the precons."""
+        with folder.writing():
+            for download in _DOWNLOADS:
+                if sources and download.source not in sources:
+                    continue
+                with incoming(folder, download.name) as gathered:
+                    files = {}
+                    for name in download.files:
+                        (gathered / name).write_bytes(self.downloads[download.source][name])
+                        files[name] = SnapshotFile(SOURCE, sha256_of(gathered / name), PUBLISHED)
+                    store_download(folder, download, gathered, files, PUBLISHED.date())
+
     def fill(self, folder: DataFolder) -> None:
-        """Put the cards and decks straight into a raw store, and mark it as invented."""
+        """Put the downloads and decks straight into a raw store, and mark it as invented."""
         with folder.writing():
             folder.mark_as_demo()
-            self.store_cards(folder)
+            self.store_downloads(folder)
             RawStore(folder).add(self.decks())
+
+    def _counted_decks(self) -> dict[Leader, list[dict[str, int | None]]]:
+        """The decks behind EDHREC's counts, which are not among `decks`."""
+        sizes = {
+            leader: max(_FEWEST_COUNTED_DECKS, round(leader.share * _COUNTED_DECKS))
+            for leader in self.leaders
+        } | dict.fromkeys(self.deckless_leaders, _DECKLESS_COUNTED_DECKS)
+        random = Random("EDHREC")
+        return {
+            leader: [self._builder(leader).build(leader, LAST_DAY, random) for _ in range(size)]
+            for leader, size in sizes.items()
+        }
 
     def _builder(self, leader: Leader) -> DeckBuilder:
         if leader.identity not in self._builders:

@@ -1,0 +1,45 @@
+"""Rows of MTGJSON's parquet files, as the faces and sets that its JSON files hold."""
+
+from collections import defaultdict
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from decklore.cards.mtgjson import CardSet, Face
+
+_LISTS = ("colorIdentity", "supertypes", "types", "subtypes", "keywords", "producedMana")
+
+
+def read_faces(rows: pl.DataFrame) -> dict[str, list[Face]]:
+    """By card name, as in AtomicCards."""
+    lists = pl.col(_LISTS).cast(pl.String).str.split(", ").list.filter(pl.element() != "")
+    rows = rows.with_columns(lists, identifiers=pl.struct("scryfallOracleId"))
+    faces = defaultdict(list)
+    for row in rows.iter_rows(named=True):
+        face = _face(row)
+        faces[face.name].append(face)
+    return dict(faces)
+
+
+def _face(row: dict[str, Any]) -> Face:
+    facts = {name: value for name, value in row.items() if value is not None}
+    facts["leadershipSkills"] = msgspec.json.decode(row["leadershipSkills"] or "{}")
+    return msgspec.convert({"type": None, "colorIdentity": []} | facts, Face)
+
+
+def read_sets(rows: pl.DataFrame) -> list[CardSet]:
+    return msgspec.convert(rows.to_dicts(), list[CardSet])
+
+
+def cheapest_prices(
+    printings: pl.DataFrame, prices: pl.DataFrame
+) -> dict[str, tuple[float | None, float | None]]:
+    """In dollars and euros by card name, over the printings that may be played."""
+    cheapest = (
+        printings.filter("is_playable")
+        .join(prices, on="uuid")
+        .group_by("name")
+        .agg(pl.col("usd", "eur").min())
+    )
+    return {name: (usd, eur) for name, usd, eur in cheapest.iter_rows()}

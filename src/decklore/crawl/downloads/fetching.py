@@ -1,0 +1,117 @@
+"""The one way in which a download is brought up to date."""
+
+import re
+import shutil
+from collections.abc import Callable, Mapping
+from datetime import date, timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from decklore.crawl.adapter import Reply, Request, Validators
+from decklore.crawl.harvest import Harvest
+from decklore.crawl.problems import PageError, TransientError, UnparsableError
+from decklore.crawl.state import now
+from decklore.errors import InputError
+from decklore.store.downloads import Download, store_download
+from decklore.store.log import read_log
+from decklore.store.snapshots import (
+    Snapshot,
+    SnapshotFile,
+    incoming,
+    stored_snapshots,
+    update_manifest,
+)
+
+DUE_AFTER = timedelta(days=7)
+"""When a file is fetched again if its host gives no way to tell that it has changed."""
+
+_MAX_BYTES = 2 << 30
+
+
+def update(
+    harvest: Harvest,
+    download: Download,
+    address: Callable[[str], str] = "/{}".format,
+    *,
+    has_checksums: bool = False,
+    as_of: date | None = None,
+) -> None:
+    """Fetch what has changed or is due, and keep it as a new snapshot if it passes the checks.
+
+    `address` says where the file of a name is. With `has_checksums`, a `.sha256` lies beside it.
+    """
+    folder = harvest.folder
+    if read_log(folder).removes(download.source):
+        harvest.notes.append("It was removed, and so is not fetched.")
+        return
+    last = next(iter(stored_snapshots(folder, download.name)), None)
+    fetch = _fetch_by_checksum if has_checksums else _fetch_by_validators
+    with incoming(folder, download.name) as gathered:
+        files = {}
+        for name in download.files:
+            harvest.report(f"fetching {name}")
+            stored = last.files[name] if last and last.holds_whole(folder, name) else None
+            files[name] = fetch(harvest, address(name), gathered / name, stored)
+        fetched = {name for name in files if (gathered / name).exists()}
+        if not fetched:
+            return
+        if last and _has_content(last, files) and last.is_whole(folder):
+            update_manifest(folder, replace(last, files=files))
+            return
+        if last:
+            for name in files.keys() - fetched:
+                shutil.copyfile(last.directory(folder) / name, gathered / name)
+        harvest.report(f"checking the {download.title}")
+        try:
+            snapshot = store_download(folder, download, gathered, files, as_of)
+        except InputError as error:
+            raise PageError(f"{error}{' The last good copy is kept.' if last else ''}") from error
+    harvest.notes.append(f"New {download.title}, of {snapshot.as_of}.")
+
+
+def _has_content(snapshot: Snapshot, files: Mapping[str, SnapshotFile]) -> bool:
+    return replace(snapshot, files=dict(files)).sha256 == snapshot.sha256
+
+
+def _fetch_by_checksum(
+    harvest: Harvest, path: str, to: Path, stored: SnapshotFile | None
+) -> SnapshotFile:
+    # A second round, since the day's new build may come out between the two requests.
+    for _ in range(2):
+        checksum = harvest.fetch(Request(f"{path}.sha256"), _read_checksum)
+        if stored and stored.sha256 == checksum:
+            to.unlink(missing_ok=True)
+            return stored
+        got = harvest.client.download(Request(path, max_bytes=_MAX_BYTES), to)
+        if got and got.sha256 == checksum:
+            return SnapshotFile(got.url, checksum, now())
+    raise PageError(f"{to.name} does not match its checksum, and was not kept.")
+
+
+def _read_checksum(reply: Reply) -> str:
+    text = reply.text.strip().lower()
+    if re.match(r"[0-9a-f]{64}\b", text):
+        return text[:64]
+    if re.fullmatch(r"[0-9a-f]*", text):
+        raise TransientError("the checksum was cut short")
+    raise UnparsableError("it is no SHA-256 checksum")
+
+
+def _fetch_by_validators(
+    harvest: Harvest, path: str, to: Path, stored: SnapshotFile | None
+) -> SnapshotFile:
+    known = None
+    if stored and urlsplit(stored.origin).path.endswith(urlsplit(path).path):
+        known = Validators(stored.etag, stored.last_modified)
+        if not known.as_conditions() and timedelta(0) <= now() - stored.fetched_at < DUE_AFTER:
+            return stored
+    got = harvest.client.download(Request(path, max_bytes=_MAX_BYTES), to, known)
+    if got is None:
+        assert stored is not None
+        return stored
+    # A host that sends the same file in spite of its validators is left alone until it is due.
+    in_vain = stored and stored.sha256 == got.sha256 and known and known.as_conditions()
+    validators = Validators() if in_vain else got.validators
+    return SnapshotFile(got.url, got.sha256, now(), validators.etag, validators.last_modified)

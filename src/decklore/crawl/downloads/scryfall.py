@@ -1,0 +1,34 @@
+"""Scryfall: tags for what cards do. An index names the day's file, which is on another host."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from decklore.crawl.adapter import Reply, Request
+from decklore.crawl.downloads.fetching import update
+from decklore.crawl.harvest import Harvest
+from decklore.crawl.problems import UnparsableError
+from decklore.store.digests.scryfall import TAGS
+
+
+class _BulkFile(Struct):
+    type: str
+    jsonl_download_uri: str = ""
+    updated_at: datetime | None = None
+
+
+class _Index(Struct):
+    data: list[_BulkFile]
+
+
+def fetch(harvest: Harvest) -> None:
+    listed = harvest.fetch(Request("/bulk-data", accept="application/json"), _read_index)
+    as_of = listed.updated_at.date() if listed.updated_at else None
+    update(harvest, TAGS, lambda _: listed.jsonl_download_uri, as_of=as_of)
+
+
+def _read_index(reply: Reply) -> _BulkFile:
+    for listed in reply.json(_Index).data:
+        if listed.type == "oracle_tags" and listed.jsonl_download_uri:
+            return listed
+    raise UnparsableError("it lists no file of Oracle tags")

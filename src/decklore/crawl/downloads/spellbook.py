@@ -1,0 +1,9 @@
+"""Commander Spellbook: known combos."""
+
+from decklore.crawl.downloads.fetching import update
+from decklore.crawl.harvest import Harvest
+from decklore.store.digests.spellbook import VARIANTS
+
+
+def fetch(harvest: Harvest) -> None:
+    update(harvest, VARIANTS)

@@ -1,0 +1,132 @@
+"""What EDHREC, Commander Spellbook and Scryfall would publish about the invented world."""
+
+import gzip
+import io
+import re
+import tarfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from decklore.demo.cards import BASIC_LANDS, InventedCard, Leader
+from decklore.demo.lore import LORE, KnownCombo
+from decklore.demo.mtgjson import PUBLISHED
+
+TAGS_FILE = "oracle-tags.jsonl.gz"
+
+_TYPES = ("creature", "instant", "sorcery", "artifact", "enchantment", "battle", "planeswalker")
+
+Decks = Sequence[Mapping[str, int | None]]
+
+
+def edhrec_files(
+    decks: Mapping[Leader, Decks], cards: Mapping[str, InventedCard]
+) -> dict[str, bytes]:
+    """A pair's decks are counted under its first commander, mixed with that one's own."""
+    counts = Counter(
+        (leader.names[0], name.partition(" // ")[0])
+        for leader, its_decks in decks.items()
+        for deck in its_decks
+        for name in deck
+    )
+    rows = [{"commander": key[0], "card": key[1], "count": count} for key, count in counts.items()]
+    kinds = {name: _kind(card) for name, card in cards.items()}
+    averages = [_average(leader, its_decks, kinds) for leader, its_decks in decks.items()]
+    return {
+        "data.tgz": _archive("data-invented/edhrec.csv", rows),
+        "averages.tgz": _archive("averages-invented/averages.csv", averages),
+    }
+
+
+def _kind(card: InventedCard) -> str:
+    if card.is_land:
+        return "basicland" if card.name in BASIC_LANDS.values() else "nonbasicland"
+    return next(kind for kind in _TYPES if kind in card.type_line.lower())
+
+
+def _average(leader: Leader, decks: Decks, kinds: Mapping[str, str]) -> dict[str, Any]:
+    totals = dict.fromkeys((*_TYPES, "nonbasicland", "basicland"), 0)
+    for deck in decks:
+        for name, copies in deck.items():
+            totals[kinds[name]] += copies or 1
+    totals["land"] = totals["nonbasicland"] + totals["basicland"]
+    return {
+        "commander": leader.names[0],
+        "commander2": next(iter(leader.names[1:]), None),
+        **{f"avg_{kind}": round(total / len(decks)) for kind, total in totals.items()},
+        "number_decks": len(decks),
+    }
+
+
+def _archive(path: str, rows: list[dict[str, Any]]) -> bytes:
+    content = pl.DataFrame(rows, infer_schema_length=None).write_csv().encode()
+    member = tarfile.TarInfo(path)
+    member.size, member.mtime = len(content), int(PUBLISHED.timestamp())
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        archive.addfile(member, io.BytesIO(content))
+    return _gzip(packed.getvalue())
+
+
+def spellbook_files(
+    combos: Iterable[KnownCombo], cards: Mapping[str, InventedCard]
+) -> dict[str, bytes]:
+    variants = [_variant(combo, cards) for combo in combos]
+    content = {"timestamp": PUBLISHED, "version": "invented", "variants": variants, "aliases": []}
+    return {"variants.json.gz": _gzip(msgspec.json.encode(content))}
+
+
+def _variant(combo: KnownCombo, cards: Mapping[str, InventedCard]) -> dict[str, Any]:
+    return {
+        "id": combo.id,
+        "uses": [
+            {
+                "card": {"name": name, "oracleId": cards[name].oracle_id},
+                "quantity": 1,
+                "mustBeCommander": name == combo.commander,
+            }
+            for name in combo.cards
+        ],
+        "requires": [
+            {"template": {"name": name, "scryfallQuery": query}, "quantity": 1}
+            for name, query in combo.templates.items()
+        ],
+        "produces": [{"feature": {"name": result}} for result in combo.results],
+        "bracketTag": combo.bracket_tag,
+        "notablePrerequisites": combo.prerequisite,
+    }
+
+
+def scryfall_files(cards: Iterable[InventedCard]) -> dict[str, bytes]:
+    return {TAGS_FILE: _gzip(msgspec.json.Encoder().encode_lines(_tags(list(cards))))}
+
+
+def scryfall_index(base_url: str) -> bytes:
+    listed = {
+        "type": "oracle_tags",
+        "updated_at": PUBLISHED,
+        "jsonl_download_uri": f"{base_url}/{TAGS_FILE}",
+    }
+    return msgspec.json.encode({"object": "list", "has_more": False, "data": [listed]})
+
+
+def _tags(cards: Sequence[InventedCard]) -> Iterator[dict[str, Any]]:
+    """A card is given the most exact tag alone, and not those above it."""
+    spells = [card for card in cards if not card.is_land]
+    for slug, tag in LORE.tags.items():
+        tagged = [card for card in spells if tag.text and re.search(tag.text, card.text)]
+        yield {
+            "id": slug,
+            "slug": slug,
+            "aliases": tag.aliases,
+            "parent_ids": [tag.parent] if tag.parent else [],
+            "child_ids": [child for child, other in LORE.tags.items() if other.parent == slug],
+            "taggings": [{"oracle_id": card.oracle_id, "weight": "median"} for card in tagged],
+        }
+
+
+def _gzip(content: bytes) -> bytes:
+    return gzip.compress(content, compresslevel=1, mtime=0)

@@ -1,0 +1,161 @@
+"""EDHREC's counts as rates: who they stand for, and how often each card is played."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from decklore.cards.catalog import Catalog
+from decklore.colours import MASKS, identity_of
+from decklore.store.digests.edhrec import MEANS
+
+_COUNTED_DAYS = 730
+"""EDHREC counts the decks that were saved in the last two years."""
+_LEAST_ELIGIBLE = 0.25
+"""Players save decks again to add new cards, so even the newest card has had this part of them."""
+
+
+class Rates(NamedTuple):
+    commanders: pl.DataFrame
+    cards: pl.DataFrame
+    shares: pl.DataFrame
+
+
+def edhrec_rates(
+    counts: pl.DataFrame, averages: pl.DataFrame, catalog: Catalog, as_of: date
+) -> Rates:
+    """A name that is no card is left out, and spellings of one card are added up."""
+    cards = _counts_by_id(counts, catalog)
+    commanders = _commanders(averages, cards, catalog)
+    counts_ids, card_ids, decks = (cards[name].to_numpy() for name in cards.columns)
+    masks = np.array([MASKS[card.identity] for card in catalog.cards])
+    allowed = _decks_by_colours(commanders, len(catalog.cards))
+
+    # A Rulebreaker's deck, or one that chooses its colour, plays cards outside its identity.
+    played = np.bincount(card_ids, decks, len(masks)).astype(np.int64)
+    allowed_decks = np.maximum(allowed.sum(axis=0)[masks], played)
+    share = played / np.maximum(allowed_decks, 1)
+    shares = pl.DataFrame(
+        {
+            "card_id": np.arange(len(masks), dtype=np.int32),
+            "decks": played,
+            "allowed_decks": allowed_decks,
+            "share": share,
+        }
+    ).filter(pl.col("decks") > 0)
+
+    in_colour = allowed[counts_ids, masks[card_ids]]
+    all_decks = allowed[counts_ids, 0]
+    days = _days_available(catalog, card_ids, as_of)
+    new_enough = np.clip(days[card_ids] / days[counts_ids], _LEAST_ELIGIBLE, 1)
+    eligible = np.rint(np.where(in_colour > 0, in_colour, all_decks) * new_enough).astype(np.int32)
+    inclusion = np.minimum(decks / all_decks, 1)
+    cards = cards.with_columns(
+        eligible_decks=np.maximum(eligible, decks),
+        inclusion=inclusion,
+        synergy=inclusion - share[card_ids],
+    )
+    return Rates(commanders, cards, shares)
+
+
+def _card_ids(catalog: Catalog) -> Callable[[pl.Series], pl.Series]:
+    def of(names: pl.Series) -> pl.Series:
+        distinct = names.drop_nulls().unique()
+        cards = map(catalog.find, distinct)
+        ids = [card.card_id if card else None for card in cards]
+        return names.replace_strict(distinct, ids, default=None, return_dtype=pl.Int32)
+
+    return of
+
+
+def _counts_by_id(counts: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+    """`counts_id`, `card_id` and `decks`, in that order and sorted."""
+    ids, size = _card_ids(catalog), len(catalog.cards)
+    rows = pl.DataFrame([ids(counts["commander"]), ids(counts["card"]), counts["count"]])
+    rows = rows.drop_nulls().filter(pl.col("commander") != pl.col("card"))
+    # A sparse matrix sums and sorts in a fraction of the memory that grouping takes.
+    where = (rows["commander"].to_numpy(), rows["card"].to_numpy())
+    cells = csr_array((rows["count"].to_numpy(), where), shape=(size, size)).tocoo()
+    columns = {"counts_id": cells.row, "card_id": cells.col, "decks": cells.data}
+    return pl.DataFrame(columns).cast(pl.Int32)
+
+
+def _commanders(averages: pl.DataFrame, cards: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+    ids, means = _card_ids(catalog), list(MEANS.values())
+    listed = averages.with_columns(
+        first=ids(averages["commander"]), second=ids(averages["commander2"]), decks="number_decks"
+    ).drop_nulls("first")
+    # The decks of a pair with an unknown partner still count in its first commander's rates.
+    most_played = cards.group_by(first="counts_id").agg(most=pl.col("decks").max())
+    totals = (
+        most_played.join(
+            listed.group_by("first").agg(pl.col("decks").sum()), on="first", how="left"
+        )
+    ).select(
+        "first",
+        counts_id="first",
+        counts_decks=pl.coalesce("decks", "most"),
+        # Without a number of decks, the most played card gives the best lower bound.
+        decks=pl.when(pl.col("decks").is_null()).then("most").otherwise(0),
+    )
+    known = listed.filter(pl.col("commander2").is_null() | pl.col("second").is_not_null())
+    rows = pl.concat(
+        [known.select("first", "second", "decks", *means), totals.select("first", "decks")],
+        how="diagonal_relaxed",
+    ).join(totals.drop("decks"), on="first", how="left")
+    weight = pl.col("decks")
+    merged = (
+        rows.sort("decks", "first", descending=True)
+        .group_by(
+            commander_ids=pl.concat_list("first", "second")
+            .list.drop_nulls()
+            .list.unique()
+            .list.sort()
+        )
+        .agg(
+            weight.sum().cast(pl.Int32),
+            pl.col("counts_id", "counts_decks").drop_nulls().first().cast(pl.Int32),
+            *(
+                ((pl.col(mean) * weight).sum() / weight.filter(pl.col(mean).is_not_null()).sum())
+                .fill_nan(None)
+                .alias(mean)
+                for mean in means
+            ),
+        )
+    )
+    leaders = [[catalog.cards[each] for each in ids] for ids in merged["commander_ids"].to_list()]
+    labels = [" + ".join(sorted(card.name for card in cards)) for cards in leaders]
+    identities = [identity_of("".join(card.identity for card in cards)) for cards in leaders]
+    return merged.select(
+        pl.Series("commander", labels, pl.String),
+        "commander_ids",
+        pl.Series("identity", identities, pl.String),
+        pl.exclude("commander_ids"),
+    ).sort("commander")
+
+
+def _decks_by_colours(commanders: pl.DataFrame, size: int) -> NDArray[np.int32]:
+    """[counts_id, mask]: the decks behind those counts whose colours allow that identity."""
+    counted = commanders.drop_nulls("counts_id")
+    identities = np.array([MASKS[identity] for identity in counted["identity"]], dtype=np.int32)
+    fits = (np.arange(len(MASKS)) & ~identities[:, None]) == 0
+    allowed = np.zeros((size, len(MASKS)), np.int32)
+    ids = counted["counts_id"].to_numpy()
+    np.add.at(allowed, ids, fits * counted["decks"].to_numpy()[:, None])
+    allowed[ids, 0] = counted["counts_decks"]
+    return allowed
+
+
+def _days_available(
+    catalog: Catalog, card_ids: NDArray[np.int32], as_of: date
+) -> NDArray[np.float32]:
+    """For each card, how many of the days that EDHREC's decks come from it has been out for."""
+    released = [card.released or date.min for card in catalog.cards]
+    # Where the file has no date of its own, `as_of` can be months after it was made.
+    newest = max((released[each] for each in np.unique(card_ids)), default=as_of)
+    end = min(as_of, newest + timedelta(days=30)) if newest < as_of else as_of
+    return np.clip([(end - day).days for day in released], 1, _COUNTED_DAYS).astype(np.float32)

@@ -1,0 +1,129 @@
+"""Making a catalog: a card list, downloaded or imported, joined with names, prices and tags."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TypeVar
+
+import polars as pl
+
+from decklore.cards.aliases import read_aliases
+from decklore.cards.catalog import Catalog
+from decklore.cards.mtgjson import CardSet, Face, make_cards, read_atomic_cards, read_set_list
+from decklore.cards.printings import cheapest_prices, read_faces, read_sets
+from decklore.errors import InputError
+from decklore.store.cards import ImportedList, alias_files, imported_lists, stored_aliases
+from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES, PRICES
+from decklore.store.digests.scryfall import TAGS
+from decklore.store.downloads import SHRUNKEN_BELOW, Stored, read_download
+from decklore.store.folder import DataFolder
+
+_Content = TypeVar("_Content")
+_Faces = dict[str, list[Face]]
+
+logger = logging.getLogger(__name__)
+
+
+def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
+    """With the checksum of the card list that it was made of."""
+    download = read_download(folder, CARDS)
+    imported = _read_newest(imported_lists(folder, "AtomicCards"), read_atomic_cards)
+    faces, checksum = _choose(folder, download, imported)
+    cards = make_cards(faces, _sets(folder, download), _prices(folder, download), _tags(folder))
+
+    own_file = alias_files(folder)[1]
+    own_aliases = read_aliases(own_file) if own_file.exists() else {}
+    catalog = Catalog.of(
+        cards,
+        stored_aliases(folder) | own_aliases,
+        printed_names=_printed_names(download, is_foreign=False),
+        translations=[
+            *_downloaded_translations(folder, download),
+            *_imported_translations(imported[1] if imported else {}),
+        ],
+    )
+    for alias, name in own_aliases.items():
+        if not catalog.find(name):
+            logger.warning("%s: the alias %r names %r, which is no card.", own_file, alias, name)
+    return catalog, checksum
+
+
+def _choose(
+    folder: DataFolder, download: Stored | None, imported: tuple[ImportedList, _Faces] | None
+) -> tuple[_Faces, str]:
+    if imported:
+        file, faces = imported
+        if not download or (
+            (file.as_of or date.min) > download.snapshot.as_of
+            and len(faces) >= SHRUNKEN_BELOW * download.snapshot.counts["cards"]
+        ):
+            return faces, file.sha256
+    if download:
+        return read_faces(download.tables["faces"]), download.snapshot.sha256
+    raise InputError(
+        f"every card list in {folder.root} is damaged. Run `decklore crawl mtgjson`, or import "
+        "MTGJSON's AtomicCards file again."
+    )
+
+
+def _read_newest(
+    files: Sequence[ImportedList], read: Callable[[Path], _Content]
+) -> tuple[ImportedList, _Content] | None:
+    for file in files:
+        try:
+            return file, read(file.path)
+        except InputError as error:
+            logger.warning("%s It is passed over.", error)
+    return None
+
+
+def _sets(folder: DataFolder, download: Stored | None) -> list[CardSet]:
+    """From both places. Of two entries for a set, the later counts."""
+    lists = [(download.snapshot.as_of, read_sets(download.tables["sets"]))] if download else []
+    if imported := _read_newest(imported_lists(folder, "SetList"), read_set_list):
+        lists.insert(0, (imported[0].as_of or date.min, imported[1]))
+    return [each for _, sets in sorted(lists, key=lambda dated: dated[0]) for each in sets]
+
+
+def _prices(
+    folder: DataFolder, download: Stored | None
+) -> dict[str, tuple[float | None, float | None]]:
+    if download and (prices := read_download(folder, PRICES)):
+        return cheapest_prices(download.tables["printings"], prices.tables["prices"])
+    return {}
+
+
+def _tags(folder: DataFolder) -> dict[str, frozenset[str]]:
+    """By Oracle id. Slugs get renamed, so a tag comes under its aliases too."""
+    if not (stored := read_download(folder, TAGS)):
+        return {}
+    names = {tag: (tag, *aliases) for tag, aliases in stored.tables["tags"].iter_rows()}
+    tagged = stored.tables["taggings"].group_by("oracle_id").agg("tag")
+    return {
+        oracle_id: frozenset(name for tag in tags for name in names[tag])
+        for oracle_id, tags in tagged.iter_rows()
+    }
+
+
+def _printed_names(download: Stored | None, *, is_foreign: bool) -> list[tuple[str, str]]:
+    if not download:
+        return []
+    return download.tables["aliases"].filter(pl.col("is_foreign") == is_foreign)[:, :2].rows()
+
+
+def _downloaded_translations(
+    folder: DataFolder, download: Stored | None
+) -> Iterator[tuple[str, str]]:
+    yield from _printed_names(download, is_foreign=True)
+    if download and (foreign := read_download(folder, FOREIGN_NAMES)):
+        names = foreign.tables["names"].join(download.tables["printings"], on="uuid")
+        yield from names.select("alias", "name").unique().iter_rows()
+
+
+def _imported_translations(atomic: Mapping[str, list[Face]]) -> Iterator[tuple[str, str]]:
+    for name, faces in atomic.items():
+        for face in faces:
+            for translation in face.foreign_data:
+                spellings = (translation.name, translation.face_name)
+                yield from ((spelling, name) for spelling in spellings if spelling)

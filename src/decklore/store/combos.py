@@ -1,0 +1,68 @@
+"""The stored combos: as frames for the build, and as an index for `check`, which needs no build."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from decklore.cards.catalog import Catalog
+from decklore.decks.combos import Combo, ComboIndex, Template
+from decklore.store.cached import cached
+from decklore.store.catalog import catalog_fingerprint, load_catalog
+from decklore.store.folder import DataFolder
+from decklore.store.snapshots import snapshots_fingerprint, stored_snapshots
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def load_combos(folder: DataFolder) -> ComboIndex | None:
+    """By the ids of the folder's catalog, or None without the download."""
+    if not stored_snapshots(folder, "spellbook"):
+        return None
+    key = catalog_fingerprint(folder) + snapshots_fingerprint(folder, ["spellbook"])
+    return cached(folder, "combos", key, ComboIndex, lambda: ComboIndex.of(_combos(folder))) or None
+
+
+def combo_frames(
+    folder: DataFolder, catalog: Catalog
+) -> "tuple[pl.DataFrame, pl.DataFrame] | None":
+    """Combos and their cards by `card_id`. One with a card that the catalog lacks is left out."""
+    # A question that finds the index in the cache must not wait for polars.
+    import polars as pl
+
+    from decklore.store.digests.spellbook import VARIANTS
+    from decklore.store.downloads import read_download
+
+    if not (stored := read_download(folder, VARIANTS)):
+        return None
+    by_oracle_id = {card.oracle_id: card for card in catalog.cards if card.oracle_id}
+    uses, keys = stored.tables["uses"], ["name", "oracle_id"]
+    names = uses.select(keys).unique()
+    cards = [by_oracle_id.get(oracle) or catalog.find(name or "") for name, oracle in names.rows()]
+    ids = pl.Series([card.card_id if card else None for card in cards], dtype=pl.Int32)
+    uses = uses.join(names.with_columns(card_id=ids), on=keys, nulls_equal=True)
+    combo_cards = (
+        uses.join(uses.filter(pl.col("card_id").is_null()), on="combo_id", how="anti")
+        .group_by("combo_id", "card_id")
+        .agg(pl.col("quantity").sum(), pl.col("must_be_commander").any())
+        .sort("combo_id", "card_id")
+    )
+    combos = stored.tables["combos"].join(combo_cards, on="combo_id", how="semi")
+    return combos.sort("combo_id"), combo_cards
+
+
+def _combos(folder: DataFolder) -> Iterator[Combo]:
+    if not (frames := combo_frames(folder, load_catalog(folder))):
+        return
+    combos, combo_cards = frames
+    pieces = combo_cards.group_by("combo_id").agg("card_id", "quantity", "must_be_commander")
+    for row in combos.join(pieces, on="combo_id").iter_rows(named=True):
+        must_lead = zip(row["card_id"], row["must_be_commander"], strict=True)
+        yield Combo(
+            id=row["combo_id"],
+            cards=dict(zip(row["card_id"], row["quantity"], strict=True)),
+            commanders=tuple(card_id for card_id, must in must_lead if must),
+            templates=tuple(Template(**template) for template in row["templates"]),
+            prerequisites=tuple(row["prerequisites"].splitlines()),
+            results=tuple(row["results"]),
+            bracket=row["bracket"],
+        )
