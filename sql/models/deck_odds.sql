@@ -5,7 +5,8 @@ with contents as (
         deck_id,
         sum(quantity) filter (not is_commander)::integer as library_size,
         coalesce(sum(quantity) filter (is_land and not is_commander), 0)::integer as lands,
-        ceil(min(mana_value) filter (is_commander))::integer as commander_mana_value
+        ceil(min(mana_value) filter (is_commander))::integer as commander_mana_value,
+        coalesce(min(turn) filter (is_commander), 1) as commander_turn
     from internal.deck_card_ids
     join cards using (card_id)
     where quantity is not null
@@ -18,6 +19,7 @@ shapes as (
         library_size,
         lands,
         commander_mana_value,
+        commander_turn,
         -- Add the turn to get the cards seen. Duel has two players, so the first skips a draw.
         if(format = 'duel', 6, 7) as head_start
     from contents
@@ -30,7 +32,7 @@ chances as (
     select
         library_size,
         lands,
-        commander_mana_value,
+        commander_turn,
         head_start,
         hypergeom_at_least(2, library_size, lands, 7)
         - hypergeom_at_least(6, library_size, lands, 7) as two_to_five_lands,
@@ -39,9 +41,9 @@ chances as (
         hypergeom_at_least(4, library_size, lands, head_start + 4) as land_drop_4,
         hypergeom_at_least(5, library_size, lands, head_start + 5) as land_drop_5,
         hypergeom_at_least(
-            commander_mana_value, library_size, lands, head_start + commander_mana_value
+            commander_turn, library_size, lands, head_start + commander_turn
         ) as commander_on_curve
-    from (select distinct library_size, lands, commander_mana_value, head_start from shapes)
+    from (select distinct library_size, lands, commander_turn, head_start from shapes)
 )
 
 select
@@ -56,7 +58,7 @@ select
     land_drop_5,
     commander_on_curve
 from shapes
-join chances using (library_size, lands, commander_mana_value, head_start)
+join chances using (library_size, lands, commander_turn, head_start)
 order by deck_id;
 
 comment on table deck_odds is
@@ -72,4 +74,4 @@ comment on column deck_odds.land_drop_3 is 'Chance of 3 or more lands by turn 3.
 comment on column deck_odds.land_drop_4 is 'Chance of 4 or more lands by turn 4.';
 comment on column deck_odds.land_drop_5 is 'Chance of 5 or more lands by turn 5.';
 comment on column deck_odds.commander_on_curve is
-    'Chance of N or more lands by turn N, where N is commander_mana_value. Colours and ramp are ignored.';
+    'Chance of N or more lands by turn N, where N is the earliest cards.turn of its commanders. Colours and ramp are ignored.';

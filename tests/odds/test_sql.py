@@ -56,8 +56,8 @@ def test_deck_odds_equal_the_exact_engine(database):
         """
         create schema internal;
         create table cards as from (
-            values (0, 0.0, true), (1, 2.0, false), (2, 5.0, false), (3, 3, false), (4, 0, false)
-        ) as given (card_id, mana_value, is_land);
+            values (0, 0.0, null), (1, 2.0, 2), (2, 5.0, 5), (3, 3, 2), (4, 0, 1)
+        ) as given (card_id, mana_value, turn) select *, turn is null as is_land;
         create table decks (deck_id integer, format varchar, has_quantities boolean);
         create table internal.deck_card_ids (
             deck_id integer, card_id integer, quantity smallint, is_commander boolean
@@ -66,9 +66,9 @@ def test_deck_odds_equal_the_exact_engine(database):
         insert into internal.deck_card_ids values (99, 2, 1, true), (99, 0, null, false);
         """
     )
-    leaders = [([2], 5), ([2, 3], 3), ([4], 0)]
+    leaders = [([2], 5, 5), ([2, 3], 3, 2), ([4], 0, 1)]
     expected = []
-    for deck_id, (format, lands, (commanders, cost)) in enumerate(
+    for deck_id, (format, lands, (commanders, cost, turn)) in enumerate(
         product(["commander", "duel"], [0, 36], leaders)
     ):
         size = 100 - len(commanders)
@@ -78,7 +78,7 @@ def test_deck_odds_equal_the_exact_engine(database):
         database.execute(f"insert into internal.deck_card_ids values {values}")
         database.execute("insert into decks values (?, ?, true)", [deck_id, format])
         game = Game(size=size, first_draw=format != "duel")
-        queries = ["land = 2..5 in hand", *(f"land >= {n} by {n}" for n in (2, 3, 4, 5, cost))]
+        queries = ["land = 2..5 in hand", *(f"land >= {n} by {n}" for n in (2, 3, 4, 5, turn))]
         chances = [probability(query, {"land": lands}, game).probability for query in queries]
         expected.append(pytest.approx((deck_id, size, lands, cost, *chances), abs=1e-12))
     database.execute(scripts("models")["deck_odds"])

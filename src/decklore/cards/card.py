@@ -2,10 +2,13 @@
 
 import re
 from datetime import date
+from itertools import zip_longest
 
 from msgspec import Struct
 
 from decklore.colours import COLOURS
+
+ROLES = ("land", "ramp", "draw", "removal", "wipe")
 
 NUMBER_WORDS = {
     "a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7,
@@ -74,6 +77,12 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
         """Those of its mana cost, as letters of `WUBRG`."""
         devoid = "Devoid" in self.keywords
         return "".join(colour for colour in COLOURS if colour in self.mana_cost and not devoid)
+
+    @property
+    def faces(self) -> list[tuple[str, str]]:
+        """The type line and the rules text of each face."""
+        texts = self.rules_text.split("\n//\n")
+        return list(zip_longest(self.type_line.split(" // "), texts, fillvalue=""))
 
     @property
     def front_name(self) -> str:

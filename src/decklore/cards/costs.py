@@ -43,7 +43,7 @@ def costs(card: Card) -> tuple[Cost, ...]:
     if card.is_land:
         return ()
     found = list(_face_costs(card)) or [
-        Cost(*_parse(cost), "") for cost in _SUSPEND.findall(card.rules_text)
+        Cost(*parse_cost(cost), "") for cost in _SUSPEND.findall(card.rules_text)
     ]
     cheapest = min((cost.mana_value for cost in found), default=0)
     return tuple(cost for cost in found if cost.mana_value == cheapest)
@@ -56,14 +56,14 @@ def spell_turn(card: Card) -> int | None:
 
 def _face_costs(card: Card) -> Iterator[Cost]:
     printed = [*card.mana_cost.split(" // "), card.back_cost]
-    faces = zip(printed, card.type_line.split(" // "), card.rules_text.split("\n//\n"))  # noqa: B905
-    for cost, type_line, text in faces:
+    for cost, (type_line, text) in zip(printed, card.faces, strict=False):
         if cost and not text.startswith("Aftermath"):
-            yield Cost(*_parse(cost), type_line)
+            yield Cost(*parse_cost(cost), type_line)
 
 
 @cache
-def _parse(cost: str) -> tuple[int, tuple[int, ...]]:
+def parse_cost(cost: str) -> tuple[int, tuple[int, ...]]:
+    """The `mana_value` and `symbols` of a printed cost."""
     mana_value, symbols = 0, []
     for symbol in _SYMBOL.findall(cost):
         options = symbol.split("/")

@@ -1,7 +1,6 @@
 """Kinds of card as rules text names them, such as "artifact creature and Equipment cards"."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 
 from decklore.cards.card import Card
@@ -9,7 +8,7 @@ from decklore.colours import COLOUR_NAMES
 
 _BETWEEN = re.compile(r",? (?:and/or|and|or) |, ")
 _MANA_VALUE = re.compile(r" with (?:a )?mana value (?:of )?([0-9]+)(?: or (greater|less))?")
-_FILLER = frozenset({"a", "an", "any", "all", "card", "cards", "spell", "spells"})
+_FILLER = frozenset({"a", "an", "any", "all", "card", "cards", "spell", "spells", "with"})
 _IRREGULAR = {"sorceries": "sorcery", "elves": "elf", "allies": "ally", "dwarves": "dwarf"}
 # A changeling has every creature type, and rules text names little else but these.
 _NO_CREATURE_TYPES = frozenset({
@@ -21,21 +20,22 @@ _NO_CREATURE_TYPES = frozenset({
 
 
 @cache
-def card_kind(phrase: str) -> Callable[[Card], bool]:
-    """A test for the cards that a phrase names, by their fronts. An unknown word matches none."""
+def is_of_kind(card: Card, phrase: str, type_line: str | None = None) -> bool:
+    """Whether a phrase names the card's front, or its face with this type line.
+
+    A word that is no type, colour or keyword names no card.
+    """
     bound = _MANA_VALUE.search(phrase)
+    if bound and not _is_within(card.mana_value, int(bound[1]), bound[2]):
+        return False
     options = [
         [word for word in option.split() if word not in _FILLER]
         for option in _BETWEEN.split(_MANA_VALUE.sub("", phrase).lower())
     ]
-
-    def matches(card: Card) -> bool:
-        if bound and not _is_within(card.mana_value, int(bound[1]), bound[2]):
-            return False
-        traits = _traits(card)
-        return any(all(_has(word, traits) for word in words) for words in options)
-
-    return matches
+    # "A basic Island or Swamp card" names no nonbasic Swamp.
+    shared = ["basic"] * (options[0][:1] == ["basic"])
+    traits = _traits(card, type_line or card.faces[0][0])
+    return any(all(_has(word, traits) for word in shared + words) for words in options)
 
 
 def _is_within(mana_value: float, limit: int, side: str | None) -> bool:
@@ -50,12 +50,10 @@ def _has(word: str, traits: set[str]) -> bool:
     return word in traits or singular in traits or is_shifted
 
 
-def _traits(card: Card) -> set[str]:
-    traits = {kind.lower() for kind in (*card.supertypes, *card.types, *card.subtypes)}
+def _traits(card: Card, type_line: str) -> set[str]:
+    traits = {word.lower() for word in (*type_line.split(), *card.keywords)}
     traits.update(COLOUR_NAMES[colour] for colour in card.colours)
     traits.add(("colorless", "monocolored", "multicolored")[min(len(card.colours), 2)])
-    if card.is_permanent:
+    if traits.isdisjoint(("instant", "sorcery")):
         traits.add("permanent")
-    if "Changeling" in card.keywords:
-        traits.add("changeling")
     return traits

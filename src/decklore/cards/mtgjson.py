@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from decklore.cards.card import Card
+from decklore.cards.costs import mana_letters, mana_mask
 from decklore.cards.mana import produced_mana
 from decklore.colours import identity_of
 from decklore.errors import InputError
@@ -141,7 +142,6 @@ def _card(card_id: int, name: str, faces: list[Face], released: date | None, pri
     front = faces[0]
     # A meld result is marked legal, yet it is only ever the back of two other cards.
     legalities = front.legalities if front.side == "a" else {}
-    played_faces = faces if front.layout == "modal_dfc" else [front]
     split = front.layout in ("split", "aftermath")
     return Card(
         card_id=card_id,
@@ -159,11 +159,7 @@ def _card(card_id: int, name: str, faces: list[Face], released: date | None, pri
         keywords=front.keywords,
         power=front.power,
         toughness=front.toughness,
-        produces=produced_mana(
-            "\n".join(face.text for face in played_faces),
-            [kind for face in played_faces for kind in face.types],
-            [kind for face in played_faces for kind in face.subtypes],
-        ),
+        produces=_produces(faces),
         commander_legality=(legalities.get("commander") or "not_legal").lower(),
         duel_legality=(legalities.get("duel") or "not_legal").lower(),
         can_lead=front.side == "a" and front.leadership_skills.get("commander", False),
@@ -173,3 +169,14 @@ def _card(card_id: int, name: str, faces: list[Face], released: date | None, pri
         price_usd=price[0],
         price_eur=price[1],
     )
+
+
+def _produces(faces: list[Face]) -> str:
+    played = faces if faces[0].layout == "modal_dfc" else faces[:1]
+    made = ""
+    for face in [face for face in played if "Land" in face.types] or played:
+        # Some card lists lack the text of a modal card's back, and such lands give their colours.
+        is_blank = face.side == "b" and "Land" in face.types and not face.text
+        guess = face.color_identity if is_blank else ()
+        made += produced_mana(face.text, face.types, face.subtypes, face.produced_mana or guess)
+    return mana_letters(mana_mask(made))

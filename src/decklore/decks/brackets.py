@@ -1,33 +1,74 @@
-"""What a Commander bracket keeps out of a deck, as far as a card's facts can tell."""
+"""Commander's brackets: what each keeps out of a deck, and the lowest that a deck fits."""
 
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator, Sequence
 from math import inf
+
+from msgspec import Struct
 
 from decklore.cards.card import Card
 from decklore.cards.effects import denies_lands, gives_extra_turns
+from decklore.decks.combos import Combo
 from decklore.errors import InputError
+from decklore.words import counted
 
 GAME_CHANGERS_ALLOWED = {1: 0, 2: 0, 3: 3, 4: inf, 5: inf}
+BRACKETS = tuple(GAME_CHANGERS_ALLOWED)
+
+# Each limited effect, with the lowest bracket that allows it. The strictest comes first.
+_EFFECTS = (("mass land denial", denies_lands, 4), ("extra turns", gives_extra_turns, 2))
+
+
+class BracketReason(Struct, frozen=True):
+    bracket: int
+    """The lowest that allows it."""
+    kind: str
+    """`game changers`, `mass land denial`, `extra turns` or `combo`."""
+    cards: list[str]
+    message: str
+
+
+class Floor(Struct, frozen=True):
+    bracket: int
+    reasons: list[BracketReason]
+    """All that keeps the deck out of bracket 1, highest first."""
 
 
 def check_bracket(bracket: int | None) -> None:
-    if bracket is not None and bracket not in GAME_CHANGERS_ALLOWED:
+    if bracket is not None and bracket not in BRACKETS:
         raise InputError(f"{bracket!r} is not a bracket. Choose one from 1 to 5.")
+
+
+def limited_effect(card: Card) -> tuple[str | None, int]:
+    """What a card does that brackets limit, if anything, and the lowest bracket that allows it."""
+    return next(((effect, lowest) for effect, does, lowest in _EFFECTS if does(card)), (None, 1))
 
 
 def barred_effect(card: Card, bracket: int | None) -> str | None:
     """What the card does that the bracket does not allow at all."""
-    if bracket in (1, 2, 3) and denies_lands(card):
-        return "mass land denial"
-    if bracket == 1 and gives_extra_turns(card):
-        return "extra turns"
-    return None
+    effect, lowest = limited_effect(card)
+    return effect if bracket is not None and bracket < lowest else None
 
 
-def lowest_bracket(cards: Collection[Card]) -> int:
-    game_changers = sum(card.is_game_changer for card in cards)
-    return min(
-        bracket
-        for bracket, allowed in GAME_CHANGERS_ALLOWED.items()
-        if game_changers <= allowed and not any(barred_effect(card, bracket) for card in cards)
-    )
+def bracket_for_game_changers(count: int) -> int:
+    return min(bracket for bracket, allowed in GAME_CHANGERS_ALLOWED.items() if count <= allowed)
+
+
+def lowest_bracket(cards: Iterable[Card], combos: Iterable[Combo] = ()) -> Floor:
+    """The floor set by a deck's cards, command zone included, and by the combos that it holds."""
+    reasons = _reasons(sorted(cards, key=lambda card: card.name), combos)
+    ordered = sorted(reasons, key=lambda reason: -reason.bracket)
+    return Floor(ordered[0].bracket if ordered else 1, ordered)
+
+
+def _reasons(cards: Sequence[Card], combos: Iterable[Combo]) -> Iterator[BracketReason]:
+    if names := [card.name for card in cards if card.is_game_changer]:
+        message = f"{counted(len(names), 'Game Changer')}: {'; '.join(names)}."
+        yield BracketReason(bracket_for_game_changers(len(names)), "game changers", names, message)
+    for effect, does, lowest in _EFFECTS:
+        if names := [card.name for card in cards if does(card)]:
+            message = f"{effect.capitalize()}: {'; '.join(names)}."
+            yield BracketReason(lowest, effect, names, message)
+    for combo in combos:
+        if combo.bracket and combo.bracket > 1:
+            names = [card.name for card in cards if card.card_id in combo.cards]
+            yield BracketReason(combo.bracket, "combo", names, f"Combo: {' + '.join(names)}.")

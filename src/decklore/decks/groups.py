@@ -1,11 +1,10 @@
 """A real deck as the odds calculator sees it: cards, and the names that pick some of them out."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
-from decklore.cards.card import Card
+from decklore.cards.card import ROLES, Card
 from decklore.cards.catalog import Catalog
 from decklore.colours import COLOUR_NAMES
 from decklore.decks.commanders import commander_label
@@ -16,6 +15,7 @@ from decklore.odds import Decklist, OddsError
 _MANA_VALUES = re.compile(r"([0-9]{1,7})(?:\.\.([0-9]{1,7}))?")
 _MANA = {name: letter for letter, name in COLOUR_NAMES.items()}
 _MANA |= {"colourless": "C", "colorless": "C"}
+_ROLES = {name: role for role in ROLES for name in (role, f"{role}s")}
 _BLANK = ""
 
 
@@ -27,17 +27,17 @@ def decklist(
 ) -> Decklist:
     """The shuffled part of a deck, filled up to `size` with cards that are in no group.
 
-    A query may then name a card, `type:land`, `mv:2`, `mv:1..3`, `produces:G`, or one of `groups`,
-    each of which is a list of such names.
+    A query may then name a card, a role such as `ramp`, `type:elf`, `mv:1..3`, `produces:G`, or one
+    of `groups`, each of which is a list of such names.
     """
-    library = Counter(deck.cards) - Counter(deck.commanders)
+    library = deck.library
     listed = library.total() + deck.unknown_copies
     if size is not None and size < listed:
         raise OddsError(f"The deck has {listed} cards to shuffle, so its size cannot be {size}.")
     blanks = (size or listed) - library.total()
 
     def pick(name: str) -> set[str]:
-        if wanted := _selector(name, catalog):
+        if wanted := _selector(name, deck, catalog):
             return {card.name for card in library if wanted(card)}
         card = _card(name, catalog)
         if card in deck.commanders and card not in library:
@@ -63,11 +63,16 @@ def _assumptions(deck: Deck, blanks: int) -> Iterator[str]:
         yield f"In the command zone, and never drawn: {commander_label(deck.commanders)}."
     if blanks:
         yield f"Unknown cards, which are in no group: {blanks}."
-    yield "A card's type is that of its front. `mv:` leaves out lands; `produces:` counts fetches."
+    yield "A card's type is that of its front. `mv:` leaves out lands."
+    yield "`produces:` is what a card can make or fetch in this deck."
 
 
-def _selector(name: str, catalog: Catalog) -> Callable[[Card], bool] | None:
+def _selector(name: str, deck: Deck, catalog: Catalog) -> Callable[[Card], bool] | None:
     field, _, value = (part.strip() for part in name.casefold().partition(":"))
+    if role := _ROLES.get(value if field == "role" else name.casefold()):
+        return lambda card: role in card.roles
+    if field == "role":
+        raise OddsError(f"{value!r} is no role. The roles are {', '.join(ROLES)}.")
     if field == "type":
         if not any(value in map(str.casefold, _types(card)) for card in catalog.cards):
             close = get_close_matches(value, _known_types(catalog), n=1)
@@ -83,7 +88,7 @@ def _selector(name: str, catalog: Catalog) -> Callable[[Card], bool] | None:
         mana = set(_MANA.get(value, value.upper()))
         if not mana or not mana <= set(_MANA.values()):
             raise OddsError("Give letters of WUBRGC or a colour's name, as in `produces:G`.")
-        return lambda card: not mana.isdisjoint(card.produces)
+        return lambda card: not mana.isdisjoint(deck.sources.gives(card))
     return None
 
 
@@ -94,7 +99,7 @@ def _card(name: str, catalog: Catalog) -> Card:
         if (kind := name.casefold().removesuffix("s")) in _known_types(catalog):
             raise OddsError(f"No card is named {name!r}. Did you mean 'type:{kind}'?") from None
         if ":" in name:
-            raise OddsError(f"{name!r} is no card, `type:`, `mv:` or `produces:`.") from None
+            raise OddsError(f"{name!r} is no card, role, `type:`, `mv:` or `produces:`.") from None
         raise OddsError(str(error)) from None
 
 

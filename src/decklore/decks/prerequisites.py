@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from functools import cache
 
 from decklore.cards.card import NUMBER_WORDS, Card
-from decklore.cards.kinds import card_kind
+from decklore.cards.kinds import is_of_kind
 from decklore.decks.rules import DECK_SIZE, Deck
 
 _Test = Callable[[Deck, Collection[Card]], bool]
@@ -58,7 +58,7 @@ def _test(sentence: str) -> _Test | None:
     if _NO_PAIRS.search(sentence):
         return lambda deck, _: deck.library.total() - len(deck.library) > _STRAYS
     if found := _NONE_IN_LIBRARY.match(sentence):
-        unwanted = card_kind((found["kind"] or found["same"]) + (found["more"] or ""))
+        unwanted = (found["kind"] or found["same"]) + (found["more"] or "")
         return lambda deck, pieces: _copies(deck, unwanted, pieces).total() > _STRAYS
     if found := _ONLY_OF_ITS_COST.search(sentence):
         return _test(f"you have no other nonland cards in library with mana value {found[1]}")
@@ -69,15 +69,15 @@ def _test(sentence: str) -> _Test | None:
             _is_among(name, pieces) and not _leads(name, deck) for name in found[1].split(" and ")
         )
     if found := _CONTROLS.match(sentence):
-        wanted, needed = card_kind(found["kind"]), NUMBER_WORDS.get(found["count"], 1)
+        wanted, needed = found["kind"], NUMBER_WORDS.get(found["count"], 1)
         count = len if found["distinct"] else Counter.total
         return lambda deck, _: _has_its_lands(deck) and count(_copies(deck, wanted, ())) < needed
     return None
 
 
-def _copies(deck: Deck, wanted: Callable[[Card], bool], but: Collection[Card]) -> Counter[Card]:
-    library = deck.library.items()
-    return Counter({card: copies for card, copies in library if card not in but and wanted(card)})
+def _copies(deck: Deck, kind: str, but: Collection[Card]) -> Counter[Card]:
+    wanted = (card for card in deck.library if card not in but and is_of_kind(card, kind))
+    return Counter({card: deck.library[card] for card in wanted})
 
 
 def _has_its_lands(deck: Deck) -> bool:

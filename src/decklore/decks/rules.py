@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Literal
 
 from decklore.cards.card import NUMBER_WORDS, Card
+from decklore.cards.sources import Sources
 from decklore.colours import IDENTITIES, MASKS
 from decklore.decks.commanders import commander_mask, commander_problem, rulebreaker, spare_colours
 from decklore.decks.companions import is_barred, is_companion, offenders
@@ -50,6 +51,10 @@ class Deck:
     def library(self) -> Counter[Card]:
         """The cards that are shuffled."""
         return Counter(self.cards) - Counter(self.commanders)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.library, self.commanders, self.identity)
 
     @property
     def with_companion(self) -> list[Card]:

@@ -53,7 +53,7 @@ def judge(file: DeckFile, catalog: Catalog, format: str) -> Verdict:
             problems.append(Finding(problem.reason, message, name, places))
     problems.sort(key=lambda finding: (not finding.lines, finding.lines))
     game_changers = sorted(card.name for card in lines if card.is_game_changer)
-    return Verdict(problems, warnings, game_changers, lowest_bracket(lines))
+    return Verdict(problems, warnings, game_changers, lowest_bracket(lines).bracket)
 
 
 def _rule_problems(file: DeckFile, format: str) -> list[Problem]:

@@ -1,0 +1,27 @@
+"""What cards cost to buy."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from decklore.cards.card import Card
+
+Currency = Literal["usd", "eur"]
+
+
+class Price(NamedTuple):
+    total: float
+    """Of the cards that have a price."""
+    unpriced: list[str]
+
+
+def card_price(card: Card, currency: Currency = "usd") -> float | None:
+    """Nothing for a basic land; None if the card has no price."""
+    if card.is_basic:
+        return 0.0
+    return card.price_usd if currency == "usd" else card.price_eur
+
+
+def deck_price(cards: Mapping[Card, int], currency: Currency = "usd") -> Price:
+    prices = {card: card_price(card, currency) for card in cards}
+    total = sum((prices[card] or 0.0) * copies for card, copies in cards.items())
+    return Price(round(total, 2), sorted(card.name for card in cards if prices[card] is None))
