@@ -92,7 +92,12 @@ def test_card_facts(catalog):
         ("", ["Land"], ["Island", "Swamp"], "UB"),
         ("{T}: Add {C}.\n{T}: Add {R} or {W}.", ["Land"], [], "WRC"),
         ("{T}: Add one mana of any color.", ["Artifact"], [], "WUBRG"),
-        ("Search your library for a Plains card, put it onto the battlefield.", ["Land"], [], "W"),
+        (
+            "{T}: Search your library for a Plains card, put it onto the battlefield.",
+            ["Land"],
+            [],
+            "W",
+        ),
         ('Create a token with "{T}: Add {G}."', ["Sorcery"], [], ""),
     ],
 )

@@ -1,24 +1,69 @@
-"""The effects that Commander's brackets limit, read from a card's rules text."""
+"""The effects that Commander's brackets limit, read from a card's rules text.
+
+Mass land denial takes, keeps tapped or changes the mana of about four or more of a player's lands,
+and does not replace them.
+"""
 
 import re
+from functools import cache
 
-from decklore.cards.card import Card
+from decklore.cards.card import Card, without_reminders
 
-_LAND_DENIAL = re.compile(
-    r"(destroy|exile|return|sacrifices) all (?![\w ,]*except)[\w ,]*\blands(?! you)"
-    r"|each player sacrifices (three|four|x) lands"
-    r"|nonbasic lands are (mountains|islands)"
-    r"|(^|nonbasic )lands don't untap"
-    r"|players can't untap more than \w+ (land|permanent)"
-    r"|players skip their untap steps",
-    re.IGNORECASE | re.MULTILINE,
+_TYPES = r"(plains|islands|swamps|mountains|forests)"
+_LANDS = rf"((nonbasic |snow )?lands|{_TYPES})"
+_EVERYTHING = r"(other |nonartifact |nontoken )?permanents"
+_MANY = r"(x|four|five|six|seven|half the)"
+_ONE_LAND = r"(a|an untapped|a nonbasic) land"
+
+_REMOVES = (
+    rf"(destroy|exile|return|sacrifices?|gain control of) all ([\w ,]*\b)?{_LANDS}\b(?! you)",
+    rf"(destroy|exile|return|shuffles) all {_EVERYTHING}(\.| at | to | other than| they own)",
+    r"destroy (up to )?x target (snow |nonbasic )?lands",
+    r"for each land, destroy that land",
+    rf"each player[^.]* (sacrifices|returns) {_MANY} lands",
+    rf"target player sacrifices {_MANY} (lands|permanents)",
+    r"each player sacrifices a land[^.]* for each",
+    r"each player chooses[^.]*(\blands?\b|(?<!nonland )permanents they control(,| equal))"
+    r"[^.]* sacrifices the rest",
+    r"for each land target player controls in excess",
+)
+_WEARS_DOWN = (
+    rf"(at the beginning of each|whenever a (creature|player))[^.]*, [^.]*"
+    rf"(player|controller)[^.]* (sacrifices|returns) {_ONE_LAND}",
+    r"whenever [^.]*land[^.]* for mana, [^.]*(destroy that land|return it to)",
+    r"would put a land onto the battlefield[^.]* sacrifices a land",
+)
+_KEEPS_TAPPED = (
+    rf"(^|\. )({_LANDS}|permanents) don't untap during their",
+    r"(players|opponents) can't untap more than \w+ (nonbasic )?(land|permanent)",
+    r"players skip their untap steps",
+    r"whenever (a player|an opponent) taps [^.]*land for mana, .*that land doesn't untap",
+)
+_CHANGES_MANA = (
+    rf"(nonbasic lands|all {_LANDS}) are {_TYPES}(?! in addition)",
+    r"(if a land is|if) tapped for mana, [^.]*produces? (?!twice|three)[^.]* instead of any other",
+    r"all lands [^.]*lose all other abilities",
+)
+_LAND_DENIAL = re.compile("|".join((*_REMOVES, *_WEARS_DOWN, *_KEEPS_TAPPED, *_CHANGES_MANA)))
+# Wording that spares the lands, takes only one's own, or gives others for them.
+_HARMLESS = re.compile(
+    r"(except for|other than) [\w ,]*\blands|\bsacrifice all|chooses (six|seven) lands"
+    r"|may search their library for a basic land|puts all [^.]*land cards revealed"
 )
 _EXTRA_TURN = re.compile(r"(?<!would )\btakes? \w+ extra turn", re.IGNORECASE)
+_MAY_CONCERN_LANDS = re.compile(rf"land|permanent|untap|{_TYPES}")
 
 
+@cache
 def denies_lands(card: Card) -> bool:
-    return bool(_LAND_DENIAL.search(card.rules_text))
+    return any(
+        _LAND_DENIAL.search(ability) and not _HARMLESS.search(ability)
+        for ability in without_reminders(card.rules_text).lower().splitlines()
+        if _MAY_CONCERN_LANDS.search(ability)
+    )
 
 
 def gives_extra_turns(card: Card) -> bool:
-    return bool(_EXTRA_TURN.search(card.rules_text))
+    """An extra turn as a gift to an opponent is named only in reminder text, and does not count."""
+    text = card.rules_text
+    return "extra turn" in text and bool(_EXTRA_TURN.search(without_reminders(text)))

@@ -1,6 +1,7 @@
 """The jobs that deck builders count: lands, ramp, card draw, spot removal and board wipes."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import polars as pl
 from msgspec.structs import replace
@@ -76,13 +77,25 @@ _DECOYS = (
 )
 _REPEATS = r"(whenever|at the beginning of|:)[^\n]*draw a card|draw a card for "
 
-# Any one of a role's tags gives it. Scryfall keeps a renamed tag's old names as aliases.
-_TAGS = {
-    "ramp": {"ramp"},
-    "draw": {"pure-draw", "impulsive-draw", "wheel"},
-    "removal": {"spot-removal"},
-    "wipe": {"sweeper"},
+
+class _Tagging(NamedTuple):
+    """Scryfall's tags for a role. A renamed tag keeps its old names as aliases."""
+
+    sure: set[str]
+    broad: set[str]
+    """These give the role too, but beside a `doubtful` tag only if the card's text agrees."""
+    doubtful: set[str]
+
+
+_TAGGINGS = {
+    # Giving an opponent a land, or returning any permanent, is tagged as ramp.
+    "ramp": _Tagging({"mana-rock", "mana-dork"}, {"ramp"}, {"removal", "reanimate"}),
+    "draw": _Tagging({"impulsive-draw"}, {"draw"}, {"cantrip", "loot", "rummage"}),
+    "removal": _Tagging({"spot-removal"}, {"removal"}, {"sweeper"}),
+    "wipe": _Tagging({"sweeper"}, set(), set()),
 }
+# With fewer, a card's tags are mostly about its name or set: what it does is still to be tagged.
+_FEWEST_TAGS = 4
 
 
 def with_roles(cards: Sequence[Card], tags: Mapping[str, Collection[str]]) -> list[Card]:
@@ -97,7 +110,17 @@ def with_roles(cards: Sequence[Card], tags: Mapping[str, Collection[str]]) -> li
 def _seen_roles(card: Card, by_text: list[str], tags: Collection[str]) -> tuple[str, ...]:
     if card.is_land or not tags:
         return tuple(by_text)
-    return tuple(role for role, names in _TAGS.items() if not names.isdisjoint(tags))
+    roles = [role for role in _TAGGINGS if _is_tagged(role, card, by_text, tags)]
+    return tuple(roles if roles or len(tags) >= _FEWEST_TAGS else by_text)
+
+
+def _is_tagged(role: str, card: Card, by_text: list[str], tags: Collection[str]) -> bool:
+    sure, broad, doubtful = (not names.isdisjoint(tags) for names in _TAGGINGS[role])
+    if role in by_text:
+        return sure or broad or (role == "draw" and "card-advantage" in tags)
+    # The tag for drawing covers cards that only replace themselves, which the text tells apart.
+    replaces_itself = role == "draw" and "draw a card" in card.rules_text.lower()
+    return sure or (broad and not doubtful and not replaces_itself)
 
 
 def card_roles(cards: pl.DataFrame) -> pl.Series:

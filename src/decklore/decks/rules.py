@@ -181,6 +181,11 @@ def game_name(format: str) -> str:
     return FORMAT_NAMES["duel" if format == "duel" else "commander"]
 
 
+def is_banned_commander(commanders: Sequence[Card], format: str) -> bool:
+    """Whether these cards may not lead a deck of the format today."""
+    return any(find_bans(Deck(commanders, dict.fromkeys(commanders, 1)), format))
+
+
 def find_bans(deck: Deck, format: str) -> Iterator[Problem]:
     game = game_name(format)
     for card in deck.with_companion:
