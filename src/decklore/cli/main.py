@@ -18,6 +18,8 @@ COMMANDS = {
         ("schedule", "refresh:schedule", "Run refresh on a cron schedule."),
         ("crawl", "crawl:crawl", "Fetch one source into the raw store."),
         ("import", "importing:import_paths", "Add card lists, corpora, archives or deck files."),
+        ("remove", "remove:remove", "Take out a source, a deck or an import."),
+        ("undo", "undo:undo", "Take back the last import or removal."),
         ("build", "build:build", "Rebuild the published tables from the raw store."),
         ("status", "status:status", "Show what is stored and how each source is doing."),
     ],
