@@ -14,6 +14,7 @@ from decklore.errors import DeckloreError
 COMMANDS = {
     "Collect decks": [
         ("demo", "demo:demo", "Run the whole flow offline, on an invented world."),
+        ("init", "init:init", "Write the settings, and opt in to further sources."),
         ("refresh", "refresh:refresh", "Fetch cards and decks, then build and report."),
         ("schedule", "refresh:schedule", "Run refresh on a cron schedule."),
         ("crawl", "crawl:crawl", "Fetch one source into the raw store."),
