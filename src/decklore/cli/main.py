@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, UnusedCliTokensError
 
+from decklore.cli.output import console
+from decklore.cli.terminal import guarded, guarding_output
 from decklore.errors import DeckloreError
 
 # Named rather than imported, so that each command pays only for its own imports.
@@ -39,10 +41,12 @@ COMMANDS = {
 }
 
 
-def make_app(chosen: Sequence[str]) -> App:
+def make_app(chosen: Sequence[str], wants_help: bool = False) -> App:
     app = App(
         name="decklore",
         help="Commander decklists, synergy and draw odds. New here? Try `decklore demo`.",
+        # Help keeps its colours, without every command paying for rich.
+        console=console(stderr=False) if wants_help else None,
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
@@ -54,10 +58,11 @@ def make_app(chosen: Sequence[str]) -> App:
     return app
 
 
+@guarding_output()
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     try:
-        app = make_app(arguments[:1])
+        app = make_app(arguments[:1], wants_help=not arguments or arguments[-1] in ("-h", "--help"))
         return int(app(list(arguments), exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
         print(f"error: {_explain(error)}", file=sys.stderr)
@@ -87,6 +92,8 @@ def _explain(error: CycloptsError) -> str:
 def main() -> None:
     # Imports and card lists make many objects that all stay, so frequent collections find nothing.
     gc.set_threshold(100_000)
+    # For warnings and tracebacks too, which are written outside `run`.
+    sys.stderr = guarded(sys.stderr)
     warnings = logging.StreamHandler()
     warnings.setFormatter(logging.Formatter("warning: %(message)s"))
     logger = logging.getLogger("decklore")
