@@ -11,6 +11,18 @@ select 'cards' from cards group by name having count(*) > 1
 union all
 select 'decks' from decks group by deck_id having count(*) > 1
 union all
+select 'edhrec_commanders' from edhrec_commanders group by commander having count(*) > 1
+union all
+select 'edhrec_shares' from edhrec_shares group by card having count(*) > 1
+union all
+select 'tags' from tags group by tag having count(*) > 1
+union all
+select 'card_tags' from card_tags group by card, tag having count(*) > 1
+union all
+select 'combos' from combos group by combo_id having count(*) > 1
+union all
+select 'combo_cards' from combo_cards group by combo_id, card having count(*) > 1
+union all
 select 'unresolved_names' from unresolved_names group by name having count(*) > 1
 union all
 select 'tournament_results' from tournament_results group by source, source_id having count(*) > 1

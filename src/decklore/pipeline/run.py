@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from decklore.cards.catalog import Catalog
 from decklore.errors import InputError
 from decklore.pipeline.accepted import Accepted, accept_decks
+from decklore.pipeline.downloads import add_downloads, downloads_fingerprint, load_downloads
 from decklore.pipeline.jobs import Mapper, Progress, map_locally
 from decklore.pipeline.models import add_models
 from decklore.pipeline.partitions import add_partitions
@@ -42,6 +43,8 @@ def build(
             catalog = msgspec.msgpack.encode(accepted.catalog)
             staging.insert("internal.catalog", pl.DataFrame({"content": [catalog]}))
             _add_decks(staging, accepted)
+            downloads = load_downloads(folder, accepted.catalog)
+            add_downloads(staging, downloads, accepted.cards)
             progress("Measuring popularity and influence")
             add_partitions(staging, accepted, mapper)
             progress("Profiling cards and commanders")
@@ -53,7 +56,7 @@ def build(
                 "internal.build",
                 pl.DataFrame(
                     {
-                        "fingerprint": [_fingerprint(accepted.catalog, raw_decks)],
+                        "fingerprint": [_fingerprint(folder, accepted.catalog, raw_decks)],
                         "raw_decks": [raw_decks.height],
                         "is_invented": [folder.is_demo],
                     }
@@ -74,13 +77,14 @@ def is_current(folder: DataFolder) -> bool:
     if summary is None or not folder.parquet.is_dir():
         return False
     raw_decks = RawStore(folder).current("digest")
-    return summary.fingerprint == _fingerprint(load_catalog(folder), raw_decks)
+    return summary.fingerprint == _fingerprint(folder, load_catalog(folder), raw_decks)
 
 
-def _fingerprint(catalog: Catalog, raw_decks: pl.DataFrame) -> str:
+def _fingerprint(folder: DataFolder, catalog: Catalog, raw_decks: pl.DataFrame) -> str:
     """Of content rather than files: MTGJSON's change daily, and batches get merged."""
     digest = hashlib.sha256(msgspec.msgpack.encode(catalog))
     digest.update(raw_decks["digest"].sort().to_numpy().tobytes())
+    digest.update(downloads_fingerprint(folder).encode())
     digest.update(code_digest())
     return digest.hexdigest()
 
