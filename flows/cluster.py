@@ -13,9 +13,12 @@ from urllib.parse import urlsplit
 import httpx
 from prefect import State, task
 from prefect.cache_policies import NO_CACHE
-from prefect.settings import get_current_settings
+from prefect.context import SettingsContext
+from prefect.settings import Profile, get_current_settings
+from socksio import SOCKSError
 
 from decklore.errors import DeckloreError, InputError
+from decklore.flows.credentials import may_travel
 from decklore.flows.progress import say
 from decklore.pipeline.jobs import Mapper
 
@@ -68,11 +71,19 @@ class Cluster:
 
     def mapper(self) -> Mapper:
         """Call it inside a flow run, to which the tasks will belong."""
-        tracked = all(self._client.run(_reaches, get_current_settings().api.url).values())
         say(f"Building on {self._address}; worker threads: {self._threads()}")
-        if not tracked:
-            say("Not every worker reaches the Prefect server, so it will not list their tasks")
-        return partial(self._map, tracked)
+        if obstacle := self._why_untracked():
+            say(f"Prefect will not list the workers' tasks, since {obstacle}")
+        return partial(self._map, not obstacle)
+
+    def _why_untracked(self) -> str | None:
+        settings = get_current_settings()
+        addresses = self._client.scheduler.address, self._client.scheduler_info()["address"]
+        if not may_travel(settings, addresses):
+            return "its key or password would travel unencrypted; a tls:// scheduler allows it"
+        if not all(self._client.run(_reaches, settings.api.url).values()):
+            return "not every worker reaches its server"
+        return None
 
     def _map(
         self, tracked: bool, function: Callable[[Any], Any], jobs: Iterable[Any]
@@ -102,9 +113,11 @@ class Cluster:
             ) from error
 
     def _submit(self, job: _Job, name: str, tracked: bool) -> Any:
-        if tracked:
+        if not tracked:
+            return self._client.submit(job, pure=False)
+        # The profile would go along too, with any key in it that the settings have overridden.
+        with SettingsContext(profile=Profile(name="decklore"), settings=get_current_settings()):
             return self._runner.submit(_run.with_options(name=name), {"job": job}).wrapped_future
-        return self._client.submit(job, pure=False)
 
     def _result(self, future: Any) -> Any:
         """Dask gives a lost worker's jobs to the others, but waits for ever if there are none."""
@@ -145,8 +158,7 @@ def _run(job: _Job) -> Any:
 
 def _reaches(api_url: str | None) -> bool:
     """Runs on a worker, where a Prefect task cannot start without the server."""
-    try:
-        httpx.get(f"{api_url}/health", timeout=5)
-    except httpx.HTTPError:
-        return False
-    return True
+    with suppress(httpx.HTTPError, httpx.InvalidURL, SOCKSError, ValueError):
+        # A proxy's error or login page is an answer too, but not this one.
+        return httpx.get(f"{api_url}/health", timeout=5).raise_for_status().json() is True
+    return False

@@ -16,6 +16,7 @@ from decklore.measures.influence import InfluenceSettings
 from decklore.pipeline import run as pipeline
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
+from tests.crawl.stub import Answer, Stub
 from tests.flows.waiting import eventually
 
 pytestmark = [pytest.mark.xdist_group("prefect"), pytest.mark.usefixtures("server")]
@@ -108,6 +109,60 @@ def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
     eventually(lambda: any("count_shard" in run.name for run in server.client.read_task_runs()))
 
 
+def map_on_the_cluster(address):
+    from decklore.flows.cluster import connected
+
+    with connected(address) as cluster:
+        return list(cluster.mapper()(abs, [-1]))
+
+
+@pytest.mark.parametrize(
+    ("secret", "tracked"),
+    [
+        ({"api.key": "pnu_hunter2"}, False),
+        ({"client.custom_headers": {"X-Token": "hunter2"}}, False),
+        ({"server.database.connection_url": "postgresql+asyncpg://a:hunter2@db/p"}, False),
+        ({}, True),
+    ],
+)
+def test_no_secret_crosses_plain_tcp(scheduler, monkeypatch, secret, tracked):
+    from distributed.comm.tcp import TCP
+    from distributed.comm.utils import to_frames
+    from prefect import flow
+    from prefect.context import SettingsContext
+    from prefect.settings import PREFECT_API_KEY, Profile, get_current_settings, temporary_settings
+
+    write, sent = TCP.write, []
+
+    async def overheard(comm, message, *arguments, **options):
+        sent.extend(map(bytes, await to_frames(message, **options, context=comm.handshake_options)))
+        return await write(comm, message, *arguments, **options)
+
+    scheduler.scale(1)
+    monkeypatch.setattr(TCP, "write", overheard)
+    # A profile keeps its key even where the private server's settings take its place.
+    profile = Profile(name="cloud", settings={PREFECT_API_KEY: "pnu_hunter2"})
+    with (
+        temporary_settings(secret),
+        SettingsContext(profile=profile, settings=get_current_settings()),
+    ):
+        assert flow(map_on_the_cluster)(scheduler.scheduler_address) == [1]
+    traffic = b"".join(sent)
+    assert (b"settings_context" in traffic, b"hunter2" in traffic) == (tracked, False)
+
+
+@pytest.mark.parametrize(
+    ("answer", "reached"),
+    [(Answer(200, "true"), True), (Answer(502), False), (Answer(200, "<p>Log in</p>"), False)],
+)
+def test_only_prefects_own_answer_shows_that_it_is_reachable(answer, reached):
+    from decklore.flows.cluster import _reaches
+
+    with Stub(lambda _: answer) as server:
+        assert _reaches(f"{server.url}/api") == reached
+        server.shutdown()
+
+
 def test_jobs_come_back_in_order_and_are_taken_only_as_there_is_room(mapper):
     jobs = iter(range(-20, 0))
     results = mapper(abs, jobs)
@@ -163,3 +218,21 @@ def test_a_missing_extra_is_named(cli, tmp_path, closed_port, monkeypatch):
     result = cli("build", "--cluster", f"tcp://127.0.0.1:{closed_port}", "--data", tmp_path)
 
     assert (result.status, "[dask]" in result.err) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("api", "scheduler_at", "allowed"),
+    [
+        ({"key": "k"}, "tls://cluster.invalid:1", True),
+        ({}, "tcp://cluster.invalid:1", True),
+        ({"auth_string": "a:b"}, "tcp://cluster.invalid:1", False),
+        ({"auth_string": "a:b", "url": "https://p.invalid"}, "tcp://127.0.0.1:1", False),
+        ({"url": "https://a:b@p.invalid"}, "tcp://127.0.0.1:1", False),
+    ],
+)
+def test_where_prefects_settings_may_travel(api, scheduler_at, allowed):
+    from prefect.settings import Settings
+
+    from decklore.flows.credentials import may_travel
+
+    assert may_travel(Settings(api={"url": "http://127.0.0.1:1"} | api), [scheduler_at]) == allowed
