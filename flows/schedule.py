@@ -5,27 +5,25 @@ import hashlib
 import socket
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import httpx
 from prefect import State, get_client
-from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
-from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+from prefect.client.schemas import FlowRun
 from prefect.exceptions import ObjectNotFound
 from prefect.schedules import Cron, Schedule
 from prefect.server.schemas.schedules import CronSchedule
+from prefect.states import Cancelled
 
+from decklore.crawl.state import now
 from decklore.errors import DeckloreError, InputError
 from decklore.flows.progress import say
 from decklore.flows.refresh import refresh
 from decklore.flows.server import prefect_server
 from decklore.store.folder import DataFolder
-
-# Skipping beats queueing: after a long run or a sleeping laptop, a queue would crawl back to back.
-_ONE_AT_A_TIME = ConcurrencyLimitConfig(
-    limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
-)
 
 
 def serve(
@@ -40,13 +38,17 @@ def serve(
     with prefect_server(folder):
         say(f"Refreshing {data} on {cron!r}, from {first_run:%Y-%m-%d %H:%M %Z}. Ctrl-C stops it.")
         try:
-            _free_slot(name)
-            refresh.with_options(on_failure=[_say_why], on_crashed=[_say_why]).serve(
+            with suppress(ObjectNotFound), get_client(sync_client=True) as client:
+                _skip_overdue(client.read_deployment_by_name(f"{refresh.name}/{name}").id)
+            refresh.with_options(
+                on_completion=[_after_run], on_failure=[_after_run], on_crashed=[_after_run]
+            ).serve(
                 name=name,
                 description=f"Refreshes {data}.",
                 schedule=schedule,
                 parameters={"data": str(data), "max_decks": max_decks, "minutes": minutes},
-                global_limit=_ONE_AT_A_TIME,
+                # Not `global_limit`: its lease lapses while a laptop sleeps, which ends the run.
+                limit=1,
                 print_starting_message=False,
             )
         except (httpx.HTTPError, RuntimeError, ExceptionGroup) as error:
@@ -56,17 +58,21 @@ def serve(
             ) from error
 
 
-def _free_slot(name: str) -> None:
-    """Take back the slot of a run that died with its server, or every later run is skipped.
+def _after_run(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
+    if not state.is_completed():
+        say(f"This run failed; the schedule goes on. {state.message}")
+    if flow_run.deployment_id:
+        _skip_overdue(flow_run.deployment_id)
 
-    By default Prefect keeps taken slots in its database, but their expiry only in memory. Should
-    the run be alive after all, the folder's lock still keeps the next one out.
-    """
-    with suppress(ObjectNotFound), get_client(sync_client=True) as client:
-        limit = client.read_deployment_by_name(f"{refresh.name}/{name}").global_concurrency_limit
-        if limit and limit.active_slots:
-            freed = GlobalConcurrencyLimitUpdate(active_slots=0)
-            client.update_global_concurrency_limit(limit.name, freed)
+
+def _skip_overdue(deployment_id: UUID) -> None:
+    """Left waiting, runs missed in a power cut or during a long run would crawl back to back."""
+    with get_client(sync_client=True) as client:
+        due = partial(client.get_scheduled_flow_runs_for_deployments, [deployment_id], now())
+        while runs := due():
+            for run in runs:
+                skipped = Cancelled(message="Skipped, since it could not start on time.")
+                client.set_flow_run_state(run.id, skipped, force=True)
 
 
 def _schedule(cron: str, timezone: str) -> tuple[Schedule, datetime]:
@@ -84,7 +90,3 @@ def _schedule(cron: str, timezone: str) -> tuple[Schedule, datetime]:
             'weekday in quotes: "17 3 * * *" is every night at 03:17.'
         ) from error
     return Cron(cron, timezone=timezone), first_run
-
-
-def _say_why(flow: Any, flow_run: Any, state: State[Any]) -> None:
-    say(f"This run failed; the schedule goes on. {state.message}")

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import threading
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -11,8 +12,8 @@ pytestmark = [pytest.mark.xdist_group("prefect"), pytest.mark.usefixtures("serve
 
 
 def test_a_scheduled_run_fires_and_those_due_meanwhile_are_skipped(command, folder, site, server):
-    answer, skipped_one = site.answer, threading.Event()
-    site.answer = lambda target: skipped_one.wait(300) and answer(target)
+    answer, one_is_overdue = site.answer, threading.Event()
+    site.answer = lambda target: one_is_overdue.wait(300) and answer(target)
     settings = folder.settings.read_text()
     folder.settings.write_text(settings.replace("pace =", "timeout = 300\npace ="))
 
@@ -21,6 +22,10 @@ def test_a_scheduled_run_fires_and_those_due_meanwhile_are_skipped(command, fold
 
     def in_state(name):
         return [run for run in runs() if run.state_name == name]
+
+    def overdue():
+        waiting = [run for run in runs() if run.state.is_scheduled()]
+        return [run for run in waiting if run.expected_start_time < datetime.now(UTC)]
 
     def final_state(run):
         state = server.client.read_flow_run(run.id).state
@@ -35,13 +40,14 @@ def test_a_scheduled_run_fires_and_those_due_meanwhile_are_skipped(command, fold
         text=True,
     ) as schedule:
         try:
-            eventually(lambda: schedule.poll() or (in_state("Running") and in_state("Cancelled")))
-            [running] = in_state("Running")
-            skipped_one.set()
+            eventually(lambda: schedule.poll() or (in_state("Running") and overdue()))
+            [running], [missed, *_] = in_state("Running"), overdue()
+            one_is_overdue.set()
             # Read now: a runner that is shut down cancels runs whose process has yet to exit.
             ending = eventually(lambda: final_state(running))
+            assert eventually(lambda: final_state(missed)).is_cancelled()
         finally:
-            skipped_one.set()
+            one_is_overdue.set()
             schedule.terminate()
         said = schedule.communicate()[0]
 
@@ -53,25 +59,31 @@ def test_a_scheduled_run_fires_and_those_due_meanwhile_are_skipped(command, fold
     assert server.client.read_deployment(running.deployment_id).paused
 
 
-def test_a_run_that_died_with_its_server_does_not_keep_the_slot(folder, server, monkeypatch):
+def test_a_restart_drops_missed_runs_and_the_limit_that_a_sleep_would_break(
+    folder, server, monkeypatch
+):
     from prefect import Flow
-    from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
+    from prefect.states import Scheduled
 
     from decklore.flows.schedule import serve
 
-    limits = []
+    deployed = []
 
-    def only_deploy(flow, name, global_limit, **_):
-        deployment_id = flow.to_deployment(name, concurrency_limit=global_limit).apply()
-        limits.append(server.client.read_deployment(deployment_id).global_concurrency_limit)
+    def only_deploy(flow, name, parameters, global_limit=None, **_):
+        # The first time, as the last release did.
+        limit = global_limit if deployed else 1
+        deployed.append(
+            flow.to_deployment(name, parameters=parameters, concurrency_limit=limit).apply()
+        )
 
     monkeypatch.setattr(Flow, "serve", only_deploy)
     serve(folder, "0 3 * * *", "UTC", None, None)
-    taken = GlobalConcurrencyLimitUpdate(active_slots=1)
-    server.client.update_global_concurrency_limit(limits[0].name, taken)
+    during_the_power_cut = Scheduled(scheduled_time=datetime.now(UTC) - timedelta(hours=5))
+    missed = server.client.create_flow_run_from_deployment(deployed[0], state=during_the_power_cut)
     serve(folder, "0 3 * * *", "UTC", None, None)
 
-    assert (limits[1].id, limits[1].limit, limits[1].active_slots) == (limits[0].id, 1, 0)
+    assert server.client.read_flow_run(missed.id).state.is_cancelled()
+    assert server.client.read_deployment(deployed[1]).global_concurrency_limit is None
 
 
 @pytest.mark.parametrize(
