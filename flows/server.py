@@ -65,7 +65,7 @@ def _first_line(error: Exception) -> str:
 
 
 @contextmanager
-def private_server(folder: DataFolder | None = None) -> Iterator[None]:
+def private_server(folder: DataFolder) -> Iterator[None]:
     """A whole server on loopback, behind a password, that ends when this process does."""
     keep_libraries_off_proxies()
     password = f"decklore:{secrets.token_hex()}"
@@ -82,15 +82,15 @@ def private_server(folder: DataFolder | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def _server_process(folder: DataFolder | None, password: str) -> Iterator[str]:
+def _server_process(folder: DataFolder, password: str) -> Iterator[str]:
     """Each server works on a copy of an empty database, so none inherits another's runs."""
     with TemporaryDirectory(prefix="decklore-prefect-") as home:
         database = Path(home, "prefect.db")
-        migrated = _cached_database(folder) if folder else b""
+        migrated = _cached_database(folder)
         database.write_bytes(migrated)
         say("Starting Prefect" if migrated else "Starting Prefect, which is slower the first time")
         with _serving(home, password, migrate=not migrated) as url:
-            if folder and not migrated:
+            if not migrated:
                 _cache_database(folder, database)
             yield url
 

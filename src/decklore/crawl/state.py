@@ -55,11 +55,6 @@ class Position(Struct, omit_defaults=True):
     """When decks were last found to lie beyond the site's paging cap."""
 
 
-class Checked(Struct):
-    checksum: str
-    at: datetime
-
-
 class State(Struct, omit_defaults=True):
     running: bool = False
     """Still true at the start of a run if the one before was killed."""
@@ -76,7 +71,6 @@ class State(Struct, omit_defaults=True):
     deferred: dict[str, Deferred] = {}
     other_hosts: dict[str, "State"] = {}
     """The pace owed to each further host of the source."""
-    files: dict[str, Checked] = {}
 
     @property
     def is_cooling_down(self) -> bool:
