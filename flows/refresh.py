@@ -9,8 +9,9 @@ from prefect import State, flow, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectConcurrentFuture
+from prefect.states import Completed
 
-from decklore.crawl.run import crawl_source
+from decklore.crawl.run import crawl_source, why_off
 from decklore.errors import DeckloreError
 from decklore.flows.build import build
 from decklore.flows.progress import say
@@ -19,7 +20,8 @@ from decklore.pipeline import run as pipeline
 from decklore.settings import Settings, load_settings
 from decklore.site.site import current_report, write_report
 from decklore.sources import SOURCES
-from decklore.store.folder import DataFolder
+from decklore.store.catalog import card_lists
+from decklore.store.folder import BusyError, DataFolder
 from decklore.store.raw import RawStore
 
 
@@ -28,30 +30,52 @@ class _OfflineError(DeckloreError):
 
 
 @flow(name="decklore-refresh", persist_result=False, retries=0)
-def refresh(data: Path, max_decks: int | None = None, minutes: float | None = None) -> None:
+def refresh(
+    data: Path, max_decks: int | None = None, minutes: float | None = None
+) -> State[None] | None:
     """Fetch, build and report. A step that fails marks the run as failed, after the rest."""
     folder = DataFolder(data)
     settings = load_settings(folder)
-    with folder.writing():
-        steps = _crawl_sources(folder, settings, max_decks, minutes)
-        steps.append(_step("build", _build(folder, settings.build.cluster, return_state=True)))
-        if steps[-1].outcome == "ok":
-            steps.append(_step("report", _report(folder, return_state=True)))
+    try:
+        with folder.writing():
+            steps = _crawl_sources(folder, settings, max_decks, minutes)
+            steps += _build_and_report(folder, settings)
+    except BusyError as error:
+        # Only a scheduled run gets here: the commands take the lock before they start the flow.
+        say(f"Skipping this run: {error}")
+        return Completed(name="Skipped", message=str(error))
     create_markdown_artifact(as_markdown(steps), key="decklore-refresh")
     print(as_text(steps), flush=True)
     if failed := [step.name for step in steps if step.outcome == "failed"]:
         raise DeckloreError(f"not every step succeeded: see {', '.join(failed)} above.")
+    return None
+
+
+def _build_and_report(folder: DataFolder, settings: Settings) -> list[Step]:
+    if not card_lists(folder):
+        # The build's own advice would be to crawl mtgjson, which has just been tried.
+        cause = why_off("mtgjson", folder, settings) or "Mend its fault, shown above."
+        advice = (
+            f"There is no card list yet, since mtgjson gave none. {cause} Or get AtomicCards.json "
+            "and SetList.json from https://mtgjson.com yourself, and `decklore import` them."
+        )
+        return [Step("build", "failed", advice)]
+    built = _step("build", _build(folder, settings.build.cluster, return_state=True))
+    if built.outcome != "ok":
+        return [built]
+    return [built, _step("report", _report(folder, return_state=True))]
 
 
 def _crawl_sources(
     folder: DataFolder, settings: Settings, max_decks: int | None, minutes: float | None
 ) -> list[Step]:
-    off = [Step(name, "off", reason) for name in SOURCES if (reason := settings.why_off(name))]
+    reasons = {name: why_off(name, folder, settings) for name in SOURCES}
+    off = [Step(name, "off", reason) for name, reason in reasons.items() if reason]
     for step in off:
         # Whoever switched a source off has made the choice already.
-        if settings.source(step.name).enabled is None:
+        if settings.source(step.name).enabled is not False:
             say(f"{step.name}: {step.message}")
-    on = [name for name in SOURCES if not settings.why_off(name)]
+    on = [name for name, reason in reasons.items() if not reason]
     say(f"Fetching from {', '.join(on) or 'no source'}")
 
     store, stop = RawStore(folder), Event()

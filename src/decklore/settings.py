@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
+from decklore.decks.record import source_key
 from decklore.errors import InputError
 from decklore.files import decode, read_bytes
 from decklore.sources import CREDITED, SOURCES
@@ -50,7 +51,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     build: BuildSettings = BuildSettings()
 
     def source(self, name: str) -> SourceSettings:
-        return self.sources.get(name, SourceSettings())
+        return self.sources.get(_plain(name), SourceSettings())
 
     def address(self, name: str) -> str:
         return (self.source(name).base_url or SOURCES[name].base_url).rstrip("/")
@@ -138,7 +139,7 @@ def _settings(document: dict[str, Any], folder: DataFolder) -> Settings:
 def _stored_sources(folder: DataFolder) -> list[str]:
     from decklore.store.raw import RawStore
 
-    return sorted(map(_plain, RawStore(folder).current()["source"].unique()))
+    return sorted(map(_plain, RawStore(folder).sources()))
 
 
 def _checked(table: object, shape: type[_Table], advice: str) -> _Table:
@@ -158,4 +159,4 @@ def _with_plain_keys(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _plain(key: str) -> str:
-    return key.strip().lower().replace("-", "_")
+    return source_key(key).replace("-", "_")

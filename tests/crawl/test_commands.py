@@ -56,6 +56,15 @@ def test_a_ban_gives_status_1_until_the_source_is_switched_off(run, serve, folde
     assert states(run("status", "--json"))["tappedout"] == ("off", 0)
 
 
+def test_a_removed_source_is_not_asked_again(run, serve):
+    site = serve(Casual(1))
+    run("crawl", "tappedout", "--base-url", site.url)
+    assert run("remove", "--source", "tappedout").status == 0
+    site.log.clear()
+    assert "decklore undo" in run("crawl", "tappedout", "--base-url", site.url).err
+    assert site.log == []
+
+
 def test_a_success_clears_a_failure(run, serve):
     site = serve(lambda _: "<p>A new look</p>")
     assert run("crawl", "tappedout", "--base-url", site.url).status == 1

@@ -2,6 +2,7 @@ import signal
 import threading
 
 import pytest
+from filelock import FileLock
 
 import decklore
 from decklore.demo.folder import settings_for
@@ -81,7 +82,15 @@ def test_a_budget_is_kept_and_a_build_without_cards_says_what_it_lacks(cli, fold
     result = cli("refresh", "--data", folder.root, "--max-decks", 3)
 
     assert (result.status, len(RawStore(folder).stored("tappedout"))) == (1, 3)
-    assert "no card list yet" in result.out
+    assert ("no card list yet" in result.out, "crawl mtgjson" in result.out) == (True, False)
+
+
+def test_a_run_that_finds_the_folder_busy_is_skipped(folder, site):
+    from decklore.flows.refresh import refresh
+
+    with FileLock(folder.root / ".lock"):
+        assert refresh(folder.root, return_state=True).name == "Skipped"
+    assert site.log == []
 
 
 def test_ctrl_c_keeps_what_was_fetched(cli, folder, site):

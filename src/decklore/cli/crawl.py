@@ -47,12 +47,12 @@ def crawl(
             raise InputError(f"--base-url must be {BASE_URL_FORM}.")
         moved = replace(settings.source(source), base_url=base_url)
         settings = replace(settings, sources={source: moved})
-    if reason := settings.why_off(source):
-        raise InputError(f"{source}: {reason}")
 
-    from decklore.crawl.run import crawl_source
+    from decklore.crawl.run import crawl_source, why_off
     from decklore.store.raw import RawStore
 
+    if reason := why_off(source, folder, settings):
+        raise InputError(f"{source}: {reason}")
     result = crawl_source(
         source,
         folder,

@@ -1,7 +1,6 @@
 """One source's run, from its settings to a result."""
 
 import math
-import shutil
 import threading
 import time
 from collections.abc import Callable
@@ -30,6 +29,7 @@ from decklore.errors import DeckloreError
 from decklore.settings import Settings, is_loopback
 from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
+from decklore.store.log import read_log
 from decklore.store.raw import RawStore
 from decklore.words import counted
 
@@ -55,6 +55,13 @@ class Result(Struct, frozen=True):
         return self.outcome in ("done", "budget", "off")
 
 
+def why_off(name: str, folder: DataFolder, settings: Settings) -> str | None:
+    """Why a source is not fetched into this folder, or None if it is."""
+    if read_log(folder).removes(name):
+        return "Removed with `decklore remove`; `decklore undo` takes that back."
+    return settings.why_off(name)
+
+
 def crawl_source(
     name: str,
     folder: DataFolder,
@@ -71,7 +78,7 @@ def crawl_source(
     Threads may each run a source with the same `store`. Setting `stop` ends the run with all that
     it fetched stored.
     """
-    if reason := settings.why_off(name):
+    if reason := why_off(name, folder, settings):
         return Result(name, "off", reason)
     source, chosen = SOURCES[name], settings.source(name)
     address = settings.address(name)
@@ -92,8 +99,6 @@ def crawl_source(
         if not is_loopback(address):
             folder.refuse_demo()
         with folder.writing():
-            # Earlier releases kept failed pages, in which names could not all be found.
-            shutil.rmtree(folder.cache / "failed-pages", ignore_errors=True)
             state = load_state(folder, name)
             if state.is_cooling_down:
                 return Result(name, "refused", _cooling_down(state))
@@ -113,8 +118,8 @@ def crawl_source(
                     name, chosen, folder, store, state, client, report, max_decks or math.inf
                 )
                 return _run(harvest)
-    except (CrawlError, DeckloreError, OSError, httpx.InvalidURL) as error:
-        return Result(name, "failed", str(error))
+    except Exception as error:
+        return Result(name, "failed", _explain(error))
 
 
 def _run(harvest: Harvest) -> Result:
@@ -159,12 +164,16 @@ def _attempt(harvest: Harvest) -> tuple[Outcome, str]:
         harvest.state.cooldown_until = after(error.seconds)
         harvest.state.cooldown_reason = _printable(harvest, str(error))
         return "refused", _cooling_down(harvest.state)
-    except (CrawlError, DeckloreError, OSError) as error:
-        return "failed", str(error)
     except Exception as error:
-        # A bug met by one source must show in its status, and must not stop the others.
-        return "failed", f"decklore itself failed, which is worth reporting: {error!r}"
+        return "failed", _explain(error)
     return "done", "Up to date."
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, CrawlError | DeckloreError | OSError | httpx.InvalidURL):
+        return str(error)
+    # A bug met by one source must show in its status, and must not stop the others.
+    return f"decklore itself failed, which is worth reporting: {error!r}"
 
 
 def _result(harvest: Harvest, outcome: Outcome, problem: str, seconds: float) -> Result:
