@@ -12,7 +12,7 @@ from decklore.cards.mechanics import Mechanics
 from decklore.measures import ease
 from decklore.measures.matrix import DeckMatrix
 from decklore.measures.synergy import synergies
-from decklore.pipeline import recommender
+from decklore.pipeline import synergies as step
 from decklore.store.folder import DataFolder
 
 DRAINS = "Whenever you gain life, target opponent loses that much life."
@@ -42,7 +42,7 @@ def find(plays, weights=1.0, texts=None, alike=()):
     decks, cards = deck_matrix(plays, weights), card_frame(texts or {})
     schema = {"card_id": int, "other_id": int, "score": float}
     similar = pl.DataFrame([(a, b, 0.9) for a, b in alike], schema, orient="row")
-    inverted = recommender.invert(decks, cards, map)
+    inverted = step.invert(decks, cards, map)
     return synergies(decks, cards, Mechanics.of(cards), similar, *inverted)
 
 
@@ -70,7 +70,7 @@ def test_counts_and_inverse_match_the_plain_formulas(seed, decks, cards):
 
 def test_shards_and_blocks_change_nothing(plays, monkeypatch):
     whole = find(plays)
-    monkeypatch.setattr(recommender, "_SHARD_DECKS", 70)
+    monkeypatch.setattr(step, "_SHARD_DECKS", 70)
     monkeypatch.setattr(ease, "_ROWS_AT_ONCE", 7)
     monkeypatch.setattr("decklore.measures.synergy._CARDS_AT_ONCE", 11)
     assert find(plays).equals(whole)
@@ -89,8 +89,8 @@ def test_a_niche_pair_comes_first_and_counts_are_exact(plays):
 
 
 def test_cards_past_the_inverse_still_get_partners(plays, monkeypatch):
-    monkeypatch.setattr(recommender, "_FEWEST_CARDS", 10)
-    monkeypatch.setattr(recommender, "_MOST_CARDS", 40)
+    monkeypatch.setattr(step, "_FEWEST_CARDS", 10)
+    monkeypatch.setattr(step, "_MOST_CARDS", 40)
     plays[:, :4] = False
     plays[:25, :2] = plays[100:160, 2] = plays[100:260, 3] = True
     found = find(plays)

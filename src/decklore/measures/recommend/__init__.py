@@ -1,8 +1,9 @@
 """The recommender. docs/recommendations.md gives the method.
 
-Only `fit` imports SciPy and Polars, so that asking a question does not wait for them.
+Scoring needs NumPy alone. Only `fit` and what it calls import SciPy, Polars and LightGBM.
 """
 
-from decklore.measures.recommend.model import Recommender
+from decklore.measures.recommend.model import Recommender, Scores
+from decklore.measures.recommend.reasons import Reasons
 
-__all__ = ["Recommender"]
+__all__ = ["Reasons", "Recommender", "Scores"]

@@ -1,141 +1,147 @@
-"""Score every card for a deck, and say why."""
+"""Score every card for a deck."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, fields
-from functools import cache
-from typing import Any
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from decklore.measures.recommend.evidence import Evidence, View
-from decklore.measures.recommend.neighbours import Deck, best
-from decklore.measures.recommend.network import Network
-from decklore.measures.recommend.parts import (
-    CardFacts,
-    Ids,
-    Memory,
-    Numbers,
-    PairWeights,
-    StoredPulls,
-)
+from decklore.measures.recommend.arrays import Flags, FloatArray, Ids, best, expit, logit
+from decklore.measures.recommend.facts import Knowledge, Query
+from decklore.measures.recommend.features import DeckFeatures
+from decklore.measures.recommend.prior import CommanderPrior
+from decklore.measures.recommend.reasons import Reasons, find_reasons
+from decklore.measures.recommend.trees import Trees
 
-_FOLDS = 8
-_COPY_SHARE = 0.9
-_PARTS = {"facts": CardFacts, "memory": Memory, "pairs": PairWeights, "network": Network}
+
+@dataclass(frozen=True)
+class ScoreSettings:
+    ranked_cards: int = 1_000
+    """The cards that the ranker sees besides the deck's own. The rest keep their rough order."""
+    copy_share: float = 0.9
+    """A deck of the corpus is a copy of the one scored if that holds this much of it."""
+    rarity_allowance: float = 0.7
+    """How much of a card's rarity everywhere is forgiven in its fit."""
+    decks_to_judge: int = 20
+    """So many of the commander's decks can judge any card that they could play."""
+    other_decks_to_judge: int = 200
+    """Or so many of the format's."""
+    idle_fixer: float = 0.02
+    """What is left of the chance of a land that only fixes colours, in a deck of one colour."""
+
+
+SETTINGS = ScoreSettings()
+
+
+@dataclass(frozen=True)
+class Scores:
+    """What the model makes of one deck. Item i of each array is for `card_id` i."""
+
+    chances: FloatArray
+    """That a finished deck like this plays the card, whether or not this one does so far.
+
+    0 for basic lands, the commanders and cards outside the colours. Legality is not looked at.
+    """
+    _known: Knowledge
+    _query: Query
+    _prior: CommanderPrior
+
+    @cached_property
+    def fit(self) -> FloatArray:
+        """The log odds of the chance, less most of those of any deck of as many colours.
+
+        The held card with the lowest fit is the first to cut. nan for basic lands and the
+        commanders, and -inf outside the colours.
+        """
+        fit = logit(self.chances) - SETTINGS.rarity_allowance * logit(self._prior.share)
+        fit[~self._prior.playable] = -np.inf
+        fit[self._known.facts.is_basic] = fit[self._query.commanders] = np.nan
+        return fit
+
+    @cached_property
+    def is_judged(self) -> Flags:
+        """Whether enough decks could have played the card for its absence to mean something."""
+        own = self._prior.own_decks + self._prior.edhrec_decks >= SETTINGS.decks_to_judge
+        return own | (self._known.popularity.decks >= SETTINGS.other_decks_to_judge)
+
+    @property
+    def commander_decks(self) -> int:
+        """The corpus's decks of this format and these commanders that were used."""
+        return len(self._prior.own_rows)
+
+    @property
+    def edhrec_decks(self) -> int:
+        return round(float(self._known.profiles.decks[self._prior.edhrec_rows].sum()))
+
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether the format has so few decks that the scores rest largely on other formats'."""
+        known = self._known
+        is_scarce = known.popularity.decks.max(initial=0) < SETTINGS.other_decks_to_judge
+        return bool(is_scarce and (known.profiles.format != known.format).any())
+
+    def reasons(self, cards: Sequence[int], limit: int = 3) -> list[Reasons]:
+        """For each of these distinct cards, with up to `limit` of the deck's own."""
+        with one_thread():
+            return find_reasons(self._known, self._query, self._prior, _ids(cards), limit)
 
 
 @dataclass(frozen=True)
 class Recommender:
-    """One format's model. Commanders, cards and suggestions are `card_id`s."""
+    """One format's model. Commanders and cards are `card_id`s."""
 
-    facts: CardFacts
-    memory: Memory
-    pairs: PairWeights
-    network: Network
+    known: Knowledge
+    trees: Trees
 
-    @classmethod
-    def empty(cls, facts: CardFacts) -> "Recommender":
-        """For a format without decks. It knows only what may be played."""
-        memory = Memory(*[np.zeros(0, np.int64)] * len(fields(Memory)))  # type: ignore[arg-type]
-        return cls(facts, memory, PairWeights.of(_ids([]), []), Network.untrained())
+    def score(
+        self, commanders: Sequence[int], cards: Sequence[int], colours: int | None = None
+    ) -> Scores:
+        """`colours` is a mask: by default the commanders', or the cards' if there are none."""
+        facts, query = self.known.facts, self._query(commanders, cards, colours)
+        with one_thread():
+            features = DeckFeatures(self.known, query)
+            rough = features.rough.copy()
+            rough[query.cards] = 0
+            others = best(rough, SETTINGS.ranked_cards)
+            ranked = np.r_[query.cards, others]
+            table = np.column_stack(list(features.table(ranked).values()))
+        ranked_chances = expit(table[:, 0] + self.trees.predict(table))
+        chances = rough.astype(np.float64)
+        if len(others):
+            # The rest go on from where the last tenth of the ranked cards leave off.
+            last = len(others) // 10 + 1
+            chances *= np.median(ranked_chances[-last:]) / np.median(rough[others[-last:]])
+        chances[ranked] = ranked_chances
+        if query.colours.bit_count() <= 1:
+            chances[facts.only_fixes] *= SETTINGS.idle_fixer
+        return Scores(chances, self.known, query, features.prior)
 
-    def to_arrays(self) -> dict[str, NDArray[Any]]:
-        return {
-            f"{part}.{field.name}": getattr(getattr(self, part), field.name)
-            for part, kind in _PARTS.items()
-            for field in fields(kind)
-        }
+    def scores(self, commanders: Sequence[int], cards: Sequence[int]) -> FloatArray:
+        chances = self.score(commanders, cards).chances
+        chances[[*commanders, *cards]] = -np.inf
+        return chances
 
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Recommender":
-        return cls(
-            **{
-                part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
-                for part, kind in _PARTS.items()
-            }
-        )
-
-    def scores(self, commanders: Sequence[int], cards: Sequence[int]) -> NDArray[np.float64]:
-        """For every card, roughly the chance that a deck like this one is missing it.
-
-        0 for a card that no deck plays, and -inf for one that is there already, basic, banned or
-        outside the colours. Without commanders the colours are those of the cards.
-        """
-        deck = self._deck(commanders, cards)
-        scores = np.zeros(len(self.facts.identity))
-        if len(self.memory.sizes):
-            everything = np.ones(len(self.memory.sizes), bool)
-            view = View(self.pairs.pulls(deck.cards), self.memory.card_counts, everything)
-            with one_thread():
-                evidence = Evidence(deck, view, self.facts, self.memory, self.pairs)
-                candidates = evidence.candidates()
-                chances = self.network.chances(evidence.features(candidates))
-            if len(candidates):
-                # The other cards follow the candidates, in the order of the first guess.
-                guesses = evidence.first_guess.astype(np.float64)
-                scores = guesses * (0.99 * chances.min() / guesses[candidates[-1]])
-                scores[candidates] = chances
-        scores[~self.facts.playable(deck.colours)] = -np.inf
-        scores[deck.cards] = -np.inf
-        return scores
-
-    def keep_scores(self, commanders: Sequence[int], cards: Sequence[int]) -> NDArray[np.float64]:
-        """The score of each of `cards` were it left out, so the lowest is the first to cut.
-
-        nan for a basic land or a card that no deck plays, and -inf for one that may not stay.
-        """
-        deck, memory = self._deck(commanders, cards), self.memory
-        allowed = self.facts.playable(deck.colours)
-        scores = np.where(allowed | self.facts.is_basic, np.nan, -np.inf)
-        if len(memory.sizes):
-            # The deck itself may be in the corpus, and would vouch for every card in it.
-            usable = memory.overlaps(deck.cards) < _COPY_SHARE * memory.sizes
-            usable |= not usable.any()
-            pulls = self.pairs.pulls(deck.cards)
-            judged = allowed[deck.cards] & (memory.card_counts[deck.cards] > 0)
-            folds = _folds(pulls.columns(self.pairs.positions(deck.cards)))
-            folds[~judged | np.isin(deck.cards, deck.commanders)] = -1
-            with one_thread():
-                for fold in set(folds.tolist()) - {-1}:
-                    stays, out = folds != fold, deck.cards[folds == fold]
-                    rest = Deck(deck.commanders, deck.cards[stays], deck.colours)
-                    view = View(StoredPulls(pulls.steps[stays]), memory.card_counts, usable)
-                    evidence = Evidence(rest, view, self.facts, memory, self.pairs)
-                    scores[out] = self.network.chances(evidence.features(out))
-        return scores[_ids(cards)]
+    def keep_scores(self, commanders: Sequence[int], cards: Sequence[int]) -> FloatArray:
+        return self.score(commanders, cards).chances[_ids(cards)]
 
     def reasons(
-        self,
-        commanders: Sequence[int],
-        cards: Sequence[int],
-        suggestions: Sequence[int],
-        limit: int = 3,
-    ) -> list[list[int]]:
-        """For each suggestion the deck's cards that call for it, the strongest first."""
-        own, memory = self._deck(commanders, cards).cards, self.memory
-        if not len(memory.sizes):
-            return [[] for _ in suggestions]
-        pulls = self.pairs.pulls(own).columns(self.pairs.positions(_ids(suggestions)))
-        holds = np.zeros((len(own), len(memory.sizes)), bool)
-        for row, card in zip(holds, own, strict=True):
-            row[memory.decks_with(card)] = True
-        counts, found = holds.sum(axis=1), []
-        for pull, suggestion in zip(pulls.T, suggestions, strict=True):
-            decks = memory.decks_with(suggestion)
-            together = holds.take(decks, axis=1).sum(axis=1)
-            excess = together - counts * len(decks) / len(memory.sizes)
-            # Plain correlation breaks ties, and speaks for the cards that EASE does not know.
-            strength = pull + 0.02 * excess / np.sqrt(counts * len(decks) + 1)
-            found.append(own[best(strength * (together > 1), limit)].tolist())
-        return found
+        self, commanders: Sequence[int], cards: Sequence[int], added: Sequence[int], limit: int
+    ) -> list[tuple[int, ...]]:
+        return [each.cards for each in self.score(commanders, cards).reasons(added, limit)]
 
-    def _deck(self, commanders: Sequence[int], cards: Sequence[int]) -> Deck:
-        leaders, held = _ids(sorted({*commanders})), _ids(sorted({*commanders, *cards}))
-        colours = np.bitwise_or.reduce(self.facts.identity[leaders if len(leaders) else held])
-        return Deck(leaders, held[~self.facts.is_basic[held]], int(colours))
+    def _query(self, commanders: Sequence[int], cards: Sequence[int], colours: int | None) -> Query:
+        facts, decks = self.known.facts, self.known.decks
+        leaders = np.unique(_ids(commanders))
+        held = np.setdiff1d(_ids(cards), leaders)
+        if colours is None:
+            colours = int(np.bitwise_or.reduce(facts.identity[leaders if len(leaders) else held]))
+        held = held[facts.playable(colours)[held]]
+        # The deck itself may be in the corpus, and would vouch for every card in it.
+        shared = decks.rates.transposed.sum(np.r_[leaders, held])
+        is_copy = shared >= SETTINGS.copy_share * decks.rates.sizes
+        return Query(leaders, held, colours, ~is_copy, np.ones(len(self.known.profiles), bool))
 
 
 def one_thread() -> AbstractContextManager[object]:
@@ -151,13 +157,3 @@ def _thread_pools() -> ThreadpoolController:
 
 def _ids(cards: Sequence[int]) -> Ids:
     return np.array(cards, np.int64)
-
-
-def _folds(pulls: Numbers) -> Ids:
-    """Groups of cards to leave out at once, parting those that call for each other."""
-    ties = np.square(np.maximum(pulls + pulls.T, 0)) + 1e-4
-    folds, strain = np.zeros(len(ties), np.int64), np.zeros((_FOLDS, len(ties)))
-    for card, row in enumerate(ties):
-        folds[card] = strain[:, card].argmin()
-        strain[folds[card]] += row
-    return folds

@@ -1,0 +1,106 @@
+"""What kind of deck plays a card, and which phrases of rules text decide that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, diags_array
+from scipy.sparse.linalg import LinearOperator, aslinearoperator, cg, svds
+
+from decklore.measures.ease import Singles
+from decklore.measures.matrix import Floats
+
+
+@dataclass(frozen=True)
+class ThemeSettings:
+    dimensions: int = 64
+    fewest_profiles: int = 3
+    """A card in fewer is placed by its text alone."""
+    profiles_for_trust: float = 8
+    """A card in so many is placed half by them and half by its text."""
+    text_penalty: float = 0.7
+    text_steps: int = 8
+    holders_for_trust: int = 10
+    """A phrase on so many cards has half the coherence that they show."""
+
+
+SETTINGS = ThemeSettings()
+
+
+def card_themes(
+    rates: csr_array,
+    weights: Floats,
+    deck_masks: NDArray[np.uint8],
+    card_masks: NDArray[np.uint8],
+    text: csr_array,
+) -> Singles:
+    """A short vector for each card, close to those of the cards that the same commanders favour.
+
+    `rates` is commanders' profiles by cards, and `text` cards by phrases. The vectors are the main
+    directions in which profiles differ from what their colours explain. A ridge regression from
+    text to those vectors places the cards that few profiles or none hold.
+    """
+    support = np.bincount(rates.indices, minlength=rates.shape[1])
+    known = np.flatnonzero(support >= SETTINGS.fewest_profiles)
+    dimensions = min(SETTINGS.dimensions, min(rates.shape[0], len(known)) // 3)
+    if not dimensions:
+        return np.zeros((rates.shape[1], 1), np.float32)
+    seen = _main_directions(rates[:, known], weights, deck_masks, card_masks[known], dimensions)
+    trust = (support[known] / (support[known] + SETTINGS.profiles_for_trust)).astype("f")[:, None]
+    themes = text @ _ridge(csr_array(text[known] * np.sqrt(trust)), seen * np.sqrt(trust))
+    themes[known] += trust * (seen - themes[known])
+    return np.asarray(themes / np.sqrt(np.linalg.norm(themes, axis=1, keepdims=True) + 1e-6))
+
+
+def coherence(holders: csr_array, themes: Singles) -> Floats:
+    """For each phrase, the mean cosine between the centred themes of two cards that hold it.
+
+    Deck builders seek out "proliferate" and ignore "until end of turn", and this tells the two
+    apart. It is never negative, and is shrunk towards 0 for a phrase on few cards.
+    """
+    centred = unit(themes - themes.sum(axis=0) / max(len(themes), 1))
+    cards = holders.sum(axis=0)
+    sums = holders.T @ centred
+    # The square of a sum holds every ordered pair's product, and each card's with itself.
+    mean = (np.vecdot(sums, sums) - cards) / np.maximum(cards * (cards - 1), 1)
+    return np.asarray(np.maximum(mean, 0) * cards / (cards + SETTINGS.holders_for_trust))
+
+
+def unit(rows: Singles) -> Singles:
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9))
+
+
+def _main_directions(
+    rates: csr_array,
+    weights: Floats,
+    deck_masks: NDArray[np.uint8],
+    card_masks: NDArray[np.uint8],
+    dimensions: int,
+) -> Singles:
+    rates = csr_array(rates.sqrt())
+    of_mask = (deck_masks[:, None] == np.arange(32)).astype(np.float32)
+    allows = card_masks & ~np.arange(32, dtype=np.uint8)[:, None] == 0
+    # A card is more usual in decks of fewer colours, so each number of colours has its own share.
+    breadth = np.bitwise_count(np.arange(32)).clip(1, 4)
+    peers = (breadth[:, None] == breadth) @ of_mask.T * weights
+    usual = (peers @ rates) / (peers @ of_mask @ allows + 1e-6) * allows
+    rows = diags_array(np.sqrt(weights).astype(np.float32))
+    scales = ((weights @ rates.power(2) + 1) ** -0.4).astype(np.float32)
+    deviations = aslinearoperator(rows @ rates @ diags_array(scales)) - aslinearoperator(
+        rows @ of_mask
+    ) @ aslinearoperator((usual * scales).astype(np.float32))
+    _, strengths, directions = svds(deviations, dimensions, tol=0.1, rng=0)
+    return unit((directions.T * np.sqrt(strengths)).astype(np.float32))
+
+
+def _ridge(inputs: csr_array, targets: Singles) -> Singles:
+    """The coefficients of a ridge regression for each column of `targets`, solved as one system."""
+    transposed = csr_array(inputs.T)
+
+    def normal(flat: Singles) -> Singles:
+        duals = flat.reshape(targets.shape)
+        return np.asarray(inputs @ (transposed @ duals) + SETTINGS.text_penalty * duals).ravel()
+
+    system = LinearOperator((targets.size,) * 2, normal, dtype=np.float32)
+    duals = cg(system, targets.ravel(), maxiter=SETTINGS.text_steps)[0]
+    return np.asarray(transposed @ duals.reshape(targets.shape), np.float32)
