@@ -3,10 +3,11 @@ import random
 
 import pytest
 
+from decklore.crawl.downloads.mtgjson import precon_decks
 from decklore.errors import InputError
 from decklore.store.cards import add_snapshot
 from decklore.store.catalog import card_list_in_use, load_catalog
-from decklore.store.digests.mtgjson import CARDS, PRECONS, PRICES, precon_decks
+from decklore.store.digests.mtgjson import CARDS, PRECONS, PRICES
 from decklore.store.downloads import read_download
 from decklore.store.folder import DataFolder
 from tests.downloads.publishing import parquet, store

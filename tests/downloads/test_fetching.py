@@ -109,7 +109,7 @@ def test_only_what_changed_is_fetched_and_two_snapshots_are_kept(site, crawl, fo
     crawl("mtgjson")
     for day in ("2026-01-02", "2026-01-03"):
         site.files[f"{PARQUET}/meta.parquet"] = parquet([{"date": day}])
-        assert f"New card list, of {day}." in crawl("mtgjson").message
+        assert "New card list." in crawl("mtgjson").message
         assert sent(site) == [f"{PARQUET}/meta.parquet"]
     kept = stored_snapshots(folder, "mtgjson")
     assert [(each.as_of.day, each.is_whole(folder)) for each in kept] == [(3, True), (2, True)]

@@ -14,12 +14,27 @@ import polars as pl
 from decklore.demo.cards import BASIC_LANDS, InventedCard, Leader
 from decklore.demo.lore import LORE, KnownCombo
 from decklore.demo.mtgjson import PUBLISHED
+from decklore.store.digests import edhrec, mtgjson, scryfall, spellbook
+from decklore.store.downloads import store_download
+from decklore.store.folder import DataFolder
+from decklore.store.snapshots import SnapshotFile, incoming, sha256_of
 
-TAGS_FILE = "oracle-tags.jsonl.gz"
-
+_STORED = (mtgjson.CARDS, mtgjson.PRICES, edhrec.COUNTS, spellbook.VARIANTS, scryfall.TAGS)
+[_TAGS_FILE] = scryfall.TAGS.files
 _TYPES = ("creature", "instant", "sorcery", "artifact", "enchantment", "battle", "planeswalker")
 
 Decks = Sequence[Mapping[str, int | None]]
+
+
+def store_files(folder: DataFolder, published: Mapping[str, Mapping[str, bytes]]) -> None:
+    """Keep some publishers' files as a crawl would."""
+    for download in (each for each in _STORED if each.source in published):
+        with folder.writing(), incoming(folder, download.name) as gathered:
+            files = {}
+            for name in download.files:
+                (gathered / name).write_bytes(published[download.source][name])
+                files[name] = SnapshotFile("invented", sha256_of(gathered / name), PUBLISHED)
+            store_download(folder, download, gathered, files, PUBLISHED.date())
 
 
 def edhrec_files(
@@ -101,14 +116,14 @@ def _variant(combo: KnownCombo, cards: Mapping[str, InventedCard]) -> dict[str, 
 
 
 def scryfall_files(cards: Iterable[InventedCard]) -> dict[str, bytes]:
-    return {TAGS_FILE: _gzip(msgspec.json.Encoder().encode_lines(_tags(list(cards))))}
+    return {_TAGS_FILE: _gzip(msgspec.json.Encoder().encode_lines(_tags(list(cards))))}
 
 
 def scryfall_index(base_url: str) -> bytes:
     listed = {
         "type": "oracle_tags",
         "updated_at": PUBLISHED,
-        "jsonl_download_uri": f"{base_url}/{TAGS_FILE}",
+        "jsonl_download_uri": f"{base_url}/{_TAGS_FILE}",
     }
     return msgspec.json.encode({"object": "list", "has_more": False, "data": [listed]})
 

@@ -94,7 +94,10 @@ def _prices(card: InventedCard) -> Iterator[dict[str, Any]]:
 
 def _product(deck: RawDeck, cards: Mapping[str, InventedCard]) -> dict[str, Any]:
     code, name = deck.source_id.split("/")
-    zones = {"commander": dict.fromkeys(deck.commanders, 1), "mainBoard": deck.cards}
+    zones: dict[str, Mapping[str, int | None]] = {
+        "commander": dict.fromkeys(deck.commanders, 1),
+        "mainBoard": deck.cards,
+    }
     return {
         "code": code,
         "name": name,

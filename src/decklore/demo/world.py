@@ -13,15 +13,12 @@ from msgspec.structs import replace
 from decklore.decks.record import PRECON_SOURCE, RawDeck
 from decklore.demo.builder import FIRST_DAY, LAST_DAY, DeckBuilder
 from decklore.demo.cards import CardPool, InventedCard, Leader
-from decklore.demo.downloads import edhrec_files, scryfall_files, spellbook_files
+from decklore.demo.downloads import edhrec_files, scryfall_files, spellbook_files, store_files
 from decklore.demo.lore import LORE
-from decklore.demo.mtgjson import PUBLISHED, json_files, parquet_files
+from decklore.demo.mtgjson import json_files, parquet_files
 from decklore.store.cards import add_snapshot
-from decklore.store.digests import edhrec, mtgjson, scryfall, spellbook
-from decklore.store.downloads import store_download
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
-from decklore.store.snapshots import SnapshotFile, incoming, sha256_of
 
 SOURCE = "demo"
 
@@ -34,9 +31,6 @@ _FAULTS = {
     60: "duplicate",
 }
 _EVENT_SIZE = 32
-_DOWNLOADS = (
-    mtgjson.CARDS, mtgjson.PRICES, edhrec.COUNTS, spellbook.VARIANTS, scryfall.TAGS,
-)  # fmt: skip
 _COUNTED_DECKS = 2_000
 """About how many decks EDHREC has of the commanders that have decks in the world."""
 _FEWEST_COUNTED_DECKS = 5
@@ -141,16 +135,9 @@ class World:
 
     def store_downloads(self, folder: DataFolder, *sources: str) -> None:
         """Store what a crawl of these publishers would, or of all four, but for the precons."""
-        with folder.writing():
-            for download in _DOWNLOADS:
-                if sources and download.source not in sources:
-                    continue
-                with incoming(folder, download.name) as gathered:
-                    files = {}
-                    for name in download.files:
-                        (gathered / name).write_bytes(self.downloads[download.source][name])
-                        files[name] = SnapshotFile(SOURCE, sha256_of(gathered / name), PUBLISHED)
-                    store_download(folder, download, gathered, files, PUBLISHED.date())
+        store_files(
+            folder, {source: self.downloads[source] for source in sources or self.downloads}
+        )
 
     def fill(self, folder: DataFolder) -> None:
         """Put the downloads and decks straight into a raw store, and mark it as invented."""

@@ -158,4 +158,4 @@ def _days_available(
     # Where the file has no date of its own, `as_of` can be months after it was made.
     newest = max((released[each] for each in np.unique(card_ids)), default=as_of)
     end = min(as_of, newest + timedelta(days=30)) if newest < as_of else as_of
-    return np.clip([(end - day).days for day in released], 1, _COUNTED_DAYS).astype(np.float32)
+    return np.array([(end - day).days for day in released], np.float32).clip(1, _COUNTED_DAYS)

@@ -28,7 +28,10 @@ class _Made(Struct):
 
 def card_lists(folder: DataFolder) -> list[CardList]:
     """Newest first, by each list's own date. A download says more than an import of its day."""
-    lists = [*stored_snapshots(folder, "mtgjson"), *imported_lists(folder, "AtomicCards")]
+    lists: list[CardList] = [
+        *stored_snapshots(folder, "mtgjson"),
+        *imported_lists(folder, "AtomicCards"),
+    ]
     return sorted(lists, key=lambda each: each.as_of or date.min, reverse=True)
 
 

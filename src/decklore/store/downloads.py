@@ -33,6 +33,9 @@ SHRUNKEN_BELOW = 0.75
 
 _FAULTS = (
     ValueError,
+    TypeError,
+    LookupError,
+    ArithmeticError,
     OSError,
     RecursionError,
     tarfile.TarError,

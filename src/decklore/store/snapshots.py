@@ -38,7 +38,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     name: str
     number: int
     source: str
-    licence: str
+    licence: str | None
     as_of: date
     """The publisher's own date for the data, or else the day on which it was fetched."""
     fetched_at: datetime

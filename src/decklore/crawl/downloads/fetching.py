@@ -3,7 +3,9 @@
 import re
 import shutil
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import date, timedelta
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,7 +17,6 @@ from decklore.crawl.problems import PageError, TransientError, UnparsableError
 from decklore.crawl.state import now
 from decklore.errors import InputError
 from decklore.store.downloads import Download, store_download
-from decklore.store.log import read_log
 from decklore.store.snapshots import (
     Snapshot,
     SnapshotFile,
@@ -43,9 +44,6 @@ def update(
     `address` says where the file of a name is. With `has_checksums`, a `.sha256` lies beside it.
     """
     folder = harvest.folder
-    if read_log(folder).removes(download.source):
-        harvest.notes.append("It was removed, and so is not fetched.")
-        return
     last = next(iter(stored_snapshots(folder, download.name)), None)
     fetch = _fetch_by_checksum if has_checksums else _fetch_by_validators
     with incoming(folder, download.name) as gathered:
@@ -65,14 +63,22 @@ def update(
                 shutil.copyfile(last.directory(folder) / name, gathered / name)
         harvest.report(f"checking the {download.title}")
         try:
-            snapshot = store_download(folder, download, gathered, files, as_of)
+            store_download(folder, download, gathered, files, as_of or _modified(files))
         except InputError as error:
             raise PageError(f"{error}{' The last good copy is kept.' if last else ''}") from error
-    harvest.notes.append(f"New {download.title}, of {snapshot.as_of}.")
+    harvest.notes.append(f"New {download.title}.")
 
 
 def _has_content(snapshot: Snapshot, files: Mapping[str, SnapshotFile]) -> bool:
     return replace(snapshot, files=dict(files)).sha256 == snapshot.sha256
+
+
+def _modified(files: Mapping[str, SnapshotFile]) -> date | None:
+    days = []
+    for file in files.values():
+        with suppress(ValueError):
+            days.append(parsedate_to_datetime(file.last_modified or "").date())
+    return max(days, default=None)
 
 
 def _fetch_by_checksum(

@@ -3,11 +3,17 @@
 Its robots.txt bars the JSON files and allows the parquet ones.
 """
 
+from datetime import date
+
+import polars as pl
+
 from decklore.crawl.downloads.fetching import update
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.problems import PageError
-from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES, PRECONS, PRICES, precon_decks
+from decklore.decks.record import PRECON_SOURCE, RawDeck
+from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES, PRECONS, PRICES
 from decklore.store.downloads import Download, read_download
+from decklore.store.snapshots import stored_snapshots
 from decklore.words import counted
 
 
@@ -15,17 +21,18 @@ def fetch(harvest: Harvest) -> None:
     # Nothing can be built without cards, so they are fetched whatever the budget.
     with harvest.client.without_deadline():
         _update(harvest, CARDS)
+    built = next((each.as_of for each in stored_snapshots(harvest.folder, CARDS.name)), None)
     foreign_names = [FOREIGN_NAMES] if harvest.settings.foreign_names else []
     for download in (PRICES, *foreign_names, PRECONS):
         try:
-            _update(harvest, download)
+            _update(harvest, download, built)
         except PageError as error:
             harvest.fail(error)
     _take_precons(harvest)
 
 
-def _update(harvest: Harvest, download: Download) -> None:
-    update(harvest, download, "/parquet/{}".format, has_checksums=True)
+def _update(harvest: Harvest, download: Download, as_of: date | None = None) -> None:
+    update(harvest, download, "/parquet/{}".format, has_checksums=True, as_of=as_of)
 
 
 def _take_precons(harvest: Harvest) -> None:
@@ -36,3 +43,26 @@ def _take_precons(harvest: Harvest) -> None:
     if waiting := precons.tables["lines"]["id"].n_unique() - len(decks):
         harvest.notes.append(f"Left out {counted(waiting, 'precon')} with cards not yet listed.")
     harvest.take_listed(decks)
+
+
+def precon_decks(lines: pl.DataFrame, printings: pl.DataFrame) -> list[RawDeck]:
+    """Newest first. A deck with a printing that the card list lacks waits for a newer list."""
+    named = lines.join(printings, on="uuid", how="left").filter(
+        pl.col("name").is_not_null().all().over("id")
+    )
+    copies = (
+        named.group_by("id", "released", "zone", "name")
+        .agg(pl.col("count").sum())
+        .sort("released", "id", "name", descending=[True, False, False], nulls_last=True)
+    )
+    return [
+        RawDeck(
+            source=PRECON_SOURCE,
+            source_id=deck["id"][0],
+            format="commander",
+            commanders=deck.filter(zone="commander")["name"].to_list(),
+            cards=dict(deck.filter(zone="mainBoard").select("name", "count").rows()),
+            updated=deck["released"][0],
+        )
+        for deck in copies.partition_by("id", "released")
+    ]

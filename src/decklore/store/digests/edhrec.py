@@ -27,13 +27,14 @@ MEANS = {
     "avg_land": "lands",
 }
 
-_COUNTS = {"commander": pa.string(), "card": pa.string(), "count": pa.int32()}
+_COUNTS = {"commander": pa.string(), "card": pa.string(), "count": pa.float64()}
 _AVERAGES = {
     "commander": pa.string(),
     "commander2": pa.string(),
-    "number_decks": pa.int32(),
+    "number_decks": pa.float64(),
     **dict.fromkeys(MEANS, pa.float64()),
 }
+_WHOLE_NUMBERS = "^(count|number_decks)$"
 _MAX_CSV_BYTES = 4 << 30
 # Reproducible archives date their files 1970 or 1980.
 _EARLIEST_DATE = date(2015, 1, 1)
@@ -88,7 +89,8 @@ def _read_csv(content: IO[bytes], name: str, columns: Mapping[str, pa.DataType])
             strings_can_be_null=True,
         ),
     )
-    batches = [pl.DataFrame(batch).cast({pl.String: pl.Categorical}) for batch in reader]
+    compact = (pl.col(pl.String).cast(pl.Categorical), pl.col(_WHOLE_NUMBERS).cast(pl.Int32))
+    batches = [pl.DataFrame(batch).with_columns(compact) for batch in reader]
     return pl.concat(batches)
 
 

@@ -7,7 +7,7 @@ import msgspec
 import polars as pl
 
 from decklore.cards.printings import read_faces, read_sets
-from decklore.decks.record import PRECON_SOURCE, Quantity, RawDeck
+from decklore.decks.record import Quantity
 from decklore.store.downloads import Digest, Download
 
 _FACE_COLUMNS = (
@@ -98,13 +98,14 @@ def _faces(printings: pl.DataFrame) -> pl.DataFrame:
     """A row per face of a card, from the printing of it that is legal in the most formats."""
     keys = ("name", "side", "scryfallOracleId")
     facts = (*_FACE_COLUMNS, *_OPTIONAL_FACE_COLUMNS, "legalities")
+    own_date = _day("originalReleaseDate")
     return (
         printings.sort("formats", "uuid", descending=True, nulls_last=True)
         .group_by(keys)
         .agg(
             pl.col(name for name in facts if name not in keys).first(),
-            printings=pl.col("setCode").drop_nulls().unique().sort(),
-            originalReleaseDate=_day("originalReleaseDate").min(),
+            printings=pl.col("setCode").filter(own_date.is_null()).drop_nulls().unique().sort(),
+            originalReleaseDate=own_date.min(),
         )
         .sort(keys)
     )
@@ -158,29 +159,6 @@ def _digest_precons(directory: Path) -> Digest:
         orient="row",
     )
     return Digest({"lines": lines}, {"Commander decks": lines["id"].n_unique()})
-
-
-def precon_decks(lines: pl.DataFrame, printings: pl.DataFrame) -> list[RawDeck]:
-    """Newest first. A deck with a printing that the card list lacks waits for a newer list."""
-    named = lines.join(printings, on="uuid", how="left").filter(
-        pl.col("name").is_not_null().all().over("id")
-    )
-    copies = (
-        named.group_by("id", "released", "zone", "name")
-        .agg(pl.col("count").sum())
-        .sort("released", "id", "name", descending=[True, False, False], nulls_last=True)
-    )
-    return [
-        RawDeck(
-            source=PRECON_SOURCE,
-            source_id=deck["id"][0],
-            format="commander",
-            commanders=deck.filter(zone="commander")["name"].to_list(),
-            cards=dict(deck.filter(zone="mainBoard").select("name", "count").rows()),
-            updated=deck["released"][0],
-        )
-        for deck in copies.partition_by("id", "released")
-    ]
 
 
 def _digest_foreign_names(directory: Path) -> Digest:
