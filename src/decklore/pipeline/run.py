@@ -50,7 +50,7 @@ def build(
             progress("Profiling cards and commanders")
             add_profiles(staging, accepted)
             add_trends(staging, accepted)
-            add_models(staging, accepted, mapper, progress)
+            add_models(staging, accepted, mapper, progress, downloads)
             raw_decks = RawStore(folder).current("digest")
             staging.insert(
                 "internal.build",
