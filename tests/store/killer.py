@@ -19,7 +19,6 @@ from decklore.store.publish import Staging
 
 STEPS = [
     (os, "rename"),
-    (os, "replace"),
     (shutil, "rmtree"),
     (pipeline, "add_partitions"),
     (Staging, "check"),
@@ -39,6 +38,11 @@ def die_at(fatal_step, batch_removals):
 
     for owner, name in STEPS:
         setattr(owner, name, fatally(getattr(owner, name)))
+    # Of the many tables that are published alike, one stands for all.
+    os.replace = fatally(
+        os.replace,
+        lambda path, _: Path(path).parent.name != "parquet" or Path(path).stem == "decks",
+    )
     Path.unlink = fatally(Path.unlink, lambda path: path.stem in batch_removals)
 
 

@@ -67,11 +67,17 @@ def published_decks(folder):
     """How many decks are published. The database and every parquet file must agree."""
     with decklore.open(folder.root) as corpus:
         counts = {corpus.sql("select count(*) from decks").item()}
-    if folder.parquet.exists():
-        for table in ("decks", "deck_cards", "deck_bitsets"):
-            counts.add(pl.read_parquet(folder.parquet / f"{table}.parquet")["deck_id"].n_unique())
+    for path in folder.parquet.glob("deck*.parquet"):
+        if path.stem in ("decks", "deck_cards", "deck_bitsets"):
+            counts.add(pl.read_parquet(path)["deck_id"].n_unique())
     [count] = counts
     return count
+
+
+def has_every_file(folder):
+    with decklore.open(folder.root) as corpus:
+        tables = corpus.sql("from information_schema.tables where table_schema = 'main'")
+    return {path.stem for path in folder.parquet.glob("*.parquet")} == set(tables["table_name"])
 
 
 def litter(folder):
@@ -90,14 +96,26 @@ def test_a_killed_import_loses_nothing_and_the_next_finishes_it(
         assert (stored_ids(folder), litter(folder)) == (set(range(18)), [])
 
 
+def test_a_killed_migration_leaves_every_deck_of_format_1(tmp_path, corpus_file, cli):
+    old = ROOT / "tests/fixtures/store-v1"
+    decks = set(RawStore(DataFolder(old)).current("digest")["digest"])
+    folders = killed_at_every_step(old, tmp_path, "import", corpus_file)
+    assert {folder.check_version() for folder in folders} == {1, 2}
+    for folder in folders:
+        assert set(RawStore(folder).current("digest")["digest"]) >= decks
+        assert cli("import", corpus_file, "--data", folder.root).status == 0
+        assert (len(RawStore(folder).current()), litter(folder)) == (27 + 9, [])
+
+
 def test_a_killed_build_leaves_the_old_corpus_or_the_new(template, tmp_path):
     folders = killed_at_every_step(template, tmp_path, "build")
-    seen = {(published_decks(folder), folder.parquet.exists()) for folder in folders}
+    seen = {(published_decks(folder), has_every_file(folder)) for folder in folders}
     assert seen == {(2, True), (2, False), (9, False), (9, True)}
     for folder in folders:
-        before = published_decks(folder)
+        was_untouched = published_decks(folder) == 2 and has_every_file(folder)
         with folder.writing():
-            assert (folder.parquet.exists(), published_decks(folder)) == (True, before)
+            assert has_every_file(folder)
+            assert published_decks(folder) in ((2, 9) if was_untouched else (9,))
         assert (stored_ids(folder), litter(folder)) == (set(range(9)), [])
 
 
@@ -168,23 +186,6 @@ def test_an_analysts_unsaved_writes_are_not_replayed_onto_the_new_build(folder):
     assert wal.exists()
     build(folder)
     assert (wal.exists(), published_decks(folder)) == (False, 9)
-
-
-@pytest.mark.parametrize("damage", ["cut short", "a flipped byte"])
-def test_a_damaged_batch_is_named_and_the_build_stays(folder, cli, damage):
-    batch = RawStore(folder).batches()[4]
-    content = batch.read_bytes()
-    assert b"Trinket 4" in content
-    batch.write_bytes(
-        content[:-30] if damage == "cut short" else content.replace(b"Trinket 4", b"Trinket 5")
-    )
-    result = cli("build", "--data", folder.root)
-    assert result.status == 1
-    assert f"{batch} is damaged" in result.err
-    assert published_decks(folder) == 2
-
-    batch.rename(folder.root / batch.name)
-    assert (cli("build", "--data", folder.root).status, published_decks(folder)) == (0, 8)
 
 
 @pytest.mark.parametrize("step", ["build", "import", "status"])

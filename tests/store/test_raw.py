@@ -6,7 +6,7 @@ import pytest
 
 from decklore.errors import InputError
 from decklore.store import raw
-from decklore.store.cards import add_snapshot, snapshots
+from decklore.store.cards import add_snapshot, imported_lists
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import Added, RawStore
@@ -84,12 +84,12 @@ def test_compaction_keeps_exactly_the_current_decks(folder, monkeypatch, batch_d
 
 def test_a_truncated_card_list_is_not_stored(folder, tmp_path):
     store_cards(folder)
-    before = snapshots(folder, "AtomicCards")
+    before = imported_lists(folder, "AtomicCards")
     cut = tmp_path / "cut.json"
     cut.write_bytes(write_card_files(tmp_path)[0].read_bytes()[:5000])
     with pytest.raises(InputError, match=r"cut\.json: not a whole AtomicCards file"):
         add_snapshot(folder, "AtomicCards", cut)
-    assert snapshots(folder, "AtomicCards") == before
+    assert imported_lists(folder, "AtomicCards") == before
 
 
 def test_the_cache_may_be_damaged_or_deleted(folder):

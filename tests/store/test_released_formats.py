@@ -15,6 +15,7 @@ from decklore.decks.record import RawDeck
 from decklore.pipeline.run import build
 from decklore.store.folder import DataFolder
 from decklore.store.raw import Added, RawStore
+from tests.store.conftest import contents
 
 
 @pytest.fixture
@@ -55,3 +56,12 @@ def test_version_1_knows_its_decks_and_its_place_in_each_crawl(folder):
     [stretch] = load_state(folder, "tappedout").positions["format=edh"].stretches
     assert set(stretch.top) == {deck.digest for deck in store.stored("tappedout").values()}
     assert "DeckList" in load_state(folder, "mtgjson").files
+
+
+def test_reading_version_1_writes_nothing_to_the_raw_store(folder, cli, tmp_path):
+    before = contents(folder.raw)
+    (deck := tmp_path / "deck.txt").write_text("1 Sunstone Ring\n1 Old Faithful")
+    assert cli("status", "--json", "--data", folder.root).json["problems"] == []
+    assert "Sunstone Ring" in cli("check", deck, "--data", folder.root).out
+    assert "1 new" in cli("import", deck, "--dry-run", "--data", folder.root).out
+    assert contents(folder.raw) == before

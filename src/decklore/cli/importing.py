@@ -42,8 +42,8 @@ def import_paths(
     more
         Further files and folders.
     format
-        The format of the deck files. Default: the one that a file had before, else commander.
-        Corpora and archives state their own.
+        The format of the deck files. Default: the one that a file had before, else the one that
+        it states, else commander. Corpora and archives state their own.
     replace
         Let these decks count even where the stored copy is later, more complete or removed.
     dry_run

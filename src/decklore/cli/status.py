@@ -12,6 +12,8 @@ from decklore.corpus.health import Health, check_health
 from decklore.crawl.state import as_text
 from decklore.store.folder import DataFolder
 
+_LOG_LINES = 20
+
 
 def status(
     *,
@@ -21,8 +23,10 @@ def status(
 ) -> int:
     """Show what is stored and how each source is doing.
 
-    The exit status is 1 if a source's last run failed, if one is cooling down, or if the folder
-    holds nothing. Example: `decklore status --max-age 48 || echo "look at decklore"`
+    The exit status is 1 if there is a problem: a source is failing, cooling down or quiet, its
+    rejections have jumped, a batch is damaged, a model is broken, or the folder holds nothing.
+
+    Example: `decklore status --max-age 48 || echo "look at decklore"`
 
     Parameters
     ----------
@@ -46,10 +50,17 @@ def _show(health: Health) -> None:
             for one in health.sources
         ),
     )
-    lines = [
-        "",
-        f"Card list: {_time(health.cards_stored_at) or 'none. Run `decklore crawl mtgjson`.'}",
-    ]
+    if health.log:
+        shown = health.log[-_LOG_LINES:]
+        more = f" (the last {len(shown)}; --json has all)" * (shown != health.log)
+        print_table(
+            ["Number", "When", "What", "State"],
+            ([line.number, _time(line.at), line.what, line.state] for line in shown),
+            f"Imports and removals{more}",
+        )
+    cards = _time(health.cards_stored_at) or "none. Run `decklore crawl mtgjson`."
+    dated = f", dated {health.cards_as_of}" if health.cards_as_of else ""
+    lines = ["", f"Card list: {cards}{dated}"]
     if build := health.build:
         accepted = f"{sum(build.decks.values()):,} decks, {build.rejected:,} left out"
         lines.append(f"Build: {_time(build.built_at)}, {accepted}")

@@ -1,21 +1,35 @@
 """How a data folder is doing, read without taking its lock."""
 
-from datetime import UTC, datetime
+from datetime import date, datetime, timedelta
 from typing import Literal
 
+import polars as pl
 from msgspec import Struct
 
+from decklore.corpus.changes import changes
 from decklore.crawl.state import NEVER, State, as_text, load_state, now, seconds_until
-from decklore.decks.record import PRECON_SOURCE
+from decklore.decks.record import PRECON_SOURCE, source_key
 from decklore.errors import DeckloreError
 from decklore.settings import Settings, load_settings
 from decklore.sources import SOURCES
-from decklore.store.cards import snapshots
-from decklore.store.database import build_summary
+from decklore.store.batches import DamagedBatchError
+from decklore.store.cards import ImportedList
+from decklore.store.catalog import card_lists
+from decklore.store.copies import choose
+from decklore.store.database import Database, build_summary
 from decklore.store.folder import DataFolder
+from decklore.store.log import Log, read_log
 from decklore.store.raw import RawStore
 
-Condition = Literal["ok", "failing", "cooling down", "stale", "not crawled", "off", "imported"]
+QUIET_AFTER = timedelta(days=14)
+"""A site whose crawls have brought no new or changed deck for this long has gone quiet."""
+REJECTIONS_JUMP = 0.25
+"""By how much the rejected share of a source's new decks must exceed that of its earlier ones."""
+FEWEST_NEW_REJECTIONS = 5
+
+Condition = Literal[
+    "ok", "failing", "cooling down", "stale", "quiet", "not crawled", "off", "imported", "removed"
+]
 
 
 class SourceHealth(Struct):
@@ -27,6 +41,8 @@ class SourceHealth(Struct):
     last_error_at: datetime | None = None
     cooldown_until: datetime | None = None
     decks_to_retry: int = 0
+    last_deck_at: datetime | None = None
+    """When its latest new or changed deck was stored."""
 
 
 class BuildHealth(Struct):
@@ -35,35 +51,119 @@ class BuildHealth(Struct):
     rejected: int
 
 
+class LogLine(Struct):
+    number: int
+    at: datetime
+    what: str
+    state: Literal["in force", "undone", "removed"]
+
+
 class Health(Struct):
     ok: bool
     problems: list[str]
     sources: list[SourceHealth]
     cards_stored_at: datetime | None
+    cards_as_of: date | None
     build: BuildHealth | None
+    log: list[LogLine]
 
 
 def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Health:
     """With `max_age_hours`, a source that is on must have succeeded within that time."""
-    settings, decks = load_settings(folder), _deck_counts(folder)
-    decks["mtgjson"] = decks.pop(PRECON_SOURCE, 0) + decks.get("mtgjson", 0)
-    sources = [
-        _source_health(name, _state(folder, name), decks.pop(name, 0), settings, max_age_hours)
-        for name in SOURCES
-    ]
-    sources += [SourceHealth(name, "imported", count) for name, count in sorted(decks.items())]
+    folder.refuse_database_file()
+    store, log = RawStore(folder), read_log(folder)
+    sources = _sources(store, log, max_age_hours)
     problems = [f"{one.source}: {problem}" for one in sources if (problem := _problem(one))]
-    cards = snapshots(folder, "AtomicCards")
-    stored_at = datetime.fromtimestamp(cards[0].stat().st_mtime, UTC) if cards else None
+    problems += [str(DamagedBatchError(path, lost)) for path, lost in store.damage().items()]
+    cards = next(iter(card_lists(folder)), None)
     if not cards and not any(one.decks for one in sources) and not problems:
         problems.append(f"{folder.root} holds nothing yet. Run `decklore refresh`.")
     build = None
     try:
         if summary := build_summary(folder):
             build = BuildHealth(summary.built_at, summary.decks, sum(summary.rejections.values()))
+            problems += summary.model_problems + _jumps_in_rejections(folder)
     except DeckloreError as error:
         problems.append(str(error))
-    return Health(not problems, problems, sources, stored_at, build)
+    stored_at = (
+        cards.imported_at
+        if isinstance(cards, ImportedList)
+        else cards.fetched_at
+        if cards
+        else None
+    )
+    as_of = cards.as_of if cards else None
+    return Health(not problems, problems, sources, stored_at, as_of, build, _log_lines(log))
+
+
+def _log_lines(log: Log) -> list[LogLine]:
+    withdrawn = log.withdrawn
+    return [
+        LogLine(
+            entry.number,
+            entry.at,
+            entry.describe(),
+            "undone" if entry.undone_at else "removed" if entry.number in withdrawn else "in force",
+        )
+        for entry in log.entries
+    ]
+
+
+def _sources(store: RawStore, log: Log, max_age_hours: float | None) -> list[SourceHealth]:
+    settings, copies = load_settings(store.folder), store.copies().filter("is_sound")
+    decks = dict(choose(copies, log).group_by("source").len().iter_rows())
+    decks["mtgjson"] = decks.pop(PRECON_SOURCE, 0) + decks.get("mtgjson", 0)
+    latest = dict(copies.group_by("source_key").agg(pl.max("stored_at")).iter_rows())
+    sources = []
+    for name in SOURCES:
+        state = _state(store.folder, name)
+        sources.append(
+            SourceHealth(
+                name,
+                _condition(name, state, settings, max_age_hours, latest.get(name)),
+                decks.pop(name, 0),
+                state.last_success,
+                state.last_error,
+                state.last_error_at,
+                state.cooldown_until if state.is_cooling_down else None,
+                len(state.deferred),
+                latest.get(name),
+            )
+        )
+    sources += [
+        SourceHealth(name, "imported", count, last_deck_at=latest.get(source_key(name)))
+        for name, count in sorted(decks.items())
+    ]
+    unlisted = {one.source for one in log.removals if one.source and one.source_id is None}
+    unlisted -= {source_key(one.source) for one in sources}
+    sources += [SourceHealth(name, "removed", 0) for name in sorted(unlisted)]
+    for one in sources:
+        if log.removes(one.source):
+            one.state = "removed"
+    return sources
+
+
+def _jumps_in_rejections(folder: DataFolder) -> list[str]:
+    with Database(folder) as database:
+        found = None if database.is_outdated else changes(database, limit=0)
+    if found is None:
+        return []
+    # A duplicate is no fault, and one source may well repeat another.
+    faults = [one for one in found.rejections if one.reason != "duplicate"]
+    jumps = []
+    for source in found.sources:
+        own = [one for one in faults if one.source == source.source]
+        before, after = sum(one.before for one in own), sum(one.after for one in own)
+        if source.before and after - before >= FEWEST_NEW_REJECTIONS:
+            earlier_share = before / (before + source.before)
+            new_share = (after - before) / (after - before + max(0, source.after - source.before))
+            if new_share >= earlier_share + REJECTIONS_JUMP:
+                reason = max(own, key=lambda one: one.after - one.before).reason
+                jumps.append(
+                    f"{source.source}: its rejections jumped from {before:,} to {after:,} in the "
+                    f"last build, most for the reason {reason}. See `decklore changes`."
+                )
+    return jumps
 
 
 def _state(folder: DataFolder, name: str) -> State:
@@ -73,35 +173,12 @@ def _state(folder: DataFolder, name: str) -> State:
         return State(last_error=str(error), last_error_at=now())
 
 
-def _deck_counts(folder: DataFolder) -> dict[str, int]:
-    store = RawStore(folder)
-    while True:
-        batches = store.batches()
-        try:
-            return dict(store.current().group_by("source").len().iter_rows())
-        except DeckloreError:
-            # A crawl may just have merged the batch that was being read.
-            if store.batches() == batches:
-                raise
-
-
-def _source_health(
-    name: str, state: State, decks: int, settings: Settings, max_age_hours: float | None
-) -> SourceHealth:
-    return SourceHealth(
-        name,
-        _condition(name, state, settings, max_age_hours),
-        decks,
-        state.last_success,
-        state.last_error,
-        state.last_error_at,
-        state.cooldown_until if state.is_cooling_down else None,
-        len(state.deferred),
-    )
-
-
 def _condition(
-    name: str, state: State, settings: Settings, max_age_hours: float | None
+    name: str,
+    state: State,
+    settings: Settings,
+    max_age_hours: float | None,
+    last_deck_at: datetime | None,
 ) -> Condition:
     ran = state.last_success or state.last_error_at
     # One that has run is watched until it is switched off: a monitor may well lack the key.
@@ -114,6 +191,8 @@ def _condition(
     age_hours = -seconds_until(state.last_success or NEVER) / 3_600
     if max_age_hours is not None and age_hours > max_age_hours:
         return "stale"
+    if state.last_success and last_deck_at and state.last_success - last_deck_at > QUIET_AFTER:
+        return "quiet"
     return "ok" if ran else "not crawled"
 
 
@@ -121,4 +200,9 @@ def _problem(source: SourceHealth) -> str | None:
     if source.state == "stale":
         last = source.last_success
         return f"no success since {as_text(last)}." if last else "never crawled."
+    if source.state == "quiet" and source.last_deck_at:
+        return (
+            f"gone quiet: its crawls succeed, but have brought no deck since "
+            f"{as_text(source.last_deck_at)}. The site may have changed."
+        )
     return source.last_error if source.state in ("failing", "cooling down") else None

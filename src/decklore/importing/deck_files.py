@@ -107,7 +107,10 @@ class EarlierFiles:
                 "the new one, run `decklore undo` and import it with --replace."
             ]
         deck = RawDeck(
-            source=SOURCE, source_id=source_id, format=format or "commander", **names._asdict()
+            source=SOURCE,
+            source_id=source_id,
+            format=format or file.format or "commander",
+            **names._asdict(),
         )
         return deck, remarks
 

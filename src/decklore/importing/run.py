@@ -27,11 +27,12 @@ from decklore.store.cards import (
     keep_list,
     stored_aliases,
 )
-from decklore.store.catalog import load_catalog
+from decklore.store.catalog import card_lists, load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.imports import ImportWriter
 from decklore.store.log import Input, ListKind
 from decklore.store.raw import RawStore
+from decklore.store.snapshots import sha256_of
 
 _LIST_NAMES: dict[ListKind, str] = {"AtomicCards": "card list", "SetList": "set list"}
 
@@ -106,11 +107,7 @@ class _Import:
     @cached_property
     def _catalog(self) -> Catalog:
         # An archive's README must not make its import ask for a card list.
-        return (
-            load_catalog(self.folder)
-            if imported_lists(self.folder, "AtomicCards")
-            else Catalog.of([])
-        )
+        return load_catalog(self.folder) if card_lists(self.folder) else Catalog.of([])
 
     def _add_card_lists(self) -> None:
         for kind, what in _LIST_NAMES.items():
@@ -125,9 +122,7 @@ class _Import:
             best = imported_lists(self.folder, kind, self.writer.log)[0]
             if not earlier or best.sha256 != earlier[0].sha256:
                 self.writer.enter_log()
-            in_use = (
-                imported_lists(self.folder, "AtomicCards")[0] if kind == "AtomicCards" else best
-            )
+            in_use = card_lists(self.folder)[0] if kind == "AtomicCards" else best
             for path, one in kept.items():
                 state = "unchanged" if one.sha256 in {old.sha256 for old in earlier} else "stored"
                 if one.sha256 != in_use.sha256:
@@ -255,7 +250,7 @@ def _of(day: object) -> str:
 
 def _checksum(paths: list[Path]) -> str:
     """Of the one file, or of the files' own checksums, sorted."""
-    checksums = sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths)
+    checksums = sorted(map(sha256_of, paths))
     return (
         checksums[0] if len(paths) == 1 else hashlib.sha256("".join(checksums).encode()).hexdigest()
     )

@@ -17,8 +17,6 @@ from decklore.files import as_utf8, read_bytes, write_whole
 from decklore.store.folder import DataFolder
 from decklore.store.log import Import, Input, ListKind, Log, imports_folder, read_log, write_log
 
-SnapshotKind = ListKind
-
 
 @dataclass(frozen=True)
 class ImportedList:
@@ -29,6 +27,8 @@ class ImportedList:
     sha256: str
     """Of the file as it came."""
     imported_at: datetime
+    import_number: int | None = None
+    """None for a list that format 1 stored."""
 
 
 class _Meta(Struct):
@@ -44,7 +44,9 @@ def imported_lists(
 ) -> list[ImportedList]:
     """The lists that count: the newest by its own date first, and else the latest import."""
     found = _lists_of_format_1(folder, kind) + [
-        ImportedList(input_path(folder, one), one.name, one.as_of, one.sha256, entry.at)
+        ImportedList(
+            input_path(folder, one), one.name, one.as_of, one.sha256, entry.at, entry.number
+        )
         for entry in (log or read_log(folder)).imports
         for one in entry.inputs
         if one.kind == kind
@@ -79,14 +81,6 @@ def _own_date(content: bytes) -> date | None:
     return None
 
 
-def snapshots(folder: DataFolder, kind: ListKind) -> list[Path]:
-    return [one.path for one in imported_lists(folder, kind)]
-
-
-def snapshot_checksum(folder: DataFolder, kind: ListKind) -> str | None:
-    return next((one.sha256 for one in imported_lists(folder, kind)), None)
-
-
 def input_path(folder: DataFolder, one: Input) -> Path:
     """Where a card list or a table of aliases is kept, once however often it was imported."""
     return imports_folder(folder) / f"{one.kind}.{one.sha256}"
@@ -112,40 +106,25 @@ def add_snapshot(folder: DataFolder, kind: ListKind, path: Path) -> None:
 
 def keep_aliases(folder: DataFolder, aliases: Mapping[str, str], name: str) -> Input:
     """Store other names of cards. They count once the log names them."""
-    content = _encode_aliases(aliases)
+    content = msgspec.json.format(msgspec.json.encode(aliases, order="sorted"))
     one = Input(kind="aliases", name=name, sha256=hashlib.sha256(content).hexdigest())
     write_whole(input_path(folder, one), content)
     return one
 
 
-def add_aliases(folder: DataFolder, aliases: Mapping[str, str]) -> int:
-    """Keep fetched other names of cards, and return how many were new or changed."""
-    path = alias_files(folder)[0]
-    with folder.writing():
-        stored = _read_aliases(path)
-        changed = sum(stored.get(alias) != name for alias, name in aliases.items())
-        if changed:
-            write_whole(path, _encode_aliases(stored | dict(aliases)))
-    return changed
-
-
 def alias_files(folder: DataFolder) -> tuple[Path, Path]:
-    """Those fetched, or stored by format 1; then the user's own."""
+    """Those that format 1 stored, then the user's own."""
     return folder.raw / "aliases.json", folder.root / "aliases.tsv"
 
 
-def stored_aliases(folder: DataFolder, log: Log | None = None) -> dict[str, str]:
-    """Those fetched, then those of each import that counts. A later one wins."""
+def stored_aliases(folder: DataFolder) -> dict[str, str]:
+    """Those that format 1 stored, then those of each import that counts. A later one wins."""
     aliases = _read_aliases(alias_files(folder)[0])
-    for entry in (log or read_log(folder)).imports:
+    for entry in read_log(folder).imports:
         for one in entry.inputs:
             if one.kind == "aliases":
                 aliases |= _read_aliases(input_path(folder, one))
     return aliases
-
-
-def _encode_aliases(aliases: Mapping[str, str]) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(aliases, order="sorted"))
 
 
 def _read_aliases(path: Path) -> dict[str, str]:

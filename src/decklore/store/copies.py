@@ -20,6 +20,11 @@ IS_IMPORTED = pl.col("origin") == "import"
 ARRIVAL = [pl.col("entry"), pl.col("origin") == "crawl", pl.col("serial")]
 """Sorts copies into the order in which they came. A crawl comes after the entry that it names."""
 
+POSSIBLE_DAY = pl.when(
+    pl.col("updated").is_between(FIRST_DAY, pl.col("stored_at").dt.date() + CLOCK_SLACK)
+).then("updated")
+"""A copy's date, unless it cannot be true."""
+
 _JOINED_PARTNERS = r"[/&+|;]"
 
 
@@ -54,9 +59,7 @@ def choose(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
 
 def best_copies(copies: pl.DataFrame) -> pl.DataFrame:
     """A whole list beats a fragment, a dated one an undated one, then the later date and copy."""
-    last_day = pl.col("stored_at").dt.date() + CLOCK_SLACK
-    day = pl.when(pl.col("updated").is_between(FIRST_DAY, last_day)).then("updated")
-    return copies.sort("is_whole", day, *ARRIVAL, "is_sound").unique(DECK_KEY, keep="last")
+    return copies.sort("is_whole", POSSIBLE_DAY, *ARRIVAL, "is_sound").unique(DECK_KEY, keep="last")
 
 
 def without_withdrawn(copies: pl.DataFrame, log: Log) -> pl.DataFrame:

@@ -3,12 +3,15 @@
 Commands start quickly because nothing here imports polars until a frame is asked for.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
+from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
@@ -23,7 +26,7 @@ from decklore.store.folder import DataFolder
 if TYPE_CHECKING:
     import polars as pl
 
-TABLES_VERSION = 2
+TABLES_VERSION = 3
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
@@ -61,6 +64,11 @@ def hide_progress_bar(connection: duckdb.DuckDBPyConnection) -> None:
         connection.execute("set enable_progress_bar = false")
 
 
+def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:
+    quoted = str(path.resolve()).replace("'", "''")
+    connection.execute(f"attach '{quoted}' as {name} (read_only, type duckdb)")
+
+
 class Database:
     """One build, read-only. It keeps showing that build while later ones are published."""
 
@@ -72,14 +80,25 @@ class Database:
             )
         self.folder = folder
         # Connecting by path would reuse this process's view of a file that has been replaced.
-        self.connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-        path = str(folder.database.resolve()).replace("'", "''")
+        self.connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                # DuckDB makes it when a query spills, and deletes it on closing.
+                "temp_directory": str(Path(gettempdir(), f"decklore-{os.urandom(8).hex()}")),
+            }
+        )
         try:
-            self.connection.execute(f"attach '{path}' as decklore (read_only); use decklore")
+            attach(self.connection, folder.database, "decklore")
+            self.connection.execute("use decklore")
         except duckdb.Error as error:
+            advice = (
+                "--data takes a data folder, or a copy of its decklore.duckdb."
+                if folder.is_database_file
+                else "Otherwise run `decklore build` to replace it."
+            )
             raise InputError(
                 f"cannot open {folder.database}: {error}\nIf another program has it open for "
-                "writing, reopen it there read-only. Otherwise run `decklore build` to replace it."
+                f"writing, reopen it there read-only. {advice}"
             ) from error
         hide_progress_bar(self.connection)
 
@@ -137,9 +156,31 @@ class Database:
         return Catalog(cast("list[Card]", _PackedCards(packed.cards)), packed.index)
 
     @cached_property
+    def built_at(self) -> datetime:
+        with suppress(duckdb.CatalogException):
+            if row := self.connection.execute("select built_at from build_info").fetchone():
+                return cast(datetime, row[0]).replace(tzinfo=UTC)
+        # Earlier releases did not record it.
+        return datetime.fromtimestamp(self.folder.database.stat().st_mtime, UTC)
+
+    @cached_property
     def deck_counts(self) -> dict[str, int]:
         counts = dict(self.rows("select format, sum(decks) from partitions group by format"))
         return {format: counts[format] for format in FORMATS}
+
+
+@contextmanager
+def last_build(folder: DataFolder) -> Iterator[Database | None]:
+    """The published database, or None if there is none that can be read."""
+    with ExitStack() as stack:
+        database = None
+        with suppress(InputError, duckdb.Error):
+            opened = stack.enter_context(Database(folder))
+            opened.rows(
+                "select count(*) from decks, rejections, unresolved_names, card_shares limit 0"
+            )
+            database = opened
+        yield database
 
 
 @dataclass(frozen=True)
@@ -152,14 +193,16 @@ class BuildSummary:
     rejections: dict[str, int]
     """By reason, the commonest first."""
     unresolved_names: int
+    model_problems: list[str]
 
 
 def build_summary(folder: DataFolder) -> BuildSummary | None:
     if not folder.database.is_file():
         return None
     with Database(folder) as database:
+        problems = [] if database.is_outdated else database.rows("from internal.model_problems")
         return BuildSummary(
-            built_at=datetime.fromtimestamp(folder.database.stat().st_mtime, UTC),
+            built_at=database.built_at,
             fingerprint=database.rows("select fingerprint from internal.build")[0][0],
             decks=database.deck_counts,
             rejections=dict(
@@ -169,4 +212,5 @@ def build_summary(folder: DataFolder) -> BuildSummary | None:
                 )
             ),
             unresolved_names=database.rows("select count(*) from unresolved_names")[0][0],
+            model_problems=[problem for (problem,) in problems],
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from decklore.errors import DeckloreError, InputError
 from decklore.files import UNFINISHED_SUFFIX, write_whole
+from decklore.store.swap import swap_in
 
 STORE_VERSION = 2
 
@@ -154,10 +155,11 @@ class DataFolder:
             write_whole(self._version_file, json.dumps({"version": STORE_VERSION}).encode())
 
     def settle_staging(self) -> None:
-        """Clear away a build, first giving the database its parquet files if it lacks them."""
-        if not self.parquet.exists():
-            published = not (self.staging / self.database.name).exists()
-            matching = self.staging / ("parquet" if published else "old-parquet")
-            if matching.exists() and (self.staging / "complete").exists():
-                matching.rename(self.parquet)
+        """Publish the build that is put together, if it is complete, and clear away the rest."""
+        try:
+            swap_in(self.staging, self.database, self.parquet)
+        except OSError:
+            # Left there, it would fail every later writer too.
+            shutil.rmtree(self.staging, ignore_errors=True)
+            raise
         shutil.rmtree(self.staging, ignore_errors=True)

@@ -1,8 +1,7 @@
 """Publishing: a build is put together and checked aside, then takes the old one's place."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -18,8 +17,10 @@ from decklore.files import sync
 from decklore.measures.bitsets import pack_rows
 from decklore.measures.matrix import row_range
 from decklore.resources import scripts
-from decklore.store.database import TABLES_VERSION, hide_progress_bar
+from decklore.store.database import TABLES_VERSION, attach, hide_progress_bar
 from decklore.store.folder import DataFolder
+from decklore.store.swap import mark_complete
+from decklore.store.user_models import make_models, model_files
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     # The oldest release that DuckDB's makers support, since analysts' tools lag behind.
@@ -33,6 +34,8 @@ _OPENING = """
     begin;
     create schema internal
 """
+_TABLE_NAMES = "select table_name from information_schema.tables where table_schema = 'main'"
+_MARK = "decklore_table"
 _BYTES_AT_ONCE = 64 << 20
 
 
@@ -82,14 +85,12 @@ class Staging:
                     "stays published. This is a fault in decklore: please report it."
                 )
 
-    def export(self) -> None:
-        tables = self._connection.sql(
-            "select table_name from information_schema.tables where table_schema = 'main'"
-        ).fetchall()
-        for (table,) in tables:
+    def export(self, tables: Iterable[str]) -> None:
+        for table in tables:
             if table not in self._bit_files:
                 self._connection.execute(
-                    f"copy {table} to ? (format parquet, compression zstd, compression_level 1)",
+                    f"""copy "{table}" to ? (format parquet, compression zstd, compression_level 1,
+                        kv_metadata {{{_MARK}: '{table.lower()}'}})""",
                     [str(self._parquet / f"{table}.parquet")],
                 )
 
@@ -99,14 +100,12 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
     """Yield empty tables to fill. They are published only if the block and the checks succeed."""
     database, parquet = folder.staging / folder.database.name, folder.staging / "parquet"
     with folder.writing():
-        _refuse_foreign(folder)
+        if folder.parquet.is_file():
+            raise InputError(f"{folder.parquet} is a file, where a build needs a folder. Move it.")
         try:
             parquet.mkdir(parents=True)
-            with ExitStack() as stack:
-                connection = stack.enter_context(duckdb.connect(database, config=_CONFIG))
-                hide_progress_bar(connection)
+            with _opened(database, parquet) as (connection, staging):
                 connection.execute(_OPENING)
-                staging = Staging(connection, parquet, stack)
                 staging.run("internal")
                 staging.run("tables")
                 staging.insert("internal.tables_version", pa.table({"version": [TABLES_VERSION]}))
@@ -115,12 +114,14 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
                 staging.run("macros")
                 staging.run("models")
                 staging.check()
-                staging.export()
-                # Closing would do it too, but would keep quiet about a full disk.
-                connection.execute("checkpoint")
+                staging.export(name for (name,) in connection.sql(_TABLE_NAMES).fetchall())
+            own_files = _own_files(folder, parquet)
+            if model_files(folder):
+                _add_user_models(folder, database, parquet, own_files)
             for path in (database, *parquet.iterdir(), parquet):
                 sync(path)
-            _swap(folder)
+            mark_complete(folder.staging, own_files)
+            folder.settle_staging()
         except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
             raise DeckloreError(
                 f"could not publish the build in {folder.root}: {error}. The last build stays in "
@@ -130,29 +131,53 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
             folder.settle_staging()
 
 
-def _refuse_foreign(folder: DataFolder) -> None:
-    """The parquet folder is replaced whole, so it may hold nothing but a build's tables."""
-    if not folder.parquet.exists():
-        return
-    tables = {f"{name}.parquet" for kind in ("tables", "models") for name in scripts(kind)}
-    found = folder.parquet.glob("[!.]*") if folder.parquet.is_dir() else [folder.parquet]
-    if foreign := sorted(path for path in found if path.name not in tables):
-        raise InputError(
-            f"{foreign[0]} is not decklore's, and a build replaces all of {folder.parquet}. "
-            "Move it elsewhere, then build again."
+@contextmanager
+def _opened(database: Path, parquet: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, Staging]]:
+    with ExitStack() as stack:
+        connection = stack.enter_context(duckdb.connect(database, config=_CONFIG))
+        hide_progress_bar(connection)
+        yield connection, Staging(connection, parquet, stack)
+        # Closing would do it too, but would keep quiet about a full disk.
+        connection.execute("checkpoint")
+
+
+def _own_files(folder: DataFolder, staged: Path) -> set[str]:
+    """The published parquet files that a build may replace. Anything else there is the user's."""
+    own = {path.name for path in staged.iterdir()}
+    for path in folder.parquet.glob("*.parquet"):
+        with suppress(OSError, ValueError):
+            mark = (pq.read_metadata(path).metadata or {}).get(_MARK.encode(), b"")
+            # The mark names the file, so that a user's copy under another name is theirs.
+            if mark.decode() == path.stem.lower():
+                own.add(path.name)
+    return own
+
+
+def _add_user_models(
+    folder: DataFolder, database: Path, parquet: Path, own_files: set[str]
+) -> None:
+    made_apart = folder.staging / "models.duckdb"
+    taken = {path.name.lower() for path in folder.parquet.glob("*") if path.name not in own_files}
+    names, problems = make_models(folder, database, made_apart, taken)
+    with _opened(database, parquet) as (connection, staging):
+        attach(connection, made_apart, "models")
+        for name in names:
+            try:
+                connection.execute(f"""
+                    begin;
+                    create table "{name}" as from models."{name}";
+                    comment on table "{name}" is 'Your own model, from {name}.sql.'
+                """)
+                staging.export([name])
+                connection.execute("commit")
+            except duckdb.Error as error:
+                # A column's type may be one that parquet, or the oldest DuckDB, does not have.
+                connection.execute("rollback")
+                (parquet / f"{name}.parquet").unlink(missing_ok=True)
+                problems.append(f"models/{name}.sql, line 1: its table cannot be stored: {error}")
+        staging.insert(
+            "internal.model_problems", pa.table({"problem": pa.array(problems, "string")})
         )
-
-
-def _swap(folder: DataFolder) -> None:
-    """The old parquet files leave before the new database arrives, so the two never disagree."""
-    (folder.staging / "complete").touch()
-    if folder.parquet.exists():
-        shutil.move(folder.parquet, folder.staging / "old-parquet")
-    # A log left by somebody's write to the old file would be replayed onto the new one.
-    folder.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
-    (folder.staging / folder.database.name).replace(folder.database)
-    (folder.staging / "parquet").rename(folder.parquet)
-    sync(folder.root)
 
 
 def _as_blobs(rows: NDArray[np.uint8]) -> pa.Array:

@@ -15,6 +15,7 @@ from decklore.store.folder import DataFolder
 from decklore.store.log import Entry, Import, Log, Removal, read_log, write_log
 from decklore.store.raw import RawStore
 from decklore.store.repeats import repeats_path
+from decklore.store.snapshots import erase_snapshots
 from decklore.words import counted
 
 _SEE_STATUS = "`decklore status` lists them."
@@ -79,6 +80,8 @@ def remove(store: RawStore, removal: Removal) -> None:
 
 
 def _erase_files(folder: DataFolder, log: Log, removal: Removal) -> None:
+    if removal.source and removal.source_id is None:
+        erase_snapshots(folder, removal.source)
     erased = {one.import_number for one in log.erasures}
     imports = [one for one in log.entries if isinstance(one, Import)]
     # Another import may have given the same card list.
