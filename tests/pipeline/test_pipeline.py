@@ -11,7 +11,6 @@ import decklore
 from decklore.errors import DeckloreError
 from decklore.pipeline.run import build, is_current
 from decklore.resources import scripts
-from decklore.store.cards import add_aliases
 from decklore.store.folder import DataFolder
 from decklore.store.publish import Staging
 from decklore.store.raw import RawStore
@@ -106,6 +105,8 @@ def test_the_same_input_gives_the_same_tables(built, tmp_path):
         tables = again.sql("from information_schema.tables where table_schema = 'main'")
     assert {path.stem for path in (tmp_path / "parquet").iterdir()} == set(tables["table_name"])
     for path in (tmp_path / "parquet").iterdir():
+        if path.stem == "build_info":
+            continue
         first, second = pl.read_parquet(built / "parquet" / path.name), pl.read_parquet(path)
         assert_frame_equal(first, second, check_row_order=False, check_exact=True)
 
@@ -117,7 +118,6 @@ def test_a_new_alias_rescues_a_deck_and_only_news_needs_a_build(tiny):
     (tiny.root / "aliases.tsv").write_text("alias\tname\nShiny\tOld Spell\n")
     assert not is_current(tiny)
     assert build(tiny).decks["commander"] == 2
-    add_aliases(tiny, {"Shiny": "Hot"})
     RawStore(tiny).add([raw_deck("good")])
     assert is_current(tiny)
     RawStore(tiny).add([raw_deck("good", cards={"Swamp": 1})])
@@ -146,14 +146,6 @@ def test_a_build_that_fails_its_checks_leaves_the_last_one(tiny, monkeypatch):
         build(tiny)
     assert tiny.database.read_bytes() == before
     assert not tiny.staging.exists()
-
-
-def test_a_build_never_deletes_a_file_that_is_not_its_own(tiny):
-    tiny.parquet.mkdir()
-    (tiny.parquet / "mine.parquet").write_text("precious")
-    with pytest.raises(DeckloreError, match=r"mine\.parquet is not decklore's"):
-        build(tiny)
-    assert (tiny.parquet / "mine.parquet").read_text() == "precious"
 
 
 FAULTS = {

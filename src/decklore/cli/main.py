@@ -24,6 +24,7 @@ COMMANDS = {
         ("remove", "remove:remove", "Take out a source, a deck or an import."),
         ("undo", "undo:undo", "Take back the last import or removal."),
         ("build", "build:build", "Rebuild the published tables from the raw store."),
+        ("changes", "changes:changes", "Compare the last two builds."),
         ("status", "status:status", "Show what is stored and how each source is doing."),
     ],
     "Explore the corpus": [

@@ -24,6 +24,7 @@ from decklore.corpus.arguments import (
     find_deck,
 )
 from decklore.corpus.cards import card_profiles, partners, substitutes
+from decklore.corpus.changes import changes
 from decklore.corpus.commanders import commander_profile
 from decklore.corpus.played_with import PlayedWith, played_with
 from decklore.corpus.window import Day, Window
@@ -100,6 +101,10 @@ class Corpus:
             return self._database.frame(query, parameters)
         except duckdb.Error as error:
             raise InputError(str(error)) from error
+
+    def changes(self, *, limit: int = 10) -> dict[str, Any]:
+        """What differs from the build before: decks by source, rejections, names and shares."""
+        return dict(to_builtins(changes(self._database, check_limit(limit))))
 
     def influence(
         self, card: str, identity: str | None = None, *, format: str | None = None
