@@ -1,0 +1,76 @@
+"""The invented world's tournaments: whole fields, in a year with a ban in the middle."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from random import Random
+
+from decklore.decks.record import Format, RawDeck
+from decklore.demo.cards import Leader
+from decklore.demo.lore import LORE
+
+PLAYERS = 24
+FIRST_DAY, BAN_DAY, LAST_DAY = date(2025, 1, 1), date(2025, 7, 1), date(2025, 12, 31)
+
+_ROUNDS = 5
+_FAVOURITE_SHARE = 0.25
+_FAVOURITE_STRENGTH = 2.0
+
+DeckMaker = Callable[[Leader, date, Random], dict[str, int | None]]
+
+
+def tournament(
+    source: str,
+    source_ids: Sequence[str],
+    format: Format,
+    leaders: Sequence[Leader],
+    make_deck: DeckMaker,
+    random: Random,
+) -> list[RawDeck]:
+    """Until the ban, the second leader plays the banned card, and is both popular and strong."""
+    day = FIRST_DAY + timedelta(random.randrange((LAST_DAY - FIRST_DAY).days))
+    favourite = leaders[1] if day < BAN_DAY else None
+    field = [
+        favourite if favourite and random.random() < _FAVOURITE_SHARE else leader
+        for leader in random.choices(leaders, [leader.share for leader in leaders], k=PLAYERS)
+    ]
+    wins = _swiss([_FAVOURITE_STRENGTH if leader == favourite else 1 for leader in field], random)
+    ranking = sorted(range(PLAYERS), key=lambda player: -wins[player])
+    return [
+        RawDeck(
+            source=source,
+            source_id=source_ids[player],
+            format=format,
+            commanders=leader.names,
+            cards=_with_ban(make_deck(leader, day, random), plays_it=leader == favourite),
+            updated=day,
+            event=f"Invented Open, {day:%Y-%m}",
+            event_id=source_ids[0],
+            event_size=PLAYERS,
+            standing=ranking.index(player) + 1,
+            wins=wins[player],
+            losses=_ROUNDS - wins[player],
+            draws=0,
+        )
+        for player, leader in enumerate(field)
+    ]
+
+
+def _swiss(strengths: Sequence[float], random: Random) -> list[int]:
+    """Each player's wins, when every round pairs those with like records."""
+    wins = [0] * len(strengths)
+    for _ in range(_ROUNDS):
+        order = sorted(range(len(wins)), key=lambda player: (wins[player], random.random()))
+        for pair in zip(order[::2], order[1::2], strict=True):
+            [winner] = random.choices(pair, [strengths[player] for player in pair])
+            wins[winner] += 1
+    return wins
+
+
+def _with_ban(cards: dict[str, int | None], *, plays_it: bool) -> dict[str, int | None]:
+    """The banned card takes the place of a basic land, or gives its own to one."""
+    *_, basic = cards
+    spare = (LORE.banned in cards) - plays_it
+    others = {name: copies for name, copies in cards.items() if name != LORE.banned}
+    return (
+        dict.fromkeys([LORE.banned] * plays_it, 1) | others | {basic: (cards[basic] or 0) + spare}
+    )
