@@ -14,17 +14,19 @@ from decklore.store.folder import DataFolder
 
 
 @flow(name="decklore-build", persist_result=False)
-def build(data: Path, address: str) -> BuildSummary:
+def build(data: Path, address: str, force: bool = False) -> BuildSummary:
     """Build with the counting spread over a Dask cluster, and publish on this machine."""
     with connected(address) as cluster:
-        return pipeline.build(DataFolder(data), cluster.mapper(), say)
+        return pipeline.build(DataFolder(data), cluster.mapper(), say, force=force)
 
 
-def build_on_cluster(folder: DataFolder, address: str, progress: Progress) -> BuildSummary:
+def build_on_cluster(
+    folder: DataFolder, address: str, progress: Progress, *, force: bool = False
+) -> BuildSummary:
     """Run the flow, but check the folder and the cluster before waiting for a Prefect server."""
     token = listener.set(progress)
     try:
         with folder.writing(), connected(address), prefect_server(folder):
-            return build(folder.root.resolve(), address)
+            return build(folder.root.resolve(), address, force)
     finally:
         listener.reset(token)

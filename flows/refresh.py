@@ -135,7 +135,8 @@ def _build(folder: DataFolder, cluster: str | None) -> str:
         return "Nothing is new, so nothing was rebuilt."
     summary = build(folder.root, cluster) if cluster else pipeline.build(folder, progress=say)
     accepted, rejected = sum(summary.decks.values()), sum(summary.rejections.values())
-    return f"Decks published: {accepted:,}; left out: {rejected:,}."
+    problems = "".join(f" Warning: {problem}" for problem in summary.model_problems)
+    return f"Decks published: {accepted:,}; left out: {rejected:,}.{problems}"
 
 
 @task(name="report", task_run_name="report", cache_policy=NO_CACHE, retries=0)

@@ -70,7 +70,8 @@ def mapper(scheduler, closed_port, monkeypatch):
 
 
 def tables(folder):
-    return {path.name: pl.read_parquet(path) for path in folder.parquet.glob("*.parquet")}
+    paths = [path for path in folder.parquet.iterdir() if path.stem != "build_info"]
+    return {path.name: pl.read_parquet(path) for path in paths}
 
 
 def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(

@@ -72,7 +72,8 @@ def test_a_source_that_refuses_stops_neither_the_others_nor_the_build(cli, folde
         runs = [each for each in server.client.read_task_runs() if each.flow_run_id == run.id]
         return {each.name: each.state_name for each in runs}
 
-    expected = dict.fromkeys(["crawl mtgjson", "build", "report"], "Completed")
+    downloads = [f"crawl {name}" for name in ("mtgjson", "spellbook", "scryfall", "edhrec")]
+    expected = dict.fromkeys([*downloads, "build", "report"], "Completed")
     eventually(lambda: task_states() == expected | {"crawl tappedout": "Failed"})
 
 

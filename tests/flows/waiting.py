@@ -1,7 +1,7 @@
 import time
 
 
-def eventually(condition, seconds=300):
+def eventually(condition, seconds=120):
     """The first true value of a condition that other processes bring about."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
