@@ -45,7 +45,8 @@ def test_the_demo_crawls_builds_reports_and_finds_what_was_planted(cli, command,
     with decklore.open(real / "demo") as corpus:
         assert dict(corpus.sql("select source_id, reason from rejections").rows()) == world.illegal
         accepted = world.size - len(world.illegal) + len(world.precons)
-        assert corpus.sql("select count(*) from decks").item() == accepted
+        assert corpus.sql("from decks where format = 'commander'").height == accepted
+        assert corpus.sql("from events where is_complete").height == 20
         best = corpus.strongest_pairs("B", limit=2).select("card_a", "card_b")
         assert sorted(best.rows()) == sorted(world.combos("B"))
     suggested = [shlex.split(line) for line in demo.stdout.splitlines() if "--data" in line]

@@ -14,8 +14,10 @@ from decklore.demo.folder import claim_folder, start_over
 from decklore.demo.site import Site
 from decklore.demo.world import World
 from decklore.store.folder import DataFolder
+from decklore.store.raw import RawStore
 
 _SECONDS_BETWEEN_REQUESTS = 0.002
+_EVENTS = 20
 
 
 def demo(
@@ -36,7 +38,7 @@ def demo(
         The demo's own folder. If that holds anything else, or by default, the demo goes into
         `demo` inside the data folder.
     decks
-        How many decks to invent.
+        How many Commander decks to invent. A season of Duel Commander events comes on top.
     """
     usual = Path(os.environ.get("DECKLORE_DATA") or DEFAULT_DATA)
     folder, world = claim_folder(data or usual, named=data is not None), World(decks)
@@ -49,6 +51,7 @@ def demo(
         with site.serving() as url, private_server(folder):
             err.print(f"A stand-in for every source is at {url}; no real site is asked.")
             start_over(folder, url, site.interval)
+            RawStore(folder).add(world.season(_EVENTS))
             refresh(folder.root)
     _show_findings(folder, world)
 

@@ -10,12 +10,13 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from decklore.decks.record import PRECON_SOURCE, RawDeck
+from decklore.decks.record import PRECON_SOURCE, Format, RawDeck
 from decklore.demo.builder import FIRST_DAY, LAST_DAY, DeckBuilder
 from decklore.demo.cards import CardPool, InventedCard, Leader
 from decklore.demo.downloads import edhrec_files, scryfall_files, spellbook_files, store_files
 from decklore.demo.lore import LORE
 from decklore.demo.mtgjson import json_files, parquet_files
+from decklore.demo.tournaments import PLAYERS, tournament
 from decklore.store.cards import add_snapshot
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
@@ -30,7 +31,6 @@ _FAULTS = {
     50: "singleton",
     60: "duplicate",
 }
-_EVENT_SIZE = 32
 _COUNTED_DECKS = 2_000
 """About how many decks EDHREC has of the commanders that have decks in the world."""
 _FEWEST_COUNTED_DECKS = 5
@@ -41,7 +41,7 @@ class World:
     """Deck number n depends on the seed and n alone, so a larger world extends a smaller one.
 
     `tail` is the number of cards with no planted role. `tournaments` is the share of decks
-    that are cEDH or Duel Commander, with an event and a standing.
+    that are cEDH or Duel Commander, in events of which every player is listed.
     """
 
     banned, rising, falling = LORE.banned, LORE.rising, LORE.falling
@@ -57,6 +57,7 @@ class World:
         self._pool = pool = CardPool(tail)
         self._leader_totals = list(accumulate(leader.share for leader in pool.leaders))
         self._builders: dict[str, DeckBuilder] = {}
+        self._events: dict[tuple[int, Format], list[RawDeck]] = {}
 
         self.cards: dict[str, InventedCard] = {card.name: card for card in pool.all()}
         self.leaders = pool.leaders
@@ -80,6 +81,13 @@ class World:
 
     def decks(self) -> Iterator[RawDeck]:
         return map(self.deck, range(self.size))
+
+    def season(self, events: int) -> list[RawDeck]:
+        """The entries of so many Duel Commander events, which are not among `decks`."""
+        first = self.size // PLAYERS + 1
+        return [
+            deck for event in range(first, first + events) for deck in self._event(event, "duel")
+        ]
 
     def deck(self, number: int) -> RawDeck:
         deck = self._legal_deck(number)
@@ -164,10 +172,14 @@ class World:
         return self._builders[leader.identity]
 
     def _legal_deck(self, number: int) -> RawDeck:
+        event, seat = divmod(number, PLAYERS)
+        chance = Random(f"{self._seed} {event}")
+        if event * PLAYERS > max(_FAULTS) and chance.random() < self._tournaments:
+            return self._event(event, chance.choice(("cedh", "duel")))[seat]
         random = Random(self._seed << 40 | number)
         [leader] = random.choices(self.leaders, cum_weights=self._leader_totals)
         day = FIRST_DAY + timedelta(random.randrange((LAST_DAY - FIRST_DAY).days))
-        deck = RawDeck(
+        return RawDeck(
             source=SOURCE,
             source_id=_deck_id(number),
             format="commander",
@@ -175,20 +187,18 @@ class World:
             cards=self._builder(leader).build(leader, day, random),
             updated=day,
         )
-        if random.random() >= self._tournaments:
-            return deck
-        standing = random.randint(1, _EVENT_SIZE)
-        wins = 5 * (_EVENT_SIZE - standing) // (_EVENT_SIZE - 1)
-        return replace(
-            deck,
-            format=random.choice(("cedh", "duel")),
-            event=f"Invented Open, {day:%Y-%m}",
-            event_size=_EVENT_SIZE,
-            standing=standing,
-            wins=wins,
-            losses=5 - wins,
-            draws=0,
-        )
+
+    def _event(self, event: int, format: Format) -> list[RawDeck]:
+        if (event, format) not in self._events:
+            self._events[event, format] = tournament(
+                SOURCE,
+                [_deck_id(event * PLAYERS + seat) for seat in range(PLAYERS)],
+                format,
+                self.leaders,
+                lambda leader, day, random: self._builder(leader).build(leader, day, random),
+                Random(f"{self._seed} {event} {format}"),
+            )
+        return self._events[event, format]
 
     def _spoiled(self, deck: RawDeck, reason: str) -> RawDeck:
         """A mono-black deck with exactly one thing wrong, or a later copy of the first deck."""
