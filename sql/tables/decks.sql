@@ -19,7 +19,9 @@ create table decks (
     has_quantities boolean not null,
     has_banned_card boolean not null,
     precon varchar,
-    weight double not null
+    weight double not null,
+    lowest_bracket tinyint,
+    price_usd double
 );
 
 comment on table decks is 'One row per accepted deck.';
@@ -48,3 +50,7 @@ comment on column decks.precon is
     'The preconstructed deck of which it keeps 60% or more, basic lands aside.';
 comment on column decks.weight is
     'How much it counts in advice: 1, falling to 0.1 for an unchanged precon.';
+comment on column decks.lowest_bracket is
+    'The lowest that its Game Changers, mass land denial, extra turns and known combos allow. Null in duel.';
+comment on column decks.price_usd is
+    'Dollars for its cards and companion, but for basic lands and cards with no price. Null without prices.';

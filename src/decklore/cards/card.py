@@ -101,5 +101,12 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
         return self.legality(format) in ("banned", "not_legal")
 
 
+def fixed_part(printed: str | None) -> int | None:
+    """A power or toughness as a number, with `*` as 0."""
+    if printed is None:
+        return None
+    return int(fixed[0]) if (fixed := re.match(r"-?[0-9]+", printed)) else 0
+
+
 def without_reminders(rules_text: str) -> str:
     return _REMINDER.sub("", rules_text)

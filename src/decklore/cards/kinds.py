@@ -3,11 +3,11 @@
 import re
 from functools import cache
 
-from decklore.cards.card import Card
+from decklore.cards.card import Card, fixed_part
 from decklore.colours import COLOUR_NAMES
 
 _BETWEEN = re.compile(r",? (?:and/or|and|or) |, ")
-_MANA_VALUE = re.compile(r" with (?:a )?mana value (?:of )?([0-9]+)(?: or (greater|less))?")
+_BOUND = re.compile(r" (?:with|of)(?: a)? (mana value|power)(?: of)? (\d+)(?: or (greater|less))?")
 _FILLER = frozenset({"a", "an", "any", "all", "card", "cards", "spell", "spells", "with"})
 _IRREGULAR = {"sorceries": "sorcery", "elves": "elf", "allies": "ally", "dwarves": "dwarf"}
 # A changeling has every creature type, and rules text names little else but these.
@@ -25,12 +25,12 @@ def is_of_kind(card: Card, phrase: str, type_line: str | None = None) -> bool:
 
     A word that is no type, colour or keyword names no card.
     """
-    bound = _MANA_VALUE.search(phrase)
-    if bound and not _is_within(card.mana_value, int(bound[1]), bound[2]):
+    bound = _BOUND.search(phrase)
+    if bound and not _is_within(card, bound[1], int(bound[2]), bound[3]):
         return False
     options = [
         [word for word in option.split() if word not in _FILLER]
-        for option in _BETWEEN.split(_MANA_VALUE.sub("", phrase).lower())
+        for option in _BETWEEN.split(_BOUND.sub("", phrase).lower())
     ]
     # "A basic Island or Swamp card" names no nonbasic Swamp.
     shared = ["basic"] * (options[0][:1] == ["basic"])
@@ -38,8 +38,9 @@ def is_of_kind(card: Card, phrase: str, type_line: str | None = None) -> bool:
     return any(all(_has(word, traits) for word in shared + words) for words in options)
 
 
-def _is_within(mana_value: float, limit: int, side: str | None) -> bool:
-    return mana_value == limit or side == ("greater" if mana_value > limit else "less")
+def _is_within(card: Card, measure: str, limit: int, side: str | None) -> bool:
+    value = (fixed_part(card.power) or 0) if measure == "power" else card.mana_value
+    return value == limit or side == ("greater" if value > limit else "less")
 
 
 def _has(word: str, traits: set[str]) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from decklore.cards.card import Card, without_reminders
+from decklore.cards.card import Card, fixed_part, without_reminders
 
 CardFilter = Callable[[Card], bool]
 
@@ -21,10 +21,11 @@ _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge,
 }  # fmt: skip
-_NUMBERS = {
-    "mv": "mana_value", "cmc": "mana_value", "manavalue": "mana_value", "pow": "power",
-    "power": "power", "tou": "toughness", "toughness": "toughness",
-}  # fmt: skip
+_NUMBERS: dict[str, Callable[[Card], float | None]] = {
+    **dict.fromkeys(("mv", "cmc", "manavalue"), lambda card: card.mana_value),
+    **dict.fromkeys(("pow", "power"), lambda card: fixed_part(card.power)),
+    **dict.fromkeys(("tou", "toughness"), lambda card: fixed_part(card.toughness)),
+}
 _IS: dict[str, CardFilter] = {
     "permanent": lambda card: card.is_permanent,
     "spell": lambda card: not card.is_land,
@@ -74,9 +75,7 @@ def _term(text: str) -> CardFilter:
     key, sign, value = term[1].lower(), term[2], term[3].strip('"').lower()
     if key in _NUMBERS:
         compare, number = _COMPARE[sign.replace(":", "=")], float(value)
-        return lambda card: (
-            (own := _number(getattr(card, _NUMBERS[key]))) is not None and compare(own, number)
-        )
+        return lambda card: (own := _NUMBERS[key](card)) is not None and compare(own, number)
     if key in ("m", "mana"):
         compare, symbols = _COMPARE[sign.replace(":", ">=")], _symbols(value)
         return lambda card: bool(card.mana_cost) and compare(_symbols(card.mana_cost), symbols)
@@ -96,13 +95,6 @@ def _term(text: str) -> CardFilter:
     pattern = re.compile(term[3][1:-1] if is_regex else re.escape(value), re.I | re.MULTILINE)
     read = _TEXTS[key]
     return lambda card: any(map(pattern.search, read(card)))
-
-
-def _number(printed: float | str | None) -> float | None:
-    """A power such as `1+*` counts as its fixed part."""
-    if isinstance(printed, str):
-        return float(fixed[0]) if (fixed := re.match(r"-?[0-9]+", printed)) else 0.0
-    return printed
 
 
 def _symbols(cost: str) -> Counter[str]:

@@ -1,23 +1,24 @@
 """`decklore check`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
+from msgspec import to_builtins
 
+from decklore.cli.card_list import load_cards
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import print_json
 from decklore.cli.wording import say
-from decklore.decks.commanders import commander_label
 from decklore.decks.files.arranging import line_ranges
-from decklore.decks.files.reading import DeckFile, read_deck
+from decklore.decks.files.reading import read_deck
+from decklore.decks.price import Currency, money
 from decklore.decks.record import Format
 from decklore.decks.rules import game_name
-from decklore.decks.verdict import Finding, Verdict, judge
-from decklore.store.catalog import load_catalog
-from decklore.store.folder import DataFolder
+from decklore.decks.verdict import Finding, ListedCombo, Verdict, judge
 from decklore.words import counted
+
+_MOST_SHOWN = 12
 
 
 def check(
@@ -25,11 +26,12 @@ def check(
     /,
     *,
     commander: Annotated[tuple[str, ...], Parameter(negative="", show_default=False)] = (),
-    format: Format = "commander",
+    format: Format | None = None,
+    currency: Currency = "usd",
     json: Json = False,
     data: Data = DEFAULT_DATA,
 ) -> int:
-    """Read a deck file in any format and list everything that is wrong with the deck.
+    """Check a deck file: what is wrong with it, its combos, its lowest bracket and its price.
 
     The exit status is 0 for a legal deck, 1 for one with problems, 2 for an unreadable file.
 
@@ -38,59 +40,43 @@ def check(
     Parameters
     ----------
     file
-        The deck, or - for standard input.
+        The deck in any format, or - for standard input.
     commander
         The commander, if the file does not mark it. Give it twice for partners.
     format
-        Whose ban list to use. Duel Commander has its own.
+        Whose ban list to use. Default: the format that the file names, or else commander.
+    currency
+        Price the deck in dollars or euros.
     """
-    catalog = load_catalog(DataFolder(data))
-    deck_file = read_deck(file, catalog, commander)
-    verdict = judge(deck_file, catalog, format)
+    catalog, combos = load_cards(data, with_combos=True)
+    verdict = judge(read_deck(file, catalog, commander), catalog, format, combos, currency)
     if json:
-        print_json(_as_json(deck_file, verdict, format))
+        print_json(to_builtins(verdict))
     else:
-        _show(deck_file, verdict, format)
+        _show_legality(verdict)
+        _show_bracket(verdict)
+        _show_combos(verdict.combos, "known combo", "")
+        _show_combos(verdict.doubtful_combos, "combo", " with every named card here, not counted")
+        _show_price(verdict)
+        for sentence in verdict.not_judged:
+            say(f"\n{sentence}")
     return 0 if verdict.valid else 1
 
 
-def _as_json(file: DeckFile, verdict: Verdict, format: Format) -> dict[str, object]:
-    deck = file.deck
-    return {
-        "commanders": [card.name for card in deck.commanders],
-        "size": deck.size,
-        "cards": {card.name: quantity for card, quantity in deck.cards.items()},
-        "valid": verdict.valid,
-        "problems": [asdict(finding) for finding in verdict.problems],
-        "warnings": [asdict(finding) for finding in verdict.warnings],
-        "notes": file.notes,
-        "format": format,
-        "companion": deck.companion.name if deck.companion else None,
-        "identity": deck.identity if deck.commanders else None,
-        "candidates": file.candidates,
-        "game_changers": verdict.game_changers,
-        "lowest_bracket": None if format == "duel" else verdict.lowest_bracket,
-    }
-
-
-def _show(file: DeckFile, verdict: Verdict, format: Format) -> None:
-    deck = file.deck
-    leader = f"{commander_label(deck.commanders)} ({deck.identity})"
-    size = counted(deck.size, "card")
-    companion = f", with {deck.companion.name} as companion" if deck.companion else ""
-    say(f"{leader if deck.commanders else 'Commander unknown'}: {size}{companion}", "bold")
-    for note in file.notes:
+def _show_legality(verdict: Verdict) -> None:
+    leader = f"{' + '.join(verdict.commanders)} ({verdict.identity})"
+    size = counted(verdict.size, "card")
+    companion = f", with {verdict.companion} as companion" if verdict.companion else ""
+    say(f"{leader if verdict.commanders else 'Commander unknown'}: {size}{companion}", "bold")
+    for note in verdict.notes:
         say(f"  {note}")
     print()
     if verdict.valid:
-        say(f"Legal in {game_name(format)}.", "bold green")
+        say(f"Legal in {game_name(verdict.format)}.", "bold green")
     else:
         _list(verdict.problems, "problem", "bold red")
     if verdict.warnings:
         _list(verdict.warnings, "warning", "bold yellow")
-    if format != "duel":
-        names = "; ".join(verdict.game_changers) or "none"
-        say(f"\nGame Changers: {names}. Lowest bracket: {verdict.lowest_bracket}.")
 
 
 def _list(findings: list[Finding], noun: str, style: str) -> None:
@@ -98,3 +84,38 @@ def _list(findings: list[Finding], noun: str, style: str) -> None:
     for finding in findings:
         place = f"{line_ranges(finding.lines)}: " if finding.lines else ""
         print(f"  {place}{finding.message}")
+
+
+def _show_bracket(verdict: Verdict) -> None:
+    if verdict.lowest_bracket is None:
+        return
+    say(f"\nLowest bracket: {verdict.lowest_bracket}", "bold")
+    combos = [reason for reason in verdict.bracket_reasons if reason.kind == "combo"]
+    for reason in verdict.bracket_reasons:
+        if reason not in combos[_MOST_SHOWN:]:
+            print(f"  Bracket {reason.bracket}. {reason.message}")
+    if not verdict.bracket_reasons:
+        print("  No Game Changer, mass land denial or extra turn.")
+
+
+def _show_combos(combos: list[ListedCombo], noun: str, remark: str) -> None:
+    if combos:
+        say(f"\n{counted(len(combos), noun)}{remark}:", "bold")
+    for combo in combos[:_MOST_SHOWN]:
+        print(f"  {' + '.join(combo.cards)}")
+        if combo.results:
+            print(f"    Gives: {'; '.join(combo.results)}.")
+        if combo.obstacle:
+            print(f"    {combo.obstacle}")
+        elif needs := [f"{template}." for template in combo.templates] + combo.prerequisites:
+            print(f"    Needs: {' '.join(needs)}")
+    if combos[_MOST_SHOWN:]:
+        print(f"  And {len(combos) - _MOST_SHOWN:,} more, which --json lists.")
+
+
+def _show_price(verdict: Verdict) -> None:
+    if verdict.price is None:
+        return
+    say(f"\nPrice: {money(verdict.price, verdict.currency)}, basic lands aside", "bold")
+    if verdict.unpriced:
+        print(f"  Not counted, for lack of a price: {'; '.join(verdict.unpriced)}.")

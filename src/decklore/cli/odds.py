@@ -52,6 +52,11 @@ def odds(
     deck, game, output = deck or DeckOptions(), game or GameOptions(), output or OutputOptions()
     if output.json and output.csv:
         raise InputError("give --json or --csv, not both.")
+    if output.plot:
+        from decklore.store.folder import DataFolder
+        from decklore.store.outputs import check_output
+
+        check_output(output.plot, DataFolder(deck.data))
     try:
         ask = _question(
             query,
@@ -110,16 +115,15 @@ def _ask_groups(ask: _Ask, options: DeckOptions) -> list[Row]:
 
 def _read_deck(path: Path, options: DeckOptions, game: GameOptions) -> Decklist:
     # Only a real deck is worth the time that these take to import.
+    from decklore.cli.card_list import load_cards
     from decklore.decks.files.reading import read_deck
     from decklore.decks.groups import decklist
-    from decklore.store.catalog import load_catalog
-    from decklore.store.folder import DataFolder
 
     groups = {name: cards.split(";") for name, cards in read_groups(options.group).items()}
     for name, cards in groups.items():
         if cards[0].replace("..", "").isdigit():
             raise InputError(f"with --deck, a group lists its cards: -g '{name}=Sol Ring;Farseek'.")
-    catalog = load_catalog(DataFolder(options.data))
+    catalog, _ = load_cards(options.data)
     file = read_deck(path, catalog, options.commander)
     warnings = file.warnings(catalog)
     if file.commander_advice and game.game == "commander":

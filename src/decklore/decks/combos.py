@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.cards.search import card_filter
-from decklore.decks.prerequisites import is_ruled_out
+from decklore.decks.prerequisites import is_ruled_out, is_testable
 from decklore.decks.rules import Deck
 
 
@@ -107,6 +107,12 @@ class ComboIndex(Struct, frozen=True):
 
 def _pack(value: object) -> Raw:
     return Raw(msgspec.msgpack.encode(value))
+
+
+def may_have_obstacle(combo: Combo) -> bool:
+    """If not, any deck with one of each of its cards can run it."""
+    is_picky = combo.commanders or combo.templates or max(combo.cards.values()) > 1
+    return bool(is_picky) or any(map(is_testable, combo.prerequisites))
 
 
 def obstacle(combo: Combo, deck: Deck) -> str | None:

@@ -82,8 +82,3 @@ def commander_mask(commanders: Sequence[Card]) -> int:
 def spare_colours(commanders: Sequence[Card]) -> int:
     """How many further colours the commanders let the player choose."""
     return sum("choose a color before the game begins" in card.rules_text for card in commanders)
-
-
-def rulebreaker(commanders: Sequence[Card]) -> Card | None:
-    """A commander that loosens colour identity or size, each such card in its own way."""
-    return next((card for card in commanders if _has(card.front_lines, "Rulebreaker —")), None)

@@ -25,3 +25,7 @@ def deck_price(cards: Mapping[Card, int], currency: Currency = "usd") -> Price:
     prices = {card: card_price(card, currency) for card in cards}
     total = sum((prices[card] or 0.0) * copies for card, copies in cards.items())
     return Price(round(total, 2), sorted(card.name for card in cards if prices[card] is None))
+
+
+def money(amount: float, currency: Currency) -> str:
+    return f"{'$' if currency == 'usd' else '€'}{amount:,.2f}"

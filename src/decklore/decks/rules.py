@@ -13,8 +13,9 @@ from typing import Literal
 from decklore.cards.card import NUMBER_WORDS, Card
 from decklore.cards.sources import Sources
 from decklore.colours import IDENTITIES, MASKS
-from decklore.decks.commanders import commander_mask, commander_problem, rulebreaker, spare_colours
+from decklore.decks.commanders import commander_mask, commander_problem, spare_colours
 from decklore.decks.companions import is_barred, is_companion, offenders
+from decklore.decks.rulebreakers import Waiver, waivers
 from decklore.words import FORMAT_NAMES, counted
 
 DECK_SIZE = 100
@@ -31,7 +32,7 @@ class Problem:
     detail: str
     card: Card | None = None
     excused: bool = False
-    """A Rulebreaker commander may allow it, so it is only a warning."""
+    """A Rulebreaker commander allows it, so it is only a warning."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,11 @@ class Deck:
     def with_companion(self) -> list[Card]:
         return [*self.cards, *filter(None, [self.companion])]
 
-    @property
+    def allows(self, card: Card) -> bool:
+        """Whether a card's colours suit the deck, or a Rulebreaker commander excuses them."""
+        return not MASKS[card.identity] & ~MASKS[self.identity] or bool(_colour_waiver(card, self))
+
+    @cached_property
     def identity(self) -> str:
         """The commanders' colours and, where they let the player choose, the most used others."""
         mask = commander_mask(self.commanders)
@@ -126,15 +131,13 @@ def find_problems(deck: Deck, format: str) -> list[Problem]:
     problems = []
     if unfit := commander_problem(deck.commanders):
         problems.append(Problem("commander", unfit, next(iter(deck.commanders), None)))
-    excused = rulebreaker(deck.commanders) is not None
     if deck.size != DECK_SIZE:
-        problems.append(Problem("size", size_detail(deck.size), excused=excused))
+        problems.append(_size_problem(deck))
     if deck.commanders:
-        identity = deck.identity
         problems += [
-            Problem("colour", colour_detail(card, identity), card, excused)
+            _colour_problem(card, deck)
             for card in deck.with_companion
-            if MASKS[card.identity] & ~MASKS[identity]
+            if MASKS[card.identity] & ~MASKS[deck.identity]
         ]
     problems += [
         Problem("singleton", singleton_detail(card, quantity), card)
@@ -144,6 +147,29 @@ def find_problems(deck: Deck, format: str) -> list[Problem]:
     if deck.companion:
         problems += _companion_problems(deck.companion, deck.cards)
     return [*problems, *find_bans(deck, format)]
+
+
+def size_waiver(size: int, commanders: Sequence[Card]) -> Waiver | None:
+    return next((one for one in waivers(commanders) if one.excuses_size(size - DECK_SIZE)), None)
+
+
+def _colour_waiver(card: Card, deck: Deck) -> Waiver | None:
+    found = waivers(deck.commanders)
+    return next((one for one in found if one.excuses_colour(card, deck.identity, deck.cards)), None)
+
+
+def _size_problem(deck: Deck) -> Problem:
+    if waiver := size_waiver(deck.size, deck.commanders):
+        detail = f"The deck has {counted(deck.size, 'card')}. {waiver.excuse}"
+        return Problem("size", detail, excused=True)
+    return Problem("size", size_detail(deck.size))
+
+
+def _colour_problem(card: Card, deck: Deck) -> Problem:
+    detail = colour_detail(card, deck.identity)
+    if waiver := _colour_waiver(card, deck):
+        return Problem("colour", f"{detail} {waiver.excuse}", card, excused=True)
+    return Problem("colour", detail, card)
 
 
 def size_detail(size: int) -> str:

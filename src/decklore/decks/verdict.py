@@ -1,16 +1,22 @@
-"""All that is wrong with a deck file, and the lowest bracket that it fits."""
+"""All that `check` says of a deck: its problems, combos, bracket and price."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.brackets import lowest_bracket
-from decklore.decks.commanders import rulebreaker
+from decklore.decks.brackets import BracketReason, lowest_bracket
+from decklore.decks.combos import Combo, ComboIndex, obstacle
 from decklore.decks.files.reading import DeckFile, describe_unknown
-from decklore.decks.rules import Problem, Reason, find_problems
+from decklore.decks.price import Currency, deck_price
+from decklore.decks.rules import Deck, Problem, Reason, find_problems
+
+_NO_COMBOS = (
+    "Combos were not looked for, so the lowest bracket may be higher. They come from Commander "
+    "Spellbook: run `decklore crawl spellbook`."
+)
+_NO_PRICES = "No card here has a price. Prices come from MTGJSON: run `decklore crawl mtgjson`."
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     reason: Reason
     message: str
     card: str | None
@@ -19,20 +25,99 @@ class Finding:
     suggestion: str | None = None
 
 
-@dataclass(frozen=True)
-class Verdict:
+class ListedCombo(Struct, frozen=True):
+    id: str
+    cards: list[str]
+    results: list[str]
+    prerequisites: list[str]
+    templates: list[str]
+    bracket: int | None
+    obstacle: str | None
+    """Why the deck cannot run it, or cannot be shown to."""
+
+
+class Verdict(Struct, frozen=True):
+    """The fields are the keys of `check --json`."""
+
+    commanders: list[str]
+    size: int
+    cards: dict[str, int]
+    valid: bool
     problems: list[Finding]
     warnings: list[Finding]
-    """Against the usual rules, but a Rulebreaker commander may allow it."""
+    """Against the usual rules, but allowed by a Rulebreaker commander."""
+    notes: list[str]
+    format: str
+    companion: str | None
+    identity: str | None
+    candidates: list[str]
     game_changers: list[str]
-    lowest_bracket: int
+    lowest_bracket: int | None
+    bracket_reasons: list[BracketReason]
+    combos: list[ListedCombo]
+    doubtful_combos: list[ListedCombo]
+    """The deck has their cards, but each has an `obstacle`."""
+    price: float | None
+    currency: Currency
+    unpriced: list[str]
+    not_judged: list[str]
+    """What a missing download left out, and how to get it."""
 
-    @property
-    def valid(self) -> bool:
-        return not self.problems
+
+def judge(
+    file: DeckFile,
+    catalog: Catalog,
+    format: str | None = None,
+    combos: ComboIndex | None = None,
+    currency: Currency = "usd",
+) -> Verdict:
+    """By the rules of `format`, or else of the file's own, or else of Commander."""
+    deck, format = file.deck, format or file.format or "commander"
+    problems, warnings = _findings(file, catalog, format)
+    named = combos.among([card.card_id for card in deck.with_companion]) if combos else []
+    named.sort(key=lambda combo: -(combo.bracket or 0))
+    listed = {combo: _listed(combo, deck) for combo in named}
+    floor = lowest_bracket(deck.with_companion, [c for c in named if not listed[c].obstacle])
+    price = deck_price({card: deck.cards.get(card, 1) for card in deck.with_companion}, currency)
+    is_priced = bool(price.total) or not price.unpriced
+    return Verdict(
+        commanders=[card.name for card in deck.commanders],
+        size=deck.size,
+        cards={card.name: quantity for card, quantity in deck.cards.items()},
+        valid=not problems,
+        problems=problems,
+        warnings=warnings,
+        notes=list(file.notes),
+        format=format,
+        companion=deck.companion.name if deck.companion else None,
+        identity=deck.identity if deck.commanders else None,
+        candidates=list(file.candidates),
+        game_changers=sorted(card.name for card in deck.with_companion if card.is_game_changer),
+        lowest_bracket=None if format == "duel" else floor.bracket,
+        bracket_reasons=[] if format == "duel" else floor.reasons,
+        combos=[combo for combo in listed.values() if not combo.obstacle],
+        doubtful_combos=[combo for combo in listed.values() if combo.obstacle],
+        price=price.total if is_priced else None,
+        currency=currency,
+        unpriced=price.unpriced,
+        not_judged=[_NO_COMBOS] * (not combos) + [_NO_PRICES] * (not is_priced),
+    )
 
 
-def judge(file: DeckFile, catalog: Catalog, format: str) -> Verdict:
+def _listed(combo: Combo, deck: Deck) -> ListedCombo:
+    return ListedCombo(
+        combo.id,
+        sorted(card.name for card in deck.with_companion if card.card_id in combo.cards),
+        list(combo.results),
+        list(combo.prerequisites),
+        [template.name or "Another card" for template in combo.templates],
+        combo.bracket,
+        obstacle(combo, deck),
+    )
+
+
+def _findings(file: DeckFile, catalog: Catalog, format: str) -> tuple[list[Finding], list[Finding]]:
+    """The problems, in the order of their lines, and the warnings."""
     problems = [
         Finding("unknown_card", sentence, entry.name, [entry.line] if entry.line else [], meant)
         for entry, sentence, meant in describe_unknown(file.unknown, catalog)
@@ -46,14 +131,10 @@ def judge(file: DeckFile, catalog: Catalog, format: str) -> Verdict:
             places = [row.line for row in file.rows if row.zone == "commander" and row.line]
         elif problem.reason == "commander" and not problem.card:
             message = file.commander_advice or message
-        if problem.excused and (commander := rulebreaker(file.deck.commanders)):
-            message += f" {commander.name} may allow it: read its Rulebreaker ability."
-            warnings.append(Finding(problem.reason, message, name, places))
-        else:
-            problems.append(Finding(problem.reason, message, name, places))
-    problems.sort(key=lambda finding: (not finding.lines, finding.lines))
-    game_changers = sorted(card.name for card in lines if card.is_game_changer)
-    return Verdict(problems, warnings, game_changers, lowest_bracket(lines).bracket)
+        (warnings if problem.excused else problems).append(
+            Finding(problem.reason, message, name, places)
+        )
+    return sorted(problems, key=lambda finding: (not finding.lines, finding.lines)), warnings
 
 
 def _rule_problems(file: DeckFile, format: str) -> list[Problem]:

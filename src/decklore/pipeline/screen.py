@@ -17,9 +17,9 @@ from decklore.decks.commanders import (
     commander_label,
     commander_mask,
     commander_problem,
-    rulebreaker,
     spare_colours,
 )
+from decklore.decks.rulebreakers import waivers
 from decklore.measures.matrix import Flags, Ints
 from decklore.pipeline.card_rules import CardRules
 from decklore.pipeline.zones import Zone, resolve_zone
@@ -63,7 +63,7 @@ class _Batch:
         self._read_zones()
         self._read_cards(table["cards"].combine_chunks(), table["quantities"].combine_chunks())
         self.masks = self._by_zone(lambda zone: commander_mask(zone.commanders), np.uint8)
-        self.excused = self._by_zone(lambda zone: bool(rulebreaker(zone.commanders)), np.bool_)
+        self.has_waiver = self._by_zone(lambda zone: bool(waivers(zone.commanders)), np.bool_)
 
     def _read_zones(self) -> None:
         groups = self.decks.with_row_index().group_by("commanders", "companion").agg("index")
@@ -158,7 +158,9 @@ class _Batch:
     def reject_sizes(self) -> None:
         card_ids = self.copies.indices
         sizes = self.copies.sum(axis=1)
-        wrong = (sizes != rules.DECK_SIZE) & ~self.excused
+        wrong = sizes != rules.DECK_SIZE
+        for row in np.flatnonzero(wrong & self.has_waiver):
+            wrong[row] = not rules.size_waiver(sizes[row], self.zones[self.zone_of[row]].commanders)
         self._reject(
             np.flatnonzero(wrong & (self.counted | (sizes > rules.DECK_SIZE))),
             "size",
@@ -180,11 +182,11 @@ class _Batch:
         )
 
     def judge_unusual_decks(self) -> None:
-        """A companion or a chosen colour is rare enough to be left to the plain rules."""
+        """Companions, chosen colours and Rulebreakers are rare, and left to the plain rules."""
         unusual = self._by_zone(
             lambda zone: bool(zone.companion or spare_colours(zone.commanders)), np.bool_
         )
-        for row in self._undecided(unusual):
+        for row in self._undecided(unusual | self.has_waiver):
             deck = self._plain_deck(row)
             self.masks[row] = MASKS[deck.identity]
             for problem in rules.find_problems(deck, self.decks["format"][row]):
@@ -193,7 +195,7 @@ class _Batch:
 
     def reject_colours(self) -> None:
         card_ids = self.copies.indices
-        forbidden = np.where(self.excused, 0, ~self.masks)
+        forbidden = np.where(self.has_waiver, 0, ~self.masks)
         self._reject_entries(
             self.rules.masks[card_ids] & forbidden[self.rows] != 0,
             "colour",

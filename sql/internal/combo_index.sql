@@ -1,0 +1,8 @@
+-- One row, or none without Commander Spellbook: every combo, in a form that loads at once.
+create table internal.combo_index (
+    content blob not null
+);
+
+comment on table internal.combo_index is
+    'One row, or none without Commander Spellbook: every combo, in a form that loads at once.';
+comment on column internal.combo_index.content is 'The combos and their index by card, as MessagePack.';

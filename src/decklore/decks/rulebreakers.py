@@ -1,0 +1,72 @@
+"""What a Rulebreaker commander lets a deck do, read from its text."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from decklore.cards.card import Card
+from decklore.cards.kinds import is_of_kind
+from decklore.colours import COLOURS, MASKS
+
+_PREFIX = "Rulebreaker —"
+_ANY_SIZE = re.compile(r"no maximum deck size")
+_ONE_COLOUR = re.compile(r"color identity of (.+?) in your deck can include one color")
+_ANY_COLOUR = re.compile(r"(?:can have|may include) (.+?)(?: in your deck|\.|$)")
+_BETWEEN_KINDS = re.compile(r" of any color(?: identity)?(?:,? and )?")
+
+
+class Waiver(NamedTuple):
+    """The rules that one commander loosens."""
+
+    commander: Card
+    any_size: bool
+    """The deck may have more than a hundred cards."""
+    any_colour: tuple[str, ...]
+    """The kinds of card that may be of any colour identity."""
+    one_colour: str | None
+    """The kind of card that may add one colour, the same for all such cards."""
+    unread: str
+    """Its text, if that is in no known wording."""
+
+    @property
+    def excuse(self) -> str:
+        if self.unread:
+            return f"{self.commander.name} may allow it: read its Rulebreaker ability."
+        return f"{self.commander.name} allows it."
+
+    def excuses_size(self, extra_cards: int) -> bool:
+        return (self.any_size and extra_cards > 0) or bool(re.search("size|[0-9]{2}", self.unread))
+
+    def excuses_colour(self, card: Card, identity: str, deck: Collection[Card]) -> bool:
+        if "color" in self.unread or self._is_free(card):
+            return True
+        if not self.one_colour or not is_of_kind(card, self.one_colour):
+            return False
+        outside = [
+            MASKS[other.identity] & ~MASKS[identity]
+            for other in dict.fromkeys([*deck, card])
+            if is_of_kind(other, self.one_colour) and not self._is_free(other)
+        ]
+        chosen = max((MASKS[colour] for colour in COLOURS), key=outside.count)
+        return MASKS[card.identity] & ~MASKS[identity] == chosen
+
+    def _is_free(self, card: Card) -> bool:
+        return any(is_of_kind(card, kind) for kind in self.any_colour)
+
+
+def waivers(commanders: Sequence[Card]) -> list[Waiver]:
+    return [waiver for card in commanders if (waiver := _waiver(card))]
+
+
+@cache
+def _waiver(card: Card) -> Waiver | None:
+    text = " ".join(line for line in card.front_lines if line.startswith(_PREFIX))
+    if not text:
+        return None
+    any_size, one_colour = bool(_ANY_SIZE.search(text)), _ONE_COLOUR.search(text)
+    kinds = [
+        kind for found in _ANY_COLOUR.findall(text) for kind in _BETWEEN_KINDS.split(found) if kind
+    ]
+    unread = "" if any_size or one_colour or kinds else text
+    return Waiver(card, any_size, tuple(kinds), one_colour[1] if one_colour else None, unread)
