@@ -17,8 +17,9 @@ from decklore.files import as_utf8, read_bytes
 
 MAX_FILE_BYTES = 1 << 30
 
-# These sets gain cards for years but carry their opening date, as most promo sets do.
-_GROWING_SETS = frozenset({"PLST", "SLD", "SLX", "SPG"})
+# These sets, and sets of these types, gain cards for months or years but carry their opening date.
+_GROWING_SETS = frozenset({"MGB", "PLST", "PSAL", "SLC", "SLD", "SLU", "SLX", "SPG"})
+_GROWING_TYPES = frozenset({"masterpiece", "memorabilia", "promo", "treasure_chest"})
 _CAST_EITHER_WAY = ("adventure", "modal_dfc")
 
 Prices = tuple[float | None, float | None]
@@ -129,7 +130,7 @@ def _distinct_cards(atomic: Mapping[str, list[Face]]) -> Iterator[tuple[str, lis
 def _released(front: Face, sets: Mapping[str, CardSet]) -> date | None:
     codes = [front.first_printing] if front.first_printing in sets else front.printings
     dated = [
-        (card_set.type == "promo" or card_set.code in _GROWING_SETS, card_set.release_date)
+        (card_set.type in _GROWING_TYPES or card_set.code in _GROWING_SETS, card_set.release_date)
         for code in codes
         if (card_set := sets.get(code or "")) and card_set.release_date
     ]
