@@ -52,11 +52,6 @@ def odds(
     deck, game, output = deck or DeckOptions(), game or GameOptions(), output or OutputOptions()
     if output.json and output.csv:
         raise InputError("give --json or --csv, not both.")
-    if output.plot:
-        from decklore.store.folder import DataFolder
-        from decklore.store.outputs import check_output
-
-        check_output(output.plot, DataFolder(deck.data))
     try:
         ask = _question(
             query,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from msgspec import msgpack
 from scipy.sparse import csr_array
 
 from decklore.decks.brackets import bracket_for_game_changers, limited_effect
@@ -15,6 +16,7 @@ from decklore.decks.rules import Deck
 from decklore.measures.bitsets import pack_rows
 from decklore.measures.matrix import Ints
 from decklore.pipeline.accepted import Accepted
+from decklore.store.publish import Staging
 
 _DECKS_AT_ONCE = 4_096
 
@@ -23,6 +25,14 @@ class DeckFacts(NamedTuple):
     columns: pl.DataFrame
     """`lowest_bracket` and `price_usd`. Row i is `deck_id` i."""
     deck_combos: pl.DataFrame
+
+
+def add_decks_and_combos(staging: Staging, accepted: Accepted, index: ComboIndex | None) -> None:
+    facts = deck_facts(accepted, index)
+    staging.insert("decks", accepted.matrix.decks.hstack(facts.columns))
+    staging.insert("deck_combos", facts.deck_combos)
+    if index:
+        staging.insert("internal.combo_index", pl.DataFrame({"content": [msgpack.encode(index)]}))
 
 
 def deck_facts(accepted: Accepted, index: ComboIndex | None) -> DeckFacts:
@@ -56,12 +66,13 @@ def deck_facts(accepted: Accepted, index: ComboIndex | None) -> DeckFacts:
 
 
 def _copies(accepted: Accepted) -> Iterator[tuple[int, csr_array]]:
-    """Runs of decks by cards, with companions, after their first `deck_id`. Unknown copies are 1."""
+    """Runs of decks: the first `deck_id`, and the copies of each card or companion."""
     starts = accepted.matrix.plays.indptr
     for first in range(0, len(accepted.matrix), _DECKS_AT_ONCE):
         run = accepted.matrix.take(slice(first, first + _DECKS_AT_ONCE))
         quantities = accepted.quantities[starts[first] : starts[first + len(run)]]
         plays, names = run.plays, run.decks["companion"]
+        # A list without quantities has at least one of each card.
         copies = csr_array((quantities.clip(1), plays.indices, plays.indptr), shape=plays.shape)
         rows = names.is_not_null().arg_true().to_numpy()
         card_ids = [accepted.catalog.require(name).card_id for name in names.drop_nulls()]
