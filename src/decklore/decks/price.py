@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from decklore.cards.card import Card
+from decklore.errors import InputError
 
 Currency = Literal["usd", "eur"]
 
@@ -16,6 +17,8 @@ class Price(NamedTuple):
 
 def card_price(card: Card, currency: Currency = "usd") -> float | None:
     """Nothing for a basic land; None if the card has no price."""
+    if currency not in ("usd", "eur"):
+        raise InputError(f"{currency!r} is not a currency. Choose usd or eur.")
     if card.is_basic:
         return 0.0
     return card.price_usd if currency == "usd" else card.price_eur
