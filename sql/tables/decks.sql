@@ -13,6 +13,7 @@ create table decks (
     event varchar,
     event_size integer,
     standing integer,
+    last_standing integer,
     wins integer,
     losses integer,
     draws integer,
@@ -33,13 +34,14 @@ comment on column decks.format is 'commander, cedh or duel.';
 comment on column decks.identity is 'The commanders'' colours in WUBRG order; C for none.';
 comment on column decks.commander is 'The commanders'' names, sorted and joined by +.';
 comment on column decks.companion is 'The companion, which is not among the hundred.';
-comment on column decks.updated is 'The date that the source gives, if any.';
+comment on column decks.updated is 'The date that the source gives, if any and if possible.';
 comment on column decks.as_of is
-    'How new the deck is: its date or newest card, whichever is later; if undated, its source''s newest card.';
+    'How new the deck is: its date or newest card, whichever is later; if undated, about as new as its source.';
 comment on column decks.url is 'Link to the deck.';
 comment on column decks.event is 'Name of the tournament, where the source gives one.';
 comment on column decks.event_size is 'Players in the tournament.';
-comment on column decks.standing is 'Final place; 1 is the winner.';
+comment on column decks.standing is 'Final place, or the first of a shared range; 1 is the winner.';
+comment on column decks.last_standing is 'The last place of that range.';
 comment on column decks.wins is 'Matches won.';
 comment on column decks.losses is 'Matches lost.';
 comment on column decks.draws is 'Matches drawn.';

@@ -23,10 +23,9 @@ from decklore.decks.rulebreakers import waivers
 from decklore.measures.matrix import Flags, Ints
 from decklore.pipeline.card_rules import CardRules
 from decklore.pipeline.zones import Zone, resolve_zone
+from decklore.store.copies import FEWEST_NAMES
 
 UNKNOWN_QUANTITY = -1
-FEWEST_NAMES = 60
-"""A list without quantities that has fewer names is taken for a fragment."""
 
 
 @dataclass(frozen=True)
