@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from decklore.cards.card import Card
 from decklore.cards.kinds import is_of_kind
-from decklore.colours import COLOURS, MASKS
+from decklore.colours import COLOUR_NAMES, COLOURS, MASKS
 
 _PREFIX = "Rulebreaker —"
 _ANY_SIZE = re.compile(r"no maximum deck size")
 _ONE_COLOUR = re.compile(r"color identity of (.+?) in your deck can include one color")
 _ANY_COLOUR = re.compile(r"(?:can have|may include) (.+?)(?: in your deck|\.|$)")
+_KNOWN_WORDING = re.compile(r"of any color|can have any (?!number)|regardless of color identity")
 _BETWEEN_KINDS = re.compile(r" of any color(?: identity)?(?:,? and )?")
 
 
@@ -27,7 +28,7 @@ class Waiver(NamedTuple):
     one_colour: str | None
     """The kind of card that may add one colour, the same for all such cards."""
     unread: str
-    """Its text, if that is in no known wording."""
+    """Its text, if that is in no known wording. It then excuses whatever it mentions."""
 
     @property
     def excuse(self) -> str:
@@ -39,7 +40,9 @@ class Waiver(NamedTuple):
         return (self.any_size and extra_cards > 0) or bool(re.search("size|[0-9]{2}", self.unread))
 
     def excuses_colour(self, card: Card, identity: str, deck: Collection[Card]) -> bool:
-        if "color" in self.unread or self._is_free(card):
+        named = {colour for colour, name in COLOUR_NAMES.items() if name in self.unread.split()}
+        is_mentioned = "color" in self.unread or set(card.identity) <= {*identity, *named}
+        if is_mentioned or self._is_free(card):
             return True
         if not self.one_colour or not is_of_kind(card, self.one_colour):
             return False
@@ -66,7 +69,10 @@ def _waiver(card: Card) -> Waiver | None:
         return None
     any_size, one_colour = bool(_ANY_SIZE.search(text)), _ONE_COLOUR.search(text)
     kinds = [
-        kind for found in _ANY_COLOUR.findall(text) for kind in _BETWEEN_KINDS.split(found) if kind
+        kind
+        for found in _ANY_COLOUR.findall(text)
+        if _KNOWN_WORDING.search(text)
+        for kind in filter(None, _BETWEEN_KINDS.split(found))
     ]
     unread = "" if any_size or one_colour or kinds else text
     return Waiver(card, any_size, tuple(kinds), one_colour[1] if one_colour else None, unread)
