@@ -67,6 +67,8 @@ select 'synergies' from synergies group by format, card, other having count(*) >
 union all
 select 'similar_cards' from similar_cards group by format, card, other having count(*) > 1
 union all
+select 'deck_combos' from deck_combos group by deck_id, combo_id having count(*) > 1
+union all
 select 'card_quality' from card_quality group by format, card having count(*) > 1
 union all
 select 'decks and rejections' from judged group by source, source_id having count(*) > 1

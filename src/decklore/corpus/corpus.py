@@ -25,9 +25,12 @@ from decklore.corpus.arguments import (
 )
 from decklore.corpus.cards import card_profiles, partners, substitutes
 from decklore.corpus.changes import changes
+from decklore.corpus.combos import load_combo_index
 from decklore.corpus.commanders import commander_profile
 from decklore.corpus.played_with import PlayedWith, played_with
 from decklore.corpus.window import Day, Window
+from decklore.decks.combos import ComboIndex
+from decklore.decks.price import Currency
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
 from decklore.store.database import Database, Parameters
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
     from decklore.advice.candidates import Candidates
     from decklore.corpus.overview import Pages
     from decklore.corpus.selection import Selection
+    from decklore.decks.files.reading import DeckFile
     from decklore.measures.graph import Graph
     from decklore.measures.recommend import Recommender
 
@@ -76,6 +80,11 @@ class Corpus:
     def catalog(self) -> Catalog:
         """Internal: the cards of this build, for reading deck files."""
         return self._database.catalog
+
+    @cached_property
+    def combo_index(self) -> ComboIndex | None:
+        """Internal: the known combos, or None without Commander Spellbook."""
+        return load_combo_index(self._database)
 
     @cached_property
     def pages(self) -> "Pages":
@@ -251,6 +260,24 @@ class Corpus:
         database, format = self._database, self._format(format)
         found = find_commanders(database.catalog, names)
         return dict(to_builtins(commander_profile(database, format, found, check_limit(limit))))
+
+    def check(
+        self,
+        commanders: "Names | os.PathLike[str] | DeckFile",
+        cards: Names | Mapping[str, int] = (),
+        *,
+        format: str | None = None,
+        currency: Currency = "usd",
+    ) -> dict[str, Any]:
+        """A deck's problems, combos, lowest bracket and price. A `Path` may stand for the names.
+
+        The rules are those of `format`, or else of the file's own, or else of Commander.
+        """
+        from decklore.corpus.check import check
+
+        format = format and self._format(format)
+        verdict = check(self.catalog, self.combo_index, commanders, cards, format, currency)
+        return dict(to_builtins(verdict))
 
     def advise(
         self,

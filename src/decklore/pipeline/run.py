@@ -9,6 +9,7 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from decklore.pipeline.accepted import Accepted, accept_decks
+from decklore.pipeline.deck_facts import add_decks_and_combos
 from decklore.pipeline.downloads import add_downloads, load_downloads
 from decklore.pipeline.guard import guard_corpus
 from decklore.pipeline.jobs import Mapper, Progress, map_locally
@@ -18,6 +19,7 @@ from decklore.pipeline.profiles import add_profiles
 from decklore.pipeline.provenance import add_provenance, is_current
 from decklore.pipeline.screen import UNKNOWN_QUANTITY
 from decklore.pipeline.trends import add_trends
+from decklore.store.combos import load_combos
 from decklore.store.database import BuildSummary, build_summary
 from decklore.store.folder import DataFolder
 from decklore.store.publish import Staging, publishing
@@ -46,6 +48,7 @@ def build(
             staging.insert("cards", accepted.cards)
             catalog = msgspec.msgpack.encode(accepted.catalog)
             staging.insert("internal.catalog", pl.DataFrame({"content": [catalog]}))
+            add_decks_and_combos(staging, accepted, load_combos(folder))
             _add_decks(staging, accepted)
             downloads = load_downloads(folder, accepted.catalog)
             add_downloads(staging, downloads, accepted.cards)
@@ -63,7 +66,6 @@ def build(
 
 
 def _add_decks(staging: Staging, accepted: Accepted) -> None:
-    staging.insert("decks", accepted.matrix.decks)
     staging.insert("rejections", accepted.rejections)
     staging.insert("unresolved_names", accepted.unresolved_names)
     staging.insert("tournament_results", accepted.tournament_results)
