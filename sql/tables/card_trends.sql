@@ -7,7 +7,16 @@ create table card_trends (
     recent_share double not null,
     change double not null,
     sure_change double not null,
-    direction varchar not null
+    direction varchar not null,
+    change_low double not null,
+    change_high double not null,
+    earlier_since date not null,
+    until date not null,
+    earlier_decks integer not null,
+    earlier_eligible_decks integer not null,
+    recent_decks integer not null,
+    recent_eligible_decks integer not null,
+    is_banned boolean not null
 );
 
 comment on table card_trends is
@@ -22,3 +31,12 @@ comment on column card_trends.change is 'recent_share - earlier_share.';
 comment on column card_trends.sure_change is
     'The value nearest 0 in the 99% interval of change. Rank by this.';
 comment on column card_trends.direction is 'rising, falling or steady: the sign of sure_change.';
+comment on column card_trends.change_low is 'Lower end of the 99% interval of change.';
+comment on column card_trends.change_high is 'Upper end of that interval.';
+comment on column card_trends.earlier_since is 'First day of the earlier period.';
+comment on column card_trends.until is 'Last day of the recent period.';
+comment on column card_trends.earlier_decks is 'Decks of the earlier period that hold the card.';
+comment on column card_trends.earlier_eligible_decks is 'Those that could have.';
+comment on column card_trends.recent_decks is 'Decks of the recent period that hold the card.';
+comment on column card_trends.recent_eligible_decks is 'Those that could have.';
+comment on column card_trends.is_banned is 'Whether its format does not allow it today.';

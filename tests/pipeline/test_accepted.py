@@ -124,17 +124,6 @@ def test_the_earliest_copy_stays_and_the_others_keep_their_results(tmp_path):
     assert accepted.tournament_results.select("source_id", "deck_id").rows() == [("0-late", 0)]
 
 
-def test_a_deck_is_as_new_as_its_date_or_its_newest_card(tmp_path):
-    decks = [
-        raw_deck("1", cards={"New Toy": 1}, updated=date(1973, 1, 1)),
-        raw_deck("2", cards={"Swamp": 1}, updated=date(2010, 1, 1)),
-        raw_deck("3", cards={"Hot": 1}),
-        raw_deck("4", source="without new cards"),
-    ]
-    years = [day.year for day in accept(tmp_path, decks).matrix.decks["as_of"]]
-    assert years == [2025, 2010, 2025, 2000]
-
-
 def test_decks_close_to_a_precon_count_for_less(tmp_path):
     def keeping(count):
         return dict.fromkeys(FILLER[:count], 1)

@@ -13,12 +13,13 @@ from msgspec import Meta, Struct
 from decklore.decks.record import MAX_QUANTITY, Format, RawDeck, Tally
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes
-from decklore.importing.corpora import parse_day
+from decklore.importing.dates import parse_day
 
 MAX_FILE_BYTES = 64 << 20
 
 _FORMATS: dict[str, Format] = {"duel commander": "duel", "cedh": "cedh"}
-_PLACE = re.compile(r"\s*([1-9]\d{0,5})(?:(?:st|nd|rd|th)(?: [Pp]lace)?)?\s*")
+_ORDINAL = r"([1-9]\d{0,5})(?:st|nd|rd|th)?"
+_PLACES = re.compile(rf"(?i)\s*{_ORDINAL}(?:\s*[-–]\s*{_ORDINAL})?(?: place)?\s*")
 _STATED_FORMAT = re.compile(r'\s*\{\s*"tournament"\s*:\s*\{[^{}]*?"format"\s*:\s*"([^"]*)"')
 
 
@@ -97,7 +98,7 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
         cards[copies.name] += copies.count
     if max(cards.values(), default=0) > MAX_QUANTITY:
         raise ValueError(f"more than {MAX_QUANTITY:,} copies of a card")
-    place = _PLACE.fullmatch(str(deck.result))
+    first, last = _places(str(deck.result))
     return RawDeck(
         source=source,
         source_id=source_id,
@@ -108,11 +109,20 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
         url=url,
         event=tournament.name or None,
         event_size=tournament.players or len(standings) or None,
-        standing=int(place[1]) if place else record.rank,
+        standing=first or record.rank,
+        last_standing=last,
         wins=record.wins,
         losses=record.losses if (record.losses or 0) >= 0 else None,
         draws=record.draws,
     )
+
+
+def _places(result: str) -> tuple[int | None, int | None]:
+    """The place in `2` or `2nd`, or both ends of `5-8`. A record such as `4-1` is no place."""
+    places = _PLACES.fullmatch(result)
+    if not places or (places[2] and int(places[2]) <= int(places[1])):
+        return None, None
+    return int(places[1]), int(places[2]) if places[2] else None
 
 
 def _address(event_url: str, deck_url: str, position: int) -> tuple[str, str, str]:

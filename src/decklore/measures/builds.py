@@ -1,84 +1,161 @@
-"""A commander's distinct builds: communities of cards that its players take or leave together."""
+"""A commander's builds: groups of cards that some of its players take, while others leave them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from decklore.measures.graph import Graph, find_communities
-from decklore.measures.matrix import Flags, Floats, Ints
+from decklore.measures.matrix import DeckMatrix, Flags, Floats, Ints, count_cards, day_numbers
 
-LEAST_BUILD_DECKS = 30
 
-_MOST_SAMPLED = 1_000
-_PERIOD_DECKS = 50
-_OPTIONAL_SHARES = (0.05, 0.85)
-_LEAST_CARD_DECKS = 5
-_LEAST_CORRELATION = 0.3
-# Among tens of thousands of pairs, a few pass any lower bar by luck.
-_STANDARD_ERRORS = 4
-_EDGES_PER_CARD = 8
-_CORE_SIZES = (4, 12)
+@dataclass(frozen=True)
+class BuildSettings:
+    least_decks: int = 30
+    most_sampled: int = 1_000
+    period_decks: int = 20
+    """Decks are compared with so many others of about their date."""
+    optional_shares: tuple[float, float] = (0.05, 0.85)
+    """The cards that can mark a build. A build needs the lower share of the decks too."""
+    least_card_decks: int = 5
+    least_correlation: float = 0.3
+    standard_errors: float = 4
+    """Among tens of thousands of pairs, a few pass any lower bar by luck."""
+    edges_per_card: int = 8
+    core_sizes: tuple[int, int] = (4, 12)
+    followed_share: float = 0.5
+    """The part of a build's cards that a deck must play to follow it."""
+    new_set_share: float = 0.5
+    new_set_days: int = 730
+    """A build may have no more than that share of its cards from one set as new as this."""
+    era_share: float = 0.5
+    """If dates explain more than this of who follows a build, it is an era."""
+
+
+SETTINGS = BuildSettings()
+
+_BUILDS = {
+    "commander": pl.String,
+    "build": pl.Int32,
+    "decks": pl.Int32,
+    "share": pl.Float64,
+    "cards": pl.List(pl.String),
+}
+
+
+class Builds(NamedTuple):
+    """Rows for the tables `commander_builds` and `deck_builds`."""
+
+    builds: pl.DataFrame
+    followers: pl.DataFrame
 
 
 def find_builds(
-    plays: csr_array, as_of: Ints, names: NDArray[np.object_], is_land: Flags
-) -> list[tuple[list[str], int]]:
-    """Each build's core cards, most telling first, and how many decks follow it. Largest first.
+    decks: DeckMatrix, cards: pl.DataFrame, settings: BuildSettings = SETTINGS
+) -> Builds:
+    """The builds of every commander of one format, near-precons aside."""
+    released, is_land = day_numbers(cards["released"]), cards["is_land"].to_numpy()
+    as_of, deck_ids = day_numbers(decks.decks["as_of"]), decks.decks["deck_id"].to_numpy()
+    commanders = (
+        decks.decks.with_row_index("row")
+        .filter(pl.col("precon").is_null())
+        .group_by("commander", maintain_order=True)
+        .agg("row")
+        .filter(pl.col("row").list.len() >= settings.least_decks)
+    )
+    builds, followers = [], []
+    for commander, rows in commanders.iter_rows():
+        plays = decks.plays[rows]
+        # Undated decks share one `as_of`. Their newest cards tell the fresh from the stale.
+        newest = np.maximum.reduceat(released[plays.indices], plays.indptr[:-1])
+        order = np.lexsort((newest, as_of[rows]))
+        plays, ordered_ids = plays[order], deck_ids[rows][order]
+        new_since = as_of[rows].min() - settings.new_set_days
+        cores = [
+            core
+            for core in _cores(plays, is_land, settings)
+            if not _is_one_set(released[core], new_since, settings)
+        ]
+        for number, (core, follows) in enumerate(_followed(plays, cores, settings), 1):
+            names = cards["name"].gather(core).to_list()
+            builds.append((commander, number, follows.sum(), follows.mean(), names))
+            followers += [(deck_id, number) for deck_id in ordered_ids[follows].tolist()]
+    return Builds(
+        pl.DataFrame(builds, _BUILDS, orient="row"),
+        pl.DataFrame(followers, {"deck_id": pl.Int32, "build": pl.Int32}, orient="row"),
+    )
 
-    A deck follows the build of whose core it plays the largest part, if that is half or more.
-    """
-    sample = plays[np.argsort(as_of, kind="stable")[:: -(-len(as_of) // _MOST_SAMPLED)]]
-    counts = np.bincount(sample.indices, minlength=len(names))
-    fewest, most = np.multiply(_OPTIONAL_SHARES, sample.shape[0])
+
+def _cores(plays: csr_array, is_land: Flags, settings: BuildSettings) -> list[list[int]]:
+    """Communities of correlated cards, each cut to its most telling. Decks are oldest first."""
+    sample = plays[:: -(-plays.shape[0] // settings.most_sampled)]
+    counts = count_cards(sample)
+    fewest, most = np.multiply(settings.optional_shares, sample.shape[0])
     # Lands go together by budget, whatever the plan.
-    is_optional = (counts >= max(fewest, _LEAST_CARD_DECKS)) & (counts <= most) & ~is_land
-    card_ids = dict(zip(names[is_optional], np.flatnonzero(is_optional), strict=True))
-    correlations = _correlations(sample[:, is_optional].toarray())
-    if not (cores := _cores(_graph(correlations, sample.shape[0], list(card_ids)))):
-        return []
-
-    members = np.zeros((len(names), len(cores)), dtype=np.uint8)
-    for build, core in enumerate(cores):
-        members[[card_ids[name] for name in core], build] = 1
-    parts = plays @ members / list(map(len, cores))
-    followers = np.bincount(parts.argmax(axis=1)[parts.max(axis=1) >= 0.5], minlength=len(cores))
-    least = max(_LEAST_CARD_DECKS, _OPTIONAL_SHARES[0] * len(as_of))
-    builds = [(core, int(n)) for core, n in zip(cores, followers, strict=True) if n >= least]
-    return sorted(builds, key=lambda build: -build[1])
+    is_optional = (counts >= max(fewest, settings.least_card_decks)) & (counts <= most) & ~is_land
+    graph = _graph(sample[:, is_optional].toarray(), np.flatnonzero(is_optional), settings)
+    ties, (smallest, largest) = dict(graph.degree(weight="weight")), settings.core_sizes
+    communities = find_communities(graph).group_by("community", maintain_order=True).agg("card")
+    return [
+        [int(card) for card in sorted(members, key=lambda card: -ties[card])[:largest]]
+        for members in communities["card"].to_list()
+        if len(members) >= smallest
+    ]
 
 
-def _correlations(plays: NDArray[np.uint8]) -> Floats:
-    """Between cards, among decks of about the same date: else each year would be a build."""
-    periods = np.array_split(plays, max(1, len(plays) // _PERIOD_DECKS))
-    surprises = np.concatenate([period - period.mean(axis=0) for period in periods])
-    surprises /= np.maximum(np.linalg.norm(surprises, axis=0), 1e-9)
-    correlations: Floats = (surprises.T @ surprises).round(6)
-    np.fill_diagonal(correlations, 0)
-    return correlations
+def _surprises(plays: NDArray[np.uint8] | Flags, settings: BuildSettings) -> Floats:
+    """How each deck differs from those of about its date: else each year would be a build."""
+    periods = np.array_split(plays, max(1, round(len(plays) / settings.period_decks)))
+    return np.concatenate([period - period.mean(axis=0) for period in periods])
 
 
-def _graph(correlations: Floats, deck_count: int, names: list[str]) -> Graph:
+def _graph(plays: NDArray[np.uint8], card_ids: Ints, settings: BuildSettings) -> Graph:
     """Two cards are joined if each is among the other's most correlated."""
-    bar = max(_LEAST_CORRELATION, _STANDARD_ERRORS / deck_count**0.5)
-    best = np.argsort(-correlations, axis=1, kind="stable")[:, :_EDGES_PER_CARD]
+    surprises = _surprises(plays, settings)
+    surprises /= np.maximum(np.linalg.norm(surprises, axis=0), 1e-9)
+    correlations = (surprises.T @ surprises).round(6)
+    np.fill_diagonal(correlations, 0)
+    bar = max(settings.least_correlation, settings.standard_errors / len(plays) ** 0.5)
+    best = np.argsort(-correlations, axis=1, kind="stable")[:, : settings.edges_per_card]
     is_best = np.zeros(correlations.shape, dtype=bool)
     np.put_along_axis(is_best, best, True, axis=1)
     graph = Graph()
     graph.add_weighted_edges_from(
-        (names[a], names[b], float(correlations[a, b]))
+        (str(card_ids[a]), str(card_ids[b]), float(correlations[a, b]))
         for a, b in np.argwhere(np.triu(is_best & is_best.T & (correlations >= bar))).tolist()
     )
     return graph
 
 
-def _cores(graph: Graph) -> list[list[str]]:
-    smallest, largest = _CORE_SIZES
-    communities: dict[int, list[str]] = {}
-    for name, community in find_communities(graph).iter_rows():
-        communities.setdefault(community, []).append(name)
-    ties = dict(graph.degree(weight="weight"))
-    return [
-        sorted(members, key=lambda name: -ties[name])[:largest]
-        for members in communities.values()
-        if len(members) >= smallest
-    ]
+def _is_one_set(released: Ints, new_since: int, settings: BuildSettings) -> bool:
+    """Those who take up a new set take several of its cards at once, whatever their plan."""
+    _, counts = np.unique(released[released > max(new_since, 0)], return_counts=True)
+    return bool(counts.max(initial=0) > settings.new_set_share * len(released))
+
+
+def _followed(
+    plays: csr_array, cores: list[list[int]], settings: BuildSettings
+) -> list[tuple[list[int], Flags]]:
+    """The cores that are builds, largest first, each with the decks that play most of it."""
+    least = max(settings.least_card_decks, settings.optional_shares[0] * plays.shape[0])
+    parts = [plays[:, core].sum(axis=1) / len(core) for core in cores]
+    kept = [n for n, part in enumerate(parts) if not _is_era(part, settings)]
+    while kept:
+        table = np.array([parts[n] for n in kept])
+        chosen = np.where(table.max(axis=0) >= settings.followed_share, table.argmax(axis=0), -1)
+        builds = [(cores[n], chosen == at) for at, n in enumerate(kept)]
+        sizes = [int(follows.sum()) for _, follows in builds]
+        if min(sizes) >= least:
+            return sorted(builds, key=lambda build: -int(build[1].sum()))
+        # Its few decks may follow another build.
+        del kept[sizes.index(min(sizes))]
+    return []
+
+
+def _is_era(part: Floats, settings: BuildSettings) -> bool:
+    follows = part >= settings.followed_share
+    unexplained = _surprises(follows, settings).var()
+    return bool(unexplained <= (1 - settings.era_share) * follows.var())

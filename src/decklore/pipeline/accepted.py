@@ -6,27 +6,31 @@ from itertools import pairwise
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import card_frame
-from decklore.cards.roles import card_roles
 from decklore.decks.record import PRECON_SOURCE
 from decklore.errors import InputError
+from decklore.measures.events.merge import Events, find_events
+from decklore.measures.events.reports import RESULT_COLUMNS
 from decklore.measures.matrix import DeckMatrix
 from decklore.measures.precons import closest_precons
 from decklore.pipeline.card_rules import CardRules
+from decklore.pipeline.impossible import correct_values
 from decklore.pipeline.jobs import Mapper, map_locally
 from decklore.pipeline.screen import screen
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 
-_RESULT_COLUMNS = ("event", "event_size", "standing", "wins", "losses", "draws")
+_KEY = ["source", "source_id"]
+_STORED_COLUMNS = (*_KEY, "format", "updated", "stored_on", "url", "event_id", *RESULT_COLUMNS)
 _DECK_COLUMNS = (
     "deck_id", "source", "source_id", "format", "identity", "commander", "companion", "updated",
-    "as_of", "url", *_RESULT_COLUMNS, "has_quantities", "has_banned_card",
+    "as_of", "url", *RESULT_COLUMNS, "has_quantities", "has_banned_card",
 )  # fmt: skip
 _NAMES_WITH_SUGGESTIONS = 2_000
 
@@ -41,7 +45,12 @@ class Accepted:
     """One for each entry of `matrix.plays`."""
     rejections: pl.DataFrame
     unresolved_names: pl.DataFrame
-    tournament_results: pl.DataFrame
+    impossible_values: pl.DataFrame
+    events: Events
+
+    @property
+    def tournament_results(self) -> pl.DataFrame:
+        return self.events.entries
 
     def by_format(self) -> dict[str, DeckMatrix]:
         return {key[0]: decks for key, decks in self._runs("format")}
@@ -58,9 +67,15 @@ class Accepted:
 
 def accept_decks(folder: DataFolder, mapper: Mapper = map_locally) -> Accepted:
     catalog = load_catalog(folder)
-    card_rules = CardRules.of(catalog)
-    batches = RawStore(folder).current_batches()
-    parts = list(mapper(screen, ((batch, card_rules) for batch in batches)))
+    card_rules, stored = CardRules.of(catalog), []
+
+    def jobs() -> Iterator[tuple[pa.Table, CardRules]]:
+        for batch in RawStore(folder).current_batches():
+            # Rejected decks are part of an event's field too.
+            stored.append(pl.DataFrame(batch.select(_STORED_COLUMNS)))
+            yield batch, card_rules
+
+    parts = list(mapper(screen, jobs()))
     if not parts:
         raise InputError(
             f"{folder.root} has no decks yet. Run `decklore refresh` to fetch some, or "
@@ -68,11 +83,15 @@ def accept_decks(folder: DataFolder, mapper: Mapper = map_locally) -> Accepted:
         )
     rejections = pl.concat(part.rejections for part in parts)
     unresolved = _with_suggestions(pl.concat(part.unresolved for part in parts), catalog)
-    passed = _mark_duplicates(pl.concat(part.passed for part in parts))
+    passed = pl.concat(part.passed for part in parts).drop(RESULT_COLUMNS)
     leads = vstack([part.leads for part in parts], format="csr")
     quantities = vstack([part.quantities for part in parts], format="csr")
     del parts
 
+    cards = card_frame(catalog.cards)
+    corrected = correct_values(pl.concat(stored), passed, quantities, cards)
+    cards = cards.with_columns(released=corrected.released)
+    passed = _mark_duplicates(corrected.passed)
     kept = _number_decks(passed.filter(pl.col("row") == pl.col("original")))
     rows = kept["row"].to_numpy()
     quantities = quantities[rows]
@@ -80,8 +99,6 @@ def accept_decks(folder: DataFolder, mapper: Mapper = map_locally) -> Accepted:
         (np.ones(quantities.nnz, dtype=np.uint8), quantities.indices, quantities.indptr),
         shape=quantities.shape,
     )
-    cards = card_frame(catalog.cards)
-    cards = cards.with_columns(card_roles(cards))
     copies = passed.join(
         kept.select("deck_id", original="row", kept_source="source", kept_id="source_id"),
         on="original",
@@ -95,6 +112,10 @@ def accept_decks(folder: DataFolder, mapper: Mapper = map_locally) -> Accepted:
         precons["source_id"],
         cards["is_basic"].to_numpy(),
     )
+    lists = copies.select(*_KEY, "deck_id", "commander")
+    played = corrected.stored.filter(pl.col("source") != PRECON_SOURCE)
+    events = find_events(played.join(lists, on=_KEY, how="left"))
+    kept = kept.join(events.reported, on=_KEY, how="left", maintain_order="left")
     return Accepted(
         catalog=catalog,
         cards=cards,
@@ -102,11 +123,8 @@ def accept_decks(folder: DataFolder, mapper: Mapper = map_locally) -> Accepted:
         quantities=quantities.data,
         rejections=pl.concat([rejections, _duplicates(copies)]).sort("source", "source_id"),
         unresolved_names=unresolved,
-        tournament_results=copies.filter(
-            pl.any_horizontal(pl.col("standing", "wins").is_not_null())
-        )
-        .select("source", "source_id", "deck_id", *_RESULT_COLUMNS, played="updated")
-        .sort("source", "source_id"),
+        impossible_values=corrected.impossible_values,
+        events=events,
     )
 
 
@@ -115,19 +133,13 @@ def _mark_duplicates(passed: pl.DataFrame) -> pl.DataFrame:
     return (
         passed.with_row_index("row")
         .sort("updated", "source", "source_id", nulls_last=True)
-        .with_columns(
-            original=pl.col("row").first().over("format", "commander", "card_set"),
-            newest_in_source=pl.col("newest_card").max().over("source"),
-        )
+        .with_columns(original=pl.col("row").first().over("format", "commander", "card_set"))
     )
 
 
 def _number_decks(kept: pl.DataFrame) -> pl.DataFrame:
     return kept.sort("format", "identity", "source", "source_id").with_columns(
-        deck_id=pl.int_range(pl.len(), dtype=pl.Int32),
-        as_of=pl.when(pl.col("updated").is_null())
-        .then("newest_in_source")
-        .otherwise(pl.max_horizontal("updated", "newest_card")),
+        deck_id=pl.int_range(pl.len(), dtype=pl.Int32)
     )
 
 

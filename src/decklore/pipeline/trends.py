@@ -1,50 +1,62 @@
-"""The build step for trends and for commanders' distinct builds."""
+"""The build step for the metagame: events, results, trends and commanders' builds."""
 
 import polars as pl
 
 from decklore.cards.frame import with_names
-from decklore.measures.builds import LEAST_BUILD_DECKS, find_builds
-from decklore.measures.matrix import DeckMatrix, day_numbers
-from decklore.measures.trends import card_history, card_trends
+from decklore.decks.rules import is_banned_commander
+from decklore.measures.builds import find_builds
+from decklore.measures.card_history import card_history
+from decklore.measures.card_trends import card_trends
+from decklore.measures.commander_trends import commander_trends
+from decklore.measures.matrix import DeckMatrix, legal_cards
+from decklore.measures.metagame import commander_shares
+from decklore.measures.results import commander_results
 from decklore.pipeline.accepted import Accepted
 from decklore.store.publish import Staging
 
-_BUILDS: dict[str, pl.DataType] = {
-    "commander": pl.String(),
-    "build": pl.Int32(),
-    "decks": pl.Int32(),
-    "share": pl.Float64(),
-    "cards": pl.List(pl.String),
-}
-
 
 def add_trends(staging: Staging, accepted: Accepted) -> None:
-    cards = accepted.cards
+    staging.insert("events", accepted.events.events)
+    staging.insert("metagame", accepted.events.metagame)
+    staging.insert("impossible_values", accepted.impossible_values)
     for format, decks in accepted.by_format().items():
-        history = card_history(decks, cards)
-        for table, rows in (
-            ("card_history", with_names(history, cards)),
-            ("card_trends", with_names(card_trends(history), cards)),
-            ("commander_builds", _builds(decks, cards)),
-        ):
+        builds = find_builds(decks, accepted.cards)
+        staging.insert("deck_builds", builds.followers)
+        tables = {
+            "commander_builds": builds.builds,
+            **_card_tables(decks, accepted.cards, format),
+            **_commander_tables(decks, accepted, format),
+        }
+        for table, rows in tables.items():
             staging.insert(table, rows.with_columns(format=pl.repeat(format, pl.len())))
 
 
-def _builds(decks: DeckMatrix, cards: pl.DataFrame) -> pl.DataFrame:
-    names, is_land = cards["name"].to_numpy(), cards["is_land"].to_numpy()
-    as_of = day_numbers(decks.decks["as_of"])
-    commanders = (
-        decks.decks.with_row_index("row")
-        .filter(pl.col("precon").is_null())
-        .group_by("commander", maintain_order=True)
-        .agg("row")
-        .filter(pl.col("row").list.len() >= LEAST_BUILD_DECKS)
-    )
-    builds = [
-        (commander, build, followers, followers / len(rows), core)
-        for commander, rows in commanders.iter_rows()
-        for build, (core, followers) in enumerate(
-            find_builds(decks.plays[rows], as_of[rows], names, is_land), 1
-        )
+def _card_tables(decks: DeckMatrix, cards: pl.DataFrame, format: str) -> dict[str, pl.DataFrame]:
+    history = card_history(decks, cards)
+    trends = card_trends(history)
+    is_banned = pl.Series(~legal_cards(cards, format)).gather(trends["card_id"])
+    return {
+        "card_history": with_names(history, cards),
+        "card_trends": with_names(trends.with_columns(is_banned=is_banned), cards),
+    }
+
+
+def _commander_tables(
+    decks: DeckMatrix, accepted: Accepted, format: str
+) -> dict[str, pl.DataFrame]:
+    banned = [
+        label
+        for label in decks.decks["commander"].unique()
+        if is_banned_commander(accepted.catalog.find_commanders(label), format)
     ]
-    return pl.DataFrame(builds, _BUILDS, orient="row")
+    is_banned = pl.col("commander").is_in(pl.Series(banned, dtype=pl.String).implode())
+    dated = accepted.events.metagame.filter(format=format).drop_nulls("played")
+    months = commander_shares(dated, pl.col("played").dt.truncate("1mo"))
+    entries = accepted.tournament_results.join(
+        decks.decks.select("deck_id", "commander"), on="deck_id"
+    )
+    return {
+        "commander_history": months.rename({"period": "month"}).drop("worth"),
+        "commander_trends": commander_trends(dated).with_columns(is_banned=is_banned),
+        "commander_results": commander_results(entries).with_columns(is_banned=is_banned),
+    }

@@ -1,0 +1,171 @@
+"""Which reports, and which entries, tell of the same thing.
+
+Players keep a list for weeks, so a list that two events share proves little. A repeat has most of
+its lists in the same places, in a field of the same size, within days.
+"""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class RepeatSettings:
+    days_apart: int = 2
+    """Sites date an event by their own time zone, or by when they heard of it."""
+    agreeing_share: float = 0.7
+    """The part of the shorter report's entries that must be in the other."""
+    entries_within_source: int = 4
+    """A source seldom repeats itself, so that takes this many entries, on the same day."""
+    loose_days_apart: int = 1
+    """For a deck that names no event, and has only its list and date to be known by."""
+
+
+def _other(name: str) -> pl.Expr:
+    return pl.col(f"{name}_other")
+
+
+_IS_SAME_LIST = pl.col("deck_id") == _other("deck_id")
+_PLACES_OVERLAP = (pl.col("standing") <= _other("last_standing")) & (
+    _other("standing") <= pl.col("last_standing")
+)
+_DAYS_APART = (pl.col("played") - _other("played")).dt.total_days().abs()
+_COMPARED = ("entry", "report", "deck_id", "commander", "standing", "last_standing")
+
+
+def main_reports(
+    reports: pl.DataFrame, entries: pl.DataFrame, settings: RepeatSettings
+) -> dict[int, int]:
+    """For each report that repeats another, the best report of its event.
+
+    Reports are numbered best first. `entries` are those with an accepted deck.
+    """
+    agreeing = _IS_SAME_LIST & _PLACES_OVERLAP.fill_null(True) | _PLACES_OVERLAP.fill_null(False)
+    counts = (
+        _neighbours(reports, entries, settings)
+        .join(entries.select(_COMPARED), on="report")
+        .join(
+            entries.select(_COMPARED),
+            left_on=["report_other", "commander"],
+            right_on=["report", "commander"],
+            suffix="_other",
+        )
+        .filter(agreeing)
+        .group_by("report", "report_other")
+        .agg(
+            pl.exclude(*_COMPARED, *(f"{name}_other" for name in _COMPARED)).first(),
+            agreeing=pl.min_horizontal(pl.col("entry").n_unique(), _other("entry").n_unique()),
+            same_lists=_IS_SAME_LIST.sum(),
+        )
+    )
+    agree, lengths = pl.col("agreeing"), pl.col("accepted", "accepted_other")
+    within_source = (agree >= settings.entries_within_source) & (_DAYS_APART == 0)
+    repeats = counts.filter(
+        (agree >= settings.agreeing_share * pl.min_horizontal(lengths)) | pl.col("has_same_key"),
+        (pl.col("source") != _other("source")) | within_source & ~pl.col("is_league"),
+    ).sort(
+        [
+            "has_same_key",
+            agree / pl.max_horizontal(lengths),
+            "same_lists",
+            _DAYS_APART,
+            "report",
+            "report_other",
+        ],
+        descending=[True, True, True, False, False, False],
+    )
+
+    # An event takes one report from each other source, unless the two also repeat each other.
+    events: dict[int, set[int]] = {}
+    source_of = dict(reports.select("report", "source").iter_rows())
+    pairs = repeats.select("report", "report_other").rows()
+    known = set(pairs)
+    for report, other in pairs:
+        ours, theirs = events.get(report, {report}), events.get(other, {other})
+        rivals = ((a, b) for a in ours for b in theirs if source_of[a] == source_of[b])
+        if all((max(pair), min(pair)) in known for pair in rivals):
+            events |= dict.fromkeys(ours | theirs, ours | theirs)
+    return {report: min(event) for report, event in events.items() if report != min(event)}
+
+
+def _neighbours(
+    reports: pl.DataFrame, entries: pl.DataFrame, settings: RepeatSettings
+) -> pl.DataFrame:
+    """Pairs of reports that share a list, and that nothing else tells apart. The later is first."""
+    lists = entries.select("report", "deck_id", "played").unique()
+    facts = reports.select(
+        "report", "source", "event_key", "event_size", "is_league", "played", "accepted"
+    )
+    has_same_key = (pl.col("event_key") == _other("event_key")).fill_null(False)
+    return (
+        _same_list_within(lists, lists, settings.days_apart)
+        .filter(pl.col("report") > _other("report"))
+        .select("report", "report_other")
+        .unique()
+        .join(facts, on="report")
+        .join(facts, left_on="report_other", right_on="report", suffix="_other")
+        .with_columns(has_same_key=has_same_key & (pl.col("source") != _other("source")))
+        .filter(
+            (pl.col("event_size") == _other("event_size")).fill_null(True) | pl.col("has_same_key"),
+            # A report with neither a size nor the name may still be a league's.
+            (pl.col("is_league") == _other("is_league"))
+            | pl.col("event_size").is_null() & _other("event_size").is_null(),
+        )
+    )
+
+
+def repeated_entries(repeats: pl.DataFrame, kept: pl.DataFrame) -> dict[int, int]:
+    """For the entries of further reports, the kept entry of the same `event_id` that each is."""
+    is_same_commander = pl.col("commander") == _other("commander")
+    fits = _PLACES_OVERLAP.fill_null(True)
+    # Sites mistype lists and places. In a whole field, even an unlike deck is somebody listed.
+    likeness = pl.coalesce(
+        pl.when(_IS_SAME_LIST & fits).then(4),
+        pl.when(_IS_SAME_LIST).then(3),
+        pl.when(is_same_commander & fits).then(2),
+        pl.when(_other("is_complete") & fits).then(1),
+    )
+    pairs = (
+        repeats.select("event_id", "is_complete", *_COMPARED)
+        .join(kept.select("event_id", "is_complete", *_COMPARED), on="event_id", suffix="_other")
+        .select("entry", "entry_other", "report", likeness=likeness)
+        .drop_nulls()
+        .sort(-pl.col("likeness"), "entry", "entry_other")
+    )
+    return _one_to_one(pairs.select("entry", "entry_other", "report"))
+
+
+def repeated_decks(loose: pl.DataFrame, kept: pl.DataFrame, settings: RepeatSettings) -> list[int]:
+    """Of one source's decks that name no event, the `entry` of each that another has reported."""
+    columns = ("entry", "deck_id", "played")
+    pairs = _same_list_within(
+        loose.select(*columns, "source"), kept.select(columns), settings.loose_days_apart
+    ).sort("played", "played_other", "entry", "entry_other")
+    return list(_one_to_one(pairs.select("entry", "entry_other", "source")))
+
+
+def _same_list_within(rows: pl.DataFrame, others: pl.DataFrame, days: int) -> pl.DataFrame:
+    """Undated rows meet each other."""
+    shifts = pl.DataFrame({"shift": range(-days, days + 1)})
+    return (
+        rows.join(shifts, how="cross")
+        .filter(pl.col("played").is_not_null() | (pl.col("shift") == 0))
+        .with_columns(day=pl.col("played") + pl.duration(days="shift"))
+        .join(
+            others.with_columns(day="played"),
+            on=["deck_id", "day"],
+            suffix="_other",
+            nulls_equal=True,
+        )
+    )
+
+
+def _one_to_one(candidates: pl.DataFrame) -> dict[int, int]:
+    """Rows are an entry, what it may repeat, and its witness, which repeats nothing twice."""
+    found: dict[int, int] = {}
+    taken = set()
+    for entry, other, witness in candidates.iter_rows():
+        if entry not in found and (other, witness) not in taken:
+            found[entry] = other
+            taken.add((other, witness))
+    return found

@@ -1,0 +1,48 @@
+"""Intervals for shares and rates, and who is taken to be one player."""
+
+from statistics import NormalDist
+
+import polars as pl
+
+PILOT_ENTRIES = 8
+"""No names are stored. This many entries of one list in a row are taken to be one player's."""
+
+
+def with_pilots(entries: pl.DataFrame) -> pl.DataFrame:
+    """Number the `pilot` of each entry. One pilot's entries are not independent of each other."""
+    run = pl.int_range(pl.len()).over("deck_id") // PILOT_ENTRIES
+    return (
+        entries.sort("deck_id", "played", "source", "source_id")
+        .with_columns(run=run)
+        .with_columns(pilot=pl.struct("deck_id", "run").rle_id())
+        .drop("run")
+    )
+
+
+def wilson(rate: pl.Expr, trials: pl.Expr, level: float) -> tuple[pl.Expr, pl.Expr]:
+    """Both ends of Wilson's score interval, for so many independent trials."""
+    z = NormalDist().inv_cdf((1 + level) / 2)
+    centre = rate + z**2 / (2 * trials)
+    margin = z * (rate * (1 - rate) / trials + z**2 / (4 * trials**2)).sqrt()
+    low, high = (((centre + sign * margin) / (1 + z**2 / trials)).round(12) for sign in (-1, 1))
+    return low.clip(0, rate), high.clip(rate, 1)
+
+
+def with_change(
+    shares: pl.DataFrame, earlier_trials: pl.Expr, recent_trials: pl.Expr, level: float
+) -> pl.DataFrame:
+    """From `earlier_share` to `recent_share`: `change`, Newcombe's interval and `direction`."""
+    earlier, recent = pl.col("earlier_share"), pl.col("recent_share")
+    earlier_low, earlier_high = wilson(earlier, earlier_trials, level)
+    recent_low, recent_high = wilson(recent, recent_trials, level)
+    change = recent - earlier
+    low = change - ((recent - recent_low) ** 2 + (earlier_high - earlier) ** 2).sqrt()
+    high = change + ((recent_high - recent) ** 2 + (earlier - earlier_low) ** 2).sqrt()
+    falling_or_steady = pl.when(high < 0).then(pl.lit("falling")).otherwise(pl.lit("steady"))
+    return shares.with_columns(
+        change=change,
+        change_low=low,
+        change_high=high,
+        sure_change=pl.max_horizontal(low, pl.min_horizontal(high, 0)),
+        direction=pl.when(low > 0).then(pl.lit("rising")).otherwise(falling_or_steady),
+    )
