@@ -86,7 +86,7 @@ def shown():
     leads = np.zeros_like(x)
     leads[:, 2] = x[:, 2]
     days = [date(2020, 1, 1) + timedelta(day) for day in range(size)]
-    decks = pl.DataFrame({"as_of": days, "weight": np.where(x[:, 4], 0.1, 1)})
+    decks = pl.DataFrame({"as_of": days, "identity": "B", "weight": np.where(x[:, 4], 0.1, 1)})
     cards = pl.DataFrame({"is_land": np.isin(np.arange(70), [6, 7])})
     matrix = DeckMatrix(decks, csr_array(x.astype(np.uint8)), csr_array(leads.astype(np.uint8)))
     assert measure(x).filter(pl.col("influence") > 5)["card_a_id"].to_list() == [0, 2, 4, 6, 8]
@@ -106,6 +106,25 @@ def test_commanders_precon_filler_and_new_sets_make_no_pairs(shown):
 
 def test_land_pairs_are_kept_apart(shown):
     assert (shown[6]["is_land_pair"], shown[6]["in_graph"]) == (True, False)
+
+
+def test_cards_of_one_colour_are_no_pair_for_that_alone():
+    rng, size = np.random.default_rng(2), 3000
+    is_red = np.arange(size) < size // 5
+    x = rng.random((size, 90)) < 0.4
+    x[~is_red, :12] = False
+    x[:, 1] = x[:, 0]
+    identities = np.where(is_red, "R", "U")
+    decks = pl.DataFrame({"identity": identities, "as_of": date(2020, 1, 1), "weight": 1.0})
+    plays = csr_array(x.astype(np.uint8))
+    cards = pl.DataFrame({"is_land": [False] * 90})
+
+    def shown(decks):
+        pairs = strong_pairs(measure(x), DeckMatrix(decks, plays, plays * 0), cards)
+        return pairs.select("card_a_id", "card_b_id").rows()
+
+    assert len(shown(decks.with_columns(identity=pl.lit("UR")))) >= 12 * 11 / 2
+    assert shown(decks) == [(0, 1)]
 
 
 def test_cautions():

@@ -1,4 +1,4 @@
-"""`--with`, `--without`, `--since` and `--until`: the options, and the answer that they ask for."""
+"""The options that choose some of the decks, and the list of what those decks play."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +23,16 @@ Without = Annotated[
     tuple[str, ...],
     _REPEATABLE,
     Parameter(name="--without", help="Only decks that do not play this card. May be repeated."),
+]
+Commanders = Annotated[
+    tuple[str, ...],
+    _REPEATABLE,
+    Parameter(name="--commander", help="Only decks that it leads. Repeat it for a pair."),
+]
+Sources = Annotated[
+    tuple[str, ...],
+    _REPEATABLE,
+    Parameter(name="--source", help="Only decks from this source. May be repeated."),
 ]
 Since = Annotated[
     str | None, Parameter(help="Only decks from this date on: 2024, 2024-06 or 2024-06-15.")

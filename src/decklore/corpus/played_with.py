@@ -43,6 +43,16 @@ _UNDATED = """
 """
 
 
+def check_conditions(
+    commanders: Sequence[Card], with_cards: Sequence[Card], without_cards: Sequence[Card]
+) -> None:
+    """Refuse what no deck could ever meet."""
+    if commanders:
+        check_commanders(commanders)
+    if both := [card.name for card in (*with_cards, *commanders) if card in without_cards]:
+        raise InputError(f"no deck can be both with and without {both[0]}. Drop one of the two.")
+
+
 def played_with(
     database: Database,
     format: str,
@@ -54,10 +64,7 @@ def played_with(
     limit: int,
 ) -> PlayedWith:
     """The cards of the decks that meet every condition, but for basic lands and those named."""
-    if commanders:
-        check_commanders(commanders)
-    if both := [card.name for card in (*with_cards, *commanders) if card in without_cards]:
-        raise InputError(f"no deck can be both with and without {both[0]}. Drop one of the two.")
+    check_conditions(commanders, with_cards, without_cards)
     wanted, unwanted = ([card.name for card in cards] for cards in (with_cards, without_cards))
     commander = commander_label(commanders) or None
     scope = {"format": format, "commander": commander}

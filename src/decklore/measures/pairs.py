@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from decklore.measures.matrix import DeckMatrix, Floats, Ints, day_numbers
+from decklore.colours import IDENTITIES
+from decklore.measures.matrix import (
+    DeckMatrix,
+    Floats,
+    Ints,
+    count_cards,
+    day_numbers,
+    identity_masks,
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ def strong_pairs(
 ) -> pl.DataFrame:
     """The pairs of `measure_influence` whose `strength` is above 1, strongest first.
 
-    Strength is a lower bound of influence, less what dates and precons explain of it.
+    Strength is a lower bound of influence, less what dates, colours and precons explain of it.
     Cards that mostly lead their decks are left out: everything in a deck goes with its commander.
     """
     leaders = np.flatnonzero(decks.leads.sum(axis=0) > settings.leader_share * decks.card_counts())
@@ -42,9 +50,19 @@ def strong_pairs(
     ends = pairs.select("card_a_id", "card_b_id").to_numpy()
     card_ids, columns = np.unique(ends, return_inverse=True)
     a, b = columns.reshape(ends.shape).T
-    discount = _date_discount(decks, card_ids, settings)[a, b] * (
-        1 - _precon_meetings(decks, card_ids)[a, b] / pairs["together"].to_numpy()
-    )
+    together = pairs["together"].to_numpy()
+    periods = _periods(decks, settings)
+    overall = together / pairs["lift"].to_numpy()
+    by_period = _expected_meetings(decks, card_ids, periods)[a, b]
+    # Two cards of one new set meet often merely because only recent decks can play either.
+    discount = overall / np.maximum(by_period, overall)
+    if decks.decks["identity"].n_unique() > 1:
+        # And two red cards because only red decks can. Influence allows for a part of that, so a
+        # further discount would count it twice: the lift among like decks is a ceiling instead.
+        strata = periods * len(IDENTITIES) + identity_masks(decks.decks["identity"])
+        lift = together / _expected_meetings(decks, card_ids, strata)[a, b]
+        discount = np.minimum(discount, lift / pairs["influence"].to_numpy())
+    discount *= 1 - _precon_meetings(decks, card_ids)[a, b] / together
     is_land = cards["is_land"].to_numpy()
     ranked = (
         pairs.with_columns(
@@ -56,25 +74,20 @@ def strong_pairs(
     return ranked.with_columns(in_graph=_is_mutually_strongest(ranked, settings.edges_per_card))
 
 
-def _date_discount(decks: DeckMatrix, card_ids: Ints, settings: PairSettings) -> Floats:
-    """Meetings expected by chance overall, over those expected by chance period by period.
-
-    Two cards of one new set meet often merely because only recent decks can play either.
-    """
+def _periods(decks: DeckMatrix, settings: PairSettings) -> Ints:
+    """The decks cut by date into parts of about equal size."""
     days = day_numbers(decks.decks["as_of"])
-    period_count = int(np.clip(len(decks) // settings.least_period_decks, 1, settings.most_periods))
-    ends = np.unique(np.quantile(days, np.linspace(0, 1, period_count + 1)[1:], method="lower"))
-    periods = np.searchsorted(ends, days)
-    played = np.array(
-        [
-            decks.take(np.flatnonzero(periods == at)).card_counts()[card_ids]
-            for at in range(len(ends))
-        ]
-    )
-    by_period = (played / np.bincount(periods)[:, None]).T @ played
-    overall = np.outer(played.sum(axis=0), played.sum(axis=0)) / len(decks)
-    discount: Floats = overall / np.maximum(by_period, overall)
-    return discount
+    count = int(np.clip(len(decks) // settings.least_period_decks, 1, settings.most_periods))
+    ends = np.unique(np.quantile(days, np.linspace(0, 1, count + 1)[1:], method="lower"))
+    return np.searchsorted(ends, days)
+
+
+def _expected_meetings(decks: DeckMatrix, card_ids: Ints, strata: Ints) -> Floats:
+    """How often each two cards would meet by chance, if they were shuffled within each stratum."""
+    parts = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
+    played = np.array([count_cards(decks.plays[rows])[card_ids] for rows in parts])
+    expected: Floats = (played.T / list(map(len, parts))) @ played
+    return expected
 
 
 def _precon_meetings(decks: DeckMatrix, card_ids: Ints) -> Floats:

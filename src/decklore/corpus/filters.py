@@ -1,0 +1,160 @@
+"""The conditions that choose some of the accepted decks."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import duckdb
+
+from decklore.colours import IDENTITY_NAMES, parse_identity
+from decklore.corpus.arguments import Names, find_cards, find_commanders
+from decklore.corpus.played_with import check_conditions
+from decklore.corpus.window import Window
+from decklore.decks.commanders import commander_label
+from decklore.decks.record import source_key
+from decklore.errors import InputError
+from decklore.resources import query
+from decklore.store.database import Database
+from decklore.words import FORMAT_NAMES
+
+_HARMLESS_TABLE_FUNCTIONS = {"unnest", "range", "generate_series"}
+_WHERE_ADVICE = "Give one condition on the columns of decks, such as \"source = 'mtgo'\"."
+
+
+@dataclass(frozen=True)
+class Filters:
+    """A deck must meet them all. Names are the full ones."""
+
+    format: str
+    identity: str | None = None
+    window: Window = field(default_factory=Window)
+    commander: str | None = None
+    cards: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    where: str | None = None
+
+    @property
+    def is_partition(self) -> bool:
+        """Whether the build has measured just these decks."""
+        return self.identity is not None and self == Filters(self.format, self.identity)
+
+    @property
+    def title(self) -> str:
+        game = FORMAT_NAMES[self.format]
+        colours = f"{IDENTITY_NAMES[self.identity]} in {game}" if self.identity else game
+        return ", ".join([f"{colours} {self.window}".strip(), *self._further()])
+
+    @property
+    def name(self) -> str:
+        """For a file."""
+        words = [self.format, self.identity or "", str(self.window), *self._further()]
+        return "-".join(" ".join(words).split())
+
+    def _further(self) -> list[str]:
+        conditions = {
+            "led by": self.commander,
+            "with": " and ".join(self.cards),
+            "without": " or ".join(self.without),
+            "from": " or ".join(self.sources),
+            "where": self.where,
+        }
+        return [f"{word} {value}" for word, value in conditions.items() if value]
+
+
+def find_filters(
+    database: Database,
+    format: str,
+    identity: str | None,
+    window: Window,
+    *,
+    commanders: Names,
+    cards: Names,
+    without: Names,
+    source: Names | None,
+    where: str | None,
+) -> Filters:
+    """From names as people spell them."""
+    leaders = find_commanders(database.catalog, commanders)
+    wanted, unwanted = (find_cards(database.catalog, names) for names in (cards, without))
+    check_conditions(leaders, wanted, unwanted)
+    return Filters(
+        format,
+        parse_identity(identity) if identity else None,
+        window,
+        commander_label(leaders) or None,
+        tuple(card.name for card in wanted),
+        tuple(card.name for card in unwanted),
+        _find_sources(database, [source] if isinstance(source, str) else source or ()),
+        (where or "").strip() or None,
+    )
+
+
+def _find_sources(database: Database, names: Iterable[str]) -> tuple[str, ...]:
+    if not (names := list(names)):
+        return ()
+    stored = database.rows(
+        "select source from decks union select source from rejections order by source"
+    )
+    known = {source_key(source): source for (source,) in stored}
+    if unknown := [name for name in names if source_key(name) not in known]:
+        raise InputError(
+            f"no deck comes from {unknown[0]!r}. Choose from {', '.join(known.values())}."
+        )
+    return tuple(known[source_key(name)] for name in names)
+
+
+def matching_decks(database: Database, filters: Filters) -> duckdb.DuckDBPyRelation:
+    """Rows of `decks`, in order. A faulty `where` raises DuckDB's own error, now or when read."""
+    decks = database.connection.sql(
+        query("filtered_decks"),
+        params={
+            "format": filters.format,
+            "identity": filters.identity,
+            **vars(filters.window),
+            "commander": filters.commander,
+            "wanted": list(filters.cards),
+            "unwanted": list(filters.without),
+            "sources": list(filters.sources),
+        },
+    ).set_alias("decks")
+    if filters.where:
+        decks = decks.filter(_condition(database, filters.where))
+    return decks.order("deck_id")
+
+
+def where_error(where: str | None, error: object) -> InputError:
+    return InputError(f"cannot select decks where {where}: {error}\n{_WHERE_ADVICE}")
+
+
+def _condition(database: Database, where: str) -> duckdb.Expression:
+    """One expression, whose subqueries read the corpus and nothing else."""
+    [(parsed,)] = database.rows("select json_serialize_sql(?::varchar)", [f"select ({where}\n)"])
+    tree = json.loads(parsed)
+    if tree["error"]:
+        raise where_error(where, tree["error_message"])
+    own = database.rows(
+        "select schema_name || '.' || table_name from duckdb_tables() union all "
+        "select schema_name || '.' || view_name from duckdb_views() where not internal union all "
+        "select function_name from duckdb_functions() where database_name = current_database()"
+    )
+    allowed = {name for (name,) in own} | _HARMLESS_TABLE_FUNCTIONS
+    if foreign := [name for name in _read_by(tree) if name.lower() not in allowed]:
+        raise where_error(where, f"{foreign[0]} is not one of the corpus's tables.")
+    return duckdb.SQLExpression(where)
+
+
+def _read_by(node: Any) -> Iterator[str]:
+    """The table functions of a syntax tree, and the tables that DuckDB might take for files."""
+    if isinstance(node, dict):
+        if node.get("type") == "TABLE_FUNCTION":
+            yield node["function"]["function_name"]
+        if node.get("table_name"):
+            parts = (node.get(key) for key in ("catalog_name", "schema_name", "table_name"))
+            if not re.fullmatch(r"\w+", name := ".".join(filter(None, parts))):
+                yield name
+    if isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _read_by(child)
