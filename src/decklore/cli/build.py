@@ -1,6 +1,9 @@
 """`decklore build`."""
 
 import time
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from decklore.cli.options import DEFAULT_DATA, Data
 from decklore.cli.output import err, out
@@ -9,7 +12,12 @@ from decklore.store.folder import DataFolder
 from decklore.words import counted
 
 
-def build(*, data: Data = DEFAULT_DATA, cluster: str | None = None) -> None:
+def build(
+    *,
+    data: Data = DEFAULT_DATA,
+    cluster: str | None = None,
+    force: Annotated[bool, Parameter(negative="")] = False,
+) -> None:
     """Rebuild the published tables from the raw store.
 
     Example: `decklore build && decklore report`
@@ -18,6 +26,8 @@ def build(*, data: Data = DEFAULT_DATA, cluster: str | None = None) -> None:
     ----------
     cluster
         Run the heavy stages on this Dask scheduler, such as tcp://127.0.0.1:8786.
+    force
+        Publish even if many of the last build's decks would be lost.
     """
     folder, started = DataFolder(data), time.monotonic()
 
@@ -27,13 +37,15 @@ def build(*, data: Data = DEFAULT_DATA, cluster: str | None = None) -> None:
     if cluster := cluster or load_settings(folder).build.cluster:
         from decklore.flows.build import build_on_cluster
 
-        summary = build_on_cluster(folder, cluster, progress)
+        summary = build_on_cluster(folder, cluster, progress, force=force)
     else:
         from decklore.pipeline import run as pipeline
 
-        summary = pipeline.build(folder, progress=progress)
+        summary = pipeline.build(folder, progress=progress, force=force)
 
     progress("Done")
+    for problem in summary.model_problems:
+        err.print(f"warning: {problem}")
     out.print(f"Published {_by_kind(summary.decks)} to {folder.database}.", soft_wrap=True)
     if summary.rejections:
         out.print(f"Left out {_by_kind(summary.rejections)}: see `rejections`.", soft_wrap=True)

@@ -1,0 +1,194 @@
+"""The guard, `changes`, provenance, and what a build may replace."""
+
+import hashlib
+import json
+import os
+import shutil
+from datetime import date, timedelta
+
+import polars as pl
+import pytest
+
+import decklore
+from decklore.crawl.state import State, now, save_state
+from decklore.errors import DeckloreError
+from decklore.pipeline.accepted import accept_decks
+from decklore.pipeline.guard import guard_corpus
+from decklore.pipeline.run import build
+from decklore.store.folder import DataFolder
+from decklore.store.raw import RawStore
+from tests.handmade import FILLER, raw_deck, store_cards
+from tests.store.conftest import contents, counting, line
+
+DECKS = [line(number, {FILLER[number]: 1, "Swamp": 98}, date="2026-01-01") for number in range(10)]
+BROKEN = [deck | {"cards": {"Typo": 1, "Swamp": 98}, "date": "2026-02-01"} for deck in DECKS]
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    """Ten decks of import 3 and a crawled one, published."""
+    from decklore.importing import import_paths
+
+    folder = DataFolder(tmp_path_factory.mktemp("template"))
+    store_cards(folder)
+    folder.settings.write_text('[sources.mtgtop8]\npace = 9\ncontact = "alice@example.org"')
+    (path := folder.root / "club.jsonl").write_text("\n".join(map(json.dumps, DECKS)))
+    import_paths(folder, [path])
+    RawStore(folder).add([raw_deck("a", source="mtgtop8", updated=date(2025, 5, 5))])
+    build(folder)
+    return folder.root
+
+
+@pytest.fixture
+def folder(template, tmp_path):
+    return DataFolder(shutil.copytree(template, tmp_path / "data"))
+
+
+def guard(folder):
+    guard_corpus(folder, accept_decks(folder))
+
+
+def test_a_large_loss_is_published_only_by_force_and_then_shows(folder, give, run):
+    give(BROKEN[:6])
+    before = folder.database.read_bytes()
+    refused = run("build")
+    assert (refused.status, folder.database.read_bytes()) == (1, before)
+    assert "6 of the 11 decks" in refused.err
+    assert "No card is named “Typo”" in refused.err
+    assert run("build", "--force").status == 0
+
+    found = run("changes", "--json").json
+    assert found == decklore.open(folder.root).changes()
+    assert found["sources"][0] == {"source": "club", "before": 10, "after": 4}
+    assert found["rejections"] == [
+        {"source": "club", "reason": "unknown_card", "before": 0, "after": 6}
+    ]
+    assert found["new_unknown_names"] == [{"name": "Typo", "decks": 6}]
+    swamp = next(move for move in found["cards"] if move["name"] == "Swamp")
+    assert (swamp["before"], swamp["after"]) == (10 / 11, 4 / 5)
+    assert "Typo" in run("changes").out
+    status = run("status")
+    assert (status.status, "club: its rejections jumped from 0 to 6" in status.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        ["undo"],
+        ["remove", "--source", "club"],
+        ["remove", "--import", "3"],
+        ["remove", "--source", "club", "--erase", "--yes"],
+        ["remove", "--import", "3", "--erase", "--yes"],
+    ],
+)
+def test_a_loss_that_was_asked_for_passes(folder, run, request_):
+    run(*request_)
+    assert len(counting(folder)) == 1
+    guard(folder)
+
+
+def test_a_removal_explains_only_its_own_decks(folder, give, run):
+    give(BROKEN[:2])
+    guard(folder)
+    give(BROKEN[2:5], "--replace")
+    guard(folder)
+    run("remove", "--source", "mtgtop8")
+    give(BROKEN[5:6])
+    with pytest.raises(DeckloreError, match="lose 3 of"):
+        guard(folder)
+
+
+def test_a_missing_batch_is_a_loss(folder):
+    RawStore(folder).batches()[0].unlink()
+    with pytest.raises(DeckloreError, match="10 no longer in the raw store"):
+        guard(folder)
+
+
+def flip_a_byte(content):
+    assert b"mtgtop8" not in content
+    return content[:100] + bytes([content[100] ^ 1]) + content[101:]
+
+
+@pytest.mark.parametrize("has_index", [True, False])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda b: b[:-30],
+        lambda b: b"",
+        flip_a_byte,
+        lambda b: b.replace(b"source_id", b"sourc\xff_id"),
+    ],
+)
+def test_a_damaged_batch_is_named_and_importing_again_mends_it(
+    folder, give, run, damage, has_index
+):
+    before, batch = counting(folder, "digest"), RawStore(folder).batches()[0]
+    batch.write_bytes(damage(batch.read_bytes()))
+    if has_index:
+        assert "4 of its decks are missing" in give(DECKS[:6]).err
+    else:
+        batch.with_suffix(".index").unlink()
+    for result in (run("status"), run("build")):
+        assert (result.status, f"{batch} is damaged" in result.out + result.err) == (1, True)
+    give(DECKS)
+    assert (run("status").status, counting(folder, "digest")) == (0, before)
+
+
+@pytest.mark.parametrize(("days", "state"), [(13, "ok"), (15, "quiet")])
+def test_a_site_that_brings_nothing_for_long_is_quiet(folder, run, days, state):
+    save_state(folder, "mtgtop8", State(last_success=now() + timedelta(days)))
+    health = run("status", "--json").json
+    assert {one["source"]: one["state"] for one in health["sources"]}["mtgtop8"] == state
+    assert health["ok"] == (state == "ok")
+
+
+def test_provenance_names_each_input_and_nobody(folder):
+    inputs = pl.read_parquet(folder.parquet / "provenance.parquet")
+    assert inputs.select("source", "kind", "name", "decks", "as_of").rows() == [
+        ("club", "import", "club.jsonl", 10, date(2026, 1, 1)),
+        ("mtgjson", "import", "AtomicCards.json", None, None),
+        ("mtgjson", "import", "SetList.json", None, None),
+        ("mtgtop8", "crawl", "decks", 1, date(2025, 5, 5)),
+    ]
+    for name, checksum in inputs.select("name", "sha256").rows()[:3]:
+        assert checksum == hashlib.sha256((folder.root / name).read_bytes()).hexdigest()
+    [settings] = pl.read_parquet(folder.parquet / "build_info.parquet")["settings"]
+    assert (json.loads(settings)["sources"]["mtgtop8"]["pace"], "alice" in settings) == (9, False)
+
+
+def test_a_copied_database_answers_alone_and_is_never_written(folder, tmp_path, cli, run):
+    copy = shutil.copy(folder.database, tmp_path / "it's March.db")
+    os.utime(copy, (0, 0))
+    before = contents(tmp_path)
+    built_at = run("status", "--json").json["build"]["built_at"]
+    assert cli("changes", "--json", "--data", copy).json["built_at"] == built_at
+    assert decklore.open(copy).card("Swamp") == decklore.open(folder.root).card("Swamp")
+    for command in (["build"], ["undo"], ["status"], ["import", folder.settings, "--dry-run"]):
+        result = cli(*command, "--data", copy)
+        assert (result.status, "needs a data folder" in result.err) == (2, True)
+    assert contents(tmp_path) == before
+
+
+def test_a_build_replaces_only_its_own_files_and_follows_links(folder, tmp_path):
+    for own in (folder.parquet, folder.database):
+        own.symlink_to(own.rename(tmp_path / own.name))
+    shutil.copy(folder.parquet / "decks.parquet", folder.parquet / "march.parquet")
+    (folder.parquet / ".git").mkdir()
+    for name in (".git/HEAD", "notes.txt", "mine.parquet"):
+        (folder.parquet / name).write_text("precious")
+    before = set(contents(tmp_path / "parquet"))
+    RawStore(folder).add([raw_deck("2", cards={"Swamp": 1})])
+    build(folder)
+    assert set(contents(tmp_path / "parquet")) == before
+    assert pl.read_parquet(tmp_path / "parquet/decks.parquet").height == 12
+    assert len(decklore.open(tmp_path / "decklore.duckdb").sql("from decks")) == 12
+
+
+def test_a_large_query_spills_outside_the_working_folder(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(folder.raw)
+    with decklore.open(folder.root) as corpus:
+        corpus.sql("set memory_limit = '20MB'; set threads = 1")
+        corpus.sql("create temp table big as select hash(range) from range(5_000_000)")
+        [path, *_] = corpus.sql("select path from duckdb_temporary_files()")["path"]
+        assert not (folder.raw / ".tmp").exists()
+    assert not os.path.exists(path)  # noqa: PTH110
