@@ -98,6 +98,13 @@ def test_a_removal_explains_only_its_own_decks(folder, give, run):
         guard(folder)
 
 
+def test_removing_the_last_deck_publishes_an_empty_corpus(folder, run):
+    for source in ("club", "mtgtop8"):
+        run("remove", "--source", source, "--erase", "--yes")
+    assert run("build").status == 0
+    assert decklore.open(folder.root).sql("from decks").is_empty()
+
+
 def test_a_missing_batch_is_a_loss(folder):
     RawStore(folder).batches()[0].unlink()
     with pytest.raises(DeckloreError, match="10 no longer in the raw store"):

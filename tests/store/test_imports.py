@@ -88,6 +88,11 @@ def test_a_repeated_card_adds_up_and_a_repeated_field_is_refused(folder, give):
     assert "line 2: the key 'id' is repeated" in result.err
 
 
+def test_an_impossible_date_or_place_gets_a_note(give):
+    result = give([line(date="2962-06-01", standing=50, event_size=8)])
+    assert (result.status, result.err.count("counts as unknown")) == (0, 2)
+
+
 def deck_file(commander, land="Swamp"):
     return f"Commander\n1 {commander}\n\nDeck\n99 {land}\n"
 

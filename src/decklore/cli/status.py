@@ -42,14 +42,16 @@ def status(
 
 
 def _show(health: Health) -> None:
-    print_table(
-        ["Source", "State", "Decks", "Last success", "Last error", "Cool-down until"],
-        (
-            [one.source, one.state, one.decks]
-            + [_time(at) for at in (one.last_success, one.last_error_at, one.cooldown_until)]
-            for one in health.sources
-        ),
-    )
+    columns: dict[str, list[object]] = {
+        "Source": [one.source for one in health.sources],
+        "State": [one.state for one in health.sources],
+        "Decks": [one.decks for one in health.sources],
+        "Last success": [_time(one.last_success) for one in health.sources],
+        "Last error": [_time(one.last_error_at) for one in health.sources],
+        "Cool-down until": [_time(one.cooldown_until) for one in health.sources],
+    }
+    filled = {name: cells for name, cells in columns.items() if set(cells) != {None}}
+    print_table(list(filled), zip(*filled.values(), strict=True))
     if health.log:
         shown = health.log[-_LOG_LINES:]
         more = f" (the last {len(shown)}; --json has all)" * (shown != health.log)

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ from decklore.cards import mtgjson
 from decklore.cards.aliases import printing_aliases, read_aliases
 from decklore.cards.catalog import Catalog
 from decklore.decks.files.precons import parse_precon
+from decklore.decks.plausible import impossible_values
 from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
 from decklore.files import STANDARD_INPUT, read_bytes
@@ -65,8 +67,8 @@ def import_paths(
 def _rehearsal_copy(folder: DataFolder, root: Path) -> DataFolder:
     """A dry run is a real import into a copy, so that it cannot say anything else."""
     root.mkdir()
-    if folder.raw.is_dir():
-        shutil.copytree(folder.raw, DataFolder(root).raw)
+    for part in filter(Path.is_dir, (folder.raw, folder.cache)):
+        shutil.copytree(part, root / part.name, ignore=shutil.ignore_patterns("prefect*"))
     if (own_aliases := alias_files(folder)[1]).exists():
         shutil.copy(own_aliases, root)
     return DataFolder(root)
@@ -188,7 +190,13 @@ class _Import:
         self._store(what, with_decks, decks())
 
     def _noting_doubts(self, path: Path, decks: Iterable[RawDeck]) -> Iterator[RawDeck]:
-        yield from decks
+        today = datetime.now(UTC).date()
+        for deck in decks:
+            for doubt in impossible_values(deck, today):
+                self.summary.add_note(
+                    f"{path}, deck {deck.source_id}: {doubt} It counts as unknown."
+                )
+            yield deck
 
     def _store(self, what: str, paths: list[Path], decks: Iterable[RawDeck]) -> int:
         """`paths` need be complete only once the decks have been read."""

@@ -19,7 +19,7 @@ _OUTCOMES = {
     "new": "new",
     "changed": "changed",
     "unchanged": "unchanged",
-    "outranked": "older or less complete than the stored copy",
+    "outranked": "outranked by the stored copy",
     "superseded": "superseded by another with the same id",
     "removed": "removed earlier",
 }

@@ -110,6 +110,13 @@ def as_table(
     return pa.table(columns | arrival, schema=SCHEMA)
 
 
+def no_decks() -> pa.Table:
+    """An empty table with the columns that a build reads."""
+    names = pa.field("cards", pa.list_(pa.dictionary(pa.int32(), pa.string())))
+    schema = DECK_SCHEMA.set(DECK_SCHEMA.get_field_index("cards"), names)
+    return schema.append(pa.field("stored_on", pa.date32())).empty_table()
+
+
 def _arrival(
     count: int, origin: Origin, entry: int, serial: int, at: datetime
 ) -> dict[str, pa.Array]:

@@ -26,7 +26,7 @@ from decklore.store.folder import DataFolder
 if TYPE_CHECKING:
     import polars as pl
 
-TABLES_VERSION = 3
+TABLES_VERSION = 2
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
@@ -132,12 +132,15 @@ class Database:
         try:
             yield
         except (duckdb.CatalogException, duckdb.BinderException) as error:
-            if not self.is_outdated:
-                raise
+            self._refuse_outdated(f" ({str(error).splitlines()[0]})")
+            raise
+
+    def _refuse_outdated(self, detail: str = "") -> None:
+        if self.is_outdated:
             raise InputError(
-                f"{self.folder.database} lacks some of this release's tables "
-                f"({str(error).splitlines()[0]}). Run `decklore build`."
-            ) from error
+                f"{self.folder.database} lacks some of this release's tables{detail}. "
+                "Run `decklore build`."
+            )
 
     def grouped(
         self, record: Callable[..., _Record], query: str, parameters: Parameters = None
@@ -151,6 +154,7 @@ class Database:
     @cached_property
     def catalog(self) -> Catalog:
         """The cards and names as they were when this was built."""
+        self._refuse_outdated()
         [(content,)] = self.rows("select content from internal.catalog")
         packed = msgspec.msgpack.decode(content, type=_PackedCatalog)
         return Catalog(cast("list[Card]", _PackedCards(packed.cards)), packed.index)

@@ -42,13 +42,16 @@ class Import(_Entry, tag="import"):
     finished: bool = False
     inputs: list[Input] = []
 
+    @property
+    def deck_count(self) -> int:
+        return sum(sum(one.decks.values()) for one in self.inputs)
+
     def describe(self) -> str:
         names = [one.name for one in self.inputs]
         if len(names) > _NAMED_INPUTS:
             names[_NAMED_INPUTS - 1 :] = [f"{len(names) - _NAMED_INPUTS + 1:,} more"]
-        decks = sum(sum(one.decks.values()) for one in self.inputs)
         remarks = [
-            *[counted(decks, "deck")] * bool(decks),
+            *[counted(self.deck_count, "deck")] * bool(self.deck_count),
             *["--replace"] * self.replace,
             *["interrupted"] * (not self.finished),
         ]

@@ -64,8 +64,10 @@ def _find_id(ids: pl.Series, source: str, wanted: str) -> str:
 
 def stored_decks(store: RawStore, removal: Removal) -> int:
     """How many decks have a stored copy that a removal names."""
-    copies = store.copies().filter(matches(removal), ~is_erased(read_log(store.folder)))
-    return copies.n_unique(DECK_KEY)
+    log = read_log(store.folder)
+    if isinstance(entry := log.find(removal.import_number or 0), Import):
+        return entry.deck_count
+    return store.copies().filter(matches(removal), ~is_erased(log)).n_unique(DECK_KEY)
 
 
 def remove(store: RawStore, removal: Removal) -> None:

@@ -11,7 +11,7 @@ from decklore.errors import DeckloreError
 from decklore.files import replacing
 from decklore.store.copies import ARRIVAL
 from decklore.store.folder import DataFolder
-from decklore.store.log import imports_folder
+from decklore.store.log import Log, Removal, imports_folder, read_log
 
 _COLUMNS = ["digest", "entry", "serial", "stored_at"]
 
@@ -32,8 +32,27 @@ def with_repeats(folder: DataFolder, rows: pl.DataFrame) -> pl.DataFrame:
         return rows
     holders = rows.sort("is_sound", *ARRIVAL, "batch").unique("digest", keep="last")
     holders = holders.drop(_COLUMNS[1:]).with_columns(origin=pl.lit("import"))
-    repeats = pl.concat(map(_read, paths)).join(holders, on="digest")
+    repeats = _telling_repeats(paths, read_log(folder)).join(holders, on="digest")
     return pl.concat([rows, repeats.select(rows.columns)])
+
+
+def _telling_repeats(paths: list[Path], log: Log) -> pl.DataFrame:
+    """An archive that is imported every night repeats most of its decks every night.
+
+    Of the imports that nobody has taken back, only the first and the last can decide anything.
+    """
+    plain = {one.number for one in log.imports if not one.replace}
+    plain -= {one.import_number for one in log.entries if isinstance(one, Removal)}
+    ends: list[pl.DataFrame] = []
+    others = []
+    for path in paths:
+        if int(path.suffix[1:]) in plain:
+            both = pl.concat([*ends, _read(path)])
+            digest = pl.col("digest")
+            ends = [both.filter(digest.is_first_distinct() | digest.is_last_distinct())]
+        else:
+            others.append(_read(path))
+    return pl.concat(ends + others)
 
 
 def _read(path: Path) -> pl.DataFrame:
