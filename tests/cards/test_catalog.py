@@ -43,6 +43,9 @@ def catalog(tmp_path_factory):
         ("A-Hot // A-Cold", "Hot // Cold"),
         ("SP//dr, Pilot", "SP//dr, Pilot"),
         ("________ Imp", "_____ Imp"),
+        ("Unknown Reskin // Dear Statue", "Dear Statue"),
+        ("Hunter&#39;s &quot;Aim&quot;", 'Hunter\'s "Aim"'),
+        ("Wra&amp;iacute;th", "Wraíth"),
         ("shiny reskin", "Red Spell"),
         ("Blue Spell", "Blue Spell"),
     ],
@@ -56,6 +59,12 @@ def test_anything_else_is_not_guessed(catalog, name):
     assert catalog.find(name) is None
 
 
+@pytest.mark.parametrize("known", ["Blue Friend", "Humble Past", "Old Spell", "Cold"])
+def test_an_unknown_half_is_not_dropped_where_it_may_be_a_card_or_a_face(catalog, known):
+    assert catalog.find(f"Unknown // {known}") is None
+    assert catalog.find(f"{known} // Unknown") is None
+
+
 def test_a_near_miss_is_only_suggested(catalog):
     assert catalog.suggest("Black Quen") == "Black Queen"
     assert catalog.suggest("Pip") == "Pip, the Elder"
@@ -64,7 +73,7 @@ def test_a_near_miss_is_only_suggested(catalog):
         catalog.require("Black Quen")
 
 
-@pytest.mark.parametrize("joint", [" // ", " / ", " + ", " && "])
+@pytest.mark.parametrize("joint", [" // ", " / ", " + ", " && ", " &amp; "])
 def test_two_partners_in_one_string(catalog, joint):
     found = catalog.find_commanders(f"Hot // Cold{joint}SP//dr, Pilot")
     assert [card.name for card in found] == ["Hot // Cold", "SP//dr, Pilot"]

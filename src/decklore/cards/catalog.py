@@ -14,6 +14,7 @@ from decklore.errors import InputError
 _REBALANCED = re.compile(r"(?:^|(?<=/)|(?<=/ ))\s*A-", re.IGNORECASE)
 _BETWEEN_FACES = re.compile(r"\s*(?://?|&&)\s*")
 _BETWEEN_PARTNERS = re.compile(r"\s*(?://?|&&?|\+|\||;)\s*")
+_PAIRING = re.compile(r"Partner|Friends forever|Background|Doctor|Companion")
 _LONGEST_NAME = 400
 _NEAR_MISS_SCORE = 80
 
@@ -62,8 +63,13 @@ class Catalog(Struct, frozen=True, dict=True):
         if card := self._lookup(name) or self._lookup(_REBALANCED.sub("", name)):
             return card
         # Reversible printings repeat a name, and reskins rename each face on its own.
-        faces = {self._lookup(face) for face in _BETWEEN_FACES.split(name)}
-        return faces.pop() if len(faces) == 1 else None
+        parts = _BETWEEN_FACES.split(name)
+        match [self._lookup(part) for part in parts]:
+            case [None, Card() as card] if _follows_a_flavour_name(card, *parts):
+                return card
+            case [first, *others] if all(other is first for other in others):
+                return first
+        return None
 
     def find_commanders(self, name: str) -> list[Card]:
         """The one card, or the two partners joined in one string, that a name stands for."""
@@ -105,3 +111,13 @@ class Catalog(Struct, frozen=True, dict=True):
             key = name_key(name)
             card_id = self.index[key] if key in self.index else self._translations.get(key)
         return None if card_id is None else self.cards[card_id]
+
+
+def _follows_a_flavour_name(card: Card, unknown: str, known: str) -> bool:
+    """Whether `unknown // known` can only be a reskin, which sites write with its card's name.
+
+    Otherwise it may be a misspelt partner, or a new card whose second face is an old spell.
+    """
+    is_whole_name = name_key(known) == name_key(card.name)
+    may_be_paired = _PAIRING.search(f"{card.type_line}\n{card.rules_text}")
+    return bool(name_key(unknown)) and is_whole_name and card.is_permanent and not may_be_paired
