@@ -1,6 +1,5 @@
 """EDHREC's counts as rates: who they stand for, and how often each card is played."""
 
-from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -15,6 +14,8 @@ from decklore.store.digests.edhrec import MEANS
 
 _COUNTED_DAYS = 730
 """EDHREC counts the decks that were saved in the last two years."""
+_HALF_A_SEASON = timedelta(days=30)
+"""About half the time from one set to the next."""
 _LEAST_ELIGIBLE = 0.25
 """Players save decks again to add new cards, so even the newest card has had this part of them."""
 
@@ -62,20 +63,16 @@ def edhrec_rates(
     return Rates(commanders, cards, shares)
 
 
-def _card_ids(catalog: Catalog) -> Callable[[pl.Series], pl.Series]:
-    def of(names: pl.Series) -> pl.Series:
-        distinct = names.drop_nulls().unique()
-        cards = map(catalog.find, distinct)
-        ids = [card.card_id if card else None for card in cards]
-        return names.replace_strict(distinct, ids, default=None, return_dtype=pl.Int32)
-
-    return of
+def _card_ids(names: pl.Series, catalog: Catalog) -> pl.Series:
+    distinct = names.drop_nulls().unique()
+    ids = [card.card_id if card else None for card in map(catalog.find, distinct)]
+    return names.replace_strict(distinct, ids, default=None, return_dtype=pl.Int32)
 
 
 def _counts_by_id(counts: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
     """`counts_id`, `card_id` and `decks`, in that order and sorted."""
-    ids, size = _card_ids(catalog), len(catalog.cards)
-    rows = pl.DataFrame([ids(counts["commander"]), ids(counts["card"]), counts["count"]])
+    size = len(catalog.cards)
+    rows = counts.with_columns(_card_ids(counts[name], catalog) for name in ("commander", "card"))
     rows = rows.drop_nulls().filter(pl.col("commander") != pl.col("card"))
     # A sparse matrix sums and sorts in a fraction of the memory that grouping takes.
     where = (rows["commander"].to_numpy(), rows["card"].to_numpy())
@@ -85,48 +82,18 @@ def _counts_by_id(counts: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
 
 
 def _commanders(averages: pl.DataFrame, cards: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
-    ids, means = _card_ids(catalog), list(MEANS.values())
     listed = averages.with_columns(
-        first=ids(averages["commander"]), second=ids(averages["commander2"]), decks="number_decks"
+        first=_card_ids(averages["commander"], catalog),
+        second=_card_ids(averages["commander2"], catalog),
+        decks="number_decks",
     ).drop_nulls("first")
-    # The decks of a pair with an unknown partner still count in its first commander's rates.
-    most_played = cards.group_by(first="counts_id").agg(most=pl.col("decks").max())
-    totals = (
-        most_played.join(
-            listed.group_by("first").agg(pl.col("decks").sum()), on="first", how="left"
-        )
-    ).select(
-        "first",
-        counts_id="first",
-        counts_decks=pl.coalesce("decks", "most"),
-        # Without a number of decks, the most played card gives the best lower bound.
-        decks=pl.when(pl.col("decks").is_null()).then("most").otherwise(0),
-    )
+    denominators = _denominators(listed, cards)
     known = listed.filter(pl.col("commander2").is_null() | pl.col("second").is_not_null())
-    rows = pl.concat(
-        [known.select("first", "second", "decks", *means), totals.select("first", "decks")],
-        how="diagonal_relaxed",
-    ).join(totals.drop("decks"), on="first", how="left")
-    weight = pl.col("decks")
-    merged = (
-        rows.sort("decks", "first", descending=True)
-        .group_by(
-            commander_ids=pl.concat_list("first", "second")
-            .list.drop_nulls()
-            .list.unique()
-            .list.sort()
-        )
-        .agg(
-            weight.sum().cast(pl.Int32),
-            pl.col("counts_id", "counts_decks").drop_nulls().first().cast(pl.Int32),
-            *(
-                ((pl.col(mean) * weight).sum() / weight.filter(pl.col(mean).is_not_null()).sum())
-                .fill_nan(None)
-                .alias(mean)
-                for mean in means
-            ),
-        )
-    )
+    # Whoever has counts has a row, even if it leads only in pairs or is not listed at all.
+    alone = denominators.select("first", decks=pl.col("counts_decks") * pl.col("is_unlisted"))
+    rows = pl.concat([known, alone], how="diagonal_relaxed")
+    merged = _one_row_each(rows.join(denominators, on="first", how="left"))
+
     leaders = [[catalog.cards[each] for each in ids] for ids in merged["commander_ids"].to_list()]
     labels = [" + ".join(sorted(card.name for card in cards)) for cards in leaders]
     identities = [identity_of("".join(card.identity for card in cards)) for cards in leaders]
@@ -136,6 +103,41 @@ def _commanders(averages: pl.DataFrame, cards: pl.DataFrame, catalog: Catalog) -
         pl.Series("identity", identities, pl.String),
         pl.exclude("commander_ids"),
     ).sort("commander")
+
+
+def _denominators(listed: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
+    """The decks behind a commander's counts: its own, and those of the pairs that it is first in.
+
+    Where none are listed, the count of its most played card is the best lower bound.
+    """
+    most_played = cards.group_by("counts_id").agg(most=pl.col("decks").max())
+    sums = listed.group_by(counts_id="first").agg(pl.col("decks").sum())
+    return most_played.join(sums, on="counts_id", how="left").select(
+        "counts_id",
+        first="counts_id",
+        counts_decks=pl.coalesce("decks", "most"),
+        is_unlisted=pl.col("decks").is_null(),
+    )
+
+
+def _one_row_each(rows: pl.DataFrame) -> pl.DataFrame:
+    """Merge the spellings and orders of a commander or pair. The largest gives the counts."""
+    ids = pl.concat_list("first", "second").list.drop_nulls().list.unique().list.sort()
+    decks = pl.col("decks")
+    means = {
+        name: (pl.col(name) * decks).sum() / decks.filter(pl.col(name).is_not_null()).sum()
+        for name in MEANS.values()
+    }
+    return (
+        rows.sort("decks", "first", descending=True)
+        .group_by(commander_ids=ids)
+        .agg(
+            decks.sum().cast(pl.Int32),
+            pl.col("counts_id", "counts_decks").drop_nulls().first().cast(pl.Int32),
+            **means,
+        )
+        .fill_nan(None)
+    )
 
 
 def _decks_by_colours(commanders: pl.DataFrame, size: int) -> NDArray[np.int32]:
@@ -157,5 +159,5 @@ def _days_available(
     released = [card.released or date.min for card in catalog.cards]
     # Where the file has no date of its own, `as_of` can be months after it was made.
     newest = max((released[each] for each in np.unique(card_ids)), default=as_of)
-    end = min(as_of, newest + timedelta(days=30)) if newest < as_of else as_of
+    end = min(as_of, newest + _HALF_A_SEASON)
     return np.array([(end - day).days for day in released], np.float32).clip(1, _COUNTED_DAYS)
