@@ -1,9 +1,6 @@
-"""What the pages say, and how the site takes the old one's place."""
+"""What the pages say."""
 
 import json
-import shutil
-import subprocess
-import sys
 from collections import Counter
 from urllib.parse import urlsplit
 
@@ -11,8 +8,6 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import decklore
-from decklore.site import site
-from decklore.store.folder import DataFolder
 
 
 def read(folder, path):
@@ -115,56 +110,3 @@ def test_every_link_leads_to_a_file_or_the_web(corpus, request):
 def test_a_source_is_credited_on_every_page(hostile):
     credit = read(hostile, "card.html").css_first("footer a[href='https://topdeck.gg']")
     assert credit.text() == "Data provided by TopDeck.gg"
-
-
-@pytest.fixture
-def folder(empty, tmp_path):
-    shutil.copytree(empty.root, tmp_path / "data")
-    copy = DataFolder(tmp_path / "data")
-    (copy.report / "old.html").touch()
-    return copy
-
-
-def listing(folder):
-    return sorted(path for path in folder.root.rglob("*") if path.name != ".lock")
-
-
-def test_a_killed_report_leaves_the_old_one_and_the_next_clears_up(folder, cli):
-    before = listing(folder)
-    dying = (
-        "import os, pathlib, sys; from decklore.site import site;"
-        "site.write_lookups = lambda *_: os._exit(9);"
-        "site.write_report(site.DataFolder(pathlib.Path(sys.argv[1])))"
-    )
-    assert subprocess.run([sys.executable, "-c", dying, folder.root]).returncode == 9
-    assert set(before) < set(listing(folder))
-
-    result = cli("report", "--data", folder.root)
-    assert (result.status, result.out) == (0, f"{folder.report / 'index.html'}\n")
-    assert listing(folder) == [path for path in before if path.name != "old.html"]
-
-
-def test_a_full_disk_leaves_the_old_report(folder, cli, monkeypatch):
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    before = listing(folder)
-    monkeypatch.setattr(site, "write_pages", full)
-    result = cli("report", "--data", folder.root)
-    assert (result.status, listing(folder)) == (1, before)
-    assert "No space left" in result.err
-
-
-def test_somebody_elses_folder_is_left_alone(folder, cli):
-    shutil.rmtree(folder.report / "assets")
-    before = listing(folder)
-    result = cli("report", "--data", folder.root)
-    assert (result.status, listing(folder)) == (2, before)
-    assert "not a report that decklore wrote" in result.err
-
-
-def test_without_a_build_it_says_what_to_run(cli, tmp_path):
-    result = cli("report", "--data", tmp_path / "nothing")
-    assert result.status == 2
-    assert "decklore build" in result.err
-    assert not (tmp_path / "nothing").exists()

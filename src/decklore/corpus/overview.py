@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
@@ -45,8 +44,12 @@ class Pages:
         self._database = database
         self.deck_counts = database.deck_counts
         self.default_format = default_format(database)
-        self.built_at = datetime.fromtimestamp(database.folder.database.stat().st_mtime, UTC)
+        self.built_at = database.built_at
         self.is_invented = bool(database.rows("select is_invented from internal.build")[0][0])
+
+    def sources(self) -> list[str]:
+        """The names of the deck sources and downloads that the build was made from."""
+        return [name for (name,) in self._database.rows("select distinct source from provenance")]
 
     def health(self) -> dict[str, Rows]:
         """The `sources` of all decks, the `rejections` and the commonest `unresolved` names."""

@@ -29,6 +29,6 @@ def style() -> Iterator[None]:
         yield
 
 
-def write_picture(figure: Figure, path: Path) -> None:
+def write_picture(figure: Figure, path: Path, creator: str = "decklore") -> None:
     with replacing(path) as unfinished, style():
-        figure.savefig(unfinished, format=path.suffix[1:].lower())
+        figure.savefig(unfinished, format=path.suffix[1:].lower(), metadata={"Creator": creator})

@@ -1,6 +1,6 @@
 """The data behind search: the answers of `card` and `commander`, for every name.
 
-data/index.js lists the names. A name's position there tells which shard holds its answers.
+index.js lists the names. A name's position there tells which shard holds its answers.
 """
 
 from collections import Counter, defaultdict
@@ -15,7 +15,13 @@ from decklore.corpus.overview import Pages
 _SHARD_SIZES = {"card": 128, "commander": 16}
 
 
-def write_lookups(pages: Pages, data: Path) -> None:
+def data_folder(pages: Pages) -> str:
+    """Named after the build, so that no page ever loads the data of another one."""
+    return f"data/{pages.built_at:%Y%m%dT%H%M%S%f}"
+
+
+def write_lookups(pages: Pages, site: Path) -> None:
+    data = site / data_folder(pages)
     cards = {card["card"]: card for card in pages.all_cards()}
     commanders = [
         {"commander": label, "identity": identity, "cards": [cards[name] for name in names]}
@@ -24,7 +30,7 @@ def write_lookups(pages: Pages, data: Path) -> None:
     formats = [format for format, decks in pages.deck_counts.items() if decks]
     of_cards = map(pages.card_profiles, formats)
     of_commanders = map(pages.commander_profiles, formats)
-    data.mkdir()
+    data.mkdir(parents=True)
     index = {
         "card": _write_shards(data, "card", list(cards.values()), of_cards),
         "commander": _write_shards(data, "commander", commanders, of_commanders),

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from decklore.errors import InputError
 from decklore.odds import Answer
-from decklore.site.figures import SUFFIXES, style
+from decklore.site.figures import SUFFIXES, style, write_picture
 
 _MAX_CURVES = 10
 _MAX_LABELS = 15
@@ -43,10 +43,7 @@ def draw_odds(
     axes.set_axisbelow(True)
     if len(curves) > 1:
         figure.legend(loc="outside right center", frameon=False)
-    try:
-        figure.savefig(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+    write_picture(figure, path)
 
 
 def _draw_points(

@@ -8,8 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from decklore.colours import IDENTITY_NAMES
 from decklore.corpus.overview import LISTED, Pages, Partition, listed_pairs
 from decklore.site import charts
-from decklore.site.credits import site_of
+from decklore.site.credits import credited, site_of
 from decklore.site.layout import GRAPH_KEY
+from decklore.site.lookups import data_folder
 from decklore.site.palette import MANA
 from decklore.words import FORMAT_NAMES, counted, percent
 
@@ -83,6 +84,8 @@ def _templates(pages: Pages) -> Environment:
     health["sources"] = [row | {"site": site_of(row["source"])} for row in health["sources"]]
     templates.globals |= {
         "is_invented": pages.is_invented,
+        "data_folder": data_folder(pages),
+        "credited": credited(pages.sources()),
         "built_at": pages.built_at,
         "deck_counts": pages.deck_counts,
         "health": health,

@@ -21,13 +21,13 @@ function embeddedData(holder) {
 
 const loading = new Map();
 
-/** A file of data/. It is a script that calls `deliver`, since fetch() cannot read file://. */
+/** A file of this build's data. It is a script that calls `deliver`, since fetch() cannot read file://. */
 function load(name) {
   if (!loading.has(name)) {
-    const script = element("script", { src: `${page.root}data/${name}.js` });
+    const script = element("script", { src: `${page.root}${page.data}/${name}.js` });
     const delivery = new Promise((resolve, reject) => {
       script.onload = () => resolve(script.delivered);
-      script.onerror = () => reject(new Error(`The file data/${name}.js is missing.`));
+      script.onerror = () => reject(new Error(`The file ${page.data}/${name}.js is missing.`));
     });
     loading.set(name, delivery);
     document.head.append(script);

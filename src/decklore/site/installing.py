@@ -1,0 +1,89 @@
+"""Moving a new report into a folder that may also hold the user's own files.
+
+Each file is renamed into place, and the data of each build has a folder of its own. So wherever a
+run is killed, every page, old or new, still finds the data that it was written for.
+"""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from decklore.errors import InputError
+
+_UNFINISHED = ".decklore-unfinished"
+_STYLE_SHEET = "assets/decklore.css"
+_TITLE_END = " · decklore</title>".encode()
+# Pages and assets have the same names in every report, so only data is ever left over.
+_DATA_FILE = re.compile(r"data/(\d+T\d+/)?(index|card-\d+|commander-\d+)\.js")
+
+
+@contextmanager
+def installing(report: Path) -> Iterator[Path]:
+    """Yield an empty folder. What is written there then replaces the last report's files."""
+    if report.is_file():
+        raise _in_the_way(report)
+    if report.is_symlink() and not report.exists():
+        raise InputError(f"{report} links to {report.readlink()}, which is missing. Create it.")
+    report.mkdir(exist_ok=True)
+    # Inside the report, since a link may have put that on another disk than the data folder.
+    site = report / _UNFINISHED
+    shutil.rmtree(site, ignore_errors=True)
+    site.mkdir()
+    try:
+        yield site
+        _install(site, report)
+    finally:
+        shutil.rmtree(site, ignore_errors=True)
+
+
+def _install(site: Path, report: Path) -> None:
+    names = sorted(_file_names(site, "**/*"), key=_moving_order)
+    for name in names:
+        _check_room(report, name)
+    for name in names:
+        (report / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(site / name, report / name)
+    for name in _file_names(report, "data/**/*.js") - set(names):
+        if _DATA_FILE.fullmatch(name) and _is_ours(report, name):
+            (report / name).unlink()
+            with suppress(OSError):
+                (report / name).parent.rmdir()
+
+
+def _file_names(folder: Path, pattern: str) -> set[str]:
+    return {path.relative_to(folder).as_posix() for path in folder.glob(pattern) if path.is_file()}
+
+
+def _moving_order(name: str) -> tuple[bool, bool, bool]:
+    """The style sheet vouches for the other assets, and the first page says that all is done."""
+    return name != _STYLE_SHEET, name.endswith(".html"), name == "index.html"
+
+
+def _check_room(report: Path, name: str) -> None:
+    path = report / name
+    if (path.exists() or path.is_symlink()) and not _is_ours(report, name):
+        raise _in_the_way(path)
+    for parent in Path(name).parents:
+        if (report / parent).is_file():
+            raise _in_the_way(report / parent)
+
+
+def _is_ours(report: Path, name: str) -> bool:
+    path = report / name
+    if path.is_symlink() or not path.is_file():
+        return False
+    if name.startswith("assets/"):
+        return (report / _STYLE_SHEET).exists()
+    with path.open("rb") as file:
+        start = file.read(2048)
+    # A power cut may leave a new file empty.
+    return not start or start.startswith(b"deliver(") or _TITLE_END in start
+
+
+def _in_the_way(path: Path) -> InputError:
+    return InputError(
+        f"the report needs the place of {path}, which decklore did not write, so nothing was "
+        "changed. Move it away and run this again."
+    )
