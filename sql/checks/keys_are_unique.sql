@@ -27,6 +27,16 @@ select 'unresolved_names' from unresolved_names group by name having count(*) > 
 union all
 select 'tournament_results' from tournament_results group by source, source_id having count(*) > 1
 union all
+select 'events' from events group by event_id having count(*) > 1
+union all
+select 'metagame' from metagame group by source, source_id having count(*) > 1
+union all
+select 'deck_builds' from deck_builds group by deck_id having count(*) > 1
+union all
+select 'commander_history' from commander_history group by format, commander, month having count(*) > 1
+union all
+select 'commander_trends' from commander_trends group by format, commander having count(*) > 1
+union all
 select 'partitions' from partitions group by format, identity having count(*) > 1
 union all
 select 'popularity' from popularity group by format, identity, card having count(*) > 1

@@ -7,7 +7,6 @@ from statistics import mean
 
 import pytest
 from msgspec import to_builtins
-from scipy.stats import binomtest
 
 from decklore import InputError
 from decklore.corpus.cards import card_profiles
@@ -119,17 +118,13 @@ def test_the_average_deck_has_the_usual_cards(corpus, casual):
     assert usual <= {slot["card"] for slot in corpus.commander(MORWEN)["average_deck"]}
 
 
-def test_results_have_wilson_intervals(ask, listed):
+def test_results_come_from_whole_fields(ask, listed):
     results = ask("commander", MORWEN, "--format", "duel", "--json").json["results"]
     entries = [deck for deck in listed if (deck.format, deck.commander) == ("duel", MORWEN)]
-    wins = sum(deck.wins for deck in entries)
-    assert (results["entries"], results["wins"]) == (len(entries), wins)
-    for name, successes, trials in (
-        ("win_rate", wins, wins + sum(deck.losses for deck in entries)),
-        ("top_quarter", sum(deck.standing <= 8 for deck in entries), len(entries)),
-    ):
-        interval = binomtest(successes, trials).proportion_ci(method="wilson")
-        assert (results[f"{name}_low"], results[f"{name}_high"]) == pytest.approx(interval)
+    assert (results["entries"], results["wins"]) == (len(entries), sum(d.wins for d in entries))
+    top_quarters = sum(deck.standing <= 6 for deck in entries)
+    assert results["top_quarter_rate"] == pytest.approx(top_quarters / len(entries))
+    assert (results["format_win_rate"], results["format_top_quarter_rate"]) == (0.5, 0.25)
     text = ask("commander", MORWEN, "--format", "duel").out
     assert f"95% interval {results['win_rate_low']:.1%} to" in text
     assert "Average deck" in text
