@@ -59,7 +59,9 @@ def graph(
         }
         files = write_graph(
             selection.graph(),
-            output or DataFolder(data).root / "graphs",
+            output,
+            folder=DataFolder(data),
+            sources=selection.decks()["source"].unique(),
             name="-".join([chosen, identity, *str(window).split()]),
             most_communities=communities,
             **facts,
