@@ -27,6 +27,9 @@ LAYOUTS = {
     "commander last, after a blank line": lambda leaders, rest: [*sorted(rest), None, *leaders],
     "commander first, rest sorted": lambda leaders, rest: leaders + sorted(rest),
     "commander first, rest shuffled": lambda leaders, rest: leaders + shuffled(rest),
+    "commander first, rest by type": lambda leaders, rest: leaders + by_type(rest),
+    "commander last, rest by type": lambda leaders, rest: by_type(rest) + leaders,
+    "all by type": lambda leaders, rest: by_type(leaders + rest),
     "all sorted": lambda leaders, rest: sorted(leaders + rest),
     "all shuffled": lambda leaders, rest: shuffled(leaders + rest),
 }
@@ -34,6 +37,14 @@ LAYOUTS = {
 
 def shuffled(rows):
     return random.sample(rows, len(rows))
+
+
+def by_type(rows):
+    """Creatures first and lands last, in no order within a type."""
+    return sorted(
+        shuffled(rows),
+        key=lambda row: (row[2].is_land, "Creature" not in row[2].types, row[2].types),
+    )
 
 
 def timed(*arguments):
@@ -66,12 +77,16 @@ def show_speed(folder):
 def show_inference(folder, catalog):
     decks = read_corpus(SHARED / "decks" / "moxfield_casual.jsonl.gz", print, set())
     whole = [deck for deck in decks if sum(deck.cards.values()) + len(deck.commanders) == 100]
+    whole = [deck for deck in whole if all(map(catalog.find, [*deck.cards, *deck.commanders]))]
     sample, path = random.sample(whole, DECKS), folder.root / "deck.txt"
     print(f"\n{f'{DECKS} Moxfield decks, commander unmarked':46}  right  asked  wrong")
     for layout, arrange in LAYOUTS.items():
         outcomes = Counter()
         for deck in sample:
-            rows = arrange([(name, 1) for name in deck.commanders], list(deck.cards.items()))
+            rows = arrange(
+                [(name, 1, catalog.find(name)) for name in deck.commanders],
+                [(name, copies, catalog.find(name)) for name, copies in deck.cards.items()],
+            )
             path.write_text("\n".join(f"{r[1]} {r[0]}" if r else "" for r in rows), "utf-8")
             found = set(read_deck(path, catalog).deck.commanders)
             right = found == set(map(catalog.find, deck.commanders))

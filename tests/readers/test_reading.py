@@ -112,6 +112,12 @@ def test_a_legend_that_the_alphabet_puts_first_is_only_a_candidate(read):
     assert (names(chosen.deck.commanders), chosen.deck.size) == ([RED], 100)
 
 
+def test_a_legend_that_may_be_first_by_chance_is_only_a_candidate(read):
+    rest = f"1 Fuse\n1 Bolt\n1 {OTHER_RED}\n1 Dust Idol\n95 Mountain"
+    file = read(f"1 {RED}\n{rest}")
+    assert (file.deck.commanders, file.candidates) == ([], [RED, OTHER_RED])
+
+
 def test_no_commander_is_inferred_when_it_may_be_the_missing_card(read):
     text = REST.replace("92 M", f"1 {RED}\n91 M")
     assert read(text).deck.commanders == []

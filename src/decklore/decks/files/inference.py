@@ -21,6 +21,7 @@ from decklore.decks.rules import DECK_SIZE, split_command_zone
 # A commander is still recognised when a few cards are off-colour: that is what `check` is for.
 _STRAY_COPIES = 5
 _SORTED_RUN = 6
+_TYPE_RUN = 8
 _MOST_LEGENDS = 100
 
 
@@ -51,14 +52,14 @@ def _guesses(main: list[Row], sideboard: list[Row], title: str) -> Iterator[Gues
     blocks = blocks_of(main)
     for rows in (blocks[-1], blocks[0]) if len(blocks) > 1 else ():
         completes = size_of(main) - _spare(rows) == DECK_SIZE
-        if (completes and len(blocks) == 2 and _could_be_meant(rows)) or _leads(rows, main):
+        if (completes and len(blocks) == 2 and _could_be_meant(rows)) or can_lead(rows, main):
             yield Guess(rows, "set apart from the other cards")
 
     possible = candidates(main)
     named = [rows for rows in possible if all(_is_named(row, title) for row in rows)]
     if named and all(row in max(named, key=len) for rows in named for row in rows):
         yield Guess(max(named, key=len), "named in the deck's title")
-    yield from _from_order(main, grouped=len(blocks) > 1)
+    yield from _from_order(main, None if len(blocks) > 1 else _best_fit(possible, main))
     # With fewer cards, the commander may be the one that is missing.
     if len(possible) == 1 and size_of(main) >= DECK_SIZE:
         yield Guess(possible[0], "the only choice that covers the deck's colours")
@@ -73,7 +74,7 @@ def _from_sideboard(main: list[Row], sideboard: list[Row]) -> Iterator[Guess]:
         completes = size_of(rows) - _spare(rows) == missing
         has_room = missing > 0 or all(row.card in listed for row in rows)
         apart = len(rows) < len(sideboard)
-        if (completes and _could_be_meant(rows)) or ((has_room or apart) and _leads(rows, main)):
+        if (completes and _could_be_meant(rows)) or ((has_room or apart) and can_lead(rows, main)):
             yield Guess(rows, "set apart at the end" if apart else "alone in the sideboard")
     if missing in (1, 2):
         fitting = [rows for rows in _choices(sideboard, main) if len(rows) == missing]
@@ -81,20 +82,38 @@ def _from_sideboard(main: list[Row], sideboard: list[Row]) -> Iterator[Guess]:
             yield Guess(fitting[0], "the only choice in the sideboard that completes the deck")
 
 
-def _from_order(main: list[Row], grouped: bool) -> Iterator[Guess]:
-    """First or last in the list, unless that is just where the alphabet puts it."""
+def _from_order(main: list[Row], best_fit: list[Row] | None) -> Iterator[Guess]:
+    """First or last in the list, and not by chance or by the alphabet."""
     found = []
     for where, rows, ascending in (("first", main, True), ("last", main[::-1], False)):
         for count in (2, 1):
             ends, rest = rows[:count], rows[count : count + _SORTED_RUN]
-            if not _leads(ends, main) or _spare(ends):
+            if not can_lead(ends, main) or _spare(ends):
                 continue
-            if not _is_sorted(rest, ascending):
-                found += [] if grouped else [(1, Guess(ends, f"{where} in the list"))]
-            elif not _is_sorted(ends + rest, ascending):
-                found.append((0, Guess(ends, f"{where} in the list, out of alphabetical order")))
+            if _is_sorted(rest, ascending):
+                if not _is_sorted(ends + rest, ascending):
+                    found.append(
+                        (0, Guess(ends, f"{where} in the list, out of alphabetical order"))
+                    )
+            elif _is_before_other_types(rows[count:]):
+                found.append((1, Guess(ends, f"{where} in the list, apart from the creatures")))
+            elif best_fit and {row.card for row in ends} == {row.card for row in best_fit}:
+                found.append((2, Guess(ends, f"{where} in the list")))
             break
     yield from (guess for _, guess in sorted(found, key=lambda ranked: ranked[0]))
+
+
+def _is_before_other_types(rest: list[Row]) -> bool:
+    """Whether the list goes on with a run of one type, and so has its creatures elsewhere."""
+    types = [row.card.types for row in rest[:_TYPE_RUN] if row.card]
+    is_run = len(types) == _TYPE_RUN and bool(set(types[0]).intersection(*types))
+    return is_run and not any("Creature" in kinds for kinds in types)
+
+
+def _best_fit(possible: list[list[Row]], main: list[Row]) -> list[Row] | None:
+    """The one choice that leaves fewer cards off-colour than any other does."""
+    strays = [_strays(_zone(rows)[0], main) for rows in possible[:2]]
+    return possible[0] if possible and strays.count(strays[0]) == 1 else None
 
 
 def _is_sorted(rows: list[Row], ascending: bool) -> bool:
@@ -146,7 +165,7 @@ def is_command_zone(rows: list[Row]) -> bool:
     return all(row.card for row in rows) and commander_problem(_zone(rows)[0]) is None
 
 
-def _leads(rows: list[Row], main: list[Row]) -> bool:
+def can_lead(rows: list[Row], main: list[Row]) -> bool:
     return is_command_zone(rows) and _strays(_zone(rows)[0], main) <= _STRAY_COPIES
 
 
