@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from decklore.decks.files.headings import zone_of
 from decklore.decks.files.listing import Entry, FormatError, Listing, Zone, parse_quantity
+from decklore.decks.files.printings import is_token_kind
 from decklore.decks.record import Format
 
 _FORMATS: dict[int | None, Format] = {3: "commander", 12: "duel"}
-_TOKEN_LAYOUTS = frozenset({"token", "double_faced_token", "emblem"})
 
 
 class _Category(Struct, rename="camel"):
@@ -79,7 +79,7 @@ def _category_zones(categories: list[_Category]) -> dict[str, Zone]:
 
 
 def _zone(row: _Row, zones: dict[str, Zone]) -> Zone:
-    if row.card.oracle_card.layout in _TOKEN_LAYOUTS:
+    if is_token_kind(row.card.oracle_card.layout or ""):
         return "tokens"
     if row.companion:
         return "companion"

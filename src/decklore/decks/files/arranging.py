@@ -6,12 +6,26 @@ from dataclasses import replace
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.companions import is_companion
-from decklore.decks.files.inference import Row, blocks_of, infer_commander, is_command_zone, size_of
+from decklore.decks.files.inference import (
+    Row,
+    blocks_of,
+    can_lead,
+    candidates,
+    infer_commander,
+    is_command_zone,
+    size_of,
+)
 from decklore.decks.files.lines import cards_named
 from decklore.decks.files.listing import Entry, Listing, Zone
+from decklore.decks.files.notes import set_notes_aside
 from decklore.decks.rules import DECK_SIZE, split_command_zone, stays_outside
 
 _CONSTRUCTED_SIZE, _CONSTRUCTED_SIDEBOARD = 60, 15
+_DOUBTFUL_HEADINGS: dict[Zone, str] = {
+    "tokens": "Tokens",
+    "extras": "Extras",
+    "maybeboard": "Maybe",
+}
 
 
 class Arrangement:
@@ -23,7 +37,11 @@ class Arrangement:
         for row in self.rows:
             if row.card and stays_outside(row.card):
                 row.zone = "extras"
+        self._name_commanders_once()
         self._trim_command_zone()
+        if not chosen:
+            self._take_commander_from_title(listing.title, catalog)
+        set_notes_aside(self.rows)
         self._find_unheaded_sideboard()
         self._settle_doubtful()
         if not self.zone("commander"):
@@ -40,6 +58,13 @@ class Arrangement:
     def _size(self) -> int:
         return size_of(self.zone("main", "commander"))
 
+    def _name_commanders_once(self) -> None:
+        """A document may name its commander in its summary, and again under a heading."""
+        first: dict[Card | None, Row] = {}
+        for row in self.zone("commander"):
+            if row.card and first.setdefault(row.card, row).group != row.group:
+                row.zone = "notes"
+
     def _trim_command_zone(self) -> None:
         """A `Commander` or `Companion` heading with the whole deck run on beneath it."""
         zone = self.zone("commander")
@@ -51,6 +76,18 @@ class Arrangement:
                     f"Took only {_names(zone[:count])} as commander, of those listed."
                 )
         _move(self.zone("companion")[1:], "sideboard" if self.zone("main") else "main")
+
+    def _take_commander_from_title(self, title: str, catalog: Catalog) -> None:
+        """A list of the other 99 may have its commander's name for a title."""
+        cards = cards_named(title.strip("#/*= "), catalog)
+        rows = [Row(card.name, zone="commander", card=card) for card in cards]
+        is_listed = any(row.card in cards for row in self.zone("main", "sideboard"))
+        if not rows or is_listed or self.zone("commander"):
+            return
+        main = self.zone("main")
+        if can_lead(rows, main) and not (self._size == DECK_SIZE and candidates(main)):
+            self.rows += rows
+            self.notes.append(f"Took the title, {_names(rows)}, for the commander.")
 
     def _find_unheaded_sideboard(self) -> None:
         """Magic Online and Arena can part the sideboard from the deck by a blank line alone."""
@@ -71,13 +108,12 @@ class Arrangement:
 
     def _settle_doubtful(self) -> None:
         """`Maybe` is in the deck if it makes up the hundred, and so are real cards in `Tokens`."""
-        for zone in ("tokens", "maybeboard"):
+        for zone, heading in _DOUBTFUL_HEADINGS.items():
             rows = [row for row in self.zone(zone) if row.doubtful]
             room = DECK_SIZE - self._size - size_of(rows)
             real = all(row.card for row in rows)
-            if rows and (room == 0 or (room > 0 and real and zone == "tokens")):
+            if rows and (room == 0 or (room > 0 and real and zone != "maybeboard")):
                 _move(rows, "main")
-                heading = "Tokens" if zone == "tokens" else "Maybe"
                 self.notes.append(
                     f"Counted the cards under {heading}{where(rows)}, since the deck needs them."
                 )
@@ -125,7 +161,9 @@ class Arrangement:
         """Some exports list the commander on its own and again among the hundred."""
         commanders = {row.card for row in self.zone("commander") if row.card}
         repeats = [row for row in self.zone("main") if row.card in commanders]
-        if repeats and size_of(repeats) == len(commanders) == self._size - DECK_SIZE:
+        only_named = not any(row.group.is_counted for row in self.zone("commander"))
+        is_surplus = only_named or len(commanders) == self._size - DECK_SIZE
+        if repeats and size_of(repeats) == len(commanders) and is_surplus:
             self.rows = [row for row in self.rows if row not in repeats]
             self.notes.append(
                 f"Counted {_names(repeats)} once, though listed again{where(repeats)}."

@@ -4,9 +4,12 @@ import re
 from typing import NamedTuple
 
 from decklore.cards.catalog import Catalog
+from decklore.decks.files.columns import find_layout
 from decklore.decks.files.documents import parse_json
+from decklore.decks.files.lines import strip_marks
 from decklore.decks.files.listing import MAX_LINE_LENGTH, FormatError, Listing, NotADeckError
-from decklore.decks.files.tables import find_layout, parse_table
+from decklore.decks.files.markdown import is_markdown
+from decklore.decks.files.tables import parse_table
 from decklore.decks.files.text import parse_text
 from decklore.files import decode
 
@@ -26,7 +29,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\ufeff\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069]")
 _OTHER_LINE_ENDS = re.compile("[\x0b\x0c\x85\u2028\u2029]")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\[\s*[\[{"]|\]\s*$))')
-_XML_START = re.compile(r"\s*<(?:[?!]|[\w:]+(?:\s[^<>]{0,1000})?>\s*<)")
+_XML_START = re.compile(r"\s*<(?:\?|!(?!--.*-->\s*[^<\s])|[\w:]+(?:\s[^<>]{0,1000})?>\s*<)")
 _WRAPPING = re.compile(r"\A(?:```\w*|//.*|#.*)")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _DOCUMENT_START = re.compile(r"%PDF|\{\\rtf")
@@ -37,20 +40,26 @@ def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
     # A document pasted from a chat or a page has a code fence or a comment above it.
     bare = _WRAPPING.sub("", text).rstrip().removesuffix("```")
     if _JSON_START.match(bare):
-        listing = parse_json(bare, limits.lines)
+        listing = _with_plain_names(parse_json(bare, limits.lines), catalog, limits)
     elif _XML_START.match(bare):
         # Imported here, since the XML parser adds to the start-up of every command.
         from decklore.decks.files.markup import parse_xml
 
-        listing = parse_xml(bare)
+        listing = _with_plain_names(parse_xml(bare), catalog, limits)
     else:
         lines = _lines(text, limits)
-        layout = find_layout(lines, catalog)
+        layout = None if is_markdown(lines) else find_layout(lines, catalog)
         listing = parse_table(lines, layout, catalog) if layout else parse_text(lines, catalog)
-    if len(listing.entries) > limits.lines:
-        raise FormatError(f"more than the limit of {limits.lines:,} cards. Check the file.")
     if not listing.entries:
         raise NotADeckError("no cards in it. A deck has one card a line, as in `1 Sol Ring`.")
+    return listing
+
+
+def _with_plain_names(listing: Listing, catalog: Catalog, limits: Limits) -> Listing:
+    if len(listing.entries) > limits.lines:
+        raise FormatError(f"more than the limit of {limits.lines:,} cards. Check the file.")
+    for entry in listing.entries:
+        strip_marks(entry, catalog)
     return listing
 
 

@@ -17,10 +17,12 @@ from decklore.decks.files.listing import (
     Zone,
     parse_quantity,
 )
+from decklore.decks.files.printings import is_token_kind, is_token_set
 
 _TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels. Check that it is a deck."
 _MOST_VALUES = 2_000_000
 _COUNTED = re.compile(r"(\d+)x? (.+)")
+_TYPED_COUNT = re.compile(r"^\d+x? |^//.*")
 _WRAPPERS = ("data", "boards", "deck")
 _QUANTITIES = ("quantity", "count", "qty", "amount")
 
@@ -34,9 +36,12 @@ def parse_json(text: str, most_entries: int) -> Listing:
         return parse_archidekt(document)
     deck = _lowered(document)
     for wrapper in _WRAPPERS:
-        if _boards(inner := _lowered(deck.get(wrapper))):
+        if wrapper == "data" and isinstance(deck.get(wrapper), list):
+            deck = {"cards": deck[wrapper]}
+        elif _boards(inner := _lowered(deck.get(wrapper))):
             deck = {key: deck.get(key) for key in ("name", "format")} | inner
-    found = (entry for zone, board in _boards(deck) for entry in _entries(board, zone))
+    boards = _scryfall_sections(deck) or _boards(deck)
+    found = (entry for zone, board in boards for entry in _entries(board, zone))
     entries = list(islice(found, most_entries + 1))
     if not entries:
         raise NotADeckError("this JSON holds no deck. Save one deck, or export it as text.")
@@ -113,6 +118,20 @@ def _boards(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
     ]
 
 
+def _scryfall_sections(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
+    """Lists under `entries`, with a blank row at the end of each for the editor."""
+    outside = _lowered(deck.get("sections")).get("secondary")
+    outside = outside if isinstance(outside, list) else []
+    return [
+        (
+            zone_of(section) or ("sideboard" if section in outside else "main"),
+            [row for row in rows if not isinstance(row, dict) or _name(_lowered(row))],
+        )
+        for section, rows in _lowered(deck.get("entries")).items()
+        if isinstance(rows, list)
+    ]
+
+
 def _entries(board: Any, zone: Zone) -> Iterator[Entry]:
     """A board is a name, a card, a list of either, or a map from names to quantities or cards."""
     fields = _lowered(board)
@@ -128,8 +147,9 @@ def _entries(board: Any, zone: Zone) -> Iterator[Entry]:
 
 
 def _name(fields: dict[str, Any]) -> str | None:
-    card = fields.get("card")
-    names = (_lowered(card).get("name"), card, fields.get("name"), fields.get("cardname"))
+    card = fields.get("card") or fields.get("carddigest")
+    typed = _TYPED_COUNT.sub("", str(fields.get("rawtext") or "").strip())
+    names = (_lowered(card).get("name"), card, fields.get("name"), fields.get("cardname"), typed)
     return next((name for name in names if name and isinstance(name, str)), None)
 
 
@@ -141,9 +161,18 @@ def _entry(row: Any, key: str, zone: Zone) -> Entry:
     if not name:
         raise FormatError(f"a card has no name: {json.dumps(row)[:60]}. Export the deck as text.")
     quantity = next((fields[key] for key in _QUANTITIES if fields.get(key) is not None), 1)
-    if True in (fields.get("iscommander"), fields.get("commander")):
+    if _is_token(fields | _lowered(fields.get("card") or fields.get("carddigest"))):
+        zone = "tokens"
+    elif True in (fields.get("iscommander"), fields.get("commander")):
         zone = "commander"
     elif zone == "main":
         zone = zone_of(str(fields.get("zone") or fields.get("board"))) or zone
+    copies = parse_quantity(quantity) + parse_quantity(fields.get("foilquantity") or 0)
     # JSON can spell half of a surrogate pair, which nothing could print or store.
-    return Entry(name.encode(errors="replace").decode(), parse_quantity(quantity), zone)
+    return Entry(name.encode(errors="replace").decode(), copies, zone)
+
+
+def _is_token(printing: dict[str, Any]) -> bool:
+    kinds = (str(printing.get(key, "")) for key in ("layout", "typeline"))
+    sets = (str(printing.get(key, "")) for key in ("set", "setcode", "setname"))
+    return any(map(is_token_kind, kinds)) or any(map(is_token_set, sets))

@@ -9,13 +9,19 @@ _ZONE_NAMES: dict[Zone, str] = {
     "commander": "commander commanders cmdr general generals commandzone partner partners "
     "partnercommander partnercommanders background comandante commandant kommandeur",
     "companion": "companion companions cmpn compañero compagnon gefährte compagno companheiro",
-    "main": "main mainboard maindeck md deck decklist mazo mazzo",
-    "sideboard": "sideboard sideboards side sidedeck sb outsidegame réserve banquillo reserva",
+    "main": "main mainboard maindeck md deck decklist fulldecklist fulllist completedecklist mazo "
+    "mazzo have haves owned collection inventory",
+    "sideboard": "sideboard sideboards side sidedeck sb outside outsidegame réserve "
+    "banquillo reserva",
     "maybeboard": "maybeboard maybe maybes mb considering considerations wishlist wishboard "
-    "acquire acquireboard cuts scratchpad",
-    "tokens": "token tokens emblems tokensextras tokensandextras",
-    "extras": "attractions attractiondeck stickers stickersheets contraptions planes schemes "
-    "avatar conspiracy dungeon dungeons",
+    "acquire acquireboard cuts scratchpad wants wanted wantlist wantslist tobuy buylist "
+    "shoppinglist want iwant need needs needed needtobuy",
+    "tokens": "token tokens emblems tokensextras tokensandextras tokensandemblems "
+    "tokensemblems artseries art",
+    "extras": "attractions attractiondeck stickers stickersheets stickerdeck contraptions "
+    "contraptiondeck planes planardeck planechase planechasedeck phenomena schemes schemedeck "
+    "archenemy archenemydeck avatar vanguard conspiracy dungeon dungeons displaycommander "
+    "displaycommanders oversized oversizedcommander oversizedcommanders bonus extra extras",
 }
 _ZONES = {name: zone for zone, names in _ZONE_NAMES.items() for name in names.split()}
 
@@ -26,14 +32,24 @@ _FORMAT_NAMES: dict[Format, str] = {
 }
 _FORMATS = {name: format for format, names in _FORMAT_NAMES.items() for name in names.split()}
 
-_DOUBTFUL = frozenset({"maybe", "maybes", "token", "tokens"})
+_DOUBTFUL = re.compile(r"maybes?|tokens?|bonus|extras?|i?want|need\w*")
 
 _GROUP_WORDS = re.compile(
     r"(?:creature|land|instant|sorc(?:ery|erie)?|artifact|enchantment|planeswalker|battle|spell"
     r"|other|basic|nonbasic|card|total|unique|and|mana|base|rock|dork|ramp|draw|advantage|removal"
     r"|board|wipe|tutor|protection|recursion|interaction|utility|wincon|finisher|combo|equipment"
-    r"|aura|misc|about|metadata|name|main|deck|sideboard)s?"
+    r"|aura|nonland|misc|about|metadata|name|main|deck|sideboard)s?"
 )
+_NOTES = re.compile(
+    r"(?i)\b(?:notes?|comments|remarks|thoughts|tips|strateg(?:y|ies)|game ?plan|how (?:to|it)|why"
+    r"|overview|summary|intro(?:duction)?|description|primer|guide|explanations?|mulligans?|faq"
+    r"|opening hands?|match-?ups?|weakness(?:es)?|stat(?:istic)?s|analysis|change ?log|changes"
+    r"|history|curve|updates|upgrades?|swaps|replacements|alternatives|ideas|suggestions|candidates"
+    r"|consider(?:ed|ations?|ing)?|removed|dropped|cuts?|exclu(?:ded|sions)|rejected|to-?do"
+    r"|to (?:try|test|add|buy|get)|honou?rable mentions|not (?:in|included|running|playing))\b"
+)
+_YEAR = re.compile(r"\b20\d\d\b")
+_LONGEST_HEADING = 80
 _BOARD_FIRST = re.compile(r"(?i)\W*(?:\w+\) )?(sideboard|maybeboard)\b")
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -48,7 +64,8 @@ def _key(heading: str) -> str:
 
 def zone_of(heading: str) -> Zone | None:
     """The zone that a heading names, whatever its case, punctuation and count."""
-    return _ZONES.get(_key(heading))
+    # Commander 2021 is a set.
+    return None if _YEAR.search(heading) else _ZONES.get(_key(heading))
 
 
 def format_named(text: str) -> Format | None:
@@ -62,9 +79,14 @@ def heading_zone(heading: str) -> Zone | None:
     return zone_of(board[1] if board else heading)
 
 
+def heads_notes(heading: str) -> bool:
+    """Whether it announces talk about the deck, as `Strategy` and `Upgrades to consider` do."""
+    return len(heading) <= _LONGEST_HEADING and bool(_NOTES.search(heading.partition("(")[0]))
+
+
 def is_doubtful(heading: str) -> bool:
     """Players also give these names to groups of cards within the deck."""
-    return _key(heading) in _DOUBTFUL
+    return bool(_DOUBTFUL.fullmatch(_key(heading)))
 
 
 def is_usual_heading(text: str) -> bool:

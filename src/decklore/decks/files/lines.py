@@ -9,7 +9,8 @@ from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.files.archidekt import zone_of_categories
 from decklore.decks.files.headings import zone_of
-from decklore.decks.files.listing import Zone
+from decklore.decks.files.listing import Entry, Zone, parse_quantity
+from decklore.decks.files.printings import is_token_name, marks_token
 
 _LONGEST_CARD_LINE = 600
 _MOST_JOINTS = 6
@@ -26,14 +27,16 @@ _COUNT_LAST = re.compile(
     r"""(?: ?[-–,;:|] ?| )["']?(?:[x×] ?)?(\d+)[x×]?["']?$| \((?:[x×] ?)?(\d{1,2})[x×]?\)$""",
     re.IGNORECASE,
 )
-_COUNT_BEFORE_MARKS = re.compile(r" (?:[x×] ?(\d+)|(\d+)[x×])(?= [(\[<*#])", re.IGNORECASE)
+_COUNT_BEFORE_MARKS = re.compile(r"(?i) \(?(?:[x×] ?(\d+)|(\d+)[x×])\)?(?= [(\[<*#|–—-]|: )")
+_HTML_TAG = re.compile(r"</?(?:a|b|i|em|strong|li|span|auto-card)(?: [^<>]*=[^<>]*)?>")
 _SET_FIRST = re.compile(r"(?:\[[\w:#★†*+-]{0,20}\]|\(\w{2,5}\)) ?(?=\S*\w)")
 _MARKS_START = re.compile(r"(?<=[^*(\[<]) ?[(\[<|]| [*#^{$€]|(?<=\w)\*\w+\*| [Ff]oil$")
 _MARK = re.compile(
     r"\((?P<round>[^()]*)\)|\[(?P<square>[^\[\]]*)\]|\*(?P<star>[^*]+)\*|<[^<>]*>|\^[^^]*\^"
-    r"|\{[^{}]*\}|\|[^|]*|#(?P<tag>[^#]*)|(?: -{1,2}| [–—]| //) (?P<remark>.*)"
+    r"|\{[^{}]*\}|\|[^|]*|#(?P<tag>[^#]*)|(?: -{1,2}| [–—]| //|:) (?P<remark>.*)"
 )
-_REMARK = re.compile(r" (?:-{1,2}|[–—]|//) ")
+_REMARK = re.compile(r" (?:-{1,2}|[–—]|//) |: ")
+_ITALIC_NAME = re.compile(r"^(\d+x? )?([*_]|__)([^\W_][^*_]*)\2")
 _LEFTOVER = re.compile(r"(?i)[\W_]*+(?:(?=\S*\d)\S++|\w{1,3}\b)?(?:[\W\d]|foil|etched|proxy)*+")
 _JOINT = re.compile(r"[/&+|;]+")
 _CATEGORY = re.compile(r"[A-Z][a-z]|\{")
@@ -47,6 +50,8 @@ class CardLine(NamedTuple):
     """Set where a mark on the line says where the card belongs."""
     category: str | None = None
     remark: str | None = None
+    is_token: bool = False
+    """Its printing is a token or an art card."""
 
 
 def read_line(text: str, catalog: Catalog) -> CardLine:
@@ -73,16 +78,19 @@ def cards_named(name: str, catalog: Catalog) -> list[Card]:
 
 def _counts(text: str) -> Iterator[tuple[str | None, str]]:
     """Each way to split off a count, the likeliest first."""
+    text = _HTML_TAG.sub("", text)
     bullet = _BULLET.match(text)
     text = _LINK.sub(lambda link: link[link.lastindex or 0], text[bullet.end() if bullet else 0 :])
-    text = text.replace("**", "").strip("`,; ")
+    text = _ITALIC_NAME.sub(r"\1\3", text.replace("**", "").replace("`", "")).strip(",; ")
     if text.startswith('"') and text.endswith('"') and text.replace('""', "").count('"') == 2:
         text = text[1:-1]
     if first := _COUNT_FIRST.match(text):
         yield first["count"] or first["count_after_x"], text[first.end() :]
         # The X of "1 X-23, Deadly Weapon" belongs to the name.
         yield first["count"] or first["count_after_x"], text.partition(" ")[2]
-        yield None, text
+        # With its count, the first of two cards would pass for a reskin of the second.
+        if "/" not in text:
+            yield None, text
         return
     last = _COUNT_BEFORE_MARKS.search(text) or _COUNT_LAST.search(text)
     # A bare number after a set code is a collector number.
@@ -97,14 +105,15 @@ def _counts(text: str) -> Iterator[tuple[str | None, str]]:
 
 def _names(text: str, catalog: Catalog) -> Iterator[CardLine]:
     """Each way to tell the name from the marks, the likeliest first."""
-    if set_code := _SET_FIRST.match(text):
-        text = text[set_code.end() :]
+    set_code = ""
+    if leading := _SET_FIRST.match(text):
+        set_code, text = leading[0].strip(), text[leading.end() :]
     start = _MARKS_START.search(text)
     end = start.start() if start else len(text)
     if start and start[0].endswith("(") and (close := text.find(")", end) + 1):
         card = catalog.find(text[:close])
         end = close if card and card.name.endswith(")") else end
-    if marked := _with_marks(text[:end], text[end:], catalog):
+    if marked := _with_marks(text[:end], set_code + text[end:], catalog):
         yield marked
     for remark in islice(_REMARK.finditer(text, 0, end), 2):
         if marked := _with_marks(text[: remark.start()], text[remark.start() :], catalog):
@@ -116,7 +125,7 @@ def _with_marks(name: str, marks: str, catalog: Catalog) -> CardLine | None:
     """None if there is more than marks, such as a second card, which must not get lost."""
     if len(leftover := _MARK.sub(" ", marks)) > 40 or not _LEFTOVER.fullmatch(leftover):
         return None
-    line = CardLine(name.strip())
+    line = CardLine(name.strip(), is_token=marks_token(marks))
     for mark in _MARK.finditer(marks):
         kind = mark.lastgroup
         text = mark[kind].strip() if kind else ""
@@ -129,6 +138,18 @@ def _with_marks(name: str, marks: str, catalog: Catalog) -> CardLine | None:
         elif kind == "remark":
             line = line._replace(remark=text)
     return line
+
+
+def strip_marks(entry: Entry, catalog: Catalog) -> None:
+    """Leave only the name of what came in a cell or attribute: `Opt (XLN) 65`, `Island x9`."""
+    if catalog.find(entry.name):
+        return
+    line = read_line(f"1 {entry.name}", catalog)
+    if not line.known and entry.quantity == 1 and (counted := read_line(entry.name, catalog)).known:
+        line, entry.quantity = counted, parse_quantity(counted.quantity or 1, entry.line)
+    if line.is_token or (not line.known and is_token_name(entry.name)):
+        entry.zone, entry.doubtful = "tokens", True
+    entry.name = line.name
 
 
 def _marked_zone(text: str) -> Zone | None:

@@ -13,7 +13,9 @@ MAX_LINE_LENGTH = 10_000
 MAX_NESTING = 50
 MTGO_COMMANDER_ANNOTATION = "16777728"
 
-Zone = Literal["main", "commander", "companion", "sideboard", "maybeboard", "tokens", "extras"]
+Zone = Literal[
+    "main", "commander", "companion", "sideboard", "maybeboard", "tokens", "extras", "notes"
+]
 
 # Three decimals are refused: 1,000 and 1.000 may be one or a thousand.
 _NUMBER = re.compile(r"(?i)[x×]? ?\+?(\d{1,20}(?:[.,]\d\d?)?(?:e\+\d\d)?) ?[x×]?")
@@ -34,6 +36,18 @@ class NotADeckError(FormatError):
     """The file is of another kind altogether, so an import of its folder passes over it."""
 
 
+class Group(NamedTuple):
+    """A run of cards in a text, up to the next heading or remark."""
+
+    first_line: int = 0
+    is_usual: bool = True
+    """It has no heading, or one such as `Lands` that only a deck's own cards stand under."""
+    is_counted: bool = True
+    """Most of its lines give a quantity."""
+    is_in_decklist: bool = False
+    """It stands within a Markdown section such as `## Decklist`."""
+
+
 @dataclass
 class Entry:
     name: str
@@ -45,6 +59,9 @@ class Entry:
     """Entries with no blank line or heading between them share a block."""
     doubtful: bool = False
     """Its heading, such as `Tokens`, may also be the player's name for a part of the deck."""
+    group: Group = field(default_factory=Group)
+    owned: int | None = None
+    """The copies that the player has, where a table tells them from those listed."""
 
 
 @dataclass

@@ -24,6 +24,12 @@ _OUTSIDE: dict[Zone, str] = {
     "maybeboard": "in the maybeboard",
     "tokens": "listed as tokens",
     "extras": "such as Attractions, stickers or planes",
+    "notes": "mentioned in the notes round the list",
+}
+_UNOWNED: dict[Zone, str] = {
+    "maybeboard": "in a wish list or maybeboard",
+    "tokens": "tokens or art cards",
+    "notes": "mentioned in notes",
 }
 
 
@@ -115,10 +121,15 @@ def read_collection(path: Path, catalog: Catalog) -> Collection:
     """Every card in a file, on whichever board, but for tokens and what is only wished for."""
     listing = _read_listing(path, catalog, COLLECTION_LIMITS)
     rows = rows_of(listing, catalog)
-    owned = [row for row in rows if row.doubtful or row.zone not in ("maybeboard", "tokens")]
+    for row in rows:
+        if row.owned == 0 and row.zone != "tokens":
+            row.zone = "maybeboard"
+        row.quantity = row.owned or row.quantity
+    owned = [row for row in rows if row.zone not in _UNOWNED]
     notes = [*listing.notes, *_left_out(listing)]
-    if unowned := size_of(rows) - size_of(owned):
-        notes.append(f"Not counted as owned: {unowned} in a maybeboard or listed as tokens.")
+    for zone, place in _UNOWNED.items():
+        if unowned := [row for row in rows if row.zone == zone]:
+            notes.append(f"Not counted as owned: {size_of(unowned):,} {place}.")
     return Collection(_count(owned), [row for row in owned if not row.card], notes)
 
 

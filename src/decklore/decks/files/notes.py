@@ -1,0 +1,97 @@
+"""Telling a deck's own cards from those that the writing around it mentions."""
+
+from collections.abc import Sequence
+
+from decklore.decks.files.inference import Row, size_of
+from decklore.decks.files.listing import Group, Zone
+from decklore.decks.rules import DECK_SIZE
+
+_LINES_OF_A_WHOLE_LIST = 60
+_LEAST_WHOLE_LIST = DECK_SIZE - 3
+_MOST_OF_A_DECK = DECK_SIZE - 10
+
+
+def set_notes_aside(rows: Sequence[Row]) -> None:
+    """Move groups of cards between `main` and `notes`, as a whole deck calls for."""
+    main = [row for row in rows if row.zone == "main"]
+    if size_of([row for row in main if row.group.is_in_decklist]) >= _MOST_OF_A_DECK:
+        for row in main:
+            if not row.group.is_in_decklist and not (row.group.is_usual and row.group.is_counted):
+                row.zone = "notes"
+    _recall_from_notes(rows)
+    groups = _groups(rows, "main")
+    deck = [row for row in rows if row.zone == "commander"]
+    if len(groups) < 2 or _size(deck + _joined(groups)) <= DECK_SIZE:
+        return
+    whole = _whole_list(groups, deck)
+    is_counted = 2 * sum(row.group.is_counted for row in rows) > len(rows)
+
+    def doubt(group: list[Row]) -> tuple[bool, bool, bool]:
+        look = group[0].group
+        return group is not whole, is_counted and not look.is_counted, not look.is_usual
+
+    # A mention repeats a card of the list, so the longer group is taken to be the list.
+    distinct, seen = [], list(deck)
+    for group in sorted(groups, key=lambda group: (doubt(group), -len(group))):
+        if not _repeats(group, seen):
+            distinct.append(group)
+            seen += group
+    for group in sorted(distinct, key=lambda group: (doubt(group), group[0].group)):
+        _, is_bare, is_unusual = doubt(group)
+        is_spare = (is_bare and is_unusual) or (
+            (is_bare or is_unusual) and _size(deck) == DECK_SIZE
+        )
+        needs_room = is_spare or (whole is not None and group is not whole and len(group) > 1)
+        if not needs_room or _size(deck + group) <= DECK_SIZE:
+            deck += group
+    kept = set(map(id, deck))
+    for row in _joined(groups):
+        row.zone = "main" if id(row) in kept else "notes"
+
+
+def _recall_from_notes(rows: Sequence[Row]) -> None:
+    """A heading such as `Upgrades` may also stand over a part of the deck, or over all of it."""
+    noted = _groups(rows, "notes")
+    counted = [group for group in noted if group[0].group.is_counted]
+    deck = [row for row in rows if row.zone in ("main", "commander")]
+    completing = [g for g in (*counted, _joined(counted)) if _size(deck + g) == DECK_SIZE]
+    recalled = next((group for group in completing if not _repeats(group, deck)), [])
+    if not recalled and 2 * _size(deck) < DECK_SIZE:
+        lists = (_joined(counted), _joined(noted))
+        recalled = next((group for group in lists if 2 * size_of(group) > DECK_SIZE), [])
+    for row in recalled:
+        row.zone = "main"
+
+
+def _whole_list(groups: list[list[Row]], commanders: list[Row]) -> list[Row] | None:
+    """A primer often goes through its cards by role, and then lists them all again for pasting."""
+    whole = [
+        group
+        for group in groups
+        if len(group) >= _LINES_OF_A_WHOLE_LIST and size_of(group) >= _LEAST_WHOLE_LIST
+    ]
+    return min(whole, key=lambda group: _size(commanders + group) != DECK_SIZE, default=None)
+
+
+def _groups(rows: Sequence[Row], zone: Zone) -> list[list[Row]]:
+    groups: dict[Group, list[Row]] = {}
+    for row in rows:
+        if row.zone == zone:
+            groups.setdefault(row.group, []).append(row)
+    return list(groups.values())
+
+
+def _joined(groups: list[list[Row]]) -> list[Row]:
+    return [row for group in groups for row in group]
+
+
+def _size(rows: list[Row]) -> int:
+    """A commander counts once, however often it is named."""
+    leaders = {row.card or row.name for row in rows if row.zone == "commander"}
+    return len(leaders) + size_of([row for row in rows if (row.card or row.name) not in leaders])
+
+
+def _repeats(group: list[Row], deck: list[Row]) -> bool:
+    """Whether most of its cards are there already. Basic lands count only if their number is."""
+    listed = {(row.card, row.quantity) for row in deck if row.card}
+    return 2 * sum((row.card, row.quantity) in listed for row in group) > len(group)
