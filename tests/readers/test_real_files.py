@@ -20,10 +20,10 @@ def test_real_files(shared, tmp_path):
     catalog = load_catalog(folder)
     expected = {
         listing.parent / name: facts
-        for listing in shared.glob("deck-files/*/expected.json")
+        for listing in (*shared.glob("deck-files/*/expected.json"), shared / "faults/expected.json")
         for name, facts in json.loads(listing.read_bytes()).items()
     }
-    assert len(expected) == 47
+    assert len(expected) == 57
     for path in shared.glob("sites/*/deck*-partners-companion.json*"):
         expected[path] = {"commanders": PARTNERS, "size": 100}
     for name, commander in [
