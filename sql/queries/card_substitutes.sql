@@ -1,9 +1,17 @@
 -- For $card, or every card if that is null: its best substitutes.
-select alike.card, other, score, quality
+select
+    alike.card,
+    other,
+    score,
+    quality,
+    coalesce(shares.decks, 0) as decks,
+    coalesce(edhrec_shares.decks, 0) as edhrec_decks
 from similar_cards as alike
 left join card_quality on card_quality.format = $format and card_quality.card = other
+left join card_shares as shares on shares.format = $format and shares.card = other
+left join edhrec_shares on $format = 'commander' and edhrec_shares.card = other
 where alike.format = $format
     and ($card is null or alike.card = $card)
     and ($unplayed or alike.card in (select card from card_shares where format = $format))
-    and rank <= $limit
+    and ($limit is null or rank <= $limit)
 order by alike.card, rank

@@ -1,21 +1,40 @@
--- One row per card of the deck and partner of it, best first. Twins do the same job, so are left out.
+-- One row per card of the deck and partner that the deck lacks, best first. Twins do the same job,
+-- so they are no partners.
+with partners as (
+    select card, other, score, together, rank
+    from synergies
+    where format = $format and relation = 'partners' and rank <= $worst_rank
+),
+
+both_ways as (
+    select card, other, score, together, rank from partners
+    union all
+    select other, card, score, together, rank from partners
+),
+
+links as (
+    select
+        card,
+        other,
+        max(score) as score,
+        max(together) as together,
+        if(count(*) = 2, max(rank), $worst_rank + 1) as mutual_rank
+    from both_ways
+    where card in (select unnest($names)) and other not in (select unnest($names))
+    group by card, other
+)
+
 select
-    there.card,
-    there.other,
-    there.score,
-    there.together,
-    greatest(there.rank, coalesce(back.rank, 99)) as mutual_rank,
+    links.card,
+    other,
+    score,
+    together,
+    mutual_rank,
     mine.decks,
     mine.share,
     theirs.decks as other_decks,
     theirs.share as other_share
-from synergies as there
-join card_shares as mine on mine.format = $format and mine.card = there.card
-join card_shares as theirs on theirs.format = $format and theirs.card = there.other
-left join synergies as back
-    on back.format = $format and back.card = there.other and back.other = there.card
-where there.format = $format
-    and there.card in (select unnest($names))
-    and there.relation = 'partners'
-    and there.rank <= $worst_rank
-order by there.score desc, there.card, there.other
+from links
+join card_shares as mine on mine.format = $format and mine.card = links.card
+join card_shares as theirs on theirs.format = $format and theirs.card = other
+order by score desc, links.card, other

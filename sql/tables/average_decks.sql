@@ -4,7 +4,8 @@ create table average_decks (
     commander varchar not null,
     card varchar not null,
     quantity integer not null,
-    type varchar not null
+    type varchar not null,
+    rests_on varchar not null
 );
 
 comment on table average_decks is
@@ -15,3 +16,5 @@ comment on column average_decks.card is 'Full name of the card.';
 comment on column average_decks.quantity is 'Copies. They add up to 100.';
 comment on column average_decks.type is
     'Commander, Creature, Planeswalker, Instant, Sorcery, Artifact, Enchantment, Other, Land or Basic land.';
+comment on column average_decks.rests_on is
+    'decks, or edhrec where the corpus has few decks of a commander that EDHREC''s counts know.';

@@ -6,7 +6,8 @@ create table role_norms (
     role varchar not null,
     decks integer not null,
     mean double not null,
-    deviation double not null
+    deviation double not null,
+    rests_on varchar not null
 );
 
 comment on table role_norms is
@@ -20,3 +21,5 @@ comment on column role_norms.mean is
     'By decks.weight, with five made-up decks of the next wider norm. Commanders are not counted.';
 comment on column role_norms.deviation is
     'Standard deviation between decks, weighted and shrunk alike.';
+comment on column role_norms.rests_on is
+    'decks, or edhrec where the corpus has few decks of a commander that EDHREC''s counts know.';

@@ -7,6 +7,7 @@ from decklore.errors import InputError
 
 COLOURS = "WUBRG"
 COLOUR_NAMES = {"W": "white", "U": "blue", "B": "black", "R": "red", "G": "green"}
+MANA_NAMES = COLOUR_NAMES | {"C": "colourless"}
 
 IDENTITIES = tuple(
     "".join(colour for bit, colour in enumerate(COLOURS) if mask >> bit & 1) or "C"

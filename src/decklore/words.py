@@ -1,10 +1,18 @@
 """Names and numbers as commands, pictures and the report spell them."""
 
+from collections.abc import Sequence
+
 FORMAT_NAMES = {"commander": "Commander", "cedh": "cEDH", "duel": "Duel Commander"}
 
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def listed(names: Sequence[str], joint: str = "and") -> str:
+    """With semicolons if a name has a comma, as many cards do."""
+    comma = "; " if any("," in name for name in names) else ", "
+    return f" {joint} ".join(filter(None, [comma.join(names[:-1]), *names[-1:]]))
 
 
 def percent(share: float) -> str:

@@ -1,22 +1,53 @@
-"""Advice for one deck: adds, cuts, swaps, pairs to complete, counts and odds."""
+"""Advice for one deck: a plan of swaps, further adds and cuts, combos to complete, and counts."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from msgspec import Struct
 
+from decklore.advice import notes
 from decklore.advice.candidates import Candidates
-from decklore.advice.cuts import Cuts
-from decklore.advice.evidence import ENOUGH_DECKS, FEW_FORMAT_DECKS, Basis, Evidence
+from decklore.advice.chooser import choose
+from decklore.advice.cuts import Cuts, find_cuts
+from decklore.advice.evidence import Basis, Evidence
+from decklore.advice.goal import Goal
+from decklore.advice.limits import Limits
 from decklore.advice.mana import ManaOdds, mana_odds
-from decklore.advice.swaps import Swap, find_swaps
+from decklore.advice.nearly import (
+    NearCombo,
+    ShortPair,
+    missing_pieces,
+    near_combos,
+    partners,
+    short_pairs,
+)
+from decklore.advice.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
+from decklore.advice.reasons import Explainer, sentence
+from decklore.advice.targets import role_counts
 from decklore.cards.card import Card
-from decklore.decks.rules import DECK_SIZE, find_problems
-from decklore.words import percent
+from decklore.decks.price import Currency
+from decklore.decks.rules import DECK_SIZE, Deck
+from decklore.words import counted
 
-REASONS = 3
 
-_SPELLS_PER_LAND = 3
+@dataclass(frozen=True)
+class AdviceSettings:
+    swaps: int = 10
+    """In a plan, unless the deck needs more to be legal or the player says otherwise."""
+    least_gain: float = 0.12
+    """In chance, for which a swap is worth making."""
+    clearly_better: float = 2
+    """A card is cut only for one that is so many times as likely."""
+    cuts_a_swap: int = 2
+    """The plan chooses its cuts among this many of the worst cards for each swap."""
+    fewest_spells: int = 50
+    """A deck under its size with fewer spells is unfinished, and loses no card by choice."""
+    spells_a_land: int = 3
+    """Among the adds."""
+
+
+SETTINGS = AdviceSettings()
 
 
 class Add(Struct):
@@ -25,6 +56,8 @@ class Add(Struct):
     roles: list[str]
     commander_decks: int
     because: list[str]
+    reason: str
+    price: float | None
 
 
 class Cut(Struct):
@@ -32,13 +65,6 @@ class Cut(Struct):
     score: float
     required: bool
     reason: str
-
-
-class ShortPair(Struct):
-    have: str
-    add: str
-    score: float
-    together: int
 
 
 class Count(Struct):
@@ -50,121 +76,185 @@ class Count(Struct):
     decks: int
 
 
-class Advice(Struct):
+class Advice(Struct, kw_only=True):
     format: str
     commanders: list[str]
+    companion: str | None
     identity: str
     size: int
     bracket: int | None
     basis: Basis
     notes: list[str]
+    swaps: list[Swap]
+    cards: dict[str, int]
+    """The deck after the swaps."""
+    price: float
+    currency: Currency
     adds: list[Add]
     cuts: list[Cut]
-    swaps: list[Swap]
+    near_combos: list[NearCombo]
     one_card_short: list[ShortPair]
     counts: list[Count]
     odds: ManaOdds | None
     unjudged: list[str]
-    """Cards too new for the corpus to have a view on."""
 
 
-def advise(candidates: Candidates, evidence: Evidence, limit: int) -> Advice:
-    deck, format = candidates.deck, candidates.format
-    spells = list(islice((card for card in candidates if not card.is_land), limit))
-    lands = list(islice((card for card in candidates if card.is_land), limit // _SPELLS_PER_LAND))
-    cuts = Cuts(candidates, evidence)
-    leaving = [*cuts.required, *cuts.weakest([candidates.score(card) for card in spells])]
-    swaps = find_swaps(candidates, evidence, cuts, leaving, limit)
-    gone = {card.name for card in leaving} | {swap.cut for swap in swaps}
-    counts = evidence.role_counts()
+def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: int | None) -> Advice:
+    scores = evidence.score(deck)
+    cuts = find_cuts(deck, limits, evidence, scores)
+    candidates = Candidates(cuts.rest, limits, evidence, scores)
+    notes.check_kept(candidates)
+    pieces = missing_pieces(candidates)
+    pairs = partners(candidates, pieces)
+
+    needed = deck.size - cuts.rest.size
+    most = max(SETTINGS.swaps, needed) if swaps is None else swaps
+    steps = _plan(deck, candidates, cuts, pairs, max(most, needed))[:most]
+    after, planned = after_steps(deck, steps), [step.add for step in steps]
+
+    # The lists agree with the plan and with each other: nothing comes whose partner goes.
+    staying = {partner for add, partner in pairs if add in planned}
+    leaving = [*cuts.required, *_weakest(deck, candidates, cuts, staying, limit)]
+    gone = {*leaving, *(deck.cards.keys() - after.cards.keys())}
+    orphans = {add for add, partner in pairs if partner in gone}
+    adds = _adds(candidates, planned, orphans, limit)
+    pieces = [(card, combo) for card, combo in pieces if card not in orphans]
+    combos = near_combos(candidates, pieces, [*planned, *adds], -(-limit // 2))
+    coming = [*planned, *adds, *(evidence.catalog.require(combo.add) for combo in combos)]
+
+    explainer = Explainer(
+        candidates, [*adds, *planned, *gone, *(s.cut for s in steps)], gone, pieces
+    )
+    price, unpriced = total_price(planned, limits)
+    counts = role_counts(deck)
     return Advice(
-        format=format,
+        format=limits.format,
         commanders=[card.name for card in deck.commanders],
+        companion=deck.companion.name if deck.companion else None,
         identity=deck.identity,
         size=deck.size,
-        bracket=candidates.bracket,
+        bracket=limits.bracket,
         basis=evidence.basis,
-        notes=list(_notes(candidates, evidence.basis)),
-        adds=_adds(candidates, evidence, [*spells, *lands], gone),
-        cuts=[
-            Cut(card.name, cuts.scores[card], card in cuts.required, _why_cut(card, cuts, evidence))
-            for card in leaving
+        notes=[
+            *[f"The deck needs {counted(needed, 'swap')} to keep to its limits."] * (most < needed),
+            *notes.broken_limits(after, limits, evidence),
+            *notes.unjudged_combos(limits, evidence),
+            *notes.short_colours(deck),
+            *notes.size(deck),
+            *notes.prices(unpriced, limits, evidence),
+            *notes.basis(candidates),
         ],
-        swaps=swaps,
-        one_card_short=list(islice(_short_pairs(candidates, evidence, gone), -(-limit // 2))),
+        swaps=as_swaps(deck, steps, cuts, explainer),
+        cards={card.name: copies for card, copies in after.cards.items()},
+        price=price,
+        currency=limits.currency,
+        adds=[_add(card, explainer) for card in adds],
+        cuts=[_cut(card, cuts, explainer) for card in leaving],
+        near_combos=combos,
+        one_card_short=short_pairs(candidates, orphans, coming, -(-limit // 2)),
         counts=[
-            Count(norm.role, counts[norm.role], norm.mean, norm.low, norm.high, norm.decks)
-            for norm in evidence.norms
+            Count(role, counts[role], norm.mean, norm.low, norm.high, norm.decks)
+            for role, norm in evidence.norms.items()
         ],
-        odds=mana_odds(deck, format),
+        odds=mana_odds(deck, limits.format),
         unjudged=sorted(card.name for card in cuts.unjudged),
     )
 
 
-def _adds(
-    candidates: Candidates, evidence: Evidence, cards: list[Card], gone: Collection[str]
-) -> list[Add]:
-    cards = sorted(cards, key=candidates.score, reverse=True)
-    return [
-        Add(
-            card.name,
-            candidates.score(card),
-            evidence.roles(card),
-            evidence.commander_decks.get(card.name, 0),
-            [reason.name for reason in reasons if reason.name not in gone][:REASONS],
+def _is_unfinished(deck: Deck) -> bool:
+    spells = sum(copies for card, copies in deck.cards.items() if not card.is_land)
+    return deck.size < DECK_SIZE and spells < SETTINGS.fewest_spells
+
+
+def _plan(
+    deck: Deck, candidates: Candidates, cuts: Cuts, pairs: set[tuple[Card, Card]], most: int
+) -> list[Step]:
+    norms, counts = candidates.evidence.norms, role_counts(deck)
+    size = sum(deck.library.values())
+    goal = Goal(
+        size=size,
+        cuttable={},
+        lands=None,
+        most_new=most,
+        partners=sorted(pairs, key=lambda pair: [card.card_id for card in pair]),
+    )
+    if not _is_unfinished(deck):
+        weakest = cuts.weakest[: SETTINGS.cuts_a_swap * most]
+        lands = [card for card in cuts.rest.library if card.is_land and card not in cuts.protected]
+        # The worse a card fits, the less another need be better.
+        margins = {
+            card: SETTINGS.least_gain * (1 + rank / len(weakest))
+            + (SETTINGS.clearly_better - 1) * candidates.chance(card)
+            for rank, card in enumerate(weakest)
+        }
+        count, usual = counts["land"], norms.get("land")
+        goal = replace(
+            goal,
+            cuttable=margins | dict.fromkeys(lands, 2 * SETTINGS.least_gain),
+            # The lands of a deck that has room left may be still to come.
+            lands=min(max(count, usual.low), usual.high)
+            if usual and deck.size == DECK_SIZE
+            else count,
+            roles={role: norm.low for role, norm in norms.items() if role != "land"},
+            fewest_basics=min(
+                goal.fewest_basics, sum(n for c, n in deck.cards.items() if c.is_basic)
+            ),
         )
-        for card, reasons in zip(cards, candidates.reasons(cards, 2 * REASONS), strict=True)
+    if not goal.cuttable and not cuts.required:
+        return []
+    choice = choose(candidates, goal) or notes.refuse_kept(candidates)
+    return plan_steps(deck, choice, cuts)
+
+
+def _weakest(
+    deck: Deck, candidates: Candidates, cuts: Cuts, staying: set[Card], limit: int
+) -> Iterator[Card]:
+    """Spells clearly worse than the adds that they make room for. No role falls below its norm."""
+    if _is_unfinished(deck):
+        return
+    spare = role_counts(cuts.rest)
+    spare.subtract({role: norm.low for role, norm in candidates.evidence.norms.items()})
+    over = max(0, cuts.rest.size - DECK_SIZE)
+    spells = islice((card for card in candidates if not card.is_land), max(0, limit - over))
+    bars = [float("inf")] * over + [
+        candidates.chance(card) / SETTINGS.clearly_better for card in spells
     ]
+    del bars[over : over + len(cuts.required)]
+    for card in cuts.weakest:
+        is_spare = card not in staying and all(spare[role] > 0 for role in card.roles)
+        if bars and is_spare and candidates.chance(card) < bars[0]:
+            spare.subtract(card.roles)
+            del bars[0]
+            yield card
 
 
-def _why_cut(card: Card, cuts: Cuts, evidence: Evidence) -> str:
-    if card in cuts.required:
-        return cuts.required[card]
-    played, decks = evidence.commander_decks.get(card.name, 0), evidence.basis.commander_decks
-    if decks >= ENOUGH_DECKS:
-        return f"In {played:,} of this commander's {decks:,} decks."
-    return f"In {percent(evidence.shares.get(card.name, 0.0))} of the decks that could play it."
+def _adds(
+    candidates: Candidates, planned: list[Card], orphans: set[Card], limit: int
+) -> list[Card]:
+    """The likeliest spells and lands that keep the bracket, beside the plan's and each other."""
+    lands = candidates.evidence.norms.get("land")
+    has_room = not lands or role_counts(candidates.deck)["land"] <= lands.high
+    spells = candidates.best(limit, lambda card: not card.is_land and card not in orphans, planned)
+    room = has_room * (limit // SETTINGS.spells_a_land)
+    more = candidates.best(
+        room, lambda card: card.is_land and card not in orphans, planned + spells
+    )
+    return sorted(spells + more, key=candidates.chance, reverse=True)
 
 
-def _short_pairs(
-    candidates: Candidates, evidence: Evidence, gone: Collection[str]
-) -> Iterator[ShortPair]:
-    offered = set()
-    # A pair that suits the rest of the deck comes before one that is merely strong.
-    for link in sorted(evidence.links, key=lambda x: -x.score * candidates.score(x.other) ** 0.5):
-        roles = evidence.roles(link.card)
-        if (
-            link.is_close
-            # Two removal spells are popular together, but neither needs the other.
-            and (link.card.is_land or not roles or roles != evidence.roles(link.other))
-            and link.card.name not in gone
-            and link.other not in offered
-            and candidates.allows(link.other)
-        ):
-            offered.add(link.other)
-            yield ShortPair(link.card.name, link.other.name, link.score, link.together)
+def _add(card: Card, explainer: Explainer) -> Add:
+    candidates = explainer.candidates
+    return Add(
+        card.name,
+        candidates.chance(card),
+        list(card.roles),
+        explainer.commander_decks(card),
+        explainer.because(card),
+        sentence(explainer.why_add(card)),
+        candidates.limits.price(card),
+    )
 
 
-def _notes(candidates: Candidates, basis: Basis) -> Iterator[str]:
-    deck, format, bracket = candidates.deck, candidates.format, candidates.bracket
-    for problem in find_problems(deck, format):
-        if problem.card and problem.card not in candidates.others:
-            yield problem.detail
-    if not basis.decks:
-        yield f"The corpus has no {format} decks, so it has no cards to suggest."
-    elif basis.decks < FEW_FORMAT_DECKS:
-        yield f"The corpus has few {format} decks. Take this as a rough guide."
-    if basis.decks and basis.commander_decks < ENOUGH_DECKS:
-        yield (
-            f"The corpus has {'few' if basis.commander_decks else 'no'} decks of this commander, "
-            "so the advice leans on other decks and may miss what it is about."
-        )
-    if deck.size != DECK_SIZE and candidates.others:
-        gap = DECK_SIZE - deck.size
-        yield f"The deck has room for {gap} more." if gap > 0 else f"The deck is {-gap} over."
-    if bracket in (1, 2, 3):
-        yield f"Bracket {bracket} also limits two-card combos, which you have to judge yourself."
-    if bracket in (1, 2):
-        for card in deck.commanders:
-            if card.is_game_changer:
-                yield f"{card.name} is a Game Changer, so this deck is in bracket 3 at least."
+def _cut(card: Card, cuts: Cuts, explainer: Explainer) -> Cut:
+    reason = cuts.required.get(card) or sentence(explainer.why_cut(card))
+    return Cut(card.name, explainer.candidates.chance(card), card in cuts.required, reason)

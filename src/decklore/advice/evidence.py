@@ -1,18 +1,22 @@
 """What the corpus says of one deck, gathered before any advice is worked out."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from decklore.advice.links import Link
 from decklore.cards.card import Card
+from decklore.cards.catalog import Catalog
+from decklore.decks.combos import Combo, ComboIndex
 from decklore.decks.rules import Deck
 
+if TYPE_CHECKING:
+    from decklore.measures.recommend import Scores
+
 ENOUGH_DECKS = 20
-"""With fewer decks, what is known of a card or a commander comes with a caution."""
+"""With fewer decks, what is known of a commander comes with a caution."""
 
 FEW_FORMAT_DECKS = 500
 """With fewer decks, a format's statistics are only a rough guide."""
@@ -26,6 +30,8 @@ class Basis(Struct):
     commander_decks: int
     near_precons: int
     """Those of the commander's decks that count for less."""
+    edhrec_decks: int
+    """The commander's decks in EDHREC's counts."""
 
 
 class Norm(Struct):
@@ -37,39 +43,25 @@ class Norm(Struct):
     high: int
 
 
-class Substitute(Struct):
-    """A card of the deck and one that does the same job."""
-
-    card: Card
-    other: Card
-    score: float
-    is_upgrade: bool
-    """The other is of clearly higher quality."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Evidence:
-    deck: Deck
+    catalog: Catalog
+    score: Callable[[Deck], "Scores"]
+    """The recommender, for any deck of these commanders."""
     basis: Basis
-    median_date: date | None
-    norms: Sequence[Norm]
+    norms: Mapping[str, Norm]
+    """By role. Empty in a corpus without decks."""
+    combos: ComboIndex | None
     links: Sequence[Link]
-    paired: set[Card]
-    """The deck's cards that make a strong pair with another of them."""
-    substitutes: Sequence[Substitute]
-    cards_by_role: Mapping[str, set[int]]
-    decks: Mapping[str, int]
-    """For each card of the deck, by name, the format's decks that play it."""
-    shares: Mapping[str, float]
-    commander_decks: Mapping[str, int]
-    """For any card, by name, the commander's decks that play it."""
+    """The partners of the deck's cards, best first."""
+    substitutes: Collection[tuple[str, str]]
+    """The name of a card of the deck, with that of one that does the same job."""
+    basics: Sequence[Card]
+    has_prices: bool
+    has_edhrec: bool
 
-    def roles(self, card: Card) -> list[str]:
-        return [role for role, card_ids in self.cards_by_role.items() if card.card_id in card_ids]
+    def held_combos(self, deck: Deck) -> list[Combo]:
+        return self.combos.held(deck) if self.combos else []
 
-    def role_counts(self) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for card, copies in self.deck.cards.items():
-            if card not in self.deck.commanders:
-                counts.update(dict.fromkeys(self.roles(card), copies if card.is_land else 1))
-        return counts
+    def pieces(self, combo: Combo) -> list[Card]:
+        return [self.catalog.cards[card_id] for card_id in combo.cards]

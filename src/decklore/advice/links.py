@@ -1,4 +1,4 @@
-"""Which of a card's partners matter to a deck."""
+"""Pairs of cards that decks play together, and which of them are close enough to complete."""
 
 from dataclasses import dataclass
 from math import sqrt
@@ -9,19 +9,16 @@ from decklore.cards.card import Card
 @dataclass(frozen=True)
 class LinkSettings:
     worst_rank: int = 10
-    """Partners further down a card's list are not looked at."""
-    mutual_rank: int = 3
-    """Two cards are best partners if each is this high in the other's list."""
-    standard_errors: float = 2
-    """Taken off a rate of meeting, so that a few decks prove nothing."""
-    strong_pull: float = 0.2
-    strong_lift: float = 1.5
-    """Either makes a pair worth keeping whole."""
+    """Two cards are partners if one is this high in the other's list."""
+    close_rank: int = 3
+    """Close partners are each this high in the other's list, and have one of the two below."""
     close_pull: float = 0.6
-    """Makes best partners worth a card to complete."""
+    """One card takes the other's share this part of the way to every deck."""
     close_lift: float = 4
     close_lift_pull: float = 0.15
-    """Together, so do these two."""
+    """Or it multiplies that share by `close_lift`, and takes it this part of the way."""
+    standard_errors: float = 2
+    """Taken off a share, so that a few decks prove nothing."""
 
 
 SETTINGS = LinkSettings()
@@ -29,7 +26,7 @@ SETTINGS = LinkSettings()
 
 @dataclass(frozen=True)
 class Link:
-    """A card of the deck and one of its partners, which the deck may lack."""
+    """A card of the deck and one of its partners, which the deck lacks."""
 
     card: Card
     other: Card
@@ -42,37 +39,20 @@ class Link:
     other_share: float
 
     @property
-    def is_strong(self) -> bool:
-        # Dual lands go together by their players' budgets.
-        return not (_is_dual(self.card) and _is_dual(self.other)) and (
-            self.mutual_rank <= SETTINGS.mutual_rank
-            or self._pull >= SETTINGS.strong_pull
-            or self._lift >= SETTINGS.strong_lift
-        )
-
-    @property
     def is_close(self) -> bool:
-        lifted = self._pull >= SETTINGS.close_lift_pull and self._lift >= SETTINGS.close_lift
-        pulled = self._pull >= SETTINGS.close_pull
-        return self.mutual_rank <= SETTINGS.mutual_rank and (pulled or lifted)
-
-    @property
-    def _pull(self) -> float:
-        """How far one card takes the other's share towards every deck. It works for staples too."""
-        return max((rate - share) / (1.001 - share) for rate, share in self._rates())
-
-    @property
-    def _lift(self) -> float:
-        return max(rate / share for rate, share in self._rates())
-
-    def _rates(self) -> list[tuple[float, float]]:
-        """For each card, its share among the other's decks and among all."""
-        return [
-            (rate - SETTINGS.standard_errors * sqrt(rate * (1 - rate) / decks), share)
-            for decks, share in ((self.decks, self.other_share), (self.other_decks, self.share))
-            for rate in [self.together / decks]
+        # Lands go together by their players' budgets, and two removal spells by their taste.
+        alike = self.card.roles and self.card.roles == self.other.roles
+        shares = [
+            (self._least_share(self.decks), self.other_share),
+            (self._least_share(self.other_decks), self.share),
         ]
+        pull = max((beside - usual) / (1.001 - usual) for beside, usual in shares)
+        lift = max(beside / usual for beside, usual in shares)
+        is_lifted = lift >= SETTINGS.close_lift and pull >= SETTINGS.close_lift_pull
+        is_mutual = self.mutual_rank <= SETTINGS.close_rank
+        return is_mutual and not alike and (pull >= SETTINGS.close_pull or is_lifted)
 
-
-def _is_dual(card: Card) -> bool:
-    return card.is_land and len(card.produces.replace("C", "")) > 1
+    def _least_share(self, decks: int) -> float:
+        """Of one card's decks, those that play the other too."""
+        share = self.together / decks
+        return share - SETTINGS.standard_errors * sqrt(share * (1 - share) / decks)

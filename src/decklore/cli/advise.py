@@ -1,114 +1,110 @@
 """`decklore advise`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
 from msgspec import convert
 
 from decklore.advice.advise import Advice, Count
 from decklore.advice.mana import ManaOdds
-from decklore.cards.catalog import Catalog
-from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, FormatOption, Json
-from decklore.cli.output import err, print_json, print_table
-from decklore.cli.wording import listed, say
-from decklore.colours import COLOUR_NAMES
+from decklore.advice.nearly import NearCombo
+from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
+from decklore.cli.deck_output import basis_line, print_swaps
+from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
+from decklore.cli.output import print_json, print_table
+from decklore.cli.wording import credit, price_cell, say
+from decklore.colours import MANA_NAMES
 from decklore.corpus.corpus import Corpus
-from decklore.decks.files.reading import read_collection, read_deck
-from decklore.decks.rules import Deck
-from decklore.errors import InputError
-from decklore.words import counted, percent
+from decklore.decks.price import Currency
+from decklore.words import counted, listed, percent
+
+_RESULTS_SHOWN = 3
+_UNJUDGED_SHOWN = 12
 
 
 def advise(
     file: Annotated[Path | None, MAY_BE_DASH] = None,
     /,
     *,
-    commander: Annotated[tuple[str, ...], Parameter(negative="", show_default=False)] = (),
-    owned: Path | None = None,
-    bracket: int | None = None,
+    commander: Cards = (),
+    swaps: int | None = None,
     limit: int = 12,
-    format: FormatOption = None,
+    limits: LimitOptions | None = None,
     json: Json = False,
     data: Data = DEFAULT_DATA,
 ) -> None:
-    """Suggest adds, cuts and swaps for a deck, and compare its counts and odds with the norm.
+    """Plan the swaps that improve a deck most, and compare its counts and odds with the norm.
 
-    Example: `decklore advise my-deck.txt --owned collection.csv --bracket 3`
+    Example: `decklore advise my-deck.txt --budget 30 --bracket 3 --output better.txt`
 
     Parameters
     ----------
     file
-        The deck, whole or in part, or - for standard input. Leave it out to start from --commander.
+        The deck, whole or in part; a precon's name; or - for standard input. Leave it out to start
+        from --commander.
     commander
         The commander, if the file does not mark it. Give it twice for partners.
-    owned
-        A collection or any list of cards. Only those are suggested.
-    bracket
-        Keep to a bracket, 1 to 5: its limit on Game Changers, mass land denial and extra turns.
+    swaps
+        The most swaps in the plan. Default: 10, or as many as the deck needs to be legal.
     limit
         Spells to suggest, with a third as many lands; and the length of the other lists.
     """
+    limits = limits or LimitOptions()
     with Corpus(data) as corpus:
-        catalog = corpus.catalog
-        deck = _read_deck(file, commander, catalog) if file else commander
-        if not deck:
-            raise InputError("give a deck file, or a commander to start from: --commander NAME.")
-        collection = read_collection(owned, catalog) if owned else None
-        _warn(collection.warnings(catalog) if collection else [], str(owned))
-        names = [card.name for card in collection.cards] if collection else None
-        answer = corpus.advise(deck, owned=names, bracket=bracket, limit=limit, format=format)
+        deck, arguments = read_question(corpus, file, commander, limits, data)
+        answer = corpus.advise(deck, limit=limit, swaps=swaps, **arguments)
+        save(corpus, deck, answer, limits.output)
     print_json(answer) if json else _show(convert(answer, Advice))
 
 
-def _read_deck(file: Path, commanders: tuple[str, ...], catalog: Catalog) -> Deck:
-    read = read_deck(file, catalog, commanders)
-    _warn(read.warnings(catalog), read.label)
-    if read.commander_advice:
-        raise InputError(f"{read.label}: {read.commander_advice}")
-    return read.deck
-
-
-def _warn(warnings: Iterable[str], label: str) -> None:
-    for warning in warnings:
-        err.print(f"{label}: {warning}")
-
-
 def _show(answer: Advice) -> None:
-    basis, bracket = answer.basis, f", bracket {answer.bracket}" if answer.bracket else ""
+    bracket = f", bracket {answer.bracket}" if answer.bracket else ""
     leader = f"{' + '.join(answer.commanders)} ({answer.identity})"
     say(f"{leader}: {counted(answer.size, 'card')}{bracket}", "bold")
-    precons = f" ({basis.near_precons:,} close to a precon)" if basis.near_precons else ""
-    say(
-        f"From {counted(basis.decks, f'{answer.format} deck')}: {basis.identity_decks:,} in these "
-        f"colours, {basis.commander_decks:,} with this commander{precons}."
-    )
-    for note in answer.notes:
-        say(note)
-    adds = [
-        (add.card, percent(add.score), ", ".join(add.roles), "; ".join(add.because))
-        for add in answer.adds
-    ]
-    cuts = [(cut.card, percent(cut.score), cut.reason) for cut in answer.cuts]
-    swaps = [(swap.cut, swap.add, swap.reason) for swap in answer.swaps]
-    pairs = [(pair.have, pair.add, pair.together) for pair in answer.one_card_short]
-    counts = list(map(_count, answer.counts))
-    if not adds:
+    for line in (basis_line(answer.basis, answer.format), *answer.notes):
+        say(line)
+    if answer.swaps:
+        print_swaps(answer.swaps, answer.price, answer.currency)
+    elif not answer.adds:
         say("\nNo card is left to suggest.")
+
+    planned = {name for swap in answer.swaps for name in (swap.cut, swap.add)}
+    adds = [
+        (add.card, percent(add.score), price_cell(add.price, answer.currency), add.reason)
+        for add in answer.adds
+        if add.card not in planned
+    ]
+    cuts = [(c.card, percent(c.score), c.reason) for c in answer.cuts if c.card not in planned]
+    combos = [_combo(combo, answer.currency) for combo in answer.near_combos]
+    pairs = [(pair.have, pair.add, pair.together) for pair in answer.one_card_short]
+    also = " too" * bool(answer.swaps)
     for title, headers, rows in (
-        ("Add", ("Card", "Score", "Role", "Called for by"), adds),
-        ("Cut", ("Card", "Score", "Why"), cuts),
-        ("Swap like for like", ("Out", "In", "Why"), swaps),
+        (f"Add{also}", ("Card", "Chance", "Price", "Why"), adds),
+        (f"Cut{also}", ("Card", "Chance", "Why"), cuts),
+        ("One card short of a combo", ("Add", "Price", "With", "Gives"), combos),
         ("One card short of a strong pair", ("You have", "Add", "Decks with both"), pairs),
-        ("Counts", ("Role", "Deck", "Norm", "Usual", ""), counts),
+        ("Counts", ("Role", "Deck", "Norm", "Usual", ""), list(map(_count, answer.counts))),
     ):
         if rows:
             print_table(headers, rows, title)
     if answer.odds:
         _show_odds(answer.odds)
     if answer.unjudged:
-        say(f"\nToo new for the corpus to judge, so never cut: {listed(answer.unjudged)}.")
+        names = (
+            listed(answer.unjudged)
+            if len(answer.unjudged) <= _UNJUDGED_SHOWN
+            else f"{len(answer.unjudged)} spells"
+        )
+        say(f"\nToo little is known to cut {names}.")
+    if sources := ["edhrec"] * bool(answer.basis.edhrec_decks) + ["spellbook"] * bool(combos):
+        say(f"\n{credit(*sources)}")
+
+
+def _combo(combo: NearCombo, currency: Currency) -> tuple[object, ...]:
+    gives = "; ".join(combo.results[:_RESULTS_SHOWN]) or "Not stated"
+    needs = f". Needs: {' '.join(combo.prerequisites)}" * bool(combo.prerequisites)
+    others = " + ".join(name for name in combo.cards if name != combo.add)
+    return combo.add, price_cell(combo.price, currency), others, gives + needs
 
 
 def _count(count: Count) -> tuple[object, ...]:
@@ -129,7 +125,7 @@ def _show_odds(odds: ManaOdds) -> None:
     )
     colours = [
         (
-            COLOUR_NAMES[colour.colour],
+            MANA_NAMES[colour.colour],
             colour.sources,
             percent(colour.by_turn_2),
             colour.hardest_card,

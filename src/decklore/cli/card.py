@@ -1,13 +1,17 @@
 """`decklore card`."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
 from msgspec import convert, to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
-from decklore.cli.wording import marked, points, say
+from decklore.cli.wording import credit, marked, points, price_cell, say
 from decklore.corpus.cards import CardProfile
 from decklore.corpus.corpus import Corpus
+from decklore.decks.price import Currency, money
 from decklore.words import counted, percent
 
 _QUARTERS_SHOWN = 12
@@ -22,6 +26,9 @@ def card(
     without: Without = (),
     since: Since = None,
     until: Until = None,
+    identity: str | None = None,
+    budget: Annotated[float | None, Parameter(alias="--max-price")] = None,
+    currency: Currency = "usd",
     limit: int = 10,
     format: FormatOption = None,
     json: Json = False,
@@ -38,6 +45,12 @@ def card(
     ----------
     name
         The card, spelled as loosely as in a deck file.
+    identity
+        Only substitutes for a deck of these colours: letters of WUBRG (UB) or a name (Dimir).
+    budget
+        Only substitutes that cost at most this much.
+    currency
+        Of the budget and the prices.
     limit
         Rows in each list.
     """
@@ -47,19 +60,25 @@ def card(
             found = corpus.matching_decks(cards, without, (), since, until, limit, format)
             print_json(to_builtins(found)) if json else show_selection(found)
             return 0 if found.decks else 1
-        answer = corpus.card(name, limit=limit, format=format)
-    print_json(answer) if json else _show(convert(answer, CardProfile))
+        answer = corpus.card(
+            name, limit=limit, identity=identity, budget=budget, currency=currency, format=format
+        )
+    print_json(answer) if json else _show(convert(answer, CardProfile), currency)
     return 0
 
 
-def _show(card: CardProfile) -> None:
+def _show(card: CardProfile, currency: Currency) -> None:
     say("  ".join(filter(None, [card.card, card.mana_cost, card.type_line])), "bold")
     eligible = counted(card.eligible_decks, f"eligible {card.format} deck")
     say(f"In {card.decks:,} of {eligible} ({percent(card.share)}).")
+    if card.edhrec_share is not None:
+        share = percent(card.edhrec_share)
+        say(f"On EDHREC, in {counted(card.edhrec_decks, 'deck')}: {share} of those of its colours.")
     if card.quality is not None:
         say(f"Quality {card.quality:.2f}: how readily decks choose it over its substitutes.")
     facts = [
         f"Counts as {', '.join(card.roles)}." if card.roles else "",
+        f"From {money(card.price, currency)}." if card.price else "",
         "A Game Changer." if card.is_game_changer else "",
         {
             "banned": "Banned today.",
@@ -76,7 +95,7 @@ def _show(card: CardProfile) -> None:
                 (c.commander, c.decks, c.eligible_decks, percent(c.inclusion))
                 for c in card.commanders
             ],
-            "Top commanders",
+            "Top commanders" + " on EDHREC" * (card.rests_on == "edhrec"),
         )
     if card.partners:
         print_table(
@@ -84,14 +103,36 @@ def _show(card: CardProfile) -> None:
             [(marked(p.card, p.is_banned), p.score, p.together, p.relation) for p in card.partners],
             "Partners",
         )
+    on_edhrec = bool(card.edhrec_decks) or any(one.edhrec_decks for one in card.substitutes)
     if card.substitutes:
         print_table(
-            ("Card", "Similarity", "Quality"),
-            [(s.card, s.score, s.quality) for s in card.substitutes],
+            (
+                "Card",
+                "Colours",
+                "Price",
+                "Decks",
+                *["On EDHREC"] * on_edhrec,
+                "Similarity",
+                "Quality",
+            ),
+            [
+                (
+                    s.card,
+                    s.identity,
+                    price_cell(s.price, currency),
+                    s.decks,
+                    *[s.edhrec_decks] * on_edhrec,
+                    s.score,
+                    s.quality,
+                )
+                for s in card.substitutes
+            ],
             "Substitutes",
         )
     if card.history:
         _show_trend(card)
+    if on_edhrec:
+        say(f"\n{credit('edhrec')}")
 
 
 def _show_trend(card: CardProfile) -> None:

@@ -1,15 +1,22 @@
 """`decklore commander`."""
 
-from itertools import groupby
+import sys
+from pathlib import Path
 
 from msgspec import convert, to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
-from decklore.cli.output import out, print_json, print_table
-from decklore.cli.wording import marked, points, say
-from decklore.corpus.commanders import CommanderProfile, Results, Slot
+from decklore.cli.output import print_json, print_table
+from decklore.cli.wording import credit, marked, points, say
+from decklore.corpus.arguments import find_deck
+from decklore.corpus.commanders import CommanderProfile, Results
 from decklore.corpus.corpus import Corpus
+from decklore.decks.files.writing import deck_text, write_deck
+from decklore.decks.rules import Deck
+from decklore.errors import InputError
+from decklore.store.folder import DataFolder
+from decklore.store.outputs import check_output
 from decklore.words import counted, percent
 
 _PAIRINGS_SHOWN = 10
@@ -25,6 +32,7 @@ def commander(
     since: Since = None,
     until: Until = None,
     limit: int = 20,
+    output: Path | None = None,
     format: FormatOption = None,
     json: Json = False,
     data: Data = DEFAULT_DATA,
@@ -44,26 +52,41 @@ def commander(
         The second commander of a pair.
     limit
         Rows in each list of cards.
+    output
+        Write the average deck to this file, ready to import: .txt, .csv or .dek.
     """
     names = [name, partner] if partner else [name]
+    if output:
+        check_output(output, DataFolder(data))
     with Corpus(data) as corpus:
         if with_cards or without or since or until:
+            if output:
+                raise InputError("--output writes the average deck, which takes no conditions.")
             found = corpus.matching_decks(with_cards, without, names, since, until, limit, format)
             print_json(to_builtins(found)) if json else show_selection(found)
             return 0 if found.decks else 1
         answer = corpus.commander(*names, limit=limit, format=format)
-    print_json(answer) if json else _show(convert(answer, CommanderProfile))
-    return 0 if answer["decks"] else 1
+        profile = convert(answer, CommanderProfile)
+        copies = {slot.card: slot.quantity for slot in profile.average_deck}
+        deck = find_deck(corpus.catalog, names, copies) if copies else None
+    if output and deck:
+        write_deck(deck, output)
+        print(f"Wrote {output}.", file=sys.stderr)
+    print_json(answer) if json else _show(profile, deck)
+    return 0 if deck else 1
 
 
-def _show(profile: CommanderProfile) -> None:
+def _show(profile: CommanderProfile, deck: Deck | None) -> None:
     decks = counted(profile.decks, f"{profile.format} deck")
     precons = f", {profile.near_precons:,} close to a precon" if profile.near_precons else ""
     say(f"{profile.commander} ({profile.identity}): {decks}{precons}", "bold")
+    if profile.rests_on == "edhrec":
+        counts = counted(profile.edhrec_decks, "deck")
+        say(f"Its cards and counts are those of its {counts} on EDHREC. {credit('edhrec')}")
     if profile.caution:
         say(profile.caution)
-    if not profile.decks and not profile.pairings:
-        say("`decklore advise --commander NAME` suggests cards for it all the same.")
+    if not deck and not profile.pairings:
+        say("`decklore brew NAME` builds a deck for it all the same.")
     for title, picks in (
         ("Most played", profile.cards),
         ("Highest synergy", profile.synergy_cards),
@@ -95,21 +118,21 @@ def _show(profile: CommanderProfile) -> None:
             [(norm.role, round(norm.mean), f"{norm.low} to {norm.high}") for norm in profile.norms],
             "Counts",
         )
-    if profile.average_deck:
-        _show_deck(profile.average_deck)
     if profile.results:
         _show_results(profile.results)
     if profile.pairings:
-        pairs = [(pair.commander, pair.decks) for pair in profile.pairings[:_PAIRINGS_SHOWN]]
-        print_table(("Commanders", "Decks"), pairs, "As one of a pair")
-
-
-def _show_deck(slots: list[Slot]) -> None:
-    say("\nAverage deck", "bold")
-    for kind, group in groupby(slots, key=lambda slot: slot.type):
-        copies = {slot.card: slot.quantity for slot in group}
-        names = "; ".join(f"{n} {name}" if n > 1 else name for name, n in copies.items())
-        out.print(f"{kind} ({sum(copies.values())}): {names}")
+        pairs = [
+            (pair.commander, pair.decks, pair.edhrec_decks or None)
+            for pair in profile.pairings[:_PAIRINGS_SHOWN]
+        ]
+        print_table(
+            ("Commanders", "Decks", "On EDHREC" * any(row[2] for row in pairs)),
+            pairs,
+            "As one of a pair",
+        )
+    if deck:
+        say("\nAverage deck", "bold")
+        print(deck_text(deck), end="")
 
 
 def _show_results(results: Results) -> None:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from decklore.cli.output import print_table
-from decklore.cli.wording import listed, points, say
+from decklore.cli.wording import points, say
 from decklore.corpus.window import Window
-from decklore.words import counted, percent
+from decklore.words import counted, listed, percent
 
 if TYPE_CHECKING:
     from decklore.corpus.played_with import PlayedWith

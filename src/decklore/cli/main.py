@@ -36,7 +36,9 @@ COMMANDS = {
     ],
     "Ask about a deck": [
         ("check", "check:check", "Read a deck file and say what is wrong with it."),
-        ("advise", "advise:advise", "Suggest adds, cuts and swaps for a deck."),
+        ("advise", "advise:advise", "Plan the swaps that improve a deck most."),
+        ("brew", "brew:brew", "Build a whole deck for a commander."),
+        ("mana", "mana:mana", "Judge a deck's mana, and swap lands to mend it."),
         ("odds", "odds:odds", "Work out an exact draw probability."),
     ],
 }

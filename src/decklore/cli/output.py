@@ -60,7 +60,9 @@ def make_table(
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) or str(value).endswith("%")
+    return (
+        isinstance(value, int | float) or str(value).endswith("%") or str(value)[:1] in ("$", "€")
+    )
 
 
 def _cell(value: object) -> str:

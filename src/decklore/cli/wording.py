@@ -1,9 +1,9 @@
 """Numbers and lists as the answers about cards and decks put them."""
 
-from collections.abc import Sequence
-
 from decklore.cli.output import console
 from decklore.cli.terminal import on_terminal
+from decklore.decks.price import Currency, money
+from decklore.sources import SOURCES
 
 
 def say(text: str, style: str | None = None) -> None:
@@ -13,9 +13,12 @@ def say(text: str, style: str | None = None) -> None:
         print(text)
 
 
-def listed(names: Sequence[str], joint: str = "and") -> str:
-    """With semicolons, since card names have commas."""
-    return f" {joint} ".join(filter(None, ["; ".join(names[:-1]), names[-1]]))
+def credit(*sources: str) -> str:
+    return " ".join(f"{SOURCES[name].credit} ({SOURCES[name].link})." for name in sources)
+
+
+def price_cell(price: float | None, currency: Currency) -> str | None:
+    return money(price, currency) if price else None
 
 
 def points(difference: float) -> str:

@@ -45,6 +45,13 @@ def find_deck(catalog: Catalog, commanders: Names | Deck, cards: Names | Mapping
     return Deck(leaders, +copies | Counter(leaders), companion)
 
 
+def joined(parts: Sequence[Names | Deck]) -> Names | Deck:
+    """Commanders that were given one an argument, or as one list."""
+    decks = [part for part in parts if isinstance(part, Deck)]
+    names = [name for part in parts if not isinstance(part, Deck) for name in _each(part)]
+    return decks[0] if decks else names
+
+
 def check_limit(limit: int) -> int:
     if limit < 0:
         raise InputError(f"the limit cannot be negative, and is {limit}.")

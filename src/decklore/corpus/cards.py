@@ -1,11 +1,18 @@
 """What the corpus knows of a card."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
 from functools import cache
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from decklore.advice.evidence import ENOUGH_DECKS, FEW_FORMAT_DECKS
+from decklore.cards.card import Card
+from decklore.colours import MASKS
+from decklore.decks.price import Currency, card_price
+from decklore.measures import PRIOR_DECKS
 from decklore.resources import query
 from decklore.store.database import Database
 
@@ -32,6 +39,25 @@ class Substitute(Struct):
     card: str
     score: float
     quality: float | None
+    decks: int
+    edhrec_decks: int
+    identity: str
+    price: float | None
+
+
+class SubstituteFilter(NamedTuple):
+    identity: str | None = None
+    """Only cards that a deck of these colours may play."""
+    budget: float | None = None
+    currency: Currency = "usd"
+
+    def allows(self, card: Card) -> bool:
+        price = card_price(card, self.currency)
+        fits = self.identity is None or not MASKS[card.identity] & ~MASKS[self.identity]
+        return fits and (self.budget is None or (price is not None and price <= self.budget))
+
+
+_ANY = SubstituteFilter()
 
 
 class Quarter(Struct):
@@ -47,6 +73,12 @@ class Trend(Struct):
     recent_share: float
     change: float
     direction: str
+    earlier_since: date
+    until: date
+    earlier_decks: int
+    earlier_eligible_decks: int
+    recent_decks: int
+    recent_eligible_decks: int
 
 
 class CardProfile(Struct):
@@ -62,6 +94,12 @@ class CardProfile(Struct):
     eligible_decks: int
     share: float
     quality: float | None
+    edhrec_decks: int
+    edhrec_share: float | None
+    """Of EDHREC's decks whose colours allow it. Null without its counts."""
+    price: float | None
+    rests_on: str
+    """Of `commanders`: `decks`, or `edhrec` for EDHREC's counts."""
     commanders: list[Leader]
     partners: list[Partner]
     substitutes: list[Substitute]
@@ -84,26 +122,39 @@ def card_profiles(
     limit: int = 10,
     *,
     unplayed: bool = True,
+    wanted: SubstituteFilter = _ANY,
 ) -> dict[str, CardProfile]:
     """Of one card, by its full name, or of all; with `unplayed`, also those in no deck."""
     asked = {"format": format, "card": card}
     ranked = asked | {"limit": limit, "least_decks": LEAST_DECKS}
     leaders = database.grouped(Leader, query("card_commanders"), ranked)
     found_partners = partners(database, format, card, limit)
-    found_substitutes = substitutes(database, format, card, limit, unplayed)
+    found_substitutes = substitutes(database, format, card, limit, unplayed, wanted)
     history = database.grouped(Quarter, _HISTORY, asked)
     trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
 
+    facts = database.rows(query("card_facts"), asked | {"unplayed": unplayed})
+    few_decks = database.deck_counts[format] < FEW_FORMAT_DECKS
+    counted = {row[0] for row in facts if row[5] and (few_decks or row[1] < ENOUGH_DECKS)}
+    if counted:
+        in_edhrec = {
+            "card": card,
+            "limit": limit,
+            "least_decks": LEAST_DECKS,
+            "prior_decks": PRIOR_DECKS,
+        }
+        by_counts = database.grouped(Leader, query("edhrec_card_commanders"), in_edhrec)
+        leaders.update({name: by_counts[name] for name in counted})
+
     profiles = {}
-    for name, roles, decks, eligible_decks, share, quality in database.rows(
-        query("card_facts"), asked | {"unplayed": unplayed}
-    ):
+    for name, decks, eligible_decks, share, quality, edhrec_decks, edhrec_share in facts:
         found = database.catalog.require(name)
         profiles[name] = CardProfile(
-            format, name, found.identity, found.mana_cost, found.type_line, roles,
+            format, name, found.identity, found.mana_cost, found.type_line, list(found.roles),
             found.legality(format), found.is_game_changer, decks, eligible_decks, share, quality,
-            leaders[name], found_partners[name], found_substitutes[name], history[name],
-            trends.get(name),
+            edhrec_decks, edhrec_share, card_price(found, wanted.currency),
+            "edhrec" if name in counted else "decks", leaders[name], found_partners[name],
+            found_substitutes[name], history[name], trends.get(name),
         )  # fmt: skip
     return profiles
 
@@ -122,10 +173,24 @@ def partners(
 
 
 def substitutes(
-    database: Database, format: str, card: str | None, limit: int, unplayed: bool = True
+    database: Database,
+    format: str,
+    card: str | None,
+    limit: int,
+    unplayed: bool = True,
+    wanted: SubstituteFilter = _ANY,
 ) -> dict[str, list[Substitute]]:
-    asked = {"format": format, "card": card, "limit": limit, "unplayed": unplayed}
-    return database.grouped(Substitute, query("card_substitutes"), asked)
+    deepest = limit if wanted.identity is None and wanted.budget is None else None
+    asked = {"format": format, "card": card, "limit": deepest, "unplayed": unplayed}
+    find, found = cache(database.catalog.require), defaultdict[str, list[Substitute]](list)
+    for name, other, score, quality, *decks in database.rows(query("card_substitutes"), asked):
+        alike = find(other)
+        if len(found[name]) < limit and wanted.allows(alike):
+            price = card_price(alike, wanted.currency)
+            found[name].append(
+                Substitute(other, score, quality, decks[0], decks[1], alike.identity, price)
+            )
+    return found
 
 
 def ban_list(database: Database, format: str) -> Callable[[str], bool]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -12,6 +13,7 @@ from decklore.corpus.norms import commander_norms
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
+from decklore.measures import PRIOR_DECKS
 from decklore.resources import query
 from decklore.store.database import Database
 
@@ -40,6 +42,7 @@ class Build(Struct):
 class Pairing(Struct):
     commander: str
     decks: int
+    edhrec_decks: int
 
 
 class Results(Struct):
@@ -64,6 +67,9 @@ class CommanderProfile(Struct):
     identity: str
     decks: int
     near_precons: int
+    edhrec_decks: int
+    rests_on: str
+    """Of the cards, the average deck and the norms: `decks`, or `edhrec` for EDHREC's counts."""
     caution: str | None
     cards: list[Pick] = []
     synergy_cards: list[Pick] = []
@@ -75,12 +81,19 @@ class CommanderProfile(Struct):
     """The pairs that a single commander is also part of."""
 
 
+class _Counts(NamedTuple):
+    commander: str
+    identity: str
+    decks: int
+    near_precons: int
+    edhrec_decks: int
+    counts_from: str | None
+    counts_decks: int | None
+    rests_on_edhrec: bool
+
+
 _ASKED = "format = $format and ($commander is null or commander = $commander)"
 
-_COUNTS = """
-    select commander, mode(identity order by identity), count(*) as decks, count(precon)
-    from decks where format = ? group by commander order by decks desc, commander
-"""
 _BUILDS = f"""
     select commander, decks, share, cards from commander_builds where {_ASKED}
     order by commander, build
@@ -97,45 +110,60 @@ def commander_profile(
     label = commander_label(commanders)
     profile = commander_profiles(database, format, label, limit).get(label)
     if profile is None:
-        pairings = _pairings(database.rows(_COUNTS, [format]))[label]
+        pairings = _pairings(_counts(database, format, label))[label]
         if not pairings and (problem := commander_problem(commanders)):
             raise InputError(problem)
         identity = Deck(commanders, {}).identity
         caution = (
             "It leads only with a partner." if pairings else _no_decks(database, format, label)
         )
-        return CommanderProfile(format, label, identity, 0, 0, caution, pairings=pairings)
+        return CommanderProfile(
+            format, label, identity, 0, 0, 0, "decks", caution, pairings=pairings
+        )
     return profile
 
 
 def commander_profiles(
     database: Database, format: str, commander: str | None = None, limit: int = 20
 ) -> dict[str, CommanderProfile]:
-    """Of one value of `decks.commander`, or of all, most played first."""
+    """Of one commander or pair, by its label, or of all; most played first."""
     asked = {"format": format, "commander": commander}
     is_banned, ranked = ban_list(database, format), {"limit": limit, "least_decks": LEAST_DECKS}
 
     def pick(card: str, decks: int, eligible: int, inclusion: float, synergy: float) -> Pick:
         return Pick(card, decks, eligible, inclusion, synergy, is_banned(card))
 
-    likeliest, distinctive = (
-        database.grouped(pick, query("commander_cards"), asked | ranked | {"by_synergy": by})
-        for by in (False, True)
-    )
+    counts = _counts(database, format, commander)
+    counted = [one for one in counts if one.rests_on_edhrec and commander in (None, one.commander)]
+    in_edhrec = {
+        "commanders": [one.commander for one in counted],
+        "counted": [one.counts_from for one in counted],
+        "prior_decks": PRIOR_DECKS,
+    }
+
+    def picks(by_synergy: bool) -> dict[str, list[Pick]]:
+        order = ranked | {"by_synergy": by_synergy}
+        found = database.grouped(pick, query("commander_cards"), asked | order)
+        if counted:
+            found.update(database.grouped(pick, query("edhrec_commander_cards"), in_edhrec | order))
+        return found
+
+    likeliest, distinctive = picks(by_synergy=False), picks(by_synergy=True)
     average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
     builds = database.grouped(Build, _BUILDS, asked)
     results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
     norms = commander_norms(database, format, commander)
-    counts = database.rows(_COUNTS, [format])
     pairings = _pairings(counts)
     return {
         label: CommanderProfile(
             format,
             label,
-            identity,
-            decks,
-            near_precons,
-            _caution(decks, near_precons),
+            one.identity,
+            one.decks,
+            one.near_precons,
+            one.edhrec_decks,
+            "edhrec" if one.rests_on_edhrec else "decks",
+            _caution(one),
             likeliest[label],
             distinctive[label],
             average_decks[label],
@@ -144,24 +172,36 @@ def commander_profiles(
             results.get(label),
             pairings[label],
         )
-        for label, identity, decks, near_precons in counts
-        if commander in (None, label)
+        for one in counts
+        if commander in (None, label := one.commander) and (one.decks or one.rests_on_edhrec)
     }
 
 
-def _pairings(counts: list[tuple[str, str, int, int]]) -> dict[str, list[Pairing]]:
+def _counts(database: Database, format: str, commander: str | None) -> list[_Counts]:
+    """Of a commander and the pairs that it is part of, or of all."""
+    rows = database.rows(query("commander_counts"), {"format": format, "commander": commander})
+    return [_Counts(*row) for row in rows]
+
+
+def _pairings(counts: list[_Counts]) -> dict[str, list[Pairing]]:
     pairings = defaultdict(list)
-    for label, _, decks, _ in counts:
-        if " + " in label:
-            for name in label.split(" + "):
-                pairings[name].append(Pairing(label, decks))
+    for one in counts:
+        if " + " in one.commander:
+            for name in one.commander.split(" + "):
+                pairings[name].append(Pairing(one.commander, one.decks, one.edhrec_decks))
     return pairings
 
 
-def _caution(decks: int, near_precons: int) -> str | None:
+def _caution(counts: _Counts) -> str | None:
+    decks = (counts.counts_decks or 0) if counts.rests_on_edhrec else counts.decks
     if decks < ENOUGH_DECKS:
         return f"With under {ENOUGH_DECKS} decks, this shows a few players' tastes and little more."
-    if 2 * near_precons > decks:
+    if counts.rests_on_edhrec and decks > counts.edhrec_decks:
+        return (
+            f"EDHREC counts {decks:,} decks of {counts.counts_from} together, whatever their "
+            "second commander. Only the cards of these colours are shown."
+        )
+    if not counts.rests_on_edhrec and 2 * counts.near_precons > decks:
         return "Most of these decks are close to a precon. They count for less in the rankings."
     return None
 

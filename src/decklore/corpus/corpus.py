@@ -1,17 +1,17 @@
 """The Python interface to a published corpus."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import duckdb
 from msgspec import Struct, to_builtins
 from msgspec.structs import astuple
 
+from decklore.advice.limits import Limits
 from decklore.cards.catalog import Catalog
 from decklore.colours import parse_identity
 from decklore.corpus import formats
@@ -22,12 +22,15 @@ from decklore.corpus.arguments import (
     find_cards,
     find_commanders,
     find_deck,
+    joined,
 )
-from decklore.corpus.cards import card_profiles, partners, substitutes
+from decklore.corpus.cards import SubstituteFilter, card_profiles, partners, substitutes
 from decklore.corpus.changes import changes
 from decklore.corpus.combos import load_combo_index
 from decklore.corpus.commanders import commander_profile
+from decklore.corpus.limits import LimitArguments, find_limits
 from decklore.corpus.played_with import PlayedWith, played_with
+from decklore.corpus.precons import find_precon
 from decklore.corpus.window import Day, Window
 from decklore.decks.combos import ComboIndex
 from decklore.decks.price import Currency
@@ -41,7 +44,7 @@ from decklore.store.folder import DataFolder
 if TYPE_CHECKING:
     import polars as pl
 
-    from decklore.advice.candidates import Candidates
+    from decklore.advice.evidence import Evidence
     from decklore.corpus.overview import Pages
     from decklore.corpus.selection import Selection
     from decklore.decks.files.reading import DeckFile
@@ -95,7 +98,7 @@ class Corpus:
 
     @cached_property
     def default_format(self) -> str:
-        """`commander`, or the format with most decks if that has few."""
+        """`commander`, or the largest format if that has few decks and no counts of EDHREC."""
         return formats.default_format(self._database)
 
     def sealed(self, query: str) -> AbstractContextManager[duckdb.DuckDBPyRelation]:
@@ -178,36 +181,40 @@ class Corpus:
         name, format = self.catalog.require(card).name, self._format(format)
         return _frame(partners(self._database, format, name, check_limit(limit))[name], _PARTNERS)
 
-    def similar(self, card: str, limit: int = 10, *, format: str | None = None) -> "pl.DataFrame":
-        """Up to 20 cards that do the same job: `card`, `score` and `quality`."""
-        name, format = self.catalog.require(card).name, self._format(format)
-        found = substitutes(self._database, format, name, check_limit(limit))
-        return _frame(found[name], _SIMILAR)
+    def similar(
+        self,
+        card: str,
+        limit: int = 10,
+        *,
+        identity: str | None = None,
+        budget: float | None = None,
+        currency: Currency = "usd",
+        format: str | None = None,
+    ) -> "pl.DataFrame":
+        """Cards that do the same job, within colours and a price: `card`, `score`, `quality`."""
+        name, wanted = self.catalog.require(card).name, _wanted(identity, budget, currency)
+        found = substitutes(
+            self._database, self._format(format), name, check_limit(limit), wanted=wanted
+        )
+        return _frame([(one.card, one.score, one.quality) for one in found[name]], _SIMILAR)
 
     def recommend(
         self,
         commanders: Names = (),
         cards: Names = (),
         limit: int = 20,
-        *,
-        owned: Iterable[str] | None = None,
-        bracket: int | None = None,
-        format: str | None = None,
+        **limits: Unpack[LimitArguments],
     ) -> "pl.DataFrame":
         """Legal cards to add, basic lands aside: `card`, `score` and `because`.
 
         Without commanders, the colours are those of `cards`.
         """
-        from decklore.advice.advise import REASONS
+        from decklore.advice.recommend import recommend
 
         deck = find_deck(self.catalog, commanders, cards)
-        candidates = self._candidates(deck, owned, bracket, self._format(format))
-        best = list(islice(candidates, check_limit(limit)))
-        rows = [
-            (card.name, candidates.score(card), [reason.name for reason in reasons])
-            for card, reasons in zip(best, candidates.reasons(best, REASONS), strict=True)
-        ]
-        return _frame(rows, _RECOMMENDED)
+        if not deck.cards:
+            raise InputError("give a commander or some cards to start from.")
+        return _frame(recommend(*self._about(deck, limits), check_limit(limit)), _RECOMMENDED)
 
     def played_with(
         self,
@@ -249,10 +256,24 @@ class Corpus:
             limit=check_limit(limit),
         )
 
-    def card(self, name: str, *, limit: int = 10, format: str | None = None) -> dict[str, Any]:
-        """A card's share, quality, top commanders, partners, substitutes and trend."""
-        name, format = self.catalog.require(name).name, self._format(format)
-        profiles = card_profiles(self._database, format, name, check_limit(limit))
+    def card(
+        self,
+        name: str,
+        *,
+        limit: int = 10,
+        identity: str | None = None,
+        budget: float | None = None,
+        currency: Currency = "usd",
+        format: str | None = None,
+    ) -> dict[str, Any]:
+        """A card's share, quality, top commanders, partners, substitutes and trend.
+
+        `identity` and `budget` limit the substitutes to some colours and a price.
+        """
+        name, wanted = self.catalog.require(name).name, _wanted(identity, budget, currency)
+        profiles = card_profiles(
+            self._database, self._format(format), name, check_limit(limit), wanted=wanted
+        )
         return dict(to_builtins(profiles[name]))
 
     def commander(self, *names: str, limit: int = 20, format: str | None = None) -> dict[str, Any]:
@@ -284,45 +305,80 @@ class Corpus:
         commanders: Names | Deck,
         cards: Names | Mapping[str, int] = (),
         *,
-        owned: Iterable[str] | None = None,
-        bracket: int | None = None,
         limit: int = 12,
-        format: str | None = None,
+        swaps: int | None = None,
+        **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
-        """Adds, cuts, swaps, counts and odds. `cards` may map each name to its copies."""
+        """A plan of swaps, further adds and cuts, combos to complete, counts and odds."""
         from decklore.advice.advise import advise
-        from decklore.corpus.evidence import gather_evidence
 
-        deck, format = find_deck(self.catalog, commanders, cards), self._format(format)
-        candidates = self._candidates(deck, owned, bracket, format)
-        check_commanders(deck.commanders)
-        evidence = gather_evidence(self._database, format, deck)
-        return dict(to_builtins(advise(candidates, evidence, check_limit(limit))))
+        about = self._about(self._led_deck(commanders, cards), limits)
+        most = None if swaps is None else check_limit(swaps)
+        return dict(to_builtins(advise(*about, check_limit(limit), most)))
+
+    def brew(
+        self,
+        *commanders: Names | Deck,
+        cards: Names | Mapping[str, int] = (),
+        **limits: Unpack[LimitArguments],
+    ) -> dict[str, Any]:
+        """A whole deck for a commander or a pair, around `cards` if there are any."""
+        from decklore.advice.brew import brew
+
+        return dict(
+            to_builtins(brew(*self._about(self._led_deck(joined(commanders), cards), limits)))
+        )
+
+    def mana(
+        self,
+        commanders: Names | Deck,
+        cards: Names | Mapping[str, int] = (),
+        **limits: Unpack[LimitArguments],
+    ) -> dict[str, Any]:
+        """A deck's sources, how castable each spell is, and the land swaps that help."""
+        from decklore.advice.mana_base import mana_base
+
+        return dict(to_builtins(mana_base(*self._about(self._led_deck(commanders, cards), limits))))
+
+    def precon(self, name: str) -> dict[str, Any]:
+        """The `commanders` and `cards` of a preconstructed deck."""
+        deck = find_precon(self._database, name)
+        return {
+            "commanders": [card.name for card in deck.commanders],
+            "cards": {card.name: copies for card, copies in deck.cards.items()},
+        }
 
     def _format(self, format: str | None) -> str:
         return self.default_format if format is None else formats.parse_format(format)
 
-    def _candidates(
-        self, deck: Deck, owned: Iterable[str] | None, bracket: int | None, format: str
-    ) -> "Candidates":
-        from decklore.advice.candidates import Candidates
-        from decklore.corpus.evidence import game_changers, usual_chances
+    def _led_deck(self, commanders: Names | Deck, cards: Names | Mapping[str, int]) -> Deck:
+        deck = find_deck(self.catalog, commanders, cards)
+        check_commanders(deck.commanders)
+        return deck
+
+    def _about(self, deck: Deck, given: LimitArguments) -> tuple[Deck, Limits, "Evidence"]:
+        """All that advice works from."""
+        from decklore.corpus.evidence import gather_evidence
         from decklore.corpus.recommender import load_recommender
 
-        if not deck.cards:
-            raise InputError("give a commander or some cards to start from.")
+        limits = find_limits(self.catalog, **given)
+        format = limits.format
         if format not in self._recommenders:
             self._recommenders[format] = load_recommender(self._database.connection, format)
-        return Candidates(
-            self.catalog.cards,
-            self._recommenders[format],
-            usual_chances(self._database, format, deck),
-            game_changers(self._database),
-            format,
+        return (
             deck,
-            None if owned is None else set(find_cards(self.catalog, owned)),
-            bracket,
+            limits,
+            gather_evidence(
+                self._database, self._recommenders[format], self.combo_index, format, deck
+            ),
         )
+
+
+def _wanted(identity: str | None, budget: float | None, currency: Currency) -> SubstituteFilter:
+    limits = Limits(budget=budget, currency=currency)
+    return SubstituteFilter(
+        parse_identity(identity) if identity else None, limits.budget, limits.currency
+    )
 
 
 def _frame(rows: Sequence[Struct | tuple[Any, ...]], columns: Mapping[str, Any]) -> "pl.DataFrame":

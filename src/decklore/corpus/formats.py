@@ -7,10 +7,14 @@ from decklore.store.database import Database
 
 
 def default_format(database: Database) -> str:
-    """`commander`, or the largest format if that has few decks."""
+    """`commander` if it has enough decks or EDHREC's counts, else the largest format."""
     decks = database.deck_counts
-    enough = decks["commander"] >= FEW_FORMAT_DECKS
+    enough = decks["commander"] >= FEW_FORMAT_DECKS or has_edhrec(database)
     return "commander" if enough else max(FORMATS, key=decks.__getitem__)
+
+
+def has_edhrec(database: Database) -> bool:
+    return bool(database.rows("select true from edhrec_shares limit 1"))
 
 
 def parse_format(format: str) -> str:

@@ -16,9 +16,10 @@ def commander_norms(
     return {label: _in_order(norms) for label, norms in found.items()}
 
 
-def deck_norms(database: Database, format: str, identity: str, commander: str) -> list[Norm]:
+def deck_norms(database: Database, format: str, identity: str, commander: str) -> dict[str, Norm]:
     asked = {"format": format, "identity": identity, "commander": commander}
-    return _in_order([_norm(*row) for row in database.rows(query("deck_norms"), asked)])
+    norms = [_norm(*row) for row in database.rows(query("deck_norms"), asked)]
+    return {norm.role: norm for norm in _in_order(norms)}
 
 
 def _norm(role: str, decks: int, mean: float, deviation: float) -> Norm:

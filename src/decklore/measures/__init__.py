@@ -1,4 +1,7 @@
 """Internal: measures over arrays and frames. Nothing here reads or writes a file."""
 
+PRIOR_DECKS = 10
+"""Rankings shrink a share as if this many more decks played the card as often as is usual."""
+
 SAME_JOB = 0.6
 """From this score in `similar_cards` up, one card can usually stand in for the other."""

@@ -7,8 +7,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from decklore.colours import COLOURS, MASKS
+from decklore.measures import PRIOR_DECKS
 from decklore.measures.counting import shrunk_share
-from decklore.measures.inclusion import SETTINGS as INCLUSION
 from decklore.measures.matrix import Floats, Ints, identity_masks
 
 TYPES = (
@@ -46,51 +46,48 @@ class _SlotFacts:
         )
 
 
-def average_decks(decks: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
+def average_decks(
+    commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame
+) -> pl.DataFrame:
     """`commander`, `card_id`, `quantity` and `type`.
 
-    `played` is `Inclusion.by_commander`. `decks` also has each deck's `lands`, and `cards` each
-    card's `copy_limit`, usual `chance` and whether it `is_legal`.
+    `commanders` has each `commander`, its `leaders`, `identity`, mean `lands` and total `weight`.
+    `played` has the `weight` and `chance` of each other card under it. `cards` also has each card's
+    `copy_limit`, its usual `chance` and whether it `is_legal`.
     """
     facts, masks = _SlotFacts.of(cards), identity_masks(cards["identity"])
     is_legal = cards["is_legal"].to_numpy()
-    is_basic, usual = cards["is_basic"].to_numpy(), cards["chance"].to_numpy()
-    by_commander = played.partition_by("commander", as_dict=True)
     rows = []
-    for commander, identity, lands, weight in _commanders(decks).iter_rows():
-        own = by_commander[commander,]
-        leaders, others = own["card_id"].filter(own["leads"]), own["card_id"].to_numpy()
-        rows += [(commander, card, 1, "Commander") for card in leaders]
-        # A basic land that none of the decks plays has its chance too.
-        chosen, chances = (
-            np.zeros(cards.height),
-            shrunk_share(0, weight, usual, INCLUSION.prior_decks),
-        )
-        chosen[others], chances[others] = own["weight"], own["chance"]
-        chosen[leaders] = 0
-        ids = np.flatnonzero((chosen > 0) | is_basic)
-        ids = ids[np.argsort(-chances[ids], kind="stable")]
-        chosen = chosen[ids]
+    for commander, leaders, identity, lands, weight, *lists in (
+        commanders.select("commander", "leaders", "identity", "lands", "weight")
+        .join(_ranked(commanders, played, cards), on="commander", maintain_order="left")
+        .iter_rows()
+    ):
+        ids, chosen = map(np.array, lists)
         type_means = np.bincount(facts.types[ids], chosen, len(TYPES)) / weight
         fits = is_legal[ids] & (masks[ids] & ~np.uint8(MASKS[identity]) == 0)
         size = _DECK_SIZE - len(leaders)
-        deck = _average_deck(ids[fits], chosen[fits], type_means, size, lands, facts)
+        land_count = _USUAL_LANDS if lands is None else round(lands)
+        deck = _average_deck(ids[fits], chosen[fits], type_means, size, land_count, facts)
+        rows += [(commander, card, 1, "Commander") for card in leaders]
         rows += [(commander, card, n, TYPES[facts.types[card]]) for card, n in deck.items()]
-    return pl.DataFrame(rows, ["commander", "card_id", "quantity", "type"], orient="row")
+    schema = {"commander": pl.String, "card_id": pl.Int32, "quantity": pl.Int32, "type": pl.String}
+    return pl.DataFrame(rows, schema, orient="row")
 
 
-def _commanders(decks: pl.DataFrame) -> pl.DataFrame:
-    """Each `commander`, its commonest `identity`, its mean `lands` and its decks' `weight`."""
-    lands, weight = pl.col("lands"), pl.col("weight")
-    mean_lands = (lands * weight).sum() / weight.filter(lands.is_not_null()).sum()
+def _ranked(commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
+    """Lists of each commander's `card_id` and `weight`, likeliest first, with every basic land."""
+    basics = cards.filter("is_basic").select("card_id", "chance")
+    every = commanders.select("commander", "weight").join(basics, how="cross")
+    weight, usual = every["weight"].to_numpy(), every["chance"].to_numpy()
+    unplayed = every.with_columns(
+        weight=pl.lit(0.0), chance=shrunk_share(0, weight, usual, PRIOR_DECKS)
+    ).join(played, on=["commander", "card_id"], how="anti")
     return (
-        decks.group_by("commander")
-        .agg(
-            pl.col("identity").mode().min(),
-            mean_lands.fill_nan(_USUAL_LANDS).round().cast(pl.Int32),
-            weight.sum(),
-        )
-        .sort("commander")
+        pl.concat([played.select(unplayed.columns), unplayed], how="vertical_relaxed")
+        .sort("chance", "card_id", descending=[True, False])
+        .group_by("commander")
+        .agg("card_id", "weight")
     )
 
 

@@ -1,11 +1,11 @@
 """How often a card is played by the decks that could play it: in a format, and by commander."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from decklore.measures import PRIOR_DECKS
 from decklore.measures.counting import (
     eligible_counts,
     eligible_weights,
@@ -13,15 +13,6 @@ from decklore.measures.counting import (
     weighted_counts,
 )
 from decklore.measures.matrix import DeckMatrix, Floats, Ints
-
-
-@dataclass(frozen=True)
-class InclusionSettings:
-    prior_decks: float = 10
-    """A `chance` is a share among this many more decks, which play the card as is usual."""
-
-
-SETTINGS = InclusionSettings()
 
 
 class Inclusion(NamedTuple):
@@ -45,9 +36,7 @@ def inclusion(decks: DeckMatrix, cards: pl.DataFrame) -> Inclusion:
     by_format = _with_share(
         cards.select("card_id").with_columns(decks=decks.card_counts()), eligible
     ).with_columns(
-        chance=shrunk_share(
-            weighted_counts(decks), eligible.astype(np.float64), 0, SETTINGS.prior_decks
-        )
+        chance=shrunk_share(weighted_counts(decks), eligible.astype(np.float64), 0, PRIOR_DECKS)
     )
 
     played, deck_groups = _commander_counts(decks)
@@ -60,7 +49,7 @@ def inclusion(decks: DeckMatrix, cards: pl.DataFrame) -> Inclusion:
     prior = usual["chance"].to_numpy()
     by_commander = _with_share(played, counts.astype(np.int64)).with_columns(
         synergy=pl.col("share") - usual["share"],
-        chance=shrunk_share(played["weight"].to_numpy(), weight, prior, SETTINGS.prior_decks),
+        chance=shrunk_share(played["weight"].to_numpy(), weight, prior, PRIOR_DECKS),
         usual_chance=prior,
     )
     return Inclusion(by_format, by_commander.rename({"share": "inclusion"}).drop("group"))

@@ -7,7 +7,7 @@ import polars as pl
 
 from decklore.measures.matrix import DeckMatrix
 
-_SPELL_ROLES = ("ramp", "draw", "removal", "wipe")
+SPELL_ROLES = ("ramp", "draw", "removal", "wipe")
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ def role_norms(decks: DeckMatrix, roles: pl.Series, lands: pl.Series) -> pl.Data
     `roles` are each card's, and `lands` is each deck's count, null where it is not known. An
     identity's norm has a null `commander`, and the format's a null `identity` too.
     """
-    has_role = np.column_stack([roles.list.contains(role) for role in _SPELL_ROLES]).view(np.uint8)
+    has_role = np.column_stack([roles.list.contains(role) for role in SPELL_ROLES]).view(np.uint8)
     spells = (decks.plays @ has_role - decks.leads @ has_role).astype(np.float64)
-    counts = pl.DataFrame(spells, schema=_SPELL_ROLES).with_columns(land=lands)
+    counts = pl.DataFrame(spells, schema=SPELL_ROLES).with_columns(land=lands)
     keys = ["identity", "commander", "weight"]
     long = (
         counts.hstack(decks.decks.select(keys))

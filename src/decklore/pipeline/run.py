@@ -55,7 +55,7 @@ def build(
             progress("Measuring popularity and influence")
             add_partitions(staging, accepted, mapper)
             progress("Profiling cards and commanders")
-            add_profiles(staging, accepted)
+            add_profiles(staging, accepted, downloads)
             add_trends(staging, accepted)
             add_models(staging, accepted, mapper, progress, downloads)
             add_provenance(staging, folder, accepted.catalog)

@@ -1,0 +1,12 @@
+-- One row per precon. One that a player's earlier copy stands for has no deck of its own.
+with copies as (
+    select source_id as name, deck_id, true as is_own from decks where source = $source
+    union all
+    select precon, arg_min(deck_id, (weight, deck_id)), false from decks group by precon
+)
+
+select name, arg_max(deck_id, is_own) as deck_id
+from copies
+where name is not null
+group by name
+order by name

@@ -1,0 +1,161 @@
+"""A whole deck for a commander, from nothing or from a part."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import NoReturn
+
+from msgspec import Struct
+
+from decklore.advice import notes
+from decklore.advice.candidates import Candidates
+from decklore.advice.castable import mean_castable
+from decklore.advice.chooser import Choice, choose
+from decklore.advice.cuts import find_cuts
+from decklore.advice.evidence import Basis, Evidence
+from decklore.advice.goal import Goal
+from decklore.advice.limits import Limits
+from decklore.advice.plan import total_price
+from decklore.advice.pool import cheapest_spells
+from decklore.advice.targets import new_deck_lands, role_counts
+from decklore.cards.card import Card
+from decklore.decks.brackets import lowest_bracket
+from decklore.decks.price import Currency
+from decklore.decks.rules import DECK_SIZE, Deck, find_problems
+from decklore.errors import DeckloreError, InputError
+from decklore.words import counted, listed
+
+
+@dataclass(frozen=True)
+class BrewSettings:
+    held_margin: float = 10
+    """A card of the part that the player gave goes only if the deck is over its size."""
+    most_copies: int = 25
+    """Of a card such as Relentless Rats."""
+    rounds: int = 2
+
+
+SETTINGS = BrewSettings()
+
+
+class Brew(Struct, kw_only=True):
+    format: str
+    commanders: list[str]
+    companion: str | None
+    identity: str
+    cards: dict[str, int]
+    price: float
+    """Of the cards that have to be bought, commanders included."""
+    currency: Currency
+    lowest_bracket: int | None
+    combos: list[list[str]]
+    counts: dict[str, int]
+    castable: float
+    """The mean over its spells."""
+    basis: Basis
+    notes: list[str]
+
+
+def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
+    """The cards of `start` are the player's already. A command zone alone has to be bought."""
+    start = replace(start, unknown_copies=0)
+    _check_command_zone(start, limits)
+    scores = evidence.score(start)
+    cuts = find_cuts(start, limits, evidence, scores)
+    leaders = [] if start.library else start.with_companion
+    spent = total_price(leaders, limits)[0]
+    left = None if limits.budget is None else max(0, round(limits.budget - spent, 2))
+    candidates = Candidates(cuts.rest, replace(limits, budget=left), evidence, scores)
+    notes.check_kept(candidates)
+    if unmet := notes.broken_limits(cuts.rest, limits, evidence):
+        raise DeckloreError(" ".join(unmet))
+
+    held = {card: SETTINGS.held_margin for card in cuts.rest.library if card not in cuts.protected}
+    goal = Goal(
+        size=DECK_SIZE - len(start.commanders),
+        cuttable=held if cuts.rest.size > DECK_SIZE else {},
+        lands=new_deck_lands(evidence.norms, limits.format),
+        roles={
+            role: round((norm.low + norm.mean) / 2)
+            for role, norm in evidence.norms.items()
+            if role != "land"
+        },
+        shapes_curve=True,
+        most_copies=SETTINGS.most_copies,
+        rounds=SETTINGS.rounds,
+        polishes=True,
+    )
+    choice = choose(candidates, goal) or notes.refuse_kept(candidates, spent)
+    deck = choice.deck
+    too_many_lands = role_counts(deck)["land"] > max(goal.lands or 0, role_counts(start)["land"])
+    if too_many_lands or (limits.budget is not None and spent > limits.budget):
+        _refuse_too_few_spells(choice, limits, spent)
+
+    bought = [*leaders, *(Counter(deck.cards) - Counter(start.cards)).elements()]
+    price, unpriced = total_price(bought, limits)
+    combos = evidence.held_combos(deck)
+    left_out = [card for card in start.library if deck.cards.get(card, 0) < start.cards[card]]
+    floor = lowest_bracket(deck.with_companion, combos).bracket
+    return Brew(
+        format=limits.format,
+        commanders=[card.name for card in deck.commanders],
+        companion=deck.companion.name if deck.companion else None,
+        identity=deck.identity,
+        cards={card.name: copies for card, copies in deck.cards.items()},
+        price=price,
+        currency=limits.currency,
+        lowest_bracket=None if limits.format == "duel" else floor,
+        combos=[sorted(card.name for card in evidence.pieces(combo)) for combo in combos],
+        counts=dict(role_counts(deck)),
+        castable=mean_castable(deck),
+        basis=evidence.basis,
+        notes=[
+            *(_why_left_out(card, cuts.required) for card in left_out),
+            *(
+                f"Within these limits the deck has {count} of the {target.low:.0f} cards of "
+                f"{target.kind} that it should."
+                for target, count in choice.shortfalls
+                if target.kind in (*goal.roles, "land")
+            ),
+            *notes.unjudged_combos(limits, evidence),
+            *notes.prices(unpriced, limits, evidence),
+            *notes.basis(candidates),
+        ],
+    )
+
+
+def _check_command_zone(deck: Deck, limits: Limits) -> None:
+    zone = Deck(deck.commanders, dict.fromkeys(deck.commanders, 1), deck.companion)
+    for problem in find_problems(zone, limits.format):
+        if problem.reason != "size" and not problem.excused:
+            raise InputError(problem.detail)
+
+
+def _why_left_out(card: Card, required: dict[Card, str]) -> str:
+    return f"Left out {card.name}. {required.get(card, 'The deck was over its size.')}"
+
+
+def _refuse_too_few_spells(choice: Choice, limits: Limits, spent: float) -> NoReturn:
+    """Name the least budget that makes a deck."""
+    candidates, goal = choice.values.candidates, choice.values.goal
+    held = sum(copies for card, copies in candidates.deck.library.items() if not card.is_land)
+    kept = [card for card in limits.keep if card not in candidates.deck.with_companion]
+    needed = goal.size - (goal.lands or 0) - held - sum(not card.is_land for card in kept)
+    any_price = replace(candidates, limits=replace(limits, budget=1e9))
+    others = cheapest_spells([card for card in any_price if card not in kept], any_price, DECK_SIZE)
+    spells = list(any_price.within_bracket(others, kept))[: max(0, needed)]
+    if len(spells) < needed:
+        known = "has a price for" if limits.budget is not None or limits.owned else "knows"
+        raise DeckloreError(
+            f"the deck needs {counted(needed, 'more spell')}, and the corpus {known} only "
+            f"{len(spells)} that fit. `decklore refresh` fetches cards, decks and prices."
+        )
+    least = ceil(spent + total_price([*kept, *spells], limits)[0])
+    means = (
+        "the collection" if limits.budget is None else f"a budget of {limits.money(limits.budget)}"
+    )
+    leaders = listed([card.name for card in candidates.deck.commanders])
+    raise DeckloreError(
+        f"{means} is not enough for a whole deck. The least budget that is: {limits.money(least)}"
+        + (f", with {limits.money(spent)} for {leaders}." if spent else ".")
+    )

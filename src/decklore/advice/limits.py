@@ -1,0 +1,45 @@
+"""What a player may, can and wants to play."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import get_args
+
+from decklore.cards.card import Card
+from decklore.decks.brackets import check_bracket
+from decklore.decks.price import Currency, card_price, money
+from decklore.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    format: str = "commander"
+    """Whose rules the deck must meet."""
+    budget: float | None = None
+    currency: Currency = "usd"
+    owned: frozenset[Card] | None = None
+    """Free to add. With a collection and no budget, nothing is bought."""
+    bracket: int | None = None
+    keep: frozenset[Card] = frozenset()
+    exclude: frozenset[Card] = frozenset()
+
+    def __post_init__(self) -> None:
+        check_bracket(self.bracket)
+        if self.currency not in get_args(Currency):
+            raise InputError(f"{self.currency!r} is not a currency. Choose usd or eur.")
+        if self.budget is not None and not (isfinite(self.budget) and self.budget >= 0):
+            raise InputError(f"the budget must be 0 or more, and is {self.budget}.")
+        if both := sorted(card.name for card in self.keep & self.exclude):
+            raise InputError(f"{both[0]} cannot be both kept and excluded. Drop one of the two.")
+
+    def price(self, card: Card) -> float | None:
+        """What it costs this player to add a copy. None if the card has no price."""
+        return 0.0 if card in (self.owned or ()) else card_price(card, self.currency)
+
+    def can_get(self, card: Card) -> bool:
+        price = self.price(card)
+        if self.budget is None:
+            return self.owned is None or price == 0
+        return price is not None and price <= self.budget
+
+    def money(self, amount: float) -> str:
+        return money(amount, self.currency)

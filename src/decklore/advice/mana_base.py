@@ -1,0 +1,147 @@
+"""A deck's mana: its sources, how castable each spell is, and the land swaps that mend it."""
+
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from decklore.advice import notes
+from decklore.advice.candidates import Candidates
+from decklore.advice.castable import castable, mean_castable
+from decklore.advice.chooser import choose
+from decklore.advice.cuts import Cuts, find_cuts
+from decklore.advice.evidence import Evidence
+from decklore.advice.goal import Goal
+from decklore.advice.limits import Limits
+from decklore.advice.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
+from decklore.advice.reasons import Explainer
+from decklore.advice.targets import role_counts
+from decklore.cards.costs import spell_turn
+from decklore.cards.lands import enters_tapped
+from decklore.decks.price import Currency
+from decklore.decks.rules import Deck
+
+
+@dataclass(frozen=True)
+class ManaSettings:
+    """Values are in the recommender's chances, as in `Goal`."""
+
+    colour_weight: float = 100
+    tapped_penalty: float = 0.3
+    """So a land that enters tapped has to add 0.003 to the mean `castable`."""
+    least_gain: float = 0.05
+
+
+SETTINGS = ManaSettings()
+
+
+class Spell(Struct):
+    card: str
+    turn: int
+    castable: float
+
+
+class Summary(Struct):
+    sources: dict[str, int]
+    tapped: int
+    """Lands that always enter tapped."""
+    sometimes_tapped: int
+    castable: float
+    """The mean over the spells."""
+
+
+class ManaBase(Summary, kw_only=True):
+    format: str
+    commanders: list[str]
+    companion: str | None
+    lands: int
+    spells: list[Spell]
+    """Worst first."""
+    swaps: list[Swap]
+    cards: dict[str, int]
+    """The deck after the swaps."""
+    after: Summary
+    price: float
+    currency: Currency
+    notes: list[str]
+
+
+def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
+    scores = evidence.score(deck)
+    every_cut = find_cuts(deck, limits, evidence, scores)
+    # Spells stay, whatever is wrong with them.
+    cuts = replace(
+        every_cut,
+        required={card: why for card, why in every_cut.required.items() if card.is_land},
+        rest=replace(
+            deck,
+            cards={
+                card: copies
+                for card in deck.cards
+                if (copies := (every_cut.rest if card.is_land else deck).cards.get(card))
+            },
+        ),
+    )
+    candidates = Candidates(cuts.rest, limits, evidence, scores)
+    notes.check_kept(candidates)
+    steps = _land_swaps(deck, candidates, cuts)
+    after, chances = after_steps(deck, steps), castable(deck)
+    explainer = Explainer(candidates, [card for step in steps for card in (step.cut, step.add)])
+    price, unpriced = total_price([step.add for step in steps], limits)
+    before = _summary(deck, fmean(chances.values() or [1]))
+    return ManaBase(
+        *astuple(before),
+        format=limits.format,
+        commanders=[card.name for card in deck.commanders],
+        companion=deck.companion.name if deck.companion else None,
+        lands=sum(deck.sources.lands.values()),
+        spells=[
+            Spell(card.name, spell_turn(card) or 1, chances[card])
+            for card in sorted(chances, key=lambda card: (chances[card], card.name))
+        ],
+        swaps=as_swaps(deck, steps, cuts, explainer),
+        cards={card.name: copies for card, copies in after.cards.items()},
+        after=_summary(after, mean_castable(after)) if steps else before,
+        price=price,
+        currency=limits.currency,
+        notes=[
+            *notes.short_colours(deck),
+            *_land_count(deck, evidence),
+            *notes.broken_limits(after, limits, evidence),
+            *notes.prices(unpriced, limits, evidence),
+        ],
+    )
+
+
+def _land_swaps(deck: Deck, candidates: Candidates, cuts: Cuts) -> list[Step]:
+    lands = {card: copies for card, copies in cuts.rest.library.items() if card.is_land}
+    if not (count := role_counts(deck)["land"]):
+        return []
+    goal = Goal(
+        size=sum(deck.library.values()),
+        cuttable={card: SETTINGS.least_gain for card in lands if card not in cuts.protected},
+        lands=count,
+        fewest_basics=min(Goal.fewest_basics, sum(lands[card] for card in lands if card.is_basic)),
+        colour_weight=SETTINGS.colour_weight,
+        tapped_penalty=SETTINGS.tapped_penalty,
+        only_mends_mana=True,
+        rounds=1,
+        polishes=True,
+    )
+    return plan_steps(deck, choose(candidates, goal) or notes.refuse_kept(candidates), cuts)
+
+
+def _summary(deck: Deck, mean: float) -> Summary:
+    tapped = [enters_tapped(land) for land, n in deck.sources.lands.items() for _ in range(n)]
+    return Summary(deck.sources.counts(), tapped.count("always"), tapped.count("sometimes"), mean)
+
+
+def _land_count(deck: Deck, evidence: Evidence) -> list[str]:
+    count, usual = role_counts(deck)["land"], evidence.norms.get("land")
+    if not usual or usual.low <= count <= usual.high:
+        return []
+    return [
+        f"The deck has {count} lands, where such decks have {usual.low} to {usual.high}. "
+        "`decklore advise` also swaps between lands and spells."
+    ]

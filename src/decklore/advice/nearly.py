@@ -1,0 +1,83 @@
+"""What a deck is one card short of: known combos, and pairs that other decks play together."""
+
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+from msgspec import Struct
+
+from decklore.advice.candidates import Candidates
+from decklore.advice.links import Link
+from decklore.cards.card import Card
+from decklore.decks.combos import Combo
+
+
+class NearCombo(Struct):
+    id: str
+    add: str
+    cards: list[str]
+    results: list[str]
+    prerequisites: list[str]
+    bracket: int | None
+    price: float | None
+
+
+class ShortPair(Struct):
+    have: str
+    add: str
+    score: float
+    together: int
+
+
+def missing_pieces(candidates: Candidates) -> list[tuple[Card, Combo]]:
+    """Each card that may be added and completes a combo, with that combo; the smallest first."""
+    evidence = candidates.evidence
+    found = evidence.combos.one_away(candidates.deck, evidence.catalog) if evidence.combos else []
+    allowed = {card for card in {card for card, _ in found} if candidates.allows(card)}
+    return [(card, combo) for card, combo in found if card in allowed]
+
+
+def partners(
+    candidates: Candidates, pieces: Sequence[tuple[Card, Combo]]
+) -> set[tuple[Card, Card]]:
+    """Each card that the deck lacks, with each card of the deck that it goes with."""
+    evidence, commanders = candidates.evidence, candidates.deck.commanders
+    pairs = {(card, other) for card, combo in pieces for other in evidence.pieces(combo)}
+    pairs.update((link.other, link.card) for link in evidence.links)
+    return {(add, held) for add, held in pairs if held != add and held not in commanders}
+
+
+def near_combos(
+    candidates: Candidates, pieces: Sequence[tuple[Card, Combo]], beside: list[Card], limit: int
+) -> list[NearCombo]:
+    """One for each missing card, small combos and likely cards first."""
+    smallest = dict(reversed(pieces))
+    ranked = sorted(
+        smallest, key=lambda card: (len(smallest[card].cards), -candidates.chance(card))
+    )
+    return [
+        NearCombo(
+            combo.id,
+            card.name,
+            sorted(piece.name for piece in candidates.evidence.pieces(combo)),
+            list(combo.results),
+            list(combo.prerequisites),
+            combo.bracket,
+            candidates.limits.price(card),
+        )
+        for card in islice(candidates.within_bracket(ranked, beside), limit)
+        for combo in [smallest[card]]
+    ]
+
+
+def short_pairs(
+    candidates: Candidates, skipped: Collection[Card], beside: list[Card], limit: int
+) -> list[ShortPair]:
+    close = [link for link in candidates.evidence.links if link.is_close]
+    # A pair that suits the rest of the deck comes before one that is merely strong.
+    close.sort(key=lambda link: -(link.score**2) * candidates.chance(link.other))
+    best: dict[Card, Link] = {}
+    for link in close:
+        if link.other not in skipped and candidates.allows(link.other):
+            best.setdefault(link.other, link)
+    offered = map(best.__getitem__, islice(candidates.within_bracket(best, beside), limit))
+    return [ShortPair(one.card.name, one.other.name, one.score, one.together) for one in offered]

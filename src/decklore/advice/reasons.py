@@ -1,0 +1,68 @@
+"""Why a card should come or go, in a player's words."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from decklore.advice.candidates import Candidates
+from decklore.cards.card import Card
+from decklore.decks.combos import Combo
+from decklore.measures.recommend import Reasons
+from decklore.words import counted, listed, percent
+
+_CARDS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Explainer:
+    candidates: Candidates
+    cards: Sequence[Card]
+    """All that will be asked about, since the recommender explains many at once."""
+    gone: Collection[Card] = ()
+    """Cards that are being cut, and so are no reason for another."""
+    completed: Sequence[tuple[Card, Combo]] = ()
+
+    def because(self, card: Card) -> list[str]:
+        """The deck's cards that call for it, the strongest first."""
+        callers = map(self.candidates.evidence.catalog.cards.__getitem__, self._reasons[card].cards)
+        return [caller.name for caller in callers if caller not in self.gone][:_CARDS_NAMED]
+
+    def commander_decks(self, card: Card) -> int:
+        """Those that play it, in the corpus or in EDHREC's counts."""
+        reasons = self._reasons[card]
+        return round((reasons.share or 0) * reasons.decks)
+
+    def why_add(self, card: Card) -> str:
+        reasons, because = self._reasons[card], self.because(card)
+        combo = next((combo for missing, combo in self.completed if missing == card), None)
+        pieces = self.candidates.evidence.pieces(combo) if combo else []
+        parts = [
+            self._share(card) if reasons.share else "",
+            f"makes a combo with {listed([c.name for c in pieces if c != card])}" if combo else "",
+            f"goes with {listed(because)}" if because and not combo else "",
+            f"shares the commander's theme ({reasons.theme})" if reasons.theme else "",
+        ]
+        return " and ".join([part for part in parts if part][:2]) or self._chance(card)
+
+    def why_cut(self, card: Card) -> str:
+        return self._share(card) if self._reasons[card].share else self._chance(card)
+
+    def _share(self, card: Card) -> str:
+        reasons = self._reasons[card]
+        decks = counted(reasons.decks, "deck") + " on EDHREC" * reasons.from_edhrec
+        return f"is in {percent(reasons.share or 0)} of this commander's {decks}"
+
+    def _chance(self, card: Card) -> str:
+        return f"would be in {percent(self.candidates.chance(card))} of decks like this"
+
+    @cached_property
+    def _reasons(self) -> dict[Card, Reasons]:
+        cards = list(dict.fromkeys(self.cards))
+        found = self.candidates.scores.reasons([card.card_id for card in cards], 2 * _CARDS_NAMED)
+        return dict(zip(cards, found, strict=True))
+
+
+def sentence(predicate: str) -> str:
+    """`is in 3% of decks` as `In 3% of decks.`"""
+    text = predicate.removeprefix("is ")
+    return f"{text[0].upper()}{text[1:]}."

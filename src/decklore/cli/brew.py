@@ -1,0 +1,75 @@
+"""`decklore brew`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+from msgspec import convert
+
+from decklore.advice.brew import Brew
+from decklore.cli.deck_options import LimitOptions, answered_deck, read_question, save
+from decklore.cli.deck_output import basis_line
+from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
+from decklore.cli.output import print_json
+from decklore.cli.wording import credit
+from decklore.corpus.corpus import Corpus
+from decklore.decks.files.writing import deck_text
+from decklore.decks.price import money
+from decklore.errors import InputError
+from decklore.words import percent
+
+_COMBOS_SHOWN = 5
+
+
+def brew(
+    *commander: str,
+    start: Annotated[Path | None, MAY_BE_DASH, Parameter(name="--from")] = None,
+    limits: LimitOptions | None = None,
+    json: Json = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Build a whole deck for a commander, and print it ready to paste into a deck site.
+
+    The exit status is 1 if the limits allow no deck; the message names the nearest that do.
+
+    Example: `decklore brew "Krenko, Mob Boss" --budget 50 --bracket 2 --output krenko.txt`
+
+    Parameters
+    ----------
+    commander
+        The commander, or the two of a pair. A companion may come along.
+    start
+        A part of a deck to build around, or a precon's name. Its cards cost nothing.
+    """
+    if not commander and not start:
+        raise InputError('name a commander, as in `decklore brew "Krenko, Mob Boss"`.')
+    limits = limits or LimitOptions()
+    with Corpus(data) as corpus:
+        deck, arguments = read_question(corpus, start, commander, limits, data)
+        answer = corpus.brew(deck, **arguments)
+        save(corpus, deck, answer, limits.output)
+        if json:
+            print_json(answer)
+        else:
+            print(deck_text(answered_deck(corpus, deck, answer)), end="")
+            # Apart from the list, so that all of standard output can be pasted.
+            print("", *_summary(convert(answer, Brew)), sep="\n", file=sys.stderr)
+
+
+def _summary(brew: Brew) -> list[str]:
+    counts = ", ".join(f"{count} {role}" for role, count in brew.counts.items())
+    facts = [
+        f"To buy: {money(brew.price, brew.currency)}." * bool(brew.price),
+        f"Lowest bracket: {brew.lowest_bracket}." * bool(brew.lowest_bracket),
+        f"Spells are castable on their turn {percent(brew.castable)} of the time.",
+    ]
+    sources = ["edhrec"] * bool(brew.basis.edhrec_decks) + ["spellbook"] * bool(brew.combos)
+    return [
+        f"{' + '.join(brew.commanders)} ({brew.identity}): {counts}.",
+        " ".join(filter(None, facts)),
+        *(f"Combo: {' + '.join(cards)}." for cards in brew.combos[:_COMBOS_SHOWN]),
+        basis_line(brew.basis, brew.format),
+        *brew.notes,
+        *filter(None, [credit(*sources)]),
+    ]

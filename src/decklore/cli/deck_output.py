@@ -1,0 +1,27 @@
+"""What the answers of `advise`, `brew` and `mana` show alike."""
+
+from collections.abc import Sequence
+
+from decklore.advice.evidence import Basis
+from decklore.advice.plan import Swap
+from decklore.cli.output import print_table
+from decklore.cli.wording import price_cell
+from decklore.decks.price import Currency, money
+from decklore.words import counted
+
+
+def basis_line(basis: Basis, format: str) -> str:
+    precons = f" ({basis.near_precons:,} close to a precon)" if basis.near_precons else ""
+    own = (
+        f"{counted(basis.decks, f'{format} deck')}: {basis.identity_decks:,} in these colours, "
+        f"{basis.commander_decks:,} with this commander{precons}."
+    )
+    if not basis.edhrec_decks:
+        return f"From {own}"
+    return f"From EDHREC's counts of {counted(basis.edhrec_decks, 'deck')}, and {own}"
+
+
+def print_swaps(swaps: Sequence[Swap], price: float, currency: Currency) -> None:
+    rows = [(s.cut, s.add, price_cell(s.price, currency), s.reason) for s in swaps]
+    title = f"Plan: {counted(len(swaps), 'swap')}" + f" for {money(price, currency)}" * bool(price)
+    print_table(("Out", "In", "Price", "Why"), rows, f"{title}, best first")

@@ -1,0 +1,41 @@
+"""A preconstructed deck, by its name."""
+
+from decklore.cards.names import name_key
+from decklore.decks.record import PRECON_SOURCE
+from decklore.decks.rules import Deck
+from decklore.errors import InputError
+from decklore.resources import query
+from decklore.store.database import Database
+from decklore.words import listed
+
+_NEAR_MISS_SCORE = 80
+
+
+def find_precon(database: Database, name: str) -> Deck:
+    """By its product's name or, where two share one, as `SET/Name`."""
+    deck_ids = dict(database.rows(query("precons"), {"source": PRECON_SOURCE}))
+    key = name_key(name)
+    found = [one for one in deck_ids if key in (name_key(one), name_key(one.partition("/")[2]))]
+    if len({deck_ids[one] for one in found}) > 1:
+        raise InputError(f"several precons are named {name!r}. Choose {listed(found, 'or')}.")
+    if not found:
+        from rapidfuzz import fuzz, process, utils
+
+        names = [one.partition("/")[2] or one for one in deck_ids]
+        nearest = process.extractOne(
+            name,
+            names,
+            scorer=fuzz.ratio,
+            processor=utils.default_process,
+            score_cutoff=_NEAR_MISS_SCORE,
+        )
+        advice = f"Did you mean the precon {nearest[0]!r}?" if nearest else "Check the path."
+        raise InputError(f"{name}: no such file, and no precon of that name. {advice}")
+    rows = database.rows(
+        "select card_id, coalesce(quantity, 1), is_commander from internal.deck_card_ids "
+        "where deck_id = ? order by card_id",
+        [deck_ids[found[0]]],
+    )
+    cards = database.catalog.cards
+    commanders = [cards[card_id] for card_id, _, is_commander in rows if is_commander]
+    return Deck(commanders, {cards[card_id]: copies for card_id, copies, _ in rows})
