@@ -1,0 +1,191 @@
+"""How good brews, plans and mana bases are, beside real decks that the corpus does not hold.
+
+python benchmarks/brew.py --data DIR --held-out decks.jsonl.gz [--commanders 200]
+
+DIR needs prices and EDHREC's counts. The held-out decks need quantities, and must not be in DIR.
+"""
+
+import argparse
+import gzip
+import json
+import time
+import zlib
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import sem
+
+import decklore
+from decklore.advice.castable import mean_castable
+from decklore.corpus.arguments import find_deck
+from decklore.corpus.recommender import load_recommender
+from decklore.decks.brackets import lowest_bracket
+from decklore.decks.commanders import commander_label
+from decklore.decks.price import card_price, deck_price
+from decklore.decks.rules import find_problems
+from decklore.store.database import Database
+from decklore.store.folder import DataFolder
+
+BUDGET, PLAN_BUDGET, PLAN_BRACKET = 50, 20, 3
+MOST_PLAYED = """
+    select card_id from edhrec_commanders as leaders
+    join edhrec_cards as counts on counts.commander = counts_from
+    join cards on name = card
+    where leaders.commander = ? order by counts.decks desc, card
+"""
+
+
+class Trial:
+    def __init__(self, data):
+        self.corpus, self.database = decklore.open(data), Database(DataFolder(data))
+        self.model = load_recommender(self.database.connection, "commander")
+        self.figures = defaultdict(list)
+
+    def ask(self, question, deck, **limits):
+        started = time.process_time()
+        answer = getattr(self.corpus, question)(deck, **limits)
+        self.figures[f"CPU seconds, {question}"].append(time.process_time() - started)
+        return answer, self.with_cards(deck, answer["cards"])
+
+    def with_cards(self, deck, names):
+        return replace(deck, cards={self.corpus.catalog.require(c): n for c, n in names.items()})
+
+    def is_within(self, deck, bracket=5):
+        floor = lowest_bracket(deck.with_companion, self.corpus.combo_index.held(deck))
+        return not find_problems(deck, "commander") and floor.bracket <= bracket
+
+    def run(self, real_decks):
+        zone = replace(
+            real_decks[0], cards=dict.fromkeys(real_decks[0].commanders, 1), companion=None
+        )
+        _, brew = self.ask("brew", zone)
+        self.figures["brew is legal"].append(self.is_within(brew))
+        self.compare(brew, real_decks)
+        self.under_budget(zone, brew)
+        self.plan(real_decks[0])
+        self.mana(real_decks[0])
+
+    def compare(self, brew, real_decks):
+        self.figures["castable, brew"].append(mean_castable(brew))
+        self.figures["castable, real decks"].append(np.mean(list(map(mean_castable, real_decks))))
+        ours = nonbasic(brew)
+        ranked = self.database.rows(MOST_PLAYED, [commander_label(brew.commanders)])
+        cards = (self.corpus.catalog.cards[card_id] for (card_id,) in ranked)
+        theirs = [card for card in cards if is_playable(card, brew)][: len(ours)]
+        shared = [
+            np.mean([len({*some} & nonbasic(d)) for d in real_decks]) for some in (ours, theirs)
+        ]
+        if len(theirs) == len(ours):
+            self.figures["cards shared with real decks, brew"].append(shared[0])
+            self.figures["cards shared, as many of EDHREC's most played"].append(shared[1])
+            self.figures["cards shared, difference"].append(shared[0] - shared[1])
+        else:
+            self.figures["cards shared, brew without enough counts to compare"].append(shared[0])
+
+    def under_budget(self, zone, brew):
+        left = BUDGET - deck_price(zone.cards).total
+        try:
+            _, cheap = self.ask("brew", zone, budget=BUDGET)
+        except decklore.DeckloreError:
+            self.figures["left after the commander, where $50 was refused"].append(left)
+            return
+        price = deck_price(cheap.cards)
+        is_paid = price.total <= BUDGET and {c.name for c in zone.cards}.issuperset(price.unpriced)
+        self.figures["$50 brew is legal and within budget"].append(
+            self.is_within(cheap) and is_paid
+        )
+        self.figures["castable, $50 brew"].append(mean_castable(cheap))
+        chances = self.model.score([card.card_id for card in zone.commanders], []).chances
+        ranked = (self.corpus.catalog.cards[card_id] for card_id in np.argsort(-chances)[:5_000])
+        slots, greedy = Counter(card.is_land for card in nonbasic(brew)), []
+        for card in ranked:
+            cost = card_price(card)
+            if (
+                slots[card.is_land]
+                and is_playable(card, brew)
+                and cost is not None
+                and cost <= left
+            ):
+                slots[card.is_land] -= 1
+                left -= cost
+                greedy.append(card)
+        whole = sum(chances[card.card_id] for card in nonbasic(brew))
+        for name, cards in (
+            ("brew", nonbasic(cheap)),
+            ("best cards that still fit the money", greedy),
+        ):
+            kept = sum(chances[card.card_id] for card in cards) / whole
+            self.figures[f"score kept at $50, {name}"].append(kept)
+
+    def plan(self, deck):
+        answer, after = self.ask("advise", deck, budget=PLAN_BUDGET, bracket=PLAN_BRACKET)
+        required = {cut["card"] for cut in answer["cuts"] if cut["required"]}
+        cards = Counter({card.name: copies for card, copies in deck.cards.items()})
+        reachable = max(PLAN_BRACKET, lowest_bracket(deck.commanders).bracket)
+        is_sound = self.is_within(after, reachable)
+        for swap in answer["swaps"]:
+            cards = cards + Counter([swap["add"]]) - Counter([swap["cut"]])
+            if swap["cut"] not in required:
+                is_sound &= self.is_within(self.with_cards(deck, cards), reachable)
+        added = Counter(self.corpus.catalog.require(swap["add"]) for swap in answer["swaps"])
+        price, combos = deck_price(added), self.corpus.combo_index
+        kept = [c for c in combos.held(deck) if c not in combos.held(after)]
+        names = [{self.corpus.catalog.cards[card_id].name for card_id in c.cards} for c in kept]
+        is_sound &= all(required & pieces for pieces in names) and cards == Counter(answer["cards"])
+        is_sound &= price.total <= PLAN_BUDGET and not price.unpriced
+        self.figures["plan keeps every limit and combo, after each swap"].append(is_sound)
+
+    def mana(self, deck):
+        answer, _ = self.ask("mana", deck)
+        colours = f"{len(deck.identity)} colours"
+        if len(deck.identity) in (2, 3, 5):
+            self.figures[f"castable, {colours}, real decks"].append(answer["castable"])
+            self.figures[f"castable, {colours}, after mana"].append(answer["after"]["castable"])
+
+
+def nonbasic(deck):
+    return {card for card in deck.library if not card.is_basic}
+
+
+def is_playable(card, deck):
+    is_legal = deck.allows(card) and not card.is_banned("commander")
+    return is_legal and not card.is_basic and card not in deck.commanders
+
+
+def held_out(path, catalog, for_tuning):
+    """Legal decks by commander. Settings were chosen on one half of the commanders."""
+    decks = defaultdict(list)
+    for line in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()):
+        try:
+            deck = find_deck(catalog, line["commanders"], line["cards"])
+        except decklore.InputError:
+            continue
+        if not find_problems(deck, "commander"):
+            decks[zlib.crc32(commander_label(deck.commanders).encode())].append(deck)
+    return [decks[key] for key in sorted(decks) if (key % 2 == 0) == for_tuning]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--held-out", type=Path, required=True)
+    parser.add_argument("--commanders", type=int, default=200)
+    parser.add_argument("--tuning", action="store_true", help="use the other half of them")
+    options = parser.parse_args()
+    trial = Trial(options.data)
+    for decks in held_out(options.held_out, trial.corpus.catalog, options.tuning)[
+        : options.commanders
+    ]:
+        trial.run(decks)
+    print("| Measure | Commanders | Mean | 95% interval | Least | Most |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    for name, values in sorted(trial.figures.items()):
+        values = np.array(values, float)
+        mean = f"{values.mean():.3f} | ±{1.96 * sem(values):.3f}"
+        print(f"| {name} | {len(values)} | {mean} | {values.min():.2f} | {values.max():.2f} |")
+
+
+if __name__ == "__main__":
+    main()
