@@ -29,6 +29,8 @@ LAYOUTS = {
     "commander first, rest shuffled": lambda leaders, rest: leaders + shuffled(rest),
     "commander first, rest by type": lambda leaders, rest: leaders + by_type(rest),
     "commander last, rest by type": lambda leaders, rest: by_type(rest) + leaders,
+    "commander first, rest by type and cost": lambda leaders, rest: leaders + by_cost(rest),
+    "all by type and cost": lambda leaders, rest: by_cost(leaders + rest),
     "all by type": lambda leaders, rest: by_type(leaders + rest),
     "all sorted": lambda leaders, rest: sorted(leaders + rest),
     "all shuffled": lambda leaders, rest: shuffled(leaders + rest),
@@ -39,12 +41,17 @@ def shuffled(rows):
     return random.sample(rows, len(rows))
 
 
+def type_order(card):
+    """Creatures first and lands last."""
+    return card.is_land, () if "Creature" in card.types else card.types
+
+
 def by_type(rows):
-    """Creatures first and lands last, in no order within a type."""
-    return sorted(
-        shuffled(rows),
-        key=lambda row: (row[2].is_land, "Creature" not in row[2].types, row[2].types),
-    )
+    return sorted(shuffled(rows), key=lambda row: type_order(row[2]))
+
+
+def by_cost(rows):
+    return sorted(shuffled(rows), key=lambda row: (type_order(row[2]), row[2].mana_value))
 
 
 def timed(*arguments):

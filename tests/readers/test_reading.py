@@ -6,7 +6,9 @@ import lzma
 import zipfile
 
 import pytest
+from msgspec.structs import replace
 
+from decklore.decks.files.inference import Row, infer_commander
 from decklore.decks.files.reading import read_collection
 from decklore.errors import InputError
 from tests.readers.pool import (
@@ -116,6 +118,14 @@ def test_a_legend_that_may_be_first_by_chance_is_only_a_candidate(read):
     rest = f"1 Fuse\n1 Bolt\n1 {OTHER_RED}\n1 Dust Idol\n95 Mountain"
     file = read(f"1 {RED}\n{rest}")
     assert (file.deck.commanders, file.candidates) == ([], [RED, OTHER_RED])
+
+
+def test_a_legend_ahead_of_a_list_by_mana_value_is_the_commander(catalog):
+    cheap = [replace(catalog.require(name), mana_value=1) for name in [*PLAIN[::-1], *PLAIN]]
+    body = [replace(card, types=("Creature",)) for card in cheap]
+    cards = [catalog.require(RED), *body[::2], *body[1::2], catalog.require(OTHER_RED)]
+    listed = [Row(card.name, card=card) for card in [*cards, *cheap[:1]]]
+    assert infer_commander(listed, [], "").rows == listed[:1]
 
 
 def test_no_commander_is_inferred_when_it_may_be_the_missing_card(read):

@@ -22,6 +22,7 @@ from decklore.decks.rules import DECK_SIZE, split_command_zone
 _STRAY_COPIES = 5
 _SORTED_RUN = 6
 _TYPE_RUN = 8
+_CURVE_RUN = 10
 _MOST_LEGENDS = 100
 
 
@@ -95,12 +96,21 @@ def _from_order(main: list[Row], best_fit: list[Row] | None) -> Iterator[Guess]:
                     found.append(
                         (0, Guess(ends, f"{where} in the list, out of alphabetical order"))
                     )
+            elif ascending and _is_before_the_curve(ends, rows[count:]):
+                found.append((1, Guess(ends, "first in the list, out of order of mana value")))
             elif _is_before_other_types(rows[count:]):
                 found.append((1, Guess(ends, f"{where} in the list, apart from the creatures")))
             elif best_fit and {row.card for row in ends} == {row.card for row in best_fit}:
                 found.append((2, Guess(ends, f"{where} in the list")))
             break
     yield from (guess for _, guess in sorted(found, key=lambda ranked: ranked[0]))
+
+
+def _is_before_the_curve(first: list[Row], rest: list[Row]) -> bool:
+    """Whether the list goes on by rising mana value, from below that of its first cards."""
+    values = [row.card.mana_value for row in rest[:_CURVE_RUN] if row.card]
+    is_run = len(values) == _CURVE_RUN and values == sorted(values)
+    return is_run and any(row.card and row.card.mana_value > values[0] for row in first)
 
 
 def _is_before_other_types(rest: list[Row]) -> bool:
