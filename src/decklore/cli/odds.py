@@ -66,7 +66,7 @@ def odds(
     except OddsError as error:
         raise InputError(str(error)) from None
     if output.plot:
-        plot(rows, query or "Mulligan rate", output.plot)
+        plot(rows, query or "Mulligan rate", output.plot, deck.data)
     (print_json if output.json else print_csv if output.csv else print_text)(rows)
     return int(any(isinstance(row.result, Fewest) and row.result.copies is None for row in rows))
 

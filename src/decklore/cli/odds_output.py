@@ -59,9 +59,12 @@ def print_csv(rows: list[Row]) -> None:
         print(assumption, file=sys.stderr)
 
 
-def plot(rows: list[Row], title: str, path: Path) -> None:
+def plot(rows: list[Row], title: str, path: Path, data: Path) -> None:
     from decklore.site.odds_plot import draw_odds
+    from decklore.store.folder import DataFolder
+    from decklore.store.outputs import check_output
 
+    check_output(path, DataFolder(data))
     curves: dict[str, dict[int, Answer]] = {}
     for sizes, result in rows:
         axis, points = _points(result)
