@@ -55,10 +55,15 @@ def closed_port():
         yield reserved.getsockname()[1]
 
 
-@pytest.fixture
-def site():
+@pytest.fixture(scope="session")
+def small_world():
     """Few decks, so that a build takes little time."""
-    return Site(World(5))
+    return World(5)
+
+
+@pytest.fixture
+def site(small_world):
+    return Site(small_world)
 
 
 @pytest.fixture
