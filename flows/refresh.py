@@ -3,7 +3,7 @@
 from concurrent.futures import wait
 from pathlib import Path
 from threading import Event
-from typing import cast
+from typing import Any, cast
 
 from prefect import State, flow, task
 from prefect.artifacts import create_markdown_artifact
@@ -11,7 +11,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectConcurrentFuture
 from prefect.states import Completed
 
-from decklore.crawl.run import crawl_source, why_off
+from decklore.crawl.run import Result, crawl_source, why_off
 from decklore.errors import DeckloreError
 from decklore.flows.build import build
 from decklore.flows.progress import say
@@ -82,7 +82,7 @@ def _crawl_sources(
     runs = {
         name: _crawl.submit(name, folder, store, settings, max_decks, minutes, stop) for name in on
     }
-    threads = [cast(PrefectConcurrentFuture[str], run).wrapped_future for run in runs.values()]
+    threads = [cast(PrefectConcurrentFuture[Result], run).wrapped_future for run in runs.values()]
     try:
         # Once polars is loaded, a wait with no time limit does not notice Ctrl-C.
         while wait(threads, timeout=0.5).not_done:
@@ -90,17 +90,19 @@ def _crawl_sources(
     finally:
         # After Ctrl-C, each source stores what it has before the folder's lock is let go.
         stop.set()
-        endings = {name: run.result(raise_on_failure=False) for name, run in runs.items()}
-    if on and all(isinstance(ending, _OfflineError) for ending in endings.values()):
+        endings = [run.result(raise_on_failure=False) for run in runs.values()]
+    # A download that is not yet due sends no request, and so says nothing about the network.
+    tried = [ending for ending in endings if not isinstance(ending, Result) or ending.requests]
+    if tried and all(isinstance(ending, _OfflineError) for ending in tried):
         say("Offline: no source could be reached. Going on with what is stored.")
     return [*(_step(name, run.state) for name, run in runs.items()), *off]
 
 
-def _step(name: str, state: State[str]) -> Step:
+def _step(name: str, state: State[Any]) -> Step:
     ending = state.result(raise_on_failure=False)
     if isinstance(ending, DeckloreError | OSError):
         return Step(name, "failed", str(ending))
-    return Step(name, "ok", state.result())
+    return Step(name, "ok", ending.message if isinstance(ending, Result) else state.result())
 
 
 # Nothing is retried, whatever Prefect's defaults are: the client has already tried again.
@@ -113,7 +115,7 @@ def _crawl(
     max_decks: int | None,
     minutes: float | None,
     stop: Event,
-) -> str:
+) -> Result:
     result = crawl_source(
         name,
         folder,
@@ -126,7 +128,7 @@ def _crawl(
     )
     if not result.ok:
         raise (_OfflineError if result.outcome == "offline" else DeckloreError)(result.message)
-    return result.message
+    return result
 
 
 @task(name="build", task_run_name="build", cache_policy=NO_CACHE, retries=0)
