@@ -12,6 +12,7 @@ from decklore.cards.aliases import read_aliases
 from decklore.cards.catalog import Catalog
 from decklore.cards.mtgjson import CardSet, Face, make_cards, read_atomic_cards, read_set_list
 from decklore.cards.printings import cheapest_prices, read_faces, read_sets
+from decklore.cards.reskins import GODZILLA_SERIES
 from decklore.errors import InputError
 from decklore.store.cards import ImportedList, alias_files, imported_lists, stored_aliases
 from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES, PRICES
@@ -36,7 +37,7 @@ def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
     own_aliases = read_aliases(own_file) if own_file.exists() else {}
     catalog = Catalog.of(
         cards,
-        stored_aliases(folder) | own_aliases,
+        GODZILLA_SERIES | stored_aliases(folder) | own_aliases,
         printed_names=_printed_names(download, is_foreign=False),
         translations=[
             *_downloaded_translations(folder, download),
