@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from decklore.files import write_whole
 from decklore.store.raw import RawStore
 from tests.handmade import raw_deck
 from tests.store.conftest import contents, counting, line
@@ -45,18 +46,25 @@ def test_a_deck_that_two_imports_gave_outlives_either(folder, give, run):
 @pytest.mark.parametrize("answer", ["", "n\n", "y\n"])
 def test_erasing_asks_first_and_leaves_no_copy(folder, run, monkeypatch, answer):
     crawl(folder, "secret", "b")
+    write_whole(folder.cache / "build" / "screened", b"secret")
     before = contents(folder.raw)
     monkeypatch.setattr(sys, "stdin", io.StringIO(answer))
     result = run("remove", "--source", "mtgtop8", "--id", "secret", "--erase")
     if answer != "y\n":
         assert (result.status, contents(folder.raw)) == (1, before)
         return
+    assert not (folder.cache / "build").exists()
     crawl(folder, "secret", month=2)
     assert stored_ids(folder) == {"b"}
     assert "cannot be undone" in run("undo").err
     run("undo", 3)
     crawl(folder, "secret")
     assert set(counting(folder)) == {"secret", "b"}
+
+
+def test_taking_out_a_card_list_says_so(run):
+    assert "AtomicCards.json taken out" in run("remove", "--import", 1).out
+    assert "AtomicCards.json brought back" in run("undo").out
 
 
 def test_a_deck_file_is_removed_by_its_name(folder, give, run):

@@ -64,9 +64,11 @@ def remove(
                 _confirm(removal, decks)
             removals.remove(store, removal)
             say(f"Erased {removal.target} ({decks}). The published tables keep it until you build.")
+            if (damaged := folder.raw / "damaged").exists():
+                say(f"The unreadable batches in {damaged} may hold it too. Delete them yourself.")
         else:
             removals.remove(store, removal)
-            say(f"Removed {removal.target}: {removals.differences(store, earlier).describe()}.")
+            say(f"Removed {removal.target}: {removals.describe_change(store, earlier)}.")
             say(f"This is removal {removal.number}, which `decklore undo` takes back.")
     say("Next: `decklore build`.")
 

@@ -25,6 +25,6 @@ def undo(number: int | None = None, /, *, data: Data = DEFAULT_DATA) -> None:
     with folder.writing():
         earlier = read_log(folder)
         entry = removals.undo(folder, number)
-        differences = removals.differences(RawStore(folder), earlier)
-    say(f"Took back number {entry.number}, the {entry.describe()}: {differences.describe()}.")
+        change = removals.describe_change(RawStore(folder), earlier)
+    say(f"Took back number {entry.number}, the {entry.describe()}: {change}.")
     say("Next: `decklore build`.")

@@ -1,8 +1,8 @@
 """Removing, erasing and undoing: each is one change to the log."""
 
 import difflib
+import shutil
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 import polars as pl
 
@@ -82,6 +82,8 @@ def remove(store: RawStore, removal: Removal) -> None:
 
 
 def _erase_files(folder: DataFolder, log: Log, removal: Removal) -> None:
+    # Builds and downloads leave what they have read there.
+    shutil.rmtree(folder.cache, ignore_errors=True)
     if removal.source and removal.source_id is None:
         erase_snapshots(folder, removal.source)
     erased = {one.import_number for one in log.erasures}
@@ -117,25 +119,24 @@ def undo(folder: DataFolder, number: int | None = None) -> Entry:
     return entry
 
 
-class Differences(NamedTuple):
-    gone: int
-    back: int
-    changed: int
-
-    def describe(self) -> str:
-        states = ("taken out", "brought back", "with another copy now")
-        parts = [
-            f"{counted(n, 'deck')} {state}" for n, state in zip(self, states, strict=True) if n
-        ]
-        return ", ".join(parts) or "the decks stay as they were"
-
-
-def differences(store: RawStore, earlier: Log) -> Differences:
-    """What has become of the decks since the log was `earlier`."""
-    copies = store.copies()
-    before, after = (
-        choose(copies, log).select(*DECK_KEY, "digest") for log in (earlier, read_log(store.folder))
-    )
+def describe_change(store: RawStore, earlier: Log) -> str:
+    """What counts differently since the log was `earlier`."""
+    copies, log = store.copies(), read_log(store.folder)
+    before, after = (choose(copies, each).select(*DECK_KEY, "digest") for each in (earlier, log))
     both = before.join(after, on=DECK_KEY)
-    changed = both.filter(pl.col("digest") != pl.col("digest_right")).height
-    return Differences(before.height - both.height, after.height - both.height, changed)
+    decks = {
+        "taken out": before.height - both.height,
+        "brought back": after.height - both.height,
+        "with another copy now": both.filter(pl.col("digest") != pl.col("digest_right")).height,
+    }
+    parts = [f"{counted(count, 'deck')} {state}" for state, count in decks.items() if count]
+    old_files, new_files = _card_files(earlier), _card_files(log)
+    parts += [f"{name} taken out" for key, name in old_files.items() if key not in new_files]
+    parts += [f"{name} brought back" for key, name in new_files.items() if key not in old_files]
+    return ", ".join(parts) or "the decks stay as they were"
+
+
+def _card_files(log: Log) -> dict[str, str]:
+    """The names of the card lists, set lists and alias files that count, by checksum."""
+    inputs = (one for entry in log.imports for one in entry.inputs)
+    return {one.sha256: one.name for one in inputs if one.kind != "decks"}

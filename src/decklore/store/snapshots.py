@@ -148,7 +148,6 @@ def erase_snapshots(folder: DataFolder, source: str) -> None:
     for snapshot in list(_on_disk(folder, "*")):
         if snapshot.source == source:
             shutil.rmtree(_home(folder, snapshot.name), ignore_errors=True)
-            shutil.rmtree(folder.cache / "digests" / snapshot.name, ignore_errors=True)
 
 
 def update_manifest(folder: DataFolder, snapshot: Snapshot) -> None:
