@@ -24,7 +24,7 @@ from decklore.advice.nearly import (
 )
 from decklore.advice.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
 from decklore.advice.reasons import Explainer, sentence
-from decklore.advice.targets import role_counts
+from decklore.advice.targets import mended_lands, role_counts
 from decklore.cards.card import Card
 from decklore.decks.price import Currency
 from decklore.decks.rules import DECK_SIZE, Deck
@@ -100,7 +100,7 @@ class Advice(Struct, kw_only=True):
 
 
 def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: int | None) -> Advice:
-    scores = evidence.score(deck)
+    scores = evidence.upgrade_scores(deck)
     cuts = find_cuts(deck, limits, evidence, scores)
     candidates = Candidates(cuts.rest, limits, evidence, scores)
     notes.check_kept(candidates)
@@ -187,14 +187,14 @@ def _plan(
             + (SETTINGS.clearly_better - 1) * candidates.chance(card)
             for rank, card in enumerate(weakest)
         }
-        count, usual = counts["land"], norms.get("land")
+        count = counts["land"]
+        # The lands of a deck that has room left may be still to come.
+        if "land" in norms and deck.size == DECK_SIZE:
+            count = mended_lands(count, norms["land"], candidates.limits.format)
         goal = replace(
             goal,
             cuttable=margins | dict.fromkeys(lands, 2 * SETTINGS.least_gain),
-            # The lands of a deck that has room left may be still to come.
-            lands=min(max(count, usual.low), usual.high)
-            if usual and deck.size == DECK_SIZE
-            else count,
+            lands=count,
             roles={role: norm.low for role, norm in norms.items() if role != "land"},
             fewest_basics=min(
                 goal.fewest_basics, sum(n for c, n in deck.cards.items() if c.is_basic)

@@ -60,7 +60,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
     """The cards of `start` are the player's already. A command zone alone has to be bought."""
     start = replace(start, unknown_copies=0)
     _check_command_zone(start, limits)
-    scores = evidence.score(start)
+    scores = evidence.upgrade_scores(start)
     cuts = find_cuts(start, limits, evidence, scores)
     leaders = [] if start.library else start.with_companion
     spent = total_price(leaders, limits)[0]

@@ -36,7 +36,7 @@ def choose(candidates: Candidates, goal: Goal) -> Choice | None:
     for _ in range(goal.rounds):
         if deck:
             # Half of the first scores stay, or a deck would drift to whatever it began to be.
-            again = candidates.evidence.score(deck).chances
+            again = candidates.evidence.upgrade_scores(deck).chances
             candidates = replace(
                 candidates, scores=replace(first, chances=(first.chances + again) / 2)
             )

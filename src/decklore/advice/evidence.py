@@ -1,7 +1,7 @@
 """What the corpus says of one deck, gathered before any advice is worked out."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.combos import Combo, ComboIndex
 from decklore.decks.rules import Deck
+from decklore.measures.precon_weight import precon_weight
 
 if TYPE_CHECKING:
     from decklore.measures.recommend import Scores
@@ -48,6 +49,7 @@ class Evidence:
     catalog: Catalog
     score: Callable[[Deck], "Scores"]
     """The recommender, for any deck of these commanders."""
+    precon_share: Callable[[Deck], float]
     basis: Basis
     norms: Mapping[str, Norm]
     """By role. Empty in a corpus without decks."""
@@ -59,6 +61,17 @@ class Evidence:
     basics: Sequence[Card]
     has_prices: bool
     has_edhrec: bool
+
+    def upgrade_scores(self, deck: Deck) -> "Scores":
+        """For changing a deck. The nearer it is to a precon, the more its commander alone decides.
+
+        Cards that came in a box say nothing of the player, and would only call for more like them.
+        """
+        scores, weight = self.score(deck), precon_weight(self.precon_share(deck))
+        if weight == 1:
+            return scores
+        usual = self.score(replace(deck, cards=dict.fromkeys(deck.commanders, 1))).chances
+        return replace(scores, chances=weight * scores.chances + (1 - weight) * usual)
 
     def held_combos(self, deck: Deck) -> list[Combo]:
         return self.combos.held(deck) if self.combos else []

@@ -40,8 +40,8 @@ class Link:
 
     @property
     def is_close(self) -> bool:
-        # Lands go together by their players' budgets, and two removal spells by their taste.
-        alike = self.card.roles and self.card.roles == self.other.roles
+        # Lands, ramp, draw and removal go together by their players' budgets and tastes.
+        are_staples = self.card.roles and self.other.roles
         shares = [
             (self._least_share(self.decks), self.other_share),
             (self._least_share(self.other_decks), self.share),
@@ -50,7 +50,7 @@ class Link:
         lift = max(beside / usual for beside, usual in shares)
         is_lifted = lift >= SETTINGS.close_lift and pull >= SETTINGS.close_lift_pull
         is_mutual = self.mutual_rank <= SETTINGS.close_rank
-        return is_mutual and not alike and (pull >= SETTINGS.close_pull or is_lifted)
+        return is_mutual and not are_staples and (pull >= SETTINGS.close_pull or is_lifted)
 
     def _least_share(self, decks: int) -> float:
         """Of one card's decks, those that play the other too."""

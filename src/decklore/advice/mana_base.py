@@ -68,7 +68,7 @@ class ManaBase(Summary, kw_only=True):
 
 
 def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
-    scores = evidence.score(deck)
+    scores = evidence.upgrade_scores(deck)
     every_cut = find_cuts(deck, limits, evidence, scores)
     # Spells stay, whatever is wrong with them.
     cuts = replace(

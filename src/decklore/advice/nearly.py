@@ -72,7 +72,11 @@ def near_combos(
 def short_pairs(
     candidates: Candidates, skipped: Collection[Card], beside: list[Card], limit: int
 ) -> list[ShortPair]:
-    close = [link for link in candidates.evidence.links if link.is_close]
+    close = [
+        link
+        for link in candidates.evidence.links
+        if link.is_close and link.card not in candidates.deck.commanders
+    ]
     # A pair that suits the rest of the deck comes before one that is merely strong.
     close.sort(key=lambda link: -(link.score**2) * candidates.chance(link.other))
     best: dict[Card, Link] = {}

@@ -76,12 +76,12 @@ def after_steps(deck: Deck, steps: Sequence[Step]) -> Deck:
 
 
 def as_swaps(deck: Deck, steps: Sequence[Step], cuts: Cuts, explainer: Explainer) -> list[Swap]:
-    limits = explainer.candidates.limits
+    limits, after = explainer.candidates.limits, after_steps(deck, steps)
     return [
         Swap(
             step.cut.name,
             step.add.name,
-            _reason(deck, step, cuts, explainer),
+            _reason(step, _land_gains(step, deck, after), cuts, explainer),
             limits.price(step.add),
         )
         for step in steps
@@ -95,22 +95,23 @@ def total_price(cards: Sequence[Card], limits: Limits) -> tuple[float, list[str]
     return round(sum(price or 0 for price in prices), 2), sorted(unpriced)
 
 
-def _reason(deck: Deck, step: Step, cuts: Cuts, explainer: Explainer) -> str:
+def _reason(step: Step, mends: str, cuts: Cuts, explainer: Explainer) -> str:
     cut, add = step.cut, step.add
-    if cut.is_land and add.is_land and (mends := _land_gains(deck, step)):
+    if mends:
         return " ".join([*filter(None, [cuts.required.get(cut)]), f"{add.name} {mends}."])
     why_add = f"{add.name} {'fills the place' if add.is_basic else explainer.why_add(add)}."
     if cut in cuts.required:
         return f"{cuts.required[cut]} {why_add}"
     if cut.is_land != add.is_land:
-        return f"The deck has too {'many' if cut.is_land else 'few'} lands." + f" {why_add}" * (
-            not add.is_basic
-        )
+        count = f"The deck has too {'many' if cut.is_land else 'few'} lands."
+        return count if add.is_basic else f"{count} {why_add}"
     return why_add if cut.is_basic else f"{why_add} {cut.name} {explainer.why_cut(cut)}."
 
 
-def _land_gains(deck: Deck, step: Step) -> str:
-    had, has = (deck.sources.source_of(land) for land in (step.cut, step.add))
+def _land_gains(step: Step, deck: Deck, after: Deck) -> str:
+    if not (step.cut.is_land and step.add.is_land):
+        return ""
+    had, has = deck.sources.source_of(step.cut), after.sources.source_of(step.add)
     gained = [MANA_NAMES[mana] for mana in deck.sources.needed if mana in has and mana not in had]
     is_quicker = enters_tapped(step.cut) == "always" != enters_tapped(step.add)
     parts = [

@@ -49,7 +49,7 @@ class Explainer:
 
     def _share(self, card: Card) -> str:
         reasons = self._reasons[card]
-        decks = counted(reasons.decks, "deck") + " on EDHREC" * reasons.from_edhrec
+        decks = "decks on EDHREC" if reasons.from_edhrec else counted(reasons.decks, "deck")
         return f"is in {percent(reasons.share or 0)} of this commander's {decks}"
 
     def _chance(self, card: Card) -> str:

@@ -21,7 +21,7 @@ class TargetSettings:
     usual_lands: int = 37
     """Where the corpus has no decks to go by."""
     fewest_casual_lands: int = 35
-    """For a new casual deck. Average decks have fewer, since many lean on dear fast mana."""
+    """No casual deck is taken below this. Many have fewer, but lean on dear fast mana."""
     land_penalty: float = 3
     role_penalty: float = 0.6
     curve_penalty: float = 0.2
@@ -45,7 +45,16 @@ def role_counts(deck: Deck) -> Counter[str]:
 
 def new_deck_lands(norms: Mapping[str, Norm], format: str) -> int:
     usual = round(norms["land"].mean) if "land" in norms else SETTINGS.usual_lands
-    return max(usual, SETTINGS.fewest_casual_lands) if format == "commander" else usual
+    return max(usual, _fewest_lands(format))
+
+
+def mended_lands(count: int, usual: Norm, format: str) -> int:
+    """The usual number of lands that is nearest to a deck's own."""
+    return min(max(count, usual.low), max(usual.high, _fewest_lands(format)))
+
+
+def _fewest_lands(format: str) -> int:
+    return SETTINGS.fewest_casual_lands if format == "commander" else 0
 
 
 def role_targets(cards: Collection[Card], fewest: Mapping[str, int]) -> Iterator[Target]:

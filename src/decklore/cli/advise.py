@@ -76,7 +76,11 @@ def _show(answer: Advice) -> None:
     ]
     cuts = [(c.card, percent(c.score), c.reason) for c in answer.cuts if c.card not in planned]
     combos = [_combo(combo, answer.currency) for combo in answer.near_combos]
-    pairs = [(pair.have, pair.add, pair.together) for pair in answer.one_card_short]
+    pairs = [
+        (pair.have, pair.add, pair.together)
+        for pair in answer.one_card_short
+        if pair.add not in planned
+    ]
     also = " too" * bool(answer.swaps)
     for title, headers, rows in (
         (f"Add{also}", ("Card", "Chance", "Price", "Why"), adds),

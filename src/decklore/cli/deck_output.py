@@ -1,6 +1,7 @@
 """What the answers of `advise`, `brew` and `mana` show alike."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from decklore.advice.evidence import Basis
 from decklore.advice.plan import Swap
@@ -22,6 +23,11 @@ def basis_line(basis: Basis, format: str) -> str:
 
 
 def print_swaps(swaps: Sequence[Swap], price: float, currency: Currency) -> None:
-    rows = [(s.cut, s.add, price_cell(s.price, currency), s.reason) for s in swaps]
+    rows = [
+        (times + swap.cut, times + swap.add, price_cell(swap.price, currency), swap.reason)
+        for swap, same in groupby(swaps)
+        for count in [len(list(same))]
+        for times in [f"{count} " * (count > 1)]
+    ]
     title = f"Plan: {counted(len(swaps), 'swap')}" + f" for {money(price, currency)}" * bool(price)
     print_table(("Out", "In", "Price", "Why"), rows, f"{title}, best first")

@@ -8,6 +8,7 @@ from decklore.advice.links import Link
 from decklore.colours import MASKS
 from decklore.corpus.formats import has_edhrec
 from decklore.corpus.norms import deck_norms
+from decklore.corpus.precons import precon_share
 from decklore.decks.combos import ComboIndex
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
@@ -40,6 +41,7 @@ def gather_evidence(
     return Evidence(
         catalog=catalog,
         score=score,
+        precon_share=lambda some: precon_share(database, some, basics or []),
         basis=Basis(*database.rows(query("deck_basis"), kind)[0]),
         norms=deck_norms(database, format, deck.identity, label),
         combos=combos,

@@ -1,4 +1,4 @@
-"""A preconstructed deck, by its name."""
+"""Preconstructed decks: one by its name, and how much of one a deck is."""
 
 from decklore.cards.names import name_key
 from decklore.decks.record import PRECON_SOURCE
@@ -9,11 +9,13 @@ from decklore.store.database import Database
 from decklore.words import listed
 
 _NEAR_MISS_SCORE = 80
+_FEWEST_CARDS = 40
+"""A deck with fewer distinct cards cannot be close to a precon."""
 
 
 def find_precon(database: Database, name: str) -> Deck:
     """By its product's name or, where two share one, as `SET/Name`."""
-    deck_ids = dict(database.rows(query("precons"), {"source": PRECON_SOURCE}))
+    deck_ids = _deck_ids(database)
     key = name_key(name)
     found = [one for one in deck_ids if key in (name_key(one), name_key(one.partition("/")[2]))]
     if len({deck_ids[one] for one in found}) > 1:
@@ -39,3 +41,19 @@ def find_precon(database: Database, name: str) -> Deck:
     cards = database.catalog.cards
     commanders = [cards[card_id] for card_id, _, is_commander in rows if is_commander]
     return Deck(commanders, {cards[card_id]: copies for card_id, copies, _ in rows})
+
+
+def precon_share(database: Database, deck: Deck, basic_ids: list[int]) -> float:
+    """Of the cards of the closest precon in its colours, the share that a deck holds."""
+    if len(deck.cards) < _FEWEST_CARDS or not (precons := _deck_ids(database, deck.identity)):
+        return 0
+    asked = {
+        "card_ids": [card.card_id for card in deck.cards],
+        "deck_ids": list(precons.values()),
+        "basic_ids": basic_ids,
+    }
+    return float(database.rows(query("precon_share"), asked)[0][0] or 0)
+
+
+def _deck_ids(database: Database, identity: str | None = None) -> dict[str, int]:
+    return dict(database.rows(query("precons"), {"source": PRECON_SOURCE, "identity": identity}))

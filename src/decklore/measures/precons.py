@@ -1,25 +1,13 @@
 """Decks that are barely changed preconstructed products."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from decklore.measures.matrix import Flags
+from decklore.measures.precon_weight import SETTINGS, PreconSettings, precon_weight
 
 _DECKS_AT_ONCE = 50_000
-
-
-@dataclass(frozen=True)
-class PreconSettings:
-    close_share: float = 0.6
-    """A deck that keeps this share of a precon's cards, basic lands aside, is close to it."""
-    least_weight: float = 0.1
-    """The weight of an unchanged copy."""
-
-
-SETTINGS = PreconSettings()
 
 
 def closest_precons(
@@ -29,10 +17,7 @@ def closest_precons(
     is_basic: Flags,
     settings: PreconSettings = SETTINGS,
 ) -> pl.DataFrame:
-    """For each deck the `precon` that it is close to, if any, and its `weight` in the models.
-
-    The weight falls as more is kept: the cards that came in the box were not the player's choice.
-    """
+    """For each deck the `precon` that it is close to, if any, and its `weight` in the models."""
     closest, shares = np.zeros(plays.shape[0], dtype=np.int64), np.zeros(plays.shape[0])
     if len(names):
         contents = np.ascontiguousarray((precons.toarray() * ~is_basic).T, dtype=np.uint8)
@@ -45,8 +30,6 @@ def closest_precons(
     return pl.DataFrame(
         {
             "precon": names.extend_constant(None, 1).gather(positions),
-            "weight": np.interp(
-                shares, [settings.close_share, 1], [1, settings.least_weight]
-            ).round(3),
+            "weight": precon_weight(shares, settings),
         }
     )
