@@ -110,12 +110,13 @@ def test_a_window_narrows_the_decks(cli, built, tmp_path):
     with decklore.open(built) as corpus:
         decks = corpus.sql(
             "select count(*) from decks "
-            "where format = 'duel' and identity = 'B' and year(updated) = 2024"
+            "where format = 'commander' and identity = 'B' "
+            "and date_trunc('month', updated) = '2024-03-01'"
         ).item()
-    window = ("--since", "2024", "--until", "2024", "--format", "duel")
+    window = ("--since", "2024-03", "--until", "2024-03")
     result = cli("graph", "B", *window, "--output", tmp_path, "--data", built)
     assert f"Too few decks ({decks})" in result.out
-    assert (tmp_path / "duel-B-from-2024-01-01-up-to-2024-12-31.graphml").exists()
+    assert (tmp_path / "commander-B-from-2024-03-01-up-to-2024-03-31.graphml").exists()
 
 
 def test_hostile_names_survive_the_terminal_and_both_files(cli, hostile, tmp_path):

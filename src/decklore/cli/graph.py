@@ -5,22 +5,26 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
 
-from decklore.cli.conditions import Since, Until
+from decklore.cli.conditions import Commanders, Since, Sources, Until, With, Without
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
 from decklore.cli.wording import say
-from decklore.colours import IDENTITY_NAMES
 from decklore.corpus.corpus import Corpus
 from decklore.store.folder import DataFolder
-from decklore.words import FORMAT_NAMES, counted
+from decklore.words import counted
 
 _CARDS_SHOWN = 6
 _COMMUNITIES_SHOWN = 12
 
 
 def graph(
-    identity: str,
+    identity: str | None = None,
     *,
+    commander: Commanders = (),
+    with_cards: With = (),
+    without: Without = (),
+    source: Sources = (),
+    where: str | None = None,
     format: FormatOption = None,
     since: Since = None,
     until: Until = None,
@@ -29,7 +33,7 @@ def graph(
     json: Json = False,
     data: Data = DEFAULT_DATA,
 ) -> None:
-    """Print the strongest pairs and the communities of a colour identity, and draw its graph.
+    """Print the strongest pairs and the communities of some decks, and draw their graph.
 
     It writes a picture, and the graph as GraphML beside it.
 
@@ -38,7 +42,9 @@ def graph(
     Parameters
     ----------
     identity
-        Letters of WUBRG (UB), a name (Dimir), or C for colourless.
+        Letters of WUBRG (UB), a name (Dimir), or C for colourless. Default: all colours.
+    where
+        An SQL condition on the table decks, such as "standing <= 8".
     output
         A file ending in .png, .svg, .pdf or .graphml, or a folder. Default: graphs/ in the data
         folder.
@@ -49,11 +55,21 @@ def graph(
     from decklore.site.export import write_graph
 
     with Corpus(data) as corpus:
-        selection = corpus.select(format=format, identity=identity, since=since, until=until)
-        chosen, identity, window = selection.format, selection.identity, selection.window
+        selection = corpus.select(
+            format=format,
+            identity=identity,
+            commanders=commander,
+            cards=with_cards,
+            without=without,
+            source=source,
+            since=since,
+            until=until,
+            where=where,
+        )
+        filters = selection.filters
         facts: dict[str, Any] = {
-            "title": f"{IDENTITY_NAMES[identity]} in {FORMAT_NAMES[chosen]} {window}".strip(),
-            "decks": selection.decks().height,
+            "title": filters.title,
+            "decks": len(selection),
             "caution": selection.caution(),
             "is_invented": corpus.pages.is_invented,
         }
@@ -62,12 +78,12 @@ def graph(
             output,
             folder=DataFolder(data),
             sources=selection.decks()["source"].unique(),
-            name="-".join([chosen, identity, *str(window).split()]),
+            name=filters.name,
             most_communities=communities,
             **facts,
         )
-        scope = {"format": chosen, "identity": identity, **vars(window)}
-        answer = facts | scope | listed_pairs(selection.strong_pairs) | files
+        scope = {"format": filters.format, "identity": filters.identity, **vars(filters.window)}
+        answer = facts | scope | listed_pairs(selection.strongest_pairs()) | files
     if json:
         print_json(answer)
     else:

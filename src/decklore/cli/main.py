@@ -29,9 +29,10 @@ COMMANDS = {
     ],
     "Explore the corpus": [
         ("report", "report:report", "Write the report, a static site."),
-        ("graph", "graph:graph", "Draw the synergy graph of a colour identity."),
+        ("graph", "graph:graph", "Draw the synergy graph of some decks."),
         ("card", "card:card", "Show what the corpus knows of a card."),
         ("commander", "commander:commander", "Show how a commander is built."),
+        ("commanders", "commanders:commanders", "Rank commanders, or find one for your cards."),
         ("sql", "sql:sql", "Run SQL on the published tables."),
     ],
     "Ask about a deck": [

@@ -166,12 +166,37 @@ class Corpus:
         return self.select(format=format, identity=identity, since=since, until=until).graph()
 
     def select(
-        self, *, format: str | None = None, identity: str, since: Day = None, until: Day = None
+        self,
+        *,
+        format: str | None = None,
+        identity: str | None = None,
+        commanders: Names = (),
+        cards: Names = (),
+        without: Names = (),
+        source: Names | None = None,
+        since: Day = None,
+        until: Day = None,
+        where: str | None = None,
     ) -> "Selection":
+        """The decks that meet every condition, to be measured as the build measures a partition.
+
+        `where` is an SQL condition on `decks`, such as `"standing <= 8"`.
+        """
+        from decklore.corpus.filters import find_filters
         from decklore.corpus.selection import Selection
 
-        window = Window.of(since, until)
-        return Selection(self._database, self._format(format), parse_identity(identity), window)
+        filters = find_filters(
+            self._database,
+            self._format(format),
+            identity,
+            Window.of(since, until),
+            commanders=commanders,
+            cards=cards,
+            without=without,
+            source=source,
+            where=where,
+        )
+        return Selection(self._database, filters)
 
     def synergies(self, card: str, limit: int = 10, *, format: str | None = None) -> "pl.DataFrame":
         """Up to 20 partners: `card`, `score`, `together`, `relation` and `is_banned`.
@@ -281,6 +306,41 @@ class Corpus:
         database, format = self._database, self._format(format)
         found = find_commanders(database.catalog, names)
         return dict(to_builtins(commander_profile(database, format, found, check_limit(limit))))
+
+    def commanders(
+        self,
+        by: str | None = None,
+        *,
+        identity: str | None = None,
+        within: str | None = None,
+        cards: Names = (),
+        owned: Names | Mapping[str, int] | None = None,
+        currency: Currency = "usd",
+        source: Names | None = None,
+        since: Day = None,
+        until: Day = None,
+        limit: int = 20,
+        format: str | None = None,
+    ) -> "pl.DataFrame":
+        """`commander`, `identity`, `decks` and `share`, by play, growth, decline or results.
+
+        Without `by`, those that want `cards` come first, or whose deck `owned` most nearly holds.
+        """
+        from decklore.corpus.filters import find_filters
+        from decklore.corpus.ranking import rank_commanders
+
+        database, window = self._database, Window.of(since, until)
+        return rank_commanders(
+            database,
+            find_filters(
+                database, self._format(format), identity, window, cards=cards, source=source
+            ),
+            by,
+            within=within,
+            owned=None if owned is None else find_deck(self.catalog, (), owned).cards,
+            currency=currency,
+            limit=check_limit(limit),
+        )
 
     def check(
         self,

@@ -70,11 +70,11 @@ def find_filters(
     identity: str | None,
     window: Window,
     *,
-    commanders: Names,
-    cards: Names,
-    without: Names,
-    source: Names | None,
-    where: str | None,
+    commanders: Names = (),
+    cards: Names = (),
+    without: Names = (),
+    source: Names | None = None,
+    where: str | None = None,
 ) -> Filters:
     """From names as people spell them."""
     leaders = find_commanders(database.catalog, commanders)

@@ -4,6 +4,7 @@ import polars as pl
 
 from decklore.cards.card import Card
 from decklore.colours import IDENTITIES
+from decklore.corpus.filters import Filters
 from decklore.corpus.selection import Selection
 from decklore.corpus.window import Day, Window
 from decklore.store.database import Database
@@ -46,12 +47,13 @@ def strongest_pairs(
     """Of one identity; or of all, each pair where it is strongest."""
     window = Window.of(since, until)
     strong = pl.concat(
-        Selection(database, format, each, window).strong_pairs
+        Selection(database, Filters(format, each, window)).strongest_pairs(lands=lands)
         for each in ([identity] if identity else IDENTITIES)
     )
     return (
-        strong.filter(is_land_pair=lands)
-        .sort("strength", "card_a", "card_b", "identity", descending=[True, False, False, False])
+        strong.sort(
+            "strength", "card_a", "card_b", "identity", descending=[True, False, False, False]
+        )
         .unique(["card_a", "card_b"], keep="first", maintain_order=True)
         .select(_PAIR_COLUMNS)
         .head(limit)

@@ -1,14 +1,17 @@
 """Some of the accepted decks, measured by the functions that the build uses."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
+import duckdb
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from decklore.cards.frame import with_names
-from decklore.corpus.window import IN_WINDOW, Window
+from decklore.corpus.arguments import check_limit
+from decklore.corpus.filters import Filters, matching_decks, where_error
 from decklore.measures.caution import caution
 from decklore.measures.graph import Graph, find_communities, synergy_graph
 from decklore.measures.influence import measure_influence
@@ -17,76 +20,127 @@ from decklore.measures.pairs import strong_pairs
 from decklore.measures.popularity import popularity
 from decklore.store.database import Database
 
-_DECKS = f"from decks where format = $format and identity = $identity and {IN_WINDOW}"
+_CELLS = """
+    select deck_id, card_id, is_commander from internal.deck_card_ids
+    where deck_id between $first and $last and deck_id in (select unnest($deck_ids))
+"""
 
 
-@dataclass(frozen=True)
+class Matrix(NamedTuple):
+    plays: csr_array
+    """Decks by cards: 1 where the deck holds the card, as commander or not."""
+    deck_ids: list[int]
+    cards: list[str]
+    """The cards that these decks play, in name order."""
+
+
 class Selection:
-    """The decks of one format and identity. Without a window, the build has measured them."""
+    """Some decks of one format. Get one from `Corpus.select`.
 
-    database: Database
-    format: str
-    identity: str
-    window: Window
+    Frames have the columns of the table that they are named after. Their `identity` is null if the
+    decks have several.
+    """
+
+    def __init__(self, database: Database, filters: Filters) -> None:
+        self._database, self.filters = database, filters
+        try:
+            self._decks = pl.DataFrame(matching_decks(database, filters).to_arrow_table())
+        except duckdb.Error as error:
+            if not filters.where:
+                raise
+            raise where_error(filters.where, error) from error
+
+    def __len__(self) -> int:
+        return self._decks.height
+
+    def __repr__(self) -> str:
+        return f"<Selection of {len(self):,} decks: {self.filters.title}>"
 
     def decks(self) -> pl.DataFrame:
-        return self.database.frame(f"{_DECKS} order by deck_id", self._parameters)
+        return self._decks.clone()
 
     def caution(self) -> str | None:
-        return caution(self.decks()["commander"])
+        """What to know before trusting the pairs of these decks, if anything."""
+        return caution(self._decks["commander"])
 
     def popularity(self) -> pl.DataFrame:
-        stored = self._stored("popularity")
-        return self._like(stored, popularity(self._matrix)) if self.window else stored
+        """Every card that they play, most played first."""
+        played = self._table("popularity", lambda: popularity(self._matrix))
+        return played.sort("decks", "card", descending=[True, False])
 
-    @cached_property
-    def strong_pairs(self) -> pl.DataFrame:
-        stored = self._stored("strong_pairs")
-        if not self.window:
-            return stored
-        if not len(self._matrix):
-            return stored.clear()
-        [pairs] = measure_influence([self._matrix.plays])
-        return self._like(stored, strong_pairs(pairs, self._matrix, self._cards))
+    def influence(self) -> pl.DataFrame:
+        """Every pair of the cards that 5% of them play, highest first."""
+        pairs = self._table("influence", lambda: self._influence)
+        return pairs.sort("influence", "card_a", "card_b", descending=[True, False, False])
+
+    def strongest_pairs(
+        self, *, lands: bool | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """As in `strong_pairs`, strongest first. `lands` keeps only pairs of lands, or none."""
+        pairs = self._strong_pairs
+        pairs = pairs if lands is None else pairs.filter(is_land_pair=lands)
+        return pairs.head(pairs.height if limit is None else check_limit(limit))
 
     def graph(self) -> Graph:
         """Nodes have `community`, `decks` and `identity`; edges, the columns of their pair."""
-        graph = synergy_graph(self.strong_pairs)
+        graph = synergy_graph(self._strong_pairs)
         nodes = find_communities(graph).join(self.popularity().select("card", "decks"), on="card")
         for card, community, decks in nodes.iter_rows():
-            colours = self.database.catalog.require(card).identity
+            colours = self._database.catalog.require(card).identity
             graph.add_node(card, community=community, decks=decks, identity=colours)
-        graph.graph.update(format=self.format, identity=self.identity)
+        graph.graph.update({key: value for key, value in self._key.items() if value})
         return graph
 
-    @property
-    def _parameters(self) -> dict[str, object]:
-        return {"format": self.format, "identity": self.identity, **vars(self.window)}
+    def matrix(self) -> Matrix:
+        """The decks as a scipy matrix, with the labels of its rows and columns."""
+        card_ids = np.flatnonzero(self._matrix.card_counts())
+        # Wide enough that products of it do not overflow.
+        plays = self._matrix.plays[:, card_ids].astype(np.int32)
+        names = self._cards["name"].gather(card_ids)
+        return Matrix(plays, self._decks["deck_id"].to_list(), names.to_list())
+
+    @cached_property
+    def _key(self) -> dict[str, str | None]:
+        identities = self._decks["identity"].unique()
+        identity = identities.item() if len(identities) == 1 else self.filters.identity
+        return {"format": self.filters.format, "identity": identity}
 
     @cached_property
     def _cards(self) -> pl.DataFrame:
-        return self.database.frame("select name, is_land from cards order by card_id")
+        return self._database.frame("select name, is_land from cards order by card_id")
 
     @cached_property
     def _matrix(self) -> DeckMatrix:
-        decks = self.decks()
-        entries = self.database.frame(
-            f"from internal.deck_card_ids where deck_id in (select deck_id {_DECKS})",
-            self._parameters,
-        )
-        shape = decks.height, self._cards.height
+        deck_ids = self._decks["deck_id"]
+        ends = {"first": deck_ids.min(), "last": deck_ids.max()}
+        cells = self._database.frame(_CELLS, ends | {"deck_ids": deck_ids.to_list()})
 
         def matrix(cells: pl.DataFrame) -> csr_array:
-            rows = np.searchsorted(decks["deck_id"], cells["deck_id"])
-            return csr_array((np.ones(len(rows), np.uint8), (rows, cells["card_id"])), shape=shape)
+            rows = np.searchsorted(deck_ids, cells["deck_id"])
+            ones = np.ones(len(rows), np.uint8)
+            return csr_array((ones, (rows, cells["card_id"])), (len(self), self._cards.height))
 
-        return DeckMatrix(decks, matrix(entries), matrix(entries.filter("is_commander")))
+        return DeckMatrix(self._decks, matrix(cells), matrix(cells.filter("is_commander")))
 
-    def _stored(self, table: str) -> pl.DataFrame:
-        return self.database.frame(
-            f"from {table} where format = ? and identity = ?", [self.format, self.identity]
+    @cached_property
+    def _influence(self) -> pl.DataFrame:
+        [pairs] = measure_influence([self._matrix.plays])
+        return pairs
+
+    @cached_property
+    def _strong_pairs(self) -> pl.DataFrame:
+        pairs = self._table(
+            "strong_pairs", lambda: strong_pairs(self._influence, self._matrix, self._cards)
         )
+        return pairs.sort("strength", "card_a", "card_b", descending=[True, False, False])
 
-    def _like(self, stored: pl.DataFrame, measured: pl.DataFrame) -> pl.DataFrame:
-        key = {"format": pl.lit(self.format), "identity": pl.lit(self.identity)}
-        return with_names(measured, self._cards).with_columns(**key).select(stored.columns)
+    def _table(self, table: str, measure: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+        """Read from the build if it has measured these decks."""
+        if self.filters.is_partition:
+            stored = f"from {table} where format = $format and identity = $identity"
+            return self._database.frame(stored, self._key)
+        empty = self._database.frame(f"from {table} limit 0")
+        if not len(self):
+            return empty
+        key = {name: pl.lit(value, pl.String) for name, value in self._key.items()}
+        return with_names(measure(), self._cards).with_columns(**key).select(empty.columns)
