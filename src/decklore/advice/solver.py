@@ -1,7 +1,7 @@
 """Choosing the most valuable cards under constraints, as an integer programme for HiGHS."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
@@ -70,22 +70,30 @@ class Programme:
             left[one.card] -= taken[one] * one.bundle
         return taken
 
-    def allows_swap(self, taken: Counter[Option], cut: Option, add: Option) -> bool:
-        """Whether a deck stays within the constraints, and gets no further from a target."""
-        after = +taken + Counter([add]) - Counter([cut])
-        new = {one: count * one.bundle for one, count in after.items() if one.is_new}
-        cards, new_cards = {one.card for one in after}, {one.card for one in new}
-        return (
-            sum(new.values()) <= self.most_new
-            and round(sum(one.price * count for one, count in new.items()), 2) <= self.budget
-            and all(len(one.cards & new_cards) <= one.most for one in self.conflicts)
-            and all(partner in cards for card, partner in self.partners if card in new_cards)
-            and all(
-                sum(count for one, count in after.items() if one.card in target.cards) >= target.low
-                for target in self.targets
-                if cut.card in target.cards and add.card not in target.cards
+    def swap_check(self, taken: Counter[Option]) -> Callable[[Option, Option], bool]:
+        """Tells whether a swap keeps the constraints, and leads no further from a target."""
+        new = {one: count * one.bundle for one, count in taken.items() if one.is_new and count}
+        new_cards, new_copies = {one.card for one in new}, sum(new.values())
+        spent = sum(one.price * count for one, count in new.items())
+        cards = {one.card for one in +taken}
+        tight = [
+            target.cards
+            for target in self.targets
+            if sum(count for one, count in taken.items() if one.card in target.cards) <= target.low
+        ]
+
+        def allows(cut: Option, add: Option) -> bool:
+            gone = {cut.card} if taken[cut] == 1 else set()
+            added = new_cards - gone | ({add.card} if add.is_new else set())
+            return (
+                new_copies + add.is_new - cut.is_new <= self.most_new
+                and round(spent + add.price - cut.price, 2) <= self.budget
+                and all(len(one.cards & added) <= one.most for one in self.conflicts)
+                and all(held in cards - gone for card, held in self.partners if card in added)
+                and not any(cut.card in kind and add.card not in kind for kind in tight)
             )
-        )
+
+        return allows
 
 
 def solve(programme: Programme) -> Counter[Card] | None:
