@@ -4,13 +4,13 @@
 Fraction(6, 11)
 """
 
-from decklore.odds._answers import Answer, Distribution, Fewest, Method
-from decklore.odds._deck import Decklist
-from decklore.odds._errors import OddsError
-from decklore.odds._fewest import fewest_copies
-from decklore.odds._game import GAMES, Game
-from decklore.odds._questions import by_turn, distribution, mulligan_rate, probability
-from decklore.odds._questions import lacks_place as lacks_place
+from decklore.odds.answers import Answer, Distribution, Fewest, Method
+from decklore.odds.deck import Decklist
+from decklore.odds.errors import OddsError
+from decklore.odds.fewest import fewest_copies
+from decklore.odds.game import GAMES, Game
+from decklore.odds.questions import by_turn, distribution, mulligan_rate, probability
+from decklore.odds.questions import lacks_place as lacks_place
 
 __all__ = [
     "GAMES",

@@ -83,7 +83,7 @@ def _zone(row: _Row, zones: dict[str, Zone]) -> Zone:
         return "tokens"
     if row.companion:
         return "companion"
-    return _deciding(
+    return _deciding_zone(
         [
             zones.get(name) or _category_zone(name, premier=False, included=True)
             for name in row.categories or [""]
@@ -101,9 +101,9 @@ def zone_of_categories(text: str) -> Zone | None:
         )
         for position, category in enumerate(text.split(","))
     ]
-    return None if (zone := _deciding(zones)) == "main" else zone
+    return None if (zone := _deciding_zone(zones)) == "main" else zone
 
 
-def _deciding(zones: list[Zone]) -> Zone:
+def _deciding_zone(zones: list[Zone]) -> Zone:
     """The first category decides, but a commander may be filed under its role first."""
     return "commander" if zones[0] == "main" and "commander" in zones else zones[0]

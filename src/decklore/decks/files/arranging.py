@@ -9,10 +9,10 @@ from decklore.decks.companions import is_companion
 from decklore.decks.files.inference import (
     Row,
     blocks_of,
-    can_lead,
     candidates,
     infer_commander,
     is_command_zone,
+    leads_deck,
     size_of,
 )
 from decklore.decks.files.lines import cards_named
@@ -85,7 +85,7 @@ class Arrangement:
         if not rows or is_listed or self.zone("commander"):
             return
         main = self.zone("main")
-        if can_lead(rows, main) and not (self._size == DECK_SIZE and candidates(main)):
+        if leads_deck(rows, main) and not (self._size == DECK_SIZE and candidates(main)):
             self.rows += rows
             self.notes.append(f"Took the title, {_names(rows)}, for the commander.")
 

@@ -19,7 +19,7 @@ from decklore.decks.files.listing import Entry
 from decklore.decks.rules import DECK_SIZE, split_command_zone
 
 # A commander is still recognised when a few cards are off-colour: that is what `check` is for.
-_STRAY_COPIES = 5
+_MOST_OFF_COLOUR = 5
 _SORTED_RUN = 6
 _TYPE_RUN = 8
 _CURVE_RUN = 10
@@ -52,8 +52,10 @@ def _guesses(main: list[Row], sideboard: list[Row], title: str) -> Iterator[Gues
     yield from _from_sideboard(main, sideboard)
     blocks = blocks_of(main)
     for rows in (blocks[-1], blocks[0]) if len(blocks) > 1 else ():
-        completes = size_of(main) - _spare(rows) == DECK_SIZE
-        if (completes and len(blocks) == 2 and _could_be_meant(rows)) or can_lead(rows, main):
+        completes = size_of(main) - _has_companion(rows) == DECK_SIZE
+        if (completes and len(blocks) == 2 and _looks_like_commanders(rows)) or leads_deck(
+            rows, main
+        ):
             yield Guess(rows, "set apart from the other cards")
 
     possible = candidates(main)
@@ -72,10 +74,12 @@ def _from_sideboard(main: list[Row], sideboard: list[Row]) -> Iterator[Guess]:
     missing = DECK_SIZE - size_of(main)
     listed = {row.card for row in main}
     for rows in (blocks_of(sideboard)[-1], sideboard):
-        completes = size_of(rows) - _spare(rows) == missing
+        completes = size_of(rows) - _has_companion(rows) == missing
         has_room = missing > 0 or all(row.card in listed for row in rows)
         apart = len(rows) < len(sideboard)
-        if (completes and _could_be_meant(rows)) or ((has_room or apart) and can_lead(rows, main)):
+        if (completes and _looks_like_commanders(rows)) or (
+            (has_room or apart) and leads_deck(rows, main)
+        ):
             yield Guess(rows, "set apart at the end" if apart else "alone in the sideboard")
     if missing in (1, 2):
         fitting = [rows for rows in _choices(sideboard, main) if len(rows) == missing]
@@ -89,7 +93,7 @@ def _from_order(main: list[Row], best_fit: list[Row] | None) -> Iterator[Guess]:
     for where, rows, ascending in (("first", main, True), ("last", main[::-1], False)):
         for count in (2, 1):
             ends, rest = rows[:count], rows[count : count + _SORTED_RUN]
-            if not can_lead(ends, main) or _spare(ends):
+            if not leads_deck(ends, main) or _has_companion(ends):
                 continue
             if _is_sorted(rest, ascending):
                 if not _is_sorted(ends + rest, ascending):
@@ -122,8 +126,8 @@ def _is_before_other_types(rest: list[Row]) -> bool:
 
 def _best_fit(possible: list[list[Row]], main: list[Row]) -> list[Row] | None:
     """The one choice that leaves fewer cards off-colour than any other does."""
-    strays = [_strays(_zone(rows)[0], main) for rows in possible[:2]]
-    return possible[0] if possible and strays.count(strays[0]) == 1 else None
+    off_colour = [_off_colour_copies(_zone(rows)[0], main) for rows in possible[:2]]
+    return possible[0] if possible and off_colour.count(off_colour[0]) == 1 else None
 
 
 def _is_sorted(rows: list[Row], ascending: bool) -> bool:
@@ -145,11 +149,17 @@ def _choices(rows: list[Row], main: list[Row]) -> list[list[Row]]:
     cards = list(legends)[:_MOST_LEGENDS]
     teams = [[card] for card in cards if card.can_lead]
     teams += [list(pair) for pair in combinations(cards, 2) if can_pair(*pair)]
-    ranked = sorted(((_strays(team, main), team) for team in teams), key=lambda pair: pair[0])
-    return [[legends[card] for card in team] for strays, team in ranked if strays <= _STRAY_COPIES]
+    ranked = sorted(
+        ((_off_colour_copies(team, main), team) for team in teams), key=lambda pair: pair[0]
+    )
+    return [
+        [legends[card] for card in team]
+        for off_colour, team in ranked
+        if off_colour <= _MOST_OFF_COLOUR
+    ]
 
 
-def _strays(commanders: Sequence[Card], main: list[Row]) -> int:
+def _off_colour_copies(commanders: Sequence[Card], main: list[Row]) -> int:
     """How many of the deck's cards these commanders would not allow."""
     mask = commander_mask(commanders)
     outside = [(MASKS[row.card.identity] & ~mask, row.quantity) for row in main if row.card]
@@ -166,7 +176,7 @@ def _zone(rows: list[Row]) -> tuple[list[Card], Card | None]:
     return split_command_zone([row.card for row in rows if row.card])
 
 
-def _spare(rows: list[Row]) -> bool:
+def _has_companion(rows: list[Row]) -> bool:
     """Whether one of these is a companion, and so not one of the hundred."""
     return _zone(rows)[1] is not None
 
@@ -175,13 +185,13 @@ def is_command_zone(rows: list[Row]) -> bool:
     return all(row.card for row in rows) and commander_problem(_zone(rows)[0]) is None
 
 
-def can_lead(rows: list[Row], main: list[Row]) -> bool:
-    return is_command_zone(rows) and _strays(_zone(rows)[0], main) <= _STRAY_COPIES
+def leads_deck(rows: list[Row], main: list[Row]) -> bool:
+    return is_command_zone(rows) and _off_colour_copies(_zone(rows)[0], main) <= _MOST_OFF_COLOUR
 
 
-def _could_be_meant(rows: list[Row]) -> bool:
+def _looks_like_commanders(rows: list[Row]) -> bool:
     """Legends or misspelt names where the commander goes: if they are illegal, `check` says why."""
-    return len(rows) == size_of(rows) <= 2 + _spare(rows) and all(
+    return len(rows) == size_of(rows) <= 2 + _has_companion(rows) and all(
         row.card is None
         or row.card.can_lead
         or ("Legendary" in row.card.supertypes and not row.card.is_land and len(rows) > 1)

@@ -13,7 +13,7 @@ from decklore.decks.files.listing import Entry, Zone, parse_quantity
 from decklore.decks.files.printings import is_token_name, marks_token
 
 _LONGEST_CARD_LINE = 600
-_MOST_JOINTS = 6
+_MOST_SEPARATORS = 6
 
 _BULLET = re.compile(r"(?:[-*+•·‣▪–—>] )?(?:\[[ xX]\] )?(?:\d{1,3}[.)] )?")
 _LINK = re.compile(r"\[\[([^\[\]]+)\]\]|\[([^\[\]]+)\]\(http[^ ]*\)|\[c(?:ard)?\]([^\[]+)\[/\w+\]")
@@ -38,7 +38,7 @@ _MARK = re.compile(
 _REMARK = re.compile(r" (?:-{1,2}|[–—]|//) |: ")
 _ITALIC_NAME = re.compile(r"^(\d+x? )?([*_]|__)([^\W_][^*_]*)\2")
 _LEFTOVER = re.compile(r"(?i)[\W_]*+(?:(?=\S*\d)\S++|\w{1,3}\b)?(?:[\W\d]|foil|etched|proxy)*+")
-_JOINT = re.compile(r"[/&+|;]+")
+_SEPARATOR = re.compile(r"[/&+|;]+")
 _CATEGORY = re.compile(r"[A-Z][a-z]|\{")
 
 
@@ -71,8 +71,10 @@ def read_line(text: str, catalog: Catalog) -> CardLine:
 
 
 def cards_named(name: str, catalog: Catalog) -> list[Card]:
-    """A card, or two legends in one name. Junk with joints all over is not worth the search."""
-    cards = catalog.find_commanders(name) if len(_JOINT.findall(name)) <= _MOST_JOINTS else []
+    """A card, or two legends in one name. Text full of separators is not searched."""
+    cards = (
+        catalog.find_commanders(name) if len(_SEPARATOR.findall(name)) <= _MOST_SEPARATORS else []
+    )
     return cards if len(cards) < 2 or all("Legendary" in card.supertypes for card in cards) else []
 
 

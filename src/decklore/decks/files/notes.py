@@ -18,7 +18,7 @@ def set_notes_aside(rows: Sequence[Row]) -> None:
         for row in main:
             if not row.group.is_in_decklist and not (row.group.is_usual and row.group.is_counted):
                 row.zone = "notes"
-    _recall_from_notes(rows)
+    _restore_from_notes(rows)
     groups = _groups(rows, "main")
     deck = [row for row in rows if row.zone == "commander"]
     if len(groups) < 2 or _size(deck + _joined(groups)) <= DECK_SIZE:
@@ -49,17 +49,17 @@ def set_notes_aside(rows: Sequence[Row]) -> None:
         row.zone = "main" if id(row) in kept else "notes"
 
 
-def _recall_from_notes(rows: Sequence[Row]) -> None:
+def _restore_from_notes(rows: Sequence[Row]) -> None:
     """A heading such as `Upgrades` may also stand over a part of the deck, or over all of it."""
     noted = _groups(rows, "notes")
     counted = [group for group in noted if group[0].group.is_counted]
     deck = [row for row in rows if row.zone in ("main", "commander")]
     completing = [g for g in (*counted, _joined(counted)) if _size(deck + g) == DECK_SIZE]
-    recalled = next((group for group in completing if not _repeats(group, deck)), [])
-    if not recalled and 2 * _size(deck) < DECK_SIZE:
+    restored = next((group for group in completing if not _repeats(group, deck)), [])
+    if not restored and 2 * _size(deck) < DECK_SIZE:
         lists = (_joined(counted), _joined(noted))
-        recalled = next((group for group in lists if 2 * size_of(group) > DECK_SIZE), [])
-    for row in recalled:
+        restored = next((group for group in lists if 2 * size_of(group) > DECK_SIZE), [])
+    for row in restored:
         row.zone = "main"
 
 

@@ -18,7 +18,7 @@ _LABEL = re.compile(
 TITLE = re.compile(r"(?i)[/# ]{0,4}(?:(?:deck ?)?name|title|deck) ?[:=] ?(.+)|(?-i:Name) (.+)")
 FORMAT = re.compile(r"(?i)\W{0,8}(?:format|deck ?type)\W{0,3}[:=](.+)")
 PROGRAM_DATA = re.compile(r"LAYOUT (?:MAIN|SIDEBOARD)|\[/?deck\]|```|sep=.$")
-_DRESSED = re.compile(r"[\[=~_*<-].*[\]=~_*>-]|.*:|.*://.*|\w[\w ]*=.*")
+_DECORATED = re.compile(r"[\[=~_*<-].*[\]=~_*>-]|.*:|.*://.*|\w[\w ]*=.*")
 _UNDERLINE = re.compile(r"[=-]{3,}")
 _MOST_GUESSES = 30
 _ENTITY = re.compile(r"&#?\w{1,10};")
@@ -53,8 +53,8 @@ def read_lines(texts: list[str], catalog: Catalog) -> list[Line]:
         else:
             line.card, line.is_prose = card, not card and line.number in in_tables
     if is_document:
-        _unmask_remarks(lines, catalog)
-    _unmask_headings(lines, catalog)
+        _find_remarks(lines, catalog)
+    _find_headings(lines, catalog)
     return lines
 
 
@@ -84,10 +84,10 @@ def _card(text: str, catalog: Catalog) -> CardLine | None:
     if _COMMENT.match(text):
         return None
     card = read_line(text, catalog)
-    dressed = _DRESSED.fullmatch(text) and not _is_counted(text, card)
+    decorated = _DECORATED.fullmatch(text) and not _is_counted(text, card)
     if card.known:
-        return None if dressed and is_usual_heading(text) else card
-    if dressed or is_usual_heading(text) or TITLE.match(text):
+        return None if decorated and is_usual_heading(text) else card
+    if decorated or is_usual_heading(text) or TITLE.match(text):
         return None
     return card if _is_counted(text, card) or not heading_zone(text) else None
 
@@ -119,8 +119,8 @@ def _is_sentence(unknown: CardLine, catalog: Catalog) -> bool:
     return len(_LOWER_CASE_WORD.findall(unknown.name)) > 1 and not catalog.suggest(unknown.name)
 
 
-def _unmask_remarks(lines: list[Line], catalog: Catalog) -> None:
-    """In a document, an unknown name is a card only among cards, or if it is close to one."""
+def _find_remarks(lines: list[Line], catalog: Catalog) -> None:
+    """In Markdown, an unknown name is a remark unless it stands among cards or resembles one."""
     guesses = 0
     for _, run in groupby(lines, lambda line: line.card is None):
         cards = [(line, line.card) for line in run if line.card]
@@ -134,14 +134,14 @@ def _unmask_remarks(lines: list[Line], catalog: Catalog) -> None:
                     line.card, line.is_prose = None, not line.starts_block
 
 
-def _unmask_headings(lines: list[Line], catalog: Catalog) -> None:
+def _find_headings(lines: list[Line], catalog: Catalog) -> None:
     """Decide about lines without a count, which may be cards or a player's own headings."""
     cards = [(line, line.card) for line in lines if line.card]
     bare = [(line, card) for line, card in cards if not _is_counted(line.text, card)]
     counted_file = 2 * len(bare) <= len(cards)
     following = {line.number: after for line, after in pairwise(lines)}
-    strangers = sum(not card.known for _, card in bare)
-    headed = strangers > 1 or any(
+    unknown_count = sum(not card.known for _, card in bare)
+    headed = unknown_count > 1 or any(
         line.text.isalpha() and is_usual_heading(line.text) and not zone_of(line.text)
         for line in lines
     )
@@ -154,9 +154,11 @@ def _unmask_headings(lines: list[Line], catalog: Catalog) -> None:
             heading = counted_file and heads and _names_a_group(line, after, headed)
         elif counted_file:
             among_headings = heads and (headed or line is lines[0] or card.quantity is not None)
-            heading = among_headings or strangers > _MOST_GUESSES or not catalog.suggest(card.name)
+            heading = (
+                among_headings or unknown_count > _MOST_GUESSES or not catalog.suggest(card.name)
+            )
         else:
-            heading = _stands_out(line, card, line is lines[0], heads, catalog)
+            heading = _is_heading_among_names(line, card, line is lines[0], heads, catalog)
         is_underlined = after and not after.starts_block and _UNDERLINE.fullmatch(after.text)
         if heading or line.text.endswith(":") or (is_underlined and not card.known):
             line.card = None
@@ -172,7 +174,9 @@ def _names_a_group(line: Line, after: Line | None, headed: bool) -> bool:
     return bool(re.fullmatch(r"\w+ \(\d+\)", line.text)) or (headed and line.text.isalpha())
 
 
-def _stands_out(line: Line, card: CardLine, first: bool, heads: bool, catalog: Catalog) -> bool:
+def _is_heading_among_names(
+    line: Line, card: CardLine, first: bool, heads: bool, catalog: Catalog
+) -> bool:
     """In a list of bare names, whether an unknown one is a title or heading, not a slip."""
     if heads and (card.quantity or heads_notes(line.text)):
         return True

@@ -17,7 +17,7 @@ from decklore.decks.files.listing import Entry, Group, Listing, Zone, parse_quan
 from decklore.decks.files.markdown import heading_level
 from decklore.decks.files.prose import FORMAT, PROGRAM_DATA, TITLE, Line, read_lines
 
-_FULL = 98
+_FULL_LIBRARY = 98
 _MOST_WORDS_IN_A_HEADING = 5
 _WITH_COUNT = re.compile(r"\(\d+(?: cards)?\)\W*$")
 
@@ -51,13 +51,13 @@ def parse_text(texts: list[str], catalog: Catalog) -> Listing:
             listing.format = format
         elif title := TITLE.match(line.text):
             listing.title = title[1] or title[2]
-        elif _may_have_been_meant(line.text):
+        elif _is_worth_a_note(line.text):
             listing.skipped[line.number] = line.text
             listing.title = line.text if line is lines[0] else listing.title
     return listing
 
 
-def _may_have_been_meant(text: str) -> bool:
+def _is_worth_a_note(text: str) -> bool:
     """`35 Lands` is a usual heading, but also what a player writes for cards still to choose."""
     return text[0].isdigit() or (bool(re.search(r"\w", text)) and not is_usual_heading(text))
 
@@ -131,13 +131,13 @@ def _ends_notes(line: Line, after: Line | None, notes: _Section, size: int) -> b
     """At a heading of the same rank or, without ranks, where an unfinished list goes on."""
     if notes.level:
         return 0 < heading_level(line.text) <= notes.level
-    if line.card or line.is_prose or not line.starts_block or size >= _FULL:
+    if line.card or line.is_prose or not line.starts_block or size >= _FULL_LIBRARY:
         return False
     return is_usual_heading(line.text) or bool(after and after.is_counted)
 
 
 def _returns_to_deck(heading: Line, section: _Section, size: int) -> bool:
-    """A sideboard can have groups and comments of its own, and nothing follows a full deck."""
+    """Whether a heading ends a side section. A sideboard may have subheadings of its own."""
     usual = is_usual_heading(heading.text)
     if section.zone in ("commander", "companion"):
         return usual or bool(section.lines) or 1 < heading_level(heading.text) <= section.level
@@ -146,8 +146,8 @@ def _returns_to_deck(heading: Line, section: _Section, size: int) -> bool:
     if section.zone == "main" or section.has_groups:
         return False
     if not section.lines:
-        return heading.starts_block and size < _FULL
-    return section.doubtful or ((usual or heading.starts_block) and size < _FULL)
+        return heading.starts_block and size < _FULL_LIBRARY
+    return section.doubtful or ((usual or heading.starts_block) and size < _FULL_LIBRARY)
 
 
 def _entries(section: _Section, groups: dict[int, Group], deck_begun: bool) -> list[Entry]:

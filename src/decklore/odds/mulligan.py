@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import comb, lcm
 
-from decklore.odds._budget import Budget
-from decklore.odds._game import mulligan_costs
-from decklore.odds._piles import Hand, Piles
-from decklore.odds._setup import Setup
-from decklore.odds._terms import Condition, Count, Not
+from decklore.odds.budget import Budget
+from decklore.odds.game import mulligan_costs
+from decklore.odds.piles import Hand, Piles
+from decklore.odds.setup import Setup
+from decklore.odds.terms import Condition, Count, Not
 
 
 def kept_hands(setup: Setup, piles: Piles, budget: Budget) -> dict[tuple[Hand, Hand], Fraction]:

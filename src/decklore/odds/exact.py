@@ -7,14 +7,14 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple, TypeAlias
 
-from decklore.odds._budget import Budget
-from decklore.odds._dealer import Dealer, Position, cards_in, fields, pack
-from decklore.odds._game import draws_by
-from decklore.odds._goals import FALSE, TRUE, Goal, Goals
-from decklore.odds._mulligan import kept_hands
-from decklore.odds._piles import Hand, Piles
-from decklore.odds._setup import Setup
-from decklore.odds._terms import Condition, Count, Not, Place, Query, counts
+from decklore.odds.budget import Budget
+from decklore.odds.dealer import Dealer, Position, cards_in, fields, pack
+from decklore.odds.game import draws_by
+from decklore.odds.goals import FALSE, TRUE, Goal, Goals
+from decklore.odds.mulligan import kept_hands
+from decklore.odds.piles import Hand, Piles
+from decklore.odds.setup import Setup
+from decklore.odds.terms import Condition, Count, Not, Place, Query, counts
 
 # The steps of a game: the hand as dealt, the prizes, then one up to each moment that matters.
 _OPENING, _PRIZES, _FIRST_MOMENT = range(3)

@@ -1,20 +1,20 @@
-"""A deck and a game, parsed and checked, as both engines take them."""
+"""A parsed and checked deck and game: the input of the exact engine and of the simulation."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from decklore.odds._deck import DeckContents, Decklist, kinds_of
-from decklore.odds._errors import ImpossibleError, OddsError
-from decklore.odds._game import Game, draws_by
-from decklore.odds._parser import (
+from decklore.odds.deck import DeckContents, Decklist, kinds_of
+from decklore.odds.errors import ImpossibleError, OddsError
+from decklore.odds.game import Game, draws_by
+from decklore.odds.parser import (
     group_key,
     parse_bottom,
     parse_cards,
     parse_extra,
     parse_hand_rule,
 )
-from decklore.odds._terms import ALWAYS, Bottom, Cards, Condition, Count, Extra, Kind, Place, counts
+from decklore.odds.terms import ALWAYS, Bottom, Cards, Condition, Count, Extra, Kind, Place, counts
 
 _OTHER = "other"
 
@@ -41,8 +41,8 @@ class Setup:
         cards = [*(test.cards for test in tests), *(rule.cards for rule in self.bottom)]
         return tuple(dict.fromkeys([*cards, *self.redraw]))
 
-    def role(self, kind: Kind) -> tuple[bool, ...]:
-        """Kinds with the same role cannot be told apart by this question."""
+    def membership(self, kind: Kind) -> tuple[bool, ...]:
+        """Which of the counted sets a kind is in. The question treats equal ones alike."""
         return tuple(kind in cards for cards in self.counted)
 
     def redraws(self, kind: Kind) -> bool:
@@ -71,7 +71,7 @@ class Setup:
 
     def _matching(self, cards: Cards | None) -> list[Kind]:
         if cards is None:
-            return [kind for kind in self.kinds if not any(self.role(kind))]
+            return [kind for kind in self.kinds if not any(self.membership(kind))]
         kinds = [kind for kind in self.kinds if kind in cards]
         for other in self.counted:
             if len({kind in other for kind in kinds}) > 1:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from decklore.odds._game import mulligan_costs
-from decklore.odds._setup import Setup
-from decklore.odds._terms import Cards
+from decklore.odds.game import mulligan_costs
+from decklore.odds.setup import Setup
+from decklore.odds.terms import Cards
 
 
 def describe(setup: Setup) -> Iterator[str]:

@@ -16,9 +16,9 @@ import re
 from contextlib import suppress
 from fractions import Fraction
 
-from decklore.odds._errors import OddsError, did_you_mean
-from decklore.odds._game import MAX_SIZE, MAX_TURN
-from decklore.odds._terms import (
+from decklore.odds.errors import OddsError, did_you_mean
+from decklore.odds.game import MAX_SIZE, MAX_TURN
+from decklore.odds.terms import (
     ALWAYS,
     Bottom,
     Cards,
@@ -34,7 +34,7 @@ from decklore.odds._terms import (
     counts,
     placed,
 )
-from decklore.odds._tokens import Tokens
+from decklore.odds.tokens import Tokens
 
 _MAX_DEPTH = 30
 _KEYWORDS = ("and", "or", "not", "by", "in", "given", "if")

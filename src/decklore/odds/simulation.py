@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from decklore.odds._setup import Setup
-from decklore.odds._terms import Cards, Condition, Count, Not, Place, Query, counts
+from decklore.odds.setup import Setup
+from decklore.odds.terms import Cards, Condition, Count, Not, Place, Query, counts
 
 _Ints: TypeAlias = NDArray[np.int64]
 _Bools: TypeAlias = NDArray[np.bool_]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
 
-from decklore.odds._errors import OddsError, check_range
+from decklore.odds.errors import OddsError, check_range
 
 MAX_SIZE = 1000
 MAX_TURN = 100

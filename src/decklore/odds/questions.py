@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from decklore.odds._answers import Answer, Distribution, Method, answer
-from decklore.odds._deck import DeckContents
-from decklore.odds._errors import OddsError
-from decklore.odds._game import GAMES, Game, draws_by
-from decklore.odds._parser import parse_count, parse_hand_rule, parse_query
-from decklore.odds._setup import Setup, set_up
-from decklore.odds._terms import Not, Place, Query, counts, placed
+from decklore.odds.answers import Answer, Distribution, Method, answer
+from decklore.odds.deck import DeckContents
+from decklore.odds.errors import OddsError
+from decklore.odds.game import GAMES, Game, draws_by
+from decklore.odds.parser import parse_count, parse_hand_rule, parse_query
+from decklore.odds.setup import Setup, set_up
+from decklore.odds.terms import Not, Place, Query, counts, placed
 
 COMMANDER = GAMES["commander"]
 EXACT = Method()
@@ -39,7 +39,7 @@ def by_turn(
     turns = [t for t in range(first, game.turns + 1) if draws_by(game, t) <= setup.library]
     if not turns:
         raise OddsError(f"There is no turn {first}: the deck has run out, or `turns` is too low.")
-    queries = [_at(parsed, Place("turn", turn)) for turn in turns]
+    queries = [_placed_query(parsed, Place("turn", turn)) for turn in turns]
     notes = []
     if any(test.place for test in parsed.counts()):
         moving = dict.fromkeys(f"`{t.cards.text}`" for t in parsed.counts() if not t.place)
@@ -50,7 +50,7 @@ def by_turn(
     answers = zip(turns, answer(setup, queries, method, notes), strict=True)
     table = {turn: found[0] for turn, found in answers if found}
     if not table:
-        raise never_happens()
+        raise never_given_error()
     return table
 
 
@@ -61,7 +61,7 @@ def distribution(
     parsed = parse_count(cards)
     setup = set_up(deck, game, parsed.counts())
     test = next(counts(*parsed.goals))
-    most = min(setup.copies(test.cards), _room(setup, test.place))
+    most = min(setup.copies(test.cards), _capacity(setup, test.place))
     goals = tuple(replace(test, low=number, high=number) for number in range(most + 1))
     return Distribution(tuple(_answer_one(setup, Query(goals, parsed.given), method)))
 
@@ -71,7 +71,7 @@ def mulligan_rate(deck: DeckContents, game: Game, *, method: Method = EXACT) -> 
     if game.seen or not (game.until or game.keep):
         raise OddsError("No mulligan is taken: give an `until` or `keep` rule, and no cards seen.")
     rule = game.until or game.keep[0]
-    query = _at(Query((Not(parse_hand_rule(rule)),)), Place("hand"))
+    query = _placed_query(Query((Not(parse_hand_rule(rule)),)), Place("hand"))
     size = set_up(deck, game, []).game.size
     setup = set_up(deck, Game(size=size, hand=game.hand), query.counts())
     sent_back = _answer_one(setup, query, method)[0]
@@ -95,7 +95,7 @@ def parse_placed_query(query: str) -> Query:
     return parsed
 
 
-def never_happens() -> OddsError:
+def never_given_error() -> OddsError:
     return OddsError(
         "No game meets what is `given`, or the rule that the opening hand is redrawn `until`, "
         "so there is nothing to take a chance of."
@@ -105,15 +105,15 @@ def never_happens() -> OddsError:
 def _answer_one(setup: Setup, query: Query, method: Method) -> list[Answer]:
     [answers] = answer(setup, [query], method)
     if answers is None:
-        raise never_happens()
+        raise never_given_error()
     return answers
 
 
-def _at(query: Query, place: Place) -> Query:
+def _placed_query(query: Query, place: Place) -> Query:
     return Query(tuple(placed(goal, place) for goal in query.goals), placed(query.given, place))
 
 
-def _room(setup: Setup, place: Place | None) -> int:
+def _capacity(setup: Setup, place: Place | None) -> int:
     """The most cards that a place can hold."""
     game = setup.game
     zone, number = place or Place("hand")

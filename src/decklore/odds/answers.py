@@ -6,12 +6,12 @@ from fractions import Fraction
 from math import sqrt
 from typing import Literal
 
-from decklore.odds import _exact
-from decklore.odds._assumptions import describe
-from decklore.odds._budget import Budget, OverBudgetError
-from decklore.odds._errors import check_range
-from decklore.odds._setup import Setup
-from decklore.odds._terms import Query
+from decklore.odds import exact
+from decklore.odds.assumptions import describe
+from decklore.odds.budget import Budget, OverBudgetError
+from decklore.odds.errors import check_range
+from decklore.odds.setup import Setup
+from decklore.odds.terms import Query
 
 _Z_95 = 1.959964
 
@@ -83,7 +83,7 @@ def answer(
     if method.simulate:
         return _simulated(setup, queries, method, assumptions)
     try:
-        solved = _exact.solve(setup, queries, budget or Budget(method.max_states))
+        solved = exact.solve(setup, queries, budget or Budget(method.max_states))
     except OverBudgetError:
         why = f"An exact answer would pass the limit of {method.max_states:,} states."
         return _simulated(setup, queries, method, (*assumptions, why))
@@ -99,7 +99,7 @@ def _simulated(
     setup: Setup, queries: Sequence[Query], method: Method, assumptions: tuple[str, ...]
 ) -> list[list[Answer] | None]:
     # Importing numpy takes longer than most exact answers.
-    from decklore.odds._simulation import simulate
+    from decklore.odds.simulation import simulate
 
     played, tallies = simulate(setup, queries, method.trials, method.seed)
     how = f"Simulated: {played:,} games from seed {method.seed}, with 95% Wilson intervals."

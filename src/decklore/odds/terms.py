@@ -1,4 +1,4 @@
-"""What a query means, once parsed."""
+"""The parts of a parsed query: sets of cards, places and conditions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

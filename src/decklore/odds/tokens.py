@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from decklore.odds._errors import OddsError, error_at
+from decklore.odds.errors import OddsError, error_at
 
 _MAX_LENGTH = 4000
 _TOKEN = re.compile(

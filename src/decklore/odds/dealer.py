@@ -12,9 +12,9 @@ from fractions import Fraction
 from math import comb, lcm
 from typing import TypeAlias
 
-from decklore.odds._budget import Budget
-from decklore.odds._game import MAX_SIZE
-from decklore.odds._goals import Goal, Goals
+from decklore.odds.budget import Budget
+from decklore.odds.game import MAX_SIZE
+from decklore.odds.goals import Goal, Goals
 
 _FIELD_BITS = MAX_SIZE.bit_length()
 _FIELD = (1 << _FIELD_BITS) - 1

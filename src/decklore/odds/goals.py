@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from math import inf
 from typing import Literal, TypeAlias
 
-from decklore.odds._budget import Budget
+from decklore.odds.budget import Budget
 
 Operator: TypeAlias = Literal["between", "outside", "and", "or", "each"]
 

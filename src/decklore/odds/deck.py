@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from decklore.odds._errors import ImpossibleError, OddsError, check_range, did_you_mean, error_at
-from decklore.odds._game import MAX_SIZE
-from decklore.odds._parser import group_key
-from decklore.odds._terms import Kind, Name
+from decklore.odds.errors import ImpossibleError, OddsError, check_range, did_you_mean, error_at
+from decklore.odds.game import MAX_SIZE
+from decklore.odds.parser import group_key
+from decklore.odds.terms import Kind, Name
 
 
 @dataclass(frozen=True)

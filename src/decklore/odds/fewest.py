@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from decklore.odds._answers import Answer, Fewest, Method, answer
-from decklore.odds._budget import Budget
-from decklore.odds._deck import DeckContents, Decklist, group_kind
-from decklore.odds._errors import ImpossibleError, OddsError
-from decklore.odds._game import Game
-from decklore.odds._parser import parse_cards, parse_chance
-from decklore.odds._questions import COMMANDER, EXACT, never_happens, parse_placed_query
-from decklore.odds._setup import Setup, set_up
-from decklore.odds._terms import Cards, Query
+from decklore.odds.answers import Answer, Fewest, Method, answer
+from decklore.odds.budget import Budget
+from decklore.odds.deck import DeckContents, Decklist, group_kind
+from decklore.odds.errors import ImpossibleError, OddsError
+from decklore.odds.game import Game
+from decklore.odds.parser import parse_cards, parse_chance
+from decklore.odds.questions import COMMANDER, EXACT, never_given_error, parse_placed_query
+from decklore.odds.setup import Setup, set_up
+from decklore.odds.terms import Cards, Query
 
 # A search may visit this many times the states of a single answer.
-_BUDGETS = 4
+_SEARCH_BUDGET_FACTOR = 4
 _ROUGH_TRIALS = 2000
 
 
@@ -43,23 +43,23 @@ def fewest_copies(
     *rest, last = cards.names()
     others = f"a `{' & '.join(name.text for name in rest)}`" if rest else "a card in no group"
     notes = [f"Each `{last.text}` added takes the place of {others}, and joins no other group."]
-    gains = frozenset(name.key for name in cards.names())
-    if fixed := setup.copies(cards) - setup.kinds.get(gains, 0):
+    added_kind = frozenset(name.key for name in cards.names())
+    if fixed := setup.copies(cards) - setup.kinds.get(added_kind, 0):
         notes.append(
             f"The {fixed} `{cards.text}` that are in other groups too are never taken out."
         )
-    budget = Budget(method.max_states * _BUDGETS)
+    budget = Budget(method.max_states * _SEARCH_BUDGET_FACTOR)
     curve: dict[int, Answer] = {}
-    for sized in _sizes(setup, cards):
+    for sized in _setups_by_copies(setup, cards):
         try:
-            found = _try(sized, parsed, method, notes, budget, wanted)
+            found = _chance_with(sized, parsed, method, notes, budget, wanted)
         except ImpossibleError:
             continue
         curve[sized.copies(cards)] = found
         if (found.probability if found.fraction is None else found.fraction) >= wanted:
             return Fewest(sized.copies(cards), curve)
     if not curve:
-        raise never_happens()
+        raise never_given_error()
     return Fewest(None, curve)
 
 
@@ -76,25 +76,25 @@ def _with_group(deck: DeckContents, cards: Cards) -> DeckContents:
     return {**deck, **{name.text: 0 for name in cards.names() if name.key not in known}}
 
 
-def _sizes(setup: Setup, cards: Cards) -> Iterator[Setup]:
+def _setups_by_copies(setup: Setup, cards: Cards) -> Iterator[Setup]:
     """The setup with 0, 1, 2, ... copies of `cards`, until no card is left to swap for one."""
     named = {name.key for counted in setup.counted for name in counted.names()}
     for name in cards.names():
         if name.key not in named:
             raise OddsError(f"The question does not count `{name.text}`, so no number is enough.")
     keys = [name.key for name in cards.names()]
-    gains, loses = frozenset(keys), frozenset(keys[:-1])
+    added_kind, replaced_kind = frozenset(keys), frozenset(keys[:-1])
     kinds = Counter(setup.kinds)
     within = [kind for kind in kinds if kind in cards]
-    if within and (always := frozenset.intersection(*within) - gains):
+    if within and (always := frozenset.intersection(*within) - added_kind):
         parts = " & ".join([*sorted(always), cards.text])
         raise OddsError(f"Every `{cards.text}` is in another group too, so ask for `{parts}`.")
-    room = kinds[gains] + kinds[loses]
+    room = kinds[added_kind] + kinds[replaced_kind]
     for copies in range(room + 1):
-        yield replace(setup, kinds={**kinds, gains: copies, loses: room - copies})
+        yield replace(setup, kinds={**kinds, added_kind: copies, replaced_kind: room - copies})
 
 
-def _try(
+def _chance_with(
     setup: Setup, query: Query, method: Method, notes: list[str], budget: Budget, wanted: Fraction
 ) -> Answer:
     """A simulation is run in full only for sizes that a short one cannot rule out."""
