@@ -38,7 +38,7 @@ def test_each_program_gets_names_and_marks_as_it_spells_them(catalog, tmp_path):
         f"2 Fire // Ice\n1 Smoke\n\nCompanion\n1 {COMPANION}\n\nCommander\n1 {RED}\n"
     )
     write_deck(deck, path := tmp_path / "deck.mtgo.txt")
-    assert path.read_text() == f"2 Fire/Ice\n1 Smoke\n\n1 {COMPANION}\n1 {RED}\n"
+    assert path.read_text() == f"2 Fire/Ice\n1 Smoke\n\n1 {RED}\n1 {COMPANION}\n"
 
 
 def test_a_link_is_written_through(catalog, tmp_path):

@@ -28,7 +28,7 @@ def deck_text(deck: Deck) -> str:
     lines: dict[str, str] = {}
     for zone, card, copies in _rows(deck):
         lines[zone] = lines.get(zone, blocks[zone]) + f"{copies} {_name(card, ' // ')}\n"
-    return "\n".join(lines.values())
+    return "\n".join(lines[zone] for zone in blocks if zone in lines)
 
 
 def _mtgo_text(deck: Deck) -> str:
@@ -61,10 +61,11 @@ def _rows(deck: Deck) -> Iterator[tuple[Zone, Card, int]]:
     for card in sorted(deck.cards, key=lambda card: card.name):
         if copies := deck.cards[card] - (card in deck.commanders):
             yield "main", card, copies
-    if deck.companion:
-        yield "companion", deck.companion, 1
+    # Where nothing else tells them apart, a commander that could be a companion comes first.
     for card in deck.commanders:
         yield "commander", card, 1
+    if deck.companion:
+        yield "companion", deck.companion, 1
 
 
 def _name(card: Card, joint: str) -> str:
