@@ -9,7 +9,6 @@ from typing import Any
 from decklore.decks.files.archidekt import parse_archidekt
 from decklore.decks.files.headings import format_named, zone_of
 from decklore.decks.files.listing import (
-    MAX_NESTING,
     Entry,
     FormatError,
     Listing,
@@ -19,7 +18,6 @@ from decklore.decks.files.listing import (
 )
 from decklore.decks.files.printings import is_token_kind, is_token_set
 
-_TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels. Check that it is a deck."
 _MOST_VALUES = 2_000_000
 _COUNTED = re.compile(r"(\d+)x? (.+)")
 _TYPED_COUNT = re.compile(r"^\d+x? |^//.*")
@@ -55,7 +53,7 @@ def _decode(text: str) -> Any:
         raise FormatError(f"more than the limit of {_MOST_VALUES:,} JSON values. Check the file.")
     try:
         # The standard parser, since it says on which line a fault is.
-        document = json.loads(text, object_pairs_hook=_object)
+        return json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":
             raise FormatError(
@@ -64,21 +62,8 @@ def _decode(text: str) -> Any:
             ) from error
         message = f"the JSON is damaged ({error.msg}). Save it again."
         raise FormatError(message, error.lineno) from error
-    except RecursionError as error:
-        raise FormatError(_TOO_DEEP) from error
     except ValueError as error:
         raise FormatError("a number in the JSON is far too long. Save it again.") from error
-    level = [document]
-    for _ in range(MAX_NESTING):
-        level = [
-            inner
-            for outer in level
-            for inner in (outer.values() if isinstance(outer, dict) else outer)
-            if isinstance(inner, dict | list)
-        ]
-    if level:
-        raise FormatError(_TOO_DEEP)
-    return document
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from decklore.decks.record import MAX_QUANTITY, Format
 from decklore.errors import InputError
 
 MAX_LINE_LENGTH = 10_000
-MAX_NESTING = 50
 MTGO_COMMANDER_ANNOTATION = "16777728"
 
 Zone = Literal[

@@ -9,7 +9,6 @@ from defusedxml import DefusedXmlException, sax
 
 from decklore.decks.files.headings import format_named, zone_of
 from decklore.decks.files.listing import (
-    MAX_NESTING,
     MTGO_COMMANDER_ANNOTATION,
     Entry,
     FormatError,
@@ -55,8 +54,6 @@ class _Cards(ContentHandler):
     def startElement(self, name: str, attrs: AttributesImpl) -> None:  # noqa: N802
         line = self._locator.getLineNumber()  # type: ignore[attr-defined]
         self._elements += 1
-        if len(self._open) > MAX_NESTING:
-            raise FormatError(f"nested deeper than the limit of {MAX_NESTING} levels.", line)
         if self._elements > _MOST_ELEMENTS:
             raise FormatError(f"more than the limit of {_MOST_ELEMENTS:,} XML elements.")
         tag, zone = _local(name), self._open[-1][0]

@@ -138,6 +138,8 @@ def _read_listing(path: Path, catalog: Catalog, limits: Limits) -> Listing:
         return parse_listing(read_bytes(path, limits.bytes), catalog, limits)
     except FormatError as error:
         raise error.located(label_of(path)) from error
+    except RecursionError as error:
+        raise FormatError(f"{label_of(path)}: nested too deeply for a deck. Check it.") from error
 
 
 def _count(rows: Sequence[Row]) -> dict[Card, int]:
