@@ -16,7 +16,7 @@ from decklore.cli.odds_options import (
     read_groups,
     read_sizes,
 )
-from decklore.cli.odds_output import Result, Row, plot, print_csv, print_json, print_text
+from decklore.cli.odds_output import Result, Row, plot, show_csv, show_json, show_text
 from decklore.errors import InputError
 from decklore.odds import Decklist, Fewest, Game, Method, OddsError
 
@@ -67,7 +67,7 @@ def odds(
         raise InputError(str(error)) from None
     if output.plot:
         plot(rows, query or "Mulligan rate", output.plot, deck.data)
-    (print_json if output.json else print_csv if output.csv else print_text)(rows)
+    (show_json if output.json else show_csv if output.csv else show_text)(rows)
     return int(any(isinstance(row.result, Fewest) and row.result.copies is None for row in rows))
 
 

@@ -1,16 +1,13 @@
-"""The answers of `decklore odds` as text, JSON, CSV or a chart.
-
-rich is imported only for tables, since it takes longer to load than an answer takes to work out.
-"""
+"""The answers of `decklore odds` as text, JSON, CSV or a chart."""
 
 import csv
-import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from decklore.cli.output import print_json, print_table
 from decklore.odds import Answer, Distribution, Fewest
 
 Result: TypeAlias = Answer | Mapping[int, Answer] | Distribution | Fewest
@@ -25,11 +22,11 @@ class Row(NamedTuple):
     result: Result
 
 
-def print_text(rows: list[Row]) -> None:
+def show_text(rows: list[Row]) -> None:
     if rows[0].sizes:
         headers, lines = _wide_table(rows)
         cells = [[_cell(value) for value in line] for line in lines]
-        _print_table([header.replace("_", " ") for header in headers], cells)
+        print_table([header.replace("_", " ") for header in headers], cells)
     else:
         _print_result(rows[0].result)
     print("\nAssuming:")
@@ -37,18 +34,18 @@ def print_text(rows: list[Row]) -> None:
         print(f"- {assumption}")
 
 
-def print_json(rows: list[Row]) -> None:
+def show_json(rows: list[Row]) -> None:
     swept = [{"groups": row.sizes, **_json(row.result)} for row in rows if row.sizes]
-    print(json.dumps(swept or _json(rows[0].result), ensure_ascii=False, indent=2))
+    print_json(swept or _json(rows[0].result))
 
 
-def print_csv(rows: list[Row]) -> None:
+def show_csv(rows: list[Row]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     if rows[0].sizes:
         headers, lines = _wide_table(rows)
         # A spreadsheet would run a group name that looks like a formula.
         writer.writerow(f"'{name}" if name[0] in "=+-@" else name for name in headers)
-        writer.writerows([_number(value) for value in line] for line in lines)
+        writer.writerows([getattr(value, "probability", value) for value in line] for line in lines)
     else:
         axis, points = _points(rows[0].result)
         writer.writerow([*filter(None, [axis]), "probability", "low", "high"])
@@ -116,24 +113,16 @@ def _print_result(result: Result) -> None:
         copies = _best(result)
         verdict = "No number is enough. The best is" if result.copies is None else "The fewest is"
         best = points[copies]
-        print(
-            f"{verdict} {copies}, for {_percent(best.probability)} ({_precision(best)}).",
-        )
+        print(f"{verdict} {copies}, for {_percent(best.probability)} ({_precision(best)}).")
         if fewer := points.get(copies - 1):
             print(f"With {copies - 1} it is {_percent(fewer.probability)}.")
     else:
         cells = [
             (n, _percent(answer.probability), _precision(answer)) for n, answer in points.items()
         ]
-        _print_table([axis, "chance", ""], cells)
+        print_table([axis, "chance", ""], cells)
     if isinstance(result, Distribution):
         print(f"\nExpected number: {float(result.mean):.4f}")
-
-
-def _print_table(headers: list[str], lines: Iterable[Sequence[object]]) -> None:
-    from decklore.cli.output import print_table
-
-    print_table(headers, lines)
 
 
 def _precision(answer: Answer) -> str:
@@ -185,10 +174,6 @@ def _cell(value: _Value) -> object:
     if not isinstance(value, Answer):
         return value
     return ("~" if value.interval else "") + _percent(value.probability)
-
-
-def _number(value: _Value) -> float | None:
-    return value.probability if isinstance(value, Answer) else value
 
 
 def _json(result: Result) -> dict[str, object]:
