@@ -82,7 +82,8 @@ def test_in_pods_three_lose_for_each_who_wins(accept):
 
 
 def test_standings_that_are_cut_short_are_no_whole_field(accept):
-    accepted = accept(report("mtgo", "a", range(16), wins=4, losses=1))
+    decks = with_records(report("mtgo", "a", range(16)), [4] * 16, [None] + [1] * 15)
+    accepted = accept(decks)
     assert not accepted.events.events["is_complete"].item()
 
 

@@ -125,5 +125,5 @@ def test_graph_takes_the_same_filters(cli, corpus, built, world, tmp_path):
     answer = cli("graph", *arguments, "--output", tmp_path, "--json", "--data", built).json
     selection = corpus.select(commanders=leader)
     assert answer["title"] == f"Commander, led by {leader}, from demo, where weight > 0"
-    assert (answer["decks"], answer["identity"]) == (len(selection), None)
+    assert (answer["decks"], answer["identity"], answer["caution"]) == (len(selection), None, None)
     assert answer["pairs"][0]["strength"] == selection.strongest_pairs(lands=False)["strength"][0]

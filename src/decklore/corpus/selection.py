@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from decklore.cards.frame import with_names
 from decklore.corpus.arguments import check_limit
 from decklore.corpus.filters import Filters, matching_decks, where_error
-from decklore.measures.caution import caution
+from decklore.measures.caution import CautionSettings, caution
 from decklore.measures.graph import Graph, find_communities, synergy_graph
 from decklore.measures.influence import measure_influence
 from decklore.measures.matrix import DeckMatrix
@@ -61,7 +61,9 @@ class Selection:
 
     def caution(self) -> str | None:
         """What to know before trusting the pairs of these decks, if anything."""
-        return caution(self._decks["commander"])
+        # One commander's pairs reflect its builds, which is what was asked for.
+        settings = CautionSettings(crowded_share=1) if self.filters.commander else CautionSettings()
+        return caution(self._decks["commander"], settings)
 
     def popularity(self) -> pl.DataFrame:
         """Every card that they play, most played first."""

@@ -106,7 +106,7 @@ def _has_spare_losses() -> pl.Expr:
 
 def _has_spare_wins() -> pl.Expr:
     """More wins without a loser than the byes of every round explain."""
-    is_spare = (_WINS.sum() - _LOSSES.sum() > 2 * _MATCHES.max()) & _LOSSES.is_not_null().all()
+    is_spare = (_WINS.sum() - _LOSSES.sum() > 2 * _MATCHES.max()) & _LOSSES.is_not_null().any()
     return (pl.col("format") == "duel") & is_spare.over("report")
 
 
