@@ -6,11 +6,12 @@ from itertools import repeat
 import httpx
 import pytest
 
-from decklore.crawl.adapter import Request, Validators
+from decklore.crawl.adapter import Request
 from decklore.crawl.client import Client
 from decklore.crawl.pace import Control, Pace
 from decklore.crawl.problems import BarredError, PageError, RefusedError
-from decklore.crawl.state import State
+from decklore.crawl.state import State, now
+from decklore.store.snapshots import SnapshotFile
 from tests.crawl.stub import Answer
 
 PACKED = gzip.compress(b"combos" * 1_000)
@@ -18,7 +19,7 @@ PACKED = gzip.compress(b"combos" * 1_000)
 
 @pytest.fixture
 def target(tmp_path):
-    return tmp_path / "cache" / "file"
+    return tmp_path / "file"
 
 
 @pytest.fixture
@@ -31,24 +32,24 @@ def download(target):
     return run
 
 
-def test_a_file_is_saved_as_it_was_sent(serve, download):
+def test_a_file_is_saved_as_it_was_sent(serve, download, target):
     got = download(serve(lambda _: Answer(200, PACKED, {"Content-Encoding": "gzip", "ETag": "1"})))
-    assert got.path.read_bytes() == PACKED
-    assert (got.size, got.sha256) == (len(PACKED), hashlib.sha256(PACKED).hexdigest())
-    assert got.validators == Validators("1")
+    assert target.read_bytes() == PACKED
+    assert (got.sha256, got.etag) == (hashlib.sha256(PACKED).hexdigest(), "1")
 
 
 def test_a_known_file_is_not_sent_again(serve, download, target):
     site = serve(lambda _: Answer(304, headers={"Content-Length": 1 << 30}))
-    assert download(site, known=Validators('"1"', "Monday")) is None
+    assert download(site, known=SnapshotFile("", "", now(), '"1"', "Monday")) is None
     sent = site.log[-1].headers
     assert (sent["If-None-Match"], sent["If-Modified-Since"]) == ('"1"', "Monday")
     assert not target.exists()
 
 
-def test_a_file_that_is_cut_short_is_fetched_again(serve, download):
+def test_a_file_that_is_cut_short_is_fetched_again(serve, download, target):
     answers = [PACKED, Answer(200, PACKED * 2, {"Content-Length": 9 * len(PACKED)})]
-    assert download(serve(lambda _: answers.pop())).path.read_bytes() == PACKED
+    download(serve(lambda _: answers.pop()))
+    assert target.read_bytes() == PACKED
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_a_failed_download_leaves_no_file(serve, download, target, answer, error
 def test_a_second_host_has_its_own_robots_and_gets_no_key(serve, download):
     first = serve(lambda _: b"")
     second = serve(lambda _: PACKED, Answer(200, "User-agent: *\nDisallow: /no\nCrawl-delay: 0.1"))
-    assert download(first, f"{second.url}/yes", key="secret").size == len(PACKED)
+    assert download(first, f"{second.url}/yes", key="secret").origin == f"{second.url}/yes"
     assert (first.paths, second.paths) == ([], ["/robots.txt", "/yes"])
     assert second.log[1].time - second.log[0].time >= 0.1
     assert all("Authorization" not in visit.headers for visit in second.log)

@@ -44,26 +44,6 @@ class Request:
     save_to: Path | None = None
 
 
-class Validators(msgspec.Struct, frozen=True):
-    """What a host calls one version of a file, so that it can say that this is still current."""
-
-    etag: str | None = None
-    last_modified: str | None = None
-
-    def as_conditions(self) -> dict[str, str]:
-        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
-        return {name: value for name, value in headers.items() if value and value.isascii()}
-
-
-@dataclass(frozen=True)
-class Downloaded:
-    url: str
-    path: Path
-    sha256: str
-    size: int
-    validators: Validators
-
-
 @dataclass(frozen=True)
 class Reply:
     url: str

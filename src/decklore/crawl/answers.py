@@ -84,13 +84,13 @@ def retry_after(headers: httpx.Headers) -> float | None:
     value = headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return min(float(value), _LONGEST_WAIT)
-    if until := _http_date(value):
-        wait = until - (_http_date(headers.get("date", "")) or now())
+    if until := http_date(value):
+        wait = until - (http_date(headers.get("date", "")) or now())
         return min(max(wait.total_seconds(), 0), _LONGEST_WAIT)
     return None
 
 
-def _http_date(text: str) -> datetime | None:
+def http_date(text: str) -> datetime | None:
     with suppress(ValueError, OverflowError):
         moment = parsedate_to_datetime(text)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

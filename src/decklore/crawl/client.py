@@ -1,6 +1,5 @@
 """The one way to a source: robots.txt, pace, retries and limits, for each of its hosts."""
 
-import hashlib
 import ipaddress
 import math
 import time
@@ -13,7 +12,7 @@ from typing import TypeVar
 import httpx
 from protego import Protego
 
-from decklore.crawl.adapter import Downloaded, Reply, Request, Validators
+from decklore.crawl.adapter import Reply, Request
 from decklore.crawl.host import ROBOT_NAME, ROBOTS, Host
 from decklore.crawl.pace import Pace
 from decklore.crawl.problems import (
@@ -26,7 +25,9 @@ from decklore.crawl.problems import (
     TooFastError,
     TransientError,
 )
+from decklore.crawl.state import now
 from decklore.settings import is_loopback
+from decklore.store.snapshots import SnapshotFile, sha256_of
 
 ATTEMPTS = 5
 
@@ -88,17 +89,16 @@ class Client:
         return parsed
 
     def download(
-        self, request: Request, to: Path, known: Validators | None = None
-    ) -> Downloaded | None:
+        self, request: Request, to: Path, known: SnapshotFile | None = None
+    ) -> SnapshotFile | None:
         """Stream a file to disk as it is sent, still packed. None if it is the one `known`."""
-        conditions = known.as_conditions() if known else {}
+        conditions = known.conditions if known else {}
         request = replace(
             request,
             save_to=to,
             headers={"Accept-Encoding": "identity", **conditions},
             also_read=(304,) if conditions else (),
         )
-        to.parent.mkdir(parents=True, exist_ok=True)
         try:
             reply = self.fetch(request, lambda reply: reply)
         except BaseException:
@@ -107,10 +107,8 @@ class Client:
         if reply.status == 304:
             to.unlink(missing_ok=True)
             return None
-        with to.open("rb") as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        validators = Validators(reply.headers.get("etag"), reply.headers.get("last-modified"))
-        return Downloaded(reply.url, to, sha256, to.stat().st_size, validators)
+        validators = reply.headers.get("etag"), reply.headers.get("last-modified")
+        return SnapshotFile(reply.url, sha256_of(to), now(), *validators)
 
     def _locate(self, request: Request) -> httpx.URL:
         if not request.path.startswith("/"):

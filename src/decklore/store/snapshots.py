@@ -31,6 +31,12 @@ class SnapshotFile(Struct, frozen=True, omit_defaults=True):
     etag: str | None = None
     last_modified: str | None = None
 
+    @property
+    def conditions(self) -> dict[str, str]:
+        """The headers that ask the host for the file only if it has changed."""
+        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
+        return {name: value for name, value in headers.items() if value and value.isascii()}
+
 
 class Snapshot(Struct, frozen=True, kw_only=True):
     """Files that belong together, exactly as their publisher sent them."""

@@ -3,15 +3,14 @@
 import re
 import shutil
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import date, timedelta
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from decklore.crawl.adapter import Reply, Request, Validators
+from decklore.crawl.adapter import Reply, Request
+from decklore.crawl.answers import http_date
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.problems import PageError, TransientError, UnparsableError
 from decklore.crawl.state import now
@@ -74,11 +73,8 @@ def _has_content(snapshot: Snapshot, files: Mapping[str, SnapshotFile]) -> bool:
 
 
 def _modified(files: Mapping[str, SnapshotFile]) -> date | None:
-    days = []
-    for file in files.values():
-        with suppress(ValueError):
-            days.append(parsedate_to_datetime(file.last_modified or "").date())
-    return max(days, default=None)
+    moments = (http_date(file.last_modified or "") for file in files.values())
+    return max((moment.date() for moment in moments if moment), default=None)
 
 
 def _fetch_by_checksum(
@@ -92,7 +88,7 @@ def _fetch_by_checksum(
             return stored
         got = harvest.client.download(Request(path, max_bytes=_MAX_BYTES), to)
         if got and got.sha256 == checksum:
-            return SnapshotFile(got.url, checksum, now())
+            return got
     raise PageError(f"{to.name} does not match its checksum, and was not kept.")
 
 
@@ -108,16 +104,15 @@ def _read_checksum(reply: Reply) -> str:
 def _fetch_by_validators(
     harvest: Harvest, path: str, to: Path, stored: SnapshotFile | None
 ) -> SnapshotFile:
-    known = None
-    if stored and urlsplit(stored.origin).path.endswith(urlsplit(path).path):
-        known = Validators(stored.etag, stored.last_modified)
-        if not known.as_conditions() and timedelta(0) <= now() - stored.fetched_at < DUE_AFTER:
-            return stored
+    is_same_file = stored and urlsplit(stored.origin).path.endswith(urlsplit(path).path)
+    known = stored if is_same_file else None
+    if known and not known.conditions and timedelta(0) <= now() - known.fetched_at < DUE_AFTER:
+        return known
     got = harvest.client.download(Request(path, max_bytes=_MAX_BYTES), to, known)
     if got is None:
-        assert stored is not None
-        return stored
-    # A host that sends the same file in spite of its validators is left alone until it is due.
-    in_vain = stored and stored.sha256 == got.sha256 and known and known.as_conditions()
-    validators = Validators() if in_vain else got.validators
-    return SnapshotFile(got.url, got.sha256, now(), validators.etag, validators.last_modified)
+        assert known is not None
+        return known
+    # A host that sends the same file in spite of the conditions is left alone until it is due.
+    if known and known.conditions and known.sha256 == got.sha256:
+        return replace(got, etag=None, last_modified=None)
+    return got
