@@ -122,7 +122,7 @@ class DeckPages(Protocol):
 
 
 Narrower = Callable[[str, Callable[[], list[str]]], list[str]]
-"""From a capped listing and the commanders worth asking for, to listings that divide it."""
+"""Divides a listing that the site caps into narrower ones, such as one for each commander."""
 
 
 def neighbours(cursor: str | None) -> tuple[int, str | None, str]:

@@ -1,4 +1,4 @@
-"""One run's takings: decks on their way to the store, the budget, and what went wrong."""
+"""What one run has fetched: decks on their way to the store, its budget and its failures."""
 
 import math
 import time
@@ -72,7 +72,7 @@ class Harvest:
             raise OutOfBudgetError
 
     def take(self, deck: RawDeck) -> None:
-        """A deck that cost a request."""
+        """Keep a deck that was fetched with a request of its own."""
         self._latest.append(None)
         self._batch.append(deck)
         self.taken += 1
@@ -81,7 +81,7 @@ class Harvest:
         self.report("fetching decks")
 
     def take_listed(self, decks: list[RawDeck]) -> None:
-        """Decks that came with their listing. Only new and changed ones use up the budget."""
+        """Keep decks that came with their listing. Only new and changed ones use up the budget."""
         while decks:
             self.check_budget()
             room = int(min(len(decks), self.max_decks - self.taken))
@@ -113,5 +113,4 @@ class Harvest:
         added = self.store.add(decks)
         self.added.new += added.new
         self.added.changed += added.changed
-        self.added.unchanged += added.unchanged + added.outdated
         return added.new + added.changed

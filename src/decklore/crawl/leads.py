@@ -48,7 +48,7 @@ class Leads:
         self._harvest.flush()
 
     def retry_deferred(self) -> None:
-        """Old failures are reported, but never pile up: they must not block all that follows."""
+        """Retry the decks that are due. Their failures are reported, but never end the run."""
         due = [entry for entry in self._deferred.values() if seconds_until(entry.due) <= 0]
         failed = 0
         for entry in sorted(due, key=lambda entry: entry.due):

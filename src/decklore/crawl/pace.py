@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import httpx
 
 from decklore.crawl.problems import OfflineError, OutOfBudgetError, RefusedError, StoppedError
-from decklore.crawl.state import State, after, now, seconds_until
+from decklore.crawl.state import State, after, seconds_until
 
 MAX_WAIT = 300.0
 
@@ -22,7 +22,7 @@ _RECOVERY = 0.9
 
 @dataclass
 class Control:
-    """The caller's hold on a run: what ends it, and where it says what it is doing."""
+    """A run's stop signal, deadline and progress callback."""
 
     stop: threading.Event = field(default_factory=threading.Event)
     deadline: float = math.inf
@@ -93,7 +93,6 @@ class Pace:
 
     def answered(self) -> None:
         self._host.answered = time.monotonic()
-        self._state.last_request = now()
         self._state.not_before = after(self._wait())
 
     def obey_crawl_delay(self, seconds: float) -> None:

@@ -40,15 +40,12 @@ _FIRST_PAUSE, _LONGEST_PAUSE, _PAUSE_GROWTH = 2.0, 60.0, 1.25
 
 
 class Result(Struct, frozen=True):
-    source: str
     outcome: Outcome
     message: str
     new: int = 0
     changed: int = 0
-    unchanged: int = 0
     failed: int = 0
     requests: int = 0
-    seconds: float = 0.0
 
     @property
     def ok(self) -> bool:
@@ -79,7 +76,7 @@ def crawl_source(
     it fetched stored.
     """
     if reason := why_off(name, folder, settings):
-        return Result(name, "off", reason)
+        return Result("off", reason)
     source, chosen = SOURCES[name], settings.source(name)
     address = settings.address(name)
     max_decks = max_decks or chosen.max_decks
@@ -101,7 +98,7 @@ def crawl_source(
         with folder.writing():
             state = load_state(folder, name)
             if state.is_cooling_down:
-                return Result(name, "refused", _cooling_down(state))
+                return Result("refused", _cooling_down(state))
             save = partial(save_state, folder, name, state)
             control = Control(stop or threading.Event(), time.monotonic() + 60 * minutes, report)
             pace = Pace(httpx.URL(address), settings.pace(name), state, save, control)
@@ -119,11 +116,11 @@ def crawl_source(
                 )
                 return _run(harvest)
     except Exception as error:
-        return Result(name, "failed", _explain(error))
+        return Result("failed", _explain(error))
 
 
 def _run(harvest: Harvest) -> Result:
-    started, state = time.monotonic(), harvest.state
+    state = harvest.state
     state.running = True
     harvest.save()
     try:
@@ -135,7 +132,7 @@ def _run(harvest: Harvest) -> Result:
     if harvest.failures and outcome in ("done", "budget"):
         outcome = "failed"
         problem = f"{counted(len(harvest.failures), 'page')} failed. {harvest.failures[0]}"
-    result = _result(harvest, outcome, problem, time.monotonic() - started)
+    result = _result(harvest, outcome, problem)
     if outcome == "done" or (result.ok and harvest.client.requests):
         state.last_success = now()
     elif not result.ok and outcome != "stopped":
@@ -176,22 +173,14 @@ def _explain(error: Exception) -> str:
     return f"decklore itself failed, which is worth reporting: {error!r}"
 
 
-def _result(harvest: Harvest, outcome: Outcome, problem: str, seconds: float) -> Result:
+def _result(harvest: Harvest, outcome: Outcome, problem: str) -> Result:
     added = harvest.added
-    takings = f"{counted(added.new, 'new deck')}, {added.changed:,} changed."
+    decks = f"{counted(added.new, 'new deck')}, {added.changed:,} changed."
     expects_decks = outcome in ("done", "budget") and SOURCES[harvest.source].kind == "site"
-    quiet = not harvest.taken and not expects_decks
-    message = " ".join([*([] if quiet else [takings]), problem, *dict.fromkeys(harvest.notes)])
+    parts = [decks] if harvest.taken or expects_decks else []
+    message = _printable(harvest, " ".join([*parts, problem, *dict.fromkeys(harvest.notes)]))
     return Result(
-        harvest.source,
-        outcome,
-        _printable(harvest, message),
-        new=added.new,
-        changed=added.changed,
-        unchanged=added.unchanged,
-        failed=len(harvest.failures),
-        requests=harvest.client.requests,
-        seconds=round(seconds, 2),
+        outcome, message, added.new, added.changed, len(harvest.failures), harvest.client.requests
     )
 
 

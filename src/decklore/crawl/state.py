@@ -60,7 +60,6 @@ class State(Struct, omit_defaults=True):
     """Still true at the start of a run if the one before was killed."""
     delay: float = 0.0
     crawl_delay: float = 0.0
-    last_request: datetime | None = None
     not_before: datetime | None = None
     cooldown_until: datetime | None = None
     cooldown_reason: str | None = None
