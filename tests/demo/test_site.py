@@ -1,12 +1,13 @@
-import csv
 import hashlib
-import io
 
 import httpx
 import pytest
 from protego import Protego
 from selectolax.lexbor import LexborHTMLParser
 
+from decklore.crawl.adapter import Reply
+from decklore.crawl.sites import tappedout
+from decklore.crawl.state import Lead
 from decklore.demo.site import Site
 from decklore.demo.world import World
 
@@ -40,26 +41,19 @@ def test_the_listing_gives_every_deck_once_newest_first_and_then_ends(site, brow
         assert browser.get("/mtg-decks/search/", params={"page": page}).status_code == 404
 
 
-def test_a_search_can_be_capped_and_narrowed_to_a_commander(site, browser):
-    site.last_page = 1
+def test_a_search_can_be_narrowed_to_a_commander(site, browser):
     morwen = {slug for slug, deck in site.decks.items() if "Morwen" in deck.commanders[0]}
 
-    assert listed(browser, 2) == []
     assert set(listed(browser, 1, general="morwen-queen-of-feasts")) == morwen != set()
 
 
-def test_the_page_and_the_csv_hold_the_whole_deck(browser):
+def test_a_page_holds_the_whole_deck(browser):
     deck = next(deck for deck in WORLD.decks() if len(deck.commanders) == 2)
-    address = f"/mtg-decks/{deck.source_id}/"
+    page = Reply("", browser.get(f"/mtg-decks/{deck.source_id}/").content)
 
-    page = LexborHTMLParser(browser.get(address).text)
-    members = [link.attributes for link in page.css("ul.boardlist li.member a.qty.board")]
-    assert {each["data-name"]: int(each["data-qty"]) for each in members} == deck.cards
-    assert [a.attributes["data-name"] for a in page.css("div.row a.card-hover")] == deck.commanders
-
-    rows = list(csv.DictReader(io.StringIO(browser.get(address, params={"fmt": "csv"}).text)))
-    assert [row["Name"] for row in rows if row["Commander"] == "True"] == deck.commanders
-    assert {row["Name"]: int(row["Qty"]) for row in rows if not row["Commander"]} == deck.cards
+    read = tappedout.read_deck(page, Lead(source_id=deck.source_id))
+    assert (read.commanders, read.cards) == (deck.commanders, deck.cards)
+    assert read.updated == deck.updated
     assert browser.get("/mtg-decks/no-such-deck/").status_code == 404
 
 

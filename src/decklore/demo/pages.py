@@ -1,15 +1,13 @@
 """Decks as TappedOut shows them: the parts of its pages that a crawler reads."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable
 from datetime import date
 from html import escape
 
 from decklore.decks.record import RawDeck
+from decklore.demo.builder import LAST_DAY
 
-_CSV_HEADER = "Board,Qty,Name,Printing,Foil,Alter,Signed,Condition,Language,Commander,Proxy"
 _DAYS_IN = {"year": 365, "month": 30, "week": 7, "day": 1}
 
 
@@ -25,19 +23,19 @@ def page(title: str, body: str, description: str = "") -> str:
     )
 
 
-def listing_page(decks: Iterable[RawDeck], today: date) -> str:
+def listing_page(decks: Iterable[RawDeck]) -> str:
     rows = "".join(
         '<div class="contents"><div class="deck-wide-chart"></div>'
         f'<div><h3 class="name deck-wide-header"><a href="/mtg-decks/{deck.source_id}/">'
         f"{escape(' + '.join(deck.commanders))}</a></h3></div>"
-        f"<div><h5>Updated {_age(deck.updated or today, today)} ago.</h5></div></div>"
+        f"<div><h5>Updated {_age(deck.updated or LAST_DAY)} ago.</h5></div></div>"
         for deck in decks
     )
     return page("MTG Deck Search", rows)
 
 
-def _age(day: date, today: date) -> str:
-    days = (today - day).days
+def _age(day: date) -> str:
+    days = (LAST_DAY - day).days
     for unit, length in _DAYS_IN.items():
         if (count := days // length) > 0:
             return f"{count} {unit}{'s' * (count > 1)}"
@@ -46,33 +44,12 @@ def _age(day: date, today: date) -> str:
 
 def deck_page(deck: RawDeck) -> str:
     title = " + ".join(deck.commanders)
-    heading = f"Commander{'s' * (len(deck.commanders) > 1)}&nbsp;({len(deck.commanders)})"
-    commanders = "".join(
-        f'<a class="card-hover" data-name="{escape(name)}"></a>' for name in deck.commanders
-    )
-    members = "".join(
-        f'<li class="member"><a class="qty board" data-qty="{quantity}" data-board="main" '
-        f'data-name="{escape(name)}">{quantity}x</a></li>'
-        for name, quantity in deck.cards.items()
-    )
     lines = ["About", f"Name {title}", "", "Commander"]
     lines += [f"1x {name} (OLD) 1" for name in deck.commanders]
     lines += ["", "Deck", *(f"{count}x {name} (OLD) 1" for name, count in deck.cards.items())]
     export = escape("\n".join(lines), quote=False)
     body = (
         '<a class="btn btn-success btn-xs" href="/mtg-deck-builder/edh/">Commander / EDH*</a>'
-        f'<ul class="boardlist">{members}</ul>'
-        f'<div class="board-col"><h3>{heading}</h3><div class="row">{commanders}</div></div>'
         f'<textarea id="mtga-textarea">{export}\n</textarea>'
     )
     return page(title, body, f"Updated {deck.updated:%b %d, %Y} by nobody. An invented deck.")
-
-
-def deck_csv(deck: RawDeck) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, _CSV_HEADER.split(","), lineterminator="\n")
-    writer.writeheader()
-    for name, quantity in sorted((deck.cards | dict.fromkeys(deck.commanders, 1)).items()):
-        leads = name in deck.commanders
-        writer.writerow({"Board": "main", "Qty": quantity, "Name": name, "Commander": leads or ""})
-    return text.getvalue()

@@ -15,7 +15,6 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from decklore.decks.record import RawDeck
 from decklore.demo import pages
-from decklore.demo.builder import LAST_DAY
 from decklore.demo.downloads import scryfall_index
 from decklore.demo.world import World
 
@@ -51,15 +50,10 @@ _NOT_FOUND = Reply(404, pages.page("Page not found", "<h1>404</h1>").encode())
 
 
 class Site:
-    """Answers 429 to a deck request that comes within `interval` seconds of the one before.
+    """Answers 429 to a deck request that comes within `interval` seconds of the one before."""
 
-    A search ends at `last_page`, if there is one.
-    """
-
-    def __init__(self, world: World, *, interval: float = 0, last_page: int | None = None) -> None:
+    def __init__(self, world: World, *, interval: float = 0) -> None:
         self.interval = interval
-        self.last_page = last_page
-        self.today = LAST_DAY
         self.files = {
             f"{PATHS[source]}{'/parquet' * (source == 'mtgjson')}/{name}": content
             for source, files in world.downloads.items()
@@ -101,8 +95,6 @@ class Site:
             case ["mtg-decks", "search"]:
                 return self._search(query)
             case ["mtg-decks", slug] if deck := self.decks.get(slug):
-                if query.get("fmt") == "csv":
-                    return Reply(200, pages.deck_csv(deck).encode(), "text/csv")
                 return Reply(200, pages.deck_page(deck).encode())
         return self._download(path)
 
@@ -125,7 +117,7 @@ class Site:
 
     def _search(self, query: dict[str, str]) -> Reply:
         page = query.get("page", "1")
-        if not page.isdecimal() or not 1 <= int(page) <= (self.last_page or math.inf):
+        if not page.isdecimal() or int(page) < 1:
             return _NOT_FOUND
         decks = sorted(self.decks.values(), key=_recency, reverse=True)
         if general := query.get("general"):
@@ -133,8 +125,7 @@ class Site:
         start = (int(page) - 1) * DECKS_A_PAGE
         if start and start >= len(decks):
             return _NOT_FOUND
-        listing = pages.listing_page(decks[start : start + DECKS_A_PAGE], self.today)
-        return Reply(200, listing.encode())
+        return Reply(200, pages.listing_page(decks[start : start + DECKS_A_PAGE]).encode())
 
     def _download(self, path: str) -> Reply:
         """MTGJSON has checksums, EDHREC no validators, and Spellbook marks its file as packed."""
