@@ -14,7 +14,7 @@ def may_travel(settings: Settings, addresses: Collection[str]) -> bool:
         return True
     secrets = _secrets(settings)
     if all(map(is_loopback, [settings.api.url or "", *addresses])):
-        # It opens only a server on this machine. A key gets no such leave: a port may be forwarded.
+        # This password opens only a local server. A key still stays home: a port may be forwarded.
         secrets.discard("PREFECT_API_AUTH_STRING")
     return not secrets
 

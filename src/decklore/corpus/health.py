@@ -85,13 +85,9 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
             problems += summary.model_problems + _jumps_in_rejections(folder)
     except DeckloreError as error:
         problems.append(str(error))
-    stored_at = (
-        cards.imported_at
-        if isinstance(cards, ImportedList)
-        else cards.fetched_at
-        if cards
-        else None
-    )
+    stored_at = None
+    if cards:
+        stored_at = cards.imported_at if isinstance(cards, ImportedList) else cards.fetched_at
     as_of = cards.as_of if cards else None
     return Health(not problems, problems, sources, stored_at, as_of, build, _log_lines(log))
 

@@ -71,7 +71,7 @@ class Client:
 
     @contextmanager
     def without_deadline(self) -> Iterator[None]:
-        """For what must be fetched whatever the run's budget of minutes."""
+        """Suspend the run's budget of minutes."""
         control = self.pace.control
         deadline, control.deadline = control.deadline, math.inf
         try:
@@ -119,7 +119,7 @@ class Client:
         return httpx.URL(str(self._base).rstrip("/") + path, params=request.query or None)
 
     def _permitted(self, link: str) -> httpx.URL:
-        """A whole address came from the source's own index, which must not lead just anywhere."""
+        """An address from the source's index, which must be on one of the source's own hosts."""
         try:
             url = httpx.URL(link)
         except httpx.InvalidURL as error:

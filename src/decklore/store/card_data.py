@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 
 def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
-    """With the checksum of the card list that it was made of."""
+    """The catalog, and the checksum of the card list that it was made of."""
     download = read_download(folder, CARDS)
     imported = _read_newest(imported_lists(folder, "AtomicCards"), read_atomic_cards)
     faces, checksum = _choose(folder, download, imported)
@@ -80,7 +80,7 @@ def _read_newest(
 
 
 def _sets(folder: DataFolder, download: Stored | None) -> list[CardSet]:
-    """From both places. Of two entries for a set, the later counts."""
+    """The downloaded and the imported sets, older list first, so that the newer one wins."""
     lists = [(download.snapshot.as_of, read_sets(download.tables["sets"]))] if download else []
     if imported := _read_newest(imported_lists(folder, "SetList"), read_set_list):
         lists.insert(0, (imported[0].as_of or date.min, imported[1]))

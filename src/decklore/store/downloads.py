@@ -52,7 +52,7 @@ Tables = dict[str, pl.DataFrame]
 class Digest(NamedTuple):
     tables: Tables
     counts: dict[str, int]
-    """What must be there, and must not shrink much, by its name in messages."""
+    """Sizes that must be above 0 and must not shrink much, as `{"combos": 116000}`."""
     as_of: date | None = None
 
 
@@ -66,7 +66,7 @@ class Download:
     files: tuple[str, ...]
     tables: tuple[str, ...]
     digest: Callable[[Path], Digest]
-    """From the directory of its files. It raises on any that are not as expected."""
+    """Reads the directory of its files, and raises if one is not as expected."""
 
 
 class Stored(NamedTuple):

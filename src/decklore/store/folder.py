@@ -92,7 +92,7 @@ class DataFolder:
         return version
 
     def refuse_database_file(self) -> None:
-        """For whatever needs the raw store, or writes."""
+        """Stop a command that needs the raw store, or writes, if `root` is only a database."""
         if self.is_database_file:
             raise InputError(
                 f"{self.root} is a file, and this command needs a data folder: a copied database "
@@ -108,7 +108,7 @@ class DataFolder:
         write_whole(self._demo_mark, b"The cards and decks in this folder are invented.\n")
 
     def refuse_demo(self) -> None:
-        """For whatever brings in real decks, which must never mix with invented ones."""
+        """Stop a command that would mix real decks with the demo's invented ones."""
         if self.is_demo:
             raise InputError(
                 f"{self.root} holds the demo's invented decks. Use another --data for real ones."

@@ -23,12 +23,12 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     kind: Literal["decks", "aliases"] | ListKind
     name: str
-    """Never with its folder, which could name a person."""
+    """The file's name without its folder, which could name a person."""
     sha256: str
     as_of: date | None = None
     """A card list's own date."""
     decks: dict[str, int] = {}
-    """By source."""
+    """How many decks it gave, by source."""
 
 
 class _Entry(Struct, kw_only=True, tag_field="action"):
@@ -92,12 +92,12 @@ class Log(Struct):
 
     @property
     def removals(self) -> list[Removal]:
-        """Those in force."""
+        """The removals that were not undone."""
         return [one for one in self.entries if isinstance(one, Removal) and not one.undone_at]
 
     @property
     def erasures(self) -> list[Removal]:
-        """Undone ones too, since that brings back nothing that they erased."""
+        """Undone ones too: undoing an erasure brings no deck back."""
         return [one for one in self.entries if isinstance(one, Removal) and one.erase]
 
     @property
@@ -109,7 +109,7 @@ class Log(Struct):
 
     @property
     def imports(self) -> list[Import]:
-        """Those that count."""
+        """The imports that were neither undone nor removed."""
         withdrawn = self.withdrawn
         return [
             one for one in self.entries if isinstance(one, Import) and one.number not in withdrawn
@@ -124,7 +124,7 @@ class Log(Struct):
         return any(one.source == key and one.source_id is None for one in self.removals)
 
     def already_has(self, removal: Removal) -> bool:
-        """Whether a removal would change nothing, since an equal one has had the last word."""
+        """Whether an equal removal is in force, with no `import --replace` since."""
         for entry in sorted([*self.imports, *self.removals], key=lambda one: -one.number):
             if isinstance(entry, Removal) and entry.target == removal.target:
                 return True

@@ -32,14 +32,15 @@ def with_repeats(folder: DataFolder, rows: pl.DataFrame) -> pl.DataFrame:
         return rows
     holders = rows.sort("is_sound", *ARRIVAL, "batch").unique("digest", keep="last")
     holders = holders.drop(_COLUMNS[1:]).with_columns(origin=pl.lit("import"))
-    repeats = _telling_repeats(paths, read_log(folder)).join(holders, on="digest")
+    repeats = _deciding_repeats(paths, read_log(folder)).join(holders, on="digest")
     return pl.concat([rows, repeats.select(rows.columns)])
 
 
-def _telling_repeats(paths: list[Path], log: Log) -> pl.DataFrame:
-    """An archive that is imported every night repeats most of its decks every night.
+def _deciding_repeats(paths: list[Path], log: Log) -> pl.DataFrame:
+    """The repeats that can decide which copy counts.
 
-    Of the imports that nobody has taken back, only the first and the last can decide anything.
+    An archive that is imported every night repeats most of its decks every night. Among plain
+    imports that are in force, only a deck's first and last repeat matter.
     """
     plain = {one.number for one in log.imports if not one.replace}
     plain -= {one.import_number for one in log.entries if isinstance(one, Removal)}

@@ -54,7 +54,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     @property
     def sha256(self) -> str:
-        """Of its one file, or of its files' checksums in the order of their names."""
+        """The checksum of its one file, or else of its files' checksums in name order."""
         checksums = [self.files[name].sha256 for name in sorted(self.files)]
         if len(checksums) == 1:
             return checksums[0]
@@ -84,14 +84,14 @@ def stored_snapshots(folder: DataFolder, name: str = "*") -> list[Snapshot]:
 
 
 def _on_disk(folder: DataFolder, name: str) -> Iterator[Snapshot]:
-    """One whose manifest is damaged counts as absent."""
+    """A snapshot whose manifest is damaged counts as absent."""
     for directory in _directories(folder, name):
         with suppress(OSError, ValueError, msgspec.DecodeError):
             yield msgspec.json.decode((directory / _MANIFEST).read_bytes(), type=Snapshot)
 
 
 def snapshots_fingerprint(folder: DataFolder, names: Iterable[str]) -> str:
-    """Of the manifests alone, and so quick."""
+    """Changes whenever one of these downloads does. It reads only the manifests."""
     # A damaged snapshot that is fetched again has its old checksum, but a new number.
     stored = [
         (each.number, each.sha256) for name in names for each in stored_snapshots(folder, name)
@@ -100,7 +100,7 @@ def snapshots_fingerprint(folder: DataFolder, names: Iterable[str]) -> str:
 
 
 def snapshot_in_use(folder: DataFolder, name: str) -> Snapshot | None:
-    """The newest that is whole."""
+    """The newest snapshot whose files match their checksums."""
     for snapshot in stored_snapshots(folder, name):
         if snapshot.is_whole(folder):
             return snapshot
@@ -110,7 +110,7 @@ def snapshot_in_use(folder: DataFolder, name: str) -> Snapshot | None:
 
 @cache
 def _report_damage(directory: Path, source: str) -> None:
-    """Once, however often it is met."""
+    """Cached, so that each snapshot is reported once."""
     logger.warning(
         "%s is damaged, and is passed over. `decklore crawl %s` mends it.", directory, source
     )

@@ -1,1 +1,1 @@
-"""A module per publisher, which boils its files down to the small tables that decklore reads."""
+"""A module per publisher, which reduces its files to the small tables that decklore reads."""
