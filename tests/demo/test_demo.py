@@ -15,11 +15,18 @@ from decklore.store.raw import RawStore
 EXAMPLE_DECK = Path(__file__).parents[2] / "data" / "examples" / "demo-deck.txt"
 
 
-def test_the_demo_crawls_builds_reports_and_finds_what_was_planted(cli, command, tmp_path):
+def test_the_demo_crawls_builds_reports_and_finds_what_was_planted(
+    cli, command, tmp_path, pytestconfig
+):
     world, real, scratch = World(610), tmp_path / "my data", tmp_path / "scratch"
     scratch.mkdir()
     # As an earlier demo would have left it.
     World(3, seed=1).fill(DataFolder(real / "demo"))
+    # Shared with the flows' tests, so that Prefect sets up its database only once.
+    (shared_cache := pytestconfig.cache.mkdir("prefect") / "cache" / "prefect").mkdir(
+        parents=True, exist_ok=True
+    )
+    (real / "demo" / "cache" / "prefect").symlink_to(shared_cache)
     environment = {
         "DECKLORE_DATA": str(real),
         "PREFECT_HOME": str(tmp_path / "prefect"),

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from decklore import files
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 from tests.handmade import store_cards
@@ -20,6 +21,11 @@ def counting(folder, *columns):
 
 def contents(directory):
     return {path: path.read_bytes() for path in directory.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(autouse=True)
+def _no_power_cuts(monkeypatch):
+    monkeypatch.setattr(files, "sync", lambda _: None)
 
 
 @pytest.fixture

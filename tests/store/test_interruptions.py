@@ -1,8 +1,10 @@
 import json
+import os
 import resource
 import shutil
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import pytest
 
 import decklore
 from decklore.pipeline.run import build
+from decklore.store import raw
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 from tests.handmade import FILLER, raw_deck, store_cards
@@ -52,11 +55,51 @@ def corpus_file(tmp_path):
     return path
 
 
-def killed_at_every_step(template, tmp_path, *arguments):
-    output = tmp_path / "killed"
-    killer = [sys.executable, "-m", "tests.store.killer", template, output, *arguments]
-    subprocess.run(killer, cwd=ROOT, check=True, capture_output=True, timeout=280)
-    return [DataFolder(path) for path in sorted(output.iterdir(), key=lambda p: int(p.name))]
+@pytest.fixture
+def killed_at_every_step(cli, tmp_path):
+    """Runs a command once, and gives the folder as `kill -9` would have left it at each step.
+
+    A kill runs no clean-up, so what it leaves is a copy of the disk at that moment.
+    """
+    copies, one_at_a_time = [], threading.Lock()
+
+    def run(template, *arguments):
+        root = shutil.copytree(template, tmp_path / "running")
+
+        def copy():
+            with one_at_a_time:
+                target = tmp_path / f"killed-{len(copies)}"
+                shutil.copytree(root, target, ignore=shutil.ignore_patterns("cache"))
+                copies.append(DataFolder(target))
+
+        def copying_first(function):
+            def step(path, *more, **options):
+                if is_step(Path(path), root):
+                    copy()
+                return function(path, *more, **options)
+
+            return step
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(raw, "BATCH_DECKS", 4)
+            for owner, name in (
+                (os, "rename"),
+                (os, "replace"),
+                (os, "unlink"),
+                (shutil, "rmtree"),
+            ):
+                patch.setattr(owner, name, copying_first(getattr(owner, name)))
+            assert cli(*arguments, "--data", root).status == 0
+        copy()
+        return copies
+
+    return run
+
+
+def is_step(path, root):
+    # Of the many tables that are published alike, one stands for all.
+    is_other_table = path.parent.name == "parquet" and path.stem != "decks"
+    return path.is_relative_to(root) and "cache" not in path.parts and not is_other_table
 
 
 def stored_ids(folder):
@@ -85,9 +128,9 @@ def litter(folder):
 
 
 def test_a_killed_import_loses_nothing_and_the_next_finishes_it(
-    template, tmp_path, corpus_file, cli
+    template, killed_at_every_step, corpus_file, cli
 ):
-    folders = killed_at_every_step(template, tmp_path, "import", corpus_file)
+    folders = killed_at_every_step(template, "import", corpus_file)
     assert {len(stored_ids(folder)) for folder in folders} == {9, 13, 17, 18}
     assert any(map(litter, folders))
     for folder in folders:
@@ -96,10 +139,10 @@ def test_a_killed_import_loses_nothing_and_the_next_finishes_it(
         assert (stored_ids(folder), litter(folder)) == (set(range(18)), [])
 
 
-def test_a_killed_migration_leaves_every_deck_of_format_1(tmp_path, corpus_file, cli):
+def test_a_killed_migration_leaves_every_deck_of_format_1(killed_at_every_step, corpus_file, cli):
     old = ROOT / "tests/fixtures/store-v1"
     decks = set(RawStore(DataFolder(old)).current("digest")["digest"])
-    folders = killed_at_every_step(old, tmp_path, "import", corpus_file)
+    folders = killed_at_every_step(old, "import", corpus_file)
     assert {folder.check_version() for folder in folders} == {1, 2}
     for folder in folders:
         assert set(RawStore(folder).current("digest")["digest"]) >= decks
@@ -107,8 +150,8 @@ def test_a_killed_migration_leaves_every_deck_of_format_1(tmp_path, corpus_file,
         assert (len(RawStore(folder).current()), litter(folder)) == (27 + 9, [])
 
 
-def test_a_killed_build_leaves_the_old_corpus_or_the_new(template, tmp_path):
-    folders = killed_at_every_step(template, tmp_path, "build")
+def test_a_killed_build_leaves_the_old_corpus_or_the_new(template, killed_at_every_step):
+    folders = killed_at_every_step(template, "build")
     seen = {(published_decks(folder), has_every_file(folder)) for folder in folders}
     assert seen == {(2, True), (2, False), (9, False), (9, True)}
     for folder in folders:
