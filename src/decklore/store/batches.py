@@ -60,6 +60,10 @@ _ARRIVAL_SCHEMA = pa.schema(
 )
 SCHEMA = pa.unify_schemas([DECK_SCHEMA, _ARRIVAL_SCHEMA])
 
+_TYPES_AS_READ = dict(zip(SCHEMA.names, SCHEMA.types, strict=True)) | {
+    "cards": pa.list_(pa.dictionary(pa.int32(), pa.string())),
+    "stored_at": pa.timestamp("ms", "UTC"),
+}
 _INDEXED = ["source", "source_id", "updated", "revision", "digest", *_ARRIVAL_SCHEMA.names]
 _SERIALS_A_BATCH = 1 << 20
 # A damaged footer can surface as any of these.
@@ -112,7 +116,7 @@ def as_table(
 
 def no_decks() -> pa.Table:
     """An empty table with the columns that a build reads."""
-    names = pa.field("cards", pa.list_(pa.dictionary(pa.int32(), pa.string())))
+    names = pa.field("cards", _TYPES_AS_READ["cards"])
     schema = DECK_SCHEMA.set(DECK_SCHEMA.get_field_index("cards"), names)
     return schema.append(pa.field("stored_on", pa.date32())).empty_table()
 
@@ -141,6 +145,9 @@ def read_batch(path: Path, columns: Sequence[str] = SCHEMA.names) -> pa.Table:
         with pq.ParquetFile(
             path, read_dictionary=["cards.list.element"], page_checksum_verification=True
         ) as batch:
+            # No checksum covers the footer, where one bit can give a column another type.
+            if any(field.type != _TYPES_AS_READ[field.name] for field in batch.schema_arrow):
+                raise DamagedBatchError(path)
             table = batch.read(columns)
             added = {} if "origin" in batch.schema_arrow.names else _since_format_1(path, table)
         return pa.table({name: added[name] if name in added else table[name] for name in columns})
