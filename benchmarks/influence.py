@@ -1,24 +1,35 @@
-"""Influence of one large partition, beside plain scipy and a DuckDB self-join.
+"""Counting one large partition's frequent cards against all its cards, beside other libraries.
 
     python benchmarks/influence.py [DECKS]
 
-The partition is made of casual decks with black and green, crossed as in crossed.py.
+Every method starts from the same sparse matrix, computes only the columns of XᵀX that influence
+needs, has two threads, and must give the same counts. The partition is made of casual decks with
+black and green, crossed as in crossed.py.
+
+Intel's MKL, which is for x86 only, takes part if `mkl` and `sparse_dot_mkl` are installed and
+MKL_RT is the path of libmkl_rt. Set MKL_THREADING_LAYER=SEQUENTIAL with it.
 """
 
+import os
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import duckdb
+import graphblas
 import numpy as np
-import pyarrow as pa
 from crossed import cross, load_parents
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, csr_matrix
+from sparse_dot_topn import sp_matmul
+from threadpoolctl import threadpool_limits
 
 from decklore.measures.influence import measure_influence
-from decklore.measures.matrix import count_cards
-from decklore.pipeline.jobs import map_locally
+from decklore.measures.matrix import count_cards, row_range
+from decklore.measures.together import count_together
+
+THREADS = 2
 
 
 def make_partition(decks: int) -> csr_array:
@@ -33,69 +44,114 @@ def make_partition(decks: int) -> csr_array:
     return csr_array((np.ones(starts[-1], np.uint8), np.concatenate(rows, dtype=np.int32), starts))
 
 
-def ours(plays: csr_array):
-    [pairs] = measure_influence([plays], map_locally)
-    return pairs
+def in_shards(count, decks: int = 50_000):
+    """A method without threads of its own gets a shard on each, of the size that suits it."""
+
+    def threaded(plays, frequent):
+        starts = range(0, plays.shape[0], decks)
+        shards = [row_range(plays, slice(start, start + decks)) for start in starts]
+        total = np.zeros((plays.shape[1], len(frequent)), np.uint32)
+        with ThreadPoolExecutor(THREADS) as pool:
+            for counts in pool.map(count, shards, [frequent] * len(shards)):
+                np.add(total, counts, out=total, casting="unsafe")
+        return total
+
+    return threaded
 
 
-def plain_scipy(plays: csr_array, frequent: np.ndarray) -> np.ndarray:
-    """All of XᵀX and P, then only the block of P·P that is needed."""
-    x = plays.astype(np.float64)
-    c = (x.T @ x).tocsr()
-    c.setdiag(0)
-    p = diags_array(1 / np.maximum(c.sum(axis=1), 1)) @ c
-    rows = p[frequent]
-    ratio = rows[:, frequent].toarray() / (rows @ p[:, frequent]).toarray()
-    return ratio[np.triu_indices(len(frequent), k=1)]
+def decklore(plays, frequent):
+    return count_together(plays, np.arange(plays.shape[1]), frequent)
 
 
-def self_join(connection: duckdb.DuckDBPyConnection) -> None:
-    """Only the counts that influence needs: frequent cards against all."""
-    connection.execute(
-        """
-        create or replace table together as
-        select a.card as card_a, b.card as card_b, count(*) as decks
-        from plays as a
-        join plays as b using (deck)
-        where a.card in (select card from frequent)
-        group by a.card, b.card
-        """
+def ones(plays, dtype):
+    return csr_array((np.ones(plays.nnz, dtype), plays.indices, plays.indptr), plays.shape)
+
+
+def scipy_dense(dtype, plays, frequent):
+    return ones(plays, dtype).T @ plays[:, frequent].astype(dtype).toarray()
+
+
+def scipy_sparse(plays, frequent):
+    x = ones(plays, np.float32)
+    return (x[:, frequent].T.tocsr() @ x).toarray().T
+
+
+def blas(plays, frequent):
+    x = ones(plays, np.float32).toarray()
+    return x.T @ x[:, frequent]
+
+
+def sparse_dot_topn(plays, frequent):
+    x = csr_matrix(ones(plays, np.float32))
+    return sp_matmul(x[:, frequent].T.tocsr(), x, n_threads=THREADS).toarray().T
+
+
+def graphblas_sparse(plays, frequent):
+    x = graphblas.io.from_scipy_sparse(plays)
+    product = x[:, frequent].new().T.mxm(x, graphblas.semiring.plus_pair["UINT32"])
+    return product.new().to_dense(0).T
+
+
+def mkl(plays, frequent):
+    from sparse_dot_mkl import dot_product_mkl
+
+    holders = csr_matrix(ones(plays[:, frequent].T.tocsr(), np.float32))
+    return dot_product_mkl(holders, csr_matrix(ones(plays, np.float32)), dense=True).T
+
+
+METHODS = {
+    "decklore": in_shards(decklore),
+    "scipy, sparse × dense, float32": in_shards(partial(scipy_dense, np.float32), 25_000),
+    "scipy, sparse × dense, uint16": in_shards(partial(scipy_dense, np.uint16), 25_000),
+    "scipy, sparse × sparse": in_shards(scipy_sparse),
+    "sparse_dot_topn": sparse_dot_topn,
+    "GraphBLAS, sparse × sparse": graphblas_sparse,
+    "BLAS, dense × dense": in_shards(blas, 2_500),
+}
+if "MKL_RT" in os.environ:
+    METHODS["MKL, sparse × sparse"] = in_shards(mkl, 12_500)
+
+
+def timed(function, *arguments):
+    """The result, and the least seconds on the clock and of CPU in five runs, or fewer if slow."""
+    runs = []
+    while len(runs) < 5 and sum(cpu for _, cpu in runs) < 4:
+        clock, cpu = time.perf_counter(), time.process_time()
+        result = function(*arguments)
+        runs.append((time.perf_counter() - clock, time.process_time() - cpu))
+    return result, np.min(runs, axis=0)
+
+
+def memory_bound(plays: csr_array, counts: np.ndarray) -> str:
+    """No method can do less than read the decks' card ids and write the counts."""
+    source, target = np.ones((2, THREADS, 256 << 20), np.uint8)
+    with ThreadPoolExecutor(THREADS) as pool:
+        _, (seconds, _) = timed(lambda: list(pool.map(np.copyto, target, source)))
+    bandwidth, moved = 2 * source.nbytes / seconds, plays.indices.nbytes + counts.nbytes
+    return (
+        f"memory moves {bandwidth / 1e9:.0f} GB/s, so the {moved / 1e6:.0f} MB of input and "
+        f"output take {moved / bandwidth:.4f} s"
     )
 
 
-def timed(function, *arguments, repeats: int = 1):
-    seconds = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        result = function(*arguments)
-        seconds.append(time.perf_counter() - started)
-    return result, float(np.median(seconds))
-
-
-def main(decks: int = 100_000) -> None:
-    plays = make_partition(decks)
-    frequent = np.flatnonzero(20 * count_cards(plays) >= decks)
-    print(f"{decks:,} decks, {plays.shape[1]:,} cards, {len(frequent)} frequent")
-
-    pairs, seconds = timed(ours, plays, repeats=3)
-    print(f"decklore          {seconds:6.2f} s")
-
-    expected, plain_seconds = timed(plain_scipy, plays, frequent)
-    np.testing.assert_allclose(pairs["influence"], expected, rtol=1e-9)
-    print(f"plain scipy       {plain_seconds:6.2f} s  {plain_seconds / seconds:4.0f}x, equal")
-
-    connection, entries = duckdb.connect(), plays.tocoo()
-    connection.execute("set enable_progress_bar = false")
-    connection.from_arrow(pa.table({"deck": entries.row, "card": entries.col})).create("plays")
-    connection.from_arrow(pa.table({"card": frequent})).create("frequent")
-    _, join_seconds = timed(self_join, connection)
-    counted = connection.execute(
-        "select decks from together where card_a < card_b and card_b in (from frequent) "
-        "order by card_a, card_b"
-    ).fetchnumpy()
-    np.testing.assert_array_equal(pairs.filter(pairs["together"] > 0)["together"], counted["decks"])
-    print(f"DuckDB self-join  {join_seconds:6.2f} s  {join_seconds / seconds:4.0f}x, equal counts")
+def compare(plays: csr_array) -> None:
+    threadpool_limits(1, "blas")
+    graphblas.ss.config["nthreads"] = THREADS
+    frequent = np.flatnonzero(20 * count_cards(plays) >= plays.shape[0])
+    print(f"{plays.shape[0]:,} decks, {plays.shape[1]:,} cards, {len(frequent)} frequent")
+    print(f"{'':32}{'clock':>16}{'CPU':>16}")
+    ours = None
+    for name, method in METHODS.items():
+        counts, seconds = timed(method, plays, frequent)
+        expected, least = ours = ours or (counts, seconds)
+        np.testing.assert_array_equal(counts, expected)
+        cells = (
+            f"{one:8.3f} s{one / base:5.1f}×" for one, base in zip(seconds, least, strict=True)
+        )
+        print(f"{name:32}{''.join(cells)}")
+    print(memory_bound(plays, expected))
+    print(f"all of influence, on one thread: {timed(measure_influence, plays)[1][0]:.3f} s")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    compare(make_partition(int((sys.argv[1:] or [100_000])[0])))

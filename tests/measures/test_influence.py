@@ -18,8 +18,7 @@ MATRICES = arrays(np.bool_, st.tuples(st.integers(1, 45), st.integers(1, 12)))
 
 
 def measure(x):
-    [pairs] = measure_influence([csr_array(x.astype(np.uint8))])
-    return pairs
+    return measure_influence(csr_array(x.astype(np.uint8)))
 
 
 def assert_equals_the_dense_formula(x):

@@ -21,7 +21,7 @@ from decklore.store.publish import Staging
 
 def add_partitions(staging: Staging, accepted: Accepted, mapper: Mapper) -> None:
     partitions = accepted.by_partition()
-    influences = measure_influence([decks.plays for decks in partitions.values()], mapper)
+    influences = mapper(measure_influence, (decks.plays for decks in partitions.values()))
     for (key, decks), pairs in zip(partitions.items(), influences, strict=True):
         played = popularity(decks)
         strong = with_names(strong_pairs(pairs, decks, accepted.cards), accepted.cards)
