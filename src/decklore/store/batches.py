@@ -114,11 +114,11 @@ def as_table(
     return pa.table(columns | arrival, schema=SCHEMA)
 
 
-def no_decks() -> pa.Table:
-    """An empty table with the columns that a build reads."""
-    names = pa.field("cards", _TYPES_AS_READ["cards"])
-    schema = DECK_SCHEMA.set(DECK_SCHEMA.get_field_index("cards"), names)
-    return schema.append(pa.field("stored_on", pa.date32())).empty_table()
+def no_decks() -> bytes:
+    """The file of a batch that is empty."""
+    content = pa.BufferOutputStream()
+    pq.write_table(SCHEMA.empty_table(), content)
+    return bytes(content.getvalue())
 
 
 def _arrival(
@@ -155,6 +155,16 @@ def read_batch(path: Path, columns: Sequence[str] = SCHEMA.names) -> pa.Table:
         raise
     except _DAMAGE as error:
         raise DamagedBatchError(path) from error
+
+
+def parse_decks(content: bytes) -> pa.Table:
+    """The decks in a sound batch's file, for a worker, which cannot open the file itself."""
+    batch = pq.ParquetFile(pa.py_buffer(content), read_dictionary=["cards.list.element"])
+    table = batch.read(DECK_SCHEMA.names, use_threads=False)
+    for field in DECK_SCHEMA:
+        if field.name not in table.column_names:
+            table = table.append_column(field, pa.nulls(table.num_rows, field.type))
+    return table
 
 
 def _since_format_1(path: Path, table: pa.Table) -> dict[str, pa.Array]:

@@ -123,11 +123,7 @@ class RawStore:
         for path, lost in self.damage().items():
             if lost != 0:
                 raise DamagedBatchError(path, lost)
-        current = self.current("stored_at")
-        if current.is_empty() and self.folder.database.exists():
-            # Taking out the last deck must take it out of the published tables too.
-            yield batch_files.no_decks()
-        for (name,), decks in current.group_by("batch", maintain_order=True):
+        for (name,), decks in self.current("stored_at").group_by("batch", maintain_order=True):
             batch = read_batch(self._directory / name, DECK_SCHEMA.names)
             if decks.height < batch.num_rows:
                 batch = batch.take(decks["row"].to_numpy())
