@@ -9,7 +9,7 @@ with ends as (
 
 partners as (
     select format, identity, card, community, list(
-        {'card': other, 'together': together, 'strength': round(strength, 2)}
+        {'card': other, 'together': together, 'strength': strength}
         order by strength desc, other
     )[:$limit] as partners
     from ends
@@ -17,10 +17,7 @@ partners as (
     group by all
 )
 
-select
-    format, partners.identity, card, community, decks, round(share, 4) as share, partners,
-    mana_cost, type_line, rules_text, oracle_id
+select identity, card, community, decks, share, partners
 from partners
 join popularity using (format, identity, card)
-join cards on name = card
 order by card

@@ -1,27 +1,31 @@
-"""What the site shows of a corpus, read in bulk."""
+"""What the site's overviews, lists and colour pages show of a corpus."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from datetime import date
+from functools import cache, cached_property
 from typing import Any
 
 import polars as pl
 
+from decklore.cards.card import Card
 from decklore.cards.rules_text import plain_text
-from decklore.corpus.cards import CardProfile, ban_list, card_profiles
-from decklore.corpus.commanders import CommanderProfile, commander_profiles
+from decklore.colours import IDENTITIES
+from decklore.corpus.entries import Entries, ListedCombo, listed_combos
 from decklore.corpus.formats import default_format
+from decklore.decks.commanders import commander_mask
+from decklore.decks.rules import is_banned_commander
 from decklore.resources import query
 from decklore.store.database import Database
 
 Rows = list[dict[str, Any]]
 
 LISTED = 10
-"""The rows of a table on a page."""
+"""The rows of a short list."""
+LONG_LIST = 50
 
 _LAND_PAIRS = 5
 _GRAPH_PARTNERS = 8
-_CANDIDATE_PAIRS = 500
+_CANDIDATES = 500
 _STRAY_DATE_SHARE = 0.002
 
 
@@ -46,10 +50,42 @@ class Pages:
         self.default_format = default_format(database)
         self.built_at = database.built_at
         self.is_invented = bool(database.rows("select is_invented from internal.build")[0][0])
+        # One query for all 32 identities takes a fraction of the time of one for each.
+        self._kept_frame = cache(self._frame)
+        self.commanders = cache(self._commanders)
+
+    @cached_property
+    def formats(self) -> list[str]:
+        """Those that there is something to show of."""
+        return [f for f, decks in self.deck_counts.items() if decks or f == self.default_format]
+
+    @cached_property
+    def cards(self) -> dict[str, Card]:
+        return {card.name: card for card in self._database.catalog.cards}
+
+    @cached_property
+    def entries(self) -> Entries:
+        return Entries(self._database, self.cards, self.formats, self.default_format)
+
+    def members(self, commander: str) -> list[Card]:
+        """The cards of a commander or pair."""
+        names = [commander] if commander in self.cards else commander.split(" + ")
+        return [self.cards[name] for name in names]
+
+    def identity_of(self, commander: str) -> str:
+        return IDENTITIES[commander_mask(self.members(commander))]
+
+    def is_banned_commander(self, commander: str, format: str) -> bool:
+        return is_banned_commander(self.members(commander), format)
 
     def sources(self) -> list[str]:
         """The names of the deck sources and downloads that the build was made from."""
         return [name for (name,) in self._database.rows("select distinct source from provenance")]
+
+    def prices_date(self) -> date | None:
+        dates = "select max(as_of) from provenance where kind = 'download' and name = 'prices'"
+        found: date | None = self._database.rows(dates)[0][0]
+        return found
 
     def health(self) -> dict[str, Rows]:
         """The `sources` of all decks, the `rejections` and the commonest `unresolved` names."""
@@ -60,45 +96,48 @@ class Pages:
             "unresolved": self._frame(unresolved, limit=LISTED).to_dicts(),
         }
 
-    def identities(self, format: str) -> Rows:
-        return self._frame("from partitions where format = $format", format=format).to_dicts()
+    def identities(self, format: str) -> pl.DataFrame:
+        return self._kept_frame("from partitions where format = $format", format=format)
 
-    def partitions(self, format: str) -> Iterator[Partition]:
-        # One query for all 32 identities takes a fraction of the time of one for each.
-        most_played = self._frame(query("most_played_by_identity"), format=format, limit=LISTED)
-        cards = self._frame(query("graph_cards"), format=format, limit=_GRAPH_PARTNERS)
-        pairs = self._frame("from strong_pairs where format = $format", format=format)
-        commanders = self.commanders(format)
-        for summary in self.identities(format):
-            identity = summary["identity"]
-            influence = self._frame(
-                "select influence from internal.influence_ids "
-                "where format = $format and identity = $identity and together > 0",
-                format=format,
-                identity=identity,
-            )
-            yield Partition(
-                summary,
-                most_played.filter(identity=identity).to_dicts(),
-                commanders.filter(identity=identity).head(LISTED).to_dicts(),
-                pairs.filter(identity=identity),
-                cards.filter(identity=identity).to_dicts(),
-                influence.to_series(),
-            )
+    def partition(self, format: str, identity: str) -> Partition:
+        def own(sql: str, **parameters: object) -> pl.DataFrame:
+            return self._kept_frame(sql, format=format, **parameters).filter(identity=identity)
+
+        influence = self._frame(
+            "select influence from internal.influence_ids "
+            "where format = $format and identity = $identity and together > 0",
+            format=format,
+            identity=identity,
+        )
+        return Partition(
+            self.identities(format).filter(identity=identity).row(0, named=True),
+            own(query("most_played_by_identity"), limit=LONG_LIST).to_dicts(),
+            [row for row in self.commanders(format) if row["identity"] == identity],
+            own("from strong_pairs where format = $format"),
+            own(query("graph_cards"), limit=_GRAPH_PARTNERS).to_dicts(),
+            influence.to_series(),
+        )
 
     def played_cards(self, format: str) -> pl.DataFrame:
-        return self._frame(
-            "select card, identity, decks, share, is_basic from card_shares "
+        return self._kept_frame(
+            "select card, decks, share, is_basic, price_usd as price from card_shares "
             "join cards on name = card where format = $format order by decks desc, card",
             format=format,
         )
 
-    def commanders(self, format: str) -> pl.DataFrame:
-        return self._frame(
-            "select commander, identity, count(*) as decks from decks "
-            "where format = $format group by all order by decks desc, commander",
+    def edhrec_cards(self, format: str, identity: str | None = None) -> Rows:
+        """The most played in EDHREC's counts, of exactly this identity if one is given."""
+        cards = self._kept_frame(
+            "select card, identity, decks, share, price_usd as price from edhrec_shares "
+            "join cards on name = card where $format = 'commander' and not is_basic "
+            "order by decks desc, card",
             format=format,
         )
+        return (cards.filter(identity=identity) if identity else cards).head(LONG_LIST).to_dicts()
+
+    def _commanders(self, format: str) -> Rows:
+        """All of a format, the most played first. `change` is null unless it is sure."""
+        return self._frame(query("commander_list"), format=format).to_dicts()
 
     def cards_by_colour_count(self, format: str) -> dict[int, int]:
         """How many distinct cards the decks with each number of colours play."""
@@ -118,7 +157,7 @@ class Pages:
     def best_pairs(self, format: str, relation: str) -> Rows:
         """Each card is listed once, so that one tight cluster cannot fill the list."""
         candidates = self._frame(
-            query("best_pairs"), format=format, relation=relation, limit=_CANDIDATE_PAIRS
+            query("best_pairs"), format=format, relation=relation, limit=_CANDIDATES
         )
         best, listed = [], set[str]()
         for pair in candidates.iter_rows(named=True):
@@ -127,20 +166,30 @@ class Pages:
                 listed.update(cards)
         return best[:LISTED]
 
-    def trends(self, format: str, direction: str) -> Rows:
-        rows = self._frame(
-            "select card, identity, since, earlier_share, recent_share "
-            "from card_trends join cards on name = card "
-            "where format = $format and direction = $direction "
-            f"order by abs(sure_change) desc, card limit {LISTED}",
+    def combos(self, format: str) -> list[ListedCombo]:
+        return listed_combos(self._database, "format", LISTED, format=format)[format]
+
+    def trends(self, kind: str, format: str, direction: str) -> Rows:
+        """The surest changes, from `card_trends` or `commander_trends`."""
+        return self._frame(
+            f"from {kind}_trends where format = $format and direction = $direction "
+            f"order by abs(sure_change) desc, {kind} limit {LISTED}",
             format=format,
             direction=direction,
         ).to_dicts()
-        is_banned = ban_list(self._database, format)
-        return [row | {"is_banned": is_banned(row["card"])} for row in rows]
+
+    def same_text(self, format: str) -> Rows:
+        """The most played cards that have a double at another cost, each with its likeliest one."""
+        members = self.played_cards(format).join(self._families, on="card", maintain_order="left")
+        doubles = (
+            members.unique("family", keep="first", maintain_order=True)
+            .join(members, on="family", suffix="_other", maintain_order="left_right")
+            .filter(pl.col("mana_value") != pl.col("mana_value_other"))
+        )
+        return doubles.unique("family", keep="first", maintain_order=True).head(LISTED).to_dicts()
 
     @cached_property
-    def card_families(self) -> pl.DataFrame:
+    def _families(self) -> pl.DataFrame:
         """`card`, `mana_value` and `family` of played spells. A family has one text and size."""
         cards = self._frame(
             "select name, type_line, rules_text, mana_value, "
@@ -152,27 +201,6 @@ class Pages:
             .filter(pl.col("text").str.contains(r"\w"))
             .select("mana_value", card="name", family=pl.concat_str("body", "text"))
         )
-
-    def all_cards(self) -> Rows:
-        return self._frame(
-            "select name as card, identity, mana_cost, type_line, rules_text, oracle_id "
-            "from cards order by name"
-        ).to_dicts()
-
-    def all_commanders(self) -> list[tuple[str, str, list[str]]]:
-        """The label, identity and cards of each commander or pair that leads a deck."""
-        return self._database.rows(
-            "select commander, mode(identity order by identity), list(distinct card order by card) "
-            "from decks join deck_cards using (deck_id) "
-            "where is_commander group by commander order by commander"
-        )
-
-    def card_profiles(self, format: str) -> dict[str, CardProfile]:
-        # Even an unplayed card has substitutes. Those of one format are enough for it.
-        return card_profiles(self._database, format, unplayed=format == self.default_format)
-
-    def commander_profiles(self, format: str) -> dict[str, CommanderProfile]:
-        return commander_profiles(self._database, format)
 
     def _frame(self, sql: str, **parameters: object) -> pl.DataFrame:
         return self._database.frame(sql, parameters)

@@ -15,8 +15,11 @@ from decklore.errors import InputError
 _UNFINISHED = ".decklore-unfinished"
 _STYLE_SHEET = "assets/decklore.css"
 _TITLE_END = " · decklore</title>".encode()
-# Pages and assets have the same names in every report, so only data is ever left over.
-_DATA_FILE = re.compile(r"data/(\d+T\d+/)?(index|card-\d+|commander-\d+)\.js")
+# What a report can leave over: its build's data, and the scripts of an earlier release.
+_LEFT_OVER = re.compile(
+    r"data/(\d+T\d+/)?(index|pictures|card-\d+|commander-\d+)\.js"
+    r"|assets/(bokeh\.min|bokeh-api\.min|charts|graph-plot)\.js"
+)
 
 
 @contextmanager
@@ -45,8 +48,10 @@ def _install(site: Path, report: Path) -> None:
     for name in names:
         (report / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(site / name, report / name)
-    for name in _file_names(report, "data/**/*.js") - set(names):
-        if _DATA_FILE.fullmatch(name) and _is_ours(report, name):
+    for name in (_file_names(report, "data/**/*.js") | _file_names(report, "assets/*")) - set(
+        names
+    ):
+        if _LEFT_OVER.fullmatch(name) and _is_ours(report, name):
             (report / name).unlink()
             with suppress(OSError):
                 (report / name).parent.rmdir()

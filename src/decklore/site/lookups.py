@@ -1,18 +1,27 @@
-"""The data behind search: the answers of `card` and `commander`, for every name.
+"""The data behind search and the pages of cards and commanders.
 
-index.js lists the names. A name's position there tells which shard holds its answers.
+index.js lists the names. A name's position there tells which shard holds its entry.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+import gzip
+import re
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import msgspec
 
+from decklore.cards.card import Card
 from decklore.corpus.overview import Pages
+from decklore.decks.price import card_price
 
 _SHARD_SIZES = {"card": 128, "commander": 16}
+_SHARD = re.compile(r"(card|commander)-([0-9]{1,9})\.js")
+# Digits that no page shows would be most of the compressed size.
+_UNSHOWN_DIGITS = re.compile(rb'(\w":-?\d+\.0*\d{4})\d+(?=[,}])')
 
 
 def data_folder(pages: Pages) -> str:
@@ -20,46 +29,105 @@ def data_folder(pages: Pages) -> str:
     return f"data/{pages.built_at:%Y%m%dT%H%M%S%f}"
 
 
-def write_lookups(pages: Pages, site: Path) -> None:
-    data = site / data_folder(pages)
-    cards = {card["card"]: card for card in pages.all_cards()}
-    commanders = [
-        {"commander": label, "identity": identity, "cards": [cards[name] for name in names]}
-        for label, identity, names in pages.all_commanders()
-    ]
-    formats = [format for format, decks in pages.deck_counts.items() if decks]
-    of_cards = map(pages.card_profiles, formats)
-    of_commanders = map(pages.commander_profiles, formats)
-    data.mkdir(parents=True)
-    index = {
-        "card": _write_shards(data, "card", list(cards.values()), of_cards),
-        "commander": _write_shards(data, "commander", commanders, of_commanders),
-    }
-    _write_script(data / "index.js", index)
+def pack(value: object) -> str:
+    """JSON, gzipped and in base 64, for `unpack` in common.js."""
+    text = _UNSHOWN_DIGITS.sub(rb"\1", msgspec.json.encode(value))
+    return b64encode(gzip.compress(text, compresslevel=6, mtime=0)).decode()
 
 
-def _write_shards(
-    data: Path, kind: str, entries: list[dict[str, Any]], by_format: Iterable[Mapping[str, Any]]
-) -> dict[str, Any]:
-    """Write each entry with its `profiles`, at most one a format, and return their index."""
-    profiles: defaultdict[str, list[msgspec.Raw]] = defaultdict(list)
-    decks: Counter[str] = Counter()
-    for of_format in by_format:
-        for name, profile in of_format.items():
-            profiles[name].append(msgspec.Raw(msgspec.json.encode(profile)))
-            decks[name] += profile.decks
-    size = _SHARD_SIZES[kind]
-    for shard, start in enumerate(range(0, len(entries), size)):
-        _write_script(
-            data / f"{kind}-{shard}.js",
+class Lookups:
+    def __init__(self, pages: Pages) -> None:
+        self._pages = pages
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        """Every file, from a few large queries."""
+        yield "index.js", self._index(_SHARD_SIZES)
+        yield "pictures.js", self._pictures
+        for kind, size in _SHARD_SIZES.items():
+            names, profiles = self._names[kind], self._profiles(kind, None)
+            for shard, start in enumerate(range(0, len(names), size)):
+                yield f"{kind}-{shard}.js", self._shard(names[start : start + size], profiles)
+
+    def read(self, file: str) -> bytes | None:
+        """One file. Here a shard holds one name, so that it is quick to make."""
+        if file == "index.js":
+            return self._index_of_single_names
+        if file == "pictures.js":
+            return self._pictures
+        if not (asked := _SHARD.fullmatch(file)):
+            return None
+        kind, position = asked[1], int(asked[2])
+        names = self._names[kind][position : position + 1]
+        return self._shard(names, self._profiles(kind, names[0])) if names else None
+
+    @cached_property
+    def _commanders(self) -> dict[str, dict[str, Any]]:
+        """Those that lead only in pairs too."""
+        found: dict[str, dict[str, Any]] = {}
+        for format in self._pages.formats:
+            for row in self._pages.commanders(format):
+                members = ((c.name, c.identity) for c in self._pages.members(row["commander"]))
+                for name, identity in chain([(row["commander"], row["identity"])], members):
+                    found.setdefault(name, {"identity": identity, "decks": {}, "edhrec_decks": 0})
+                found[row["commander"]]["decks"][format] = row["decks"]
+                found[row["commander"]]["edhrec_decks"] += row["edhrec_decks"] or 0
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def _names(self) -> dict[str, list[str]]:
+        return {"card": list(self._pages.cards), "commander": list(self._commanders)}
+
+    def _index(self, shard_sizes: dict[str, int]) -> bytes:
+        pages, played = self._pages, self._pages.entries.card_decks()
+        cards = [
+            (name, card.identity, self._bans(card), played.get(name, 0), card_price(card))
+            for name, card in pages.cards.items()
+        ]
+        commanders = [
+            (
+                name,
+                row["identity"],
+                {f: "banned" for f in pages.formats if pages.is_banned_commander(name, f)},
+                row["decks"],
+                row["edhrec_decks"],
+            )
+            for name, row in self._commanders.items()
+        ]
+        return _script({"shard_sizes": shard_sizes, "card": cards, "commander": commanders})
+
+    def _bans(self, card: Card) -> dict[str, str]:
+        formats = filter(card.is_banned, self._pages.formats)
+        return {format: card.legality(format).replace("_", " ") for format in formats}
+
+    @cached_property
+    def _index_of_single_names(self) -> bytes:
+        return self._index(dict.fromkeys(_SHARD_SIZES, 1))
+
+    @cached_property
+    def _pictures(self) -> bytes:
+        cards = self._pages.cards.values()
+        return _script([(c.name, found) for c in cards if (found := getattr(c, "scryfall_id", ""))])
+
+    def _profiles(self, kind: str, name: str | None) -> dict[str, list[msgspec.Raw]]:
+        entries, profiles = self._pages.entries, defaultdict(list)
+        for owner, profile in (entries.of_cards if kind == "card" else entries.of_commanders)(name):
+            profiles[owner].append(msgspec.Raw(msgspec.json.encode(profile)))
+        return profiles
+
+    def _shard(self, names: list[str], profiles: dict[str, list[msgspec.Raw]]) -> bytes:
+        return _script(
             [
-                entry | {"profiles": profiles[entry[kind]]}
-                for entry in entries[start : start + size]
-            ],
+                {"cards": list(map(_facts, self._pages.members(name))), "profiles": profiles[name]}
+                for name in names
+            ]
         )
-    listed = [(entry[kind], entry["identity"], decks[entry[kind]]) for entry in entries]
-    return {"shard_size": size, "entries": listed}
 
 
-def _write_script(path: Path, value: object) -> None:
-    path.write_bytes(b"deliver(%b)\n" % msgspec.json.encode(value))
+def _facts(card: Card) -> dict[str, Any]:
+    shown = ("name", "mana_cost", "type_line", "rules_text", "power", "toughness", "oracle_id")
+    prices = {"usd": card_price(card, "usd"), "eur": card_price(card, "eur")}
+    return {fact: getattr(card, fact) for fact in shown} | prices
+
+
+def _script(value: object) -> bytes:
+    return f'deliver("{pack(value)}")\n'.encode()

@@ -1,97 +1,82 @@
-"""The HTML pages of the report."""
+"""The HTML pages of the site, and what each is made from."""
 
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from heapq import nlargest
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec import to_builtins
 
-from decklore.colours import IDENTITY_NAMES
-from decklore.corpus.overview import LISTED, Pages, Partition, listed_pairs
+from decklore.colours import IDENTITIES
+from decklore.corpus.overview import LISTED, LONG_LIST, Pages, Rows, listed_pairs
 from decklore.site import charts
-from decklore.site.credits import credited, site_of
+from decklore.site.credits import site_of
 from decklore.site.layout import GRAPH_KEY
-from decklore.site.lookups import data_folder
-from decklore.site.palette import MANA
-from decklore.words import FORMAT_NAMES, counted, percent
+from decklore.site.templating import Templates
+
+_Content = dict[str, Any]
 
 
-def write_pages(pages: Pages, site: Path) -> None:
-    templates = _templates(pages)
+def page_makers(pages: Pages, templates: Templates) -> dict[str, Callable[[], str]]:
+    """By path: a function that makes the page."""
+    makers: dict[str, Callable[[], str]] = {}
 
-    def write(path: str, template: str, **content: Any) -> None:
-        page = templates.get_template(template).render(content, root="../" * path.count("/"))
-        (site / path).parent.mkdir(exist_ok=True)
-        (site / path).write_text(page, encoding="utf-8")
+    def add(path: str, template: str, format: str, content: Callable[[], _Content]) -> None:
+        makers[path] = lambda: templates.render(template, path, format, **content())
 
-    for format, decks in pages.deck_counts.items():
-        overview = _overview(pages, format) if decks else {}
-        write(f"{format}/index.html", "overview.html", format=format, **overview)
-        if format == pages.default_format:
-            write("index.html", "overview.html", format=format, **overview)
-        for partition in pages.partitions(format):
-            path = f"{format}/{partition.summary['identity']}.html"
-            write(path, "partition.html", format=format, **_partition(partition))
+    default = pages.default_format
+    add("index.html", "overview.html", default, partial(_overview, pages, default))
     for kind in ("card", "commander"):
-        write(f"{kind}.html", "lookup.html", format=pages.default_format, kind=kind)
+        add(f"{kind}.html", "lookup.html", default, partial(dict, kind=kind))
+    for format in pages.deck_counts:
+        add(f"{format}/index.html", "overview.html", format, partial(_overview, pages, format))
+        add(f"{format}/commanders.html", "commanders.html", format, dict)
+        for identity in IDENTITIES:
+            content = partial(_partition, pages, format, identity)
+            add(f"{format}/{identity}.html", "partition.html", format, content)
+    return makers
 
 
-def _overview(pages: Pages, format: str) -> dict[str, Any]:
+def _overview(pages: Pages, format: str) -> _Content:
     played, commanders = pages.played_cards(format), pages.commanders(format)
-    partitions = pages.identities(format)
-    decks = {partition["identity"]: partition["decks"] for partition in partitions}
-    distinct_cards = pages.cards_by_colour_count(format)
+    decks = dict(pages.identities(format).select("identity", "decks").iter_rows())
+    health = pages.health()
+    health["sources"] = [row | {"site": site_of(row["source"])} for row in health["sources"]]
     return {
-        "partitions": partitions,
+        "commanders": commanders[:LONG_LIST],
+        "commander_counts": Counter(row["identity"] for row in commanders),
+        "best_results": _best_results(commanders),
         "card_count": played.height,
-        "commander_count": commanders.height,
-        "most_played": played.filter(is_basic=False).head(LISTED).to_dicts(),
-        "commanders": commanders.head(LISTED).to_dicts(),
-        "best_pairs": {kind: pages.best_pairs(format, kind) for kind in ("partners", "twins")},
-        "trends": {way: pages.trends(format, way) for way in ("rising", "falling")},
+        "most_played": played.filter(is_basic=False).head(LONG_LIST).to_dicts(),
+        "combos": to_builtins(pages.combos(format)),
+        "health": health,
         "charts": {
             "colours": charts.decks_by_colour(decks),
             "colour_counts": charts.decks_by_colour_count(decks),
-            "card_counts": charts.by_colour_count(distinct_cards, "Distinct cards"),
-            "frequency": charts.card_frequency(played),
-            "same_text": charts.same_text(played, pages.card_families),
+            "card_counts": charts.by_colour_count(pages.cards_by_colour_count(format)),
+            "frequency": charts.falling_curve(played["decks"].to_numpy(), played["card"]),
             "dates": charts.decks_by_quarter(pages.decks_by_quarter(format)),
         },
     }
 
 
-def _partition(partition: Partition) -> dict[str, Any]:
+def _best_results(commanders: Rows) -> dict[str, Rows]:
+    def best(rate: str) -> Rows:
+        rated = (row for row in commanders if row[rate] is not None)
+        return nlargest(LISTED, rated, key=lambda row: row[rate])
+
+    return {"matches": best("shrunk_win_rate"), "places": best("shrunk_top_quarter_rate")}
+
+
+def _partition(pages: Pages, format: str, identity: str) -> _Content:
+    partition = pages.partition(format, identity)
     return {
         "partition": partition.summary,
         "most_played": partition.most_played,
         "commanders": partition.commanders,
         **listed_pairs(partition.strong_pairs),
-        "curve": charts.influence_curve(partition.influence.to_numpy()),
+        "curve": charts.falling_curve(partition.influence.sort(descending=True).to_numpy()),
         "graph": charts.interactive_graph(partition.strong_pairs, partition.graph_cards),
-    }
-
-
-def _templates(pages: Pages) -> Environment:
-    templates = Environment(
-        loader=PackageLoader("decklore.site"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters |= {"counted": counted, "percent": percent, "number": "{:,}".format}
-    health = pages.health()
-    health["sources"] = [row | {"site": site_of(row["source"])} for row in health["sources"]]
-    templates.globals |= {
-        "is_invented": pages.is_invented,
-        "data_folder": data_folder(pages),
-        "credited": credited(pages.sources()),
-        "built_at": pages.built_at,
-        "deck_counts": pages.deck_counts,
-        "health": health,
-        "format_names": FORMAT_NAMES,
-        "identity_names": IDENTITY_NAMES,
         "graph_key": GRAPH_KEY,
-        "mana_colours": MANA,
     }
-    return templates

@@ -1,19 +1,9 @@
-"""The colours of pictures and charts."""
+"""The colours of pictures and graphs."""
 
 INK = "#1f2328"
 MUTED = "#656b73"
 
-MANA = {
-    "W": "#f5e9b8",
-    "U": "#8fc1ec",
-    "B": "#aaa0ab",
-    "R": "#f0a085",
-    "G": "#93cfa4",
-    "C": "#d9d6d2",
-}
-"""Magic's colours. They stand for nothing else, and always come with a letter or a name."""
-
-# A dark ink and a pale tint of it, in hues that keep clear of the five above where they can.
+# A dark ink and a pale tint of it, in hues that keep clear of Magic's five where they can.
 _COMMUNITIES = (
     ("#6d3fb0", "#f0e9fa"),
     ("#0b7078", "#e0f3f4"),

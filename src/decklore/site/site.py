@@ -1,7 +1,6 @@
-"""The report: a static site that opens from disk and asks the network for nothing."""
+"""The site: a mapping from paths to contents, to write whole or to read a path at a time."""
 
-import shutil
-from importlib.metadata import distribution
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,12 +9,36 @@ from filelock import FileLock
 from decklore.corpus.corpus import Corpus
 from decklore.errors import DeckloreError
 from decklore.site.installing import installing
-from decklore.site.lookups import data_folder, write_lookups
-from decklore.site.pages import write_pages
+from decklore.site.lookups import Lookups, data_folder
+from decklore.site.pages import page_makers
+from decklore.site.templating import Templates
 from decklore.store.folder import DataFolder
 from decklore.store.outputs import check_output, output_folder
 
-_BOKEH_SCRIPTS = ("bokeh.min.js", "bokeh-api.min.js")
+
+class Site:
+    """Of one build. `links` are further entries of every page's navigation: paths by their text."""
+
+    def __init__(self, corpus: Corpus, links: Mapping[str, str] = {}) -> None:
+        self.templates = Templates(corpus.pages, links)
+        self._pages = page_makers(corpus.pages, self.templates)
+        self._lookups, self._data = Lookups(corpus.pages), data_folder(corpus.pages)
+        assets = files("decklore.site").joinpath("assets").iterdir()
+        self._assets = {f"assets/{asset.name}": asset for asset in assets}
+
+    def read(self, path: str) -> bytes | None:
+        """What stands at a path such as `duel/UB.html`, made now. None if nothing does."""
+        if path in self._assets:
+            return self._assets[path].read_bytes()
+        if path in self._pages:
+            return self._pages[path]().encode()
+        folder, _, file = path.rpartition("/")
+        return self._lookups.read(file) if folder == self._data else None
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        yield from ((path, asset.read_bytes()) for path, asset in self._assets.items())
+        yield from ((path, make().encode()) for path, make in self._pages.items())
+        yield from ((f"{self._data}/{file}", content) for file, content in self._lookups.files())
 
 
 def current_report(folder: DataFolder) -> Path | None:
@@ -32,23 +55,13 @@ def write_report(folder: DataFolder) -> Path:
     check_output(report, folder)
     lock = FileLock(report / ".lock") if folder.is_database_file else folder.writing()
     try:
-        with Corpus(folder.root) as corpus, lock, installing(report) as site:
-            _copy_assets(site / "assets")
-            write_pages(corpus.pages, site)
-            write_lookups(corpus.pages, site)
+        with Corpus(folder.root) as corpus, lock, installing(report) as new:
+            for path, content in Site(corpus).files():
+                (new / path).parent.mkdir(parents=True, exist_ok=True)
+                (new / path).write_bytes(content)
     except OSError as error:
         raise DeckloreError(
             f"could not write {report}: {error.strerror or error}. The last report "
             "stays in place. Check that the disk has room and can be written to."
         ) from error
     return report / "index.html"
-
-
-def _copy_assets(assets: Path) -> None:
-    # Contents only: an installed package may be read-only, and its copy must stay removable.
-    assets.mkdir()
-    for asset in files("decklore.site").joinpath("assets").iterdir():
-        (assets / asset.name).write_bytes(asset.read_bytes())
-    bokeh = distribution("bokeh")
-    for name in _BOKEH_SCRIPTS:
-        shutil.copyfile(str(bokeh.locate_file(f"bokeh/server/static/js/{name}")), assets / name)

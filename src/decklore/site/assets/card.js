@@ -1,102 +1,114 @@
-// The page of a card: what `decklore card` says of it.
+// The page of a card: what `decklore card` says of it, and its combos.
 "use strict";
 
-const LEGALITIES = {
-  banned: "banned",
-  not_legal: "not legal",
-  restricted: "banned as a commander",
-};
-
-function cardFacts(entry, profile) {
-  const tags = profile
-    ? [profile.roles, profile.is_game_changer && "Game Changer", LEGALITIES[profile.legality]]
-    : [];
-  return cardBox(entry, "Rules text", present(tags));
-}
-
-function asCommander(entry, index) {
-  const led = index.commander.entries.filter(([label]) => label.split(" + ").includes(entry.card));
-  if (!led.length) return null;
-  const busiest = led.sort(([, , a], [, , b]) => b - a).slice(0, 5);
-  const links = busiest.map(([label]) => element("div", {}, link("commander", label)));
-  return box("As a commander", "See how the decks that it leads are built.", links);
-}
-
-function trend({ history, trend }) {
-  if (!history.length) {
-    return box(
-      "Trend",
-      "",
-      element("p", { className: "nothing" }, "Too few dated decks to show one."),
-    );
-  }
-  const holder = element("div", { className: "chart", role: "figure", ariaLabel: "Trend" });
-  const chart = {
-    kind: "shares",
-    x: "Quarter",
-    y: "Share",
-    labels: history.map(
-      ({ quarter }) => `${quarter.slice(0, 4)} Q${Math.ceil(quarter.slice(5, 7) / 3)}`,
-    ),
-    values: history.map((row) => row.share),
-    notes: history.map(ofEligible),
-  };
-  setTimeout(() => drawChart(holder, chart));
-  const change =
-    trend &&
-    `${percent(trend.recent_share)} since ${trend.since}, against ${percent(trend.earlier_share)} just before. `;
-  const note = `${change ?? ""}Each point is its share of the dated decks that could play it.`;
-  return box(trend ? `Trend: ${trend.direction}` : "Trend", note, holder);
-}
-
-function cardLists(profile) {
-  const partners = {
-    Card: (row) => [cardCell(row), row.relation === "twins" && [" ", tag("twins")]],
-    "#Score": (row) => decimal(row.score),
-    "#Together": (row) => number(row.together),
-  };
-  const substitutes = {
-    Card: (row) => link("card", row.card),
-    "#Similarity": (row) => decimal(row.score),
-    "#Quality": (row) => decimal(row.quality),
-  };
-  const commanders = {
-    Commander: (row) => link("commander", row.commander),
-    "#Decks": ofEligible,
-    "#Inclusion": (row) => share(row.inclusion),
-  };
+function cardTags(entry, profile) {
+  const bans = Object.entries(entry.bans).filter(([format]) => format !== "cedh");
   return [
-    box(
-      "Partners",
-      "Cards that players choose to go with it. Twins do the same job.",
-      table(partners, profile.partners),
-    ),
-    box(
-      "Substitutes",
-      "Cards that do its job. Quality is how readily decks choose a card over its substitutes.",
-      table(substitutes, profile.substitutes),
-    ),
-    box(
-      "Top commanders",
-      "Those whose decks most surely play it.",
-      table(commanders, profile.commanders, "None."),
-    ),
-    trend(profile),
+    profile.roles.map((role) => tag(role)),
+    profile.is_game_changer && tag("Game Changer"),
+    profile.legality === "restricted" && tag("banned as a commander", "banned"),
+    bans.map(([format, ban]) => tag(`${ban} in ${words.formats[format]}`, "banned")),
   ];
 }
 
-showProfile("card", (entry, profile, index) => {
-  const figures = profile?.decks && {
-    Decks: number(profile.decks),
-    [`Of ${number(profile.eligible_decks)} that could play it`]: percent(profile.share),
+function topCommanders({ commanders, rests_on }) {
+  const onEdhrec = rests_on === "edhrec";
+  const meaning =
+    "The share of the commander's decks that play it, among those not older than the card.";
+  return box(
+    "Top commanders",
+    `Those whose decks ${onEdhrec ? "on EDHREC " : ""}most surely play it.`,
+    table(commanders, [commanderColumn, inclusionColumn(meaning)], {
+      by: "Inclusion",
+      otherwise: "None.",
+    }),
+    onEdhrec && credit("edhrec"),
+  );
+}
+
+function partners(rows) {
+  const cells = [
+    textColumn("Card", (row) => [
+      named("card", row.card),
+      row.relation === "twins" && [" ", tag("twins")],
+    ]),
+    numberColumn(
+      "Score",
+      (row) => row.score,
+      decimal,
+      "How strongly one card calls for the other. Higher is stronger.",
+    ),
+    numberColumn("Decks", (row) => row.together, number, "The decks here that play both."),
+    priceColumn,
+  ];
+  const note = "Cards that players choose to go with it. Twins do the same job.";
+  return box("Partners", note, table(rows, cells, { by: "Score" }));
+}
+
+function substitutes(rows) {
+  const onEdhrec = rows.some((row) => row.edhrec_decks);
+  const decks = (count, row) => [
+    number(count),
+    " ",
+    onEdhrec && small(`${number(row.edhrec_decks)} on EDHREC`),
+  ];
+  const cells = [
+    cardColumn,
+    numberColumn(
+      "Similarity",
+      (row) => row.score,
+      decimal,
+      "How alike the two are, by their text and the decks that play them.",
+    ),
+    numberColumn(
+      "Quality",
+      (row) => row.quality,
+      decimal,
+      "How readily decks choose it over its own substitutes.",
+    ),
+    numberColumn("Decks", (row) => row.decks, decks, "The decks here that play it."),
+    priceColumn,
+  ];
+  const list = table(rows, cells, { by: "Similarity" });
+  return box("Substitutes", "Cards that do its job.", list, onEdhrec && credit("edhrec"));
+}
+
+function cardTrend({ history, trend }) {
+  const ofEligible = (decks, eligible) => `${number(decks)} of ${counted(eligible, "deck")}`;
+  return trendBox(
+    trend,
+    (period) => ofEligible(trend[`${period}_decks`], trend[`${period}_eligible_decks`]),
+    "Each bar is its share of a quarter's decks that could play it.",
+    history.map(({ quarter, share, decks, eligible_decks }) => ({
+      label: `${quarter.slice(0, 4)} Q${Math.ceil(quarter.slice(5, 7) / 3)}`,
+      value: share,
+      note: ofEligible(decks, eligible_decks),
+    })),
+  );
+}
+
+showProfile("card", (entry, profile, tabs) => {
+  const figures = {
+    "Decks here": profile.decks && number(profile.decks),
+    [`Of ${number(profile.eligible_decks)} that could play it`]:
+      profile.decks && percent(profile.share),
+    "Decks on EDHREC": profile.edhrec_decks && number(profile.edhrec_decks),
+    "Of those in its colours": profile.edhrec_decks && percent(profile.edhrec_share),
     Quality: decimal(profile.quality),
   };
-  const leads = asCommander(entry, index);
   return [
-    heading("Card", entry.card, entry.identity, figures),
-    profile && formatTabs("card", entry),
-    !entry.profiles.some(({ decks }) => decks) && caution("No deck here plays it."),
-    leads ? columns(cardFacts(entry, profile), leads) : cardFacts(entry, profile),
-    profile && columns(cardLists(profile)),
+    heading("Card", entry, figures),
+    tabs || caution("No deck here plays it."),
+    columns(
+      cardBox(entry.cards[0], "Rules text", cardTags(entry, profile)),
+      ledBox("As a commander", "See how the decks that it leads are built.", entry.name),
+      cardTrend(profile),
+    ),
+    columns(
+      profile.commanders.length > 0 && topCommanders(profile),
+      profile.partners.length > 0 && partners(profile.partners),
+      substitutes(profile.substitutes),
+      combosBox(profile.combos, "Known combos that it is a part of.", "The decks"),
+    ),
   ];
 });

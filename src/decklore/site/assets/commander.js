@@ -1,123 +1,211 @@
-// The page of a commander: what `decklore commander` says of it.
+// The page of a commander: what `decklore commander` says of it, its combos and its trend.
 "use strict";
 
-const separated = (parts, separator) => parts.map((part, at) => [at > 0 && separator, part]);
+const edhrecCredit = (profile) => profile.rests_on === "edhrec" && credit("edhrec");
 
 function picks(profile) {
-  const cells = {
-    Card: cardCell,
-    "#Decks": ofEligible,
-    "#Inclusion": (row) => share(row.inclusion),
-    "#Synergy": (row) => points(row.synergy),
-  };
+  const whose = profile.rests_on === "edhrec" ? "its decks on EDHREC" : "its decks";
+  const cells = [
+    cardColumn,
+    inclusionColumn(`The share of ${whose} that play it, among those not older than the card.`),
+    numberColumn(
+      "Synergy",
+      (row) => row.synergy,
+      points,
+      "Inclusion less the card's share of all decks that could play it, in percentage points.",
+    ),
+    priceColumn,
+  ];
+  const list = (title, note, rows, by) =>
+    box(title, note, table(rows, cells, { by }), edhrecCredit(profile));
   return columns(
-    box(
-      "Most played",
-      "Inclusion is the share of its decks, among those not older than the card.",
-      table(cells, profile.cards),
-    ),
-    box(
+    list(
       "Highest synergy",
-      "Synergy is inclusion less the card's share of all decks that could play it.",
-      table(cells, profile.synergy_cards),
+      `What ${whose} play far more than other decks do.`,
+      profile.synergy_cards,
+      "Synergy",
     ),
+    list("Most played", `What ${whose} are likeliest to hold.`, profile.cards, "Inclusion"),
   );
 }
 
-function builds(profile) {
-  const cells = {
-    "Marked by": (row) =>
-      separated(
-        row.cards.map((card) => link("card", card)),
-        " · ",
-      ),
-    "#Decks": (row) => number(row.decks),
-    "#Share": (row) => share(row.share),
-  };
-  const none = "Its decks are too few, or too alike, to fall into builds.";
-  return box(
-    "Distinct builds",
-    "Groups of its decks, with the cards that set each apart.",
-    table(cells, profile.builds, none),
-  );
+function builds({ builds, decks, near_precons }) {
+  if (!builds.length) return null;
+  const all = decks - near_precons;
+  const rest = all - sum(builds.map((build) => build.decks));
+  const marks = (cards) => cards.map((card, at) => [at > 0 && " · ", named("card", card)]);
+  const cells = [
+    textColumn("Marked by", (row) => (row.cards ? marks(row.cards) : "None of these")),
+    numberColumn(
+      "Decks",
+      (row) => row.decks,
+      number,
+      "Its decks here that play half or more of these cards.",
+    ),
+    numberColumn(
+      "Share",
+      (row) => row.share,
+      share,
+      "Of its decks here, those close to a precon aside.",
+    ),
+  ];
+  const rows = present([builds, rest > 0 && { decks: rest, share: rest / all }]);
+  const note = "Groups of its decks here, with the cards that set each apart.";
+  return box("Distinct builds", note, table(rows, cells, { shown: rows.length }));
 }
 
 function norms(profile) {
-  const cells = {
-    Role: (row) => row.role,
-    "#Mean": (row) => row.mean.toFixed(0),
-    "#Usual": (row) => `${row.low} to ${row.high}`,
-  };
-  return box("Counts", "How many cards of each role its decks hold.", table(cells, profile.norms));
-}
-
-function averageDeck(slots) {
-  const line = (slot) =>
-    element("li", {}, slot.quantity > 1 && `${slot.quantity} `, link("card", slot.card));
-  const group = (type) => {
-    const cards = slots.filter((slot) => slot.type === type);
-    const count = cards.reduce((sum, slot) => sum + slot.quantity, 0);
-    return [element("h4", {}, `${type} (${count})`), element("ul", {}, cards.map(line))];
-  };
-  const types = [...new Set(slots.map((slot) => slot.type))];
-  const list = element("div", { className: "decklist" }, types.map(group));
-  return box("Average deck", "Its likeliest cards, in its usual mix of types.", list);
-}
-
-function tournamentResults(results) {
-  const record = `won ${results.wins}, lost ${results.losses}, drew ${results.draws}`;
-  const rows = [
-    [
-      `Matches won (${record})`,
-      results.win_rate,
-      results.win_rate_low,
-      results.win_rate_high,
-      results.format_win_rate,
-    ],
-    [
-      "In the top quarter of its event",
-      results.top_quarter_rate,
-      results.top_quarter_low,
-      results.top_quarter_high,
-      results.format_top_quarter_rate,
-    ],
-  ].filter(([, rate]) => rate !== null);
-  const cells = {
-    Measure: ([measure]) => measure,
-    "#Rate": ([, rate]) => percent(rate),
-    "#95% interval": ([, , low, high]) => `${percent(low)} to ${percent(high)}`,
-    "#All commanders": ([, , , , usual]) => percent(usual),
-  };
-  return box(
-    "Tournament results",
-    `From ${number(results.entries)} of its entries.`,
-    table(cells, rows),
+  const cells = [
+    textColumn("Role", (row) => row.role),
+    numberColumn(
+      "Mean",
+      (row) => row.mean,
+      (mean) => fixed(mean, 0),
+      "The cards of this role in a deck, on average.",
+    ),
+    numberColumn(
+      "Usual",
+      (row) => row.low,
+      (low, row) => `${low} to ${row.high}`,
+      "About two decks in three lie in this range.",
+    ),
+  ];
+  const note = "How many cards of each role its decks hold.";
+  return (
+    profile.norms.length > 0 &&
+    box("Counts", note, table(profile.norms, cells), edhrecCredit(profile))
   );
 }
 
-function pairings(rows) {
-  const cells = {
-    Commanders: (row) => link("commander", row.commander),
-    "#Decks": (row) => number(row.decks),
+/** Only quantities and names can be selected, so that a selection is a deck list too. */
+function averageDeck(profile) {
+  const { average_deck: slots, deck_text, deck_price } = profile;
+  if (!slots.length) return null;
+  const line = ({ quantity, card }) => {
+    const { price, identity } = known.card.get(card);
+    const item = element("li", {}, `${quantity} `, link("card", card));
+    Object.assign(item.dataset, { price: money(quantity * price) || "", identity });
+    return item;
   };
-  return box("As one of a pair", "", table(cells, rows));
+  const group = (type) => {
+    const cards = slots.filter((slot) => slot.type === type);
+    const count = sum(cards.map((slot) => slot.quantity));
+    return [element("h4", {}, `${type} (${count})`), element("ul", {}, cards.map(line))];
+  };
+  const href = `data:text/plain;charset=utf-8,${encodeURIComponent(deck_text)}`;
+  const file = element("a", { href, download: `${fold(profile.commander)}.txt` }, "Download");
+  const unpriced = deck_price.unpriced.length;
+  const price = deck_price.total > 0 && [
+    element("b", { title: words.price }, money(deck_price.total)),
+    unpriced > 0 && element("span", {}, `and ${counted(unpriced, "card")} without a price`),
+  ];
+  return box(
+    "Average deck",
+    "Its likeliest legal cards, in its usual mix of types.",
+    element("p", { className: "links actions" }, copyButton(deck_text), file, price),
+    element(
+      "div",
+      { className: "decklist" },
+      [...new Set(slots.map((slot) => slot.type))].map(group),
+    ),
+    edhrecCredit(profile),
+  );
 }
 
-showProfile("commander", (entry, profile) => {
-  const figures = {
-    Decks: number(profile.decks),
+function tournamentResults(results) {
+  if (!results) return null;
+  const { wins, losses, draws, placed } = results;
+  const rows = [
+    [
+      "Matches won",
+      `won ${number(wins)}, lost ${number(losses)}, drew ${number(draws)}`,
+      "win_rate",
+      "win_rate",
+    ],
+    [
+      "In the top quarter of its event",
+      `of ${number(placed)} entries`,
+      "top_quarter_rate",
+      "top_quarter",
+    ],
+  ]
+    .filter(([, , rate]) => results[rate] !== null)
+    .map(([measure, counts, rate, bound]) => ({
+      measure: [measure, " ", small(counts)],
+      rate: results[rate],
+      low: results[`${bound}_low`],
+      high: results[`${bound}_high`],
+      usual: results[`format_${rate}`],
+    }));
+  const rate = (value, row) => [
+    percent(value),
+    " ",
+    small(`${percent(row.low)} to ${percent(row.high)}`),
+  ];
+  const cells = [
+    textColumn("Measure", (row) => row.measure),
+    numberColumn("Rate", (row) => row.rate, rate, "With its 95% interval below."),
+    numberColumn(
+      "All commanders",
+      (row) => row.usual,
+      percent,
+      "The same rate for the whole field.",
+    ),
+  ];
+  const otherwise = "None of them was at an event whose whole field is known.";
+  const note = `It has ${number(results.entries)} of the format's entries. A result counts only where the whole field is known.`;
+  return box("Tournament results", note, table(rows, cells, { otherwise }));
+}
+
+function commanderTrend({ months, trend }) {
+  return trendBox(
+    trend,
+    (period) => `${number(trend[`${period}_entries`])} played`,
+    "Each bar is its share of what was played in a month.",
+    months.map(([month, entries, all]) => ({
+      label: month.slice(0, 7),
+      value: entries / all,
+      note: `${number(entries)} of ${number(all)}`,
+    })),
+  );
+}
+
+function basis({ rests_on, decks }) {
+  const own = decks
+    ? `This corpus has only ${counted(decks, "deck")} of it`
+    : "This corpus has no deck of it";
+  const text = `${own}, so its cards, counts and average deck rest on EDHREC's counts.`;
+  return rests_on === "edhrec" && element("p", { className: "basis" }, text);
+}
+
+showProfile("commander", (entry, profile, tabs) => {
+  const figures = profile && {
+    "Decks on EDHREC": profile.edhrec_decks && number(profile.edhrec_decks),
+    "Decks here": number(profile.decks),
     "Close to a precon": profile.near_precons && number(profile.near_precons),
+    "Average deck": profile.deck_price.total && `$${number(Math.round(profile.deck_price.total))}`,
   };
-  const cards = entry.cards.map((card) => cardBox(card, link("card", card.card), []));
+  const pairs = ledBox("As one of a pair", "", entry.name, entry.name);
+  const cards = entry.cards.map((card) => cardBox(card, link("card", card.name)));
+  const top = [heading("Commander", entry, figures ?? {}), tabs];
+  if (!profile) {
+    const why = pairs
+      ? "Here it leads only with a partner."
+      : "Too few decks to tell how it is built.";
+    return [top, caution(why), columns(cards, pairs)];
+  }
   return [
-    heading("Commander", entry.commander, entry.identity, figures),
-    formatTabs("commander", entry),
+    top,
+    basis(profile),
     caution(profile.caution),
-    cards.length > 1 ? columns(cards) : cards,
-    profile.results && tournamentResults(profile.results),
+    columns(cards, pairs, tournamentResults(profile.results), norms(profile)),
     picks(profile),
-    columns(builds(profile), norms(profile)),
-    profile.average_deck.length > 0 && averageDeck(profile.average_deck),
-    profile.pairings.length > 0 && pairings(profile.pairings),
+    averageDeck(profile),
+    combosBox(
+      profile.combos,
+      "Those that its decks here hold, then others that it is a part of.",
+      "Its decks",
+    ),
+    columns(builds(profile), commanderTrend(profile)),
   ];
 });

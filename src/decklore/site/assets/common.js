@@ -2,6 +2,7 @@
 "use strict";
 
 const page = document.documentElement.dataset;
+const words = JSON.parse(document.getElementById("words").textContent);
 
 /** An element. Children that are strings stay text, so no name is ever read as HTML. */
 function element(tag, properties = {}, ...children) {
@@ -15,34 +16,87 @@ function present(parts) {
   return parts.flat(Infinity).filter(Boolean);
 }
 
-function embeddedData(holder) {
-  return JSON.parse(holder.querySelector("script").textContent);
+/** Handle an event on whatever matches the selector, now or later. */
+function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const found = event.target.closest?.(selector);
+    if (found) handle(found, event);
+  });
 }
 
-const loading = new Map();
+// Data
 
-/** A file of this build's data. It is a script that calls `deliver`, since fetch() cannot read file://. */
-function load(name) {
-  if (!loading.has(name)) {
-    const script = element("script", { src: `${page.root}${page.data}/${name}.js` });
-    const delivery = new Promise((resolve, reject) => {
-      script.onload = () => resolve(script.delivered);
-      script.onerror = () => reject(new Error(`The file ${page.data}/${name}.js is missing.`));
-    });
-    loading.set(name, delivery);
+/** What `pack` in lookups.py made. */
+function unpack(text) {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+/** Remember what an asynchronous function gives for each argument, but not that it failed. */
+function remembered(make) {
+  const made = new Map();
+  return (key) => {
+    if (!made.has(key)) {
+      made.set(key, make(key));
+      made.get(key).catch(() => made.delete(key));
+    }
+    return made.get(key);
+  };
+}
+
+/** A file of this build's data. It is a script that calls `deliver`, as fetch() cannot read file://. */
+const load = remembered(async (name) => {
+  const script = element("script", { src: `${page.root}${page.data}/${name}.js` });
+  await new Promise((resolve) => {
+    script.onload = script.onerror = resolve;
     document.head.append(script);
-  }
-  return loading.get(name);
-}
+  });
+  script.remove();
+  if (!script.delivered) throw new Error(`Could not load ${page.data}/${name}.js.`);
+  return unpack(script.delivered);
+});
 
 function deliver(data) {
   document.currentScript.delivered = data;
 }
 
-const number = (value) => value.toLocaleString("en");
-const decimal = (value) => value?.toFixed(2) ?? "";
-const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
+/** What the index says of each name. Empty until `loadIndex` has finished. */
+const known = { card: new Map(), commander: new Map() };
+
+const loadIndex = remembered(async () => {
+  const index = await load("index");
+  index.card.forEach(([name, identity, bans, played, price], position) =>
+    known.card.set(name, { name, identity, bans, played, price, position }),
+  );
+  index.commander.forEach(([name, identity, bans, decks, edhrec_decks], position) =>
+    known.commander.set(name, { name, identity, bans, decks, edhrec_decks, position }),
+  );
+  return index.shard_sizes;
+});
+
+/** What the index says of a name, with its `cards` and `profiles`. Undefined for an unknown one. */
+async function lookUp(kind, name) {
+  const size = (await loadIndex())[kind];
+  const listed = known[kind].get(name);
+  if (!listed) return undefined;
+  const shard = await load(`${kind}-${Math.floor(listed.position / size)}`);
+  return { ...listed, ...shard[listed.position % size] };
+}
+
+// Numbers and names
+
+/** The data's digits are cut off, so what looks like a tie lay above it. */
+const fixed = (value, digits) => (value * (1 + 1e-9)).toFixed(digits);
+const number = (value) => value?.toLocaleString("en");
+const decimal = (value) => value != null && fixed(value, 2);
+const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${fixed(100 * share, 1)}%`);
+const points = (change) => `${change < 0 ? "−" : "+"}${fixed(Math.abs(100 * change), 1)}`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const money = (amount, currency = "USD") =>
+  amount > 0 && amount.toLocaleString("en", { style: "currency", currency });
 
 /** A name without case, accents or punctuation. */
 function fold(name) {
@@ -55,36 +109,35 @@ function fold(name) {
     .trim();
 }
 
-/** How well a folded name answers a folded query: 0 is exactly, and Infinity not at all. */
-function distance(name, query) {
-  if (!query.split(" ").every((word) => name.includes(word))) return Infinity;
-  if (name === query) return 0;
-  if (name.startsWith(query)) return 1;
-  return name.includes(` ${query}`) ? 2 : 3;
-}
-
 function address(kind, name, format = page.format) {
   return `${page.root}${kind}.html?${new URLSearchParams({ name, format })}`;
 }
 
-function link(kind, name, format) {
-  return element("a", { href: address(kind, name, format) }, name);
+// The pieces of pages, as in templates/parts.html
+
+const tag = (text, kind = "") => element("span", { className: `tag ${kind}` }, text);
+const small = (...text) => element("small", {}, text);
+const nothing = (text) => element("p", { className: "nothing" }, text);
+const caution = (...text) => text[0] && element("p", { className: "caution" }, text);
+
+function link(kind, name) {
+  return element("a", { className: "name", href: address(kind, name) }, name);
 }
 
-function scryfallLink(card) {
-  if ("invented" in page) return null;
-  const q = card.oracle_id ? `oracleid:${card.oracle_id}` : `!"${card.card.replaceAll('"', "")}"`;
-  const href = `https://scryfall.com/search?${new URLSearchParams({ q })}`;
-  return element("a", { href }, "View on Scryfall ↗");
+/** With its colours, and a mark if the page's format bans it. The index must be loaded. */
+function named(kind, name) {
+  const { identity, bans } = known[kind].get(name);
+  const ban = bans[page.format];
+  return [link(kind, name), " ", pips(identity), ban && [" ", tag(ban, "banned")]];
 }
 
 function pip(symbol) {
-  const colour = symbol.match(/[WUBRG]/)?.[0] ?? "C";
-  return element("i", { className: `pip pip-${colour}` }, symbol);
+  return element("i", { className: `pip ${symbol.match(/[WUBRG]/)?.[0] ?? "C"}` }, symbol);
 }
 
 function pips(identity) {
-  return element("span", { className: "pips" }, [...identity].map(pip));
+  const properties = { className: "pips", role: "img", ariaLabel: words.identities[identity] };
+  return element("span", properties, [...identity].map(pip));
 }
 
 /** Text with each symbol, such as {G}, as a pip. */
@@ -94,39 +147,41 @@ function withSymbols(text) {
 
 function cardText(card) {
   const paragraph = (line) => (line === "//" ? element("hr") : element("p", {}, withSymbols(line)));
+  const cost = element("span", {}, withSymbols(card.mana_cost));
   return element(
     "div",
     { className: "card-text" },
-    element(
-      "p",
-      { className: "type" },
-      card.type_line,
-      element("span", {}, withSymbols(card.mana_cost)),
-    ),
+    element("p", { className: "type" }, card.type_line, cost),
     card.rules_text.split("\n").filter(Boolean).map(paragraph),
+    card.power && element("p", { className: "type" }, `${card.power}/${card.toughness}`),
   );
 }
 
-/** `columns` maps headers to cell makers. A header starting with # is over numbers. */
-function table(columns, rows, otherwise = "Too few decks to tell.") {
-  if (!rows.length) return element("p", { className: "nothing" }, otherwise);
-  const line = (tag, content) =>
-    element(
-      "tr",
-      {},
-      Object.entries(columns).map(([header, cell]) =>
-        element(tag, { className: header[0] === "#" ? "number" : "" }, content(header, cell)),
-      ),
-    );
-  const head = element(
-    "thead",
-    {},
-    line("th", (header) => header.replace("#", "")),
-  );
-  const body = element(
-    "tbody",
-    {},
-    rows.map((row) => line("td", (_, cell) => cell(row))),
-  );
-  return element("div", { className: "scroll" }, element("table", {}, head, body));
+function scryfallLink(card) {
+  if ("invented" in page) return null;
+  const q = card.oracle_id ? `oracleid:${card.oracle_id}` : `!"${card.name.replaceAll('"', "")}"`;
+  const href = `https://scryfall.com/search?${new URLSearchParams({ q })}`;
+  return element("a", { href }, "View on Scryfall ↗");
 }
+
+function copyButton(text) {
+  const properties = { type: "button", className: "primary", ariaLive: "polite" };
+  const button = element("button", properties, "Copy the list");
+  button.dataset.copy = text;
+  return button;
+}
+
+on("click", "[data-copy]", async (button) => {
+  button.dataset.label ??= button.textContent;
+  try {
+    await navigator.clipboard.writeText(button.dataset.copy);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = button.dataset.label), 2000);
+  } catch {
+    // Browsers keep the clipboard from pages that are served without HTTPS.
+    const list = element("textarea", { value: button.dataset.copy, readOnly: true, rows: 8 });
+    list.ariaLabel = "The list, to copy by hand";
+    button.replaceWith(list);
+    list.select();
+  }
+});

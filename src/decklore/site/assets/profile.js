@@ -1,85 +1,201 @@
 // What the pages of a card and of a commander share.
 "use strict";
 
+const AXIS_LABELS = 4;
+
 const asked = new URLSearchParams(location.search);
-const names = JSON.parse(document.getElementById("names").textContent);
-const points = (change) => `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toFixed(1)}%`;
-const ofEligible = (row) => `${number(row.decks)} of ${number(row.eligible_decks)}`;
-const tag = (text) => element("span", { className: "tag" }, text);
-const caution = (text) => text && element("p", { className: "caution" }, text);
 const columns = (...boxes) => element("div", { className: "columns" }, boxes);
+const hasEvidence = (profile) =>
+  profile.decks > 0 || profile.edhrec_decks > 0 || profile.rests_on === "edhrec";
+const share = (value) => [element("meter", { value, ariaHidden: true }), percent(value)];
+const cardColumn = textColumn("Card", (row) => named("card", row.card));
+const commanderColumn = textColumn("Commander", (row) => named("commander", row.commander));
+const priceColumn = numberColumn(
+  "Price",
+  (row) => known.card.get(row.card).price,
+  (price) => money(price),
+  words.price,
+);
+
+/** The share of some decks, with their counts below it. */
+function inclusionColumn(meaning) {
+  const write = (value, row) => [
+    share(value),
+    " ",
+    small(`${number(row.decks)} of ${number(row.eligible_decks)}`),
+  ];
+  return numberColumn("Inclusion", (row) => row.inclusion, write, meaning);
+}
 
 function box(title, note, ...content) {
   const heading = [element("h3", {}, title), note && element("p", { className: "note" }, note)];
   return element("section", { className: "box" }, heading, content);
 }
 
-function cardBox(card, title, tags) {
-  const below = present([scryfallLink(card), tags.map(tag)]);
-  return box(
-    title,
-    "",
+function credit(source) {
+  const [text, href] = words.credits[source] ?? [];
+  return text && element("p", { className: "credit" }, element("a", { href }, text));
+}
+
+function cardBox(card, title, tags = []) {
+  const holder = element("div");
+  holder.dataset.picture = card.name;
+  const prices = present([money(card.usd), money(card.eur, "EUR")]).join(" · ");
+  const below = [prices && element("b", { title: words.price }, prices), tags, scryfallLink(card)];
+  const text = [
+    element("h3", {}, title),
     cardText(card),
-    below.length > 0 && element("p", { className: "links" }, below),
+    element("p", { className: "links" }, below),
+  ];
+  return element("section", { className: "box card" }, holder, element("div", {}, text));
+}
+
+/** `shares` have a `label`, a `value` and a `note`. It looks as `bar_chart` in parts.html does. */
+function shareChart(shares) {
+  const shape = (name, attributes, ...children) => {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", name);
+    for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+    made.append(...present(children));
+    return made;
+  };
+  const tallest = shares.reduce((best, other) => (other.value > best.value ? other : best));
+  const [width, step] = [100 / shares.length, Math.ceil(shares.length / AXIS_LABELS)];
+  const describe = ({ label, value, note }) => `${label}: ${percent(value)} (${note})`;
+  const bar = (one, at) => {
+    const height = (100 * one.value) / (tallest.value || 1);
+    const [x, y] = [`${(at + 0.5) * width}%`, `${100 - height}%`];
+    const size = { width: `${0.76 * width}%`, height: `${height}%`, rx: 2 };
+    return shape(
+      "g",
+      {},
+      shape("title", {}, describe(one)),
+      shape("rect", { class: "bar", x: `${(at + 0.12) * width}%`, y, ...size }),
+      (shares.length <= 6 || one === tallest) &&
+        shape("text", { class: "value", x, y, dy: -5 }, percent(one.value)),
+      at % step === Math.floor(step / 2) && shape("text", { x, y: "100%", dy: 17 }, one.label),
+    );
+  };
+  const axis = shape("line", { x2: "100%", y1: "100%", y2: "100%" });
+  const label = { role: "img", "aria-label": shares.map(describe).join("; ") };
+  return element("div", { className: "chart" }, shape("svg", label, shares.map(bar), axis));
+}
+
+/** `count` words the count of the `recent` or the `earlier` period. */
+function trendBox(trend, count, note, shares) {
+  if (shares.length < 2) return null;
+  const change =
+    trend &&
+    `${percent(trend.recent_share)} (${count("recent")}) from ${trend.since} to ${trend.until}, ` +
+      `against ${percent(trend.earlier_share)} (${count("earlier")}) in the period from ${trend.earlier_since} before it. `;
+  return box(
+    trend ? `Trend: ${trend.direction}` : "Trend",
+    (change ?? "") + note,
+    shareChart(shares),
   );
 }
 
-function stats(figures) {
+function combosBox(combos, note, holders) {
+  if (!combos.length) return null;
+  const pieces = (combo) => [...combo.cards.map((card) => named("card", card)), ...combo.templates];
+  const steps = ({ id }) => {
+    const site = words.credits.spellbook?.[1];
+    return (
+      site && element("a", { href: `${site}/combo/${encodeURIComponent(id)}/` }, "Steps\u00a0↗")
+    );
+  };
+  const cells = [
+    textColumn("Cards", (combo) =>
+      element(
+        "ul",
+        { className: "pieces" },
+        pieces(combo).map((piece) => element("li", {}, piece)),
+      ),
+    ),
+    textColumn("Result", (combo) => [
+      `${combo.results.join("; ")} `,
+      steps(combo),
+      combo.prerequisites && small(`Needs: ${combo.prerequisites}`),
+    ]),
+    numberColumn("Bracket", (combo) => combo.bracket, number, "The lowest bracket that suits it."),
+    numberColumn("Decks", (combo) => combo.decks, number, `${holders} here that hold all of it.`),
+  ];
+  return box("Combos", note, table(combos, cells, { by: "Decks", shown: 4 }), credit("spellbook"));
+}
+
+/** What a card leads, alone or in a pair. */
+function ledBox(title, note, card, except) {
+  const rows = [...known.commander.values()]
+    .filter(({ name }) => name !== except && name.split(" + ").includes(card))
+    .map(({ name, decks, edhrec_decks }) => ({
+      commander: name,
+      decks: decks[page.format] ?? 0,
+      edhrec_decks: (page.format === "commander" && edhrec_decks) || null,
+    }))
+    .filter((row) => row.decks || row.edhrec_decks || row.commander === card);
+  const onEdhrec = rows.some((row) => row.edhrec_decks);
+  const cells = [
+    commanderColumn,
+    numberColumn("On EDHREC", (row) => row.edhrec_decks, number, "Its decks in EDHREC's counts."),
+    numberColumn("Decks", (row) => row.decks, number, "Its distinct lists in this corpus."),
+  ];
+  const list = table(rows, cells, { by: onEdhrec ? "On EDHREC" : "Decks", shown: 5 });
+  return rows.length > 0 && box(title, note, list, onEdhrec && credit("edhrec"));
+}
+
+function heading(kind, entry, figures) {
+  const colours = words.identities[entry.identity];
+  const crumb = element("a", { href: `${page.format}/${entry.identity}.html` }, colours);
+  const ban = entry.bans[page.format];
+  const mark = ban && [" ", tag(`${ban} in ${words.formats[page.format]}`, "banned")];
   const stat = ([label, value]) =>
     value && element("div", {}, element("dt", {}, label), element("dd", {}, value));
-  return element("dl", { className: "stats" }, Object.entries(figures).map(stat));
-}
-
-function share(value) {
-  return [element("meter", { value, ariaHidden: true }), percent(value)];
-}
-
-function cardCell(row) {
-  return [link("card", row.card), row.is_banned && [" ", tag("banned")]];
-}
-
-function heading(kind, name, identity, figures) {
-  const crumb = element(
-    "a",
-    { href: `${page.format}/${identity}.html` },
-    names.identities[identity],
-  );
-  const title = [
-    element("p", { className: "crumbs" }, `${kind} · `, crumb),
-    element("h1", {}, name, " ", pips(identity)),
-  ];
   return element(
     "div",
     { className: "hero" },
-    element("div", {}, title),
-    figures && stats(figures),
+    element(
+      "div",
+      {},
+      element("p", { className: "crumbs" }, `${kind} · `, crumb, mark),
+      element("h1", {}, entry.name, " ", pips(entry.identity)),
+    ),
+    element("dl", { className: "stats" }, Object.entries(figures).map(stat)),
   );
 }
 
 /** A tab for each format that plays it, and a word if the one asked for does not. */
-function formatTabs(kind, entry) {
-  const tab = ({ format, decks }) =>
+function formatTabs(kind, name, decks) {
+  const tab = ([format, count]) =>
     element(
       "a",
-      {
-        href: address(kind, entry[kind], format),
-        ariaCurrent: format === page.format ? "true" : null,
-      },
-      `${names.formats[format]} · ${counted(decks, "deck")}`,
+      { href: address(kind, name, format), ariaCurrent: format === page.format ? "true" : null },
+      words.formats[format],
+      " ",
+      small(counted(count, "deck")),
     );
   const wanted = asked.get("format");
-  const missed = wanted !== page.format && Object.hasOwn(names.formats, wanted);
+  const missed = wanted !== page.format && Object.hasOwn(words.formats, wanted);
   return [
-    element(
-      "nav",
-      { className: "tabs", ariaLabel: "Formats that play it" },
-      entry.profiles.map(tab),
-    ),
+    element("nav", { className: "tabs", ariaLabel: "Formats" }, [...decks].map(tab)),
     missed &&
       caution(
-        `No ${names.formats[wanted]} deck here has it, so this is ${names.formats[page.format]}.`,
+        `No ${words.formats[wanted]} deck here has it, so this is ${words.formats[page.format]}.`,
       ),
   ];
+}
+
+/** By format, for those that play it. A commander's pairs count where it never leads alone. */
+function decksByFormat(kind, entry) {
+  const decks = new Map();
+  for (const format of Object.keys(words.formats)) {
+    const profile = entry.profiles.find((one) => one.format === format && hasEvidence(one));
+    const inPairs = [...(kind === "commander" && !profile ? known.commander.values() : [])]
+      .filter(({ name }) => name.split(" + ").includes(entry.name))
+      .map((pair) => (format === "commander" && pair.edhrec_decks) || (pair.decks[format] ?? 0));
+    if (profile || sum(inPairs)) {
+      decks.set(format, profile ? Math.max(profile.decks, profile.edhrec_decks) : sum(inPairs));
+    }
+  }
+  return decks;
 }
 
 async function notFound(kind, name) {
@@ -91,26 +207,28 @@ async function notFound(kind, name) {
   ];
 }
 
-/** Fill the page with `render(entry, profile, index)`. In an empty corpus there is no profile. */
+/** Fill the page with `render(entry, profile, tabs)`. There may be no profile. */
 async function showProfile(kind, render) {
   const holder = document.getElementById("profile");
   const name = asked.get("name") ?? "";
   try {
-    const index = await load("index");
-    const { entries, shard_size } = index[kind];
-    const position = entries.findIndex(([listed]) => listed === name);
-    if (position < 0) return holder.append(...(await notFound(kind, name)));
-    const entry = (await load(`${kind}-${Math.floor(position / shard_size)}`))[
-      position % shard_size
-    ];
+    const entry = await lookUp(kind, name);
+    if (!entry) return holder.append(...(await notFound(kind, name)));
+    const decks = decksByFormat(kind, entry);
+    const [busiest] = [...decks].sort(([, a], [, b]) => b - a)[0] ?? [page.format];
     const wanted = asked.get("format") ?? page.format;
-    const busiest = [...entry.profiles].sort((a, b) => b.decks - a.decks)[0];
-    const profile = entry.profiles.find(({ format }) => format === wanted) ?? busiest;
-    page.format = profile?.format ?? page.format;
+    page.format = decks.has(wanted) ? wanted : busiest;
+    for (const link of document.querySelectorAll("[data-in-format]")) {
+      link.href = `${page.format}/${link.dataset.inFormat}`;
+    }
     document.title = `${name} · decklore`;
-    holder.append(...present(render(entry, profile, index)));
+    const profile = entry.profiles.find(({ format }) => format === page.format);
+    holder.append(
+      ...present(render(entry, profile, decks.size > 0 && formatTabs(kind, name, decks))),
+    );
+    showPictures();
   } catch (error) {
-    holder.append(caution(`${error.message} Run “decklore report” again.`));
+    holder.append(caution(`${error.message} Reload the page, or run “decklore report” again.`));
     throw error;
   } finally {
     holder.ariaBusy = false;

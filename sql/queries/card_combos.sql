@@ -1,0 +1,16 @@
+-- For $name, or every card if that is null: its combos, and the format's decks that hold each.
+-- It goes on in listed_combos.sql.
+with held as (
+    select combo_id, count(*) as decks
+    from deck_combos
+    join decks using (deck_id)
+    where format = $format
+    group by combo_id
+),
+
+candidates as (
+    select card as name, combo_id, coalesce(decks, 0) as decks
+    from combo_cards
+    left join held using (combo_id)
+    where $name is null or card = $name
+),

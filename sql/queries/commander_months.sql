@@ -1,0 +1,24 @@
+-- For $commander, or all if that is null: its part of each of the format's last $limit months,
+-- from the first in which it was played.
+with months as (
+    select month, sum(entries)::integer as all_entries
+    from commander_history
+    where format = $format
+    group by month
+    order by month desc
+    limit $limit
+),
+
+played as (
+    from commander_history
+    where format = $format and ($commander is null or commander = $commander)
+        and month in (select month from months)
+),
+
+starts as (select commander, min(month) as first_month from played group by commander)
+
+select commander, month, coalesce(entries, 0) as entries, all_entries
+from starts
+join months on month >= first_month
+left join played using (commander, month)
+order by commander, month

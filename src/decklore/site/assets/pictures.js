@@ -1,0 +1,79 @@
+// Card pictures from Scryfall. Nothing is asked of it until the reader turns them on.
+"use strict";
+
+const HOVER_DELAY = 150;
+const pictureSwitch = document.getElementById("pictures");
+const printings = remembered(async () => new Map(await load("pictures")));
+
+/** An imported card list knows no printings. Scryfall's API then redirects to a picture. */
+async function pictureAddress(name) {
+  const id = encodeURIComponent((await printings()).get(name) ?? "");
+  if (id) return `https://cards.scryfall.io/normal/front/${id[0]}/${id[1]}/${id}.jpg`;
+  const query = new URLSearchParams({ exact: name, format: "image", version: "normal" });
+  return `https://api.scryfall.com/cards/named?${query}`;
+}
+
+/** It takes no room unless it loads. */
+function picture(name) {
+  const image = element("img", { alt: name, className: "picture", hidden: true });
+  image.onload = () => (image.hidden = false);
+  pictureAddress(name).then((src) => (image.src = src), console.warn);
+  return image;
+}
+
+/** Fill or empty each `<div data-picture="Sol Ring">`. Call it again after adding one. */
+function showPictures() {
+  for (const holder of document.querySelectorAll("[data-picture]")) {
+    holder.replaceChildren(...(pictureSwitch?.checked ? [picture(holder.dataset.picture)] : []));
+  }
+}
+
+if (pictureSwitch) {
+  const NAMES = "a.name, [data-name]";
+  const preview = element("a", { id: "preview", hidden: true, tabIndex: -1, ariaHidden: true });
+  document.body.append(preview);
+  let timer, previewed, wasTouch;
+
+  const hide = () => {
+    clearTimeout(timer);
+    [preview.hidden, previewed] = [true, null];
+  };
+  const show = (target) => {
+    const names = (target.dataset.name ?? target.textContent).split(" + ");
+    preview.replaceChildren(...names.map(picture));
+    preview.href = target.href ?? "";
+    preview.classList.toggle("tapped", Boolean(wasTouch));
+    preview.style.setProperty("--cards", names.length);
+    const { top, right } = target.getBoundingClientRect();
+    preview.style.setProperty("--top", `${top}px`);
+    preview.style.setProperty("--left", `${right}px`);
+    [preview.hidden, previewed] = [false, target];
+  };
+  const showSoon = (target) => {
+    hide();
+    if (pictureSwitch.checked) timer = setTimeout(show, HOVER_DELAY, target);
+  };
+
+  for (const type of ["pointerdown", "pointerover", "keydown"]) {
+    addEventListener(type, (event) => (wasTouch = event.pointerType === "touch"), true);
+  }
+  on("pointerover", NAMES, (target) => wasTouch || showSoon(target));
+  on("focusin", NAMES, (target) => wasTouch || showSoon(target));
+  for (const type of ["pointerout", "focusout"]) on(type, NAMES, () => wasTouch || hide());
+  addEventListener("keydown", (event) => event.key === "Escape" && hide());
+  // The first tap on a name shows its picture. A second, on the name or the picture, follows it.
+  document.addEventListener("click", (event) => {
+    const target = event.target.closest("a.name");
+    if (!(pictureSwitch.checked && wasTouch && target && target !== previewed)) return hide();
+    event.preventDefault();
+    show(target);
+  });
+
+  // A browser that blocks storage throws, and the choice then lasts for this page.
+  try {
+    pictureSwitch.checked = localStorage.getItem("decklore-pictures") === "true";
+    pictureSwitch.onchange = () => localStorage.setItem("decklore-pictures", pictureSwitch.checked);
+  } catch {}
+  pictureSwitch.addEventListener("change", showPictures);
+  showPictures();
+}
