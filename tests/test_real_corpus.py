@@ -23,7 +23,7 @@ def accepted(shared, tmp_path_factory):
 
 def shown_pairs(accepted, format, identity):
     decks = accepted.by_partition()[format, identity]
-    [influence] = measure_influence([decks.plays])
+    influence = measure_influence(decks.plays)
     pairs = strong_pairs(influence, decks, accepted.cards)
     return with_names(pairs, accepted.cards).filter(~pl.col("is_land_pair"))
 

@@ -126,8 +126,7 @@ class Selection:
 
     @cached_property
     def _influence(self) -> pl.DataFrame:
-        [pairs] = measure_influence([self._matrix.plays])
-        return pairs
+        return measure_influence(self._matrix.plays)
 
     @cached_property
     def _strong_pairs(self) -> pl.DataFrame:
