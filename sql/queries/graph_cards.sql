@@ -9,7 +9,7 @@ with ends as (
 
 partners as (
     select format, identity, card, community, list(
-        {'card': other, 'together': together, 'strength': strength}
+        {'card': other, 'together': together, 'strength': round(strength, 2)}
         order by strength desc, other
     )[:$limit] as partners
     from ends

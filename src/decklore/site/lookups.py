@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -20,8 +21,20 @@ from decklore.decks.price import card_price
 
 _SHARD_SIZES = {"card": 128, "commander": 16}
 _SHARD = re.compile(r"(card|commander)-([0-9]{1,9})\.js")
-# Digits that no page shows would be most of the compressed size.
-_UNSHOWN_DIGITS = re.compile(rb'(\w":-?\d+\.0*\d{4})\d+(?=[,}])')
+
+# A profile's long lists are most of the site's size. So each is stored as columns: only these, with
+# positions for names, and with no more digits than a page shows.
+_PICK = ("card", "decks", "eligible_decks", "synergy")
+_COLUMNS = {
+    "commanders": ("commander", "decks", "eligible_decks"),
+    "partners": ("card", "score", "together", "relation"),
+    "substitutes": ("card", "score", "quality", "decks", "edhrec_decks"),
+    "history": ("quarter", "decks", "eligible_decks"),
+    "cards": _PICK,
+    "synergy_cards": _PICK,
+    "average_deck": ("card", "quantity", "type"),
+}
+_DIGITS = {"score": 2, "quality": 2, "synergy": 3}
 
 
 def data_folder(pages: Pages) -> str:
@@ -31,8 +44,7 @@ def data_folder(pages: Pages) -> str:
 
 def pack(value: object) -> str:
     """JSON, gzipped and in base 64, for `unpack` in common.js."""
-    text = _UNSHOWN_DIGITS.sub(rb"\1", msgspec.json.encode(value))
-    return b64encode(gzip.compress(text, compresslevel=6, mtime=0)).decode()
+    return b64encode(gzip.compress(msgspec.json.encode(value), compresslevel=6, mtime=0)).decode()
 
 
 class Lookups:
@@ -77,6 +89,12 @@ class Lookups:
     def _names(self) -> dict[str, list[str]]:
         return {"card": list(self._pages.cards), "commander": list(self._commanders)}
 
+    @cached_property
+    def _positions(self) -> dict[str, dict[str, int]]:
+        return {
+            kind: {name: at for at, name in enumerate(names)} for kind, names in self._names.items()
+        }
+
     def _index(self, shard_sizes: dict[str, int]) -> bytes:
         pages, played = self._pages, self._pages.entries.card_decks()
         cards = [
@@ -111,8 +129,22 @@ class Lookups:
     def _profiles(self, kind: str, name: str | None) -> dict[str, list[msgspec.Raw]]:
         entries, profiles = self._pages.entries, defaultdict(list)
         for owner, profile in (entries.of_cards if kind == "card" else entries.of_commanders)(name):
-            profiles[owner].append(msgspec.Raw(msgspec.json.encode(profile)))
+            lists = {
+                key: self._as_columns(key, profile.pop(key)) for key in _COLUMNS if key in profile
+            }
+            profiles[owner].append(msgspec.Raw(msgspec.json.encode(profile | {"lists": lists})))
         return profiles
+
+    def _as_columns(self, key: str, rows: list[msgspec.Struct]) -> dict[str, list[Any]]:
+        columns = {}
+        for field in _COLUMNS[key] if rows else ():
+            values = list(map(attrgetter(field), rows))
+            if field in self._positions:
+                values = list(map(self._positions[field].__getitem__, values))
+            elif field in _DIGITS:
+                values = [value and round(value, _DIGITS[field]) for value in values]
+            columns[field] = values
+        return columns
 
     def _shard(self, names: list[str], profiles: dict[str, list[msgspec.Raw]]) -> bytes:
         return _script(

@@ -79,9 +79,9 @@ function cardTrend({ history, trend }) {
     trend,
     (period) => ofEligible(trend[`${period}_decks`], trend[`${period}_eligible_decks`]),
     "Each bar is its share of a quarter's decks that could play it.",
-    history.map(({ quarter, share, decks, eligible_decks }) => ({
+    history.map(({ quarter, decks, eligible_decks }) => ({
       label: `${quarter.slice(0, 4)} Q${Math.ceil(quarter.slice(5, 7) / 3)}`,
-      value: share,
+      value: decks / eligible_decks,
       note: ofEligible(decks, eligible_decks),
     })),
   );

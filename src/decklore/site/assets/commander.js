@@ -60,7 +60,7 @@ function norms(profile) {
     numberColumn(
       "Mean",
       (row) => row.mean,
-      (mean) => fixed(mean, 0),
+      (mean) => mean.toFixed(0),
       "The cards of this role in a deck, on average.",
     ),
     numberColumn(

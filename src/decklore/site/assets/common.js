@@ -73,26 +73,41 @@ const loadIndex = remembered(async () => {
   index.commander.forEach(([name, identity, bans, decks, edhrec_decks], position) =>
     known.commander.set(name, { name, identity, bans, decks, edhrec_decks, position }),
   );
-  return index.shard_sizes;
+  return index;
 });
 
 /** What the index says of a name, with its `cards` and `profiles`. Undefined for an unknown one. */
 async function lookUp(kind, name) {
-  const size = (await loadIndex())[kind];
-  const listed = known[kind].get(name);
+  const index = await loadIndex();
+  const [listed, size] = [known[kind].get(name), index.shard_sizes[kind]];
   if (!listed) return undefined;
   const shard = await load(`${kind}-${Math.floor(listed.position / size)}`);
-  return { ...listed, ...shard[listed.position % size] };
+  const { cards, profiles } = shard[listed.position % size];
+  const asRows = (columns) =>
+    (Object.values(columns)[0] ?? []).map((_, at) =>
+      mapValues(columns, (values, field) =>
+        field in known ? index[field][values[at]][0] : values[at],
+      ),
+    );
+  return {
+    ...listed,
+    cards,
+    profiles: profiles.map((one) => ({ ...one, ...mapValues(one.lists, asRows) })),
+  };
+}
+
+function mapValues(object, change) {
+  return Object.fromEntries(
+    Object.entries(object).map(([key, value]) => [key, change(value, key)]),
+  );
 }
 
 // Numbers and names
 
-/** The data's digits are cut off, so what looks like a tie lay above it. */
-const fixed = (value, digits) => (value * (1 + 1e-9)).toFixed(digits);
 const number = (value) => value?.toLocaleString("en");
-const decimal = (value) => value != null && fixed(value, 2);
-const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${fixed(100 * share, 1)}%`);
-const points = (change) => `${change < 0 ? "−" : "+"}${fixed(Math.abs(100 * change), 1)}`;
+const decimal = (value) => value?.toFixed(2);
+const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
+const points = (change) => `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toFixed(1)}`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const money = (amount, currency = "USD") =>

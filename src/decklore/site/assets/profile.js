@@ -24,7 +24,7 @@ function inclusionColumn(meaning) {
     " ",
     small(`${number(row.decks)} of ${number(row.eligible_decks)}`),
   ];
-  return numberColumn("Inclusion", (row) => row.inclusion, write, meaning);
+  return numberColumn("Inclusion", (row) => row.decks / row.eligible_decks, write, meaning);
 }
 
 function box(title, note, ...content) {
