@@ -71,7 +71,7 @@ def _skip_overdue(deployment_id: UUID) -> None:
         due = partial(client.get_scheduled_flow_runs_for_deployments, [deployment_id], now())
         while runs := due():
             for run in runs:
-                skipped = Cancelled(message="Skipped, since it could not start on time.")
+                skipped: State[Any] = Cancelled(message="Skipped: it could not start on time.")
                 client.set_flow_run_state(run.id, skipped, force=True)
 
 

@@ -102,7 +102,8 @@ def undo(folder: DataFolder, number: int | None = None) -> Entry:
     """Take back an entry of the log: by default, the last that still stands."""
     with folder.writing():
         log = read_log(folder)
-        standing = sorted([*log.imports, *log.removals], key=lambda entry: entry.number)
+        standing: list[Entry] = [*log.imports, *log.removals]
+        standing.sort(key=lambda entry: entry.number)
         if number is None and not standing:
             raise InputError("there is no import or removal to undo.")
         entry = standing[-1] if number is None else log.find(number)
