@@ -1,12 +1,14 @@
 """The guard, `changes`, provenance, and what a build may replace."""
 
 import hashlib
+import io
 import json
 import os
 import shutil
 from datetime import date, timedelta
 
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 import decklore
@@ -116,6 +118,13 @@ def flip_a_byte(content):
     return content[:100] + bytes([content[100] ^ 1]) + content[101:]
 
 
+def retype_a_column(content):
+    table = pq.read_table(io.BytesIO(content))
+    table = table.set_column(0, "source", table["source"].cast("binary"))
+    pq.write_table(table, retyped := io.BytesIO())
+    return retyped.getvalue()
+
+
 @pytest.mark.parametrize("has_index", [True, False])
 @pytest.mark.parametrize(
     "damage",
@@ -123,6 +132,7 @@ def flip_a_byte(content):
         lambda b: b[:-30],
         lambda b: b"",
         flip_a_byte,
+        retype_a_column,
         lambda b: b.replace(b"source_id", b"sourc\xff_id"),
     ],
 )
