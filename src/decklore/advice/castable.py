@@ -13,15 +13,13 @@ from statistics import fmean
 from decklore.advice.payments import Kind, Payments, Symbols, land_kind
 from decklore.cards.card import Card
 from decklore.cards.costs import ANY_MANA, costs, spell_turn
-from decklore.cards.sources import Sources, Supply
+from decklore.cards.sources import Land, Sources
 from decklore.decks.rules import Deck
 
 OPENING_HAND = 7
 
 # The ways to pay a part of a cost's colours: 32 for WUBRG, 243 for twice that.
 _MOST_PART_PAYMENTS = 200
-
-_Land = frozenset[Supply]
 
 
 def castable(deck: Deck) -> dict[Card, float]:
@@ -44,12 +42,7 @@ def swap_gains(deck: Deck, swaps: Sequence[tuple[Card, Card]]) -> list[float]:
     The other lands change with it: a fetch land may find more, or less. The spells stay the same.
     A cost with two symbols of every colour would take seconds, and counts as unchanged.
     """
-    before = deck.sources.land_supplies
-    changes = []
-    for cut, add in swaps:
-        after = deck.sources.swapped(cut, add).land_supplies
-        changes.append((tuple((before - after).elements()), tuple((after - before).elements())))
-
+    changes = [tuple(map(tuple, deck.sources.swap_effect(cut, add))) for cut, add in swaps]
     gains = dict.fromkeys(changes, 0.0)
     new = {land for _, added in gains for land in added}
     quick = list(filter(_is_quick, deck.sources.spells))
@@ -63,7 +56,7 @@ def swap_gains(deck: Deck, swaps: Sequence[tuple[Card, Card]]) -> list[float]:
 
 
 def land_kinds(
-    sources: Sources, lands: Iterable[_Land], spell: Card, symbols: Symbols
+    sources: Sources, lands: Iterable[Land], spell: Card, symbols: Symbols
 ) -> tuple[Kind, ...]:
     """Which of a spell's symbols each land can pay."""
     faces = costs(spell)
@@ -79,8 +72,8 @@ def _is_quick(spell: Card) -> bool:
 
 
 def _spell_groups(
-    deck: Deck, spells: Iterable[Card], spare: set[_Land]
-) -> Iterator[tuple[list[Card], Payments, dict[_Land, Kind]]]:
+    deck: Deck, spells: Iterable[Card], spare: set[Land]
+) -> Iterator[tuple[list[Card], Payments, dict[Land, Kind]]]:
     """Spells that the same lands pay for in the same way, and what each land is to them."""
     sources, lands = deck.sources, deck.sources.land_supplies
     every = list(spare.union(lands))

@@ -6,6 +6,7 @@ for each set of symbols, how many would go unpaid. Few shortfalls are possible, 
 lead to each are counted a land at a time, which can be undone to try a swap.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 from math import comb
@@ -57,10 +58,12 @@ class Payments:
 
         ways = np.zeros((seen + 1, len(is_paid)))
         ways[0, 0] = 1
-        for kind in lands:
-            cells = np.arange(seen)[:, None] * len(is_paid) + self._after[kind]
-            moved = np.bincount(cells.ravel(), ways[:-1].ravel(), ways[1:].size)
-            ways[1:] += moved.reshape(ways[1:].shape)
+        for kind, copies in Counter(lands).items():
+            cells = (np.arange(seen)[:, None] * len(is_paid) + self._after[kind]).ravel()
+            for _ in range(copies):
+                ways[1:] += np.bincount(cells, ways[:-1].ravel(), ways[1:].size).reshape(
+                    -1, len(is_paid)
+                )
         self._ways: dict[tuple[Kind, ...], _Table] = {(): ways}
         self._worth: dict[tuple[Kind, ...], _Table] = {(): np.outer(weights, is_paid)}
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from decklore.cards.card import Card
@@ -25,6 +26,8 @@ class Cost(NamedTuple):
     """For each mana that must be paid, the mask of what can pay it."""
     type_line: str
     """Of the spell that it casts. Empty for a suspend cost, which casts nothing."""
+    coloured: int
+    """The mask of the mana that pays any symbol but a generic one."""
 
 
 def mana_mask(letters: Iterable[str]) -> int:
@@ -35,6 +38,11 @@ def mana_letters(mask: int) -> str:
     return "".join(letter for bit, letter in enumerate(MANA) if mask >> bit & 1)
 
 
+def union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)
+
+
+@cache
 def costs(card: Card) -> tuple[Cost, ...]:
     """The cost of the cheapest face that can be cast from hand, or of each such face in a tie.
 
@@ -43,7 +51,7 @@ def costs(card: Card) -> tuple[Cost, ...]:
     if card.is_land:
         return ()
     found = list(_face_costs(card)) or [
-        Cost(*parse_cost(cost), "") for cost in _SUSPEND.findall(card.rules_text)
+        _cost(cost, "") for cost in _SUSPEND.findall(card.rules_text)
     ]
     cheapest = min((cost.mana_value for cost in found), default=0)
     return tuple(cost for cost in found if cost.mana_value == cheapest)
@@ -58,7 +66,12 @@ def _face_costs(card: Card) -> Iterator[Cost]:
     printed = [*card.mana_cost.split(" // "), card.back_cost]
     for cost, (type_line, text) in zip(printed, card.faces, strict=False):
         if cost and not text.startswith("Aftermath"):
-            yield Cost(*parse_cost(cost), type_line)
+            yield _cost(cost, type_line)
+
+
+def _cost(printed: str, type_line: str) -> Cost:
+    mana_value, symbols = parse_cost(printed)
+    return Cost(mana_value, symbols, type_line, union(set(symbols) - {ANY_MANA}))
 
 
 @cache

@@ -17,12 +17,14 @@ _ONE_LAND = r"(a|an untapped|a nonbasic) land"
 
 _REMOVES = (
     rf"(destroy|exile|return|sacrifices?|gain control of) all ([\w ,]*\b)?{_LANDS}\b(?! you)",
-    rf"(destroy|exile|return|shuffles) all {_EVERYTHING}(\.| at | to | other than| they own)",
+    rf"(destroy|exile|return|shuffles[\w ,]* and|shuffles) all {_EVERYTHING}"
+    r"(\.| at | to | other than| they own)",
+    r"destroy target land and all other lands",
     r"destroy (up to )?x target (snow |nonbasic )?lands",
     r"for each land, destroy that land",
     rf"each player[^.]* (sacrifices|returns) {_MANY} lands",
     rf"target player sacrifices {_MANY} (lands|permanents)",
-    r"each player sacrifices a land[^.]* for each",
+    r"each player[^.]* sacrifices (a land[^.]* for each|half the permanents)",
     r"each player chooses[^.]*(\blands?\b|(?<!nonland )permanents they control(,| equal))"
     r"[^.]* sacrifices the rest",
     r"for each land target player controls in excess",
@@ -37,18 +39,21 @@ _KEEPS_TAPPED = (
     rf"(^|\. )({_LANDS}|permanents) don't untap during their",
     r"(players|opponents) can't untap more than \w+ (nonbasic )?(land|permanent)",
     r"players skip their untap steps",
+    r"whenever a [\w ]*land becomes tapped, put [\w ]* counter on it",
     r"whenever (a player|an opponent) taps [^.]*land for mana, .*that land doesn't untap",
 )
 _CHANGES_MANA = (
     rf"(nonbasic lands|all {_LANDS}) are {_TYPES}(?! in addition)",
     r"(if a land is|if) tapped for mana, [^.]*produces? (?!twice|three)[^.]* instead of any other",
     r"all lands [^.]*lose all other abilities",
+    r"lands of the [\w ]*chosen type are",
+    r"at the beginning of each player's upkeep, .*that land is an? \w+ for as long as",
 )
 _LAND_DENIAL = re.compile("|".join((*_REMOVES, *_WEARS_DOWN, *_KEEPS_TAPPED, *_CHANGES_MANA)))
 # Wording that spares the lands, takes only one's own, or gives others for them.
 _HARMLESS = re.compile(
     r"(except for|other than) [\w ,]*\blands|\bsacrifice all|chooses (six|seven) lands"
-    r"|may search their library for a basic land|puts all [^.]*land cards revealed"
+    r"|may search their library for a basic land|put(s all| any number of) [^.]*land cards"
 )
 _EXTRA_TURN = re.compile(r"(?<!would )\btakes? \w+ extra turn", re.IGNORECASE)
 _MAY_CONCERN_LANDS = re.compile(rf"land|permanent|untap|{_TYPES}")
@@ -56,9 +61,12 @@ _MAY_CONCERN_LANDS = re.compile(rf"land|permanent|untap|{_TYPES}")
 
 @cache
 def denies_lands(card: Card) -> bool:
+    text = without_reminders(card.rules_text).lower()
+    if "\noverload " in text:
+        text = text.replace("target land", "all lands")
     return any(
         _LAND_DENIAL.search(ability) and not _HARMLESS.search(ability)
-        for ability in without_reminders(card.rules_text).lower().splitlines()
+        for ability in text.splitlines()
         if _MAY_CONCERN_LANDS.search(ability)
     )
 

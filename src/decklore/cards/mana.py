@@ -1,13 +1,12 @@
 """The ways in which a card gives mana, read from its rules text. `sources` puts them in a deck."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, reduce
-from operator import or_
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from decklore.cards.card import NUMBER_WORDS, Card, without_reminders
-from decklore.cards.costs import MANA, mana_letters, mana_mask, parse_cost
+from decklore.cards.costs import MANA, mana_letters, mana_mask, parse_cost, union
 from decklore.cards.lands import played_faces
 from decklore.colours import COLOURS
 
@@ -19,7 +18,11 @@ _DEAREST_FETCH = 2
 
 _LAND_TYPE = "|".join(LAND_TYPES)
 _QUOTED = re.compile(r'"[^"]*"')
-_GRANTED = re.compile(r'(?:This Saga gains|(?<!graveyard, )lands you control have) "(.*)"')
+# To itself or to other cards, but not to the tokens that it makes, nor by a land to others alone.
+_GRANTED = re.compile(
+    r"^(?!Other \w+s you control|.*graveyard, lands)"
+    r'.*?(?:This Saga gains|(?<!It)(?<!They) ha(?:s|ve)(?: \w+ and)?) "(.*)"'
+)
 _ADDS = re.compile(r"\b[Aa]dds? ([^.]*)")
 _ANY_TYPE = re.compile(r"mana of (any|that) type|type of mana|this artifact's last noted type")
 _ANY_COLOUR = re.compile(r"mana (of|in) (?!any combination of \{)|of the chosen color")
@@ -84,10 +87,6 @@ def produced_mana(
     abilities = _read(rules_text, [*types, *subtypes])
     read = union(ability.mana for ability in abilities if ability.borrows or not listed)
     return mana_letters(read | mana_mask(set(listed) & set(MANA)))
-
-
-def union(masks: Iterable[int]) -> int:
-    return reduce(or_, masks, 0)
 
 
 def _read(text: str, types: Sequence[str]) -> Iterator[Ability]:

@@ -1,16 +1,16 @@
 """What each land gives in one deck, and which of the deck's spells it can pay for."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from decklore.cards.card import Card
-from decklore.cards.costs import ANY_MANA, SNOW, Cost, costs, mana_letters, mana_mask
+from decklore.cards.costs import MANA, SNOW, Cost, costs, mana_letters, mana_mask, union
 from decklore.cards.kinds import is_of_kind
 from decklore.cards.lands import plays_as_land
-from decklore.cards.mana import Ability, mana_abilities, union
+from decklore.cards.mana import Ability, mana_abilities
 
 _CHOSEN_TYPE = "of the chosen type"
 
@@ -23,6 +23,10 @@ class Supply(NamedTuple):
     only_for: str | None
 
 
+Land = frozenset[Supply]
+"""All that matters of a land: those with the same supplies pay for the same spells."""
+
+
 @dataclass(frozen=True)
 class Sources:
     """A deck's mana. The cards asked about need not be in the deck."""
@@ -30,15 +34,18 @@ class Sources:
     library: Mapping[Card, int]
     commanders: Sequence[Card]
     identity: str
+    _kinds: dict[str, list[Card]] = field(default_factory=dict, compare=False)
+    """The library's cards of each kind that a land has asked about."""
+    _sources: dict[Card, str] = field(default_factory=dict, compare=False)
 
     @cached_property
     def lands(self) -> dict[Card, int]:
         return {card: copies for card, copies in self.library.items() if plays_as_land(card)}
 
     @cached_property
-    def land_supplies(self) -> Counter[frozenset[Supply]]:
+    def land_supplies(self) -> Counter[Land]:
         """How many lands have each set of `supplies`."""
-        lands: Counter[frozenset[Supply]] = Counter()
+        lands: Counter[Land] = Counter()
         for land, copies in self.lands.items():
             lands[self.supplies(land)] += copies
         return lands
@@ -62,7 +69,9 @@ class Sources:
 
     def source_of(self, card: Card) -> str:
         """The part of `gives` that can pay for a spell on its turn."""
-        return self._usable(self.supplies(card))
+        if card not in self._sources:
+            self._sources[card] = self._usable(self.supplies(card))
+        return self._sources[card]
 
     def counts(self) -> dict[str, int]:
         """The lands that are sources of each type of mana that the deck needs."""
@@ -73,77 +82,96 @@ class Sources:
         )
         return {letter: sources[letter] for letter in self.needed or "C"}
 
-    def supplies(self, card: Card) -> frozenset[Supply]:
-        """A land's reliable mana. Lands with the same supplies pay for the same spells."""
-        found = (self._supply(ability) for ability in mana_abilities(card) if ability.is_reliable)
-        snow = SNOW * ("Snow" in card.supertypes)
-        return frozenset(one._replace(mana=one.mana | snow) for one in found if one.mana)
+    def supplies(self, card: Card) -> Land:
+        """A land's reliable mana."""
+        if not _depends_on_others(card):
+            return _own_supplies(card, self.identity)
+        return _reliable(card, map(self._supply, mana_abilities(card)))
 
-    def mana_for(self, supplies: frozenset[Supply], spell: Card, cost: Cost) -> int:
+    def mana_for(self, supplies: Land, spell: Card, cost: Cost) -> int:
         """The mask of what a land's supplies can pay towards one cost on the spell's turn."""
         return union(
             supply.mana
             for supply in supplies
-            if supply.fewest_lands <= cost.mana_value and self._is_allowed(supply, spell, cost)
+            if supply.fewest_lands <= cost.mana_value
+            and self._is_allowed(supply.only_for, spell, cost)
         )
 
-    def swapped(self, cut: Card, add: Card) -> "Sources":
-        library = dict(self.library)
+    def swap_effect(self, cut: Card, add: Card) -> tuple[list[Land], list[Land]]:
+        """What `land_supplies` loses and gains by a land swap: a fetch may find more or less."""
+        library = {**self.library, cut: self.library[cut] - 1}
         library[add] = library.get(add, 0) + 1
-        library[cut] -= 1
         if not library[cut]:
             del library[cut]
-        return replace(self, library=library)
-
-    def _supply(self, ability: Ability) -> Supply:
-        mana = self._borrowed(ability.borrows) if ability.borrows else ability.mana
-        if ability.own_colours:
-            mana &= mana_mask(self.identity.strip("C"))
-        if ability.needs and not any(is_of_kind(card, ability.needs) for card in self.library):
-            mana = 0
-        return Supply(mana, ability.fewest_lands, ability.only_for)
-
-    def _borrowed(self, kind: str) -> int:
-        return union(mana for land, mana in self._own_mana.items() if is_of_kind(land, kind))
+        before = self._dependent_supplies
+        kinds = {
+            kind: [card for card in cards if card != cut or cut in library]
+            + [add] * is_of_kind(add, kind)
+            for kind, cards in self._kinds.items()
+        }
+        after = Sources(library, self.commanders, self.identity, kinds)
+        lost, gained = [self.supplies(cut)], [after.supplies(add)]
+        for land, had in before.items():
+            if (has := after.supplies(land)) != had:
+                copies = self.library[land] - (land == cut)
+                lost, gained = lost + [had] * copies, gained + [has] * copies
+        return lost, gained
 
     @cached_property
-    def _own_mana(self) -> dict[Card, int]:
-        """What each land makes by itself, for any spell."""
-        return {
-            land: union(
-                self._supply(ability).mana | SNOW * ("Snow" in land.supertypes)
-                for ability in mana_abilities(land)
-                if ability.is_reliable and not ability.borrows and ability.only_for is None
-            )
-            for land in self.lands
-        }
+    def _dependent_supplies(self) -> dict[Card, Land]:
+        return {land: self.supplies(land) for land in self.lands if _depends_on_others(land)}
+
+    def _supply(self, ability: Ability) -> Supply:
+        if ability.needs and not self._of_kind(ability.needs):
+            return _supply(ability, 0, self.identity)
+        mana = self._borrowed(ability.borrows) if ability.borrows else ability.mana
+        return _supply(ability, mana, self.identity)
+
+    def _of_kind(self, kind: str) -> list[Card]:
+        if kind not in self._kinds:
+            self._kinds[kind] = [card for card in self.library if is_of_kind(card, kind)]
+        return self._kinds[kind]
+
+    def _borrowed(self, kind: str) -> int:
+        """What the lands of a kind make by themselves, for any spell."""
+        return union(
+            mana
+            for card in self._of_kind(kind)
+            for mana, needs in _lent(card, self.identity)
+            if not needs or self._of_kind(needs)
+        )
 
     def _usable(self, supplies: Iterable[Supply]) -> str:
         return mana_letters(
             union(
-                supply.mana if supply.only_for is None else union(self._mostly_usable(supply))
+                supply.mana
+                if supply.only_for is None
+                else supply.mana & self._mostly_usable(supply.only_for)
                 for supply in supplies
             )
         )
 
-    def _mostly_usable(self, supply: Supply) -> Iterator[int]:
-        every = [(spell, cost) for spell in self.spells for cost in costs(spell)]
-        for mana in map(mana_mask, mana_letters(supply.mana)):
-            needing = [
-                (spell, cost)
-                for spell, cost in every
-                if any(symbol & mana for symbol in cost.symbols if symbol != ANY_MANA)
+    def _mostly_usable(self, only_for: str) -> int:
+        """The types of mana for which a restriction bars at most half of the spells in need."""
+        allowed = [
+            (cost, self._is_allowed(only_for, spell, cost))
+            for spell in self.spells
+            for cost in costs(spell)
+        ]
+        usable = 0
+        for mana in map(mana_mask, MANA):
+            needing = [may for cost, may in allowed if cost.coloured & mana] or [
+                may for _, may in allowed
             ]
-            allowed = [self._is_allowed(supply, *use) for use in needing or every]
-            if 2 * sum(allowed) >= len(allowed):
-                yield mana
+            usable |= mana * (2 * sum(needing) >= len(needing))
+        return usable
 
-    def _is_allowed(self, supply: Supply, spell: Card, cost: Cost) -> bool:
-        if supply.only_for is None:
+    def _is_allowed(self, only_for: str | None, spell: Card, cost: Cost) -> bool:
+        if only_for is None:
             return True
-        if supply.only_for == "your commander":
+        if only_for == "your commander":
             return spell in self.commanders
-        kind = supply.only_for.replace(_CHOSEN_TYPE, self._tribe)
+        kind = only_for.replace(_CHOSEN_TYPE, self._tribe)
         return bool(kind and cost.type_line) and is_of_kind(spell, kind, cost.type_line)
 
     @cached_property
@@ -152,3 +180,40 @@ class Sources:
         creatures = (spell for spell in self.spells if "Creature" in spell.types)
         types = Counter(subtype for creature in creatures for subtype in creature.subtypes)
         return max(types, key=types.__getitem__, default="creature")
+
+
+def _supply(ability: Ability, mana: int, identity: str) -> Supply:
+    if ability.own_colours:
+        mana &= mana_mask(identity.strip("C"))
+    return Supply(mana, ability.fewest_lands, ability.only_for)
+
+
+def _reliable(card: Card, supplies: Iterable[Supply]) -> Land:
+    """`supplies` are those of each of the card's abilities."""
+    snow = SNOW * ("Snow" in card.supertypes)
+    return frozenset(
+        Supply(supply.mana | snow, supply.fewest_lands, supply.only_for)
+        for ability, supply in zip(mana_abilities(card), supplies, strict=True)
+        if ability.is_reliable and supply.mana
+    )
+
+
+@cache
+def _depends_on_others(card: Card) -> bool:
+    return any(ability.borrows or ability.needs for ability in mana_abilities(card))
+
+
+@cache
+def _own_supplies(card: Card, identity: str) -> Land:
+    return _reliable(card, (_supply(one, one.mana, identity) for one in mana_abilities(card)))
+
+
+@cache
+def _lent(card: Card, identity: str) -> list[tuple[int, str]]:
+    """The mana that a card gives to a land that fetches or copies it, each with its `needs`."""
+    snow = SNOW * ("Snow" in card.supertypes)
+    return [
+        (_supply(ability, ability.mana, identity).mana | snow, ability.needs)
+        for ability in mana_abilities(card) * plays_as_land(card)
+        if ability.is_reliable and not ability.borrows and ability.only_for is None
+    ]
