@@ -27,7 +27,8 @@ create table cards (
     is_basic boolean not null,
     oracle_id varchar,
     price_usd double,
-    price_eur double
+    price_eur double,
+    scryfall_id varchar
 );
 
 comment on table cards is 'One row per card.';
@@ -65,3 +66,5 @@ comment on column cards.oracle_id is 'Scryfall''s Oracle id.';
 comment on column cards.price_usd is
     'Retail price in dollars of its cheapest paper printing that is legal to play; null if unknown.';
 comment on column cards.price_eur is 'The same in euros.';
+comment on column cards.scryfall_id is
+    'Scryfall''s id of one printing, for its picture; null if the card list was imported.';

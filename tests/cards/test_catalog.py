@@ -7,12 +7,15 @@ from datetime import date
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from decklore.cards.catalog import Catalog
 from decklore.cards.mana import produced_mana
 from decklore.cards.mtgjson import make_cards, read_atomic_cards
 from decklore.cards.names import name_key
 from decklore.colours import IDENTITIES, IDENTITY_NAMES, parse_identity
 from decklore.errors import InputError
+from tests.cards.written import card, leader
 from tests.handmade import face, make_catalog, write_card_files
 
 
@@ -71,6 +74,25 @@ def test_a_near_miss_is_only_suggested(catalog):
     assert catalog.suggest("Nothing like any card") is None
     with pytest.raises(InputError, match="Did you mean 'Black Queen'"):
         catalog.require("Black Quen")
+
+
+def test_a_part_of_a_name_lists_every_match(catalog):
+    assert catalog.matches("friend") == ["Black Friend", "Blue Friend"]
+    assert catalog.matches("hunter") == ['Hunter\'s "Aim"']
+    assert catalog.matches("the el") == catalog.matches("") == []
+    assert catalog.matches("blue") == ["Blue Friend", "Blue Spell"]
+    assert catalog.matches("blue", leading=True) == ["Blue Friend"]
+    with pytest.raises(InputError, match=r"these\? Trinket 0; .*; and 40 more\.$"):
+        catalog.require("trinket")
+
+
+def test_an_unplayable_card_does_not_take_a_commanders_short_name():
+    avatar = card("Vanguard", name="Urzu", commander_legality="not_legal")
+    cards = [avatar, leader("U", name="Urzu, Tinkerer"), leader("W", name="Urzu, Prince")]
+    catalog = Catalog.of([replace(one, card_id=number) for number, one in enumerate(cards)])
+    assert catalog.require("urzu").name == "Urzu"
+    with pytest.raises(InputError, match="Urzu, Tinkerer; Urzu, Prince"):
+        catalog.require_commanders("urzu")
 
 
 @pytest.mark.parametrize("joint", [" // ", " / ", " + ", " && ", " &amp; "])

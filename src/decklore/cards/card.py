@@ -56,6 +56,8 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
     """As users see them. They may come from tags, so models read `card_roles` instead."""
     price_usd: float | None = None
     price_eur: float | None = None
+    scryfall_id: str | None = None
+    """Of one printing, for its picture."""
 
     def __hash__(self) -> int:
         return self.card_id

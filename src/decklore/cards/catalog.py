@@ -1,14 +1,20 @@
 """The card list, looked up by names as people and sites spell them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
-import msgspec
 from msgspec import Struct
 
 from decklore.cards.card import Card
-from decklore.cards.names import index_names, name_key, unambiguous, unescaped, with_aliases
+from decklore.cards.names import (
+    has_words,
+    index_names,
+    name_key,
+    unambiguous,
+    unescaped,
+    with_aliases,
+)
 from decklore.errors import InputError
 
 _REBALANCED = re.compile(r"(?:^|(?<=/)|(?<=/ ))\s*A-", re.IGNORECASE)
@@ -16,15 +22,20 @@ _BETWEEN_FACES = re.compile(r"\s*(?://?|&&)\s*")
 _BETWEEN_PARTNERS = re.compile(r"\s*(?://?|&&?|\+|\||;)\s*")
 _PAIRING = re.compile(r"Partner|Friends forever|Background|Doctor|Companion")
 _LONGEST_NAME = 400
-_NEAR_MISS_SCORE = 80
+_NEAR_MISS_SCORE, _TYPO_SCORE = 80, 90
+_MOST_LISTED = 60
+
+Ranking = Callable[[list[str], bool], list[str]]
+"""Puts cards' names in the order of their play: as commanders, if the flag is set."""
 
 
-class Catalog(Struct, frozen=True, dict=True):
-    cards: list[Card]
+class Catalog(Struct, frozen=True):
+    cards: Sequence[Card]
     """Each card at the position of its `card_id`."""
-    index: dict[str, int]
-    packed_translations: bytes = b""
-    """Foreign names outnumber all others, so they are unpacked only when a name is not found."""
+    index: Mapping[str, int]
+    translations: Mapping[str, int] = {}
+    """Foreign names outnumber all others, so they are consulted only when a name is not found."""
+    ranking: Ranking | None = None
 
     @classmethod
     def of(
@@ -46,14 +57,8 @@ class Catalog(Struct, frozen=True, dict=True):
             return [(other, card.card_id) for other, name in names if (card := find(name))]
 
         index = with_aliases(plain.index, dict(with_ids((aliases or {}).items())))
-        foreign = unambiguous(with_ids(translations))
-        packed = msgspec.msgpack.encode(foreign, order="sorted") if foreign else b""
-        return cls(plain.cards, unambiguous(with_ids(printed_names)) | index, packed)
-
-    @cached_property
-    def _translations(self) -> dict[str, int]:
-        packed = self.packed_translations
-        return msgspec.msgpack.decode(packed, type=dict[str, int]) if packed else {}
+        printed, foreign = (unambiguous(with_ids(names)) for names in (printed_names, translations))
+        return cls(plain.cards, printed | index, foreign)
 
     def find(self, name: str) -> Card | None:
         """The card that a name stands for. A near miss is not a match: see `suggest`."""
@@ -85,32 +90,82 @@ class Catalog(Struct, frozen=True, dict=True):
     def require(self, name: str) -> Card:
         if card := self.find(name):
             return card
-        suggestion = self.suggest(name)
-        advice = f"Did you mean {suggestion!r}?" if suggestion else "Check its spelling."
-        raise InputError(f"no card is named {name!r}. {advice}")
+        raise InputError(f"no card is named {name!r}. {_advice(self.matches(name))}")
+
+    def require_commanders(self, name: str) -> list[Card]:
+        found = self.find_commanders(name)
+        # "Urza" and "Karn" are Vanguard cards, which nobody means by a commander's name.
+        if any(card.can_lead or card.commander_legality != "not_legal" for card in found):
+            return found
+        meant = self.matches(name, leading=True)
+        if found and meant in ([], [found[0].name]):
+            return found
+        raise InputError(
+            f"no {'commander' if found else 'card'} is named {name!r}. {_advice(meant)}"
+        )
+
+    def matches(self, name: str, *, leading: bool = False) -> list[str]:
+        """For a name that is no card's: those that hold its words, or else a near miss.
+
+        The most played come first. With `leading`, only commanders are listed, if any is one.
+        """
+        found = dict.fromkeys([*self._near(name, _TYPO_SCORE), *self._with_words(name)])
+        cards = list(found) or self._near(name, _NEAR_MISS_SCORE)
+        if leading:
+            cards = [card for card in cards if card.can_lead] or cards
+        cards.sort(key=lambda card: (not _is_titled(card, name), card.is_banned("commander")))
+        names = [card.name for card in cards]
+        return self.ranking(names, leading) if self.ranking and names[1:] else names
 
     def suggest(self, name: str) -> str | None:
         """The name of the card closest to a name that matched none, if any is close."""
+        titled = (card for card in self._with_words(name) if _is_titled(card, name))
+        cards = (
+            self._near(name, _TYPO_SCORE)
+            or sorted(titled, key=lambda card: card.is_banned("commander"))
+            or self._near(name, _NEAR_MISS_SCORE)
+        )
+        return cards[0].name if cards else None
+
+    def _near(self, name: str, score: int) -> list[Card]:
         from rapidfuzz import fuzz, process
 
-        key = name_key(name[:_LONGEST_NAME])
-        nearest = process.extractOne(
-            key, self.index.keys(), scorer=fuzz.ratio, score_cutoff=_NEAR_MISS_SCORE
-        )
-        if nearest and nearest[1] >= 90:
-            return self.cards[self.index[nearest[0]]].name
-        # People shorten "Krenko, Mob Boss" to "Krenko".
-        start = f"{name.strip().casefold()},"
-        if titled := [card for card in self.cards if card.name.casefold().startswith(start)]:
-            return min(titled, key=lambda card: card.commander_legality != "legal").name
-        return self.cards[self.index[nearest[0]]].name if nearest else None
+        key, keys = name_key(name[:_LONGEST_NAME]), iter(self.index)
+        nearest = process.extractOne(key, keys, scorer=fuzz.ratio, score_cutoff=score)
+        return [self.cards[self.index[nearest[0]]]] if nearest else []
+
+    def _with_words(self, name: str) -> list[Card]:
+        if not (key := name_key(name)):
+            return []
+        card_ids = sorted({self.index[other] for other in self.index if key in other})
+        cards = map(self.cards.__getitem__, card_ids)
+        return [card for card in cards if has_words(card.name, key)]
 
     def _lookup(self, name: str) -> Card | None:
         card_id = self.index.get(name)
         if card_id is None:
             key = name_key(name)
-            card_id = self.index[key] if key in self.index else self._translations.get(key)
+            card_id = self.index[key] if key in self.index else self.translations.get(key)
         return None if card_id is None else self.cards[card_id]
+
+
+def did_you_mean(names: Sequence[str]) -> str:
+    """Empty if there is no name. Semicolons part them, since names have commas."""
+    if len(names) < 2:
+        return f"Did you mean {names[0]}?" if names else ""
+    more = [f"and {len(names) - _MOST_LISTED:,} more"] if names[_MOST_LISTED:] else []
+    return f"Did you mean one of these? {'; '.join([*names[:_MOST_LISTED], *more])}."
+
+
+def _advice(meant: Sequence[str]) -> str:
+    if len(meant) == 1:
+        return f"Did you mean {meant[0]!r}?"
+    return did_you_mean(meant) or "Check its spelling."
+
+
+def _is_titled(card: Card, name: str) -> bool:
+    """People shorten "Krenko, Mob Boss" to "Krenko"."""
+    return name_key(card.name.partition(",")[0]) == name_key(name)
 
 
 def _follows_a_flavour_name(card: Card, unknown: str, known: str) -> bool:

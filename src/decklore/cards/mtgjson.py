@@ -169,6 +169,7 @@ def _card(card_id: int, name: str, faces: list[Face], released: date | None, pri
         back_cost=faces[-1].mana_cost if front.layout in _CAST_EITHER_WAY and faces[1:] else "",
         price_usd=price[0],
         price_eur=price[1],
+        scryfall_id=front.identifiers.get("scryfallId"),
     )
 
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 
 from decklore.cards.card import Card
 
@@ -23,6 +24,12 @@ def name_key(name: str) -> str:
     if not name.isascii():
         name = unicodedata.normalize("NFKD", name.replace("™", "")).casefold().replace("æ", "ae")
     return _BLANK.sub("_", _NOT_A_LETTER.sub("", name.lower()))
+
+
+def has_words(name: str, key: str) -> bool:
+    """Whether some run of a name's words has this key. `Urza's` is two words."""
+    words = [name_key(word) for word in re.split(r"[\s'’/-]+", name)]
+    return any(key in accumulate(words[start:]) for start in range(len(words)))
 
 
 def index_names(cards: Sequence[Card]) -> dict[str, int]:

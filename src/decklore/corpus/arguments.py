@@ -20,11 +20,7 @@ def find_cards(catalog: Catalog, names: Names) -> list[Card]:
 
 def find_commanders(catalog: Catalog, names: Names) -> list[Card]:
     """In name order. One name may join two partners, as `commander` columns do."""
-    found = {
-        card
-        for name in _each(names)
-        for card in catalog.find_commanders(name) or [catalog.require(name)]
-    }
+    found = {card for name in _each(names) for card in catalog.require_commanders(name)}
     return sorted(found, key=lambda card: card.name)
 
 

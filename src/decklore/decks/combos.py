@@ -1,8 +1,10 @@
 """Known combos, indexed by card, and which of them a deck holds or nearly holds."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
 import msgspec
 from msgspec import Raw, Struct
@@ -43,15 +45,19 @@ class Combo(Struct, frozen=True, array_like=True, gc=False):
         return bracket is not None and (self.bracket or 1) > bracket
 
 
+_PAGE = 32
+
 _Entry = tuple[int, list[int]]
 _decode_entries = msgspec.msgpack.Decoder(list[_Entry]).decode
+_decode_page = msgspec.msgpack.Decoder(list[Raw]).decode
 _decode_combo = msgspec.msgpack.Decoder(Combo).decode
 
 
 class ComboIndex(Struct, frozen=True):
     """Stays packed as MessagePack, so that it loads at once and a deck unpacks only its share."""
 
-    combos: list[Raw]
+    pages: list[bytes]
+    """The combos, smallest first. Neighbours are much alike, so each page is compressed."""
     by_card: dict[int, Raw]
     """By `card_id`: the position and cards of each combo in which it is one of the two rarest.
 
@@ -67,13 +73,16 @@ class ComboIndex(Struct, frozen=True):
             card_ids = sorted(combo.cards, key=uses.__getitem__)
             for card_id in card_ids[:2]:
                 entries[card_id].append((position, card_ids))
-        return cls(list(map(_pack, ordered)), {key: _pack(entries[key]) for key in sorted(entries)})
+        starts = range(0, len(ordered), _PAGE)
+        pages = [zlib.compress(_pack(ordered[start : start + _PAGE])) for start in starts]
+        return cls(pages, {key: _pack(entries[key]) for key in sorted(entries)})
 
-    def __len__(self) -> int:
-        return len(self.combos)
+    def __bool__(self) -> bool:
+        return bool(self.pages)
 
     def __iter__(self) -> Iterator[Combo]:
-        return map(_decode_combo, self.combos)
+        for number in range(len(self.pages)):
+            yield from map(_decode_combo, self._page(number))
 
     def among(self, card_ids: Collection[int]) -> list[Combo]:
         """The combos that name no other cards than these, smallest first."""
@@ -85,7 +94,10 @@ class ComboIndex(Struct, frozen=True):
         return [combo for combo in named if not obstacle(combo, deck)]
 
     def one_away(self, deck: Deck, catalog: Catalog) -> list[tuple[Card, Combo]]:
-        """Each combo that one more card, of any colour or legality, would let a deck run."""
+        """Each combo that one more card, of any colour or legality, would let a deck run.
+
+        A combo of one card is near no deck in particular, and is left out.
+        """
         card_ids = {card.card_id for card in deck.with_companion}
         found = []
         for combo in self._lacking(card_ids, 1):
@@ -102,7 +114,11 @@ class ComboIndex(Struct, frozen=True):
             for position, needed in _decode_entries(self.by_card[card_id])
             if len(needed) - len(card_ids.intersection(needed)) == missing
         }
-        return [_decode_combo(self.combos[position]) for position in sorted(positions)]
+        page = cache(self._page)
+        return [_decode_combo(page(at // _PAGE)[at % _PAGE]) for at in sorted(positions)]
+
+    def _page(self, number: int) -> list[Raw]:
+        return _decode_page(zlib.decompress(self.pages[number]))
 
 
 def _pack(value: object) -> Raw:

@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from decklore.cards import mtgjson
-from decklore.cards.catalog import Catalog
+from decklore.cards.catalog import Catalog, Ranking
+from decklore.cards.pages import lazy_catalog, pack_catalog, whole_catalog
 from decklore.errors import InputError
 from decklore.store.cached import cached
 from decklore.store.cards import ImportedList, alias_files, imported_lists, stored_aliases
@@ -21,7 +22,7 @@ _DOWNLOADS = ("mtgjson", "prices", "foreign-names", "scryfall")
 
 
 class _Made(Struct):
-    catalog: Catalog
+    pages: list[memoryview]
     card_list: str
     """The checksum of the list that its cards came from."""
 
@@ -36,7 +37,12 @@ def card_lists(folder: DataFolder) -> list[CardList]:
 
 
 def load_catalog(folder: DataFolder) -> Catalog:
-    return _load(folder).catalog
+    return whole_catalog(_load(folder).pages.__getitem__)
+
+
+def open_catalog(folder: DataFolder, ranking: Ranking | None = None) -> Catalog:
+    """For a question, which needs few of the cards."""
+    return lazy_catalog(_load(folder).pages.__getitem__, ranking)
 
 
 def card_list_in_use(folder: DataFolder) -> CardList:
@@ -72,6 +78,7 @@ def _load(folder: DataFolder) -> _Made:
         # It imports polars, which a question that finds the cache filled must not wait for.
         from decklore.store.card_data import make_catalog
 
-        return _Made(*make_catalog(folder))
+        catalog, card_list = make_catalog(folder)
+        return _Made(list(map(memoryview, pack_catalog(catalog))), card_list)
 
     return cached(folder, "catalog", catalog_fingerprint(folder), _Made, make)

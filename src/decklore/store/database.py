@@ -15,12 +15,12 @@ from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
-import msgspec
 
-from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
+from decklore.cards.pages import lazy_catalog
 from decklore.decks.record import FORMATS
 from decklore.errors import InputError
+from decklore.resources import query
 from decklore.store.folder import DataFolder
 
 if TYPE_CHECKING:
@@ -31,31 +31,6 @@ TABLES_VERSION = 2
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 _Record = TypeVar("_Record")
-
-
-class _PackedCatalog(msgspec.Struct):
-    cards: list[msgspec.Raw]
-    index: dict[str, int]
-
-
-class _PackedCards(Sequence[Card]):
-    """Unpacks a card when it is asked for: a question needs a few hundred of tens of thousands."""
-
-    def __init__(self, packed: list[msgspec.Raw]) -> None:
-        self._packed, self._unpack = packed, msgspec.msgpack.Decoder(Card).decode
-
-    def __len__(self) -> int:
-        return len(self._packed)
-
-    def __getitem__(self, card_id: Any) -> Any:
-        return self._unpack(self._packed[card_id])
-
-    def __iter__(self) -> Iterator[Card]:
-        return iter(self._all)
-
-    @cached_property
-    def _all(self) -> list[Card]:
-        return list(map(self._unpack, self._packed))
 
 
 def hide_progress_bar(connection: duckdb.DuckDBPyConnection) -> None:
@@ -155,9 +130,30 @@ class Database:
     def catalog(self) -> Catalog:
         """The cards and names as they were when this was built."""
         self._refuse_outdated()
-        [(content,)] = self.rows("select content from internal.catalog")
-        packed = msgspec.msgpack.decode(content, type=_PackedCatalog)
-        return Catalog(cast("list[Card]", _PackedCards(packed.cards)), packed.index)
+        if not self.rows(
+            "from duckdb_tables() where table_name = 'catalog_pages'"
+        ) or not self.rows("select 1 from internal.catalog_pages limit 1"):
+            # Until every build writes the pages.
+            from msgspec import defstruct, msgpack
+
+            from decklore.cards.card import Card
+
+            shape = defstruct("Whole", [("cards", list[Card]), ("index", dict[str, int])])
+            whole: Any = msgpack.decode(self.rows("from internal.catalog")[0][0], type=shape)
+            return Catalog(whole.cards, whole.index, {}, self.most_played_first)
+        return lazy_catalog(self._catalog_page, self.most_played_first)
+
+    def _catalog_page(self, number: int) -> bytes:
+        # A cursor of its own leaves alone a result that is being streamed.
+        with self.connection.cursor() as cursor:
+            cursor.execute(
+                "select content from decklore.internal.catalog_pages where page = ?", [number]
+            )
+            return cast(bytes, cursor.fetchall()[0][0])
+
+    def most_played_first(self, cards: list[str], leading: bool) -> list[str]:
+        rows = self.rows(query("most_played_first"), {"cards": cards, "leading": leading})
+        return [card for (card,) in rows]
 
     @cached_property
     def built_at(self) -> datetime:
