@@ -62,6 +62,7 @@ def test_it_never_overwrites(init, folder):
     result = init("--enable", "archidekt")
     assert (result.status, folder.settings.read_text()) == (2, "# mine")
     assert "[sources.archidekt]\nenabled = true" in result.err
+    assert "non-commercial" in result.err
 
 
 @pytest.mark.parametrize(

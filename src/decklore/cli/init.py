@@ -45,13 +45,15 @@ def init(
         raise InputError(f"{unknown[0]!r} is no source. Choose from {', '.join(SOURCES)}.")
     if contact is not None and not is_contact(contact):
         raise InputError(f"--contact must be {CONTACT_FORM}.")
+    for name in dict.fromkeys(chosen):
+        _show_terms(SOURCES[name])
     _refuse_to_overwrite(folder, _tables(chosen, contact))
 
     at_terminal = bool(sys.stdin and sys.stdin.isatty())
     for source in SOURCES.values():
-        if source.opt_in and (source.name in chosen or not enable):
-            err.print(f"\n{source.name}: {source.credit} ({source.link})\n{source.terms}")
-            if at_terminal and not enable and _ask("Switch it on? [y/N] ").lower() in ("y", "yes"):
+        if source.opt_in and not enable:
+            _show_terms(source)
+            if at_terminal and _ask("Switch it on? [y/N] ").lower() in ("y", "yes"):
                 chosen.append(source.name)
         if source.needs_contact and source.name in chosen:
             contact = contact or _ask_for_contact(source, at_terminal)
@@ -62,6 +64,10 @@ def init(
     opted_in = ", ".join(dict.fromkeys(chosen)) or "nothing (`--enable SOURCE` opts in)"
     out.print(f"Wrote {folder.settings}. Opted in to {opted_in}.", soft_wrap=True)
     out.print("Next, `decklore refresh` fetches cards and decks.")
+
+
+def _show_terms(source: Source) -> None:
+    err.print(f"\n{source.name}: {source.credit} ({source.link})\n{source.terms}")
 
 
 def _refuse_to_overwrite(folder: DataFolder, tables: str) -> None:
