@@ -79,7 +79,9 @@ def _printings(directory: Path) -> pl.DataFrame:
         legalities=pl.struct(formats),
         formats=pl.sum_horizontal(formats.is_not_null()),
     )
-    identifiers = _read(directory / "cardIdentifiers.parquet", ("uuid", "scryfallOracleId"))
+    identifiers = _read(
+        directory / "cardIdentifiers.parquet", ("uuid", "scryfallOracleId"), ("scryfallId",)
+    )
     for name, rows in (("cardLegalities", legalities), ("cardIdentifiers", identifiers)):
         if cards.join(rows, on="uuid", how="semi").height < _LEAST_MATCHED * cards.height:
             raise ValueError(f"{name}.parquet lacks many of the printings in cards.parquet")
@@ -99,12 +101,18 @@ def _faces(printings: pl.DataFrame) -> pl.DataFrame:
     keys = ("name", "side", "scryfallOracleId")
     facts = (*_FACE_COLUMNS, *_OPTIONAL_FACE_COLUMNS, "legalities")
     own_date = _day("originalReleaseDate")
+    is_renamed = pl.coalesce(*_FLAVOUR_NAMES, *_PRINTED_NAMES).is_not_null()
     return (
         printings.sort("formats", "uuid", descending=True, nulls_last=True)
         .group_by(keys)
         .agg(
             pl.col(name for name in facts if name not in keys).first(),
             printings=pl.col("setCode").filter(own_date.is_null()).drop_nulls().unique().sort(),
+            scryfallId=pl.col("scryfallId")
+            .cast(pl.String)
+            .sort_by(is_renamed, maintain_order=True)
+            .drop_nulls()
+            .first(),
             originalReleaseDate=own_date.min(),
         )
         .sort(keys)
