@@ -31,6 +31,8 @@ def test_the_demo_crawls_builds_reports_and_finds_what_was_planted(
         "DECKLORE_DATA": str(real),
         "PREFECT_HOME": str(tmp_path / "prefect"),
         "PREFECT_API_URL": "the demo must not use this",
+        "all_proxy": "nor this",
+        "no_proxy": "fd00::/8",
         "TMPDIR": str(scratch),
     }
 
