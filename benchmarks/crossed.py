@@ -5,18 +5,21 @@ of the same commander, otherwise any deck within its colours. Without `../shared
 world stands in for the real decks.
 """
 
-import random
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
 
 from decklore.colours import MASKS
 from decklore.demo.world import World
 from decklore.importing import import_paths
+from decklore.measures.matrix import SHARD_DECKS, identity_masks
 from decklore.pipeline.accepted import accept_decks
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
@@ -27,13 +30,12 @@ SAME_COMMANDER = 0.7
 
 
 @dataclass(frozen=True)
-class Parent:
-    format: str
-    identity: str
-    commanders: tuple[str, ...]
-    singles: tuple[str, ...]
-    basics: tuple[str, ...]
-    date: str | None
+class Parents:
+    cards: pl.DataFrame
+    decks: pl.DataFrame
+    leads: csr_array
+    singles: csr_array
+    basics: csr_array
 
 
 def card_files(scratch: Path) -> list[Path]:
@@ -42,74 +44,102 @@ def card_files(scratch: Path) -> list[Path]:
     return list(World(tail=24_000).write_card_files(scratch))
 
 
-def load_parents(scratch: Path) -> list[Parent]:
+def load_parents(scratch: Path) -> Parents:
     folder = DataFolder(scratch / "parents")
-    import_paths(folder, [*card_files(scratch), *sorted(SHARED.glob("decks/*.jsonl.gz"))])
-    if not SHARED.is_dir():
-        RawStore(folder).add(World(50_000, tail=24_000, tournaments=0.2).decks())
+    if not folder.raw.exists():
+        import_paths(folder, [*card_files(scratch), *sorted(SHARED.glob("decks/*.jsonl.gz"))])
+        if not SHARED.is_dir():
+            RawStore(folder).add(World(50_000, tail=24_000, tournaments=0.2).decks())
     accepted = accept_decks(folder)
-    names = np.array(accepted.cards["name"].to_list(), dtype=object)
-    is_basic, plays = accepted.cards["is_basic"].to_numpy(), accepted.matrix.plays
-    others = plays - accepted.matrix.leads
-    parents = []
-    for row, deck in enumerate(accepted.matrix.decks.iter_rows(named=True)):
-        ids = others.indices[others.indptr[row] : others.indptr[row + 1]]
-        parents.append(
-            Parent(
-                deck["format"],
-                deck["identity"],
-                tuple(deck["commander"].split(" + ")),
-                tuple(names[ids[~is_basic[ids]]]),
-                tuple(names[ids[is_basic[ids]]]),
-                deck["updated"] and deck["updated"].isoformat(),
-            )
+    matrix, is_basic = accepted.matrix, accepted.cards["is_basic"].to_numpy()
+    others = matrix.plays - matrix.leads
+    singles, basics = (_only(others, kept[others.indices]) for kept in (~is_basic, is_basic))
+    return Parents(accepted.cards, matrix.decks, matrix.leads, singles, basics)
+
+
+def cross(
+    parents: Parents, count: int, chosen: pl.Expr | bool = True, seed: int = 0
+) -> Iterator[tuple[np.ndarray, csr_array]]:
+    """Shards of children of the `chosen` parents: each one's parent, and its `singles`."""
+    rng, decks = np.random.default_rng(seed), parents.decks
+    share = pl.col("format").replace_strict(FORMAT_SHARES) / pl.len().over("format")
+    pool = decks.filter(chosen).select("deck_id", chance=share / share.sum())
+    kin = decks.group_by("format", "commander").agg("deck_id", kin="deck_id").explode("deck_id")
+    kin = kin.sort("deck_id")["kin"].to_arrow()
+    masks, formats = identity_masks(decks["identity"]), decks["format"].to_numpy()
+    within = {
+        (format, mask): np.flatnonzero((formats == format) & (masks & ~np.uint8(mask) == 0))
+        for format in FORMAT_SHARES
+        for mask in MASKS.values()
+    }
+    starts, members = kin.offsets.to_numpy(), kin.values.to_numpy()
+    for start in range(0, count, SHARD_DECKS):
+        size = min(SHARD_DECKS, count - start)
+        rows = rng.choice(pool["deck_id"].to_numpy(), size, p=pool["chance"].to_numpy())
+        mates = members[rng.integers(starts[rows], starts[rows + 1])]
+        is_stranger = (np.diff(starts)[rows] == 1) | (rng.random(size) > SAME_COMMANDER)
+        for child, pick in zip(np.flatnonzero(is_stranger), rng.random(size), strict=False):
+            others = within[formats[rows[child]], masks[rows[child]]]
+            mates[child] = others[int(pick * len(others))]
+        own = parents.singles[rows]
+        offered = parents.singles[mates] > own + parents.leads[rows]
+        swaps = np.minimum(np.diff(own.indptr) // 3, np.diff(offered.indptr) // 2)
+        kept, taken = ~_drawn(own, swaps, rng), _drawn(offered, swaps, rng)
+        yield rows, _only(own, kept) + _only(offered, taken)
+
+
+def _drawn(matrix: csr_array, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Flags for so many entries of each row, at random."""
+    sizes = np.diff(matrix.indptr)
+    keys = rng.random((len(sizes), sizes.max() + 1))
+    is_entry = np.arange(keys.shape[1]) < sizes[:, None]
+    keys = np.where(is_entry, keys, 2)
+    bars = np.sort(keys)[np.arange(len(sizes)), counts]
+    return (keys < bars[:, None])[is_entry]
+
+
+def _only(matrix: csr_array, kept: np.ndarray) -> csr_array:
+    starts = np.r_[0, kept.cumsum(dtype=np.int32)].astype(np.int32)[matrix.indptr]
+    return csr_array((np.ones(starts[-1], np.uint8), matrix.indices[kept], starts), matrix.shape)
+
+
+def write_corpus(path: Path, parents: Parents, count: int, seed: int = 0) -> None:
+    """A line of JSON for each deck. Another seed gives other decks, with other ids."""
+    names = [msgspec.json.encode(name).decode() for name in parents.cards["name"]]
+    fields = pa.array([f"{name}:1" for name in names])
+    heads, tails = [], []
+    for row, deck in enumerate(parents.decks.iter_rows(named=True)):
+        commanders, basics, singles = (
+            part.indices[part.indptr[row] : part.indptr[row + 1]]
+            for part in (parents.leads, parents.basics, parents.singles)
         )
-    return parents
-
-
-def cross(parents: list[Parent], count: int, colours: str = "") -> Iterator[dict]:
-    """Decks as lines of a corpus, each with at least these colours."""
-    rng = random.Random(0)
-    by_format, by_commander, within = defaultdict(list), defaultdict(list), defaultdict(list)
-    for parent in parents:
-        if set(colours) <= set(parent.identity):
-            by_format[parent.format].append(parent)
-        by_commander[parent.format, parent.commanders].append(parent)
-        for identity, mask in MASKS.items():
-            if not MASKS[parent.identity] & ~mask:
-                within[parent.format, identity].append(parent)
-
-    formats = rng.choices(list(by_format), [FORMAT_SHARES[name] for name in by_format], k=count)
-    for number, format in enumerate(formats):
-        parent = rng.choice(by_format[format])
-        kin = by_commander[format, parent.commanders]
-        if len(kin) == 1 or rng.random() > SAME_COMMANDER:
-            kin = within[format, parent.identity]
-        yield {
-            "source": "crossed",
-            "id": f"{number:08}",
-            "format": format,
-            "date": parent.date,
-            "commanders": parent.commanders,
-            "cards": _child(parent, rng.choice(kin), rng),
-        }
-
-
-def _child(parent: Parent, mate: Parent, rng: random.Random) -> dict[str, int]:
-    held = {*parent.singles, *parent.commanders}
-    offered = [name for name in mate.singles if name not in held]
-    singles = list(parent.singles)
-    swaps = min(len(singles) // 3, len(offered) // 2)
-    places = rng.sample(range(len(singles)), swaps)
-    for place, name in zip(places, rng.sample(offered, swaps), strict=True):
-        singles[place] = name
-    cards = dict.fromkeys((*singles, *parent.basics), 1)
-    if missing := 100 - len(cards) - len(parent.commanders):
-        filler = parent.basics[0] if parent.basics else "Wastes"
-        cards[filler] = cards.get(filler, 0) + missing
-    return cards
-
-
-def write_corpus(path: Path, parents: list[Parent], count: int) -> None:
+        leaders = ",".join(names[card] for card in commanders)
+        day = msgspec.json.encode(deck["updated"]).decode()
+        heads.append(f'"format":"{deck["format"]}","date":{day},"commanders":[{leaders}]')
+        lands = {names[card]: 1 for card in basics}
+        if missing := 100 - len(commanders) - len(singles) - len(basics):
+            filler = next(iter(lands), '"Wastes"')
+            lands[filler] = lands.get(filler, 0) + missing
+        tails.append(",".join(f"{name}:{copies}" for name, copies in lands.items()))
+    ends, written = pl.DataFrame({"head": heads, "tail": tails}), 0
     with path.open("wb") as corpus:
-        corpus.writelines(msgspec.json.encode(deck) + b"\n" for deck in cross(parents, count))
+        for rows, singles in cross(parents, count, seed=seed):
+            lists = pa.ListArray.from_arrays(singles.indptr, fields.take(singles.indices))
+            cards = pl.concat_str(
+                pl.Series(pc.binary_join(lists, ",")).replace("", None),
+                pl.col("tail").replace("", None),
+                separator=",",
+                ignore_nulls=True,
+            )
+            number = (pl.int_range(pl.len()) + written).cast(pl.String).str.zfill(8)
+            line = pl.concat_str(
+                pl.lit(f'{{"source":"crossed","id":"{seed}-'),
+                number,
+                pl.lit('",'),
+                "head",
+                pl.lit(',"cards":{'),
+                cards,
+                pl.lit("}}"),
+            )
+            ends[rows].select(line).write_csv(corpus, include_header=False, quote_style="never")
+            written += len(rows)

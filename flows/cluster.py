@@ -16,11 +16,12 @@ from prefect.cache_policies import NO_CACHE
 from prefect.context import SettingsContext
 from prefect.settings import Profile, get_current_settings
 from socksio import SOCKSError
+from threadpoolctl import threadpool_limits
 
 from decklore.errors import DeckloreError, InputError
 from decklore.flows.credentials import may_travel
 from decklore.flows.progress import say
-from decklore.pipeline.jobs import Mapper
+from decklore.pipeline.jobs import Mapper, step_name
 
 if TYPE_CHECKING:
     from prefect_dask.task_runners import DaskTaskRunner
@@ -92,10 +93,13 @@ class Cluster:
         from distributed import KilledWorker
 
         running: deque[Any] = deque()
+        shared = None
         try:
             for job in jobs:
-                # Wrapped, or Prefect and Dask would walk through the job looking for futures.
-                running.append(self._submit(partial(function, job), function.__name__, tracked))
+                # What the jobs share travels once. As a task, unlike scattered data, it outlives
+                # the workers that hold it.
+                shared = shared or self._client.submit(_wrapped(function), pure=False)
+                running.append(self._submit(shared, _wrapped(job), step_name(function), tracked))
                 if len(running) > 2 * self._threads():
                     yield self._result(running.popleft())
             while running:
@@ -112,12 +116,13 @@ class Cluster:
                 f"lost the Dask scheduler at {self._address}. Start it and build again. {_KEPT}"
             ) from error
 
-    def _submit(self, job: _Job, name: str, tracked: bool) -> Any:
+    def _submit(self, function: Any, job: _Job, name: str, tracked: bool) -> Any:
         if not tracked:
-            return self._client.submit(job, pure=False)
+            return self._client.submit(_run, function, job, pure=False)
         # The profile would go along too, with any key in it that the settings have overridden.
         with SettingsContext(profile=Profile(name="decklore"), settings=get_current_settings()):
-            return self._runner.submit(_run.with_options(name=name), {"job": job}).wrapped_future
+            named = task(name=name, cache_policy=NO_CACHE, persist_result=False)(_run)
+            return self._runner.submit(named, {"function": function, "job": job}).wrapped_future
 
     def _result(self, future: Any) -> Any:
         """Dask gives a lost worker's jobs to the others, but waits for ever if there are none."""
@@ -151,9 +156,19 @@ class Cluster:
                     )
 
 
-@task(cache_policy=NO_CACHE, persist_result=False)
-def _run(job: _Job) -> Any:
-    return job()
+def _wrapped(value: Any) -> _Job:
+    """Or Prefect and Dask would walk through it, looking for futures."""
+    return partial(_same, value)
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+def _run(function: Callable[[Any], Any], job: _Job) -> Any:
+    # As on the client, so that the last digits are the same. Restoring it would race other jobs.
+    threadpool_limits(1, "blas")
+    return function(job())
 
 
 def _reaches(api_url: str | None) -> bool:

@@ -22,7 +22,8 @@ def accepted(shared, tmp_path_factory):
 
 
 def shown_pairs(accepted, format, identity):
-    decks = accepted.by_partition()[format, identity]
+    rows = accepted.runs("format", "identity")[format, identity]
+    decks = accepted.lists_of(rows).matrix(rows)
     influence = measure_influence(decks.plays)
     pairs = strong_pairs(influence, decks, accepted.cards)
     return with_names(pairs, accepted.cards).filter(~pl.col("is_land_pair"))

@@ -1,19 +1,6 @@
 -- One row per deck with quantities: its chances of having lands on time, with no mulligan.
 create table deck_odds as
-with contents as (
-    select
-        deck_id,
-        sum(quantity) filter (not is_commander)::integer as library_size,
-        coalesce(sum(quantity) filter (is_land and not is_commander), 0)::integer as lands,
-        ceil(min(mana_value) filter (is_commander))::integer as commander_mana_value,
-        coalesce(min(turn) filter (is_commander), 1) as commander_turn
-    from internal.deck_card_ids
-    join cards using (card_id)
-    where quantity is not null
-    group by deck_id
-),
-
-shapes as (
+with shapes as (
     select
         deck_id,
         library_size,
@@ -21,10 +8,8 @@ shapes as (
         commander_mana_value,
         commander_turn,
         -- Add the turn to get the cards seen. Duel has two players, so the first skips a draw.
-        if(format = 'duel', 6, 7) as head_start
-    from contents
-    join decks using (deck_id)
-    where has_quantities
+        if(is_duel, 6, 7) as head_start
+    from internal.deck_shapes
 ),
 
 -- A million decks have only a few thousand shapes between them.

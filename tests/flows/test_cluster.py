@@ -1,9 +1,9 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
-from functools import partial
 
 import polars as pl
 import pytest
@@ -11,8 +11,7 @@ from polars.testing import assert_frame_equal
 
 from decklore.demo.world import World
 from decklore.errors import DeckloreError
-from decklore.measures import influence
-from decklore.measures.influence import InfluenceSettings
+from decklore.pipeline import partitions
 from decklore.pipeline import run as pipeline
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
@@ -86,18 +85,16 @@ def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
     pipeline.build(folder)
     local = tables(folder)
     folder.database.unlink()
-    count_shard, first_to_die = influence._count_shard, tmp_path / "killed"
+    shutil.rmtree(folder.cache / "build")
+    measure, first_to_die = partitions._measure_partition, tmp_path / "killed"
 
-    def count_shard_or_die(shard):
+    def measure_or_die(partition, cards) -> partitions._Tables:
         with suppress(FileExistsError):
             first_to_die.touch(exist_ok=False)
             os.kill(os.getpid(), signal.SIGKILL)
-        return count_shard(shard)
+        return measure(partition, cards)
 
-    # Small shards, so that the larger partitions are spread too.
-    sharded = partial(influence.measure_influence, settings=InfluenceSettings(shard_decks=20))
-    monkeypatch.setattr("decklore.pipeline.partitions.measure_influence", sharded)
-    monkeypatch.setattr(influence, "_count_shard", count_shard_or_die)
+    monkeypatch.setattr(partitions, "_measure_partition", measure_or_die)
     eventually(lambda: len(scheduler.scheduler.workers) == 2)
 
     result = cli("build", "--cluster", scheduler.scheduler_address, "--data", folder.root)
@@ -107,7 +104,7 @@ def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
     assert tables(folder).keys() == local.keys() >= {"influence.parquet", "decks.parquet"}
     for name, table in tables(folder).items():
         assert_frame_equal(table, local[name], check_exact=True, check_row_order=False)
-    eventually(lambda: any("count_shard" in run.name for run in server.client.read_task_runs()))
+    eventually(lambda: any("measure_or_die" in run.name for run in server.client.read_task_runs()))
 
 
 def map_on_the_cluster(address):

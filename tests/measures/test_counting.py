@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 
 from decklore.measures.average_deck import _apportion
 from decklore.measures.counting import eligible_weights
-from decklore.measures.inclusion import inclusion
+from decklore.measures.inclusion import commander_counts, commander_inclusion, format_inclusion
 from decklore.measures.matrix import DeckMatrix
-from decklore.measures.norms import role_norms
+from decklore.measures.norms import role_norms, role_sums
 
 DAYS = st.none() | st.dates(date(2024, 1, 1), date(2024, 1, 5))
 ROWS = st.lists(
@@ -56,10 +56,15 @@ def cards(*released):
     return pl.DataFrame({"card_id": range(len(released)), "identity": "C", "released": released})
 
 
+def inclusion(decks, cards):
+    played = commander_counts(decks, cards)
+    return commander_inclusion(played, format_inclusion(decks.decks, played, cards))
+
+
 def test_precon_filler_ranks_below_what_players_choose():
     # Twenty unchanged precons hold the first card, and ten built decks the second.
     decks = matrix([[1, 0]] * 20 + [[0, 1]] * 10, weight=[0.1] * 20 + [1.0] * 10)
-    played = inclusion(decks, cards(date(2000, 1, 1), date(2000, 1, 1))).by_commander
+    played = inclusion(decks, cards(date(2000, 1, 1), date(2000, 1, 1)))
     assert played["inclusion"].to_list() == pytest.approx([2 / 3, 1 / 3])
     assert played["chance"].to_list() == pytest.approx([(2 + 20 / 40) / 22, (10 + 100 / 40) / 22])
 
@@ -67,14 +72,14 @@ def test_precon_filler_ranks_below_what_players_choose():
 def test_a_card_is_counted_among_the_decks_that_could_play_it():
     days = [date(2024, 1, day) for day in (5, 1, 9, 9)]
     decks = matrix([[0, 0, 0]] * 2 + [[1, 1, 1]] * 2, as_of=days)
-    played = inclusion(decks, cards(*sorted(set(days)))).by_commander
+    played = inclusion(decks, cards(*sorted(set(days))))
     assert played["eligible_decks"].to_list() == [4, 3, 2]
 
 
 def test_norms_are_weighted_and_shrunk():
     decks = matrix([[1]] * 4, commander=["a", "a", "a", "b"], weight=[1.0, 1, 0.1, 1])
     roles = pl.Series([["land"]])
-    norms = role_norms(decks, roles, pl.Series([34.0, None, 44, 36])).filter(role="land")
+    norms = role_norms(role_sums(decks, roles, pl.Series([34.0, None, 44, 36]))).filter(role="land")
     overall = (34 + 4.4 + 36) / 2.1
     means = dict(norms.drop_nulls("identity").select("commander", "mean").rows())
     expected = {None: overall, "a": (38.4 + 5 * overall) / 6.1, "b": (36 + 5 * overall) / 6}

@@ -1,6 +1,6 @@
 """Builds and trends, on decks small enough to work out by hand."""
 
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -10,27 +10,21 @@ from scipy.sparse import csr_array
 from decklore.measures.builds import find_builds
 from decklore.measures.card_trends import card_trends
 from decklore.measures.commander_trends import CommanderTrendSettings, commander_trends
-from decklore.measures.matrix import DeckMatrix
 
 CARDS = 60
-NAMES = [f"card {number:02}" for number in range(CARDS)]
 START = date(2024, 1, 1)
+TODAY = 20_000
 
 
 def found(plays, days=None, new_cards=0):
     days = np.zeros(len(plays), int) if days is None else days
-    decks = pl.DataFrame({"as_of": [START + timedelta(int(day)) for day in days]}).with_columns(
-        deck_id=pl.int_range(pl.len()), commander=pl.lit("Queen"), precon=None
-    )
-    released = [START] * new_cards + [date(2000, 1, 1)] * (CARDS - new_cards)
-    cards = pl.DataFrame({"name": NAMES, "released": released, "is_land": False})
+    released = np.array([TODAY] * new_cards + [0] * (CARDS - new_cards))
     matrix = csr_array(plays.astype(np.uint8))
-    return find_builds(DeckMatrix(decks, matrix, matrix), cards)
+    return find_builds(matrix, TODAY + days, released, np.zeros(CARDS, bool))
 
 
 def builds(*arguments, **more):
-    rows = found(*arguments, **more).builds.select("cards", "decks").rows()
-    return [(sorted(cards), decks) for cards, decks in rows]
+    return [(sorted(cards), len(decks)) for cards, decks in found(*arguments, **more)]
 
 
 def noise(decks):
@@ -41,9 +35,8 @@ def test_planted_builds_are_found():
     plays = noise(300)
     plays[:, :12] = False
     plays[0::2, :6] = plays[1::4, 6:12] = True
-    assert builds(plays) == [(NAMES[:6], 150), (NAMES[6:12], 75)]
-    followers = found(plays).followers.sort("deck_id")
-    assert followers.filter(build=2)["deck_id"].to_list() == list(range(1, 300, 4))
+    assert builds(plays) == [([*range(6)], 150), ([*range(6, 12)], 75)]
+    assert found(plays)[1].followers == list(range(1, 300, 4))
 
 
 @pytest.mark.parametrize("decks", [30, 100, 1000])

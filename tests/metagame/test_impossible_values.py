@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from decklore.decks.plausible import impossible_values
-from decklore.measures.dating import date_decks
+from decklore.measures.dating import date_decks, date_evidence
 from tests.handmade import FILLER, raw_deck
 
 DAY = date(2024, 1, 1)
@@ -45,7 +45,7 @@ def test_a_deck_cannot_be_years_older_than_most_of_its_cards():
     released = pl.Series([date(2000, 1, 1)] * 3 + [DAY] * 3)
     plays = csr_array([[1, 1, 1, 1, 0, 0], [1, 0, 0, 1, 1, 1]])
     dated = pl.DataFrame({"source": "a", "updated": [date(2002, 1, 1)] * 2, "newest_card": DAY})
-    dating = date_decks(dated, plays, released, DAY)
+    dating = date_decks(dated, [date_evidence(dated, plays, released)], None, released, DAY)
     assert (dating.is_too_old.tolist(), dating.as_of.to_list()) == ([False, True], [DAY, DAY])
 
 

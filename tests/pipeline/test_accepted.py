@@ -28,10 +28,9 @@ def names_only(names):
 
 
 def quantities(accepted, row=0):
-    plays = accepted.matrix.plays
-    entries = slice(*plays.indptr[row : row + 2])
-    names = accepted.cards["name"][plays.indices[entries]]
-    return dict(zip(names, accepted.quantities[entries].tolist(), strict=True))
+    entries = accepted.lists_of(accepted.decks[row]).entries
+    names = accepted.cards["name"][entries["card_id"].tolist()]
+    return dict(zip(names, entries["quantity"].tolist(), strict=True))
 
 
 @pytest.mark.parametrize(

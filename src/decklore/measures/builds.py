@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from decklore.measures.graph import Graph, find_communities
-from decklore.measures.matrix import DeckMatrix, Flags, Floats, Ints, count_cards, day_numbers
+from decklore.measures.matrix import Flags, Floats, Ints, count_cards
 
 
 @dataclass(frozen=True)
@@ -37,56 +36,32 @@ class BuildSettings:
 
 SETTINGS = BuildSettings()
 
-_BUILDS = {
-    "commander": pl.String,
-    "build": pl.Int32,
-    "decks": pl.Int32,
-    "share": pl.Float64,
-    "cards": pl.List(pl.String),
-}
 
-
-class Builds(NamedTuple):
-    """Rows for the tables `commander_builds` and `deck_builds`."""
-
-    builds: pl.DataFrame
-    followers: pl.DataFrame
+class Build(NamedTuple):
+    card_ids: list[int]
+    followers: list[int]
+    """Rows of the commander's decks."""
 
 
 def find_builds(
-    decks: DeckMatrix, cards: pl.DataFrame, settings: BuildSettings = SETTINGS
-) -> Builds:
-    """The builds of every commander of one format, near-precons aside."""
-    released, is_land = day_numbers(cards["released"]), cards["is_land"].to_numpy()
-    as_of, deck_ids = day_numbers(decks.decks["as_of"]), decks.decks["deck_id"].to_numpy()
-    commanders = (
-        decks.decks.with_row_index("row")
-        .filter(pl.col("precon").is_null())
-        .group_by("commander", maintain_order=True)
-        .agg("row")
-        .filter(pl.col("row").list.len() >= settings.least_decks)
-    )
-    builds, followers = [], []
-    for commander, rows in commanders.iter_rows():
-        plays = decks.plays[rows]
-        # Undated decks share one `as_of`. Their newest cards tell the fresh from the stale.
-        newest = np.maximum.reduceat(released[plays.indices], plays.indptr[:-1])
-        order = np.lexsort((newest, as_of[rows]))
-        plays, ordered_ids = plays[order], deck_ids[rows][order]
-        new_since = as_of[rows].min() - settings.new_set_days
-        cores = [
-            core
-            for core in _cores(plays, is_land, settings)
-            if not _is_one_set(released[core], new_since, settings)
-        ]
-        for number, (core, follows) in enumerate(_followed(plays, cores, settings), 1):
-            names = cards["name"].gather(core).to_list()
-            builds.append((commander, number, follows.sum(), follows.mean(), names))
-            followers += [(deck_id, number) for deck_id in ordered_ids[follows].tolist()]
-    return Builds(
-        pl.DataFrame(builds, _BUILDS, orient="row"),
-        pl.DataFrame(followers, {"deck_id": pl.Int32, "build": pl.Int32}, orient="row"),
-    )
+    plays: csr_array,
+    as_of: Ints,
+    released: Ints,
+    is_land: Flags,
+    settings: BuildSettings = SETTINGS,
+) -> list[Build]:
+    """Largest first, from one commander's decks without its near-precons. Dates are day numbers."""
+    # Undated decks share one `as_of`. Their newest cards tell the fresh from the stale.
+    newest = np.maximum.reduceat(released[plays.indices], plays.indptr[:-1])
+    order = np.lexsort((newest, as_of))
+    plays, new_since = plays[order], as_of.min() - settings.new_set_days
+    cores = [
+        core
+        for core in _cores(plays, is_land, settings)
+        if not _is_one_set(released[core], new_since, settings)
+    ]
+    followed = _followed(plays, cores, settings)
+    return [Build(core, np.sort(order[follows]).tolist()) for core, follows in followed]
 
 
 def _cores(plays: csr_array, is_land: Flags, settings: BuildSettings) -> list[list[int]]:

@@ -4,11 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from decklore.measures.counting import eligible_counts
 from decklore.measures.matrix import DeckMatrix
 
 _HISTORY = {"card_id": pl.Int32, "quarter": pl.Date, "decks": pl.Int64, "eligible_decks": pl.Int64}
+# By how new a deck is, since a list may have been edited after its date. Near-precons are left out:
+# a product's release is no change of taste.
+_QUARTER = (
+    pl.when(pl.col("updated").is_not_null(), pl.col("precon").is_null())
+    .then(pl.col("as_of").dt.truncate("1q"))
+    .alias("quarter")
+)
 
 
 @dataclass(frozen=True)
@@ -20,30 +28,37 @@ class HistorySettings:
 SETTINGS = HistorySettings()
 
 
-def card_history(
-    decks: DeckMatrix, cards: pl.DataFrame, settings: HistorySettings = SETTINGS
-) -> pl.DataFrame:
-    """`card_id`, `quarter`, `decks`, `eligible_decks` and `share`, from one format's dated decks.
+def quarter_counts(decks: DeckMatrix) -> pl.DataFrame:
+    """`quarter`, `card_id` and `decks`, which add up over shards of decks."""
+    quarters = decks.decks.select(_QUARTER).with_row_index("row").drop_nulls()
+    days, numbers = np.unique(quarters["quarter"].to_physical(), return_inverse=True)
+    where = numbers.astype(np.int32), quarters["row"].to_numpy().astype(np.int32)
+    members = csr_array((np.ones(len(numbers), np.int32), where), (len(days), len(decks)))
+    cells = (members @ decks.plays).tocoo()
+    columns = {"quarter": days[cells.row], "card_id": cells.col, "decks": cells.data}
+    return pl.DataFrame(columns, {"quarter": pl.Date, "card_id": pl.Int32, "decks": pl.Int32})
 
-    Near-precons are left out: a product's release is no change of taste.
-    """
-    quarters = (
-        decks.decks.with_row_index("row")
-        .filter(pl.col("updated").is_not_null(), pl.col("precon").is_null())
-        # By how new a deck is, since a list may have been edited after its date.
-        .group_by(quarter=pl.col("as_of").dt.truncate("1q"))
-        .agg("row")
-        .filter(pl.col("row").list.len() >= settings.least_decks)
+
+def card_history(
+    decks: pl.DataFrame,
+    counts: pl.DataFrame,
+    cards: pl.DataFrame,
+    settings: HistorySettings = SETTINGS,
+) -> pl.DataFrame:
+    """`card_id`, `quarter`, `decks`, `eligible_decks` and `share`, of one format."""
+    is_common = (
+        np.bincount(counts["card_id"], counts["decks"], cards.height) >= settings.least_decks
     )
-    is_common = decks.card_counts() >= settings.least_decks
-    cards = cards.select("card_id", "identity", "released").filter(is_common)
+    common = cards.select("card_id", "identity", "released").filter(is_common)
+    by_quarter = counts.partition_by("quarter", as_dict=True)
     parts = [pl.DataFrame(schema=_HISTORY)]
-    for quarter, rows in quarters.iter_rows():
-        dated = decks.take(np.array(rows))
-        played = dated.card_counts()[is_common]
-        eligible = np.maximum(eligible_counts(dated.decks, cards), played)
-        columns = (cards["card_id"], quarter, played, eligible)
-        parts.append(pl.DataFrame(dict(zip(_HISTORY, columns, strict=True))))
+    for quarter, dated in decks.select("identity", "as_of", _QUARTER).group_by("quarter"):
+        if quarter in by_quarter and dated.height >= settings.least_decks:
+            own = by_quarter[quarter]
+            played = np.bincount(own["card_id"], own["decks"], cards.height)[is_common]
+            eligible = np.maximum(eligible_counts(dated, common), played)
+            columns = (common["card_id"], quarter[0], played, eligible)
+            parts.append(pl.DataFrame(dict(zip(_HISTORY, columns, strict=True))).cast(_HISTORY))
     return (
         pl.concat(parts)
         .filter(

@@ -1,5 +1,6 @@
 """How new each deck is, once the dates of decks and of cards have been held against each other."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from decklore.measures.matrix import Flags, Ints, count_cards, day_numbers
+from decklore.measures.matrix import SHARD_DECKS, Flags, Floats, Ints, count_cards, day_numbers
 
 
 @dataclass(frozen=True)
@@ -28,23 +29,29 @@ class DatingSettings:
 
 SETTINGS = DatingSettings()
 
+_COUNTS = {"source": pl.String} | dict.fromkeys(("card_id", "dated", "undated", "early"), pl.Int32)
+
+
+class Evidence(NamedTuple):
+    """What a shard of decks says about dates."""
+
+    is_too_old: Flags
+    """For each deck, whether its cards show its date to be wrong."""
+    counts: pl.DataFrame
+    """By `source` and `card_id`: its `dated` and `undated` decks, and dated ones too `early`."""
+
 
 class Dating(NamedTuple):
     as_of: pl.Series
     is_too_old: Flags
-    """For each deck, whether its cards show its date to be wrong."""
     is_misdated: Flags
     """For each card, whether its decks show its release date to be wrong."""
 
 
-def date_decks(
-    decks: pl.DataFrame,
-    plays: csr_array,
-    released: pl.Series,
-    last_day: date,
-    settings: DatingSettings = SETTINGS,
-) -> Dating:
-    """`decks` has `source`, `updated` and `newest_card`. None is newer than `last_day`."""
+def date_evidence(
+    decks: pl.DataFrame, plays: csr_array, released: pl.Series, settings: DatingSettings = SETTINGS
+) -> Evidence:
+    """`decks` has `source`, `updated` and `newest_card`."""
     stated, newest = day_numbers(released), day_numbers(decks["newest_card"])
     days = day_numbers(decks["updated"])
     is_too_old = np.zeros(decks.height, dtype=bool)
@@ -53,32 +60,66 @@ def date_decks(
         is_too_old[row] = np.median(stated[card_ids]) > days[row] + settings.too_old_days
     is_dated = (days > 0) & ~is_too_old
 
-    def contradicted(as_of: Ints, is_witness: Flags, holders: Ints) -> Flags:
-        rows = np.flatnonzero(is_witness & (newest > as_of + settings.preview_days))
-        cells = plays[rows].tocoo()
-        is_early = stated[cells.col] > as_of[rows][cells.row] + settings.preview_days
-        early = np.bincount(cells.col[is_early], minlength=len(stated))
-        enough: Flags = early >= np.maximum(settings.early_decks, settings.early_share * holders)
-        return enough
-
-    holders = count_cards(plays)
-    horizon = day_numbers(pl.Series([last_day]))[0] + settings.preview_days
-    is_misdated = (holders > 0) & (stated > horizon)
-    is_misdated |= contradicted(days, is_dated, holders - count_cards(plays[~is_dated]))
-
-    is_witness = np.zeros(decks.height, dtype=bool)
-    days = np.where(is_dated, days, 0)
-    for source in decks["source"].filter(~is_dated).unique():
+    counts = [pl.DataFrame(schema=_COUNTS)]
+    for source in decks["source"].unique().sort():
         in_source = (decks["source"] == source).to_numpy()
-        played = np.sort(stated[(count_cards(plays[in_source]) > 0) & ~is_misdated])
-        days[in_source & ~is_dated] = played[-settings.source_cards :][0] if len(played) else 0
-        is_witness[in_source & ~is_dated] = in_source.sum() >= settings.source_decks
-    is_misdated |= contradicted(days, is_witness, holders)
+        rows = np.flatnonzero(in_source & is_dated & (newest > days + settings.preview_days))
+        cells = plays[rows].tocoo()
+        is_early = stated[cells.col] > days[rows][cells.row] + settings.preview_days
+        columns = (
+            source,
+            np.arange(len(stated)),
+            count_cards(plays[in_source & is_dated]),
+            count_cards(plays[in_source & ~is_dated]),
+            np.bincount(cells.col[is_early], minlength=len(stated)),
+        )
+        every = pl.DataFrame(dict(zip(_COUNTS, columns, strict=True)), _COUNTS)
+        counts.append(every.filter(pl.col("dated") + pl.col("undated") > 0))
+    return Evidence(is_too_old, pl.concat(counts))
 
-    rows = np.flatnonzero(np.isin(newest, stated[is_misdated]))
-    if len(rows):
-        redated, newest = plays[rows], newest.copy()
-        trusted = np.where(is_misdated, 0, stated).astype(np.int32)
-        newest[rows] = np.maximum.reduceat(trusted[redated.indices], redated.indptr[:-1])
+
+def date_decks(
+    decks: pl.DataFrame,
+    evidence: Sequence[Evidence],
+    plays_of: Callable[[Ints], csr_array],
+    released: pl.Series,
+    last_day: date,
+    settings: DatingSettings = SETTINGS,
+) -> Dating:
+    """From the evidence of consecutive shards of `decks`, none newer than `last_day`.
+
+    `plays_of` is asked only for the rows whose newest card may be misdated.
+    """
+    stated, newest = day_numbers(released), day_numbers(decks["newest_card"]).copy()
+    is_too_old = np.concatenate([each.is_too_old for each in evidence])
+    days = np.where(is_too_old, 0, day_numbers(decks["updated"]).clip(0))
+    counts = pl.concat(each.counts for each in evidence)
+
+    def total(column: str, rows: pl.DataFrame = counts) -> Floats:
+        return np.bincount(rows["card_id"], rows[column], len(stated)).astype(np.float64)
+
+    def contradicted(early: Floats, holders: Floats) -> Flags:
+        return np.asarray(early >= np.maximum(settings.early_decks, settings.early_share * holders))
+
+    holders = total("dated") + total("undated")
+    horizon = day_numbers(pl.Series([last_day]))[0] + settings.preview_days
+    is_misdated = (holders > 0) & (stated > horizon) | contradicted(total("early"), total("dated"))
+
+    early, is_undated = np.zeros(len(stated)), days == 0
+    for source in decks["source"].filter(is_undated).unique():
+        in_source, own = (decks["source"] == source).to_numpy(), counts.filter(source=source)
+        undated = total("undated", own)
+        played = np.sort(stated[(undated + total("dated", own) > 0) & ~is_misdated])
+        day = played[-settings.source_cards :][0] if len(played) else 0
+        days[in_source & is_undated] = day
+        if in_source.sum() >= settings.source_decks:
+            early += undated * (stated > day + settings.preview_days)
+    is_misdated |= contradicted(early, holders)
+
+    redated = np.flatnonzero(np.isin(newest, stated[is_misdated]))
+    trusted = np.where(is_misdated, 0, stated).astype(np.int32)
+    for start in range(0, len(redated), SHARD_DECKS):
+        plays = plays_of(rows := redated[start : start + SHARD_DECKS])
+        newest[rows] = np.maximum.reduceat(trusted[plays.indices], plays.indptr[:-1])
     as_of = pl.Series("as_of", np.maximum(days, newest)).replace(0, None).cast(pl.Date)
     return Dating(as_of, is_too_old, is_misdated)

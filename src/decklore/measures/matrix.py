@@ -13,6 +13,9 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+SHARD_DECKS = 25_000
+"""How many decks to work on at once, where any number would do."""
+
 
 @dataclass(frozen=True)
 class DeckMatrix:

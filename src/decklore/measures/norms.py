@@ -19,24 +19,37 @@ class NormSettings:
 SETTINGS = NormSettings()
 
 
-def role_norms(decks: DeckMatrix, roles: pl.Series, lands: pl.Series) -> pl.DataFrame:
-    """`identity`, `commander`, `role`, `decks`, `mean` and `deviation`, for one format.
+def role_sums(decks: DeckMatrix, roles: pl.Series, lands: pl.Series) -> pl.DataFrame:
+    """By `role`, `identity` and `commander`: what `role_norms` needs, which adds up over shards.
 
-    `roles` are each card's, and `lands` is each deck's count, null where it is not known. An
-    identity's norm has a null `commander`, and the format's a null `identity` too.
+    `roles` are each card's, and `lands` is each deck's count, null where it is not known.
     """
     has_role = np.column_stack([roles.list.contains(role) for role in SPELL_ROLES]).view(np.uint8)
     spells = (decks.plays @ has_role - decks.leads @ has_role).astype(np.float64)
     counts = pl.DataFrame(spells, schema=SPELL_ROLES).with_columns(land=lands)
-    keys = ["identity", "commander", "weight"]
-    long = (
+    keys, value, weight = ["identity", "commander", "weight"], pl.col("value"), pl.col("weight")
+    return (
         counts.hstack(decks.decks.select(keys))
         .unpivot(index=keys, variable_name="role")
         .drop_nulls()
+        .group_by("role", "identity", "commander")
+        .agg(
+            decks=pl.len(),
+            weight=weight.sum(),
+            mean=(weight * value).sum(),
+            square=(weight * value**2).sum(),
+        )
     )
-    overall = _moments(long, ["role"], None)
-    by_identity = _moments(long, ["role", "identity"], overall)
-    by_commander = _moments(long, ["role", "identity", "commander"], by_identity)
+
+
+def role_norms(sums: pl.DataFrame) -> pl.DataFrame:
+    """`identity`, `commander`, `role`, `decks`, `mean` and `deviation`, for one format.
+
+    An identity's norm has a null `commander`, and the format's a null `identity` too.
+    """
+    overall = _moments(sums, ["role"], None)
+    by_identity = _moments(sums, ["role", "identity"], overall)
+    by_commander = _moments(sums, ["role", "identity", "commander"], by_identity)
     return (
         pl.concat([by_commander, by_identity, overall], how="diagonal")
         .with_columns(deviation=(pl.col("square") - pl.col("mean") ** 2).clip(0).sqrt())
@@ -47,15 +60,10 @@ def role_norms(decks: DeckMatrix, roles: pl.Series, lands: pl.Series) -> pl.Data
     )
 
 
-def _moments(long: pl.DataFrame, keys: list[str], wider: pl.DataFrame | None) -> pl.DataFrame:
+def _moments(sums: pl.DataFrame, keys: list[str], wider: pl.DataFrame | None) -> pl.DataFrame:
     """The weighted `mean` and mean `square`, with a few made-up decks of the wider norm."""
-    value, weight = pl.col("value"), pl.col("weight")
-    sums = long.group_by(keys).agg(
-        decks=pl.len(),
-        weight=weight.sum(),
-        mean=(weight * value).sum(),
-        square=(weight * value**2).sum(),
-    )
+    weight = pl.col("weight")
+    sums = sums.group_by(keys).agg(pl.col("decks", "weight", "mean", "square").sum())
     if wider is not None:
         prior = SETTINGS.prior_decks
         sums = sums.join(wider, on=keys[:-1]).with_columns(

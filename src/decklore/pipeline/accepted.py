@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from msgspec.structs import replace
 
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import card_frame
@@ -16,33 +13,44 @@ from decklore.decks.record import PRECON_SOURCE
 from decklore.errors import InputError
 from decklore.measures.events.merge import Events, find_events
 from decklore.measures.events.reports import RESULT_COLUMNS
-from decklore.measures.matrix import DeckMatrix
+from decklore.measures.matrix import SHARD_DECKS, DeckMatrix, Flags
 from decklore.measures.precons import closest_precons
 from decklore.pipeline.card_rules import CardRules
 from decklore.pipeline.impossible import correct_values
-from decklore.pipeline.jobs import Mapper, map_locally
+from decklore.pipeline.lists import ListFile, Lists
 from decklore.pipeline.screen import screen
+from decklore.pipeline.workers import Workers
+from decklore.store.batches import DamagedBatchError, no_decks
 from decklore.store.catalog import load_catalog
+from decklore.store.copies import ARRIVAL
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 
-_KEY = ["source", "source_id"]
-_STORED_COLUMNS = (*_KEY, "format", "updated", "stored_on", "url", "event_id", *RESULT_COLUMNS)
-_DECK_COLUMNS = (
+DECK_COLUMNS = (
     "deck_id", "source", "source_id", "format", "identity", "commander", "companion", "updated",
-    "as_of", "url", *RESULT_COLUMNS, "has_quantities", "has_banned_card",
+    "as_of", "url", *RESULT_COLUMNS, "has_quantities", "has_banned_card", "precon", "weight",
 )  # fmt: skip
+
+_KEY = ["source", "source_id"]
+_COPY_COLUMNS = ("digest", "origin", "entry", "serial", "updated", "stored_at")
+_EVENT_COLUMNS = (*_KEY, "format", "updated", "url", "event_id", *RESULT_COLUMNS)
 _NAMES_WITH_SUGGESTIONS = 2_000
 
 
 @dataclass(frozen=True)
 class Accepted:
     catalog: Catalog
+    rules: Catalog
+    """The catalog without prices and roles, which change often and decide no rule."""
     cards: pl.DataFrame
-    matrix: DeckMatrix
-    """Row i is `deck_id` i. The decks of a format, and of a partition, are consecutive."""
-    quantities: NDArray[np.int16]
-    """One for each entry of `matrix.plays`."""
+    decks: pl.DataFrame
+    """Row i is `deck_id` i. The decks of a format, and of a partition, are consecutive.
+
+    Besides `DECK_COLUMNS` it has `list_id`, `card_set`, and the `arrival` of the list's first copy.
+    """
+    lists: ListFile
+    copies: pl.DataFrame
+    """For every stored deck, its `source` and how it came."""
     rejections: pl.DataFrame
     unresolved_names: pl.DataFrame
     impossible_values: pl.DataFrame
@@ -52,112 +60,182 @@ class Accepted:
     def tournament_results(self) -> pl.DataFrame:
         return self.events.entries
 
+    def runs(self, *columns: str) -> dict[tuple[str, ...], pl.DataFrame]:
+        """The decks of each format, or of each format and identity."""
+        sizes = self.decks.group_by(columns).agg(pl.min("deck_id"), pl.len()).sort("deck_id")
+        return {tuple(key): self.decks.slice(first, size) for *key, first, size in sizes.rows()}
+
+    def lists_of(self, decks: pl.DataFrame) -> Lists:
+        return self.lists.take(decks["list_id"])
+
+    def shards(self, decks: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Lists]]:
+        return ((shard, self.lists_of(shard)) for shard in decks.iter_slices(SHARD_DECKS))
+
+    @property
+    def matrix(self) -> DeckMatrix:
+        """All the decks in memory at once, which a build never has."""
+        return self.lists_of(self.decks).matrix(self.decks)
+
     def by_format(self) -> dict[str, DeckMatrix]:
-        return {key[0]: decks for key, decks in self._runs("format")}
-
-    def by_partition(self) -> dict[tuple[str, str], DeckMatrix]:
-        return {(key[0], key[1]): decks for key, decks in self._runs("format", "identity")}
-
-    def _runs(self, *columns: str) -> Iterator[tuple[tuple[str, ...], DeckMatrix]]:
-        firsts = self.matrix.decks.unique(columns, keep="first", maintain_order=True)
-        bounds = pairwise([*firsts["deck_id"], len(self.matrix)])
-        for key, (start, stop) in zip(firsts.select(columns).iter_rows(), bounds, strict=True):
-            yield key, self.matrix.take(slice(start, stop))
+        """Likewise."""
+        runs = self.runs("format").items()
+        return {format: self.lists_of(decks).matrix(decks) for (format,), decks in runs}
 
 
-def accept_decks(folder: DataFolder, mapper: Mapper = map_locally) -> Accepted:
+def by_commander(decks: pl.DataFrame) -> list[pl.DataFrame]:
+    """Shards in which each commander's decks of a format are consecutive, and none is split."""
+    key = ["format", "commander"]
+    sizes = decks.with_row_index("row").group_by(key).agg("row", pl.len()).sort(key)
+    shards = []
+    for _, commanders in sizes.group_by("format", maintain_order=True):
+        number = (commanders["len"].cum_sum() - 1) // SHARD_DECKS
+        for shard in commanders.with_columns(number=number).partition_by("number"):
+            shards.append(decks[shard["row"].explode()])
+    return shards
+
+
+def accept_decks(folder: DataFolder, workers: Workers | None = None) -> Accepted:
+    workers = workers or Workers()
     catalog = load_catalog(folder)
-    card_rules, stored = CardRules.of(catalog), []
+    plain = [replace(card, roles=(), price_usd=None, price_eur=None) for card in catalog.cards]
+    rules, cards = replace(catalog, cards=plain), card_frame(catalog.cards)
+    lists = ListFile(folder.root, len(plain))
+    copies, stored, unknown = _screen_store(folder, rules, lists, workers)
+    corrected = correct_values(stored, lists, cards, workers)
+    stored, cards = corrected.stored, cards.with_columns(released=corrected.released)
+    impossible_values = corrected.impossible_values
+    del corrected
 
-    def jobs() -> Iterator[tuple[pa.Table, CardRules]]:
-        for batch in RawStore(folder).current_batches():
-            # Rejected decks are part of an event's field too.
-            stored.append(pl.DataFrame(batch.select(_STORED_COLUMNS)))
-            yield batch, card_rules
-
-    parts = list(mapper(screen, jobs()))
-    if not parts:
-        raise InputError(
-            f"{folder.root} has no decks yet. Run `decklore refresh` to fetch some, or "
-            "`decklore import` on files that you have."
-        )
-    rejections = pl.concat(part.rejections for part in parts)
-    unresolved = _with_suggestions(pl.concat(part.unresolved for part in parts), catalog)
-    passed = pl.concat(part.passed for part in parts).drop(RESULT_COLUMNS)
-    leads = vstack([part.leads for part in parts], format="csr")
-    quantities = vstack([part.quantities for part in parts], format="csr")
-    del parts
-
-    cards = card_frame(catalog.cards)
-    corrected = correct_values(pl.concat(stored), passed, quantities, cards)
-    cards = cards.with_columns(released=corrected.released)
-    passed = _mark_duplicates(corrected.passed)
-    kept = _number_decks(passed.filter(pl.col("row") == pl.col("original")))
-    rows = kept["row"].to_numpy()
-    quantities = quantities[rows]
-    plays = csr_array(
-        (np.ones(quantities.nnz, dtype=np.uint8), quantities.indices, quantities.indptr),
-        shape=quantities.shape,
-    )
-    copies = passed.join(
-        kept.select("deck_id", original="row", kept_source="source", kept_id="source_id"),
-        on="original",
-    )
-    # A precon may have lost its place to a player's earlier or unchanged copy of it.
-    precons = copies.filter(source=PRECON_SOURCE).sort("source_id").unique("deck_id", keep="first")
-    precons = precons.sort("source_id")
-    closeness = closest_precons(
-        plays,
-        plays[precons["deck_id"].to_numpy()],
-        precons["source_id"],
-        cards["is_basic"].to_numpy(),
-    )
-    lists = copies.select(*_KEY, "deck_id", "commander")
-    played = corrected.stored.filter(pl.col("source") != PRECON_SOURCE)
-    events = find_events(played.join(lists, on=_KEY, how="left"))
-    kept = kept.join(events.reported, on=_KEY, how="left", maintain_order="left")
+    stored = _numbered(stored.with_columns(original=_originals(stored)))
+    # Rejected decks are part of an event's field too.
+    played = stored.select(*_EVENT_COLUMNS, "deck_id", "commander")
+    [events] = workers.map(find_events, [played.filter(pl.col("source") != PRECON_SOURCE)])
+    closeness = _precon_closeness(stored, lists, cards["is_basic"].to_numpy(), workers)
     return Accepted(
         catalog=catalog,
+        rules=rules,
         cards=cards,
-        matrix=DeckMatrix(kept.select(_DECK_COLUMNS).hstack(closeness), plays, leads[rows]),
-        quantities=quantities.data,
-        rejections=pl.concat([rejections, _duplicates(copies)]).sort("source", "source_id"),
-        unresolved_names=unresolved,
-        impossible_values=corrected.impossible_values,
+        decks=_kept(stored, closeness, events.reported),
+        lists=lists,
+        copies=copies,
+        rejections=_rejections(stored),
+        unresolved_names=workers.once(_with_suggestions, unknown, catalog=rules),
+        impossible_values=impossible_values,
         events=events,
     )
 
 
-def _mark_duplicates(passed: pl.DataFrame) -> pl.DataFrame:
-    """Number the decks, and give each the `original` row that stands for it."""
+def _screen_store(
+    folder: DataFolder, rules: Catalog, lists: ListFile, workers: Workers
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """For the decks that count: how they came, their verdicts, and their unknown names."""
+    store = RawStore(folder)
+    for path, lost in store.damage().items():
+        if lost != 0:
+            raise DamagedBatchError(path, lost)
+    current = store.current(*_COPY_COLUMNS)
+    # Taking out the last deck must take it out of the published tables too.
+    if current.is_empty() and not folder.database.exists():
+        raise InputError(
+            f"{folder.root} has no decks yet. Run `decklore refresh` to fetch some, or "
+            "`decklore import` on files that you have."
+        )
+    paths = {path.name: path for path in store.batches()}
+    del store
+    runs = current["batch"].rle().struct.unnest().rows() or [(0, None)]
+    contents = (paths[name].read_bytes() if name else no_decks() for _, name in runs)
+    screened = workers.cached(screen, contents, card_rules=CardRules.of(rules))
+    parts, unknown, start = [], [], 0
+    for (count, _), batch in zip(runs, screened, strict=True):
+        rows, first_id = current["row"].slice(start, count), lists.append(batch.lists).start
+        parts.append(batch.decks[rows].with_columns(list_id=pl.col("position") + first_id))
+        names = batch.unknown.filter(pl.col("row").is_in(rows.cast(pl.Int32).implode()))
+        unknown.append(names.group_by("name").len("decks"))
+        start += count
+    came = current.select(
+        *_KEY,
+        row=pl.int_range(pl.len(), dtype=pl.UInt32),
+        stored_on=pl.col("stored_at").dt.date(),
+        arrival=pl.arg_sort_by(ARRIVAL).arg_sort(),
+    )
+    names = pl.concat(unknown).group_by("name").agg(pl.col("decks").sum())
     return (
-        passed.with_row_index("row")
-        .sort("updated", "source", "source_id", nulls_last=True)
-        .with_columns(original=pl.col("row").first().over("format", "commander", "card_set"))
+        current.select("source", *_COPY_COLUMNS),
+        came.hstack(pl.concat(parts).drop("position").rechunk()),
+        names.sort("decks", "name", descending=[True, False]),
     )
 
 
-def _number_decks(kept: pl.DataFrame) -> pl.DataFrame:
-    return kept.sort("format", "identity", "source", "source_id").with_columns(
-        deck_id=pl.int_range(pl.len(), dtype=pl.Int32)
+def _originals(stored: pl.DataFrame) -> pl.Series:
+    """For each deck that passed, the `row` that stands for it and its duplicates."""
+    same = ("format", "commander", "card_set")
+    repeated = (
+        stored.select("row", "updated", *_KEY, *same)
+        .filter(pl.col("card_set").is_not_null() & pl.col("card_set").is_duplicated())
+        .sort("updated", *_KEY, nulls_last=True)
+        .select("row", original=pl.col("row").first().over(same))
+    )
+    own = stored.select(pl.when(pl.col("list_id").is_not_null()).then("row")).to_series()
+    return own.scatter(repeated["row"], repeated["original"])
+
+
+def _numbered(stored: pl.DataFrame) -> pl.DataFrame:
+    """With the `deck_id` of each deck's list. A rejected deck has neither that nor a commander."""
+    order = ("format", "identity", *_KEY)
+    kept = stored.select("row", "original", *order).filter(pl.col("row") == pl.col("original"))
+    rows = kept.select(pl.col("row").sort_by(order)).to_series()
+    ids = pl.Series(dtype=pl.Int32).extend_constant(None, stored.height)
+    ids = ids.scatter(rows, pl.int_range(len(rows), dtype=pl.Int32, eager=True))
+    return stored.with_columns(
+        pl.when(pl.col("list_id").is_not_null()).then("commander"),
+        deck_id=ids.gather(stored["original"]),
     )
 
 
-def _duplicates(copies: pl.DataFrame) -> pl.DataFrame:
-    return copies.filter(pl.col("row") != pl.col("original")).select(
-        "source",
-        "source_id",
+def _precon_closeness(
+    stored: pl.DataFrame, lists: ListFile, is_basic: Flags, workers: Workers
+) -> pl.DataFrame:
+    """`precon` and `weight`, by `list_id`."""
+    # A precon may have lost its place to a player's earlier or unchanged copy of it.
+    precons = stored.filter(pl.col("deck_id").is_not_null(), source=PRECON_SOURCE).sort("source_id")
+    precons = precons.unique("deck_id", keep="first", maintain_order=True)
+    known, names = lists.take(precons["list_id"]), precons["source_id"]
+    found = workers.cached(_closest_precons, lists, precons=known, names=names, is_basic=is_basic)
+    return pl.concat(found)
+
+
+def _closest_precons(
+    lists: Lists, precons: Lists, names: pl.Series, is_basic: Flags
+) -> pl.DataFrame:
+    return closest_precons(lists.plays(), precons.plays(), names, is_basic)
+
+
+def _kept(stored: pl.DataFrame, closeness: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
+    originals = stored.select("row", "original", "deck_id", "arrival").drop_nulls()
+    rows = originals.filter(pl.col("row") == pl.col("original")).sort("deck_id")["row"]
+    arrival = np.full(len(rows), stored.height, np.uint32)
+    np.minimum.at(arrival, originals["deck_id"].to_numpy(), originals["arrival"].to_numpy())
+    columns = [name for name in DECK_COLUMNS if name in stored and name not in RESULT_COLUMNS]
+    kept = stored.select(*columns, "list_id", "card_set")[rows]
+    results = kept.select(_KEY).join(reported, on=_KEY, how="left", maintain_order="left")
+    return kept.with_columns(*results.drop(_KEY), *closeness[kept["list_id"]], arrival=arrival)
+
+
+def _rejections(stored: pl.DataFrame) -> pl.DataFrame:
+    duplicates = stored.select(*_KEY, "commander", "row", "original").filter(
+        pl.col("row") != pl.col("original")
+    )
+    kept = stored.select(kept_source="source", kept_id="source_id")[duplicates["original"]]
+    duplicates = duplicates.hstack(kept).select(
+        *_KEY,
         reason=pl.lit("duplicate"),
         detail=pl.format("The same {} deck as {} {}.", "commander", "kept_source", "kept_id"),
     )
+    broken = stored.select(*_KEY, "reason", "detail").drop_nulls("reason")
+    return pl.concat([broken, duplicates]).sort(_KEY)
 
 
-def _with_suggestions(unresolved: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
-    names = (
-        unresolved.group_by("name")
-        .agg(pl.col("decks").sum())
-        .sort("decks", "name", descending=[True, False])
-    )
+def _with_suggestions(names: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
     # A suggestion takes milliseconds, which a corpus in another language would multiply.
     suggestions = [catalog.suggest(name) for name in names["name"].head(_NAMES_WITH_SUGGESTIONS)]
     padding = [None] * (names.height - len(suggestions))

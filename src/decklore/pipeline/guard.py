@@ -49,13 +49,13 @@ def guard_corpus(folder: DataFolder, accepted: Accepted) -> None:
 
 
 def _is_large(lost: pl.DataFrame, published: pl.DataFrame, accepted: Accepted) -> bool:
-    is_few = lost.height <= FEW_DECKS and len(accepted.matrix) > 0
+    is_few = lost.height <= FEW_DECKS and accepted.decks.height > 0
     return lost.height > LARGE_SHARE * published.height and not is_few
 
 
 def _lost(published: pl.DataFrame, accepted: Accepted) -> pl.DataFrame:
     """Published decks that are not accepted now, with why. A duplicate's list is still there."""
-    kept = with_source_key(accepted.matrix.decks.select("source", "source_id"))
+    kept = with_source_key(accepted.decks.select("source", "source_id"))
     rejections = with_source_key(accepted.rejections).drop("source")
     return (
         published.join(kept, on=DECK_KEY, how="anti")

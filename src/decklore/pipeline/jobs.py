@@ -4,6 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import chain, islice
 from typing import Protocol, TypeVar
 
 Progress = Callable[[str], None]
@@ -35,3 +37,24 @@ def map_locally(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) ->
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def in_groups(
+    mapper: Mapper, function: Callable[[_Job], _Result], size: int, jobs: Iterable[_Job]
+) -> Iterable[_Result]:
+    """For jobs so small that handing each one over would take longer than doing it."""
+    if size == 1:
+        return mapper(function, jobs)
+    remaining = iter(jobs)
+    groups = iter(lambda: list(islice(remaining, size)), [])
+    return chain.from_iterable(mapper(partial(_each, function), groups))
+
+
+def _each(function: Callable[[_Job], _Result], jobs: list[_Job]) -> list[_Result]:
+    return [function(job) for job in jobs]
+
+
+def step_name(function: Callable[..., object]) -> str:
+    while isinstance(function, partial):
+        function = function.args[0] if function.func is _each else function.func
+    return function.__name__.strip("_")

@@ -13,7 +13,7 @@ from decklore.measures.recommend.packing import pack
 from decklore.measures.substitutes import CardFeatures
 from decklore.pipeline.accepted import Accepted
 from decklore.pipeline.downloads import Downloads
-from decklore.pipeline.jobs import Mapper, Progress
+from decklore.pipeline.jobs import Mapper
 from decklore.pipeline.substitutes import substitute_tables
 from decklore.pipeline.synergies import synergy_tables
 from decklore.store.publish import Staging
@@ -23,10 +23,8 @@ def add_models(
     staging: Staging,
     accepted: Accepted,
     mapper: Mapper,
-    progress: Progress,
     downloads: Downloads = Downloads(),  # noqa: B008
 ) -> None:
-    progress("Fitting the recommender, and finding substitutes and synergies")
     # The frame's own roles may come from tags, which no model reads.
     cards = accepted.cards.with_columns(card_roles(accepted.cards))
     features = CardFeatures.of(cards)

@@ -1,8 +1,8 @@
 """The tables that have rows for each `(format, identity)`."""
 
 from itertools import product
+from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from decklore.cards.frame import with_names
@@ -11,72 +11,60 @@ from decklore.decks.record import FORMATS
 from decklore.measures.caution import caution
 from decklore.measures.graph import find_communities, synergy_graph
 from decklore.measures.influence import measure_influence
-from decklore.measures.matrix import DeckMatrix
 from decklore.measures.pairs import strong_pairs
 from decklore.measures.popularity import popularity
 from decklore.pipeline.accepted import Accepted
-from decklore.pipeline.jobs import Mapper
-from decklore.store.publish import Staging
+from decklore.pipeline.lists import Lists
+from decklore.pipeline.workers import Workers
+from decklore.store.publish import Staging, labelled
 
 
-def add_partitions(staging: Staging, accepted: Accepted, mapper: Mapper) -> None:
-    partitions = accepted.by_partition()
-    influences = mapper(measure_influence, (decks.plays for decks in partitions.values()))
-    for (key, decks), pairs in zip(partitions.items(), influences, strict=True):
-        played = popularity(decks)
-        strong = with_names(strong_pairs(pairs, decks, accepted.cards), accepted.cards)
-        tables = {
-            "popularity": with_names(played, accepted.cards),
-            "internal.influence_ids": pairs,
-            "strong_pairs": strong,
-            "communities": find_communities(synergy_graph(strong)),
-        }
-        for table, rows in tables.items():
-            staging.insert(table, _in_partition(rows, key))
-        _add_bitsets(staging, key, decks, played.select("card_id"), accepted.cards)
+class _Tables(NamedTuple):
+    popularity: pl.DataFrame
+    influence: pl.DataFrame
+    strong_pairs: pl.DataFrame
+    communities: pl.DataFrame
 
-    staging.insert(
-        "partitions",
-        pl.DataFrame(
-            [_summary(key, partitions.get(key)) for key in product(FORMATS, IDENTITIES)],
-            infer_schema_length=None,
-        ),
+
+def add_partitions(staging: Staging, accepted: Accepted, workers: Workers) -> None:
+    partitions, cards = accepted.runs("format", "identity"), accepted.cards
+    jobs = (
+        (decks.select("identity", "as_of", "weight"), accepted.lists_of(decks))
+        for decks in partitions.values()
     )
+    measured = workers.cached(_measure_partition, jobs, cards=cards.select("name", "is_land"))
+    played = {}
+    for (format, identity), tables in zip(partitions, measured, strict=True):
+        played[format, identity] = tables.popularity.height
+        for table, rows in {
+            "popularity": with_names(tables.popularity, cards),
+            "internal.influence_ids": tables.influence,
+            "strong_pairs": tables.strong_pairs,
+            "communities": tables.communities,
+        }.items():
+            staging.insert(table, labelled(rows, format=format, identity=identity))
+
+    summaries = [
+        _summary(key, partitions.get(key, accepted.decks.clear())["commander"], played.get(key, 0))
+        for key in product(FORMATS, IDENTITIES)
+    ]
+    staging.insert("partitions", pl.DataFrame(summaries, infer_schema_length=None))
 
 
-def _add_bitsets(
-    staging: Staging,
-    key: tuple[str, str],
-    decks: DeckMatrix,
-    played: pl.DataFrame,
-    cards: pl.DataFrame,
-) -> None:
-    plays = decks.plays[:, played["card_id"].to_numpy()]
-    rows = _in_partition(decks.decks.select("deck_id"), key)
-    columns = _in_partition(with_names(played, cards), key)
-    staging.insert("bit_decks", rows.with_row_index("position"))
-    staging.insert("bit_cards", columns.with_row_index("position"))
-    staging.insert_bits("deck_bitsets", rows, plays)
-    staging.insert_bits("card_bitsets", columns, plays.T.tocsr())
+def _measure_partition(partition: tuple[pl.DataFrame, Lists], cards: pl.DataFrame) -> _Tables:
+    decks = partition[1].matrix(partition[0])
+    pairs = measure_influence(decks.plays)
+    strong = with_names(strong_pairs(pairs, decks, cards), cards)
+    return _Tables(popularity(decks), pairs, strong, find_communities(synergy_graph(strong)))
 
 
-def _in_partition(rows: pl.DataFrame, key: tuple[str, str]) -> pl.DataFrame:
-    format, identity = key
-    return rows.select(
-        pl.repeat(format, pl.len()).alias("format"),
-        pl.repeat(identity, pl.len()).alias("identity"),
-        pl.all(),
-    )
-
-
-def _summary(key: tuple[str, str], decks: DeckMatrix | None) -> dict[str, object]:
-    commanders = decks.decks["commander"] if decks else pl.Series(dtype=pl.String)
+def _summary(key: tuple[str, str], commanders: pl.Series, cards: int) -> dict[str, object]:
     return {
         "format": key[0],
         "identity": key[1],
         "name": IDENTITY_NAMES[key[1]],
         "decks": len(commanders),
         "commanders": commanders.n_unique(),
-        "cards": np.count_nonzero(decks.card_counts()) if decks else 0,
+        "cards": cards,
         "caution": caution(commanders),
     }

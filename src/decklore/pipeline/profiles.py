@@ -1,75 +1,116 @@
-"""The build step for how cards and commanders are played: shares, norms and average decks."""
+"""The build step for how cards and commanders are played: shares, norms, trends, average decks."""
+
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from decklore.cards.frame import with_names
 from decklore.decks.rules import DECK_SIZE, copy_limit
 from decklore.measures.average_deck import average_decks
+from decklore.measures.card_history import card_history, quarter_counts
+from decklore.measures.card_trends import card_trends
 from decklore.measures.edhrec_profiles import edhrec_profiles
-from decklore.measures.inclusion import inclusion
-from decklore.measures.matrix import Ints, legal_cards
-from decklore.measures.norms import role_norms
-from decklore.pipeline.accepted import Accepted
+from decklore.measures.inclusion import commander_counts, commander_inclusion, format_inclusion
+from decklore.measures.matrix import legal_cards
+from decklore.measures.norms import role_norms, role_sums
+from decklore.pipeline.accepted import Accepted, by_commander
 from decklore.pipeline.downloads import Downloads
-from decklore.store.publish import Staging
+from decklore.pipeline.lists import Lists
+from decklore.pipeline.workers import Workers
+from decklore.store.publish import Staging, labelled
 
 _COUNTS = ("card_id", "decks", "eligible_decks")
+_DECK_FACTS = ("commander", "identity", "updated", "as_of", "precon", "weight", "has_quantities")
+_CARD_FACTS = (
+    "card_id", "identity", "released", "roles", "types", "mana_cost", "produces", "is_land",
+    "is_basic", "commander_legality", "duel_legality",
+)  # fmt: skip
 
 
-def add_profiles(staging: Staging, accepted: Accepted, downloads: Downloads) -> None:
+class _Counts(NamedTuple):
+    """Of some commanders in one format."""
+
+    commanders: pl.DataFrame
+    played: pl.DataFrame
+    role_sums: pl.DataFrame
+    quarters: pl.DataFrame
+
+
+def add_profiles(
+    staging: Staging, accepted: Accepted, downloads: Downloads, workers: Workers
+) -> None:
     copy_limits = np.array([copy_limit(card) for card in accepted.catalog.cards])
-    cards = accepted.cards.with_columns(copy_limit=copy_limits)
-    all_lands = _land_counts(accepted, copy_limits)
+    cards = accepted.cards.select(_CARD_FACTS).with_columns(copy_limit=copy_limits)
 
     def insert(table: str, rows: pl.DataFrame, **labels: str) -> None:
-        named = rows if table.startswith("internal.") else with_names(rows, cards)
-        staging.insert(
-            table, named.with_columns(**{k: pl.repeat(v, pl.len()) for k, v in labels.items()})
-        )
+        named = rows if table.startswith("internal.") else with_names(rows, accepted.cards)
+        staging.insert(table, labelled(named, **labels))
 
-    casual = accepted.matrix.decks.filter(format="commander")
-    counted = edhrec_profiles(
-        casual, downloads.edhrec_commanders, downloads.edhrec_cards, downloads.edhrec_shares, cards
-    )
-    shares = cards.join(downloads.edhrec_shares, on="card_id", how="left", maintain_order="left")[
-        "share"
-    ]
-    facts = cards.with_columns(is_legal=legal_cards(cards, "commander"), chance=shares.fill_null(0))
+    casual = accepted.decks.select("format", "commander", "weight").filter(format="commander")
+    counted = downloads.edhrec_commanders, downloads.edhrec_cards, downloads.edhrec_shares
+    borrowed = edhrec_profiles(casual, *counted, cards)
+    shares = cards.join(downloads.edhrec_shares, on="card_id", how="left", maintain_order="left")
+    facts = _facts(cards, "commander", shares["share"].fill_null(0))
     labels = {"format": "commander", "rests_on": "edhrec"}
-    insert("average_decks", average_decks(counted.commanders, counted.played, facts), **labels)
-    insert("role_norms", counted.norms, **labels)
+    insert("average_decks", workers.once(_average_decks, borrowed[:2], cards=facts), **labels)
+    insert("role_norms", borrowed.norms, **labels)
 
-    for format, decks in accepted.by_format().items():
-        usual, played = inclusion(decks, cards)
-        insert(
-            "card_shares",
-            usual.filter(pl.col("decks") > 0).select(*_COUNTS, "share"),
-            format=format,
-        )
+    for (format,), decks in accepted.runs("format").items():
+        decks = decks.select("format", "list_id", *_DECK_FACTS)
+        jobs = ((each.select(_DECK_FACTS), accepted.lists_of(each)) for each in by_commander(decks))
+        shards = list(workers.cached(_count_commanders, jobs, cards=cards))
+        usual = format_inclusion(decks, pl.concat(shard.played for shard in shards), cards)
+        in_use = usual.filter(pl.col("decks") > 0)
+        insert("card_shares", in_use.select(*_COUNTS, "share"), format=format)
         insert("internal.eligible_decks", usual.select("card_id", "eligible_decks"), format=format)
-        insert(
-            "commander_cards",
-            played.select("commander", *_COUNTS, "inclusion", "synergy"),
-            format=format,
-        )
-        others = played.filter(~pl.col("leads"))
-        picks = others.filter(~cards["is_basic"].gather(others["card_id"]))
-        insert(
-            "internal.commander_picks",
-            picks.select("commander", "card_id", "chance", "usual_chance"),
-            format=format,
-        )
 
-        lands = all_lands[decks.decks["deck_id"]]
-        replaced = counted.commanders["commander"].to_list() if format == "commander" else []
-        is_own = ~pl.col("commander").is_in(replaced).fill_null(False)
-        commanders = _commanders(decks.decks.with_columns(lands=lands), played).filter(is_own)
-        facts = cards.with_columns(is_legal=legal_cards(cards, format), chance=usual["chance"])
-        labels = {"format": format, "rests_on": "decks"}
-        insert("average_decks", average_decks(commanders, others, facts), **labels)
-        insert("role_norms", role_norms(decks, cards["roles"], lands).filter(is_own), **labels)
+        replaced = borrowed.commanders["commander"].to_list() if format == "commander" else []
+        is_own, averaged = ~pl.col("commander").is_in(replaced).fill_null(False), []
+        for shard in shards:
+            played = commander_inclusion(shard.played, usual)
+            shown = played.select("commander", *_COUNTS, "inclusion", "synergy")
+            insert("commander_cards", shown, format=format)
+            others = played.filter(~pl.col("leads"))
+            picks = others.select("commander", "card_id", "chance", "usual_chance")
+            picks = picks.filter(~cards["is_basic"].gather(others["card_id"]))
+            insert("internal.commander_picks", picks, format=format)
+            ranked = others.select("commander", "card_id", "chance", "weight")
+            averaged.append((shard.commanders.filter(is_own), ranked))
+
+        labels, facts = (
+            {"format": format, "rests_on": "decks"},
+            _facts(cards, format, usual["chance"]),
+        )
+        for rows in workers.cached(_average_decks, averaged, cards=facts):
+            insert("average_decks", rows, **labels)
+        norms = role_norms(pl.concat(shard.role_sums for shard in shards))
+        insert("role_norms", norms.filter(is_own), **labels)
+
+        history = card_history(decks, pl.concat(shard.quarters for shard in shards), cards)
+        trends = card_trends(history)
+        insert("card_history", history, format=format)
+        is_banned = ~facts["is_legal"].gather(trends["card_id"])
+        insert("card_trends", trends.with_columns(is_banned=is_banned), format=format)
+
+
+def _facts(cards: pl.DataFrame, format: str, chance: pl.Series) -> pl.DataFrame:
+    return cards.with_columns(is_legal=legal_cards(cards, format), chance=chance)
+
+
+def _count_commanders(shard: tuple[pl.DataFrame, Lists], cards: pl.DataFrame) -> _Counts:
+    decks = shard[1].matrix(shard[0])
+    played, lands = commander_counts(decks, cards), _land_counts(*shard, cards)
+    return _Counts(
+        _commanders(decks.decks.with_columns(lands=lands), played),
+        played,
+        role_sums(decks, cards["roles"], lands),
+        quarter_counts(decks),
+    )
+
+
+def _average_decks(shard: tuple[pl.DataFrame, pl.DataFrame], cards: pl.DataFrame) -> pl.DataFrame:
+    return average_decks(*shard, cards)
 
 
 def _commanders(decks: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
@@ -84,13 +125,12 @@ def _commanders(decks: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _land_counts(accepted: Accepted, copy_limits: Ints) -> pl.Series:
+def _land_counts(decks: pl.DataFrame, lists: Lists, cards: pl.DataFrame) -> pl.Series:
     """Each deck's hundred less its spells, which holds for a list without quantities too.
 
     Null if such a list has a spell of which a deck may play several.
     """
-    plays, is_spell = accepted.matrix.plays, ~accepted.cards["is_land"].to_numpy()
-    copies = csr_array((accepted.quantities.clip(1), plays.indices, plays.indptr), plays.shape)
-    several = plays @ (is_spell & (copy_limits > 1)).view(np.uint8) > 0
+    copies, is_spell = lists.copies(), ~cards["is_land"].to_numpy()
+    several = copies @ (is_spell & (cards["copy_limit"].to_numpy() > 1)).astype(np.int16) > 0
     lands = pl.Series(DECK_SIZE - copies @ is_spell.astype(np.int16)).cast(pl.Float64).clip(0)
-    return lands.set(pl.Series(several) & ~accepted.matrix.decks["has_quantities"], None)
+    return lands.set(pl.Series(several) & ~decks["has_quantities"], None)

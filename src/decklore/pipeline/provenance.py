@@ -40,8 +40,10 @@ class _Input(NamedTuple):
     import_number: int | None = None
 
 
-def add_provenance(staging: Staging, folder: DataFolder, catalog: Catalog) -> None:
-    decks = RawStore(folder).current("digest", "origin", "entry", "serial", "updated", "stored_at")
+def add_provenance(
+    staging: Staging, folder: DataFolder, catalog: Catalog, decks: pl.DataFrame
+) -> None:
+    """`decks` says how each stored deck came."""
     inputs = [*_downloads(folder), *_card_files(folder), *_imports(folder, decks), *_crawls(decks)]
     rows = pl.DataFrame(inputs, infer_schema_length=None).sort("source", "import_number", "name")
     staging.insert("provenance", rows.with_columns(pl.col("fetched_at").dt.replace_time_zone(None)))
@@ -52,7 +54,7 @@ def add_provenance(staging: Staging, folder: DataFolder, catalog: Catalog) -> No
     }
     staging.insert("build_info", pl.DataFrame([info]))
     made_from = {
-        "fingerprint": _fingerprint(folder, catalog),
+        "fingerprint": _fingerprint(folder, catalog, decks),
         "raw_decks": decks.height,
         "is_invented": folder.is_demo,
     }
@@ -72,12 +74,12 @@ def is_current(folder: DataFolder) -> bool:
         return False
     if summary is None or not (folder.parquet / "decks.parquet").exists():
         return False
-    return summary.fingerprint == _fingerprint(folder, load_catalog(folder))
-
-
-def _fingerprint(folder: DataFolder, catalog: Catalog) -> str:
-    """Of content rather than files: MTGJSON's change daily, and batches get merged."""
     decks = RawStore(folder).current("digest")
+    return summary.fingerprint == _fingerprint(folder, load_catalog(folder), decks)
+
+
+def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> str:
+    """Of content rather than files: MTGJSON's change daily, and batches get merged."""
     digest = hashlib.sha256(msgspec.msgpack.encode(catalog))
     digest.update(decks["digest"].sort().to_numpy().tobytes())
     models = [(path.name, path.read_bytes()) for path in model_files(folder) if path.is_file()]

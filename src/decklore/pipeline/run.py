@@ -1,15 +1,15 @@
 """The build: a pure function from the raw store to the published tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 
-import msgspec
-import numpy as np
 import polars as pl
-import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
+from decklore.cards.pages import pack_catalog
 from decklore.pipeline.accepted import Accepted, accept_decks
-from decklore.pipeline.deck_facts import add_decks_and_combos
+from decklore.pipeline.deck_cards import add_bitsets, add_deck_cards
+from decklore.pipeline.deck_facts import add_decks
 from decklore.pipeline.downloads import add_downloads, load_downloads
 from decklore.pipeline.guard import guard_corpus
 from decklore.pipeline.jobs import Mapper, Progress, map_locally
@@ -17,16 +17,14 @@ from decklore.pipeline.models import add_models
 from decklore.pipeline.partitions import add_partitions
 from decklore.pipeline.profiles import add_profiles
 from decklore.pipeline.provenance import add_provenance, is_current
-from decklore.pipeline.screen import UNKNOWN_QUANTITY
-from decklore.pipeline.trends import add_trends
+from decklore.pipeline.trends import add_builds, add_trends
+from decklore.pipeline.workers import with_cache
 from decklore.store.combos import load_combos
 from decklore.store.database import BuildSummary, build_summary
 from decklore.store.folder import DataFolder
 from decklore.store.publish import Staging, publishing
 
 __all__ = ["build", "is_current"]
-
-_DECKS_AT_ONCE = 25_000
 
 
 def build(
@@ -38,51 +36,54 @@ def build(
 ) -> BuildSummary:
     # Stages run jobs side by side. BLAS's own threads would compete with them, and would make the
     # last digits depend on the number of cores.
-    with folder.writing(), threadpool_limits(1, "blas"):
+    with folder.writing(), threadpool_limits(1, "blas"), with_cache(mapper, folder) as workers:
         progress("Resolving names and applying the rules")
-        accepted = accept_decks(folder, mapper)
+        accepted = accept_decks(folder, workers)
         if not force:
             guard_corpus(folder, accepted)
+        downloads = load_downloads(folder, accepted.catalog)
+        # The longest come first, so that the short ones fill the gaps at the end.
+        stages: dict[str, Callable[[Staging], None]] = {
+            "Fitting the recommender, and finding substitutes and synergies": lambda staging: (
+                add_models(staging, accepted, mapper, downloads)
+            ),
+            "Profiling cards and commanders": lambda staging: add_profiles(
+                staging, accepted, downloads, workers
+            ),
+            "Packing the bitsets": lambda staging: add_bitsets(staging, accepted),
+            f"Storing {accepted.decks.height:,} accepted decks": lambda staging: add_deck_cards(
+                staging, accepted
+            ),
+            "Measuring popularity and influence": lambda staging: add_partitions(
+                staging, accepted, workers
+            ),
+            "Finding each deck's combos, bracket and price": lambda staging: add_decks(
+                staging, accepted, load_combos(folder), workers
+            ),
+            "Finding commanders' builds": lambda staging: add_builds(staging, accepted, workers),
+            "Measuring the metagame": lambda staging: add_trends(staging, accepted, workers),
+            "Storing the downloads": lambda staging: add_downloads(
+                staging, downloads, accepted.cards
+            ),
+            "Storing the cards": lambda staging: _add_inputs(staging, folder, accepted),
+        }
+
+        def announced(name: str, staging: Staging) -> None:
+            progress(name)
+            stages[name](staging)
+
         with publishing(folder) as staging:
-            progress(f"Storing {len(accepted.matrix):,} accepted decks")
-            staging.insert("cards", accepted.cards)
-            catalog = msgspec.msgpack.encode(accepted.catalog)
-            staging.insert("internal.catalog", pl.DataFrame({"content": [catalog]}))
-            add_decks_and_combos(staging, accepted, load_combos(folder))
-            _add_decks(staging, accepted)
-            downloads = load_downloads(folder, accepted.catalog)
-            add_downloads(staging, downloads, accepted.cards)
-            progress("Measuring popularity and influence")
-            add_partitions(staging, accepted, mapper)
-            progress("Profiling cards and commanders")
-            add_profiles(staging, accepted, downloads)
-            add_trends(staging, accepted)
-            add_models(staging, accepted, mapper, progress, downloads)
-            add_provenance(staging, folder, accepted.catalog)
+            staging.side_by_side(partial(announced, name) for name in stages)
             progress("Checking and publishing")
         summary = build_summary(folder)
     assert summary is not None
     return summary
 
 
-def _add_decks(staging: Staging, accepted: Accepted) -> None:
-    staging.insert("rejections", accepted.rejections)
-    staging.insert("unresolved_names", accepted.unresolved_names)
-    staging.insert("tournament_results", accepted.tournament_results)
-    for rows in _deck_card_ids(accepted):
-        staging.insert("internal.deck_card_ids", rows)
-
-
-def _deck_card_ids(accepted: Accepted) -> Iterator[pa.Table]:
-    starts = accepted.matrix.plays.indptr
-    for first in range(0, len(accepted.matrix), _DECKS_AT_ONCE):
-        decks = accepted.matrix.take(slice(first, first + _DECKS_AT_ONCE))
-        quantities = accepted.quantities[starts[first] : starts[first + len(decks)]]
-        yield pa.table(
-            {
-                "deck_id": np.repeat(decks.decks["deck_id"], np.diff(decks.plays.indptr)),
-                "card_id": decks.plays.indices,
-                "quantity": pa.array(quantities, mask=quantities == UNKNOWN_QUANTITY),
-                "is_commander": (decks.plays + decks.leads).data == 2,
-            }
-        )
+def _add_inputs(staging: Staging, folder: DataFolder, accepted: Accepted) -> None:
+    staging.insert("cards", accepted.cards)
+    pages = pl.DataFrame({"content": pack_catalog(accepted.catalog)})
+    staging.insert("internal.catalog_pages", pages.with_row_index("page"))
+    for table in ("rejections", "unresolved_names", "impossible_values"):
+        staging.insert(table, getattr(accepted, table))
+    add_provenance(staging, folder, accepted.catalog, accepted.copies)

@@ -20,27 +20,30 @@ from decklore.decks.commanders import (
     spare_colours,
 )
 from decklore.decks.rulebreakers import waivers
+from decklore.measures.events.reports import RESULT_COLUMNS
 from decklore.measures.matrix import Flags, Ints
 from decklore.pipeline.card_rules import CardRules
+from decklore.pipeline.lists import NO_COMPANION, UNKNOWN_QUANTITY, Lists
 from decklore.pipeline.zones import Zone, resolve_zone
+from decklore.store.batches import parse_decks
 from decklore.store.copies import FEWEST_NAMES
 
-UNKNOWN_QUANTITY = -1
+_CARRIED = ("format", "updated", "url", "event_id", *RESULT_COLUMNS)
 
 
 @dataclass(frozen=True)
 class Screened:
-    passed: pl.DataFrame
-    quantities: csr_array
-    """A row for each passed deck, commanders included."""
-    leads: csr_array
-    rejections: pl.DataFrame
-    unresolved: pl.DataFrame
-    """`name`, and the `decks` that have it."""
+    decks: pl.DataFrame
+    """A row for each of the batch's, with its `position` in `lists`, or `reason` and `detail`."""
+    lists: Lists
+    """Of the decks that keep the rules. Those of a partition, or a commander, are consecutive."""
+    unknown: pl.DataFrame
+    """Each `name` that is no card, and the `row` that has it."""
 
 
-def screen(job: tuple[pa.Table, CardRules]) -> Screened:
-    batch = _Batch(*job)
+def screen(content: bytes, card_rules: CardRules) -> Screened:
+    """Judge every deck in a batch's file, so that the result outlasts removals and newer copies."""
+    batch = _Batch(parse_decks(content), card_rules)
     # A deck is rejected for the first rule that it breaks.
     batch.reject_unknown_names()
     batch.reject_commanders()
@@ -57,7 +60,7 @@ class _Batch:
 
     def __init__(self, table: pa.Table, card_rules: CardRules) -> None:
         self.rules, self.cards = card_rules, card_rules.catalog.cards
-        self.decks = pl.DataFrame(table.drop_columns(["cards", "quantities"]))
+        self.decks = pl.DataFrame(table.select([*_CARRIED, "commanders", "companion"]))
         self.verdicts: dict[int, tuple[str, str]] = {}
         self._read_zones()
         self._read_cards(table["cards"].combine_chunks(), table["quantities"].combine_chunks())
@@ -222,42 +225,50 @@ class _Batch:
         return banned
 
     def result(self) -> Screened:
-        rejected = sorted(self.verdicts)
-        passed = np.setdiff1d(np.arange(self.decks.height), rejected)
         labels = [commander_label(zone.commanders) for zone in self.zones]
-        companions = [zone.companion.name if zone.companion else None for zone in self.zones]
-        decks = self.decks.drop("commanders").with_columns(
-            identity=pl.Series(IDENTITIES)[self.masks],
-            commander=pl.Series(labels)[self.zone_of],
-            companion=pl.Series(companions, dtype=pl.String)[self.zone_of],
-            has_quantities=self.counted,
-            has_banned_card=self._banned_decks(),
-        )[passed]
+        names = [zone.companion.name if zone.companion else None for zone in self.zones]
+        verdicts = pl.DataFrame(
+            [(row, *verdict) for row, verdict in self.verdicts.items()],
+            schema={"row": pl.UInt32, "reason": pl.String, "detail": pl.String},
+            orient="row",
+        )
+        decks = (
+            self.decks.drop("commanders")
+            .with_row_index("row")
+            .with_columns(
+                identity=pl.Series(IDENTITIES)[self.masks],
+                commander=pl.Series(labels, dtype=pl.String)[self.zone_of],
+                companion=pl.Series(names, dtype=pl.String)[self.zone_of],
+                has_quantities=self.counted,
+                has_banned_card=self._banned_decks(),
+            )
+            .join(verdicts, on="row", how="left", maintain_order="left")
+        )
+        passed = decks.filter(pl.col("reason").is_null())
+        rows = passed.sort("format", "identity", "commander", "row")["row"].to_numpy()
 
         self.copies.data[~self.counted[self.rows]] = UNKNOWN_QUANTITY
         # That a commander is there once is known even so.
         known = self.leads.multiply(~self.counted[:, None]).astype(np.int32) * (
             1 - UNKNOWN_QUANTITY
         )
-        quantities = (self.copies + known.tocsr())[passed].astype(np.int16)
+        quantities = (self.copies + known.tocsr())[rows]
+        companions = self._by_zone(
+            lambda zone: zone.companion.card_id if zone.companion else NO_COMPANION, np.int64
+        )
         card_ids, starts = quantities.indices, quantities.indptr[:-1]
         # A sum of random numbers, one per card, tells sets of cards apart whatever their order.
         tokens = np.random.default_rng(0).bit_generator.random_raw(len(self.cards))
         newest = pl.Series(np.maximum.reduceat(self.rules.released[card_ids], starts))
-        verdicts = pl.DataFrame(
-            [self.verdicts[row] for row in rejected],
-            schema={"reason": pl.String, "detail": pl.String},
-            orient="row",
+        facts = pl.DataFrame({"row": rows}).with_columns(
+            position=pl.int_range(pl.len(), dtype=pl.Int32),
+            card_set=np.add.reduceat(tokens[card_ids], starts),
+            newest_card=newest.replace(0, None).cast(pl.Date),
         )
         return Screened(
-            passed=decks.with_columns(
-                card_set=np.add.reduceat(tokens[card_ids], starts),
-                newest_card=newest.replace(0, None).cast(pl.Date),
-            ),
-            quantities=quantities,
-            leads=self.leads[passed],
-            rejections=self.decks[rejected].select("source", "source_id").hstack(verdicts),
-            unresolved=self.unknown.group_by("name").len("decks"),
+            decks.join(facts, on="row", how="left", maintain_order="left").drop("row"),
+            Lists.of(quantities, self.leads[rows], companions[rows]),
+            self.unknown,
         )
 
 

@@ -1,62 +1,105 @@
-"""The build step for the metagame: events, results, trends and commanders' builds."""
+"""The build steps for the metagame: events, results, trends and commanders' builds."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
-from decklore.cards.frame import with_names
 from decklore.decks.rules import is_banned_commander
-from decklore.measures.builds import find_builds
-from decklore.measures.card_history import card_history
-from decklore.measures.card_trends import card_trends
+from decklore.measures.builds import SETTINGS, Build, find_builds
 from decklore.measures.commander_trends import commander_trends
-from decklore.measures.matrix import DeckMatrix, legal_cards
+from decklore.measures.matrix import Flags, Ints, day_numbers
 from decklore.measures.metagame import commander_shares
 from decklore.measures.results import commander_results
-from decklore.pipeline.accepted import Accepted
-from decklore.store.publish import Staging
+from decklore.pipeline.accepted import Accepted, by_commander
+from decklore.pipeline.lists import Lists
+from decklore.pipeline.workers import Workers
+from decklore.store.publish import Staging, labelled
+
+_COMMANDERS_A_JOB = 25
+_BUILDS: dict[str, Any] = {
+    "format": pl.String,
+    "commander": pl.String,
+    "build": pl.Int32,
+    "decks": pl.Int32,
+    "share": pl.Float64,
+    "cards": pl.List(pl.String),
+}
 
 
-def add_trends(staging: Staging, accepted: Accepted) -> None:
-    staging.insert("events", accepted.events.events)
-    staging.insert("metagame", accepted.events.metagame)
-    staging.insert("impossible_values", accepted.impossible_values)
-    for format, decks in accepted.by_format().items():
-        builds = find_builds(decks, accepted.cards)
-        staging.insert("deck_builds", builds.followers)
-        tables = {
-            "commander_builds": builds.builds,
-            **_card_tables(decks, accepted.cards, format),
-            **_commander_tables(decks, accepted, format),
-        }
-        for table, rows in tables.items():
-            staging.insert(table, rows.with_columns(format=pl.repeat(format, pl.len())))
-
-
-def _card_tables(decks: DeckMatrix, cards: pl.DataFrame, format: str) -> dict[str, pl.DataFrame]:
-    history = card_history(decks, cards)
-    trends = card_trends(history)
-    is_banned = pl.Series(~legal_cards(cards, format)).gather(trends["card_id"])
-    return {
-        "card_history": with_names(history, cards),
-        "card_trends": with_names(trends.with_columns(is_banned=is_banned), cards),
-    }
-
-
-def _commander_tables(
-    decks: DeckMatrix, accepted: Accepted, format: str
-) -> dict[str, pl.DataFrame]:
-    banned = [
-        label
-        for label in decks.decks["commander"].unique()
-        if is_banned_commander(accepted.catalog.find_commanders(label), format)
-    ]
-    is_banned = pl.col("commander").is_in(pl.Series(banned, dtype=pl.String).implode())
-    dated = accepted.events.metagame.filter(format=format).drop_nulls("played")
-    months = commander_shares(dated, pl.col("played").dt.truncate("1mo"))
-    entries = accepted.tournament_results.join(
-        decks.decks.select("deck_id", "commander"), on="deck_id"
+def add_trends(staging: Staging, accepted: Accepted, workers: Workers) -> None:
+    events = accepted.events
+    staging.insert("events", events.events)
+    staging.insert("metagame", events.metagame)
+    staging.insert("tournament_results", events.entries)
+    formats = {format: decks for (format,), decks in accepted.runs("format").items()}
+    jobs = (
+        (
+            events.metagame.filter(pl.col("played").is_not_null(), format=format),
+            events.entries.join(
+                decks.select("deck_id", "commander"), "deck_id", maintain_order="left"
+            ),
+        )
+        for format, decks in formats.items()
     )
+    for format, tables in zip(formats, workers.map(_commander_tables, jobs), strict=True):
+        banned = [
+            label
+            for label in formats[format]["commander"].unique()
+            if is_banned_commander(accepted.catalog.find_commanders(label), format)
+        ]
+        is_banned = pl.col("commander").is_in(pl.Series(banned, dtype=pl.String).implode())
+        for table in ("commander_trends", "commander_results"):
+            tables[table] = tables[table].with_columns(is_banned=is_banned)
+        for table, rows in tables.items():
+            staging.insert(table, labelled(rows, format=format))
+
+
+def add_builds(staging: Staging, accepted: Accepted, workers: Workers) -> None:
+    key, names = ["format", "commander"], accepted.cards["name"].to_list()
+    decks = accepted.decks.select(*key, "deck_id", "list_id", "as_of")
+    decks = decks.filter(accepted.decks["precon"].is_null())
+    shards = by_commander(decks.filter(pl.len().over(key) >= SETTINGS.least_decks))
+    commanders = [
+        shard.group_by(key, maintain_order=True).agg("deck_id", pl.len()) for shard in shards
+    ]
+
+    def jobs() -> Iterator[tuple[Lists, Ints]]:
+        for shard, sizes in zip(shards, commanders, strict=True):
+            lists, as_of = accepted.lists_of(shard), day_numbers(shard["as_of"])
+            for size, end in zip(sizes["len"], sizes["len"].cum_sum(), strict=True):
+                yield lists.run(end - size, end), as_of[end - size : end]
+
+    released, is_land = (
+        day_numbers(accepted.cards["released"]),
+        accepted.cards["is_land"].to_numpy(),
+    )
+    found = workers.cached(_builds, jobs(), _COMMANDERS_A_JOB, released=released, is_land=is_land)
+    rows, deck_ids, numbers = [], [], []
+    every = (row for frame in commanders for row in frame.iter_rows())
+    for (format, commander, ids, size), builds in zip(every, found, strict=True):
+        for number, (card_ids, followers) in enumerate(builds, 1):
+            cards = [names[card_id] for card_id in card_ids]
+            rows.append((format, commander, number, len(followers), len(followers) / size, cards))
+            deck_ids += [ids[row] for row in followers]
+            numbers += [number] * len(followers)
+    staging.insert("commander_builds", pl.DataFrame(rows, _BUILDS, orient="row"))
+    followed = pl.DataFrame(
+        [deck_ids, numbers], {"deck_id": pl.Int32, "build": pl.Int32}, orient="col"
+    )
+    staging.insert("deck_builds", followed.sort("deck_id"))
+
+
+def _builds(decks: tuple[Lists, Ints], released: Ints, is_land: Flags) -> list[Build]:
+    lists, as_of = decks
+    return find_builds(lists.plays(), as_of, released, is_land)
+
+
+def _commander_tables(format: tuple[pl.DataFrame, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    dated, entries = format
+    months = commander_shares(dated, pl.col("played").dt.truncate("1mo"))
     return {
         "commander_history": months.rename({"period": "month"}).drop("worth"),
-        "commander_trends": commander_trends(dated).with_columns(is_banned=is_banned),
-        "commander_results": commander_results(entries).with_columns(is_banned=is_banned),
+        "commander_trends": commander_trends(dated),
+        "commander_results": commander_results(entries),
     }

@@ -1,8 +1,12 @@
 """Publishing: a build is put together and checked aside, then takes the old one's place."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import copy_context
+from functools import partial
 from pathlib import Path
+from threading import Event
 
 import duckdb
 import numpy as np
@@ -28,26 +32,51 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "1GB",
     "autoinstall_known_extensions": False,
 }
-# Measured ratios do not compress, and within one transaction rows skip the write-ahead log.
-_OPENING = """
-    set disabled_compression_methods = 'alp,alprd';
-    begin;
-    create schema internal
-"""
+# Measured ratios do not compress.
+_SETTINGS = "set disabled_compression_methods = 'alp,alprd'"
 _TABLE_NAMES = "select table_name from information_schema.tables where table_schema = 'main'"
 _MARK = "decklore_table"
-_BYTES_AT_ONCE = 64 << 20
+_BYTES_AT_ONCE = 32 << 20
+_STAGES_AT_ONCE = 2
 
 
 class Staging:
     """A database and its parquet files while they are being filled."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, parquet: Path, stack: ExitStack):
-        self._connection, self._parquet, self._stack = connection, parquet, stack
-        self._bit_files: dict[str, pq.ParquetWriter] = {}
+    def __init__(self, connection: duckdb.DuckDBPyConnection, parquet: Path, stop: Event) -> None:
+        self._connection, self._parquet, self._stop = connection, parquet, stop
+        self._files: dict[str, pq.ParquetWriter] = {}
+
+    def side_by_side(self, stages: Iterable[Callable[["Staging"], object]]) -> None:
+        """Run stages that fill different tables. If one fails, the others stop at an insert."""
+        with ThreadPoolExecutor(_STAGES_AT_ONCE) as pool:
+            try:
+                running = [pool.submit(copy_context().run, self._apart, stage) for stage in stages]
+                for finished in as_completed(running):
+                    finished.result()
+            except BaseException:
+                self._stop.set()
+                pool.shutdown(cancel_futures=True)
+                raise
+
+    def _apart(self, stage: Callable[["Staging"], object]) -> None:
+        with self._connection.cursor() as connection, ExitStack() as stack:
+            hide_progress_bar(connection)
+            staging = Staging(connection, self._parquet, self._stop)
+            stack.callback(staging._close_files)
+            # Within a transaction, rows skip the write-ahead log.
+            connection.begin()
+            stage(staging)
+            connection.commit()
+
+    def _close_files(self) -> None:
+        for file in self._files.values():
+            file.close()
 
     def insert(self, table: str, rows: pl.DataFrame | pa.Table | pa.RecordBatchReader) -> None:
         """Add rows to a table declared in `sql/`. Columns are matched by name."""
+        if self._stop.is_set():
+            raise CancelledError
         # DuckDB finds `rows` among the local variables. Registered, it would live until the commit.
         self._connection.execute(f'insert into {table} by name select * from "rows"')
 
@@ -59,40 +88,53 @@ class Staging:
             part_keys = keys.slice(start, step).to_arrow()
             self.insert(table, part_keys.append_column("bits", _as_bit(part)))
             # Parquet has no type for bits, and DuckDB would write them out as text.
-            blobs = part_keys.append_column("bits", _as_blobs(pack_rows(part)))
-            if table not in self._bit_files:
-                self._bit_files[table] = self._stack.enter_context(
-                    pq.ParquetWriter(
-                        self._parquet / f"{table}.parquet",
-                        blobs.schema,
-                        compression="zstd",
-                        use_dictionary=keys.columns,
-                        write_statistics=keys.columns,
-                    )
-                )
-            self._bit_files[table].write_table(blobs)
+            self.export_rows(table, part_keys.append_column("bits", _as_blobs(pack_rows(part))))
+
+    def export_rows(self, table: str, rows: pa.Table) -> None:
+        """Add rows to a table's parquet file, which is then not written from the database."""
+        if table not in self._files:
+            names = rows.column_names
+            self._files[table] = pq.ParquetWriter(
+                self._parquet / f"{table}.parquet",
+                rows.schema,
+                compression="zstd",
+                use_dictionary=[name for name in names if name not in ("deck_id", "bits")],
+                write_statistics=[name for name in names if name not in ("card", "bits")],
+                dictionary_pagesize_limit=_BYTES_AT_ONCE,
+                store_schema=False,
+            )
+        self._files[table].write_table(rows, row_group_size=rows.num_rows)
 
     def run(self, folder: str) -> None:
         for script in scripts(folder).values():
             self._connection.execute(script)
 
-    def check(self) -> None:
-        """Each query in `sql/checks` lists what does not add up, and so must return nothing."""
-        for name, script in scripts("checks").items():
-            if wrong := self._connection.execute(script).fetchmany(3):
-                raise DeckloreError(
-                    f"the new build failed the check {name} ({wrong}), so the last good one "
-                    "stays published. This is a fault in decklore: please report it."
-                )
+    def check_and_export(self) -> None:
+        tables = [name for (name,) in self._connection.sql(_TABLE_NAMES).fetchall()]
+        checks = (partial(Staging.check, name=name) for name in scripts("checks"))
+        self.side_by_side([*checks, *(partial(Staging.export, table=name) for name in tables)])
 
-    def export(self, tables: Iterable[str]) -> None:
-        for table in tables:
-            if table not in self._bit_files:
-                self._connection.execute(
-                    f"""copy "{table}" to ? (format parquet, compression zstd, compression_level 1,
-                        kv_metadata {{{_MARK}: '{table.lower()}'}})""",
-                    [str(self._parquet / f"{table}.parquet")],
-                )
+    def check(self, name: str) -> None:
+        """Each query in `sql/checks` lists what does not add up, and so must return nothing."""
+        if wrong := self._connection.execute(scripts("checks")[name]).fetchmany(3):
+            raise DeckloreError(
+                f"the new build failed the check {name} ({wrong}), so the last good one "
+                "stays published. This is a fault in decklore: please report it."
+            )
+
+    def export(self, table: str) -> None:
+        if not (path := self._parquet / f"{table}.parquet").exists():
+            self._connection.execute(
+                f"""copy "{table}" to ? (format parquet, compression zstd, compression_level 1,
+                    kv_metadata {{{_MARK}: '{table.lower()}'}})""",
+                [str(path)],
+            )
+
+
+def labelled(rows: pl.DataFrame, **labels: str) -> pl.DataFrame:
+    """With a column in front for each label, even if there are no rows."""
+    columns = (pl.repeat(value, pl.len()).alias(name) for name, value in labels.items())
+    return rows.select(*columns, pl.all())
 
 
 @contextmanager
@@ -105,16 +147,15 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
         try:
             parquet.mkdir(parents=True)
             with _opened(database, parquet) as (connection, staging):
-                connection.execute(_OPENING)
+                connection.execute("begin; create schema internal")
                 staging.run("internal")
                 staging.run("tables")
                 staging.insert("internal.tables_version", pa.table({"version": [TABLES_VERSION]}))
+                connection.commit()
                 yield staging
-                connection.execute("commit")
                 staging.run("macros")
                 staging.run("models")
-                staging.check()
-                staging.export(name for (name,) in connection.sql(_TABLE_NAMES).fetchall())
+                staging.check_and_export()
             own_files = _own_files(folder, parquet)
             if model_files(folder):
                 _add_user_models(folder, database, parquet, own_files)
@@ -133,10 +174,10 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
 
 @contextmanager
 def _opened(database: Path, parquet: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, Staging]]:
-    with ExitStack() as stack:
-        connection = stack.enter_context(duckdb.connect(database, config=_CONFIG))
+    with duckdb.connect(database, config=_CONFIG) as connection:
         hide_progress_bar(connection)
-        yield connection, Staging(connection, parquet, stack)
+        connection.execute(_SETTINGS)
+        yield connection, Staging(connection, parquet, Event())
         # Closing would do it too, but would keep quiet about a full disk.
         connection.execute("checkpoint")
 
@@ -168,7 +209,7 @@ def _add_user_models(
                     create table "{name}" as from models."{name}";
                     comment on table "{name}" is 'Your own model, from {name}.sql.'
                 """)
-                staging.export([name])
+                staging.export(name)
                 connection.execute("commit")
             except duckdb.Error as error:
                 # A column's type may be one that parquet, or the oldest DuckDB, does not have.

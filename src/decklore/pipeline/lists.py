@@ -1,0 +1,154 @@
+"""The cards of screened decks: compact enough to send to a worker, and on disk until needed."""
+
+import mmap
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from decklore.errors import DeckloreError
+from decklore.measures.matrix import DeckMatrix, Flags, Ints
+
+UNKNOWN_QUANTITY = -1
+NO_COMPANION = -1
+
+_WINDOW_BYTES = 64 << 20
+
+
+def _entry_type(card_count: int) -> np.dtype[Any]:
+    return np.dtype([("card_id", np.min_scalar_type(card_count)), ("quantity", np.int16)])
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Some decks' cards, commanders included."""
+
+    card_count: int
+    entries: NDArray[Any]
+    """`card_id` and `quantity`, deck after deck."""
+    starts: NDArray[np.int32]
+    zones: NDArray[np.int32]
+    """For each deck: where among its entries its first and last commanders are; its companion."""
+
+    @classmethod
+    def of(cls, quantities: csr_array, leads: csr_array, companions: Ints) -> "Lists":
+        entries = np.empty(quantities.nnz, _entry_type(quantities.shape[1]))
+        entries["card_id"], entries["quantity"] = quantities.indices, quantities.data
+        starts = quantities.indptr.astype(np.int32)
+        leaders = np.flatnonzero((quantities.astype(np.bool_) + leads.astype(np.int8)).data == 2)
+        first, last = leaders[leads.indptr[:-1]], leaders[leads.indptr[1:] - 1]
+        zones = np.column_stack([first - starts[:-1], last - starts[:-1], companions])
+        return cls(quantities.shape[1], entries, starts, zones.astype(np.int32))
+
+    def __len__(self) -> int:
+        return len(self.zones)
+
+    def run(self, start: int, stop: int) -> "Lists":
+        starts = self.starts[start : stop + 1]
+        entries = self.entries[starts[0] : starts[-1]]
+        return Lists(self.card_count, entries, starts - starts[0], self.zones[start:stop])
+
+    @property
+    def companions(self) -> NDArray[np.int32]:
+        return self.zones[:, 2]
+
+    @property
+    def leaders(self) -> NDArray[np.int32]:
+        """Two `card_id`s for each deck, which are the same if it has one commander."""
+        return np.asarray(self.entries["card_id"][self._leader_entries()], np.int32)
+
+    def is_commander(self) -> Flags:
+        flags = np.zeros(len(self.entries), np.bool_)
+        flags[self._leader_entries()] = True
+        return flags
+
+    def plays(self) -> csr_array:
+        return self._with_values(np.ones(len(self.entries), np.uint8))
+
+    def copies(self) -> csr_array:
+        """A list without quantities has at least one of each card."""
+        return self._with_values(self.entries["quantity"].clip(1))
+
+    def leads(self) -> csr_array:
+        leaders = self.leaders
+        is_new = np.column_stack([np.ones(len(self), np.bool_), leaders[:, 0] != leaders[:, 1]])
+        starts = np.r_[0, is_new.sum(axis=1).cumsum()].astype(np.int32)
+        parts = np.ones(starts[-1], np.uint8), leaders[is_new], starts
+        return csr_array(parts, shape=(len(self), self.card_count))
+
+    def matrix(self, decks: pl.DataFrame) -> DeckMatrix:
+        return DeckMatrix(decks, self.plays(), self.leads())
+
+    def _leader_entries(self) -> NDArray[np.int32]:
+        return self.starts[:-1, None] + self.zones[:, :2]
+
+    def _with_values(self, values: NDArray[Any]) -> csr_array:
+        card_ids = self.entries["card_id"].astype(np.int32)
+        return csr_array((values, card_ids, self.starts), shape=(len(self), self.card_count))
+
+
+class ListFile:
+    """Lists by `list_id`, in a file without a name, which goes when this does or the process ends.
+
+    It is mapped anew for each window that is read, since mapped pages count as memory.
+    """
+
+    def __init__(self, directory: Path, card_count: int) -> None:
+        self._directory, self._card_count = directory, card_count
+        self._entry = _entry_type(card_count)
+        self._file = TemporaryFile(dir=directory, buffering=0)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._offsets = np.zeros(1, np.int64)
+        self._zones = np.zeros((0, 3), np.int32)
+        self.batches: list[range] = []
+        """The `list_id`s of each batch."""
+
+    def append(self, lists: Lists) -> range:
+        try:
+            lists.entries.tofile(self._file)
+        except OSError as error:
+            raise DeckloreError(
+                f"could not write in {self._directory}: {error}. The last build stays in place. "
+                "If the disk is full, free some space; then build again."
+            ) from error
+        ends = self._offsets[-1] + lists.starts[1:].astype(np.int64) * self._entry.itemsize
+        self.batches.append(range(len(self._zones), len(self._zones) + len(lists)))
+        self._offsets, self._zones = np.r_[self._offsets, ends], np.r_[self._zones, lists.zones]
+        return self.batches[-1]
+
+    def __iter__(self) -> Iterator[Lists]:
+        """A batch at a time."""
+        return (self.take(np.arange(batch.start, batch.stop)) for batch in self.batches)
+
+    def take(self, list_ids: pl.Series | Ints) -> Lists:
+        ids = np.asarray(list_ids, np.int64)
+        if not len(ids):
+            nothing = np.zeros(0, self._entry)
+            return Lists(self._card_count, nothing, np.zeros(1, np.int32), self._zones[:0])
+        order = np.argsort(ids, kind="stable")
+        windows = self._offsets[ids[order]] // _WINDOW_BYTES
+        bounds = pairwise([0, *np.flatnonzero(np.diff(windows)) + 1, len(ids)])
+        parts = [self._mapped().take(ids[order[start:stop]]) for start, stop in bounds]
+        taken = parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
+        del parts
+        if (np.diff(ids) < 0).any():
+            taken = taken.take(np.argsort(order))
+        _, offsets, content = taken.buffers()
+        starts = np.frombuffer(offsets, np.int64, len(ids) + 1) // self._entry.itemsize
+        entries = np.frombuffer(content, self._entry, starts[-1])
+        return Lists(self._card_count, entries, starts.astype(np.int32), self._zones[ids])
+
+    def _mapped(self) -> pa.Array:
+        """Each list as one value of bytes, which Arrow gathers at the speed of copying."""
+        content = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
+        buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(content)]
+        return pa.Array.from_buffers(pa.large_binary(), len(self._zones), buffers)
