@@ -120,7 +120,8 @@ def test_cards_of_one_colour_are_no_pair_for_that_alone():
 
     def shown(decks):
         pairs = strong_pairs(measure(x), DeckMatrix(decks, plays, plays * 0), cards)
-        return pairs.select("card_a_id", "card_b_id").rows()
+        # Of the thousands of pairs of other cards, one or two pass two standard errors by luck.
+        return pairs.filter(pl.col("card_a_id") < 12).select("card_a_id", "card_b_id").rows()
 
     assert len(shown(decks.with_columns(identity=pl.lit("UR")))) >= 12 * 11 / 2
     assert shown(decks) == [(0, 1)]

@@ -73,17 +73,16 @@ def test_an_argument_may_be_the_callers_column(database, decks, column):
     assert database.sql(query).fetchall() == [(sum("Swamp" in deck for deck in decks.values()),)]
 
 
-def test_the_scan_passes_on_only_the_cards_asked_for(database):
+def test_only_the_bitsets_of_the_cards_asked_for_are_read(database):
     def scans(node):
         if node.get("extra_info", {}).get("Table", "").endswith("card_bitsets"):
             yield node
         for child in node.get("children", []):
             yield from scans(child)
 
-    [(_, plan)] = database.sql(
-        "explain (format json) from bits_with(['Swamp', 'Island'])"
+    [(_, profile)] = database.sql(
+        "explain (analyze, format json) from bits_with(['Swamp', 'Island'])"
     ).fetchall()
-    [scan] = scans(json.loads(plan)[0])
-    # DuckDB reads every row's bits before it applies a filter that it calls optional.
-    assert "Swamp" in str(scan["extra_info"]["Filters"])
-    assert "optional" not in str(scan["extra_info"]["Filters"])
+    [scan] = scans(json.loads(profile)["operator"][0])
+    asked = database.sql("select card from card_bitsets where card in ('Swamp', 'Island')")
+    assert scan["rows_scanned"] == len(asked)
