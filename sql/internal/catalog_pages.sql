@@ -1,11 +1,11 @@
--- One row per page of the catalog: every card and spelling, in a form that loads a part at a time.
+-- Two rows, in a form that is unpacked a page at a time: every card and spelling, then the translations.
 create table internal.catalog_pages (
     page integer not null,
-    -- Compressed, every page would have to be unpacked to reach one.
+    -- Its pages are compressed already.
     content blob not null using compression uncompressed
 );
 
 comment on table internal.catalog_pages is
-    'One row per page of the catalog: every card and spelling, in a form that loads a part at a time.';
-comment on column internal.catalog_pages.page is 'Its number, from 0.';
-comment on column internal.catalog_pages.content is 'Its cards and names, as MessagePack.';
+    'Two rows, in a form that is unpacked a page at a time: every card and spelling, then the translations.';
+comment on column internal.catalog_pages.page is '0 for the cards, 1 for the translations.';
+comment on column internal.catalog_pages.content is 'Compressed pages of MessagePack.';

@@ -1,6 +1,7 @@
 -- One row, or none without Commander Spellbook: every combo, in a form that loads at once.
 create table internal.combo_index (
-    content blob not null
+    -- Its pages are compressed already.
+    content blob not null using compression uncompressed
 );
 
 comment on table internal.combo_index is

@@ -1,7 +1,7 @@
 import pytest
 
 from decklore.cards.catalog import Catalog
-from decklore.cards.pages import lazy_catalog, pack_catalog, whole_catalog
+from decklore.cards.pages import Unpacked, lazy_catalog, pack, pack_catalog, whole_catalog
 from decklore.errors import InputError
 from tests.handmade import make_catalog
 
@@ -23,8 +23,14 @@ def test_pages_hold_the_whole_catalog(catalog):
         lazy.require("Black Quen")
 
 
-def test_one_card_takes_at_most_two_pages(catalog):
-    pages, read = pack_catalog(catalog), []
-    lazy = lazy_catalog(lambda number: read.append(number) or pages[number])
-    assert lazy.require("Black Queen").name == "Black Queen"
-    assert 1 <= len(read) <= 2
+@pytest.mark.parametrize("length", [0, 1, 16, 17, 48])
+def test_a_packed_list_reads_back(length):
+    numbers = Unpacked(pack(list(range(length))), int)
+    assert (list(numbers), len(numbers)) == (list(range(length)), length)
+
+
+def test_translations_are_read_only_for_a_name_that_is_not_found(catalog):
+    parts, read = pack_catalog(catalog), []
+    lazy = lazy_catalog(lambda number: read.append(number) or parts[number])
+    assert (lazy.require("Black Queen").name, read) == ("Black Queen", [0])
+    assert (lazy.find("Nobody"), read) == (None, [0, 1])

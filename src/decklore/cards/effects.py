@@ -49,9 +49,10 @@ _CHANGES_MANA = (
     r"lands of the [\w ]*chosen type are",
     r"at the beginning of each player's upkeep, .*that land is an? \w+ for as long as",
 )
-_LAND_DENIAL = re.compile("|".join((*_REMOVES, *_WEARS_DOWN, *_KEEPS_TAPPED, *_CHANGES_MANA)))
+# Compiled on first use, which most commands never come to.
+_LAND_DENIAL = "|".join((*_REMOVES, *_WEARS_DOWN, *_KEEPS_TAPPED, *_CHANGES_MANA))
 # Wording that spares the lands, takes only one's own, or gives others for them.
-_HARMLESS = re.compile(
+_HARMLESS = (
     r"(except for|other than) [\w ,]*\blands|\bsacrifice all|chooses (six|seven) lands"
     r"|may search their library for a basic land|put(s all| any number of) [^.]*land cards"
 )
@@ -65,7 +66,7 @@ def denies_lands(card: Card) -> bool:
     if "\noverload " in text:
         text = text.replace("target land", "all lands")
     return any(
-        _LAND_DENIAL.search(ability) and not _HARMLESS.search(ability)
+        re.search(_LAND_DENIAL, ability) and not re.search(_HARMLESS, ability)
         for ability in text.splitlines()
         if _MAY_CONCERN_LANDS.search(ability)
     )

@@ -1,6 +1,7 @@
 """Which cards can be played as lands, and whether they enter tapped."""
 
 import re
+from functools import cache
 from typing import Literal
 
 from decklore.cards.card import Card, without_reminders
@@ -8,7 +9,7 @@ from decklore.cards.card import Card, without_reminders
 Tapped = Literal["always", "sometimes", "never"]
 
 _ENTERS_TAPPED = re.compile(
-    r"[^.\n]*\b(enters (the battlefield )?tapped|enter (the battlefield )?tapped as a copy)[^.\n]*"
+    r"\b(enters (the battlefield )?tapped|enter (the battlefield )?tapped as a copy)"
 )
 _CONDITION = re.compile(r"\b(unless|if)\b", re.IGNORECASE)
 _FETCHES_TAPPED = re.compile(r"earch your library for [^.]*onto the battlefield tapped")
@@ -25,14 +26,15 @@ def played_faces(card: Card) -> list[tuple[str, str]]:
     return [face for face in faces if "Land" in face[0]] or faces
 
 
+@cache
 def enters_tapped(card: Card) -> Tapped:
     """Whether a land's mana comes a turn late. That includes a land that only fetches one tapped.
 
     `sometimes` is on a condition, such as paying life or controlling another land.
     """
     text = without_reminders(played_faces(card)[0][1])
-    if sentence := _ENTERS_TAPPED.search(text):
-        return "sometimes" if _CONDITION.search(sentence[0]) else "always"
+    if sentence := next(filter(_ENTERS_TAPPED.search, re.split(r"[.\n]", text)), None):
+        return "sometimes" if _CONDITION.search(sentence) else "always"
     if _FETCHES_TAPPED.search(text) and "Add " not in text:
         return "sometimes" if "untap that land" in text else "always"
     return "never"

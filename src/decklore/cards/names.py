@@ -1,6 +1,5 @@
 """The spellings that lead to each card."""
 
-import html
 import re
 import unicodedata
 from collections import defaultdict
@@ -16,6 +15,10 @@ _ENTITY = re.compile(r"&(?:amp;){0,2}(#?\w{1,10};)")
 
 def unescaped(name: str) -> str:
     """A name copied from a page's source, as `Urza&#39;s Saga`, even if escaped more than once."""
+    if "&" not in name:
+        return name
+    import html
+
     return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), name)
 
 

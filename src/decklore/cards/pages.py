@@ -1,43 +1,69 @@
-"""A catalog cut into pages of MessagePack, so that a question unpacks only the cards it needs."""
+"""Long lists kept as compressed pages of MessagePack, so that a question unpacks only its share."""
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Raw, Struct, msgpack
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog, Ranking
 
-# With more, a deck pays for more queries. With fewer, one card pays for more of the others.
-_PAGES = 16
+# Longer pages make the whole smaller to load, and each item slower to reach.
+_ITEMS_A_PAGE = 32
+_NAMES_A_BUCKET = 2
 
+_Item = TypeVar("_Item")
+_split = msgpack.Decoder(list[Raw]).decode
+
+Pages = list[bytes]
 Read = Callable[[int], bytes | memoryview]
-"""Gives the content of a page."""
+"""Gives a part of a packed catalog, by its number."""
 
 
-class _Page(Struct):
-    cards: list[Raw]
-    """Those whose `card_id`, divided by the number of pages, leaves this page's number."""
-    index: dict[str, int]
+def pack(items: Sequence[object]) -> Pages:
+    runs = (items[start : start + _ITEMS_A_PAGE] for start in range(0, len(items), _ITEMS_A_PAGE))
+    return [zlib.compress(msgpack.encode(run)) for run in runs]
+
+
+class Unpacked(Sequence[_Item]):
+    """What `pack` was given, each item decoded when it is first asked for."""
+
+    def __init__(self, pages: Pages, shape: type[_Item]) -> None:
+        self._decode = msgpack.Decoder(shape).decode
+        self._page = cache(lambda number: _split(zlib.decompress(pages[number])))
+        self._length = (len(pages) - 1) * _ITEMS_A_PAGE + len(self._page(-1)) if pages else 0
+        self._items: dict[int, _Item] = {}
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, position: Any) -> Any:
+        if position not in self._items:
+            number, place = divmod(range(self._length)[position], _ITEMS_A_PAGE)
+            self._items[position] = self._decode(self._page(number)[place])
+        return self._items[position]
+
+
+class _Packed(Struct):
+    cards: Pages
+    index: Pages
 
 
 def pack_catalog(catalog: Catalog) -> list[bytes]:
-    """The last page holds the translations."""
-    pages = [_Page([], {}) for _ in range(_PAGES)]
-    for card in catalog.cards:
-        pages[card.card_id % _PAGES].cards.append(Raw(msgpack.encode(card)))
-    for key, card_id in catalog.index.items():
-        pages[_page_of(key)].index[key] = card_id
-    return [msgpack.encode(page, order="sorted") for page in (*pages, dict(catalog.translations))]
+    """The cards with their names, and then the translations, which few questions need."""
+    packed = _Packed(pack(catalog.cards), _pack_names(catalog.index))
+    return [msgpack.encode(packed), msgpack.encode(_pack_names(catalog.translations))]
 
 
 def lazy_catalog(read: Read, ranking: Ranking | None = None) -> Catalog:
-    page = cache(lambda number: msgpack.decode(read(number), type=_Page))
-    translations = cache(lambda _: msgpack.decode(read(_PAGES), type=dict[str, int]))
-    index = _Names(lambda number: page(number).index, _PAGES)
-    return Catalog(_Cards(page), index, _Names(translations, 1), ranking)
+    packed = msgpack.decode(read(0), type=_Packed)
+    translations = _Names(lambda: msgpack.decode(read(1), type=Pages))
+    return Catalog(
+        Unpacked(packed.cards, Card), _Names(lambda: packed.index), translations, ranking
+    )
 
 
 def whole_catalog(read: Read) -> Catalog:
@@ -46,35 +72,33 @@ def whole_catalog(read: Read) -> Catalog:
     return Catalog(list(lazy.cards), dict(lazy.index), dict(lazy.translations))
 
 
-def _page_of(key: str) -> int:
-    """By the first letter, so that a name is on the page of its key."""
-    return sum(key[:1].lower().encode(errors="replace")) % _PAGES
+def _pack_names(names: Mapping[str, int]) -> Pages:
+    buckets: list[dict[str, int]] = [{} for _ in range(1 + len(names) // _NAMES_A_BUCKET)]
+    for key, card_id in sorted(names.items()):
+        buckets[_hash(key) % len(buckets)][key] = card_id
+    return pack(buckets)
 
 
-class _Cards(Sequence[Card]):
-    def __init__(self, page: Callable[[int], _Page]) -> None:
-        self._page, self._decode = page, msgpack.Decoder(Card).decode
-        self._cards: dict[int, Card] = {}
-
-    def __len__(self) -> int:
-        return sum(len(self._page(number).cards) for number in range(_PAGES))
-
-    def __getitem__(self, card_id: Any) -> Any:
-        if card_id not in self._cards:
-            place, number = divmod(int(card_id) + len(self) if card_id < 0 else card_id, _PAGES)
-            self._cards[card_id] = self._decode(self._page(int(number)).cards[place])
-        return self._cards[card_id]
+def _hash(key: str) -> int:
+    return zlib.crc32(key.encode(errors="replace"))
 
 
 class _Names(Mapping[str, int]):
-    def __init__(self, page: Callable[[int], dict[str, int]], pages: int) -> None:
-        self._page, self._pages = page, pages
+    """A hash table whose buckets are packed."""
+
+    def __init__(self, load: Callable[[], Pages]) -> None:
+        self._load = load
+
+    @cached_property
+    def _buckets(self) -> Unpacked[dict[str, int]]:
+        return Unpacked(self._load(), dict[str, int])
 
     def __len__(self) -> int:
-        return sum(len(self._page(number)) for number in range(self._pages))
+        return sum(map(len, self._buckets))
 
     def __getitem__(self, key: str) -> int:
-        return self._page(_page_of(key) % self._pages)[key]
+        card_id: int = self._buckets[_hash(key) % len(self._buckets)][key]
+        return card_id
 
     def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(map(self._page, range(self._pages)))
+        return chain.from_iterable(self._buckets)

@@ -11,13 +11,10 @@ def load_combo_index(database: Database) -> ComboIndex | None:
     rows = database.rows("select content from internal.combo_index")
     if rows and rows[0][0][2:8] == b"combos":
         # Until every build writes the pages.
-        import zlib
-
-        from decklore.decks.combos import _pack
+        from decklore.cards.pages import pack
 
         fields = [("combos", list[msgspec.Raw]), ("by_card", dict[int, msgspec.Raw])]
         old = msgspec.msgpack.decode(rows[0][0], type=msgspec.defstruct("Whole", fields))
         combos, by_card = msgspec.structs.astuple(old)
-        pages = [zlib.compress(_pack(combos[at : at + 32]), 0) for at in range(0, len(combos), 32)]
-        return ComboIndex(pages, by_card)
+        return ComboIndex(pack(combos), by_card)
     return msgspec.msgpack.decode(rows[0][0], type=ComboIndex) if rows else None

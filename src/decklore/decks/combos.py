@@ -1,16 +1,15 @@
 """Known combos, indexed by card, and which of them a deck holds or nearly holds."""
 
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 
 import msgspec
 from msgspec import Raw, Struct
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
+from decklore.cards.pages import Pages, Unpacked, pack
 from decklore.cards.search import card_filter
 from decklore.decks.prerequisites import is_ruled_out, is_testable
 from decklore.decks.rules import Deck
@@ -45,19 +44,15 @@ class Combo(Struct, frozen=True, array_like=True, gc=False):
         return bracket is not None and (self.bracket or 1) > bracket
 
 
-_PAGE = 32
-
 _Entry = tuple[int, list[int]]
 _decode_entries = msgspec.msgpack.Decoder(list[_Entry]).decode
-_decode_page = msgspec.msgpack.Decoder(list[Raw]).decode
-_decode_combo = msgspec.msgpack.Decoder(Combo).decode
 
 
 class ComboIndex(Struct, frozen=True):
     """Stays packed as MessagePack, so that it loads at once and a deck unpacks only its share."""
 
-    pages: list[bytes]
-    """The combos, smallest first. Neighbours are much alike, so each page is compressed."""
+    pages: Pages
+    """The combos, smallest first."""
     by_card: dict[int, Raw]
     """By `card_id`: the position and cards of each combo in which it is one of the two rarest.
 
@@ -73,16 +68,14 @@ class ComboIndex(Struct, frozen=True):
             card_ids = sorted(combo.cards, key=uses.__getitem__)
             for card_id in card_ids[:2]:
                 entries[card_id].append((position, card_ids))
-        starts = range(0, len(ordered), _PAGE)
-        pages = [zlib.compress(_pack(ordered[start : start + _PAGE])) for start in starts]
-        return cls(pages, {key: _pack(entries[key]) for key in sorted(entries)})
+        by_card = {key: Raw(msgspec.msgpack.encode(entries[key])) for key in sorted(entries)}
+        return cls(pack(ordered), by_card)
 
     def __bool__(self) -> bool:
         return bool(self.pages)
 
     def __iter__(self) -> Iterator[Combo]:
-        for number in range(len(self.pages)):
-            yield from map(_decode_combo, self._page(number))
+        return iter(Unpacked(self.pages, Combo))
 
     def among(self, card_ids: Collection[int]) -> list[Combo]:
         """The combos that name no other cards than these, smallest first."""
@@ -114,15 +107,7 @@ class ComboIndex(Struct, frozen=True):
             for position, needed in _decode_entries(self.by_card[card_id])
             if len(needed) - len(card_ids.intersection(needed)) == missing
         }
-        page = cache(self._page)
-        return [_decode_combo(page(at // _PAGE)[at % _PAGE]) for at in sorted(positions)]
-
-    def _page(self, number: int) -> list[Raw]:
-        return _decode_page(zlib.decompress(self.pages[number]))
-
-
-def _pack(value: object) -> Raw:
-    return Raw(msgspec.msgpack.encode(value))
+        return list(map(Unpacked(self.pages, Combo).__getitem__, sorted(positions)))
 
 
 def may_have_obstacle(combo: Combo) -> bool:

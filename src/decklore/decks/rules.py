@@ -8,15 +8,17 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from decklore.cards.card import NUMBER_WORDS, Card
-from decklore.cards.sources import Sources
 from decklore.colours import IDENTITIES, MASKS
 from decklore.decks.commanders import commander_mask, commander_problem, spare_colours
 from decklore.decks.companions import is_barred, is_companion, offenders
 from decklore.decks.rulebreakers import Waiver, waivers
 from decklore.words import FORMAT_NAMES, counted
+
+if TYPE_CHECKING:
+    from decklore.cards.sources import Sources
 
 DECK_SIZE = 100
 ANY_NUMBER = 10_000
@@ -54,7 +56,10 @@ class Deck:
         return Counter(self.cards) - Counter(self.commanders)
 
     @cached_property
-    def sources(self) -> Sources:
+    def sources(self) -> "Sources":
+        # Most questions start sooner without the patterns that read mana.
+        from decklore.cards.sources import Sources
+
         return Sources(self.library, self.commanders, self.identity)
 
     @property

@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from decklore.cards import mtgjson
 from decklore.cards.catalog import Catalog, Ranking
 from decklore.cards.pages import lazy_catalog, pack_catalog, whole_catalog
 from decklore.errors import InputError
@@ -60,7 +59,7 @@ def catalog_fingerprint(folder: DataFolder) -> str:
     digest = hashlib.sha256(msgspec.json.encode([downloads, imports, stored_aliases(folder)]))
     # The code that makes a catalog counts too, so that an upgrade never reads a stale one.
     store = Path(__file__).parent
-    code = [*Path(mtgjson.__file__).parent.glob("*.py"), *store.glob("digests/*.py")]
+    code = [*store.parent.glob("cards/*.py"), *store.glob("digests/*.py")]
     for path in (alias_files(folder)[1], store / "card_data.py", *sorted(code)):
         digest.update(path.read_bytes() if path.exists() else b"-")
     return digest.hexdigest()[:16]
