@@ -64,7 +64,8 @@ def _is_worth_a_note(text: str) -> bool:
 
 def _groups(lines: list[Line]) -> dict[int, Group]:
     """By line number."""
-    groups, is_usual, decklist_level = {}, True, 0
+    groups: dict[int, Group] = {}
+    is_usual, decklist_level = True, 0
     for is_card, run in groupby(lines, lambda line: line.card is not None):
         members = list(run)
         if is_card:
