@@ -44,8 +44,8 @@ def open_file(path: Path) -> Iterator[io.BufferedReader]:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
     # xopen would trust the name, and browsers save unpacked files as `.gz`.
     file.name = ""
-    with io.BufferedReader(file) as buffered:
-        yield buffered
+    with io.BufferedReader(cast(Any, file)) as stream:
+        yield stream
 
 
 @contextmanager
