@@ -1,65 +1,101 @@
-"""What the parts of the quality benchmark share: corpora, labels and rows of the table."""
+"""What the parts of the quality benchmark share: the data, its split, and rows of the table."""
 
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from decklore.measures.matrix import DeckMatrix
-from decklore.measures.substitutes import CardFeatures, similar_cards
+from decklore.decks.record import PRECON_SOURCE
+from decklore.measures.card_text import card_text
+from decklore.measures.recommend.fit import fit_card_facts
+from decklore.measures.recommend.lists import edhrec_lists
+from decklore.measures.substitutes import play_counts, similar_cards
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
-TRUTH = SHARED / "truth"
 MIN_DECKS = 20
 TOP = 10
 
 
 @dataclass(frozen=True)
-class Corpus:
-    name: str
-    format: str
-    matrix: DeckMatrix
-    cards: pl.DataFrame
+class Data:
+    accepted: object
+    downloads: object
+    formats: list[str]
+    is_tuning: bool
+    """Settings are chosen on half of the decks, commanders and cards, and judged on the rest."""
+    better_pairs: np.ndarray
+    """Rows of a card and one that it is strictly better than."""
+
+    @property
+    def cards(self):
+        return self.accepted.cards
 
     @cached_property
-    def features(self):
-        return CardFeatures.of(self.cards)
+    def by_format(self):
+        return {f: decks for f, decks in self.accepted.by_format().items() if f in self.formats}
+
+    @cached_property
+    def text(self):
+        return card_text(self.cards)
+
+    @cached_property
+    def edhrec(self):
+        downloads = self.downloads
+        return edhrec_lists(downloads.edhrec_commanders, downloads.edhrec_cards, self.cards)
 
     @cached_property
     def similar(self):
-        return similar_cards(self.matrix, self.features, self.format)
+        facts = fit_card_facts(self.accepted.matrix, self.edhrec, self.cards, self.text)
+        counts = play_counts(self.accepted.by_format(), self.edhrec.rates)
+        return similar_cards(counts, self.cards, self.text, facts.themes)
+
+    @cached_property
+    def is_in_half(self):
+        """For each card."""
+        return self.in_half(self.cards["name"])
+
+    def in_half(self, names):
+        return is_even(names) == self.is_tuning
+
+    def well_played(self, decks):
+        """For each card. A precon is nobody's choice, so it does not count."""
+        players = decks.take(np.flatnonzero(decks.decks["source"] != PRECON_SOURCE))
+        return (players.card_counts() >= MIN_DECKS) & ~self.cards["is_basic"].to_numpy()
 
 
 @dataclass(frozen=True)
-class Row:
-    capability: str
-    measure: str
-    method: str
-    value: float
-    cases: int
+class Measure:
+    """Each method's value on each case. Ours is `decklore`."""
+
+    name: str
+    values: dict[str, np.ndarray]
+    clusters: np.ndarray | None = None
+    """Cases with the same number here rise and fall together, so they are resampled together."""
+
+    def line(self):
+        means = {method: np.mean(values) for method, values in self.values.items()}
+        ours = means.pop("decklore")
+        rival = max(means, key=means.get)
+        own = np.asarray(self.values["decklore"], float)
+        baselines = ", ".join(f"{method} {mean:.3f}" for method, mean in means.items())
+        lead = f"{ours - means[rival]:+.3f} {self._interval(own - self.values[rival])}"
+        cells = self.name, len(own), baselines, f"{ours:.3f} {self._interval(own)}", lead
+        return f"| {' | '.join(map(str, cells))} |"
+
+    def _interval(self, values):
+        """95% of the bootstrap's means."""
+        clusters = np.arange(len(values)) if self.clusters is None else self.clusters
+        clusters = np.unique(clusters, return_inverse=True)[1]
+        sums, sizes = np.bincount(clusters, values), np.bincount(clusters)
+        drawn = np.random.default_rng(0).integers(len(sums), size=(1_000, len(sums)))
+        low, high = np.quantile(sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [0.025, 0.975])
+        return f"({low:.3f} to {high:.3f})"
 
 
-def labelled_pairs(file_name, cards):
-    """The first two columns of a label file as card ids, without the pairs that name no card."""
-    ids = dict(zip(cards["name"], cards["card_id"], strict=True))
-    labels = pl.read_csv(TRUTH / file_name, separator="\t", quote_char=None)
-    named = labels.select("card_a", "card_b").iter_rows()
-    return np.array([(ids[a], ids[b]) for a, b in named if a in ids and b in ids])
-
-
-def is_for_tuning(*names):
-    """A fixed half of the labels. Settings are chosen on it and reported on the other."""
-    return zlib.crc32("\t".join(names).encode()) % 2 == 0
-
-
-def parts(cases, cards):
-    """Rows of card ids: those that played no part in tuning, then all of them."""
-    names = cards["name"].to_numpy()
-    yield "report half", cases[[not is_for_tuning(*names[case]) for case in cases]]
-    yield "all labels", cases
+def is_even(names):
+    """A fixed half of any names."""
+    return np.array([zlib.crc32(name.encode()) % 2 == 0 for name in names], bool)
 
 
 def nearest(scores, ids):
@@ -71,8 +107,17 @@ def nearest(scores, ids):
     )
 
 
-def pair_recall(neighbours, pairs):
-    """The share of pairs where one card is in the other's top ten."""
-    top = set(neighbours.filter(pl.col("rank") <= TOP).select("card_id", "other_id").iter_rows())
-    found = [(a, b) in top or (b, a) in top for a, b in pairs.tolist()]
-    return float(np.mean(found)) if found else float("nan")
+def pair_measure(name, methods, pairs):
+    """Whether one card of each pair is in the other's top ten."""
+    found = {}
+    for method, neighbours in methods.items():
+        top = neighbours.filter(pl.col("rank") <= TOP).select("card_id", "other_id").to_numpy()
+        keys = top.astype(np.int64) @ [1 << 32, 1]
+        found[method] = np.isin(pairs @ [1 << 32, 1], keys) | np.isin(pairs @ [1, 1 << 32], keys)
+    return Measure(name, found, busier_card(pairs))
+
+
+def busier_card(pairs):
+    """Of each pair, the card that is in more of them."""
+    counts = np.bincount(pairs.ravel(), minlength=1)[pairs]
+    return np.where(counts[:, 0] >= counts[:, 1], pairs[:, 0], pairs[:, 1])

@@ -1,4 +1,4 @@
-"""The rows for `similar_cards` and `card_quality`, beside their baselines."""
+"""`similar_cards` and `card_quality`, judged by function tags and by strictly better cards."""
 
 import numpy as np
 import polars as pl
@@ -6,81 +6,88 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
-from benchmarks.quality.common import (
-    MIN_DECKS,
-    TOP,
-    TRUTH,
-    Row,
-    labelled_pairs,
-    nearest,
-    pair_recall,
-    parts,
-)
+from benchmarks.quality.common import TOP, Measure, busier_card, nearest, pair_measure
+from decklore.cards.rules_text import plain_text
 from decklore.measures.counting import eligible_counts
 from decklore.measures.quality import card_quality
-from decklore.measures.substitutes import CardFeatures, similar_cards
 
 MIN_DECKS_FOR_QUALITY = 5
+NARROW_TAG_CARDS = 150
+NO_FUNCTION = "^cycle|errat|name"
 
 
-def rows(corpus):
-    cards, counts = corpus.cards, corpus.matrix.card_counts()
-    similar = similar_cards(corpus.matrix, CardFeatures.of(cards), corpus.format)
-    pairs = labelled_pairs("substitutes.tsv", cards)
-    fewest_decks = counts[pairs].min(axis=1)
-
-    known = np.flatnonzero((counts >= MIN_DECKS) & ~cards["is_basic"].to_numpy())
-    methods = baseline_neighbours(corpus, known) | {"decklore": similar}
-    for part, some in parts(pairs[fewest_decks >= MIN_DECKS], cards):
-        for method, neighbours in methods.items():
-            found = pair_recall(neighbours, some)
-            yield Row("similar_cards", f"substitutes in top 10, {part}", method, found, len(some))
-
-    tags = card_tags(cards)
-    for part, some in parts(known[tags[known].sum(axis=1) > 0, None], cards):
-        for method, neighbours in methods.items():
-            share = tag_share(neighbours, tags, some.ravel())
-            yield Row("similar_cards", f"top 10 sharing a tag, {part}", method, share, len(some))
-
-    rated = card_quality(corpus.matrix, cards, similar)
-    quality = np.zeros(cards.height)
-    quality[rated["card_id"]] = rated["quality"]
-    orders = {
-        "deck count": counts,
-        "share of eligible decks": counts / eligible_counts(corpus.matrix.decks, cards).clip(1),
-        "decklore": quality,
-    }
-    for part, some in parts(pairs[fewest_decks >= MIN_DECKS_FOR_QUALITY], cards):
-        for method, value in orders.items():
-            right = float(np.mean(value[some[:, 0]] > value[some[:, 1]]))
-            yield Row("card_quality", f"better card ranked first, {part}", method, right, len(some))
-
-
-def baseline_neighbours(corpus, known):
-    """Cosines between the known cards' decks, between their types and rules, and a blend."""
-    cards = corpus.cards[known]
-    decks = normalize(corpus.matrix.plays[:, known].T.astype(np.float32))
-    text = TfidfVectorizer(
+def measures(data):
+    cards, tags = data.cards, function_tags(data)
+    words = TfidfVectorizer(
         ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"[^\s.,]+", dtype=np.float32
-    ).fit_transform(cards["type_line"] + " " + cards["rules_text"])
-    together, worded = (decks @ decks.T).toarray(), (text @ text.T).toarray()
+    ).fit_transform(cards["type_line"] + " " + plain_text(cards))
+    halves = {"unseen cards": data.is_in_half[data.better_pairs].all(axis=1)}
+    if not data.is_tuning:
+        halves["all cards"] = np.ones(len(data.better_pairs), bool)
+    qualities = card_quality(data.accepted.by_format(), cards, data.similar)
+
+    for format, decks in data.by_format.items():
+        is_known, similar = data.well_played(decks), data.similar.filter(format=format)
+        if is_known.sum() <= TOP:
+            continue
+        methods = baselines(decks, cards, words, np.flatnonzero(is_known)) | {"decklore": similar}
+        asked = np.flatnonzero(is_known & data.is_in_half & (tags.sum(axis=1) > 0))
+        yield from tag_measures(format, methods, tags, asked)
+
+        counts, quality = decks.card_counts(), np.zeros(cards.height)
+        rated = qualities.filter(format=format)
+        quality[rated["card_id"]] = rated["quality"]
+        orders = {
+            "deck count": counts,
+            "share of eligible decks": counts / eligible_counts(decks.decks, cards).clip(1),
+            "decklore": quality,
+        }
+        for half, is_asked in halves.items():
+            pairs = data.better_pairs[is_asked]
+            name = f"{format}: a strictly better card"
+            yield pair_measure(
+                f"{name} among ten substitutes, {half}", methods, pairs[is_known[pairs].all(axis=1)]
+            )
+            pairs = pairs[counts[pairs].min(axis=1) >= MIN_DECKS_FOR_QUALITY]
+            right = {method: by[pairs[:, 0]] > by[pairs[:, 1]] for method, by in orders.items()}
+            yield Measure(f"{name} ahead in quality, {half}", right, busier_card(pairs))
+
+
+def baselines(decks, cards, words, known):
+    """With the same help: the same cards to choose from, lands for lands, and a lean to colours."""
+    columns = normalize(decks.plays[:, known].T.astype(np.float32))
+    together, worded = (columns @ columns.T).toarray(), (words[known] @ words[known].T).toarray()
+    is_land, identity = (
+        cards[name].rank("dense").to_numpy()[known] for name in ("is_land", "identity")
+    )
+    worded += np.float32(0.1) * (identity[:, None] == identity)
+    apart = np.float32(9) * (is_land[:, None] != is_land)
     return {
-        "co-occurrence": nearest(together, known),
-        "TF-IDF": nearest(worded, known),
-        "both blended": nearest(worded + 0.5 * together, known),
+        "co-occurrence": nearest(together - apart, known),
+        "TF-IDF": nearest(worded - apart, known),
+        "both": nearest(worded + together / 2 - apart, known),
     }
 
 
-def card_tags(cards):
-    labels = pl.read_csv(TRUTH / "function_tags.tsv", separator="\t", quote_char=None)
-    labels = labels.join(cards.select("card_id", card="name"), on="card")
-    tag = labels["tag"].rank("dense").to_numpy()
-    places = (labels["card_id"].to_numpy(), tag)
-    return csr_array((np.ones(len(tag)), places), shape=(cards.height, tag.max() + 1))
+def function_tags(data):
+    rows = data.downloads.card_tags.filter(~pl.col("tag").str.contains(NO_FUNCTION))
+    tag = rows["tag"].rank("dense").to_numpy()
+    shape = (data.cards.height, tag.max(initial=0) + 1)
+    return csr_array((np.ones(len(tag)), (rows["card_id"].to_numpy(), tag)), shape=shape)
 
 
-def tag_share(neighbours, tags, ids):
-    """An untagged neighbour, or a missing one, counts as a miss."""
-    top = neighbours.filter(pl.col("rank") <= TOP, pl.col("card_id").is_in(ids.tolist()))
-    shared = tags[top["card_id"].to_numpy()].multiply(tags[top["other_id"].to_numpy()])
-    return np.count_nonzero(shared.sum(axis=1)) / (TOP * len(ids))
+def tag_measures(format, methods, tags, asked):
+    """Over a card's top ten. An untagged substitute, or a missing one, counts as a miss."""
+    if not len(asked):
+        return
+    holders = tags.sum(axis=0)
+    narrow = tags[:, holders <= NARROW_TAG_CARDS]
+    weighted = normalize(csr_array(tags * np.log(tags.shape[0] / (holders + 1))))
+    for name, vectors in (("share a narrow tag", narrow), ("cosine of tags", weighted)):
+        values = {}
+        for method, neighbours in methods.items():
+            top = neighbours.filter(pl.col("rank") <= TOP, pl.col("card_id").is_in(asked.tolist()))
+            card, other = top["card_id"].to_numpy(), top["other_id"].to_numpy()
+            shared = (vectors[card] * vectors[other]).sum(axis=1).clip(max=1)
+            values[method] = np.bincount(card, shared, tags.shape[0])[asked] / TOP
+        yield Measure(f"{format}: ten substitutes, {name}", values)

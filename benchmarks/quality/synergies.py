@@ -1,46 +1,74 @@
-"""The rows for `synergies`, beside their baselines."""
+"""`synergies`, judged by Commander Spellbook's combos."""
+
+from itertools import combinations
 
 import numpy as np
+import polars as pl
 
-from benchmarks.quality.common import MIN_DECKS, Row, labelled_pairs, nearest, pair_recall, parts
-from decklore.cards.mechanics import Mechanics
+from benchmarks.quality.common import TOP, is_even, nearest, pair_measure
 from decklore.measures.ease import gram, ridge_inverse
 from decklore.measures.synergy import synergies
-from decklore.pipeline.jobs import map_locally
-from decklore.pipeline.recommender import invert
+from decklore.pipeline.synergies import invert
+
+FEWEST_TOGETHER = 2
+PENALTY = 100
 
 
-def rows(corpus):
-    decks, cards = corpus.matrix, corpus.cards
-    is_known = (decks.card_counts() >= MIN_DECKS) & ~cards["is_basic"].to_numpy()
-    known = np.flatnonzero(is_known)
-    methods = {name: nearest(scores, known) for name, scores in baselines(decks.plays, known)}
-    inverted = invert(decks, cards, map_locally)
-    methods["decklore"] = synergies(decks, cards, Mechanics.of(cards), corpus.similar, *inverted)
+def measures(data):
+    cards, pairs = data.cards, combo_pairs(data)
+    for format, decks in data.by_format.items():
+        is_known = data.well_played(decks)
+        if is_known.sum() <= TOP or not pairs:
+            continue
+        known, mechanics = np.flatnonzero(is_known), data.text.mechanics
+        methods = {
+            name: nearest(scores, known) for name, scores in baselines(decks, known, mechanics)
+        }
+        similar = data.similar.filter(format=format)
+        methods["decklore"] = synergies(
+            decks, cards, mechanics, similar, *invert(decks, cards, map)
+        )
+        for name, some in pairs.items():
+            some = some[is_known[some].all(axis=1)]
+            yield pair_measure(f"{format}: among ten partners, {name}", methods, some)
 
-    pairs = labelled_pairs("combos.tsv", cards)
-    for part, some in parts(pairs[is_known[pairs].all(axis=1)], cards):
-        for method, partners in methods.items():
-            found = pair_recall(partners, some)
-            yield Row("synergies", f"combos in top 10, {part}", method, found, len(some))
+
+def combo_pairs(data):
+    """The patterns of `mechanics` were written with half of the two-card combos in view.
+
+    Any other combo with one of their cards is easier for it, so those are kept apart.
+    """
+    names = data.cards["name"].to_list()
+    combos = data.downloads.combo_cards.group_by("combo_id").agg(pl.col("card_id").sort())[
+        "card_id"
+    ]
+    two, three = (
+        np.unique(combos.filter(combos.list.len() == size).list.to_array(size).to_numpy(), axis=0)
+        for size in (2, 3)
+    )
+    if not len(two):
+        return {}
+    in_view = is_even("\t".join(sorted(names[card] for card in pair)) for pair in two)
+    if data.is_tuning:
+        return {"a combo that was in view": two[in_view]}
+    within = np.unique(three[:, list(combinations(range(3), 2))].reshape(-1, 2), axis=0)
+    is_new = ~np.isin(np.arange(len(names)), two[in_view])
+    return {
+        "a combo of two unseen cards": two[is_new[two].all(axis=1)],
+        "two unseen cards of a three-card combo": within[is_new[within].all(axis=1)],
+        "an unseen combo with a seen card": two[~in_view & ~is_new[two].all(axis=1)],
+    }
 
 
-def baselines(plays, known):
-    """Each method's square of scores between the known cards, over the whole format."""
-    together = gram(plays[:, known])
-    counts = together.diagonal()
-    yield "influence", influence(plays.astype(np.float32), known)
-    yield "lift", together / counts / counts[:, None]
-    inverse = ridge_inverse(together, 100)
+def baselines(decks, known, mechanics):
+    """Each method's square of scores between the known cards, with the same patterns' help too."""
+    together = gram(decks.plays[:, known])
+    counts, have_met = together.diagonal().copy(), together >= FEWEST_TOGETHER
+    feeds = mechanics.feeds(known[:, None], known)
+    boost = np.float32([1, 3, 12])[feeds.astype(np.uint8) + feeds.T] * have_met
+    yield "lift with patterns", together / (counts + 20) / (counts[:, None] + 20) * boost
+    inverse = ridge_inverse(together, PENALTY)
     scales = inverse.diagonal() ** -0.5
-    yield "partial correlation", -inverse * scales * scales[:, None]
-
-
-def influence(plays, known):
-    together = (plays.T @ plays).tocsr()
-    together.setdiag(0)
-    rows = together[known]
-    scaled = (rows * (together.sum(axis=0) + 1e-9) ** -0.5).tocsc()
-    # Dense for the known cards and sparse for the many rare ones is the quickest way.
-    common, rare = scaled[:, known].toarray(), scaled[:, np.setdiff1d(range(rows.shape[1]), known)]
-    return rows[:, known].toarray() / (common @ common.T + (rare @ rare.T).toarray() + 1e-9)
+    partial = -inverse * scales * scales[:, None]
+    yield "partial correlation", partial * have_met
+    yield "with patterns", partial * boost

@@ -1,4 +1,5 @@
 from datetime import date
+from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -13,14 +14,19 @@ IDENTITIES = st.sampled_from(["C", "W", "U", "WU", "WUB"])
 DAYS = st.sampled_from([None, OLD, date(2010, 1, 1), NEW])
 
 
-def rate(cards, decks, *groups):
+def rate(cards, decks, *groups, **other_formats):
     """Quality by name, where the cards of a group are each other's substitutes."""
     cards = frame(*cards)
     ids = dict(zip(cards["name"], cards["card_id"], strict=True))
-    pairs = [(ids[a], ids[b], 0.9, 1) for group in groups for a in group for b in group if a != b]
-    schema = {"card_id": pl.Int32, "other_id": pl.Int32, "score": float, "rank": pl.Int32}
-    rated = card_quality(matrix(cards, decks), cards, pl.DataFrame(pairs, schema, orient="row"))
-    return {cards["name"][card_id]: quality for card_id, quality in rated.iter_rows()}
+    by_format = {
+        f: matrix(cards, some) for f, some in (other_formats | {"commander": decks}).items()
+    }
+    pairs = [pair for group in groups for pair in permutations(group, 2)]
+    rows = [(format, ids[a], ids[b], 0.9, 1) for format in by_format for a, b in pairs]
+    schema = {"format": str, "card_id": pl.Int32, "other_id": pl.Int32, "score": float, "rank": int}
+    rated = card_quality(by_format, cards, pl.DataFrame(rows, schema, orient="row"))
+    rated = rated.filter(format="commander")
+    return {cards["name"][card_id]: quality for _, card_id, quality in rated.iter_rows()}
 
 
 @given(
@@ -87,6 +93,14 @@ def test_the_pick_of_decks_that_choose_well_elsewhere_wins_a_tie():
     cards = [card(name) for name in ("Good", "Bad", "Dear", "Cheap")]
     quality = rate(cards, decks, ["Good", "Bad"], ["Dear", "Cheap"])
     assert quality["Dear"] > quality["Cheap"]
+
+
+def test_another_format_breaks_a_tie_but_does_not_overrule():
+    cards, duel = [card("Dear"), card("Cheap")], [deck("Dear")] * 100
+    tied = rate(cards, [deck("Dear"), deck("Cheap")] * 50, ["Dear", "Cheap"], duel=duel)
+    clear = rate(cards, [deck("Dear")] + [deck("Cheap")] * 99, ["Dear", "Cheap"], duel=duel)
+    assert tied["Dear"] > tied["Cheap"]
+    assert clear["Dear"] < clear["Cheap"]
 
 
 def test_three_decks_do_not_top_the_ranking():

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import count, islice
 
 import duckdb
 import numpy as np
@@ -7,11 +8,10 @@ import pytest
 
 from decklore.corpus.recommender import load_recommender
 from decklore.errors import InputError
+from decklore.measures.card_text import card_text
 from decklore.measures.recommend import fit
-from decklore.measures.recommend.card_facts import CardText
-from decklore.measures.recommend.lists import deck_lists, edhrec_lists
+from decklore.measures.recommend.lists import edhrec_lists
 from decklore.measures.recommend.packing import pack, unpack
-from decklore.measures.substitutes import CardFeatures
 from decklore.pipeline.accepted import accept_decks
 from decklore.pipeline.downloads import Downloads, load_downloads
 from decklore.store.database import Database
@@ -42,21 +42,21 @@ def ids(accepted):
 @pytest.fixture(scope="module")
 def unseen(world, ids):
     """Commanders and cards of decks from the same world that the corpus does not have."""
-    decks = map(world.deck, range(world.size, world.size + 60))
-    return [(ids(deck.commanders), ids(deck.cards)) for deck in decks if deck.format == "commander"]
+    decks = (deck for deck in map(world.deck, count(world.size)) if deck.format == "commander")
+    return [(ids(deck.commanders), ids(deck.cards)) for deck in islice(decks, 40)]
 
 
 @pytest.fixture(scope="module")
 def fitted(accepted):
     cards = accepted.cards
-    text = CardText(cards, cards["roles"], CardFeatures.of(cards).phrases.holders)
+    text = card_text(cards)
 
     def fitted(decks, downloads=None):
         downloads = downloads or Downloads()
-        lists = deck_lists(decks, cards)
         edhrec = edhrec_lists(downloads.edhrec_commanders, downloads.edhrec_cards, cards)
-        known = fit.gather(lists, edhrec, cards, text)
-        return fit.fit_recommenders(known, lists, edhrec, cards, text)
+        facts = fit.fit_card_facts(decks, edhrec, cards, text)
+        trees = fit.fit_ranker(decks, edhrec, cards, facts)
+        return fit.recommenders(decks, edhrec, cards, facts, trees)
 
     return fitted
 

@@ -5,15 +5,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from polars.testing import assert_frame_equal
 from scipy.sparse import csr_array
 
+from decklore.cards.abilities import card_abilities
 from decklore.cards.frame import with_names
-from decklore.cards.rules_text import card_phrases, plain_text
+from decklore.cards.jobs import card_jobs
+from decklore.cards.phrases import wording_phrases
+from decklore.cards.rules_text import plain_text
 from decklore.measures import SAME_JOB, substitutes
-from decklore.measures.profiles import card_columns, coherence
-from decklore.measures.substitutes import CardFeatures, similar_cards
-from decklore.pipeline import substitutes as build_step
+from decklore.measures.card_text import TEXT_COLUMNS, card_text
+from decklore.measures.substitutes import SETTINGS, likeness, play_counts, similar_cards
+from decklore.measures.themes import coherence
 from decklore.store.folder import DataFolder
 from tests.models.invented import card, deck, frame, matrix
 
@@ -32,48 +34,81 @@ CARDS = frame(
     card("Swamp", "({T}: Add {B}.)", "Basic Land — Swamp", "B"),
 )
 PLAYED = [name for name in CARDS["name"] if name != "Unplayed"]
-DECKS = matrix(CARDS, [deck(*PLAYED[start::step]) for start in range(3) for step in (1, 2, 3)])
 
 
-@pytest.fixture(scope="module")
-def features():
-    return CardFeatures.of(CARDS)
-
-
-def answers(features, format="commander"):
+def answers(cards=CARDS, played=PLAYED, format="commander"):
+    counts = {format: cards["name"].is_in(played).to_numpy().astype(float)}
+    text, themes = card_text(cards.select(TEXT_COLUMNS)), np.ones((cards.height, 1))
     found = {}
-    for row in with_names(similar_cards(DECKS, features, format), CARDS).iter_rows(named=True):
+    for row in with_names(similar_cards(counts, cards, text, themes), cards).iter_rows(named=True):
         found.setdefault(row["card"], {})[row["other"]] = row["score"]
         assert row["rank"] == len(found[row["card"]])
     return found
 
 
-def test_the_card_that_does_the_same_job_comes_first(features):
-    found = answers(features)
+def test_the_card_that_does_the_same_job_comes_first():
+    found = answers()
     for asked, twin in (("Leech", "Tick"), ("Jolt", "Zap"), ("Unplayed", "Leech")):
         same_job = [other for other, score in found[asked].items() if score >= SAME_JOB]
         assert same_job[0] == twin
-    assert found["Leech"]["Jolt"] < SAME_JOB / 2
+    assert found["Leech"].get("Jolt", 0) < SAME_JOB / 2
 
 
-def test_a_land_is_replaced_by_a_land_and_its_colours_matter(features):
-    found = answers(features)
+def test_a_land_is_replaced_by_a_land_and_its_colours_matter():
+    found = answers()
     assert list(found["Fen"]) == ["Bog", "Shore"]
     assert not {"Bog", "Fen", "Shore"} & set(found["Stone"])
 
 
-def test_any_card_may_be_asked_about_but_answers_are_played_and_legal(features):
-    found = answers(features)
+def test_any_card_may_be_asked_about_but_answers_are_played_and_legal():
+    found = answers()
     assert set(found) == set(CARDS["name"])
     assert set().union(*found.values()) == set(PLAYED) - {"Outlaw", "Swamp"}
-    assert "Outlaw" in answers(features, "duel")["Leech"]
+    assert "Outlaw" in answers(format="duel")["Leech"]
 
 
 def test_cards_without_rules_are_told_apart_by_their_outline():
     bodies = {"Cub": "2", "Giant": "7", "Pup": "2"}
     cards = frame(*(card(n, "", "Creature", power=p, toughness=p) for n, p in bodies.items()))
-    similar = similar_cards(matrix(cards, [deck(*bodies)]), CardFeatures.of(cards), "commander")
-    assert with_names(similar, cards).filter(card="Cub")["other"].to_list() == ["Pup", "Giant"]
+    assert list(answers(cards, list(bodies))["Cub"]) == ["Pup", "Giant"]
+
+
+def test_the_job_counts_for_more_than_the_way_it_is_paid_for():
+    overload = "\nOverload {6}{U} (You may cast this spell for its overload cost. If you do, ...)"
+    cards = frame(
+        card("Rift", "Return target nonland permanent to its owner's hand." + overload),
+        card("Blast", "Destroy target artifact you don't control." + overload),
+        card("Tide", "Return all creatures to their owners' hands."),
+    )
+    assert list(answers(cards, ["Blast", "Tide"])["Rift"]) == ["Tide", "Blast"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Add {B}{B}{B}.", {"adds mana", "adds several mana", "adds much mana", "ramps"}),
+        ("{1}, {T}: Add {W}{B}.", {"adds mana", "ramps"}),
+        ("Red spells you cast cost {1} less to cast.", {"makes spells cheaper"}),
+        ("This spell costs {1} less to cast for each Elf.\nFlashback {2}{R}", set()),
+        ("Exile target creature card from a graveyard.", {"exiles a graveyard"}),
+        (
+            "Destroy target creature. Its controller creates a 3/3 green Ape creature token.",
+            {"kills a creature", "answers one threat"},
+        ),
+        ("Whenever a Wizard dies, each opponent loses 1 life.", {"drains", "uses a death"}),
+    ],
+)
+def test_jobs_are_what_a_card_is_played_for(text, expected):
+    jobs, _ = card_jobs(card_abilities(frame(card("Test", text, "Enchantment"))))
+    assert set(jobs["job"]) == expected
+
+
+def test_edhrec_makes_up_the_decks_that_commander_lacks():
+    rates, decks = csr_array(np.eye(2, CARDS.height)), matrix(CARDS, [deck("Leech")] * 2)
+    counts = play_counts({"commander": decks, "duel": decks}, rates)
+    lacking = SETTINGS.enough_decks - 2
+    assert counts["commander"][:3].tolist() == [2 + lacking / 2, lacking / 2, 0]
+    assert counts["duel"][:3].tolist() == [2, 0, 0]
 
 
 def test_a_large_corpus_answers_only_with_cards_in_twenty_decks():
@@ -81,30 +116,38 @@ def test_a_large_corpus_answers_only_with_cards_in_twenty_decks():
     assert counts[substitutes._well_played(counts)].tolist() == [20] * 2_000
 
 
-def test_scores_equal_the_formula_pair_by_pair(features):
-    weights = np.random.default_rng(0).random(features.phrases.holders.shape[1])
-    holds, plays = features.phrases.holders.toarray(), DECKS.plays.toarray().T.astype(int)
-    spells, blend = np.arange(7), substitutes._SPELLS
-    [(_, scores)] = substitutes._scores(
-        spells, spells, features, weights, card_columns(DECKS), blend
-    )
-    roles = [set()] * 4 + [{"removal"}] * 2 + [{"ramp"}]
-    types = ["Creature"] * 2 + ["Enchantment", "Creature"] + ["Instant"] * 2 + ["Artifact"]
+def test_scores_equal_the_formula_pair_by_pair():
+    text, spells, weights = card_text(CARDS), np.arange(7), SETTINGS.spells
+    themes = np.random.default_rng(0).standard_normal((CARDS.height, 3))
+    [scores] = likeness(spells, spells, CARDS, text, themes, weights)
+
+    def overlap(phrases, a, b, power):
+        holds = phrases.toarray()[spells]
+        rarity = np.log1p(len(spells) / (np.count_nonzero(holds, axis=0) + 1)) ** power
+        mine, theirs = (rarity @ holds[each] ** 2 + 1e-6 for each in (a, b))
+        shared = rarity @ (holds[a] * holds[b])
+        return shared / mine**0.65 / theirs**0.35, shared / mine, shared / min(mine, theirs)
+
     for a, b in permutations(spells.tolist(), 2):
-        shared = weights @ (holds[a] * holds[b])
-        cosine = plays[a] @ plays[b] / np.sqrt(max(plays[a].sum() * plays[b].sum(), 1))
-        colours = set(CARDS["identity"][a]), set(CARDS["identity"][b])
+        jobs, covered, _ = overlap(text.jobs, a, b, 1)
+        wording, _, contained = overlap(text.wording, a, b, 2)
+        mine, theirs = set(CARDS["identity"][a]), set(CARDS["identity"][b])
         costs = CARDS["mana_value"][a] + 1, CARDS["mana_value"][b] + 1
-        expected = (
-            blend.covers * np.sqrt(shared / (weights @ holds[a]))
-            + blend.covered * (shared / (weights @ holds[b])) ** 2
-            + blend.together * np.sqrt(cosine)
-            + blend.traits["colours"] * len(set.intersection(*colours)) / len(set.union(*colours))
-            + blend.traits["cost"] * min(costs) / max(costs)
-            + blend.traits["types"] * (types[a] == types[b])
-            + blend.traits["roles"] * (roles[a] == roles[b])
+        traits = (
+            weights.contained * contained**2
+            + weights.theme * themes[a] @ themes[b] / np.linalg.norm(themes[[a, b]], axis=1).prod()
+            + weights.colours * len(mine & theirs) / np.sqrt(len(mine) * len(theirs))
+            + weights.types * (CARDS["type_line"][a] == CARDS["type_line"][b])
+            + weights.cost * min(costs) / max(costs)
         )
-        assert scores[a, b] == pytest.approx(expected, abs=1e-5)
+        expected = (
+            weights.jobs * jobs
+            + weights.wording * wording
+            + weights.gist * overlap(text.gist, a, b, 2)[0]
+            + weights.outline * overlap(text.outline, a, b, 2)[0]
+            + traits * (covered if text.jobs[[a]].nnz else 1)
+        )
+        assert scores[a, b] == pytest.approx(expected, abs=1e-4)
 
 
 def test_coherence_is_the_shrunk_mean_cosine_of_a_phrases_cards():
@@ -137,28 +180,16 @@ TEXTS = st.lists(
 def test_a_cards_phrases_do_not_depend_on_its_neighbours(text, other):
     def phrases(*texts):
         cards = frame(*(card("Test", one) for one in texts))
-        return card_phrases(cards, cards["keywords"]).holders.toarray()
+        return wording_phrases(cards).toarray()
 
     alone, among = phrases(text, text), phrases(other, text, other, text)
     assert among[1].tolist() == among[3].tolist()
     assert among[1].sum() == alone[0].sum()
 
 
-def test_a_sampled_corpus_gives_the_same_tables_twice(features, monkeypatch):
-    monkeypatch.setattr(build_step, "_MOST_DECKS", 5)
-    first, second = (build_step.substitute_tables({"cedh": DECKS}, features, map) for _ in "12")
-    for table, again in zip(first, second, strict=True):
-        assert table["format"].unique().to_list() == ["cedh"]
-        assert_frame_equal(table, again, check_exact=True)
-
-
-@pytest.mark.parametrize("names", [None, ["Swamp"], ["Leech"]])
-def test_a_corpus_with_next_to_nothing_still_builds(features, names):
-    by_format = {"commander": matrix(CARDS, [deck(*names)])} if names else {}
-    similar, quality = build_step.substitute_tables(by_format, features, map)
-    expected = {"Leech"} & set(names or [])
-    assert set(with_names(similar, CARDS)["other"]) == expected
-    assert set(with_names(quality, CARDS)["card"]) == expected
+@pytest.mark.parametrize("played", [[], ["Swamp"], ["Leech"]])
+def test_a_corpus_with_next_to_nothing_still_builds(played):
+    assert set().union(*answers(played=played).values()) == {"Leech"} & set(played)
 
 
 def test_the_build_finds_the_planted_substitutes(world, built):

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from decklore.cards.rules_text import Ints, plain_text
+from decklore.cards.rules_text import plain_text
 
+Ints = NDArray[np.int64]
 Masks = NDArray[np.uint32]
 
 

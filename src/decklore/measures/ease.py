@@ -16,7 +16,7 @@ _ROWS_AT_ONCE = 512
 _DECKS_AT_ONCE = 10_000
 
 
-def most_played(counts: Ints, least: int, limit: int) -> Ints:
+def most_played(counts: Ints | Floats, least: int, limit: int) -> Ints:
     """The ids, in order, of up to `limit` cards that are each in `least` decks or more."""
     top = np.argsort(-counts, kind="stable")[:limit]
     return np.sort(top[counts[top] >= least])

@@ -1,5 +1,8 @@
 """How strongly a card is chosen over its substitutes. docs/substitutes.md gives the formula."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array, eye_array
@@ -8,28 +11,58 @@ from scipy.special import expit
 
 from decklore.measures.matrix import DeckMatrix, Floats, Ints, day_numbers, identity_masks
 
-_RIVALS = 10
-_RIDGE = 0.05
-_CHOOSER_WEIGHT = 2
-# How many decks it takes for each estimate to count half.
-_DECKS_FOR_CONTEST, _DECKS_FOR_COMMANDER, _DECKS_FOR_CARD = 10, 30, 5
+
+@dataclass(frozen=True)
+class QualitySettings:
+    rivals: int = 10
+    """The substitutes that a card is compared with."""
+    ridge: float = 0.05
+    chooser_weight: float = 2
+    other_format: float = 0.25
+    """The part of its rating in each other format that a card is given too."""
+    decks_for_contest: float = 10
+    """How many decks it takes for the estimate to count half, here and in the next two."""
+    decks_for_commander: float = 30
+    decks_for_card: float = 5
 
 
-def card_quality(decks: DeckMatrix, cards: pl.DataFrame, similar: pl.DataFrame) -> pl.DataFrame:
-    """`card_id, quality` for each played card but basic lands, from 0 to 1."""
+SETTINGS = QualitySettings()
+
+
+def card_quality(
+    by_format: Mapping[str, DeckMatrix], cards: pl.DataFrame, similar: pl.DataFrame
+) -> pl.DataFrame:
+    """`format, card_id, quality` for each played card but basic lands, from 0 to 1."""
+    ratings = {
+        format: _rating(decks, cards, similar.filter(format=format))
+        for format, decks in by_format.items()
+    }
+    # Price and habit sway casual players more than those who enter tournaments.
+    total = np.nansum(list(ratings.values()), axis=0)
+    parts = [pl.DataFrame(schema={"format": pl.String, "card_id": pl.Int32, "quality": float})]
+    for format, own in ratings.items():
+        quality = expit((own + SETTINGS.other_format * (total - own)) / 2).round(6)
+        parts.append(cards.select(pl.lit(format).alias("format"), "card_id", quality=quality))
+    return pl.concat(parts).drop_nans("quality")
+
+
+def _rating(decks: DeckMatrix, cards: pl.DataFrame, similar: pl.DataFrame) -> Floats:
+    """In log odds of being chosen, and nan for a card that is not rated."""
     is_rated = (decks.card_counts() > 0) & ~cards["is_basic"].to_numpy()
-    rivals = similar.filter(is_rated[similar["card_id"].to_numpy()], pl.col("rank") <= _RIVALS)
+    rivals = similar.filter(
+        is_rated[similar["card_id"].to_numpy()], pl.col("rank") <= SETTINGS.rivals
+    )
     pairs = rivals.select("card_id", "other_id").to_numpy().astype(np.int64)
     # A commander is not chosen in place of a substitute.
     picks = (decks.plays - decks.leads) @ diags_array(is_rated.astype(np.float32))
 
     chosen = head_to_head(decks.decks, picks, cards, pairs)
-    rating = _ratings(pairs, chosen, rivals["score"].to_numpy(), cards.height)
-    rating += _CHOOSER_WEIGHT * _choosers(decks.decks, picks, rating)
+    rating = _fit_contests(pairs, chosen, rivals["score"].to_numpy(), cards.height)
+    rating += SETTINGS.chooser_weight * _choosers(decks.decks, picks, rating)
     # Being rare is evidence against a card, so only good news is shrunk.
     pickers = picks.T @ decks.decks["weight"].to_numpy()
-    rating = np.minimum(rating, rating * pickers / (pickers + _DECKS_FOR_CARD))
-    return cards.select("card_id", quality=expit(rating / 2).round(6)).filter(is_rated)
+    rating = np.minimum(rating, rating * pickers / (pickers + SETTINGS.decks_for_card))
+    return np.where(is_rated, rating, np.nan)
 
 
 def head_to_head(decks: pl.DataFrame, picks: csr_array, cards: pl.DataFrame, pairs: Ints) -> Floats:
@@ -53,14 +86,14 @@ def head_to_head(decks: pl.DataFrame, picks: csr_array, cards: pl.DataFrame, pai
     return chosen
 
 
-def _ratings(pairs: Ints, chosen: Floats, likeness: Floats, cards: int) -> Floats:
+def _fit_contests(pairs: Ints, chosen: Floats, likeness: Floats, cards: int) -> Floats:
     """The ratings whose differences best fit each pair's log odds, by ridge regression."""
     log_odds = np.log1p(chosen[:, 0]) - np.log1p(chosen[:, 1])
     choices = chosen.sum(axis=1)
-    trust = likeness**4 * choices / (choices + _DECKS_FOR_CONTEST)
+    trust = likeness**4 * choices / (choices + SETTINGS.decks_for_contest)
     identity = eye_array(cards, format="csr")
     contests = identity[pairs[:, 0]] - identity[pairs[:, 1]]
-    normal = contests.T @ diags_array(trust) @ contests + _RIDGE * identity
+    normal = contests.T @ diags_array(trust) @ contests + SETTINGS.ridge * identity
     scaling = diags_array(1 / normal.diagonal())
     return np.asarray(cg(normal, contests.T @ (trust * log_odds), rtol=1e-8, M=scaling)[0])
 
@@ -74,8 +107,8 @@ def _choosers(decks: pl.DataFrame, picks: csr_array, rating: Floats) -> Floats:
     """
     weights, sizes = decks["weight"].to_numpy(), np.maximum(picks.sum(axis=1), 1)
     commander = decks["commander"].rank("dense").to_numpy()
-    peers = np.bincount(commander) + _DECKS_FOR_COMMANDER
-    pickers = picks.T @ weights + _DECKS_FOR_CARD
+    peers = np.bincount(commander) + SETTINGS.decks_for_commander
+    pickers = picks.T @ weights + SETTINGS.decks_for_card
     for _ in range(2):
         standing = picks @ rating / sizes
         standing -= standing.mean()

@@ -5,16 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 import polars as pl
 
 from decklore.cards.frame import with_names
-from decklore.cards.roles import card_roles
-from decklore.measures.recommend.card_facts import CardText
-from decklore.measures.recommend.fit import fit_recommenders, gather
-from decklore.measures.recommend.lists import deck_lists, edhrec_lists
+from decklore.measures.card_text import TEXT_COLUMNS, card_text
+from decklore.measures.quality import card_quality
+from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommenders
+from decklore.measures.recommend.lists import edhrec_lists
 from decklore.measures.recommend.packing import pack
-from decklore.measures.substitutes import CardFeatures
+from decklore.measures.substitutes import play_counts, similar_cards
 from decklore.pipeline.accepted import Accepted
 from decklore.pipeline.downloads import Downloads
 from decklore.pipeline.jobs import Mapper
-from decklore.pipeline.substitutes import substitute_tables
 from decklore.pipeline.synergies import synergy_tables
 from decklore.store.publish import Staging
 
@@ -25,19 +24,17 @@ def add_models(
     mapper: Mapper,
     downloads: Downloads = Downloads(),  # noqa: B008
 ) -> None:
-    # The frame's own roles may come from tags, which no model reads.
-    cards = accepted.cards.with_columns(card_roles(accepted.cards))
-    features = CardFeatures.of(cards)
-    text = CardText(cards, cards["roles"], features.phrases.holders)
-    decks = deck_lists(accepted.matrix, cards)
+    cards, decks, by_format = accepted.cards, accepted.matrix, accepted.by_format()
+    text = card_text(cards.select(TEXT_COLUMNS))
     edhrec = edhrec_lists(downloads.edhrec_commanders, downloads.edhrec_cards, cards)
-    known = gather(decks, edhrec, cards, text)
+    facts = fit_card_facts(decks, edhrec, cards, text)
     with ThreadPoolExecutor(1) as pool:
-        models = pool.submit(fit_recommenders, known, decks, edhrec, cards, text)
-        similar, quality = substitute_tables(accepted.by_format(), features, mapper)
+        trees = pool.submit(fit_ranker, decks, edhrec, cards, facts)
+        similar = similar_cards(play_counts(by_format, edhrec.rates), cards, text, facts.themes)
         staging.insert("similar_cards", with_names(similar, cards))
-        staging.insert("card_quality", with_names(quality, cards))
-        for rows in synergy_tables(accepted.by_format(), cards, similar, mapper):
+        staging.insert("card_quality", with_names(card_quality(by_format, cards, similar), cards))
+        for rows in synergy_tables(by_format, cards, text.mechanics, similar, mapper):
             staging.insert("synergies", with_names(rows, cards))
-    parts = pl.DataFrame(list(pack(models.result())), ["part", "format", "content"], orient="row")
+    models = recommenders(decks, edhrec, cards, facts, trees.result())
+    parts = pl.DataFrame(list(pack(models)), ["part", "format", "content"], orient="row")
     staging.insert("internal.recommender", parts)

@@ -11,16 +11,19 @@ from decklore.measures.matrix import DeckMatrix, Ints, row_range
 from decklore.measures.synergy import MIN_DECKS, synergies
 from decklore.pipeline.jobs import Mapper
 
-_FEWEST_CARDS, _MOST_CARDS = 1_500, 6_200
+_FEWEST_CARDS, _MOST_CARDS = 1_500, 4_000
 _PENALTY = 100
 _SHARD_DECKS = 100_000
 
 
 def synergy_tables(
-    by_format: Mapping[str, DeckMatrix], cards: pl.DataFrame, similar: pl.DataFrame, mapper: Mapper
+    by_format: Mapping[str, DeckMatrix],
+    cards: pl.DataFrame,
+    mechanics: Mechanics,
+    similar: pl.DataFrame,
+    mapper: Mapper,
 ) -> list[pl.DataFrame]:
     """The rows of each format."""
-    mechanics = Mechanics.of(cards)
     return [
         synergies(
             decks, cards, mechanics, similar.filter(format=format), *invert(decks, cards, mapper)

@@ -33,21 +33,21 @@ class SparseRows:
         order = np.argsort(self.columns, kind="stable")
         rows = np.arange(len(self), dtype=np.min_scalar_type(len(self))).repeat(self.sizes)
         starts = np.r_[0, np.bincount(self.columns, minlength=self.width).cumsum()]
-        return SparseRows(starts, rows[order], self.values[order], len(self))
+        return SparseRows(starts, rows.take(order), self.values.take(order), len(self))
 
     def entries(self, rows: Ids) -> tuple[Ids, Ids, FloatArray]:
         """For each entry of these rows: its place in `rows`, its column and its value."""
-        sizes = self.sizes[rows]
-        places = (self.starts[rows] - sizes.cumsum() + sizes).repeat(sizes)
-        places += np.arange(len(places))
-        columns, values = self.columns.take(places), self.values.take(places)
-        return np.arange(len(rows)).repeat(sizes), columns.astype(np.int64), values.astype("f")
+        columns, values = self._gather(rows)
+        return np.arange(len(rows)).repeat(self.sizes[rows]), columns, values
 
     def sum(self, rows: Ids, weights: FloatArray | None = None) -> FloatArray:
         """The weighted sum of these rows."""
-        row, column, value = self.entries(rows)
-        value = value if weights is None else value * weights[row]
-        return np.bincount(column, value, self.width).astype(np.float32)
+        columns, values = self._gather(rows)
+        if weights is not None:
+            values *= weights.repeat(self.sizes[rows])
+        total = np.zeros(self.width, np.float32)
+        np.add.at(total, columns, values)
+        return total
 
     def dot(self, rows: Ids, vector: FloatArray) -> FloatArray:
         row, column, value = self.entries(rows)
@@ -62,6 +62,12 @@ class SparseRows:
         dense = np.zeros((len(rows), len(columns) + 1), np.float32)
         dense[row, places[column]] = value
         return dense[:, :-1]
+
+    def _gather(self, rows: Ids) -> tuple[Ids, FloatArray]:
+        sizes = self.sizes[rows]
+        places = (self.starts[rows] - sizes.cumsum() + sizes).repeat(sizes)
+        places += np.arange(len(places))
+        return self.columns.take(places).astype(np.int64), self.values.take(places).astype("f")
 
 
 def best(scores: FloatArray, limit: int) -> Ids:

@@ -50,6 +50,16 @@ class CardFacts:
     def playable(self, colours: int) -> Flags:
         return np.asarray((self.identity & (31 ^ colours) == 0) & ~self.is_basic)
 
+    def not_before(self, days: NDArray[np.int32], weights: FloatArray) -> FloatArray:
+        """For each card, the total weight of the `days` on which it was already out."""
+        releases, release_of_card = self._releases
+        totals = weights.astype(np.float32) @ (days[:, None] >= releases)
+        return np.asarray(totals.take(release_of_card))
+
+    @cached_property
+    def _releases(self) -> tuple[NDArray[np.int32], Ids]:
+        return np.unique(self.released, return_inverse=True)
+
     @cached_property
     def theme_vectors(self) -> FloatArray:
         return self.themes.astype(np.float32)

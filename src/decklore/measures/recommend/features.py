@@ -21,7 +21,7 @@ Feature = tuple[str, FloatArray | float]
 class FeatureSettings:
     near_decks: int = 150
     near_profiles: int = 80
-    fitted_cards: int = 500
+    fitted_cards: int = 400
     """The likeliest cards, over which the blends are fitted."""
     deck_penalty: float = 60
     profile_penalty: float = 15
@@ -49,17 +49,16 @@ class DeckFeatures:
         likely = prior.rates + self._shown / 4 * prior.playable * (
             self.near_decks.favourites() + self.near_profiles.favourites()
         )
-        self._fitted = np.union1d(held, best(likely, SETTINGS.fitted_cards))
+        self._fitted = np.r_[held, best(likely * (1 - self._is_held), SETTINGS.fitted_cards)]
         self._expected = self._shown * prior.rates
-        surplus = self._is_held - self._expected
-        self._theme_surplus = surplus @ facts.theme_vectors
-        taste = facts.theme_vectors @ self._theme_surplus / (len(held) + 20)
+        surplus = (self._is_held - self._expected)[self._fitted] @ facts.theme_vectors[self._fitted]
+        taste = facts.theme_vectors @ (surplus / (len(held) + 20))
         self.rough = likely * np.exp(4 * taste)
         """For every card a quick score, good enough to choose those worth a closer look."""
 
     def table(self, cards: Ids) -> dict[str, FloatArray]:
         """The features of these distinct cards. The first is the log odds of a first guess."""
-        compared = np.r_[self._fitted, np.setdiff1d(cards, self._fitted)]
+        compared = np.r_[self._fitted, np.setdiff1d(cards, self._fitted, assume_unique=True)]
         places = np.empty(len(self._is_held), np.int64)
         places[compared] = np.arange(len(compared))
         features = dict(
@@ -71,10 +70,7 @@ class DeckFeatures:
                 *self._of_card(cards),
             )
         )
-        return {
-            name: np.broadcast_to(np.float32(values), len(cards))
-            for name, values in features.items()
-        }
+        return {name: np.full(len(cards), values, np.float32) for name, values in features.items()}
 
     def _find_neighbours(self) -> tuple[Neighbours, Neighbours]:
         decks, profiles, query = self._known.decks, self._known.profiles, self._query
@@ -142,6 +138,9 @@ class DeckFeatures:
         held = np.flatnonzero(self._is_held[compared])
         weights = decks.near.lists.decks[decks.near.rows]
         own, rates = decks.rates[:, held] * weights[:, None], decks.rates[:, places]
+        rates *= (
+            decks.near.margins(rates, (self._card_weights * self._is_held)[compared[places]]) > 0
+        )
         together = own.T @ rates * (held[:, None] != places)
         either = own.sum(axis=0)[:, None] + weights @ rates - together
         yield "best_pair", (together / (either + 3)).max(axis=0, initial=0)
@@ -192,13 +191,12 @@ class DeckFeatures:
             ("shares_deck_types", has, has),
             ("named_by_deck", has, names),
         ):
-            row, word, rarity = mine.entries(cards)
-            holder, held_word, _ = theirs.entries(held)
-            counts = np.bincount(held_word, minlength=has.width)[word]
-            counts -= np.isin(cards[row] * has.width + word, held[holder] * has.width + held_word)
-            most = np.zeros(len(cards), np.float32)
-            np.maximum.at(most, row, rarity * counts.astype(np.float32))
-            yield name, most / size
+            counts = np.bincount(theirs.entries(held)[1], minlength=theirs.width)
+            words = np.flatnonzero(counts)
+            others = counts[words].astype(np.float32) - own[:, None] * (
+                theirs.block(cards, words) > 0
+            )
+            yield name, (mine.block(cards, words) * others).max(axis=1, initial=0) / size
         themes = facts.theme_vectors[cards]
         likeness = facts.theme_vectors[held] @ themes.T * (held[:, None] != cards)
         yield "nearest_theme", likeness.max(axis=0, initial=0)

@@ -1,20 +1,23 @@
-"""Fit the recommenders: gather what is known, and train one ranker for all formats."""
+"""Fit the recommender, in three steps that each depend on their arguments alone.
+
+The first two take seconds, and may be given an older or smaller part of the decks than the last.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from decklore.measures.matrix import identity_masks
+from decklore.measures.card_text import CardText
+from decklore.measures.matrix import DeckMatrix
 from decklore.measures.recommend import training
-from decklore.measures.recommend.card_facts import CardText
+from decklore.measures.recommend.card_facts import card_facts
 from decklore.measures.recommend.facts import CardFacts, Knowledge
-from decklore.measures.recommend.lists import Lists, popularity, profile_weights, profiles
+from decklore.measures.recommend.lists import Lists, deck_lists, popularity, profiles
 from decklore.measures.recommend.model import Recommender, one_thread
 from decklore.measures.recommend.training import TrainingPlan, TrainingRows
 from decklore.measures.recommend.trees import Trees
-from decklore.measures.themes import card_themes
 
 
 @dataclass(frozen=True)
@@ -30,20 +33,35 @@ class RankerSettings:
 SETTINGS = RankerSettings()
 
 
-def fit_recommenders(
-    known: dict[str, Knowledge], decks: Lists, edhrec: Lists, cards: pl.DataFrame, text: CardText
-) -> dict[str, Recommender]:
+def fit_card_facts(
+    decks: DeckMatrix, edhrec: Lists, cards: pl.DataFrame, text: CardText
+) -> CardFacts:
+    """Without what the ranker trains on: themes that had seen its answers would seem too good."""
+    lists = deck_lists(decks, cards)
+    plan = TrainingPlan.of(lists, edhrec)
+    unseen = profiles(lists.where(~plan.is_trained_on), edhrec)
+    is_hidden = np.isin(unseen.rows.select("first", "last"), plan.unknown).any(axis=1)
+    return card_facts(unseen.where(~is_hidden), cards, text)
+
+
+def fit_ranker(decks: DeckMatrix, edhrec: Lists, cards: pl.DataFrame, facts: CardFacts) -> Trees:
+    """One ranker for all formats, from the same decks as `facts`."""
     with one_thread():
-        trees = fit_ranker(list(training_rows(known, decks, edhrec, cards, text)))
+        return _boost(list(_training_rows(deck_lists(decks, cards), edhrec, cards, facts)))
+
+
+def recommenders(
+    decks: DeckMatrix, edhrec: Lists, cards: pl.DataFrame, facts: CardFacts, trees: Trees
+) -> dict[str, Recommender]:
+    known = _knowledge(deck_lists(decks, cards), edhrec, cards, facts)
     return {format: Recommender(each, trees) for format, each in known.items()}
 
 
-def gather(
-    decks: Lists, edhrec: Lists, cards: pl.DataFrame, text: CardText
+def _knowledge(
+    decks: Lists, edhrec: Lists, cards: pl.DataFrame, facts: CardFacts
 ) -> dict[str, Knowledge]:
-    """What is known for each format."""
     merged = profiles(decks, edhrec)
-    facts, packed = _card_facts(merged, cards, text), merged.packed()
+    packed = merged.packed()
     return {
         format: Knowledge(
             format,
@@ -56,18 +74,11 @@ def gather(
     }
 
 
-def training_rows(
-    known: dict[str, Knowledge], decks: Lists, edhrec: Lists, cards: pl.DataFrame, text: CardText
+def _training_rows(
+    decks: Lists, edhrec: Lists, cards: pl.DataFrame, facts: CardFacts
 ) -> Iterator[TrainingRows]:
-    rng = np.random.default_rng(0)
-    merged = profiles(decks, edhrec)
-    plan = TrainingPlan.of(decks, merged, rng)
-    # Themes that had seen the answers would seem better than they are.
-    unseen = profiles(decks.where(~plan.is_trained_on), edhrec)
-    is_hidden = np.isin(unseen.rows.select("first", "last"), plan.unknown).any(axis=1)
-    facts = _card_facts(unseen.where(~is_hidden), cards, text)
-    known = {format: replace(each, facts=facts) for format, each in known.items()}
-
+    known, plan = _knowledge(decks, edhrec, cards, facts), TrainingPlan.of(decks, edhrec)
+    rng = np.random.default_rng(1)
     rows = decks.rows.with_columns(place=pl.int_range(pl.len()).over("format"))
     chosen = rows.filter(plan.is_trained_on)
     for format, place, updated in chosen.select("format", "place", "updated").iter_rows():
@@ -80,7 +91,7 @@ def training_rows(
         yield training.drawn_rows(known["commander"], int(commander), plan.unknown, rng)
 
 
-def fit_ranker(rows: list[TrainingRows]) -> Trees:
+def _boost(rows: list[TrainingRows]) -> Trees:
     """Boosted trees that correct the log odds of the first guess."""
     if len(rows) < SETTINGS.fewest_decks:
         return Trees.from_dump([], [])
@@ -112,11 +123,3 @@ def fit_ranker(rows: list[TrainingRows]) -> Trees:
     }
     booster = lightgbm.train(parameters, data, SETTINGS.trees)
     return Trees.from_dump(booster.dump_model()["tree_info"], names)
-
-
-def _card_facts(profiles: Lists, cards: pl.DataFrame, text: CardText) -> CardFacts:
-    masks = identity_masks(profiles.rows["identity"]), identity_masks(cards["identity"])
-    # Tournament decks share their staples whatever the commander, and say less about themes.
-    weights = profile_weights(profiles) * np.where(profiles.rows["format"] == "commander", 1, 0.3)
-    themes = card_themes(profiles.rates, weights, *masks, text.vectors)
-    return text.facts(themes, profiles.rates.sum(axis=0) > 0)

@@ -118,19 +118,6 @@ class Recommender:
             chances[facts.only_fixes] *= SETTINGS.idle_fixer
         return Scores(chances, self.known, query, features.prior)
 
-    def scores(self, commanders: Sequence[int], cards: Sequence[int]) -> FloatArray:
-        chances = self.score(commanders, cards).chances
-        chances[[*commanders, *cards]] = -np.inf
-        return chances
-
-    def keep_scores(self, commanders: Sequence[int], cards: Sequence[int]) -> FloatArray:
-        return self.score(commanders, cards).chances[_ids(cards)]
-
-    def reasons(
-        self, commanders: Sequence[int], cards: Sequence[int], added: Sequence[int], limit: int
-    ) -> list[tuple[int, ...]]:
-        return [each.cards for each in self.score(commanders, cards).reasons(added, limit)]
-
     def _query(self, commanders: Sequence[int], cards: Sequence[int], colours: int | None) -> Query:
         facts, decks = self.known.facts, self.known.decks
         leaders = np.unique(_ids(commanders))

@@ -138,9 +138,7 @@ class CommanderPrior:
         by_mask = np.bincount(profiles.identity[rows], weights, 32)
         allowed = ((np.arange(4)[:, None] == BREADTH) * by_mask) @ ALLOWS
         expected = (allowed.astype(np.float32).take(facts.identity, axis=1) * self._shares).sum(0)
-        order = np.argsort(profiles.as_of[rows])
-        too_old = np.searchsorted(profiles.as_of[rows][order], facts.released)
-        expected *= (1 - np.r_[0, weights[order].cumsum()]).clip(0).astype(np.float32)[too_old]
+        expected *= facts.not_before(profiles.as_of[rows], weights)
         # A rare card needs less to go on, or nothing could lift it.
         slack = 0.3 * self.share + SETTINGS.plays_for_lift * np.sqrt(self.share)
         return np.asarray((profiles.rates.sum(rows, weights) + slack) / (expected + slack))
@@ -168,11 +166,11 @@ class CommanderPrior:
         rows: Ids = self.own_rows[np.argsort(-decks.as_of[self.own_rows], kind="stable")][:200]
         weights = decks.decks[rows]
         played = decks.rates.sum(rows, weights)
-        newer = np.searchsorted(-decks.as_of[rows], -self._known.facts.released, side="right")
-        return played, np.maximum(np.r_[0, weights.cumsum()].astype(np.float32)[newer], played)
+        eligible = self._known.facts.not_before(decks.as_of[rows], weights)
+        return played, np.maximum(eligible, played)
 
 
 def _fill(rates: FloatArray, total: float) -> FloatArray:
     """Scale the rates to about this total, keeping each below 1."""
     scaled = rates * np.float32(min(total / max(rates.sum(), 1e-6), 3))
-    return np.asarray(scaled / (1 + scaled**4) ** 0.25)
+    return np.asarray(scaled / np.sqrt(np.sqrt(1 + np.square(np.square(scaled)))))

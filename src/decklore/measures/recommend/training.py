@@ -9,7 +9,7 @@ import polars as pl
 from decklore.measures.recommend.arrays import Flags, FloatArray, Ids
 from decklore.measures.recommend.facts import Knowledge, Query
 from decklore.measures.recommend.features import DeckFeatures
-from decklore.measures.recommend.lists import Lists
+from decklore.measures.recommend.lists import Lists, profiles
 from decklore.measures.recommend.prior import CommanderPrior
 
 
@@ -49,8 +49,9 @@ class TrainingPlan:
     """The commanders whose decks and counts are hidden."""
 
     @classmethod
-    def of(cls, decks: Lists, profiles: Lists, rng: np.random.Generator) -> "TrainingPlan":
+    def of(cls, decks: Lists, edhrec: Lists) -> "TrainingPlan":
         """Of each format at most a third: none that is old, and spread over the commanders."""
+        rng = np.random.default_rng(0)
         is_trained_on = np.zeros(decks.rows.height, bool)
         for format, most in SETTINGS.decks.items():
             rows = decks.rows.with_row_index("place").filter(pl.col("decks") > 0.5, format=format)
@@ -60,13 +61,9 @@ class TrainingPlan:
             chances = 1 / rows.select(pl.len().over("first", "last")).to_numpy()[:, 0] ** 0.7
             drawn = np.argsort(rng.exponential(size=rows.height) / chances)[:count]
             is_trained_on[rows["place"].to_numpy()[drawn]] = True
-        known = (
-            profiles.rows.filter(
-                pl.col("decks") >= SETTINGS.fewest_profile_decks, format="commander"
-            )["first"]
-            .unique()
-            .sort()
-        )
+        casual = profiles(decks, edhrec).rows.filter(format="commander")
+        known = casual.filter(pl.col("decks") >= SETTINGS.fewest_profile_decks)["first"]
+        known = known.unique().sort()
         count = min(SETTINGS.unknown_commanders, len(known) // 5)
         return cls(is_trained_on, rng.permutation(known.to_numpy().astype(np.int64))[:count])
 
@@ -106,23 +103,23 @@ def drawn_rows(
 
     Real decks have a bent of their own, so this one leans towards another commander's.
     """
-    query, profiles = _alone(known, commander), known.profiles
+    query, others = _alone(known, commander), known.profiles
     prior = CommanderPrior(known, query)
-    shared = np.bitwise_count(profiles.identity & query.colours) + 1.0
+    shared = np.bitwise_count(others.identity & query.colours) + 1.0
     kin = (
         prior.profile_trust
         * np.exp(4 * prior.likeness)
         * shared
-        / (np.bitwise_count(profiles.identity | query.colours) + 1)
+        / (np.bitwise_count(others.identity | query.colours) + 1)
     )
     rates, usable = prior.rates, query.usable_profiles.copy()
     if kin.any():
-        other = int(profiles.commanders[rng.choice(len(kin), p=kin / kin.sum()), 0])
+        other = int(others.commanders[rng.choice(len(kin), p=kin / kin.sum()), 0])
         leaning = _alone(known, other)
         second = CommanderPrior(known, leaning)
         lean = np.float32(rng.beta(2, 2 / SETTINGS.second_theme - 2))
         rates = rates + lean * (second.rates - rates) * (second.playable & prior.playable)
-        usable &= ~profiles.led_by_any(leaning.commanders)
+        usable &= ~others.led_by_any(leaning.commanders)
     cards = np.flatnonzero(rng.random(len(rates)) < rates)
     query = Query(query.commanders, _shown(cards, rng), query.colours, query.usable_decks, usable)
     return _rows(known, _as_unknown(known, query) if commander in unknown else query, rates, rng)
@@ -138,8 +135,8 @@ def _alone(known: Knowledge, commander: int) -> Query:
 
 def _as_unknown(known: Knowledge, query: Query) -> Query:
     decks = query.usable_decks & ~known.decks.led_by_any(query.commanders)
-    profiles = query.usable_profiles & ~known.profiles.led_by_any(query.commanders)
-    return Query(query.commanders, query.cards, query.colours, decks, profiles)
+    others = query.usable_profiles & ~known.profiles.led_by_any(query.commanders)
+    return Query(query.commanders, query.cards, query.colours, decks, others)
 
 
 def _shown(cards: Ids, rng: np.random.Generator) -> Ids:
