@@ -32,7 +32,8 @@ class BrewSettings:
     """A card of the part that the player gave goes only if the deck is over its size."""
     most_copies: int = 25
     """Of a card such as Relentless Rats."""
-    rounds: int = 2
+    castable_for_a_combo: float = 0.02
+    """The mean `castable` that is given up to make a combo work."""
 
 
 SETTINGS = BrewSettings()
@@ -74,7 +75,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
     goal = Goal(
         size=DECK_SIZE - len(start.commanders),
         cuttable=held if cuts.rest.size > DECK_SIZE else {},
-        lands=new_deck_lands(evidence.norms, limits.format),
+        lands=new_deck_lands(evidence.norms, limits),
         roles={
             role: round((norm.low + norm.mean) / 2)
             for role, norm in evidence.norms.items()
@@ -82,10 +83,11 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
         },
         shapes_curve=True,
         most_copies=SETTINGS.most_copies,
-        rounds=SETTINGS.rounds,
         polishes=True,
     )
     choice = choose(candidates, goal) or notes.refuse_kept(candidates, spent)
+    if _needs_distinct_basics(choice.deck, evidence):
+        choice = _with_distinct_basics(choice, candidates, goal)
     deck = choice.deck
     too_many_lands = role_counts(deck)["land"] > max(goal.lands or 0, role_counts(start)["land"])
     if too_many_lands or (limits.budget is not None and spent > limits.budget):
@@ -129,6 +131,21 @@ def _check_command_zone(deck: Deck, limits: Limits) -> None:
     for problem in find_problems(zone, limits.format):
         if problem.reason != "size" and not problem.excused:
             raise InputError(problem.detail)
+
+
+def _needs_distinct_basics(deck: Deck, evidence: Evidence) -> bool:
+    """Whether only its repeated basic lands keep a deck from running one of its combos."""
+    once = {card: 1 if card.is_basic else copies for card, copies in deck.cards.items()}
+    return bool({*evidence.held_combos(replace(deck, cards=once))} - {*evidence.held_combos(deck)})
+
+
+def _with_distinct_basics(choice: Choice, candidates: Candidates, goal: Goal) -> Choice:
+    """Unless that leaves the deck short of lands or of their colours."""
+    other = choose(candidates, replace(goal, repeats_basics=False))
+    if other is None or any(target.kind == "land" for target, _ in other.shortfalls):
+        return choice
+    loss = mean_castable(choice.deck) - mean_castable(other.deck)
+    return other if loss <= SETTINGS.castable_for_a_combo else choice
 
 
 def _why_left_out(card: Card, required: dict[Card, str]) -> str:

@@ -13,6 +13,7 @@ from decklore.advice.conflicts import possible_conflicts
 from decklore.advice.evidence import Evidence
 from decklore.advice.limits import Limits
 from decklore.cards.card import Card
+from decklore.cards.mana import mana_abilities
 from decklore.decks.brackets import barred_effect
 from decklore.decks.combos import Combo, obstacle
 from decklore.decks.companions import ways_to_comply
@@ -53,8 +54,7 @@ class Candidates:
             and not barred_effect(card, limits.bracket)
             and self._suits_companion(card)
             and not any(self._starts(combo, card) for combo in self._dormant_combos)
-            # A fetch land has no colour identity, but may find only lands of other colours.
-            and (not card.is_land or not card.produces or self._gives_useful_mana(card))
+            and not self._gives_useless_mana(card)
         )
 
     def best(
@@ -80,8 +80,14 @@ class Candidates:
                 taken.add(card)
                 yield card
 
-    def _gives_useful_mana(self, land: Card) -> bool:
-        return not {*self.deck.identity, "C"}.isdisjoint(land.produces)
+    def _gives_useless_mana(self, card: Card) -> bool:
+        if not card.produces:
+            return False
+        abilities = mana_abilities(card) if self.deck.identity == "C" else ()
+        if abilities and all(ability.own_colours for ability in abilities):
+            return True
+        # A fetch land has no colour identity, but may find only lands of other colours.
+        return card.is_land and {*self.deck.identity, "C"}.isdisjoint(card.produces)
 
     def _starts(self, combo: Combo, card: Card) -> bool:
         return not obstacle(combo, replace(self.deck, cards={**self.deck.cards, card: 1}))

@@ -103,7 +103,7 @@ def _new_options(
             is_new=True,
             price=price,
             fewest=int(is_kept and card not in candidates.deck.cards),
-            most=goal.size if card.is_basic else 1,
+            most=goal.size if card.is_basic and goal.repeats_basics else 1,
             bundle=1 if card.is_basic else min(copy_limit(card), goal.most_copies),
         )
 
@@ -114,7 +114,8 @@ def _targets(
     if goal.lands is None:
         return
     yield targets.land_target(cards, goal.lands)
-    yield targets.basics_target(cards, min(goal.fewest_basics, values.usual_basics))
+    if goal.repeats_basics:
+        yield targets.basics_target(cards, min(goal.fewest_basics, values.usual_basics))
     yield from targets.role_targets(cards, goal.roles)
     if goal.shapes_curve:
         yield from targets.curve_targets(cards, values.likely, goal.size - goal.lands)

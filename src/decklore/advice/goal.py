@@ -21,6 +21,7 @@ class Goal:
     """The fewest cards of each."""
     fewest_basics: int = 6
     """For whatever searches for them; fewer, where such decks usually have fewer."""
+    repeats_basics: bool = True
     shapes_curve: bool = False
     most_new: float = inf
     most_copies: int = 1

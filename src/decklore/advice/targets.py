@@ -8,6 +8,7 @@ from math import ceil, comb, inf
 
 from decklore.advice.castable import OPENING_HAND
 from decklore.advice.evidence import Norm
+from decklore.advice.limits import Limits
 from decklore.advice.solver import Sources, Target
 from decklore.cards.card import Card
 from decklore.cards.costs import costs, mana_mask
@@ -22,6 +23,10 @@ class TargetSettings:
     """Where the corpus has no decks to go by."""
     fewest_casual_lands: int = 35
     """No casual deck is taken below this. Many have fewer, but lean on dear fast mana."""
+    fast_mana_margin: int = 2
+    """A new deck that may buy that mana too has at most so many lands more than is usual."""
+    most_lands: int = 40
+    """An average above this includes trick decks that are nearly all lands."""
     land_penalty: float = 3
     role_penalty: float = 0.6
     curve_penalty: float = 0.2
@@ -43,9 +48,12 @@ def role_counts(deck: Deck) -> Counter[str]:
     )
 
 
-def new_deck_lands(norms: Mapping[str, Norm], format: str) -> int:
+def new_deck_lands(norms: Mapping[str, Norm], limits: Limits) -> int:
     usual = round(norms["land"].mean) if "land" in norms else SETTINGS.usual_lands
-    return max(usual, _fewest_lands(format))
+    fewest = _fewest_lands(limits.format)
+    if limits.budget is None and limits.owned is None and (limits.bracket or 4) >= 4:
+        fewest = min(fewest, usual + SETTINGS.fast_mana_margin)
+    return min(max(usual, fewest), SETTINGS.most_lands)
 
 
 def mended_lands(count: int, usual: Norm, format: str) -> int:
