@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 import decklore
+from tests.corpus.decks import MORWEN
 
 
 @pytest.fixture(scope="session")
@@ -53,6 +54,13 @@ def casual(listed):
 @pytest.fixture(scope="session")
 def facts(corpus):
     return corpus.sql("from cards").rows_by_key("name", named=True, unique=True)
+
+
+@pytest.fixture(scope="session")
+def deck(casual, world):
+    """A legal Morwen deck without Game Changers or any card of a combo."""
+    avoid = {world.banned, *world.game_changers, *(c for pair in world.combos() for c in pair)}
+    return next(d.cards for d in casual if d.commander == MORWEN and avoid.isdisjoint(d.cards))
 
 
 @pytest.fixture

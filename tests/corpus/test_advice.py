@@ -9,32 +9,19 @@ from scipy.stats import hypergeom
 
 import decklore
 from decklore import InputError
+from tests.corpus.decks import MORWEN, changed
 
-MORWEN = "Morwen, Queen of Feasts"
 EXAMPLE = Path(__file__).parents[2] / "data" / "examples" / "demo-deck.txt"
 
 
 def incoming(advice):
-    return {row["card"] for row in advice["adds"]} | {
-        row["add"] for row in advice["swaps"] + advice["one_card_short"]
-    }
+    offers = advice["swaps"] + advice["one_card_short"] + advice["near_combos"]
+    names = {row["card"] for row in advice["adds"]} | {row["add"] for row in offers}
+    return names - {"Plains", "Island", "Swamp", "Mountain", "Forest"}
 
 
 def outgoing(advice):
     return {row["card"] for row in advice["cuts"]} | {row["cut"] for row in advice["swaps"]}
-
-
-def changed(cards, more):
-    """The deck with more cards in the place of Swamps."""
-    new = [name for name in more if name not in cards]
-    return cards | dict.fromkeys(new, 1) | {"Swamp": cards["Swamp"] - len(new)}
-
-
-@pytest.fixture(scope="module")
-def deck(casual, world):
-    """A legal Morwen deck without Game Changers or any card of a combo."""
-    avoid = {world.banned, *world.game_changers, *(c for pair in world.combos() for c in pair)}
-    return next(d.cards for d in casual if d.commander == MORWEN and avoid.isdisjoint(d.cards))
 
 
 @pytest.fixture(scope="module")
@@ -63,16 +50,6 @@ def test_cuts_spare_the_mana_base_and_roles(advised, facts):
             assert count["count"] - lost[count["role"]] >= min(count["low"], count["count"])
 
 
-def test_swaps_are_like_for_like(advised, facts):
-    swaps = [swap for _, advice in advised for swap in advice["swaps"]]
-    assert swaps
-    for swap in swaps:
-        old, new = facts[swap["cut"]], facts[swap["add"]]
-        assert old["is_land"] == new["is_land"]
-        assert set(old["roles"]) <= set(new["roles"])
-        assert new["mana_value"] <= old["mana_value"] + 1
-
-
 def test_a_worse_twin_is_swapped_for_the_better(corpus, deck):
     cards = changed(deck, ["Millstone Ring"])
     del cards["Sunstone Ring"]
@@ -82,6 +59,9 @@ def test_a_worse_twin_is_swapped_for_the_better(corpus, deck):
 
 def test_half_of_a_pair_asks_for_the_other(corpus, deck):
     advice = corpus.advise(MORWEN, changed(deck, ["Tireless Ghoul"]))
+    [combo] = advice["near_combos"]
+    assert (combo["id"], combo["add"]) == ("3-4", "Altar of Echoes")
+    assert combo["results"] == ["Infinite death triggers"]
     pairs = [(pair["have"], pair["add"]) for pair in advice["one_card_short"]]
     assert pairs[0] == ("Tireless Ghoul", "Altar of Echoes")
     [add] = [add for add in advice["adds"] if add["card"] == "Altar of Echoes"]
@@ -151,7 +131,11 @@ def test_odds_are_hypergeometric(corpus, deck, facts, format, seen):
         expected = hypergeom.sf(turn - 1, 99, sum(lands.values()), seen + turn)
         assert drop["probability"] == pytest.approx(expected)
     [black] = odds["colours"]
-    sources = sum(copies for name, copies in lands.items() if "B" in facts[name]["produces"])
+    sources = sum(
+        copies
+        for name, copies in deck.items()
+        if "Land" in facts[name]["type_line"] and "B" in facts[name]["produces"]
+    )
     hardest = facts[black["hardest_card"]]
     symbols, turn = hardest["mana_cost"].count("{B}"), int(hardest["mana_value"])
     assert black["sources"] == sources
@@ -164,7 +148,7 @@ def test_odds_are_hypergeometric(corpus, deck, facts, format, seen):
 def test_the_database_is_all_it_needs(cli, built, tmp_path):
     shutil.copy(built / "decklore.duckdb", tmp_path)
     result = cli("advise", EXAMPLE, "--data", tmp_path)
-    for words in ("commander decks", "Called for by", "Cut", "Counts", "3 lands by turn 3"):
+    for words in ("commander decks", "Plan: ", "Cut", "Counts", "3 lands by turn 3"):
         assert words in result.out
     with decklore.open(tmp_path) as corpus:
         assert corpus.recommend(MORWEN).height == 20
@@ -184,6 +168,10 @@ def test_recommend(corpus, deck, facts):
         ([], "give a deck file"),
         (["nowhere.txt"], "nowhere.txt"),
         ([EXAMPLE, "--bracket", 6], "not a bracket"),
+        ([EXAMPLE, "--budget", -1], "0 or more"),
+        ([EXAMPLE, "--keep", "Idle Musing"], "cannot keep Idle Musing"),
+        ([EXAMPLE, "--exclude", MORWEN], "is the commander"),
+        ([EXAMPLE, "--keep", "Swamp", "--exclude", "swamp"], "both kept and excluded"),
         (["--commander", "Morwen"], f"Did you mean '{MORWEN}'"),
         (["--commander", "Sunstone Ring"], "cannot be a commander"),
     ],

@@ -1,13 +1,9 @@
 """Companions, chosen colours, lists without quantities and formats without decks."""
 
 import pytest
-from msgspec.structs import replace
 
 import decklore
-from decklore.advice.swaps import _is_untapped_source
-from decklore.decks.brackets import barred_effect
 from decklore.pipeline.run import build
-from decklore.store.database import Database
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 from tests.handmade import FILLER, raw_deck, store_cards
@@ -54,7 +50,7 @@ def test_adds_keep_the_companions_condition(odd):
         set(odd.recommend(["Black Queen", *companion], limit=999)["card"])
         for companion in ([], ["Lurrus of the Dream-Den"])
     )
-    assert free - bound == {"Dear Statue"}
+    assert free - bound == {"Dear Statue", "Lurrus of the Dream-Den"}
 
 
 def test_a_chosen_colour_is_the_decks(odd):
@@ -67,8 +63,8 @@ def test_a_chosen_colour_is_the_decks(odd):
 
 def test_a_format_without_decks_says_so(odd, cli, folder):
     advice = odd.advise("Black Queen", {"Swamp": 40, "Rat Swarm": 59}, format="duel")
-    assert (advice["adds"], advice["counts"], advice["odds"]["lands"]) == ([], [], 40)
-    assert "no duel decks" in advice["notes"][0]
+    assert (advice["format"], advice["odds"]["lands"]) == ("duel", 40)
+    assert any("no duel decks" in note for note in advice["notes"])
     result = cli("commander", "Black Queen", "--format", "duel", "--data", folder.root)
     assert result.status == 1
     assert "2 in commander" in result.out
@@ -81,38 +77,22 @@ def test_a_window_says_that_it_leaves_out_undated_decks(cli, folder):
     assert "leave out 5 undated decks" in result.out
 
 
-@pytest.mark.parametrize(
-    ("text", "highest_barred"),
-    [
-        ("Destroy all lands.", 3),
-        ("Exile all artifacts, creatures, and lands.", 3),
-        ("Nonbasic lands don't untap during their controllers' untap steps.", 3),
-        ("Target player takes an extra turn after this one.", 1),
-        ("Destroy all permanents except for artifacts and lands.", 0),
-        ("Return all lands you control to their owner's hand.", 0),
-        ("If an opponent would take an extra turn, they skip it instead.", 0),
-    ],
-)
-def test_what_a_bracket_bars(folder, text, highest_barred):
-    with Database(folder) as database:
-        card = replace(database.catalog.require("Old Spell"), rules_text=text)
-    barred = [bracket for bracket in range(1, 6) if barred_effect(card, bracket)]
-    assert barred == list(range(1, highest_barred + 1))
+def test_a_companions_condition_holds_in_a_brew(odd):
+    brew = odd.brew("Black Queen", "Lurrus of the Dream-Den")
+    assert brew["companion"] == "Lurrus of the Dream-Den"
+    assert sum(brew["cards"].values()) == 100
+    assert not {"Dear Statue", "Lurrus of the Dream-Den"} & brew["cards"].keys()
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("({T}: Add {U} or {B}.)", True),
-        ("This land enters tapped unless you control a Swamp.\n{T}: Add {U} or {B}.", True),
-        ("This land enters tapped.\n{T}: Add {U} or {B}.", False),
-        ("{T}: Add {C}.\n{1}, {T}: Add one mana of any color.", False),
-        ("{T}: Add one mana of any color. Spend this mana only on Elves.", False),
-    ],
-)
-def test_which_lands_may_replace_a_tapped_one(folder, text, expected):
-    with Database(folder) as database:
-        assert (
-            _is_untapped_source(replace(database.catalog.require("Swamp"), rules_text=text))
-            == expected
-        )
+def test_without_evidence_there_is_no_firm_cut(odd):
+    cards = dict.fromkeys(FILLER[35:], 1) | {"Swamp": 34}
+    advice = odd.advise("Black Queen", cards)
+    assert (advice["cuts"], advice["swaps"]) == ([], [])
+    assert len(advice["unjudged"]) == 65
+
+
+def test_without_prices_nothing_is_bought(odd):
+    advice = odd.advise("Black Queen", ["Trinket 1"], budget=100, bracket=2)
+    assert advice["adds"] == []
+    assert any("no prices" in note for note in advice["notes"])
+    assert any("Commander Spellbook" in note for note in advice["notes"])

@@ -84,6 +84,35 @@ def test_a_commander(ask, world, casual):
     assert answer["norms"][0]["mean"] == pytest.approx(lands, abs=0.05)
 
 
+def test_a_commander_without_decks_rests_on_edhrecs_counts(ask, world):
+    [name] = world.deckless_leaders[0].names
+    answer = ask("commander", name, "--json").json
+    assert (answer["decks"], answer["edhrec_decks"], answer["rests_on"]) == (0, 200, "edhrec")
+    assert answer["cards"][0]["card"] == "Sunstone Ring"
+    best = {pick["card"] for pick in answer["synergy_cards"][:10]}
+    assert len(best.intersection(world.archetypes["reanimator"])) >= 6
+    assert "https://edhrec.com" in ask("commander", name).out
+
+
+@pytest.mark.parametrize("name", [MORWEN, "Ysolde, Keeper of Graves"])
+def test_an_average_deck_reads_back_pasted_or_written(ask, tmp_path, name):
+    written, pasted = tmp_path / "written.txt", tmp_path / "pasted.txt"
+    pasted.write_text(ask("commander", name, "--output", written).out.split("Average deck")[1])
+    slots = ask("commander", name, "--json").json["average_deck"]
+    for path in (written, pasted):
+        checked = ask("check", path, "--json")
+        assert (checked.status, checked.json["commanders"]) == (0, [name])
+        assert checked.json["cards"] == {slot["card"]: slot["quantity"] for slot in slots}
+
+
+def test_substitutes_within_colours_and_a_price(corpus, facts):
+    every = corpus.card("Swift Demise", limit=99)["substitutes"]
+    found = corpus.card("Swift Demise", limit=99, identity="B", budget=2)["substitutes"]
+    assert found == [s for s in every if s["identity"] in "BC" and (s["price"] or 9) <= 2]
+    assert 0 < len(found) < len(every)
+    assert all(one["price"] == facts[one["card"]]["price_usd"] for one in found)
+
+
 def test_partners_in_any_spelling(ask, corpus, world):
     first, second = world.partners
     answer = ask("commander", first, second, "--json").json
@@ -102,10 +131,10 @@ def test_what_cannot_lead_is_bad_input(ask, corpus):
 
 def test_every_average_deck_is_legal(corpus, world):
     slots = corpus.sql("from average_decks join cards on card = name")
-    identities = {" + ".join(sorted(leader.names)): leader.identity for leader in world.leaders}
     for (_, commander), deck in slots.group_by("format", "commander"):
+        identity = "".join(world.cards[name].identity for name in commander.split(" + "))
         assert deck["quantity"].sum() == 100
-        assert set("".join(deck["identity"])) <= {*identities[commander], "C"}
+        assert set("".join(deck["identity"])) <= {*identity, "C"}
         assert world.banned not in deck["card"]
         assert deck.filter(is_basic=False)["quantity"].max() == 1
         assert 34 <= deck.filter("is_land")["quantity"].sum() <= 40
