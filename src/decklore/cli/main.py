@@ -103,4 +103,7 @@ def main() -> None:
     logger = logging.getLogger("decklore")
     logger.addHandler(warnings)
     logger.propagate = False
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    # Spares Python a search of every object for cycles on its way out.
+    gc.freeze()
+    sys.exit(status)
