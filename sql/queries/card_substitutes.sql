@@ -12,6 +12,7 @@ left join card_shares as shares on shares.format = $format and shares.card = oth
 left join edhrec_shares on $format = 'commander' and edhrec_shares.card = other
 where alike.format = $format
     and ($card is null or alike.card = $card)
-    and ($unplayed or alike.card in (select card from card_shares where format = $format))
+    -- Both sides of `or` are worked out, so the second asks again.
+    and ($unplayed or alike.card in (select card from card_shares where format = $format and not $unplayed))
     and ($limit is null or rank <= $limit)
 order by alike.card, rank

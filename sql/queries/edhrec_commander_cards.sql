@@ -24,13 +24,14 @@ ranked as (
     select
         *,
         row_number() over (
-            partition by commander
-            order by decks < $least_decks, chance - if($by_synergy, share, 0) desc, card
+            partition by commander, by_synergy
+            order by decks < $least_decks, chance - if(by_synergy, share, 0) desc, card
         ) as rank
     from rates
+    cross join (values (false), (true)) as orders (by_synergy)
 )
 
-select commander, card, decks, eligible_decks, inclusion, inclusion - share as synergy
+select (commander, by_synergy), card, decks, eligible_decks, inclusion, inclusion - share as synergy
 from ranked
 where rank <= $limit
-order by commander, rank
+order by commander, by_synergy, rank

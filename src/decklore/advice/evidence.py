@@ -11,7 +11,6 @@ from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.combos import Combo, ComboIndex
 from decklore.decks.rules import Deck
-from decklore.measures.precon_weight import precon_weight
 
 if TYPE_CHECKING:
     from decklore.measures.recommend import Scores
@@ -49,7 +48,8 @@ class Evidence:
     catalog: Catalog
     score: Callable[[Deck], "Scores"]
     """The recommender, for any deck of these commanders."""
-    precon_share: Callable[[Deck], float]
+    weight: Callable[[Deck], float]
+    """1, or less for a deck that is close to a precon."""
     basis: Basis
     norms: Mapping[str, Norm]
     """By role. Empty in a corpus without decks."""
@@ -67,7 +67,7 @@ class Evidence:
 
         Cards that came in a box say nothing of the player, and would only call for more like them.
         """
-        scores, weight = self.score(deck), precon_weight(self.precon_share(deck))
+        scores, weight = self.score(deck), self.weight(deck)
         if weight == 1:
             return scores
         usual = self.score(replace(deck, cards=dict.fromkeys(deck.commanders, 1))).chances

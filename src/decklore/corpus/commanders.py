@@ -141,14 +141,9 @@ def commander_profiles(
         "prior_decks": PRIOR_DECKS,
     }
 
-    def picks(by_synergy: bool) -> dict[str, list[Pick]]:
-        order = ranked | {"by_synergy": by_synergy}
-        found = database.grouped(pick, query("commander_cards"), asked | order)
-        if counted:
-            found.update(database.grouped(pick, query("edhrec_commander_cards"), in_edhrec | order))
-        return found
-
-    likeliest, distinctive = picks(by_synergy=False), picks(by_synergy=True)
+    picks = database.grouped(pick, query("commander_cards"), asked | ranked)
+    if counted:
+        picks.update(database.grouped(pick, query("edhrec_commander_cards"), in_edhrec | ranked))
     average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
     builds = database.grouped(Build, _BUILDS, asked)
     results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
@@ -164,8 +159,8 @@ def commander_profiles(
             one.edhrec_decks,
             "edhrec" if one.rests_on_edhrec else "decks",
             _caution(one),
-            likeliest[label],
-            distinctive[label],
+            picks[label, False],
+            picks[label, True],
             average_decks[label],
             norms.get(label, []),
             builds[label],

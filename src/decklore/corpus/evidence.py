@@ -12,6 +12,7 @@ from decklore.corpus.precons import precon_share
 from decklore.decks.combos import ComboIndex
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
+from decklore.measures.precon_weight import precon_weight
 from decklore.measures.recommend import Recommender, Scores
 from decklore.resources import query
 from decklore.store.database import Database
@@ -41,7 +42,7 @@ def gather_evidence(
     return Evidence(
         catalog=catalog,
         score=score,
-        precon_share=lambda some: precon_share(database, some, basics or []),
+        weight=lambda some: float(precon_weight(precon_share(database, some, basics or []))),
         basis=Basis(*database.rows(query("deck_basis"), kind)[0]),
         norms=deck_norms(database, format, deck.identity, label),
         combos=combos,
