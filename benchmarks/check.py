@@ -1,14 +1,6 @@
-"""How long `decklore check` takes, and how often an unmarked commander is inferred rightly.
-
-Needs the real cards and decks in ../shared. The time stands beside that of starting Python and of
-merely unpacking and parsing the card list, which a reader without a cache would do on each run.
-"""
+"""How often an unmarked commander is inferred rightly, on the real decks in ../shared."""
 
 import random
-import resource
-import subprocess
-import sys
-import time
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,7 +13,7 @@ from decklore.store.folder import DataFolder
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CARDS = SHARED / "cards" / "AtomicCards.json.xz"
-RUNS, DECKS = 5, 400
+DECKS = 400
 
 LAYOUTS = {
     "commander last, after a blank line": lambda leaders, rest: [*sorted(rest), None, *leaders],
@@ -54,33 +46,6 @@ def by_cost(rows):
     return sorted(shuffled(rows), key=lambda row: (type_order(row[2]), row[2].mana_value))
 
 
-def timed(*arguments):
-    """The best wall and processor time of a few runs."""
-    walls, cpus = [], []
-    for _ in range(RUNS):
-        start, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True)
-        walls.append(time.perf_counter() - start)
-        cpus.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used)
-        assert done.returncode in (0, 1), done.stderr
-        assert not done.stderr, done.stderr
-    return f"{min(walls):5.2f} s wall {min(cpus):5.2f} s CPU"
-
-
-def show_speed(folder):
-    parse = "import json, lzma, sys; json.load(lzma.open(sys.argv[1]))"
-    print(f"{'python -c pass':46}{timed('-c', 'pass')}")
-    print(f"{'card list alone, with lzma and json':46}{timed('-c', parse, CARDS)}")
-    for name in (
-        "archidekt-headings-maybeboard.txt",
-        "manabox.csv",
-        "mtgo.dek",
-        "mtgjson-deck.json",
-    ):
-        path = SHARED / "deck-files" / "real" / name
-        print(f"check {name:40}{timed('-m', 'decklore', 'check', path, '--data', folder.root)}")
-
-
 def show_inference(folder, catalog):
     decks = read_corpus(SHARED / "decks" / "moxfield_casual.jsonl.gz", print, set())
     whole = [deck for deck in decks if sum(deck.cards.values()) + len(deck.commanders) == 100]
@@ -108,7 +73,6 @@ def main():
         folder = DataFolder(Path(root))
         import_paths(folder, [CARDS, *SHARED.glob("cards/*.tsv")])
         catalog = load_catalog(folder)
-        show_speed(folder)
         show_inference(folder, catalog)
 
 

@@ -1,102 +1,102 @@
-"""Time each question on a built corpus: `python benchmarks/questions.py DATA_FOLDER`.
+"""Time each question on a built corpus, beside another decklore on a corpus of its own.
 
-Commands run in processes of their own, start-up included, beside a bare DuckDB query as the floor.
+    python benchmarks/questions.py DATA [--peer OLD/bin/decklore --peer-data OLD_DATA]
+
+Commands run in processes of their own, start-up included. The floor is Python with one DuckDB
+query, and a ratio compares the times above it. Runs take turns, so that both meet the same load.
 """
 
+import argparse
 import os
+import resource
 import subprocess
 import sys
 import time
 from pathlib import Path
 from statistics import median, quantiles
-from tempfile import TemporaryDirectory
 
 import decklore
 
-RUNS = 5
+DECK = Path(__file__).resolve().parents[1] / "data" / "examples" / "meren.csv"
+QUESTIONS = {
+    "check": ["check", DECK],
+    "card": ["card", "Sol Ring"],
+    "card --without": ["card", "Skullclamp", "--without", "Sol Ring"],
+    "commander": ["commander", "Meren of Clan Nel Toth"],
+    "advise": ["advise", DECK],
+    "odds --deck": ["odds", "--deck", DECK, "land >= 3 by 3"],
+}
+FLOOR = "import duckdb, sys; duckdb.connect(sys.argv[1], True).sql('from partitions').fetchall()"
 RECOMMENDED_DECKS = 100
-COMMAND_TARGET, RECOMMEND_TARGET = 1.5, 0.05
 
 
-def sample_decks(corpus, format):
-    """Complete decks first, so that `advise` has all its work to do."""
-    return corpus.sql(
-        """
-        with sampled as (
-            from decks where format = ? order by has_quantities desc, hash(deck_id) limit ?
+def seconds(command, environment):
+    """Of the wall clock and of the processor."""
+    started, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
+    wall = time.perf_counter() - started
+    return wall, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
+
+
+def time_commands(options):
+    runs = {"floor": ([sys.executable, "-c", FLOOR, options.data / "decklore.duckdb"], None)}
+    # The peer must not find this checkout's source.
+    apart = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    for label, question in QUESTIONS.items():
+        runs[label] = [sys.executable, "-m", "decklore", *question, "--data", options.data], None
+        if options.peer:
+            runs[label, "peer"] = [options.peer, *question, "--data", options.peer_data], apart
+    rounds = [{key: seconds(*run) for key, run in runs.items()} for _ in range(options.runs)]
+
+    for place, clock in enumerate(("wall", "processor")):
+        best = {key: 1000 * min(times[key][place] for times in rounds) for key in runs}
+        floor = best["floor"]
+        print(f"\nBest {clock} time of {options.runs}. Python and DuckDB alone: {floor:.0f} ms")
+        for label in QUESTIONS:
+            line = f"  {label:16}{best[label]:6.0f} ms"
+            if peer := best.get((label, "peer")):
+                above = best[label] - floor
+                ratio = f"{(peer - floor) / above:.2f} ×" if above > 0 else "under the floor"
+                line += f"   peer {peer:5.0f} ms   {ratio}"
+            print(line)
+
+
+def time_recommend(data):
+    with decklore.open(data) as corpus:
+        decks = corpus.sql(
+            """
+            select commander, list(card)
+            from (from decks where format = ? order by hash(deck_id) limit ?)
+            join deck_cards using (deck_id)
+            group by deck_id, commander
+            order by deck_id
+            """,
+            [corpus.default_format, RECOMMENDED_DECKS],
         )
-        select commander, list(card), list(coalesce(quantity, 1))
-        from sampled join deck_cards using (deck_id)
-        group by deck_id, commander
-        order by deck_id
-        """,
-        [format, RECOMMENDED_DECKS],
-    ).rows()
-
-
-def time_process(label, arguments):
-    walls, cpus = [], []
-    for _ in range(RUNS):
-        before, started = os.times(), time.perf_counter()
-        subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
-        after = os.times()
-        walls.append(time.perf_counter() - started)
-        cpus.append(sum(after[2:4]) - sum(before[2:4]))
-    print(f"  {label:<26} {median(walls):5.2f} s  (CPU {median(cpus):.2f} s)")
-
-
-def time_commands(corpus, data, format, deck_file):
-    leader, card, other = corpus.sql(
-        """
-        select
-            (select mode(commander) from decks where format = $format),
-            (select arg_max(card, decks) from card_shares where format = $format),
-            (select arg_max(card, decks, 9)[9] from card_shares where format = $format)
-        """,
-        {"format": format},
-    ).row(0)
-    commander, cards, copies = sample_decks(corpus, format)[0]
-    deck_file.write_text("".join(map("{} {}\n".format, copies, cards)), encoding="utf-8")
-    for label, command in {
-        "card": ["card", card],
-        "card --without": ["card", card, "--without", other],
-        "commander": ["commander", leader],
-        "advise": ["advise", deck_file, "--commander", commander],
-        "advise --owned --bracket": [
-            *("advise", "--commander", leader, "--owned", deck_file, "--bracket", 3)
-        ],
-    }.items():
-        time_process(label, ["-m", "decklore", *command, "--format", format, "--data", data])
-
-
-def time_recommend(corpus, format):
-    seconds = []
-    for commander, cards, _ in sample_decks(corpus, format):
-        started = time.perf_counter()
-        corpus.recommend([commander], cards, format=format)
-        seconds.append(time.perf_counter() - started)
-    first, *loaded = (1000 * second for second in seconds)
+        times = []
+        for commander, cards in decks.rows():
+            started = time.perf_counter()
+            corpus.recommend([commander], cards)
+            times.append(1000 * (time.perf_counter() - started))
+    first, *loaded = times
     print(
-        f"  {'recommend, once loaded':<26} {median(loaded):5.0f} ms "
-        f"(95th percentile {quantiles(loaded, n=20)[-1]:.0f} ms; first call {first:.0f} ms)"
+        f"\ncorpus.recommend, once loaded: median {median(loaded):.0f} ms, "
+        f"95th percentile {quantiles(loaded, n=20)[-1]:.0f} ms; first call {first:.0f} ms"
     )
 
 
-def main(data):
-    print(
-        f"Medians. Targets: {COMMAND_TARGET} s a command, {1000 * RECOMMEND_TARGET:.0f} ms a call."
-    )
-    query = (
-        "import duckdb, sys; duckdb.connect(sys.argv[1], True).sql('from partitions').fetchall()"
-    )
-    time_process("Python and DuckDB alone", ["-c", query, data / "decklore.duckdb"])
-    with decklore.open(data) as corpus, TemporaryDirectory() as scratch:
-        counts = corpus.sql("select format, count(*) from decks group by format order by format")
-        for format, decks in counts.rows():
-            print(f"{format}, {decks:,} decks")
-            time_commands(corpus, data, format, Path(scratch) / "deck.txt")
-            time_recommend(corpus, format)
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="a data folder with real cards and a build")
+    parser.add_argument("--peer", type=Path, help="the `decklore` command to compare with")
+    parser.add_argument("--peer-data", type=Path, help="the same decks, built by the peer")
+    parser.add_argument("--runs", type=int, default=7)
+    options = parser.parse_args()
+    if bool(options.peer) != bool(options.peer_data):
+        parser.error("--peer and --peer-data go together")
+    time_commands(options)
+    time_recommend(options.data)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if len(sys.argv) > 1 else os.environ.get("DECKLORE_DATA", "data")))
+    main()

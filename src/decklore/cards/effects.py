@@ -45,7 +45,6 @@ _KEEPS_TAPPED = (
 _CHANGES_MANA = (
     rf"(nonbasic lands|all {_LANDS}) are {_TYPES}(?! in addition)",
     r"(if a land is|if) tapped for mana, [^.]*produces? (?!twice|three)[^.]* instead of any other",
-    r"all lands [^.]*lose all other abilities",
     r"lands of the [\w ]*chosen type are",
     r"at the beginning of each player's upkeep, .*that land is an? \w+ for as long as",
 )

@@ -107,8 +107,8 @@ def _show_combos(combos: list[ListedCombo], noun: str, remark: str) -> None:
             print(f"    Gives: {'; '.join(combo.results)}.")
         if combo.obstacle:
             print(f"    {combo.obstacle}")
-        elif needs := [f"{template}." for template in combo.templates] + combo.prerequisites:
-            print(f"    Needs: {' '.join(needs)}")
+        elif needs := [need.rstrip(".") for need in (*combo.templates, *combo.prerequisites)]:
+            print(f"    Needs: {'. '.join(needs)}.")
     if combos[_MOST_SHOWN:]:
         print(f"  And {len(combos) - _MOST_SHOWN:,} more, which --json lists.")
 
