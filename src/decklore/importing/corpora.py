@@ -2,12 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, cast
 
 import msgspec
+import numpy as np
+import pyarrow as pa
 from msgspec import Meta, Struct
 
 from decklore.decks.record import FORMATS, MAX_QUANTITY, Format, Quantity, RawDeck, Tally
@@ -15,8 +19,13 @@ from decklore.decks.rules import DECK_SIZE
 from decklore.errors import InputError
 from decklore.files import read_lines
 from decklore.importing.dates import parse_day
+from decklore.importing.plain_cards import STAND_IN, Cut, PlainCards, cut_cards
+from decklore.importing.summary import Summary
+from decklore.store import raw
+from decklore.store.batches import DECK_SCHEMA, deck_table, digest_of
 
 MAX_LINE_LENGTH = 1 << 20
+_CHUNK_CHARACTERS = 64 << 20
 
 # What may pass between two decks, so that an endless run of junk is refused quickly.
 _MAX_JUNK = 128 << 20
@@ -64,38 +73,114 @@ def is_corpus(start: str) -> bool:
     return False
 
 
-def read_corpus(
-    path: Path, on_problem: Callable[[str], None], ignored_fields: set[str]
-) -> Iterator[RawDeck]:
-    """Stream the decks. What cannot be read goes to `on_problem`, and the rest goes on."""
-    number, junk, previous = 0, 0, "\n"
+def read_corpus(path: Path, summary: Summary) -> Iterator[pa.Table]:
+    """Stream the decks as tables. What cannot be read goes to `summary`, and the rest goes on."""
+    reader = _Reader(path, summary)
+    with ThreadPoolExecutor(1) as pool:
+        chunks = ((chunk, pool.submit(PlainCards, chunk.cuts)) for chunk in _chunks(path))
+        # The next chunk's cards are split on the other thread while this one's decks are made.
+        for (chunk, cards), _ in pairwise(chain(chunks, [cast(Any, None)])):
+            yield reader.read(chunk, cards.result())
+            if fault := reader.fault or chunk.fault:
+                summary.add_problem(f"{fault} It was read up to line {reader.number}.")
+                break
+    if reader.ignored_fields:
+        names = ", ".join(repr(name[:40]) for name in sorted(reader.ignored_fields))
+        summary.add_note(f"{path}: fields that are not kept: {names}.")
+
+
+def read_line(text: str) -> RawDeck:
+    return _deck(_parse(text, set()))
+
+
+class _Chunk(NamedTuple):
+    pieces: list[str]
+    """Lines, and the parts of those that are too long."""
+    cuts: list[Cut]
+    fault: InputError | None
+    """Why nothing after it can be read."""
+
+
+def _chunks(path: Path) -> Iterator[_Chunk]:
+    pieces: list[str] = []
+    size, fault = 0, None
     try:
         for piece in read_lines(path, MAX_LINE_LENGTH):
-            junk += max(len(piece), _LEAST_JUNK_A_LINE)
-            if junk > _MAX_JUNK:
-                raise InputError(f"{path}: far too much in a row that is no deck. Check the file.")
-            starts_line, previous = previous.endswith("\n"), piece
-            number += starts_line
-            if not starts_line or piece.isspace():
-                continue
-            try:
-                deck = _deck(_parse(piece, ignored_fields))
-            except _BAD_LINE as error:
-                on_problem(f"{path}, line {number}: {_explain(error, piece)}")
-            else:
-                junk = 0
-                yield deck
+            pieces.append(piece)
+            size += len(piece)
+            if len(pieces) == raw.BATCH_DECKS or size > _CHUNK_CHARACTERS:
+                yield _Chunk(pieces, list(map(cut_cards, pieces)), None)
+                pieces, size = [], 0
     except InputError as error:
-        on_problem(f"{error} It was read up to line {number}.")
+        fault = error
+    yield _Chunk(pieces, list(map(cut_cards, pieces)), fault)
+
+
+class _Reader:
+    def __init__(self, path: Path, summary: Summary) -> None:
+        self.path, self.summary = path, summary
+        self.ignored_fields: set[str] = set()
+        self.number, self.fault = 0, ""
+        self._junk, self._is_line_ended = 0, True
+
+    def read(self, chunk: _Chunk, cards: PlainCards) -> pa.Table:
+        plain: dict[int, RawDeck] = {}
+        others: dict[int, RawDeck] = {}
+        for row in self._line_starts(chunk.pieces):
+            if cards.is_plain[row] and (deck := self._without_cards(chunk.cuts[row].rest)):
+                plain[row] = deck
+            elif deck := self._whole(chunk.pieces[row]):
+                others[row] = deck
+            else:
+                continue
+            self._junk = 0
+            self.summary.note_doubts(self.path, deck)
+        digests = [digest_of(deck, cards.packed(row)) for row, deck in plain.items()]
+        if len(plain) == len(chunk.pieces):
+            return deck_table(list(plain.values()), digests, (cards.names, cards.quantities))
+        rows = np.array(list(plain), np.int64)
+        columns = cards.names.take(rows), cards.quantities.take(rows)
+        tables = [
+            deck_table(list(plain.values()), digests, columns).cast(DECK_SCHEMA),
+            deck_table(list(others.values())),
+        ]
+        return pa.concat_tables(tables).take(np.argsort([*plain, *others]))
+
+    def _line_starts(self, pieces: list[str]) -> Iterator[int]:
+        for row, piece in enumerate(pieces):
+            self._junk += max(len(piece), _LEAST_JUNK_A_LINE)
+            if self._junk > _MAX_JUNK:
+                self.fault = f"{self.path}: far too much in a row that is no deck. Check the file."
+                return
+            starts_line, self._is_line_ended = self._is_line_ended, piece.endswith("\n")
+            self.number += starts_line
+            if starts_line and not piece.isspace():
+                yield row
+
+    def _without_cards(self, text: str) -> RawDeck | None:
+        try:
+            line = _parse(text, self.ignored_fields)
+            return _deck(line) if line.cards == STAND_IN else None
+        except _BAD_LINE:
+            return None
+
+    def _whole(self, text: str) -> RawDeck | None:
+        try:
+            return _deck(_parse(text, self.ignored_fields))
+        except _BAD_LINE as error:
+            self.summary.add_problem(f"{self.path}, line {self.number}: {_explain(error, text)}")
+            return None
 
 
 def _parse(text: str, ignored_fields: set[str]) -> _Line:
-    with suppress(msgspec.DecodeError):
+    try:
         line = _decode_line(text)
         # The quick decoder keeps only the last of a repeated key, so the keys must add up.
         cards = len(line.cards) if isinstance(line.cards, dict) else 0
         if text.count('":') == len(_decode_keys(text)) + cards:
             return line
+    except msgspec.DecodeError:
+        pass
     fields = _fields(text)
     ignored = fields.keys() - _Line.__struct_fields__
     if len(ignored_fields) < 20:

@@ -3,16 +3,16 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import pyarrow as pa
 
 from decklore.cards import mtgjson
 from decklore.cards.aliases import printing_aliases, read_aliases
 from decklore.cards.catalog import Catalog
 from decklore.decks.files.precons import parse_precon
-from decklore.decks.plausible import impossible_values
 from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
 from decklore.files import STANDARD_INPUT, read_bytes
@@ -22,6 +22,7 @@ from decklore.importing.corpora import read_corpus
 from decklore.importing.finding import FoundFiles
 from decklore.importing.kinds import Kind
 from decklore.importing.summary import Summary
+from decklore.store.batches import deck_table
 from decklore.store.cards import (
     alias_files,
     imported_lists,
@@ -33,7 +34,7 @@ from decklore.store.catalog import card_lists, load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.imports import ImportWriter
 from decklore.store.log import Input, ListKind
-from decklore.store.raw import RawStore
+from decklore.store.raw import RawStore, in_batches
 from decklore.store.snapshots import sha256_of
 
 _LIST_NAMES: dict[ListKind, str] = {"AtomicCards": "card list", "SetList": "set list"}
@@ -166,16 +167,11 @@ class _Import:
                 self.summary.add_note(f"{path}: {doubt}")
 
     def _add_corpus(self, path: Path) -> None:
-        ignored: set[str] = set()
         before = self.summary.problem_count
-        decks = read_corpus(path, self.summary.add_problem, ignored)
-        if not self._store(str(path), [path], self._noting_doubts(path, decks)):
+        if not self._store(str(path), [path], read_corpus(path, self.summary)):
             self.summary.unreadable.add(path)
             if self.summary.problem_count == before:
                 self.summary.add_problem(f"{path}: no decks in it.")
-        if ignored:
-            names = ", ".join(repr(name[:40]) for name in sorted(ignored))
-            self.summary.add_note(f"{path}: fields that are not kept: {names}.")
 
     def _add_files(self, what: str, kind: Kind, read: Callable[[Path], list[RawDeck]]) -> None:
         with_decks: list[Path] = []
@@ -185,20 +181,13 @@ class _Import:
                 with self.summary.reading(path):
                     if found := read(path):
                         with_decks.append(path)
-                    yield from self._noting_doubts(path, found)
+                    for deck in found:
+                        self.summary.note_doubts(path, deck)
+                        yield deck
 
-        self._store(what, with_decks, decks())
+        self._store(what, with_decks, map(deck_table, in_batches(decks())))
 
-    def _noting_doubts(self, path: Path, decks: Iterable[RawDeck]) -> Iterator[RawDeck]:
-        today = datetime.now(UTC).date()
-        for deck in decks:
-            for doubt in impossible_values(deck, today):
-                self.summary.add_note(
-                    f"{path}, deck {deck.source_id}: {doubt} It counts as unknown."
-                )
-            yield deck
-
-    def _store(self, what: str, paths: list[Path], decks: Iterable[RawDeck]) -> int:
+    def _store(self, what: str, paths: list[Path], decks: Iterable[pa.Table]) -> int:
         """`paths` need be complete only once the decks have been read."""
         start = self.writer.deck_count
         sources = self.writer.add_decks(decks)

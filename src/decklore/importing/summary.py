@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import polars as pl
 
 from decklore.decks.files.listing import NotADeckError
+from decklore.decks.plausible import impossible_values
+from decklore.decks.record import RawDeck
 from decklore.errors import InputError
 from decklore.words import counted
 
@@ -45,6 +48,7 @@ class Summary:
     """Files in folders that hold nothing to import."""
     other_formats: int = 0
     """Events and products that are not Commander."""
+    _today: date = field(default_factory=lambda: datetime.now(UTC).date())
 
     def add_problem(self, message: str) -> None:
         self.problem_count += 1
@@ -56,9 +60,13 @@ class Summary:
         if len(self.notes) < _MAX_MESSAGES:
             self.notes.append(message)
 
+    def note_doubts(self, path: Path, deck: RawDeck) -> None:
+        for doubt in impossible_values(deck, self._today):
+            self.add_note(f"{path}, deck {deck.source_id}: {doubt} It counts as unknown.")
+
     def add_decks(self, what: str, decks: pl.DataFrame) -> None:
         """`decks` is a part of what `ImportWriter.finish` gives."""
-        counts = Counter(decks["outcome"])
+        counts = Counter(dict(decks["outcome"].value_counts().rows()))
         details = ", ".join(
             f"{counts[key]:,} {text}" for key, text in _OUTCOMES.items() if counts[key]
         )

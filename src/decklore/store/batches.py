@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
@@ -68,6 +69,7 @@ _INDEXED = ["source", "source_id", "updated", "revision", "digest", *_ARRIVAL_SC
 _SERIALS_A_BATCH = 1 << 20
 # A damaged footer can surface as any of these.
 _DAMAGE = (OSError, KeyError, ValueError, pa.ArrowException)
+_pack = msgspec.msgpack.Encoder(order="sorted").encode
 
 
 class DamagedBatchError(DeckloreError):
@@ -96,22 +98,35 @@ def first_serial(batch: Path) -> int:
     return int(batch.stem) * _SERIALS_A_BATCH
 
 
-def digest_of(deck: RawDeck) -> int:
-    if deck.source != (key := source_key(deck.source)):
-        deck = msgspec.structs.replace(deck, source=key)
-    content = msgspec.msgpack.encode(deck, order="sorted")
-    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
+def digest_of(deck: RawDeck, packed_cards: msgspec.Raw | None = None) -> int:
+    """`packed_cards`, a MessagePack map with sorted keys, stands for the deck's own cards."""
+    deck = msgspec.structs.replace(
+        deck, source=source_key(deck.source), cards=packed_cards or deck.cards
+    )
+    return int.from_bytes(hashlib.blake2b(_pack(deck), digest_size=8).digest())
 
 
-def as_table(
-    decks: Sequence[RawDeck], digests: Sequence[int], origin: Origin, entry: int, serial: int
+def deck_table(
+    decks: Sequence[RawDeck],
+    digests: Sequence[int] | None = None,
+    cards: tuple[pa.Array, pa.Array] | None = None,
 ) -> pa.Table:
-    columns = {name: [getattr(deck, name) for deck in decks] for name in RawDeck.__struct_fields__}
-    columns["cards"] = [list(deck.cards) for deck in decks]
-    columns["quantities"] = [list(deck.cards.values()) for deck in decks]
-    columns["digest"] = list(digests)
-    arrival = _arrival(len(decks), origin, entry, serial, datetime.now(UTC))
-    return pa.table(columns | arrival, schema=SCHEMA)
+    """`cards`, the columns of names and of quantities, stands for the decks' own cards."""
+    columns = {name: list(map(attrgetter(name), decks)) for name in RawDeck.__struct_fields__}
+    columns["cards"], columns["quantities"] = cards or (
+        [list(deck.cards) for deck in decks],
+        [list(deck.cards.values()) for deck in decks],
+    )
+    columns["digest"] = list(map(digest_of, decks) if digests is None else digests)
+    names = pa.field("cards", _TYPES_AS_READ["cards"]) if cards else DECK_SCHEMA.field("cards")
+    return pa.table(columns, schema=DECK_SCHEMA.set(DECK_SCHEMA.get_field_index("cards"), names))
+
+
+def arriving(decks: pa.Table, origin: Origin, entry: int, serial: int) -> pa.Table:
+    """The decks as a batch holds them: as copies that come now, the first with this `serial`."""
+    for name, column in _arrival(len(decks), origin, entry, serial, datetime.now(UTC)).items():
+        decks = decks.append_column(name, column)
+    return decks
 
 
 def no_decks() -> bytes:
@@ -197,6 +212,8 @@ def write_batch(path: Path, table: pa.Table) -> None:
             unfinished,
             compression="zstd",
             dictionary_pagesize_limit=16 << 20,
+            write_statistics=False,
+            store_schema=False,
             write_page_checksum=True,
         )
         write_index(path, index_of(table), unfinished)

@@ -17,7 +17,8 @@ FEWEST_NAMES = 60
 """A list without quantities that has fewer names is taken for a fragment."""
 
 IS_IMPORTED = pl.col("origin") == "import"
-ARRIVAL = [pl.col("entry"), pl.col("origin") == "crawl", pl.col("serial")]
+IS_CRAWLED = pl.col("origin") == "crawl"
+ARRIVAL = [pl.col("entry"), IS_CRAWLED, pl.col("serial")]
 """Sorts copies into the order in which they came. A crawl comes after the entry that it names."""
 
 POSSIBLE_DAY = pl.when(
@@ -48,18 +49,27 @@ def with_source_key(copies: pl.DataFrame) -> pl.DataFrame:
 
 def choose(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
     """The one copy of each deck that counts, with one spelling for each source."""
-    counting = without_withdrawn(copies, log).filter(~_is_removed(log)).sort(ARRIVAL)
+    counting = without_withdrawn(copies, log).filter(~_is_removed(log))
     best = best_copies(_without_overruled(counting, log))
-    names = counting.unique("source", keep="first", maintain_order=True)
+    names = counting.group_by("source_key", "source", "entry", "origin").agg(pl.min("serial"))
     # The plain spelling if there is one, since that is how a crawl and the build know a source.
-    names = names.sort(pl.col("source") != pl.col("source_key"), maintain_order=True)
+    names = names.sort(pl.col("source") != pl.col("source_key"), *ARRIVAL)
     spelling = dict(names.select("source_key", "source").reverse().iter_rows())
     return best.with_columns(source=pl.col("source_key").replace(spelling))
 
 
 def best_copies(copies: pl.DataFrame) -> pl.DataFrame:
     """A whole list beats a fragment, a dated one an undated one, then the later date and copy."""
-    return copies.sort("is_whole", POSSIBLE_DAY, *ARRIVAL, "is_sound").unique(DECK_KEY, keep="last")
+    has_rivals = _may_have_rivals(copies)
+    rivals = copies.filter(has_rivals).sort("is_whole", POSSIBLE_DAY, *ARRIVAL, "is_sound")
+    return pl.concat([copies.filter(~has_rivals), rivals.unique(DECK_KEY, keep="last")])
+
+
+def _may_have_rivals(copies: pl.DataFrame) -> pl.Series:
+    """True for each copy of a deck that has several. Most have one, and need no sorting."""
+    hashes = copies.select(DECK_KEY).hash_rows()
+    ordered = hashes.sort()
+    return hashes.is_in(ordered.filter(ordered == ordered.shift()).implode())
 
 
 def without_withdrawn(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
@@ -122,10 +132,9 @@ def is_erased(log: Log) -> pl.Expr:
 def worth_keeping(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
     """All that was imported and not erased; of a crawled deck, the latest and the best copy."""
     copies = copies.filter(~is_erased(log))
-    crawled = copies.filter(origin="crawl")
+    crawled = copies.filter(IS_CRAWLED)
     latest = crawled.sort(ARRIVAL).unique(DECK_KEY, keep="last")
     # A removed deck keeps the copy that would count, for the day that the removal is undone.
-    counting = best_copies(_without_overruled(without_withdrawn(copies, log), log))
-    return pl.concat(
-        [copies.filter(pl.col("origin") != "crawl"), latest, best_copies(crawled), counting]
-    )
+    rivals = copies.filter(pl.col("source_id").is_in(crawled["source_id"].implode()))
+    counting = best_copies(_without_overruled(without_withdrawn(rivals, log), log))
+    return pl.concat([copies.filter(~IS_CRAWLED), latest, best_copies(crawled), counting])

@@ -2,15 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
+import pyarrow as pa
 
-from decklore.decks.record import RawDeck
-from decklore.store.batches import SCHEMA, as_table, digest_of, index_of
+from decklore.store.batches import DECK_SCHEMA, SCHEMA, arriving, index_of
 from decklore.store.copies import DECK_KEY, choose, is_erased, matches_any, with_source_key
 from decklore.store.log import Import, Input, read_log, write_log
-from decklore.store.raw import RawStore, in_batches
+from decklore.store.raw import RawStore
 from decklore.store.repeats import write_repeats
+
+_DECKS_AT_ONCE = 250_000
+"""Their outcomes are worked out together, in several times the memory of their index."""
 
 
 class ImportWriter:
@@ -23,8 +27,7 @@ class ImportWriter:
     def __init__(self, store: RawStore, replace: bool) -> None:
         self.store, self.log = store, read_log(store.folder)
         self.copies_before = store.copies().filter("is_sound", ~is_erased(self.log))
-        self._before = choose(self.copies_before, self.log)
-        self._held = set(self.copies_before["digest"])
+        self._held = self.copies_before["digest"].clone()
         self._earlier_files = {one.sha256 for entry in self.log.imports for one in entry.inputs}
         # The batches remember numbers that a deleted log has forgotten.
         last = max([self.log.last_number, *self.copies_before["entry"].unique()])
@@ -32,47 +35,64 @@ class ImportWriter:
         self.log.entries.append(self.entry)
         self.is_logged = False
         self.deck_count = 0
-        self._given = [index_of(SCHEMA.empty_table()).with_columns(is_repeat=False)]
+        self._given: list[pl.DataFrame] = []
+        self._add(DECK_SCHEMA.empty_table())
 
     def add_input(self, one: Input) -> None:
         self.entry.inputs.append(one)
         if self.is_logged or one.sha256 not in self._earlier_files:
             self.enter_log()
 
-    def add_decks(self, decks: Iterable[RawDeck]) -> Counter[str]:
+    def add_decks(self, tables: Iterable[pa.Table]) -> Counter[str]:
         """Store those that the store does not hold, and count them all by source."""
+        first = len(self._given)
+        # Each is written while the next is read.
+        with ThreadPoolExecutor(1) as pool:
+            writing = pool.submit(lambda: None)
+            for table in tables:
+                writing.result()
+                writing = pool.submit(self._add, table)
+            writing.result()
         sources: Counter[str] = Counter()
-        for batch in in_batches(decks):
-            digests = list(map(digest_of, batch))
-            table = as_table(batch, digests, "import", self.entry.number, self.deck_count)
-            self.deck_count += len(batch)
-            sources.update(deck.source for deck in batch)
-            is_repeat, is_fresh = [], []
-            for deck, digest in zip(batch, digests, strict=True):
-                is_barred = not self.entry.replace and self.log.bars(deck)
-                is_repeat.append(digest in self._held)
-                is_fresh.append(not is_repeat[-1] and not is_barred)
-                if is_fresh[-1]:
-                    self._held.add(digest)
-            self._given.append(index_of(table).with_columns(is_repeat=pl.Series(is_repeat)))
-            if any(is_fresh):
-                if not self.is_logged:
-                    self.enter_log()
-                self.store.write(table.filter(is_fresh))
+        for given in self._given[first:]:
+            sources.update(dict(given.group_by("source", maintain_order=True).len().rows()))
         return sources
+
+    def _add(self, decks: pa.Table) -> None:
+        table = arriving(decks, "import", self.entry.number, self.deck_count)
+        self.deck_count += len(table)
+        given, digest = with_source_key(index_of(table)), pl.col("digest")
+        held = self._held.filter(self._held.is_in(given["digest"].implode()))
+        bans = [one for one in self.log.removals if one.erase and not self.entry.replace]
+        is_barred = matches_any(bans)
+        is_held = digest.is_in(held.implode())
+        given = given.with_columns(
+            is_stored=is_held | ~is_barred,
+            is_repeat=is_held | (~is_barred & ~digest.is_first_distinct()),
+        )
+        self._given.append(given)
+        is_fresh = given["is_stored"] & ~given["is_repeat"]
+        if is_fresh.any():
+            self._held.append(given["digest"].filter(is_fresh))
+            if not self.is_logged:
+                self.enter_log()
+            # Unpacked, the dictionary of names loses those of the decks that are left out.
+            fresh = table if is_fresh.all() else table.filter(is_fresh.to_arrow()).cast(SCHEMA)
+            self.store.write(fresh)
 
     def finish(self) -> pl.DataFrame:
         """Complete the import, and say what became of each deck given.
 
-        Beside its index, each has an `outcome`, and `was_whole` and `was_updated` of the copy that
-        counted before.
+        Beside its key, `is_whole` and `updated`, each has an `outcome`, and `was_whole` and
+        `was_updated` of the copy that counted before.
         """
-        given = with_source_key(pl.concat(self._given)).with_columns(is_sound=True)
-        stored = given.filter(pl.col("digest").is_in(list(self._held)))
-        copies = pl.concat(
-            [self.copies_before.drop("batch", "row"), stored.drop("is_repeat")], how="diagonal"
-        )
-        outcomes = self._outcomes(given, choose(copies, self.log))
+        given = pl.concat(self._given, rechunk=False)
+        parts = given.height // _DECKS_AT_ONCE + 1
+        part = pl.col("source_id").hash() % parts
+        outcomes = pl.concat(
+            self._outcomes(given.filter(part == n), self.copies_before.filter(part == n))
+            for n in range(parts)
+        ).sort("serial")
         if self.is_logged or outcomes["outcome"].is_in(["new", "changed"]).any():
             self.enter_log()
             if given["is_repeat"].any():
@@ -81,8 +101,11 @@ class ImportWriter:
             self.enter_log()
         return outcomes
 
-    def _outcomes(self, given: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-        before = self._before.select(
+    def _outcomes(self, given: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFrame:
+        earlier = earlier.filter(pl.col("source_id").is_in(given["source_id"].implode()))
+        stored = given.filter("is_stored").with_columns(is_sound=True)
+        after = choose(pl.concat([earlier, stored], how="diagonal"), self.log)
+        before = choose(earlier, self.log).select(
             *DECK_KEY, before="digest", was_whole="is_whole", was_updated="updated"
         )
         after = after.select(*DECK_KEY, after="digest")
@@ -102,7 +125,8 @@ class ImportWriter:
             .then(pl.lit("unchanged"))
             .otherwise(pl.lit("changed"))
         )
-        return decks.with_columns(outcome=outcome).sort("serial")
+        facts = "serial", "source", "source_id", "is_whole", "updated", "was_whole", "was_updated"
+        return decks.select(*facts, outcome=outcome)
 
     def enter_log(self) -> None:
         write_log(self.store.folder, self.log)

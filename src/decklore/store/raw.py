@@ -17,6 +17,7 @@ from decklore.store.batches import DECK_SCHEMA, SCHEMA, Batch, DamagedBatchError
 from decklore.store.copies import (
     ARRIVAL,
     DECK_KEY,
+    IS_CRAWLED,
     IS_IMPORTED,
     choose,
     is_erased,
@@ -185,7 +186,8 @@ class RawStore:
                 latest[key] = Stored(digest, deck.updated, deck.revision)
         if fresh:
             serial = batch_files.first_serial(self._next_batch())
-            self.write(batch_files.as_table(fresh, digests, "crawl", log.last_number, serial))
+            table = batch_files.deck_table(fresh, digests)
+            self.write(batch_files.arriving(table, "crawl", log.last_number, serial))
         for (source, source_id), stored in latest.items():
             self.stored(source)[source_id] = stored
 
@@ -216,20 +218,29 @@ class RawStore:
                 if lost == 0:
                     self.set_aside(path)
             sound = [batch for batch in self._open_batches() if batch.is_sound]
-            log, rows = read_log(self.folder), self._rows().filter("is_sound")
-            wanted = worth_keeping(with_repeats(self.folder, rows), log).select(_PLACE)
-            kept = rows.join(wanted, on=_PLACE, how="semi").sort(_PLACE)
-            kept = kept.unique(["origin", "entry", "serial", "digest"], keep="last")
-            kept_rows = dict(kept.group_by("batch").agg(pl.col("row").sort()).iter_rows())
-            names = [batch.path.name for batch in sound]
-            small = [name for name in names if len(kept_rows.get(name, ())) < BATCH_DECKS // 2]
-            tainted = rows.filter(is_erased(log)).join(kept, on=_PLACE, how="anti")["batch"]
-            merged = {*tainted.unique(), *(small if len(small) > _SMALL_BATCHES_KEPT else ())}
-            self._merge({name: kept_rows.get(name, []) for name in sorted(merged)})
+            merged = self._to_merge([batch.path.name for batch in sound])
+            self._merge(merged)
             for batch in sound:
                 if not batch.has_index and batch.path.name not in merged:
                     assert batch.copies is not None
                     batch_files.write_index(batch.path, batch.copies)
+
+    def _to_merge(self, names: list[str]) -> dict[str, list[int]]:
+        """The batches to rewrite, each with the rows to keep."""
+        log, rows = read_log(self.folder), self._rows().filter("is_sound")
+        erased = rows.filter(is_erased(log))
+        # What was imported stays, so the choice among all copies is seldom needed.
+        if erased.is_empty() and not _too_many_small(names, rows.filter(~IS_CRAWLED)["batch"]):
+            return {}
+        wanted = worth_keeping(with_repeats(self.folder, rows), log).select(_PLACE)
+        kept = rows.join(wanted, on=_PLACE, how="semi").sort(_PLACE)
+        kept = kept.unique(["origin", "entry", "serial", "digest"], keep="last")
+        tainted = erased.join(kept, on=_PLACE, how="anti")["batch"]
+        merged = sorted({*tainted.unique(), *_too_many_small(names, kept["batch"])})
+        kept = (
+            kept.filter(pl.col("batch").is_in(merged)).group_by("batch").agg(pl.col("row").sort())
+        )
+        return {name: [] for name in merged} | dict(kept.iter_rows())
 
     def _merge(self, kept_rows: dict[str, list[int]]) -> None:
         pending = SCHEMA.empty_table()
@@ -251,6 +262,13 @@ def in_batches(decks: Iterable[RawDeck]) -> Iterator[list[RawDeck]]:
     remaining = iter(decks)
     while batch := list(islice(remaining, BATCH_DECKS)):
         yield batch
+
+
+def _too_many_small(names: list[str], holders: pl.Series) -> list[str]:
+    """The batches that `holders` names few times, if there are enough of them to merge."""
+    sizes = dict(holders.value_counts().rows())
+    small = [name for name in names if sizes.get(name, 0) < BATCH_DECKS // 2]
+    return small if len(small) > _SMALL_BATCHES_KEPT else []
 
 
 def _is_outdated(updated: date | None, than: date | None) -> bool:
