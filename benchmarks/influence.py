@@ -20,8 +20,9 @@ from tempfile import TemporaryDirectory
 
 import graphblas
 import numpy as np
+import polars as pl
 from crossed import cross, load_parents
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array, csr_matrix, vstack
 from sparse_dot_topn import sp_matmul
 from threadpoolctl import threadpool_limits
 
@@ -34,14 +35,14 @@ THREADS = 2
 
 def make_partition(decks: int) -> csr_array:
     with TemporaryDirectory() as scratch:
-        casual = [parent for parent in load_parents(Path(scratch)) if parent.format == "commander"]
-    columns: dict[str, int] = {}
-    rows = [
-        sorted(columns.setdefault(name, len(columns)) for name in names)
-        for names in ((*deck["commanders"], *deck["cards"]) for deck in cross(casual, decks, "BG"))
+        parents = load_parents(Path(scratch))
+    chosen = (pl.col("format") == "commander") & pl.col("identity").str.contains("B.*G")
+    shards = [
+        singles + parents.basics[rows] + parents.leads[rows]
+        for rows, singles in cross(parents, decks, chosen)
     ]
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return csr_array((np.ones(starts[-1], np.uint8), np.concatenate(rows, dtype=np.int32), starts))
+    plays = vstack(shards, format="csr")
+    return plays[:, np.flatnonzero(count_cards(plays))]
 
 
 def in_shards(count, decks: int = 50_000):
