@@ -136,7 +136,7 @@ def test_a_damaged_snapshot_gives_way_and_is_fetched_again(site, crawl, folder, 
     (newest.directory(folder) / "variants.json.gz").write_bytes(b"rot")
 
     assert snapshot_in_use(folder, "spellbook") == older
-    assert len(load_combos(folder)) == len(world.known_combos)
+    assert len(list(load_combos(folder))) == len(world.known_combos)
     assert "is damaged" in caplog.text
 
     assert crawl("spellbook").outcome == "done"
