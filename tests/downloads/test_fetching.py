@@ -140,7 +140,7 @@ def test_a_damaged_snapshot_gives_way_and_is_fetched_again(site, crawl, folder, 
     assert "is damaged" in caplog.text
 
     assert crawl("spellbook").outcome == "done"
-    assert len(load_combos(folder)) == len(world.known_combos) - 1
+    assert len(list(load_combos(folder))) == len(world.known_combos) - 1
     assert stored_snapshots(folder, "spellbook")[1:] == [older]
 
 
