@@ -63,10 +63,12 @@ def _test(sentence: str) -> _Test | None:
     if found := _ONLY_OF_ITS_COST.search(sentence):
         return _test(f"you have no other nonland cards in library with mana value {found[1]}")
     if found := _DOES_NOT_LEAD.match(sentence):
-        return lambda deck, _: _leads(found[1], deck)
+        barred = found[1]
+        return lambda deck, _: _leads(barred, deck)
     if found := _LEADS.match(sentence):
+        leaders = found[1].split(" and ")
         return lambda deck, pieces: any(
-            _is_among(name, pieces) and not _leads(name, deck) for name in found[1].split(" and ")
+            _is_among(name, pieces) and not _leads(name, deck) for name in leaders
         )
     if found := _CONTROLS.match(sentence):
         wanted, needed = found["kind"], NUMBER_WORDS.get(found["count"], 1)
@@ -76,8 +78,8 @@ def _test(sentence: str) -> _Test | None:
 
 
 def _copies(deck: Deck, kind: str, but: Collection[Card]) -> Counter[Card]:
-    wanted = (card for card in deck.library if card not in but and is_of_kind(card, kind))
-    return Counter({card: deck.library[card] for card in wanted})
+    wanted = {card: copies for card, copies in deck.library.items() if is_of_kind(card, kind)}
+    return Counter({card: copies for card, copies in wanted.items() if card not in but})
 
 
 def _has_its_lands(deck: Deck) -> bool:

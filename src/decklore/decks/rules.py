@@ -53,7 +53,12 @@ class Deck:
     @cached_property
     def library(self) -> Counter[Card]:
         """The cards that are shuffled."""
-        return Counter(self.cards) - Counter(self.commanders)
+        # Quicker than `-`, which hashes every card again.
+        library = Counter(self.cards)
+        library.subtract(self.commanders)
+        for card in [card for card, copies in library.items() if copies <= 0]:
+            del library[card]
+        return library
 
     @cached_property
     def sources(self) -> "Sources":

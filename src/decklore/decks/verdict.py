@@ -122,7 +122,7 @@ def _findings(file: DeckFile, catalog: Catalog, format: str) -> tuple[list[Findi
         Finding("unknown_card", sentence, entry.name, [entry.line] if entry.line else [], meant)
         for entry, sentence, meant in describe_unknown(file.unknown, catalog)
     ]
-    warnings = []
+    warnings: list[Finding] = []
     lines = file.lines
     for problem in _rule_problems(file, format):
         name = problem.card.name if problem.card else None

@@ -17,7 +17,8 @@ from decklore.store.snapshots import Snapshot, snapshots_fingerprint, stored_sna
 
 CardList = Snapshot | ImportedList
 
-_DOWNLOADS = ("mtgjson", "prices", "foreign-names", "scryfall")
+_DOWNLOADS = ("mtgjson", "foreign-names", "scryfall")
+_CODE = ("cards/*.py", "store/digests/*.py", "store/card_data.py", "store/prices.py", "*/combos.py")
 
 
 class _Made(Struct):
@@ -44,23 +45,28 @@ def open_catalog(folder: DataFolder, ranking: Ranking | None = None) -> Catalog:
     return lazy_catalog(_load(folder).pages.__getitem__, ranking)
 
 
+def catalog_pages(folder: DataFolder) -> list[bytes]:
+    """As `pack_catalog` gives them."""
+    return list(map(bytes, _load(folder).pages))
+
+
 def card_list_in_use(folder: DataFolder) -> CardList:
     """The first of `card_lists`, unless that one is damaged or holds few of the cards."""
     checksum = _load(folder).card_list
     return next(each for each in card_lists(folder) if each.sha256 == checksum)
 
 
-def catalog_fingerprint(folder: DataFolder) -> str:
-    """Changes whenever `load_catalog` could give another result."""
+def cards_fingerprint(folder: DataFolder) -> str:
+    """Changes whenever `load_catalog` could give another result, prices aside."""
     downloads = snapshots_fingerprint(folder, _DOWNLOADS)
     imports = [
         each.sha256 for kind in ("AtomicCards", "SetList") for each in imported_lists(folder, kind)
     ]
     digest = hashlib.sha256(msgspec.json.encode([downloads, imports, stored_aliases(folder)]))
-    # The code that makes a catalog counts too, so that an upgrade never reads a stale one.
-    store = Path(__file__).parent
-    code = [*store.parent.glob("cards/*.py"), *store.glob("digests/*.py")]
-    for path in (alias_files(folder)[1], store / "card_data.py", *sorted(code)):
+    # The code that makes a catalog or a combo index counts too: an upgrade reads no stale one.
+    package = Path(__file__).parents[1]
+    code = sorted(path for pattern in _CODE for path in package.glob(pattern))
+    for path in (alias_files(folder)[1], *code):
         digest.update(path.read_bytes() if path.exists() else b"-")
     return digest.hexdigest()[:16]
 
@@ -73,11 +79,24 @@ def _load(folder: DataFolder) -> _Made:
             "`decklore import AtomicCards.json.xz SetList.json.xz` if you have MTGJSON's files."
         )
 
-    def make() -> _Made:
-        # It imports polars, which a question that finds the cache filled must not wait for.
+    # These import polars, which a question that finds the cache filled must not wait for.
+    def unpriced() -> _Made:
         from decklore.store.card_data import make_catalog
 
-        catalog, card_list = make_catalog(folder)
-        return _Made(list(map(memoryview, pack_catalog(catalog))), card_list)
+        return _packed(*make_catalog(folder))
 
-    return cached(folder, "catalog", catalog_fingerprint(folder), _Made, make)
+    def priced() -> _Made:
+        from decklore.store.prices import with_prices
+
+        made = cached(folder, "unpriced-catalog", key, _Made, unpriced)
+        return _packed(with_prices(folder, whole_catalog(made.pages.__getitem__)), made.card_list)
+
+    # Prices change every day, and the rest seldom.
+    key = cards_fingerprint(folder)
+    if not stored_snapshots(folder, "prices"):
+        return cached(folder, "catalog", key, _Made, unpriced)
+    return cached(folder, "catalog", key + snapshots_fingerprint(folder, ["prices"]), _Made, priced)
+
+
+def _packed(catalog: Catalog, card_list: str) -> _Made:
+    return _Made([memoryview(page) for page in pack_catalog(catalog)], card_list)

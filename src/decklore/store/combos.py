@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from decklore.cards.catalog import Catalog
 from decklore.decks.combos import Combo, ComboIndex, Template
 from decklore.store.cached import cached
-from decklore.store.catalog import catalog_fingerprint, load_catalog
+from decklore.store.catalog import cards_fingerprint, load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.snapshots import snapshots_fingerprint, stored_snapshots
 
@@ -18,7 +18,7 @@ def load_combos(folder: DataFolder) -> ComboIndex | None:
     """By the ids of the folder's catalog, or None without the download."""
     if not stored_snapshots(folder, "spellbook"):
         return None
-    key = catalog_fingerprint(folder) + snapshots_fingerprint(folder, ["spellbook"])
+    key = cards_fingerprint(folder) + snapshots_fingerprint(folder, ["spellbook"])
     return cached(folder, "combos", key, ComboIndex, lambda: ComboIndex.of(_combos(folder))) or None
 
 
