@@ -6,13 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from decklore.decks.files.reading import read_deck
+from decklore.files import read_lines
 from decklore.importing import import_paths
-from decklore.importing.corpora import read_corpus
+from decklore.importing.corpora import MAX_LINE_LENGTH, read_line
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CARDS = SHARED / "cards" / "AtomicCards.json.xz"
+CORPUS = SHARED / "decks" / "moxfield_casual.jsonl.gz"
 DECKS = 400
 
 LAYOUTS = {
@@ -47,7 +49,7 @@ def by_cost(rows):
 
 
 def show_inference(folder, catalog):
-    decks = read_corpus(SHARED / "decks" / "moxfield_casual.jsonl.gz", print, set())
+    decks = map(read_line, read_lines(CORPUS, MAX_LINE_LENGTH))
     whole = [deck for deck in decks if sum(deck.cards.values()) + len(deck.commanders) == 100]
     whole = [deck for deck in whole if all(map(catalog.find, [*deck.cards, *deck.commanders]))]
     sample, path = random.sample(whole, DECKS), folder.root / "deck.txt"
