@@ -1,6 +1,7 @@
 """`check` and names in a folder with a build."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -72,3 +73,16 @@ def test_an_ambiguous_name_lists_the_most_played_first(cli, built, corpus, tmp_p
     (tmp_path / "deck.txt").write_text("1 Bloodfeast\n9 Swamp")
     assert listed in cli("check", tmp_path / "deck.txt", "--data", built).out
     assert listed in cli("card", "bloodfeast", "--data", built).err
+
+
+@pytest.mark.parametrize("question", ["check", "card", "commander"])
+def test_a_question_starts_without_the_libraries_that_it_does_not_need(
+    command, built, decks, question, tmp_path
+):
+    (deck := tmp_path / "deck.txt").write_text("1 Sunstone Ring\n9 Swamp")
+    asked = {"check": deck, "card": "Sunstone Ring", "commander": decks[0]["commander"]}[question]
+    timed = [command[0], "-X", "importtime", *command[1:], question, asked, "--data", built]
+    imports = set(subprocess.run(timed, capture_output=True, text=True).stderr.split())
+    assert "msgspec" in imports
+    assert not {"numpy", "polars", "pyarrow", "rich", "Traceback"} & imports
+    assert ("duckdb" in imports) == (question != "check")

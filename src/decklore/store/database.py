@@ -130,17 +130,6 @@ class Database:
     def catalog(self) -> Catalog:
         """The cards and names as they were when this was built."""
         self._refuse_outdated()
-        if not self.rows(
-            "from duckdb_tables() where table_name = 'catalog_pages'"
-        ) or not self.rows("select 1 from internal.catalog_pages limit 1"):
-            # Until every build writes the pages.
-            from msgspec import defstruct, msgpack
-
-            from decklore.cards.card import Card
-
-            shape = defstruct("Whole", [("cards", list[Card]), ("index", dict[str, int])])
-            whole: Any = msgpack.decode(self.rows("from internal.catalog")[0][0], type=shape)
-            return Catalog(whole.cards, whole.index, {}, self.most_played_first)
         return lazy_catalog(self._catalog_page, self.most_played_first)
 
     def _catalog_page(self, number: int) -> bytes:
