@@ -45,8 +45,8 @@ def limited_effect(card: Card) -> tuple[str | None, int]:
 
 def barred_effect(card: Card, bracket: int | None) -> str | None:
     """What the card does that the bracket does not allow at all."""
-    effect, lowest = limited_effect(card)
-    return effect if bracket is not None and bracket < lowest else None
+    barred = (effect for effect, does, lowest in _EFFECTS if (bracket or 5) < lowest and does(card))
+    return next(barred, None)
 
 
 def bracket_for_game_changers(count: int) -> int:
