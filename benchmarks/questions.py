@@ -24,7 +24,7 @@ QUESTIONS = {
     "card --without": ["card", "Skullclamp", "--without", "Sol Ring"],
     "commander": ["commander", "Meren of Clan Nel Toth"],
     "advise": ["advise", DECK],
-    "odds --deck": ["odds", "--deck", DECK, "land >= 3 by 3"],
+    "odds --deck": ["odds", "--deck", DECK, "type:land >= 3 by 3"],
 }
 FLOOR = "import duckdb, sys; duckdb.connect(sys.argv[1], True).sql('from partitions').fetchall()"
 RECOMMENDED_DECKS = 100
@@ -33,7 +33,9 @@ RECOMMENDED_DECKS = 100
 def seconds(command, environment):
     """Of the wall clock and of the processor."""
     started, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    if done.returncode:
+        sys.exit(f"{command} failed: {done.stderr}")
     wall = time.perf_counter() - started
     return wall, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
 
