@@ -11,7 +11,7 @@ from decklore.advice.candidates import Candidates
 from decklore.advice.chooser import choose
 from decklore.advice.cuts import Cuts, find_cuts
 from decklore.advice.evidence import Basis, Evidence
-from decklore.advice.goal import Goal
+from decklore.advice.goal import Goal, Partners
 from decklore.advice.limits import Limits
 from decklore.advice.mana import ManaOdds, mana_odds
 from decklore.advice.nearly import (
@@ -113,12 +113,12 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
     after, planned = after_steps(deck, steps), [step.add for step in steps]
 
     # The lists agree with the plan and with each other: nothing comes whose partner goes.
-    staying = {partner for add, partner in pairs if add in planned}
+    staying = {held for add in planned for held in pairs.get(add.name, ())}
     leaving = [*cuts.required, *_weakest(deck, candidates, cuts, staying, limit)]
     gone = {*leaving, *(deck.cards.keys() - after.cards.keys())}
-    orphans = {add for add, partner in pairs if partner in gone}
+    orphans = {add for add, held in pairs.items() if gone.intersection(held)}
     adds = _adds(candidates, planned, orphans, limit)
-    pieces = [(card, combo) for card, combo in pieces if card not in orphans]
+    pieces = [(card, combo) for card, combo in pieces if card.name not in orphans]
     combos = near_combos(candidates, pieces, [*planned, *adds], -(-limit // 2))
     coming = [*planned, *adds, *(evidence.catalog.require(combo.add) for combo in combos)]
 
@@ -166,9 +166,7 @@ def _is_unfinished(deck: Deck) -> bool:
     return deck.size < DECK_SIZE and spells < SETTINGS.fewest_spells
 
 
-def _plan(
-    deck: Deck, candidates: Candidates, cuts: Cuts, pairs: set[tuple[Card, Card]], most: int
-) -> list[Step]:
+def _plan(deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, most: int) -> list[Step]:
     norms, counts = candidates.evidence.norms, role_counts(deck)
     size = sum(deck.library.values())
     goal = Goal(
@@ -176,7 +174,7 @@ def _plan(
         cuttable={},
         lands=None,
         most_new=most,
-        partners=sorted(pairs, key=lambda pair: [card.card_id for card in pair]),
+        partners=pairs,
     )
     if not _is_unfinished(deck):
         weakest = cuts.weakest[: SETTINGS.cuts_a_swap * most]
@@ -228,16 +226,16 @@ def _weakest(
             yield card
 
 
-def _adds(
-    candidates: Candidates, planned: list[Card], orphans: set[Card], limit: int
-) -> list[Card]:
+def _adds(candidates: Candidates, planned: list[Card], orphans: set[str], limit: int) -> list[Card]:
     """The likeliest spells and lands that keep the bracket, beside the plan's and each other."""
     lands = candidates.evidence.norms.get("land")
     has_room = not lands or role_counts(candidates.deck)["land"] <= lands.high
-    spells = candidates.best(limit, lambda card: not card.is_land and card not in orphans, planned)
+    spells = candidates.best(
+        limit, lambda card: not card.is_land and card.name not in orphans, planned
+    )
     room = has_room * (limit // SETTINGS.spells_a_land)
     more = candidates.best(
-        room, lambda card: card.is_land and card not in orphans, planned + spells
+        room, lambda card: card.is_land and card.name not in orphans, planned + spells
     )
     return sorted(spells + more, key=candidates.chance, reverse=True)
 

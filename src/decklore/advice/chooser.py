@@ -32,7 +32,7 @@ class Choice:
 def choose(candidates: Candidates, goal: Goal) -> Choice | None:
     """The best deck that can be made of `candidates.deck`. None if the limits allow no deck."""
     start, first = candidates.deck, candidates.scores
-    deck = None
+    pool, deck = make_pool(candidates, goal), None
     for _ in range(goal.rounds):
         if deck:
             # Half of the first scores stay, or a deck would drift to whatever it began to be.
@@ -40,7 +40,6 @@ def choose(candidates: Candidates, goal: Goal) -> Choice | None:
             candidates = replace(
                 candidates, scores=replace(first, chances=(first.chances + again) / 2)
             )
-        pool = make_pool(candidates, goal)
         values = Values.of(candidates, goal)
         programme = _programme(candidates, goal, pool, values, deck)
         if (library := solve(programme)) is None:
@@ -81,7 +80,7 @@ def _programme(
         targets=list(_targets(candidates, goal, cards, values)),
         colours=list(targets.colour_sources(likely, cards, goal.colour_weight)),
         conflicts=conflicts,
-        partners=[(add, partner) for add, partner in goal.partners if add in pool],
+        partners=[(add, held) for add in pool for held in goal.partners.get(add.name, ())],
     )
 
 

@@ -6,6 +6,9 @@ from math import inf
 
 from decklore.cards.card import Card
 
+Partners = Mapping[str, Sequence[Card]]
+"""By the name of a card that may be added: the deck's cards that must then stay."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Goal:
@@ -26,8 +29,7 @@ class Goal:
     most_new: float = inf
     most_copies: int = 1
     """Of a spell of which a deck may have several."""
-    partners: Sequence[tuple[Card, Card]] = ()
-    """A card that may be added, and one of the deck that must then stay."""
+    partners: Partners = field(default_factory=dict)
     colour_weight: float = 25
     """The value of raising the mean `castable` from 0 to 1."""
     tapped_penalty: float = 0.12

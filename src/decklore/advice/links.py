@@ -29,7 +29,7 @@ class Link:
     """A card of the deck and one of its partners, which the deck lacks."""
 
     card: Card
-    other: Card
+    other: str
     score: float
     together: int
     mutual_rank: int
@@ -40,8 +40,8 @@ class Link:
 
     @property
     def is_close(self) -> bool:
-        # Lands, ramp, draw and removal go together by their players' budgets and tastes.
-        are_staples = self.card.roles and self.other.roles
+        if self.mutual_rank > SETTINGS.close_rank:
+            return False
         shares = [
             (self._least_share(self.decks), self.other_share),
             (self._least_share(self.other_decks), self.share),
@@ -49,8 +49,7 @@ class Link:
         pull = max((beside - usual) / (1.001 - usual) for beside, usual in shares)
         lift = max(beside / usual for beside, usual in shares)
         is_lifted = lift >= SETTINGS.close_lift and pull >= SETTINGS.close_lift_pull
-        is_mutual = self.mutual_rank <= SETTINGS.close_rank
-        return is_mutual and not are_staples and (pull >= SETTINGS.close_pull or is_lifted)
+        return pull >= SETTINGS.close_pull or is_lifted
 
     def _least_share(self, decks: int) -> float:
         """Of one card's decks, those that play the other too."""

@@ -1,11 +1,13 @@
 """What a deck is one card short of: known combos, and pairs that other decks play together."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import islice
 
 from msgspec import Struct
 
 from decklore.advice.candidates import Candidates
+from decklore.advice.goal import Partners
 from decklore.advice.links import Link
 from decklore.cards.card import Card
 from decklore.decks.combos import Combo
@@ -36,14 +38,15 @@ def missing_pieces(candidates: Candidates) -> list[tuple[Card, Combo]]:
     return [(card, combo) for card, combo in found if card in allowed]
 
 
-def partners(
-    candidates: Candidates, pieces: Sequence[tuple[Card, Combo]]
-) -> set[tuple[Card, Card]]:
-    """Each card that the deck lacks, with each card of the deck that it goes with."""
+def partners(candidates: Candidates, pieces: Sequence[tuple[Card, Combo]]) -> Partners:
     evidence, commanders = candidates.evidence, candidates.deck.commanders
-    pairs = {(card, other) for card, combo in pieces for other in evidence.pieces(combo)}
-    pairs.update((link.other, link.card) for link in evidence.links)
-    return {(add, held) for add, held in pairs if held != add and held not in commanders}
+    pairs = [(card.name, other) for card, combo in pieces for other in evidence.pieces(combo)]
+    pairs += [(link.other, link.card) for link in evidence.links]
+    found = defaultdict[str, list[Card]](list)
+    for add, held in dict.fromkeys(pairs):
+        if held.name != add and held not in commanders:
+            found[add].append(held)
+    return dict(found)
 
 
 def near_combos(
@@ -70,18 +73,21 @@ def near_combos(
 
 
 def short_pairs(
-    candidates: Candidates, skipped: Collection[Card], beside: list[Card], limit: int
+    candidates: Candidates, skipped: Collection[str], beside: list[Card], limit: int
 ) -> list[ShortPair]:
     close = [
-        link
+        (candidates.evidence.catalog.require(link.other), link)
         for link in candidates.evidence.links
-        if link.is_close and link.card not in candidates.deck.commanders
+        if link.is_close
+        and link.other not in skipped
+        and link.card not in candidates.deck.commanders
     ]
     # A pair that suits the rest of the deck comes before one that is merely strong.
-    close.sort(key=lambda link: -(link.score**2) * candidates.chance(link.other))
+    close.sort(key=lambda pair: -(pair[1].score ** 2) * candidates.chance(pair[0]))
     best: dict[Card, Link] = {}
-    for link in close:
-        if link.other not in skipped and candidates.allows(link.other):
-            best.setdefault(link.other, link)
+    for add, link in close:
+        # Lands, ramp, draw and removal go together by their players' budgets and tastes.
+        if not (add.roles and link.card.roles) and candidates.allows(add):
+            best.setdefault(add, link)
     offered = map(best.__getitem__, islice(candidates.within_bracket(best, beside), limit))
-    return [ShortPair(one.card.name, one.other.name, one.score, one.together) for one in offered]
+    return [ShortPair(one.card.name, one.other, one.score, one.together) for one in offered]

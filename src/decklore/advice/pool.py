@@ -17,8 +17,10 @@ class PoolSettings:
     spells_a_slot: int = 3
     lands: int = 60
     of_a_role: int = 12
-    deepest: int = 3_000
-    """Lands and roles are looked for this far down the ranking."""
+    least_chance: float = 0.01
+    """Once there are enough spells, lands and roles are looked for down to this chance."""
+    least_cheap_chance: float = 0.001
+    """The same, under a budget or with a collection."""
     least_swarm_chance: float = 0.4
     """A card that is played by the dozen is taken only if it is as likely as this."""
 
@@ -40,10 +42,13 @@ def make_pool(candidates: Candidates, goal: Goal) -> list[Card]:
         {(kind, is_cheap): n for kind, n in wanted.items() for is_cheap in (False, True)}
     )
 
+    is_free = limits.budget is None and limits.owned is None
+    least = SETTINGS.least_chance if is_free else SETTINGS.least_cheap_chance
+
     pool: list[Card] = []
     passed_over: list[Card] = []
-    for rank, card in enumerate(candidates):
-        if not +room or (rank > SETTINGS.deepest and room["spell", True] <= 0):
+    for card in candidates:
+        if not +room or (candidates.chance(card) < least and room["spell", True] <= 0):
             break
         if copy_limit(card) > 1 and (
             goal.most_copies == 1 or candidates.chance(card) < SETTINGS.least_swarm_chance

@@ -1,7 +1,5 @@
 """Gathering what advice needs to know of a deck."""
 
-from functools import cache
-
 from decklore.advice import links
 from decklore.advice.evidence import Basis, Evidence
 from decklore.advice.links import Link
@@ -22,8 +20,8 @@ def gather_evidence(
     database: Database, model: Recommender, combos: ComboIndex | None, format: str, deck: Deck
 ) -> Evidence:
     catalog, label = database.catalog, commander_label(deck.commanders)
-    find = cache(catalog.require)
-    held = {"format": format, "names": [card.name for card in deck.cards]}
+    by_name = {card.name: card for card in deck.cards}
+    held = {"format": format, "names": list(by_name)}
     kind = {"format": format, "identity": deck.identity, "commander": label}
     partners = database.rows(
         query("deck_partners"), held | {"worst_rank": links.SETTINGS.worst_rank}
@@ -46,7 +44,7 @@ def gather_evidence(
         basis=Basis(*database.rows(query("deck_basis"), kind)[0]),
         norms=deck_norms(database, format, deck.identity, label),
         combos=combos,
-        links=[Link(find(card), find(other), *rest) for card, other, *rest in partners],
+        links=[Link(by_name[card], *rest) for card, *rest in partners],
         substitutes=set(database.rows(query("deck_substitutes"), held)),
         basics=[catalog.cards[card_id] for card_id in basics or ()],
         has_prices=has_prices,

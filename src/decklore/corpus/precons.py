@@ -16,11 +16,14 @@ _FEWEST_CARDS = 40
 def find_precon(database: Database, name: str) -> Deck:
     """By its product's name or, where two share one, as `SET/Name`."""
     deck_ids = _deck_ids(database)
-    key = name_key(name)
-    found = [one for one in deck_ids if key in (name_key(one), name_key(one.partition("/")[2]))]
+    found = [one for one in deck_ids if _is_named(one, name)]
     if len({deck_ids[one] for one in found}) > 1:
         raise InputError(f"several precons are named {name!r}. Choose {listed(found, 'or')}.")
     if not found:
+        rejected = "select source_id, detail from rejections where source = ?"
+        for one, detail in database.rows(rejected, [PRECON_SOURCE]):
+            if _is_named(one, name):
+                raise InputError(f"the precon {one} was left out of the corpus. {detail}")
         from rapidfuzz import fuzz, process, utils
 
         names = [one.partition("/")[2] or one for one in deck_ids]
@@ -53,6 +56,10 @@ def precon_share(database: Database, deck: Deck, basic_ids: list[int]) -> float:
         "basic_ids": basic_ids,
     }
     return float(database.rows(query("precon_share"), asked)[0][0] or 0)
+
+
+def _is_named(source_id: str, name: str) -> bool:
+    return name_key(name) in (name_key(source_id), name_key(source_id.partition("/")[2]))
 
 
 def _deck_ids(database: Database, identity: str | None = None) -> dict[str, int]:
