@@ -22,8 +22,7 @@ def accepted(shared, tmp_path_factory):
 
 
 def shown_pairs(accepted, format, identity):
-    rows = accepted.runs("format", "identity")[format, identity]
-    decks = accepted.lists_of(rows).matrix(rows)
+    decks = accepted.shard(accepted.runs("format", "identity")[format, identity]).matrix()
     influence = measure_influence(decks.plays)
     pairs = strong_pairs(influence, decks, accepted.cards)
     return with_names(pairs, accepted.cards).filter(~pl.col("is_land_pair"))

@@ -25,9 +25,7 @@ def measures(data):
             name: nearest(scores, known) for name, scores in baselines(decks, known, mechanics)
         }
         similar = data.similar.filter(format=format)
-        methods["decklore"] = synergies(
-            decks, cards, mechanics, similar, *invert(decks, cards, map)
-        )
+        methods["decklore"] = synergies(decks, cards, mechanics, similar, *invert(decks, cards))
         for name, some in pairs.items():
             some = some[is_known[some].all(axis=1)]
             yield pair_measure(f"{format}: among ten partners, {name}", methods, some)

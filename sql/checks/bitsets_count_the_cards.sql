@@ -1,8 +1,12 @@
 -- One row per deck whose bitset does not have a bit set for each of its rows in deck_cards,
 -- or that has no commander, too many, or a card of no copies.
 with listed as (
-    select deck_id, count(*) as cards, count_if(is_commander) as commanders, min(quantity) as fewest
-    from internal.deck_card_ids
+    select
+        deck_id,
+        sum(len(card_ids)) as cards,
+        sum(len(card_ids) * is_commander::integer) as commanders,
+        min(quantity) as fewest
+    from internal.deck_card_groups
     group by deck_id
 ),
 

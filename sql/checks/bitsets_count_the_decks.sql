@@ -1,26 +1,28 @@
--- One row per card in a partition on whose number of decks deck_cards, popularity and
--- card_bitsets do not agree.
-with counted_by_id as (
-    select bit_decks.deck_id - bit_decks.position as first_deck, card_id, count(*) as decks
-    from internal.deck_card_ids
-    join bit_decks using (deck_id)
-    group by first_deck, card_id
+-- One row per card on whose number of decks popularity does not agree with card_bitsets, in a
+-- partition, or with deck_cards, over all of them.
+with set_bits as (
+    select format, identity, card, bit_count(bits) as decks
+    from card_bitsets
 ),
 
-counted as (
-    select decks.format, decks.identity, cards.name as card, counted_by_id.decks
-    from counted_by_id
-    join decks on decks.deck_id = first_deck
+listed as (
+    select name as card, decks
+    from (select card_id, count(*) as decks from internal.deck_card_ids group by card_id)
     join cards using (card_id)
 ),
 
-set_bits as (
-    select format, identity, card, bit_count(bits) as decks
-    from card_bitsets
+popular as (
+    select card, sum(decks) as decks
+    from popularity
+    group by card
 )
 
-select format, identity, card, counted.decks, popularity.decks, set_bits.decks
-from counted
-full join popularity using (format, identity, card)
+select card, popularity.decks, set_bits.decks
+from popularity
 full join set_bits using (format, identity, card)
-where coalesce(counted.decks <> popularity.decks or counted.decks <> set_bits.decks, true)
+where popularity.decks is distinct from set_bits.decks
+union all
+select card, popular.decks, listed.decks
+from popular
+full join listed using (card)
+where popular.decks is distinct from listed.decks

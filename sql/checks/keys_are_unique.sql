@@ -51,8 +51,8 @@ select 'bit_cards' from bit_cards group by format, identity, position having cou
 union all
 select 'bit_decks' from bit_decks group by format, identity, position having count(*) > 1
 union all
-select 'internal.influence_ids' from internal.influence_ids
-group by format, identity, card_a_id, card_b_id having count(*) > 1
+select 'internal.frequent_cards' from internal.frequent_cards
+group by format, identity, card_id having count(*) > 1
 union all
 select 'strong_pairs' from strong_pairs
 group by format, identity, card_a, card_b having count(*) > 1

@@ -1,8 +1,8 @@
 -- One row per pair of frequent cards: those in at least 5% of a partition's decks.
 create view influence as
 select
-    pairs.format::varchar as format,
-    pairs.identity::varchar as identity,
+    pairs.format,
+    pairs.identity,
     first_card.name as card_a,
     second_card.name as card_b,
     pairs.together,

@@ -88,7 +88,7 @@ def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
     shutil.rmtree(folder.cache / "build")
     measure, first_to_die = partitions._measure_partition, tmp_path / "killed"
 
-    def measure_or_die(partition, cards) -> partitions._Tables:
+    def measure_or_die(partition, cards) -> dict[str, pl.DataFrame]:
         with suppress(FileExistsError):
             first_to_die.touch(exist_ok=False)
             os.kill(os.getpid(), signal.SIGKILL)

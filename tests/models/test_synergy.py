@@ -42,7 +42,7 @@ def find(plays, weights=1.0, texts=None, alike=()):
     decks, cards = deck_matrix(plays, weights), card_frame(texts or {})
     schema = {"card_id": int, "other_id": int, "score": float}
     similar = pl.DataFrame([(a, b, 0.9) for a, b in alike], schema, orient="row")
-    inverted = step.invert(decks, cards, map)
+    inverted = step.invert(decks, cards)
     return synergies(decks, cards, Mechanics.of(cards), similar, *inverted)
 
 

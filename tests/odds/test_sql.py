@@ -52,31 +52,13 @@ def test_impossible_or_unknown_sizes_give_null(database, arguments):
 
 
 def test_deck_odds_equal_the_exact_engine(database):
-    database.execute(
-        """
-        create schema internal;
-        create table cards as from (
-            values (0, 0.0, null), (1, 2.0, 2), (2, 5.0, 5), (3, 3, 2), (4, 0, 1)
-        ) as given (card_id, mana_value, turn) select *, turn is null as is_land;
-        create table decks (deck_id integer, format varchar, has_quantities boolean);
-        create table internal.deck_card_ids (
-            deck_id integer, card_id integer, quantity smallint, is_commander boolean
-        );
-        insert into decks values (99, 'cedh', false);
-        insert into internal.deck_card_ids values (99, 2, 1, true), (99, 0, null, false);
-        """
-    )
-    leaders = [([2], 5, 5), ([2, 3], 3, 2), ([4], 0, 1)]
+    database.execute("create schema internal;" + scripts("internal")["deck_shapes"])
     expected = []
-    for deck_id, (format, lands, (commanders, cost, turn)) in enumerate(
-        product(["commander", "duel"], [0, 36], leaders)
+    for deck_id, (format, lands, (size, cost, turn)) in enumerate(
+        product(["commander", "duel"], [0, 36], [(99, 5, 5), (98, 3, 2), (99, 0, 1)])
     ):
-        size = 100 - len(commanders)
-        rows = [(0, lands, False)] * bool(lands) + [(1, size - lands, False)]
-        rows += [(card_id, 1, True) for card_id in commanders]
-        values = ", ".join(str((deck_id, *row)) for row in rows)
-        database.execute(f"insert into internal.deck_card_ids values {values}")
-        database.execute("insert into decks values (?, ?, true)", [deck_id, format])
+        shape = [deck_id, size, lands, cost, turn, format == "duel"]
+        database.execute("insert into internal.deck_shapes values (?, ?, ?, ?, ?, ?)", shape)
         game = Game(size=size, first_draw=format != "duel")
         queries = ["land = 2..5 in hand", *(f"land >= {n} by {n}" for n in (2, 3, 4, 5, turn))]
         chances = [probability(query, {"land": lands}, game).probability for query in queries]

@@ -28,7 +28,7 @@ def names_only(names):
 
 
 def quantities(accepted, row=0):
-    entries = accepted.lists_of(accepted.decks[row]).entries
+    entries = accepted.shard(accepted.decks[row]).lists.entries
     names = accepted.cards["name"][entries["card_id"].tolist()]
     return dict(zip(names, entries["quantity"].tolist(), strict=True))
 

@@ -150,10 +150,11 @@ def test_a_build_that_fails_its_checks_leaves_the_last_one(tiny, monkeypatch):
 
 FAULTS = {
     "bits_are_in_place": "update bit_cards set position = position // 2",
-    "bitsets_count_the_cards": "delete from internal.deck_card_ids where rowid = 7",
+    "bitsets_count_the_cards": "delete from internal.deck_card_groups where rowid = 7",
     "bitsets_count_the_decks": "update popularity set decks = decks + 1 where rowid = 7",
     "deck_ids_are_consecutive": "update bit_decks set position = position + 1 where rowid = 7",
     "decks_add_up": "delete from rejections where reason = 'size'",
+    "every_pair_is_there": "delete from internal.frequent_cards where rowid = 7",
     "keys_are_unique": "insert into decks from decks limit 1",
 }
 
@@ -171,3 +172,24 @@ def test_popularity_counts_decks(corpus):
     held = corpus.sql("select format, identity, card from decks join deck_cards using (deck_id)")
     published = corpus.sql("select format, identity, card, decks from popularity").rows()
     assert {row[:3]: row[3] for row in published} == Counter(held.rows())
+
+
+def test_the_shapes_behind_deck_odds_are_those_of_the_decks(corpus):
+    expected = corpus.sql("""
+        select
+            deck_id,
+            sum(quantity) filter (not is_commander)::integer,
+            coalesce(sum(quantity) filter (is_land and not is_commander), 0)::integer,
+            ceil(min(mana_value) filter (is_commander))::integer,
+            min(turn) filter (is_commander),
+            format = 'duel'
+        from deck_cards join cards on name = card join decks using (deck_id)
+        where has_quantities group by all order by deck_id
+    """)
+    assert corpus.sql("from internal.deck_shapes").rows() == expected.rows() != []
+
+
+@pytest.mark.parametrize("table", ["deck_cards", "influence"])
+def test_a_view_and_its_parquet_file_agree(corpus, built, table):
+    exported = pl.read_parquet(built / "parquet" / f"{table}.parquet")
+    assert_frame_equal(corpus.sql(f"from {table}"), exported, check_row_order=False)

@@ -57,13 +57,17 @@ def average_decks(
     """
     facts, masks = _SlotFacts.of(cards), identity_masks(cards["identity"])
     is_legal = cards["is_legal"].to_numpy()
+    ranked = commanders.select("commander", "leaders", "identity", "lands", "weight").join(
+        _ranked(commanders, played, cards), on="commander", maintain_order="left"
+    )
+    ends = ranked["card_id"].list.len().cum_sum().to_numpy()[:-1]
+    lists = (
+        np.split(ranked[name].explode().to_numpy(), ends) for name in ("card_id", "weight_right")
+    )
     rows = []
-    for commander, leaders, identity, lands, weight, *lists in (
-        commanders.select("commander", "leaders", "identity", "lands", "weight")
-        .join(_ranked(commanders, played, cards), on="commander", maintain_order="left")
-        .iter_rows()
+    for (commander, leaders, identity, lands, weight), ids, chosen in zip(
+        ranked.drop("card_id", "weight_right").iter_rows(), *lists, strict=False
     ):
-        ids, chosen = map(np.array, lists)
         type_means = np.bincount(facts.types[ids], chosen, len(TYPES)) / weight
         fits = is_legal[ids] & (masks[ids] & ~np.uint8(MASKS[identity]) == 0)
         size = _DECK_SIZE - len(leaders)

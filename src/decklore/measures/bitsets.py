@@ -7,10 +7,9 @@ from scipy.sparse import csr_array
 
 def pack_rows(matrix: csr_array, leading_bits: int = 0) -> NDArray[np.uint8]:
     """Each row as whole bytes, first column in the highest bit, after `leading_bits` zeros."""
-    height, width = matrix.shape[0], (leading_bits + matrix.shape[1] + 7) // 8
-    packed = np.zeros(height * width, dtype=np.uint8)
     bits = matrix.indices + leading_bits
-    row_starts = np.repeat(np.arange(height) * width, np.diff(matrix.indptr))
-    # No bit is set twice, so adding is as good as or-ing, which numpy does far more slowly.
-    np.add.at(packed, row_starts + (bits >> 3), (0x80 >> (bits & 7)).astype(np.uint8))
-    return packed.reshape(height, width)
+    values = np.right_shift(np.uint8(0x80), bits.astype(np.uint8) & 7)
+    shape = matrix.shape[0], (leading_bits + matrix.shape[1] + 7) // 8
+    # scipy adds up the entries that share a byte, and no bit is set twice.
+    packed: NDArray[np.uint8] = csr_array((values, bits >> 3, matrix.indptr), shape).toarray()
+    return packed

@@ -35,6 +35,11 @@ class DeckMatrix:
         plays = row_range(self.plays, rows) if isinstance(rows, slice) else self.plays[rows]
         return DeckMatrix(self.decks[rows], plays, self.leads[rows])
 
+    def by_format(self) -> dict[str, "DeckMatrix"]:
+        """The decks of a format must be consecutive."""
+        runs = self.decks["format"].rle().struct.unnest().with_columns(end=pl.col("len").cum_sum())
+        return {format: self.take(slice(end - size, end)) for size, format, end in runs.rows()}
+
     def card_counts(self) -> Ints:
         """How many of the decks hold each card."""
         return count_cards(self.plays)

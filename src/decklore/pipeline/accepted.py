@@ -1,6 +1,5 @@
 """From the raw store to the accepted decks: screen each batch, then drop the duplicates."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +16,7 @@ from decklore.measures.matrix import SHARD_DECKS, DeckMatrix, Flags
 from decklore.measures.precons import closest_precons
 from decklore.pipeline.card_rules import CardRules
 from decklore.pipeline.impossible import correct_values
-from decklore.pipeline.lists import ListFile, Lists
+from decklore.pipeline.lists import ListFile, Lists, Shard
 from decklore.pipeline.screen import screen
 from decklore.pipeline.workers import Workers
 from decklore.store.batches import DamagedBatchError, no_decks
@@ -65,27 +64,25 @@ class Accepted:
         sizes = self.decks.group_by(columns).agg(pl.min("deck_id"), pl.len()).sort("deck_id")
         return {tuple(key): self.decks.slice(first, size) for *key, first, size in sizes.rows()}
 
-    def lists_of(self, decks: pl.DataFrame) -> Lists:
-        return self.lists.take(decks["list_id"])
-
-    def shards(self, decks: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Lists]]:
-        return ((shard, self.lists_of(shard)) for shard in decks.iter_slices(SHARD_DECKS))
+    def shard(self, decks: pl.DataFrame, *columns: str) -> Shard:
+        """Some rows of `decks`, with these columns or else all."""
+        return Shard(decks.select(columns or pl.all()), self.lists.take(decks["list_id"]))
 
     @property
     def matrix(self) -> DeckMatrix:
         """All the decks in memory at once, which a build never has."""
-        return self.lists_of(self.decks).matrix(self.decks)
+        return self.shard(self.decks).matrix()
 
     def by_format(self) -> dict[str, DeckMatrix]:
-        """Likewise."""
-        runs = self.runs("format").items()
-        return {format: self.lists_of(decks).matrix(decks) for (format,), decks in runs}
+        return self.matrix.by_format()
 
 
 def by_commander(decks: pl.DataFrame) -> list[pl.DataFrame]:
     """Shards in which each commander's decks of a format are consecutive, and none is split."""
     key = ["format", "commander"]
-    sizes = decks.with_row_index("row").group_by(key).agg("row", pl.len()).sort(key)
+    sizes = decks.with_row_index("row").group_by(key).agg("row", pl.len(), pl.min("identity"))
+    # In the order of the lists on disk, and with few identities in a shard.
+    sizes = sizes.sort("format", "identity", "commander")
     shards = []
     for _, commanders in sizes.group_by("format", maintain_order=True):
         number = (commanders["len"].cum_sum() - 1) // SHARD_DECKS

@@ -11,7 +11,7 @@ import polars as pl
 
 from decklore.decks.plausible import date_problem, place_problem
 from decklore.measures.dating import Evidence, date_decks, date_evidence
-from decklore.pipeline.lists import ListFile, Lists
+from decklore.pipeline.lists import ListFile, Shard
 from decklore.pipeline.workers import Workers
 
 _KEY = ["source", "source_id"]
@@ -42,7 +42,7 @@ def correct_values(
     list_ids = passed["list_id"].to_numpy()
     ends = np.searchsorted(np.sort(list_ids), [batch.stop for batch in lists.batches])
     shards = (passed[start:stop] for start, stop in pairwise([0, *ends]))
-    jobs = ((shard.select(_DATED), lists.take(shard["list_id"])) for shard in shards)
+    jobs = (Shard(shard.select(_DATED), lists.take(shard["list_id"])) for shard in shards)
     dating = date_decks(
         passed,
         list(workers.cached(_evidence, jobs, released=cards["released"])),
@@ -65,9 +65,8 @@ def correct_values(
     )
 
 
-def _evidence(shard: tuple[pl.DataFrame, Lists], released: pl.Series) -> Evidence:
-    decks, lists = shard
-    return date_evidence(decks, lists.plays(), released)
+def _evidence(shard: Shard, released: pl.Series) -> Evidence:
+    return date_evidence(shard.decks, shard.lists.plays(), released)
 
 
 def _judged(stored: pl.DataFrame, problem: Callable[..., Any], *columns: str) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -85,15 +85,22 @@ class Lists:
         parts = np.ones(starts[-1], np.uint8), leaders[is_new], starts
         return csr_array(parts, shape=(len(self), self.card_count))
 
-    def matrix(self, decks: pl.DataFrame) -> DeckMatrix:
-        return DeckMatrix(decks, self.plays(), self.leads())
-
     def _leader_entries(self) -> NDArray[np.int32]:
         return self.starts[:-1, None] + self.zones[:, :2]
 
     def _with_values(self, values: NDArray[Any]) -> csr_array:
         card_ids = self.entries["card_id"].astype(np.int32)
         return csr_array((values, card_ids, self.starts), shape=(len(self), self.card_count))
+
+
+class Shard(NamedTuple):
+    """Some decks as a job: the columns that it needs, and their cards."""
+
+    decks: pl.DataFrame
+    lists: Lists
+
+    def matrix(self) -> DeckMatrix:
+        return DeckMatrix(self.decks, self.lists.plays(), self.lists.leads())
 
 
 class ListFile:

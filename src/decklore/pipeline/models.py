@@ -1,40 +1,96 @@
 """The build steps that learn from the decks: substitutes, quality, synergy and the recommender."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 import polars as pl
 
 from decklore.cards.frame import with_names
-from decklore.measures.card_text import TEXT_COLUMNS, card_text
+from decklore.measures.card_text import TEXT_COLUMNS, CardText, card_text
+from decklore.measures.ease import Singles
 from decklore.measures.quality import card_quality
+from decklore.measures.recommend import lists
+from decklore.measures.recommend.facts import CardFacts
 from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommenders
-from decklore.measures.recommend.lists import edhrec_lists
 from decklore.measures.recommend.packing import pack
+from decklore.measures.recommend.trees import Trees
 from decklore.measures.substitutes import play_counts, similar_cards
 from decklore.pipeline.accepted import Accepted
 from decklore.pipeline.downloads import Downloads
-from decklore.pipeline.jobs import Mapper
-from decklore.pipeline.synergies import synergy_tables
+from decklore.pipeline.lists import Shard
+from decklore.pipeline.subset import stable_subset
+from decklore.pipeline.synergies import synergy_table
+from decklore.pipeline.workers import Workers
 from decklore.store.publish import Staging
+
+_DECK_COLUMNS = ("format", "identity", "commander", "updated", "as_of", "weight")
 
 
 def add_models(
-    staging: Staging,
-    accepted: Accepted,
-    mapper: Mapper,
-    downloads: Downloads = Downloads(),  # noqa: B008
+    staging: Staging, accepted: Accepted, downloads: Downloads, workers: Workers
 ) -> None:
-    cards, decks, by_format = accepted.cards, accepted.matrix, accepted.by_format()
-    text = card_text(cards.select(TEXT_COLUMNS))
-    edhrec = edhrec_lists(downloads.edhrec_commanders, downloads.edhrec_cards, cards)
-    facts = fit_card_facts(decks, edhrec, cards, text)
+    cards = accepted.cards.drop("price_usd", "price_eur", "roles")
+    text = workers.once(card_text, cards.select(TEXT_COLUMNS))
+    edhrec = workers.once(
+        lists.edhrec_lists, downloads.edhrec_commanders, counts=downloads.edhrec_cards, cards=cards
+    )
+    subset = accepted.shard(stable_subset(accepted.decks), *_DECK_COLUMNS)
+    facts = workers.once(_card_facts, subset, edhrec=edhrec, cards=cards, text=text)
+
+    def ranker() -> Trees:
+        return workers.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
+
     with ThreadPoolExecutor(1) as pool:
-        trees = pool.submit(fit_ranker, decks, edhrec, cards, facts)
-        similar = similar_cards(play_counts(by_format, edhrec.rates), cards, text, facts.themes)
-        staging.insert("similar_cards", with_names(similar, cards))
-        staging.insert("card_quality", with_names(card_quality(by_format, cards, similar), cards))
-        for rows in synergy_tables(by_format, cards, text.mechanics, similar, mapper):
-            staging.insert("synergies", with_names(rows, cards))
-    models = recommenders(decks, edhrec, cards, facts, trees.result())
-    parts = pl.DataFrame(list(pack(models)), ["part", "format", "content"], orient="row")
+        trees = pool.submit(copy_context().run, ranker)
+        tables = workers.once(
+            _card_tables, subset, edhrec=edhrec, cards=cards, text=text, themes=facts.themes
+        )
+        for table, rows in tables.items():
+            staging.insert(table, with_names(rows, cards))
+    newest = [accepted.shard(_newest(accepted.decks), *_DECK_COLUMNS)]
+    [parts] = workers.map(
+        _recommender, newest, edhrec=edhrec, cards=cards, facts=facts, trees=trees.result()
+    )
     staging.insert("internal.recommender", parts)
+
+
+def _newest(decks: pl.DataFrame) -> pl.DataFrame:
+    """Enough of each commander's newest decks to hold all that the recommender remembers."""
+    turn, most = pl.col("turn"), lists.SETTINGS.most_decks
+    kept = (
+        decks.select("deck_id", "format", "commander", "as_of")
+        .sort("as_of", "deck_id", descending=True, nulls_last=True)
+        .with_columns(turn=pl.int_range(pl.len()).over("format", "commander"))
+        .filter(turn <= turn.bottom_k(most).max().over("format"))
+    )
+    return decks[kept["deck_id"].sort()]
+
+
+def _card_facts(
+    subset: Shard, edhrec: lists.Lists, cards: pl.DataFrame, text: CardText
+) -> CardFacts:
+    return fit_card_facts(subset.matrix(), edhrec, cards, text)
+
+
+def _ranker(subset: Shard, edhrec: lists.Lists, cards: pl.DataFrame, facts: CardFacts) -> Trees:
+    return fit_ranker(subset.matrix(), edhrec, cards, facts)
+
+
+def _card_tables(
+    subset: Shard, edhrec: lists.Lists, cards: pl.DataFrame, text: CardText, themes: Singles
+) -> dict[str, pl.DataFrame]:
+    by_format = subset.matrix().by_format()
+    similar = similar_cards(play_counts(by_format, edhrec.rates), cards, text, themes)
+    tables = {"similar_cards": similar, "card_quality": card_quality(by_format, cards, similar)}
+    synergies = [
+        synergy_table(decks, cards, text.mechanics, similar, format)
+        for format, decks in by_format.items()
+    ]
+    return tables | ({"synergies": pl.concat(synergies)} if synergies else {})
+
+
+def _recommender(
+    newest: Shard, edhrec: lists.Lists, cards: pl.DataFrame, facts: CardFacts, trees: Trees
+) -> pl.DataFrame:
+    models = recommenders(newest.matrix(), edhrec, cards, facts, trees)
+    return pl.DataFrame(list(pack(models)), ["part", "format", "content"], orient="row")

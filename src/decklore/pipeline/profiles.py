@@ -16,7 +16,7 @@ from decklore.measures.matrix import legal_cards
 from decklore.measures.norms import role_norms, role_sums
 from decklore.pipeline.accepted import Accepted, by_commander
 from decklore.pipeline.downloads import Downloads
-from decklore.pipeline.lists import Lists
+from decklore.pipeline.lists import Lists, Shard
 from decklore.pipeline.workers import Workers
 from decklore.store.publish import Staging, labelled
 
@@ -58,7 +58,7 @@ def add_profiles(
 
     for (format,), decks in accepted.runs("format").items():
         decks = decks.select("format", "list_id", *_DECK_FACTS)
-        jobs = ((each.select(_DECK_FACTS), accepted.lists_of(each)) for each in by_commander(decks))
+        jobs = (accepted.shard(each, *_DECK_FACTS) for each in by_commander(decks))
         shards = list(workers.cached(_count_commanders, jobs, cards=cards))
         usual = format_inclusion(decks, pl.concat(shard.played for shard in shards), cards)
         in_use = usual.filter(pl.col("decks") > 0)
@@ -98,8 +98,8 @@ def _facts(cards: pl.DataFrame, format: str, chance: pl.Series) -> pl.DataFrame:
     return cards.with_columns(is_legal=legal_cards(cards, format), chance=chance)
 
 
-def _count_commanders(shard: tuple[pl.DataFrame, Lists], cards: pl.DataFrame) -> _Counts:
-    decks = shard[1].matrix(shard[0])
+def _count_commanders(shard: Shard, cards: pl.DataFrame) -> _Counts:
+    decks = shard.matrix()
     played, lands = commander_counts(decks, cards), _land_counts(*shard, cards)
     return _Counts(
         _commanders(decks.decks.with_columns(lands=lands), played),

@@ -6,7 +6,6 @@ from functools import partial
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from decklore.cards.pages import pack_catalog
 from decklore.pipeline.accepted import Accepted, accept_decks
 from decklore.pipeline.deck_cards import add_bitsets, add_deck_cards
 from decklore.pipeline.deck_facts import add_decks
@@ -19,6 +18,7 @@ from decklore.pipeline.profiles import add_profiles
 from decklore.pipeline.provenance import add_provenance, is_current
 from decklore.pipeline.trends import add_builds, add_trends
 from decklore.pipeline.workers import with_cache
+from decklore.store.catalog import catalog_pages
 from decklore.store.combos import load_combos
 from decklore.store.database import BuildSummary, build_summary
 from decklore.store.folder import DataFolder
@@ -45,7 +45,7 @@ def build(
         # The longest come first, so that the short ones fill the gaps at the end.
         stages: dict[str, Callable[[Staging], None]] = {
             "Fitting the recommender, and finding substitutes and synergies": lambda staging: (
-                add_models(staging, accepted, mapper, downloads)
+                add_models(staging, accepted, downloads, workers)
             ),
             "Profiling cards and commanders": lambda staging: add_profiles(
                 staging, accepted, downloads, workers
@@ -82,7 +82,7 @@ def build(
 
 def _add_inputs(staging: Staging, folder: DataFolder, accepted: Accepted) -> None:
     staging.insert("cards", accepted.cards)
-    pages = pl.DataFrame({"content": pack_catalog(accepted.catalog)})
+    pages = pl.DataFrame({"content": list(map(bytes, catalog_pages(folder)))})
     staging.insert("internal.catalog_pages", pages.with_row_index("page"))
     for table in ("rejections", "unresolved_names", "impossible_values"):
         staging.insert(table, getattr(accepted, table))

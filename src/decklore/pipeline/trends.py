@@ -57,7 +57,7 @@ def add_trends(staging: Staging, accepted: Accepted, workers: Workers) -> None:
 
 def add_builds(staging: Staging, accepted: Accepted, workers: Workers) -> None:
     key, names = ["format", "commander"], accepted.cards["name"].to_list()
-    decks = accepted.decks.select(*key, "deck_id", "list_id", "as_of")
+    decks = accepted.decks.select(*key, "identity", "deck_id", "list_id", "as_of")
     decks = decks.filter(accepted.decks["precon"].is_null())
     shards = by_commander(decks.filter(pl.len().over(key) >= SETTINGS.least_decks))
     commanders = [
@@ -66,7 +66,7 @@ def add_builds(staging: Staging, accepted: Accepted, workers: Workers) -> None:
 
     def jobs() -> Iterator[tuple[Lists, Ints]]:
         for shard, sizes in zip(shards, commanders, strict=True):
-            lists, as_of = accepted.lists_of(shard), day_numbers(shard["as_of"])
+            lists, as_of = accepted.lists.take(shard["list_id"]), day_numbers(shard["as_of"])
             for size, end in zip(sizes["len"], sizes["len"].cum_sum(), strict=True):
                 yield lists.run(end - size, end), as_of[end - size : end]
 

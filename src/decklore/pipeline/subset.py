@@ -1,0 +1,34 @@
+"""The decks that the models are fitted on: a bounded subset, which a few more do not change."""
+
+import math
+from dataclasses import dataclass
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class SubsetSettings:
+    growth: float = 1.05
+    """A format's subset changes each time that its decks have grown by this factor."""
+    all_decks: int = 2_000
+    """A format with no more than this keeps every deck."""
+    most_decks: int = 50_000
+
+
+SETTINGS = SubsetSettings()
+
+
+def stable_subset(decks: pl.DataFrame, settings: SubsetSettings = SETTINGS) -> pl.DataFrame:
+    """Of each format's first decks to arrive, those lowest by `card_set`, a random number."""
+    chosen = [decks["deck_id"].clear()]
+    for own in decks.select("deck_id", "format", "arrival", "card_set").partition_by("format"):
+        first = own.bottom_k(_last_step(own.height, settings), by="arrival")
+        chosen.append(first.bottom_k(settings.most_decks, by=["card_set", "arrival"])["deck_id"])
+    return decks[pl.concat(chosen).sort()]
+
+
+def _last_step(decks: int, settings: SubsetSettings) -> int:
+    step = min(decks, settings.all_decks)
+    while step and (following := math.ceil(step * settings.growth)) <= decks:
+        step = following
+    return step
