@@ -118,8 +118,7 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
     gone = {*leaving, *(deck.cards.keys() - after.cards.keys())}
     orphans = {add for add, held in pairs.items() if gone.intersection(held)}
     adds = _adds(candidates, planned, orphans, limit)
-    pieces = [(card, combo) for card, combo in pieces if card.name not in orphans]
-    combos = near_combos(candidates, pieces, [*planned, *adds], -(-limit // 2))
+    combos = near_combos(candidates, pieces, [*planned, *adds], gone, -(-limit // 2))
     coming = [*planned, *adds, *(evidence.catalog.require(combo.add) for combo in combos)]
 
     explainer = Explainer(

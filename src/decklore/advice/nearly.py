@@ -21,6 +21,8 @@ class NearCombo(Struct):
     prerequisites: list[str]
     bracket: int | None
     price: float | None
+    keep: list[str]
+    """Its cards that the same answer would otherwise cut."""
 
 
 class ShortPair(Struct):
@@ -50,13 +52,22 @@ def partners(candidates: Candidates, pieces: Sequence[tuple[Card, Combo]]) -> Pa
 
 
 def near_combos(
-    candidates: Candidates, pieces: Sequence[tuple[Card, Combo]], beside: list[Card], limit: int
+    candidates: Candidates,
+    pieces: Sequence[tuple[Card, Combo]],
+    beside: list[Card],
+    gone: set[Card],
+    limit: int,
 ) -> list[NearCombo]:
-    """One for each missing card, small combos and likely cards first."""
-    smallest = dict(reversed(pieces))
-    ranked = sorted(
-        smallest, key=lambda card: (len(smallest[card].cards), -candidates.chance(card))
-    )
+    """One for each missing card: small combos first, then intact ones, then likely cards."""
+
+    def rank(piece: tuple[Card, Combo]) -> tuple[int, bool, float]:
+        card, combo = piece
+        is_broken = not gone.isdisjoint(candidates.evidence.pieces(combo))
+        return len(combo.cards), is_broken, -candidates.chance(card)
+
+    best: dict[Card, Combo] = {}
+    for card, combo in sorted(pieces, key=rank):
+        best.setdefault(card, combo)
     return [
         NearCombo(
             combo.id,
@@ -66,9 +77,10 @@ def near_combos(
             list(combo.prerequisites),
             combo.bracket,
             candidates.limits.price(card),
+            sorted(piece.name for piece in gone.intersection(candidates.evidence.pieces(combo))),
         )
-        for card in islice(candidates.within_bracket(ranked, beside), limit)
-        for combo in [smallest[card]]
+        for card in islice(candidates.within_bracket(best, beside), limit)
+        for combo in [best[card]]
     ]
 
 

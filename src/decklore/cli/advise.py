@@ -107,7 +107,11 @@ def _show(answer: Advice) -> None:
 def _combo(combo: NearCombo, currency: Currency) -> tuple[object, ...]:
     gives = "; ".join(combo.results[:_RESULTS_SHOWN]) or "Not stated"
     needs = f". Needs: {' '.join(combo.prerequisites)}" * bool(combo.prerequisites)
-    others = " + ".join(name for name in combo.cards if name != combo.add)
+    others = " + ".join(
+        name + " (do not cut it)" * (name in combo.keep)
+        for name in combo.cards
+        if name != combo.add
+    )
     return combo.add, price_cell(combo.price, currency), others, gives + needs
 
 
