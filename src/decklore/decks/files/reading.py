@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from decklore.cards.card import Card
-from decklore.cards.catalog import Catalog
+from decklore.cards.catalog import Catalog, did_you_mean
 from decklore.decks.commanders import commander_label
 from decklore.decks.files.arranging import Arrangement, rows_of, where
 from decklore.decks.files.detect import COLLECTION_LIMITS, DECK_LIMITS, Limits, parse_listing
@@ -86,11 +86,7 @@ class Collection:
 
 def read_deck(path: Path, catalog: Catalog, commanders: Sequence[str] = ()) -> DeckFile:
     """Read a deck; `-` is standard input. `commanders` overrule what the file marks."""
-    chosen = [
-        card
-        for name in commanders
-        for card in catalog.find_commanders(name) or [catalog.require(name)]
-    ]
+    chosen = [card for name in commanders for card in catalog.require_commanders(name)]
     listing = _read_listing(path, catalog, DECK_LIMITS)
     arranged = Arrangement(listing, catalog, list(dict.fromkeys(chosen)))
     hundred, companions = arranged.zone("commander", "main"), arranged.zone("companion")[:1]
@@ -171,9 +167,13 @@ def describe_unknown(
     # Each suggestion searches the whole card list, and past a deck's worth they help no one.
     wanted = len(entries) if len(entries) <= DECK_SIZE else _MOST_NAMED
     for position, entry in enumerate(entries):
-        suggestion = catalog.suggest(entry.name) if position < wanted else None
-        advice = f"Did you mean {suggestion}?" if suggestion else _NO_SUGGESTION
-        yield entry, f"No card is named {entry.name[:200]!r}. {advice}", suggestion
+        meant = (
+            catalog.matches(entry.name, leading=entry.zone == "commander")
+            if position < wanted
+            else []
+        )
+        advice = did_you_mean(meant) or _NO_SUGGESTION
+        yield entry, f"No card is named {entry.name[:200]!r}. {advice}", next(iter(meant), None)
 
 
 def _unknown_warnings(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
