@@ -127,6 +127,10 @@ def test_a_price_is_of_the_cheapest_playable_paper_printing_at_retail(folder):
     ring, unpriced = map(load_catalog(folder).require, ("Ring", "Red Spell"))
     assert (ring.price_usd, ring.price_eur, unpriced.price_usd) == (4.0, 3.0, None)
 
+    store(folder, PRICES, parquet([offer("usual", 6.0), offer("gold", 0.3), offer("huge", 0.4)]))
+    ring = load_catalog(folder).require("Ring")
+    assert (ring.price_usd, ring.price_eur) == (6.0, None)
+
 
 def test_the_newest_list_by_its_own_date_gives_the_cards_and_keeps_the_prices(folder):
     import_list(folder, [*FACES, face("February")], "2026-02-01")

@@ -22,10 +22,6 @@ _GROWING_SETS = frozenset({"MGB", "PLST", "PSAL", "SLC", "SLD", "SLU", "SLX", "S
 _GROWING_TYPES = frozenset({"masterpiece", "memorabilia", "promo", "treasure_chest"})
 _CAST_EITHER_WAY = ("adventure", "modal_dfc")
 
-Prices = tuple[float | None, float | None]
-"""In dollars and in euros."""
-_UNPRICED = None, None
-
 _Data = TypeVar("_Data")
 
 
@@ -96,19 +92,18 @@ def _read(path: Path, shape: type[_File[_Data]], kind: str) -> _Data:
 def make_cards(
     atomic: Mapping[str, list[Face]],
     sets: Sequence[CardSet],
-    prices: Mapping[str, Prices] = {},
     tags: Mapping[str, Collection[str]] = {},
 ) -> list[Card]:
     """Every card in name order, which gives its `card_id`.
 
-    `prices` are by full name. `tags` are by Oracle id: the slugs and aliases of Scryfall's tags.
+    `tags` are by Oracle id: the slugs and aliases of Scryfall's tags.
     """
     # Roles need polars, which a command that finds its catalog in the cache should not import.
     from decklore.cards.roles import with_roles
 
     sets_by_code = {card_set.code: card_set for card_set in sets}
     cards = [
-        _card(card_id, name, faces, _released(faces[0], sets_by_code), prices.get(name, _UNPRICED))
+        _card(card_id, name, faces, _released(faces[0], sets_by_code))
         for card_id, (name, faces) in enumerate(_distinct_cards(atomic))
     ]
     return with_roles(cards, tags)
@@ -139,7 +134,7 @@ def _released(front: Face, sets: Mapping[str, CardSet]) -> date | None:
     return min(dated)[1] if dated else None
 
 
-def _card(card_id: int, name: str, faces: list[Face], released: date | None, price: Prices) -> Card:
+def _card(card_id: int, name: str, faces: list[Face], released: date | None) -> Card:
     front = faces[0]
     # A meld result is marked legal, yet it is only ever the back of two other cards.
     legalities = front.legalities if front.side == "a" else {}
@@ -167,8 +162,6 @@ def _card(card_id: int, name: str, faces: list[Face], released: date | None, pri
         is_game_changer=front.is_game_changer,
         oracle_id=front.identifiers.get("scryfallOracleId"),
         back_cost=faces[-1].mana_cost if front.layout in _CAST_EITHER_WAY and faces[1:] else "",
-        price_usd=price[0],
-        price_eur=price[1],
         scryfall_id=front.identifiers.get("scryfallId"),
     )
 

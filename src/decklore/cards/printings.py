@@ -30,16 +30,3 @@ def _face(row: dict[str, Any]) -> Face:
 
 def read_sets(rows: pl.DataFrame) -> list[CardSet]:
     return msgspec.convert(rows.to_dicts(), list[CardSet])
-
-
-def cheapest_prices(
-    printings: pl.DataFrame, prices: pl.DataFrame
-) -> dict[str, tuple[float | None, float | None]]:
-    """In dollars and euros by card name, over the printings that may be played."""
-    cheapest = (
-        printings.filter("is_playable")
-        .join(prices, on="uuid")
-        .group_by("name")
-        .agg(pl.col("usd", "eur").min())
-    )
-    return {name: (usd, eur) for name, usd, eur in cheapest.iter_rows()}

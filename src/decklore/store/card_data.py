@@ -1,4 +1,4 @@
-"""Making a catalog: a card list, downloaded or imported, joined with names, prices and tags."""
+"""Making a catalog: a card list, downloaded or imported, joined with names and tags."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,11 +11,11 @@ import polars as pl
 from decklore.cards.aliases import read_aliases
 from decklore.cards.catalog import Catalog
 from decklore.cards.mtgjson import CardSet, Face, make_cards, read_atomic_cards, read_set_list
-from decklore.cards.printings import cheapest_prices, read_faces, read_sets
+from decklore.cards.printings import read_faces, read_sets
 from decklore.cards.reskins import GODZILLA_SERIES
 from decklore.errors import InputError
 from decklore.store.cards import ImportedList, alias_files, imported_lists, stored_aliases
-from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES, PRICES
+from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES
 from decklore.store.digests.scryfall import TAGS
 from decklore.store.downloads import SHRUNKEN_BELOW, Stored, read_download
 from decklore.store.folder import DataFolder
@@ -31,7 +31,7 @@ def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
     download = read_download(folder, CARDS)
     imported = _read_newest(imported_lists(folder, "AtomicCards"), read_atomic_cards)
     faces, checksum = _choose(folder, download, imported)
-    cards = make_cards(faces, _sets(folder, download), _prices(folder, download), _tags(folder))
+    cards = make_cards(faces, _sets(folder, download), _tags(folder))
 
     own_file = alias_files(folder)[1]
     own_aliases = read_aliases(own_file) if own_file.exists() else {}
@@ -85,14 +85,6 @@ def _sets(folder: DataFolder, download: Stored | None) -> list[CardSet]:
     if imported := _read_newest(imported_lists(folder, "SetList"), read_set_list):
         lists.insert(0, (imported[0].as_of or date.min, imported[1]))
     return [each for _, sets in sorted(lists, key=lambda dated: dated[0]) for each in sets]
-
-
-def _prices(
-    folder: DataFolder, download: Stored | None
-) -> dict[str, tuple[float | None, float | None]]:
-    if download and (prices := read_download(folder, PRICES)):
-        return cheapest_prices(download.tables["printings"], prices.tables["prices"])
-    return {}
 
 
 def _tags(folder: DataFolder) -> dict[str, frozenset[str]]:
