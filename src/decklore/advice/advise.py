@@ -45,6 +45,8 @@ class AdviceSettings:
     """A deck under its size with fewer spells is unfinished, and loses no card by choice."""
     spells_a_land: int = 3
     """Among the adds."""
+    least_land_chance: float = 0.15
+    """A less likely land is no better than a basic one."""
 
 
 SETTINGS = AdviceSettings()
@@ -236,6 +238,7 @@ def _adds(candidates: Candidates, planned: list[Card], orphans: set[str], limit:
     more = candidates.best(
         room, lambda card: card.is_land and card.name not in orphans, planned + spells
     )
+    more = [land for land in more if candidates.chance(land) >= SETTINGS.least_land_chance]
     return sorted(spells + more, key=candidates.chance, reverse=True)
 
 

@@ -11,9 +11,11 @@ class LinkSettings:
     worst_rank: int = 10
     """Two cards are partners if one is this high in the other's list."""
     close_rank: int = 3
-    """Close partners are each this high in the other's list, and have one of the two below."""
+    """Close partners are each this high in the other's list."""
+    close_score: float = 0.25
+    """And their partner score is at least this."""
     close_pull: float = 0.6
-    """One card takes the other's share this part of the way to every deck."""
+    """And one card takes the other's share this part of the way to every deck."""
     close_lift: float = 4
     close_lift_pull: float = 0.15
     """Or it multiplies that share by `close_lift`, and takes it this part of the way."""
@@ -40,7 +42,7 @@ class Link:
 
     @property
     def is_close(self) -> bool:
-        if self.mutual_rank > SETTINGS.close_rank:
+        if self.mutual_rank > SETTINGS.close_rank or self.score < SETTINGS.close_score:
             return False
         shares = [
             (self._least_share(self.decks), self.other_share),
