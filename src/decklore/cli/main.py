@@ -36,6 +36,7 @@ COMMANDS = {
         ("sql", "sql:sql", "Run SQL on the published tables."),
     ],
     "Ask about a deck": [
+        ("serve", "serve:serve", "Open the site on this machine, with a page for your deck."),
         ("check", "check:check", "Read a deck file and say what is wrong with it."),
         ("advise", "advise:advise", "Plan the swaps that improve a deck most."),
         ("brew", "brew:brew", "Build a whole deck for a commander."),
