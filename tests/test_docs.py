@@ -14,7 +14,8 @@ import pytest
 from decklore.cli.main import make_app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*ROOT.glob("*.md"), ROOT / "data" / "README.md", *(ROOT / "docs").glob("*.md")]
+PAGES.sort()
 
 
 def blocks(page, language):
