@@ -3,6 +3,7 @@ import json
 import pytest
 
 from decklore import files
+from decklore.store.batches import DECK_SCHEMA, read_batch
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 from tests.handmade import store_cards
@@ -13,9 +14,18 @@ def line(id="17", cards=None, **more):
     return deck | {"cards": {"Swamp": 99} if cards is None else cards} | more
 
 
+def current_decks(folder):
+    """What a build would read: every field of each deck that counts."""
+    store, decks = RawStore(folder), []
+    for source, _, batch, row in store.current().rows():
+        table = read_batch(folder.raw / "decks" / batch, DECK_SCHEMA.names)
+        decks.append(table.slice(row, 1).to_pylist()[0] | {"source": source})
+    return decks
+
+
 def counting(folder, *columns):
-    """What a build would read: these columns of each deck, by its id."""
-    rows = [row for batch in RawStore(folder).current_batches() for row in batch.to_pylist()]
+    """These fields of each deck that counts, by its id."""
+    rows = current_decks(folder)
     return {row["source_id"]: tuple(row[column] for column in columns) for row in rows}
 
 

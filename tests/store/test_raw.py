@@ -11,6 +11,7 @@ from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import Added, RawStore
 from tests.handmade import raw_deck, store_cards, write_card_files
+from tests.store.conftest import current_decks
 
 
 @pytest.fixture
@@ -19,8 +20,7 @@ def folder(tmp_path):
 
 
 def stored_rows(folder):
-    rows = [row for batch in RawStore(folder).current_batches() for row in batch.to_pylist()]
-    return sorted(rows, key=lambda row: row["source_id"])
+    return sorted(current_decks(folder), key=lambda row: row["source_id"])
 
 
 def test_every_field_comes_back(folder):
@@ -42,7 +42,7 @@ def test_every_field_comes_back(folder):
     RawStore(folder).add([deck])
     [row] = stored_rows(folder)
     row["cards"] = dict(zip(row["cards"], row.pop("quantities"), strict=True))
-    del row["digest"], row["stored_on"]
+    del row["digest"]
     assert row == msgspec.structs.asdict(deck)
 
 

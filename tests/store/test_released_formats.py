@@ -26,7 +26,7 @@ from decklore.decks.record import RawDeck
 from decklore.pipeline.run import build
 from decklore.store.folder import STORE_VERSION, DataFolder
 from decklore.store.raw import Added, RawStore
-from tests.store.conftest import contents, counting
+from tests.store.conftest import contents, counting, current_decks
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -68,10 +68,10 @@ def test_version_1_builds_whole(folder):
 
 def test_version_1_knows_its_decks_and_its_place_in_each_crawl(folder):
     store, decks = RawStore(folder), []
-    for batch in store.current_batches():
-        for row in batch.drop_columns(["digest", "stored_on"]).to_pylist():
-            row["cards"] = dict(zip(row["cards"], row.pop("quantities"), strict=True))
-            decks.append(RawDeck(**row))
+    for row in current_decks(folder):
+        del row["digest"]
+        row["cards"] = dict(zip(row["cards"], row.pop("quantities"), strict=True))
+        decks.append(RawDeck(**row))
     assert store.add(decks) == Added(unchanged=27)
 
     [stretch] = load_state(folder, "tappedout").positions["format=edh"].stretches

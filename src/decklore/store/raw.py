@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from decklore.decks.record import RawDeck, possible_days, source_key
 from decklore.store import batches as batch_files
-from decklore.store.batches import DECK_SCHEMA, SCHEMA, Batch, DamagedBatchError, read_batch
+from decklore.store.batches import SCHEMA, Batch, read_batch
 from decklore.store.copies import (
     ARRIVAL,
     DECK_KEY,
@@ -118,18 +118,6 @@ class RawStore:
         return copies.hstack(
             pl.concat([pl.DataFrame(SCHEMA.empty_table().select(columns)), *parts])
         )
-
-    def current_batches(self) -> Iterator[pa.Table]:
-        """Every deck that counts, a batch at a time, with the day that it was `stored_on`."""
-        for path, lost in self.damage().items():
-            if lost != 0:
-                raise DamagedBatchError(path, lost)
-        for (name,), decks in self.current("stored_at").group_by("batch", maintain_order=True):
-            batch = read_batch(self._directory / name, DECK_SCHEMA.names)
-            if decks.height < batch.num_rows:
-                batch = batch.take(decks["row"].to_numpy())
-            batch = batch.set_column(0, "source", decks["source"].to_arrow().cast(pa.string()))
-            yield batch.append_column("stored_on", decks["stored_at"].dt.date().to_arrow())
 
     def damage(self) -> dict[Path, int | None]:
         """The damaged batches, each with how many decks are missing for it, if that is known."""

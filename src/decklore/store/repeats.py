@@ -30,10 +30,11 @@ def with_repeats(folder: DataFolder, rows: pl.DataFrame) -> pl.DataFrame:
     paths = sorted(imports_folder(folder).glob("repeats.[0-9]*"))
     if not paths:
         return rows
-    holders = rows.sort("is_sound", *ARRIVAL, "batch").unique("digest", keep="last")
+    repeats = _deciding_repeats(paths, read_log(folder))
+    holders = rows.filter(pl.col("digest").is_in(repeats["digest"].implode()))
+    holders = holders.sort("is_sound", *ARRIVAL, "batch").unique("digest", keep="last")
     holders = holders.drop(_COLUMNS[1:]).with_columns(origin=pl.lit("import"))
-    repeats = _deciding_repeats(paths, read_log(folder)).join(holders, on="digest")
-    return pl.concat([rows, repeats.select(rows.columns)])
+    return pl.concat([rows, repeats.join(holders, on="digest").select(rows.columns)])
 
 
 def _deciding_repeats(paths: list[Path], log: Log) -> pl.DataFrame:
