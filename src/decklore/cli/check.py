@@ -6,10 +6,10 @@ from typing import Annotated
 from cyclopts import Parameter
 from msgspec import to_builtins
 
-from decklore.cli.card_list import load_cards
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import print_json
 from decklore.cli.wording import say
+from decklore.corpus.card_list import load_cards
 from decklore.decks.files.arranging import line_ranges
 from decklore.decks.files.reading import read_deck
 from decklore.decks.price import Currency, money

@@ -110,7 +110,7 @@ def _ask_groups(ask: _Ask, options: DeckOptions) -> list[Row]:
 
 def _read_deck(path: Path, options: DeckOptions, game: GameOptions) -> Decklist:
     # Only a real deck is worth the time that these take to import.
-    from decklore.cli.card_list import load_cards
+    from decklore.corpus.card_list import load_cards
     from decklore.decks.files.reading import read_deck
     from decklore.decks.groups import decklist
 
