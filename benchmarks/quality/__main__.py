@@ -1,63 +1,67 @@
-"""How good the answers are, beside their baselines, on the real decks and labels in ../shared.
+"""How good the answers are, beside simpler methods, on the decks and downloads of a data folder.
 
-python -m benchmarks.quality [--data DIR] [--corpus casual] [--part recommend]
+python -m benchmarks.quality --data DIR [--part recommend] [--format commander] [--tuning]
 """
 
 import argparse
-from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
 
-from benchmarks.quality import recommend, substitutes, synergies
-from benchmarks.quality.common import SHARED, Corpus
-from decklore.decks.record import PRECON_SOURCE
-from decklore.importing import import_paths
+from benchmarks.quality import commanders, recommend, substitutes, synergies
+from benchmarks.quality.common import Data
+from decklore.errors import InputError
 from decklore.pipeline.accepted import accept_decks
+from decklore.pipeline.downloads import load_downloads
 from decklore.store.folder import DataFolder
 
-FORMATS = {"casual": "commander", "cedh": "cedh", "duel": "duel"}
-PARTS = {"synergies": synergies, "substitutes": substitutes, "recommend": recommend}
+FORMATS = ("commander", "cedh", "duel")
+PARTS = {
+    "recommend": recommend,
+    "commanders": commanders,
+    "synergies": synergies,
+    "substitutes": substitutes,
+}
 
 
-def real_decks(data):
-    if data:
-        return accept_decks(DataFolder(data))
-    with TemporaryDirectory() as root:
-        folder = DataFolder(Path(root))
-        patterns = ("cards/*.json.xz", "cards/*.tsv", "decks/*.jsonl.gz")
-        import_paths(folder, [path for each in patterns for path in sorted(SHARED.glob(each))])
-        return accept_decks(folder)
-
-
-def print_rows(name, rows):
-    """One line for each measure, with the methods side by side."""
-    for key, same in groupby(rows, lambda row: (row.capability, row.measure, row.cases)):
-        values = {row.method: f"{row.value:.3f}" for row in same}
-        ours = values.pop("decklore")
-        baselines = ", ".join(f"{method} {value}" for method, value in values.items())
-        print("|", " | ".join(map(str, (name, *key, baselines, ours))), "|", flush=True)
+def better_pairs(path, catalog):
+    """As card ids, without the pairs that name no card."""
+    names = pl.read_csv(path, separator="\t", quote_char=None).rows() if path else []
+    pairs = [(catalog.find(better), catalog.find(worse)) for better, worse, *_ in names]
+    return np.array([(a.card_id, b.card_id) for a, b in pairs if a and b], int).reshape(-1, 2)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--data", type=Path, help="a data folder that already holds those decks")
-    parser.add_argument("--corpus", nargs="+", choices=FORMATS, default=FORMATS)
+    parser.add_argument("--data", type=Path, default=Path("data"), help="it is only read")
     parser.add_argument("--part", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--format", nargs="+", choices=FORMATS, default=FORMATS)
+    parser.add_argument("--tuning", action="store_true", help="the half to choose settings on")
+    parser.add_argument(
+        "--better",
+        type=Path,
+        help="tab-separated, with a header: a card, and one that it is strictly better than",
+    )
     options = parser.parse_args()
-    if not SHARED.is_dir():
-        parser.error(f"the decks and labels are missing: there is no folder {SHARED}")
+    folder = DataFolder(options.data)
+    try:
+        accepted = accept_decks(folder)
+        pairs = better_pairs(options.better, accepted.catalog)
+    except (InputError, OSError) as error:
+        parser.error(str(error))
+    data = Data(
+        accepted, load_downloads(folder, accepted.catalog), options.format, options.tuning, pairs
+    )
 
-    accepted = real_decks(options.data)
-    print("| Corpus | Capability | Measure | Cases | Baselines | decklore |")
-    print("| --- | --- | --- | ---: | --- | ---: |")
-    for name in options.corpus:
-        decks = accepted.by_format()[FORMATS[name]]
-        players = decks.take(np.flatnonzero(decks.decks["source"] != PRECON_SOURCE))
-        corpus = Corpus(name, FORMATS[name], players, accepted.cards)
+    print("| Measure | Cases | Baselines | decklore (95% interval) | Lead over the best |")
+    print("| --- | ---: | --- | --- | --- |")
+    with threadpool_limits(1, "blas"):
         for part in options.part:
-            print_rows(name, PARTS[part].rows(corpus))
+            for measure in PARTS[part].measures(data):
+                if line := measure.line():
+                    print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -6,12 +6,15 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from sklearn.feature_extraction.text import TfidfVectorizer
 
+from decklore.cards.rules_text import plain_text
 from decklore.decks.record import PRECON_SOURCE
 from decklore.measures.card_text import card_text
 from decklore.measures.recommend.fit import fit_card_facts
 from decklore.measures.recommend.lists import edhrec_lists
 from decklore.measures.substitutes import play_counts, similar_cards
+from decklore.pipeline.subset import stable_subset
 
 MIN_DECKS = 20
 TOP = 10
@@ -32,12 +35,26 @@ class Data:
         return self.accepted.cards
 
     @cached_property
+    def matrix(self):
+        """The decks that a build fits its models on."""
+        decks = stable_subset(self.accepted.decks)
+        return self.accepted.lists_of(decks).matrix(decks)
+
+    @cached_property
     def by_format(self):
-        return {f: decks for f, decks in self.accepted.by_format().items() if f in self.formats}
+        return {f: decks for f, decks in self.matrix.by_format().items() if f in self.formats}
 
     @cached_property
     def text(self):
         return card_text(self.cards)
+
+    @cached_property
+    def words(self):
+        """TF-IDF of each card's types and rules."""
+        vectorizer = TfidfVectorizer(
+            ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"[^\s.,]+", dtype=np.float32
+        )
+        return vectorizer.fit_transform(self.cards["type_line"] + " " + plain_text(self.cards))
 
     @cached_property
     def edhrec(self):
@@ -46,8 +63,8 @@ class Data:
 
     @cached_property
     def similar(self):
-        facts = fit_card_facts(self.accepted.matrix, self.edhrec, self.cards, self.text)
-        counts = play_counts(self.accepted.by_format(), self.edhrec.rates)
+        facts = fit_card_facts(self.matrix, self.edhrec, self.cards, self.text)
+        counts = play_counts(self.matrix.by_format(), self.edhrec.rates)
         return similar_cards(counts, self.cards, self.text, facts.themes)
 
     @cached_property
@@ -74,6 +91,8 @@ class Measure:
     """Cases with the same number here rise and fall together, so they are resampled together."""
 
     def line(self):
+        if not len(self.values["decklore"]):
+            return ""
         means = {method: np.mean(values) for method, values in self.values.items()}
         ours = means.pop("decklore")
         rival = max(means, key=means.get)

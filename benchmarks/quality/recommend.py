@@ -1,142 +1,164 @@
-"""The rows for `recommend`: hide ten cards of an unseen deck, and look for them in the top 20."""
+"""The recommender, on decks and commanders that it has not seen."""
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
-from implicit.als import AlternatingLeastSquares
-from scipy.sparse import csr_array, csr_matrix, hstack
+import polars as pl
 
-from benchmarks.quality.common import Row
-from decklore.measures.ease import gram, ridge_inverse
-from decklore.measures.matrix import DeckMatrix, day_numbers, identity_masks
-from decklore.measures.recommend.fit import card_facts, fit_recommender, text_vectors
-from decklore.measures.recommend.model import one_thread
-from decklore.pipeline.jobs import map_locally
-from decklore.pipeline.recommender import LESSONS, invert
+from benchmarks.quality import baselines
+from benchmarks.quality.common import Measure
+from decklore.decks.record import PRECON_SOURCE
+from decklore.measures.matrix import day_numbers, identity_masks, legal_cards
+from decklore.measures.recommend.facts import ALLOWS
+from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommenders
 
-HIDDEN, SHOWN = 10, 20
-TUNING_DECKS, TEST_DECKS = 800, 1_000
-BASELINE_MIN_DECKS = 5
+HIDDEN, SHOWN, SLIPPED = 10, 20, 5
+CASUAL_DECKS, TOURNAMENT_DECKS, FEWEST_DECKS = 300, 150, 20
+CHANCES = (0.01, 0.03, 0.1, 0.3, 0.6, 1)
 
 
 @dataclass(frozen=True)
 class Task:
-    known: DeckMatrix
-    asked: DeckMatrix
-    """The unseen decks, less their hidden cards."""
-    hidden: np.ndarray
+    """Unseen decks of one kind. Each array is decks by cards."""
+
+    name: str
+    format: str
+    decks: pl.DataFrame
+    leads: np.ndarray
+    holds: np.ndarray
     allowed: np.ndarray
-    """For decks by cards: within the colours, legal, not basic and not there already."""
-    vocabulary: np.ndarray
-    """The cards that the baselines model."""
+    """Within the colours, legal, no basic land and no commander of the deck."""
+    given: np.ndarray
+    """What it holds, less the hidden cards."""
+    spoiled: np.ndarray
+    """What it holds, and the cards slipped in."""
+    is_spell: np.ndarray
+
+    def recall(self, scores):
+        return _found(scores, self.allowed & ~self.given, self.holds, SHOWN) / HIDDEN
+
+    def cuts_found(self, scores):
+        return _found(-scores, self.spoiled & self.is_spell, ~self.holds, SLIPPED) / SLIPPED
+
+    def ask(self, model, cards):
+        for leads, held, colours in zip(
+            self.leads, cards, identity_masks(self.decks["identity"]), strict=True
+        ):
+            yield model.score(np.flatnonzero(leads), np.flatnonzero(held), int(colours))
+
+    def measure(self, name, values):
+        commanders = self.decks["commander"].rank("dense").to_numpy()
+        return Measure(f"{self.name}: {name}", values, commanders)
 
 
-def rows(corpus):
-    cards = corpus.cards
-    text = text_vectors(corpus.features.phrases.holders)
-    facts = card_facts(cards, cards["roles"], text, corpus.format)
-    task = hide_cards(*split(corpus.matrix), facts)
-    baselines = {
-        "popularity": popularity,
-        "commander inclusion": inclusion,
-        "implicit's ALS": als,
-        "EASE": ease,
-    }
-    recalls = {name: recall(method(task), task) for name, method in baselines.items()}
+@dataclass(frozen=True)
+class Calibration:
+    name: str
+    chances: np.ndarray
+    is_played: np.ndarray
 
-    vocabulary, _, inverse = invert(task.known, cards, map_locally)
-    model = fit_recommender(task.known, cards, facts, vocabulary, inverse, LESSONS[corpus.format])
-    start = time.process_time()
-    decks = zip(task.asked.leads, task.asked.plays, strict=True)
-    scores = np.array([model.scores(leads.indices, plays.indices) for leads, plays in decks])
-    milliseconds = 1_000 * (time.process_time() - start) / len(scores)
-    recalls["decklore"] = recall(scores, task)
-
-    for method, values in recalls.items():
-        yield Row("recommend", "recall@20 of 10 hidden cards", method, values.mean(), len(values))
-    ours, theirs = recalls["decklore"], recalls["EASE"]
-    error = (ours - theirs).std() / len(ours) ** 0.5 / theirs.mean()
-    ratio = f"the same, over EASE's (standard error {error:.3f})"
-    yield Row("recommend", ratio, "decklore", ours.mean() / theirs.mean(), len(ours))
-    yield Row("recommend", "milliseconds of CPU a deck", "decklore", milliseconds, len(ours))
-
-
-def split(decks):
-    """The newest decks are the unseen ones. Casual decks have no dates, and are drawn by lot."""
-    if decks.decks["updated"].is_null().all():
-        edhrec = np.flatnonzero(decks.decks["source"] == "edhrec_casual")
-        unseen = np.random.default_rng(0).permutation(edhrec)[TUNING_DECKS:][:TEST_DECKS]
-        known = np.setdiff1d(np.arange(len(decks)), unseen)
-    else:
-        days = day_numbers(decks.decks["updated"])
-        first_day = np.sort(days)[-TEST_DECKS]
-        unseen = np.flatnonzero(days >= first_day)
-        known = np.flatnonzero((days > 0) & (days < first_day))
-    return decks.take(known), decks.take(unseen)
-
-
-def hide_cards(known, unseen, facts):
-    rng, plays = np.random.default_rng(1), unseen.plays.toarray()
-    playable = np.array([facts.playable(mask) for mask in identity_masks(unseen.decks["identity"])])
-    choices = playable & (plays > unseen.leads.toarray())
-    # A few lists are little but basic lands.
-    enough = np.flatnonzero(choices.sum(axis=1) >= HIDDEN)
-    unseen, plays, playable = unseen.take(enough), plays[enough], playable[enough]
-    hidden = np.array(
-        [rng.choice(np.flatnonzero(row), HIDDEN, replace=False) for row in choices[enough]]
-    )
-    np.put_along_axis(plays, hidden, 0, axis=1)
-    asked = DeckMatrix(unseen.decks, csr_array(plays), unseen.leads)
-    vocabulary = np.flatnonzero((known.card_counts() >= BASELINE_MIN_DECKS) & ~facts.is_basic)
-    return Task(known, asked, hidden, playable & (plays == 0), vocabulary)
-
-
-def recall(scores, task):
-    """For each deck, the share of its hidden cards among the best allowed ones."""
-    shown = np.argpartition(np.where(task.allowed, -scores, np.inf), SHOWN, axis=1)[:, :SHOWN]
-    return (shown[:, :, None] == task.hidden[:, None, :]).sum(axis=(1, 2)) / HIDDEN
-
-
-def popularity(task):
-    return task.known.card_counts()
-
-
-def inclusion(task):
-    """How many of the same commander's decks play the card; then its popularity."""
-    same = (
-        task.asked.decks["commander"].to_numpy()[:, None]
-        == task.known.decks["commander"].to_numpy()
-    )
-    counts = (csr_array(same).astype(np.float32) @ task.known.plays).toarray()
-    return counts + popularity(task) / (len(task.known) + 1)
-
-
-def als(task):
-    known, asked = map(csr_matrix, with_commander_columns(task))
-    with one_thread():
-        model = AlternatingLeastSquares(
-            factors=128, regularization=60, alpha=4, iterations=12, use_gpu=False, random_state=0
+    def line(self):
+        band = np.searchsorted(CHANCES, self.chances)
+        cards, said, seen = (
+            np.bincount(band, each, len(CHANCES)) for each in (None, self.chances, self.is_played)
         )
-        model.fit(known, show_progress=False)
-        tastes = model.recalculate_user(np.arange(asked.shape[0]), asked)
-    return over_all_cards(tastes @ model.item_factors.T, task)
+        bands = (
+            f"{a / n:.3f} → {b / n:.3f}" for n, a, b in zip(cards, said, seen, strict=True) if n
+        )
+        return (
+            f"| {self.name}: chance given → share played | {cards.sum()} | | {', '.join(bands)} | |"
+        )
 
 
-def ease(task):
-    known, asked = with_commander_columns(task)
-    inverse = ridge_inverse(gram(known), 100)
-    return over_all_cards(-(asked @ inverse) / inverse.diagonal(), task)
+def measures(data):
+    known, tasks = split(data)
+    models, rivals = fit(data, known, data.edhrec), {}
+    for format in dict.fromkeys(task.format for task in tasks):
+        some = [task for task in tasks if task.format == format]
+        decks = known.take(np.flatnonzero(known.decks["format"] == format))
+        rivals |= baselines.best_of(decks, some, data.cards)
+
+    for task in tasks:
+        rival, model = rivals[task.name], models[task.format]
+        chances = np.array([each.chances for each in task.ask(model, task.given)], np.float32)
+        recalls = rival.recalls(data.edhrec) | {"decklore": task.recall(chances)}
+        yield task.measure(f"recall@{SHOWN} of {HIDDEN} hidden cards", recalls)
+        if task.format == "commander":
+            yield Calibration(task.name, chances[task.allowed], task.holds[task.allowed])
+            fits = np.array([each.fit for each in task.ask(model, task.spoiled)], np.float32)
+            found = rival.cuts | {"decklore": task.cuts_found(fits)}
+            yield task.measure(f"{SLIPPED} slipped-in spells among the first cuts", found)
+
+    # EDHREC may have counted the very decks that are held out, and then its counts leak them.
+    casual = [task for task in tasks if task.format == "commander"]
+    if not casual or data.edhrec.rows.is_empty():
+        return
+    asked = np.flatnonzero(np.vstack([task.leads for task in casual]).any(axis=0))
+    is_asked = np.isin(data.edhrec.rows["first"], asked)
+    for name, is_kept in (("its commander's", ~is_asked), ("any", np.zeros_like(is_asked))):
+        edhrec = data.edhrec.where(is_kept)
+        model = fit(data, known, edhrec)["commander"]
+        for task in casual:
+            chances = np.array([each.chances for each in task.ask(model, task.given)], np.float32)
+            recalls = rivals[task.name].recalls(edhrec) | {"decklore": task.recall(chances)}
+            yield task.measure(f"recall@{SHOWN} without {name} counts", recalls)
 
 
-def with_commander_columns(task):
-    commanders = np.unique(task.known.leads.indices)
-    for decks in (task.known, task.asked):
-        columns = [(decks.plays - decks.leads)[:, task.vocabulary], decks.leads[:, commanders]]
-        yield hstack(columns, format="csr", dtype=np.float32)
+def fit(data, decks, edhrec):
+    facts = fit_card_facts(decks, edhrec, data.cards, data.text)
+    trees = fit_ranker(decks, edhrec, data.cards, facts)
+    return recommenders(decks, edhrec, data.cards, facts, trees)
 
 
-def over_all_cards(scores, task):
-    spread = np.full(task.allowed.shape, -np.inf, np.float32)
-    spread[:, task.vocabulary] = scores[:, : len(task.vocabulary)]
-    return spread
+def split(data):
+    """The decks to learn from, and the tasks: one for each casual source and each other format.
+
+    Where decks have dates, the unseen ones are the newest, and only older ones are learnt from.
+    """
+    matrix, rng = data.matrix, np.random.default_rng(0)
+    decks, is_known, tasks = matrix.decks, np.ones(len(matrix), bool), []
+    kind = pl.when(format="commander").then("source").otherwise("format")
+    kinds = decks.select(kind).to_series().to_numpy()
+    days, in_half = day_numbers(decks["updated"]), data.in_half(decks["source_id"])
+    asked = decks.filter(pl.col("format").is_in(data.formats), pl.col("source") != PRECON_SOURCE)
+    for name, format in (
+        asked.select(kind, pl.col("format").alias("_")).unique().sort(pl.all()).rows()
+    ):
+        rows = np.flatnonzero(kinds == name)
+        count = min(CASUAL_DECKS if format == "commander" else TOURNAMENT_DECKS, len(rows) // 3)
+        if count < FEWEST_DECKS:
+            continue
+        if first_day := np.sort(days[rows])[-2 * count]:
+            is_known[rows] = (days[rows] > 0) & (days[rows] < first_day)
+            rows = rows[days[rows] >= first_day]
+        unseen = np.sort(rng.permutation(rows[in_half[rows]])[:count])
+        is_known[unseen] = False
+        tasks.append(_task(name, format, matrix.take(unseen), data.cards, rng))
+    return matrix.take(np.flatnonzero(is_known)), tasks
+
+
+def _task(name, format, decks, cards, rng):
+    identity, leads = identity_masks(cards["identity"]), decks.leads.toarray() > 0
+    allowed = ALLOWS[identity_masks(decks.decks["identity"])][:, identity] & ~leads
+    allowed &= legal_cards(cards, format) & ~cards["is_basic"].to_numpy()
+    holds, is_spell = allowed & (decks.plays.toarray() > 0), ~cards["is_land"].to_numpy()
+    strangers = (holds.sum(axis=0, dtype="f") * is_spell * (identity > 0)) * (allowed & ~holds)
+    # A few lists are little but basic lands, and a colourless deck can take no coloured spell.
+    rows = np.flatnonzero((holds.sum(axis=1) >= HIDDEN) & ((strangers > 0).sum(axis=1) >= SLIPPED))
+    holds, given, spoiled = holds[rows], holds[rows], holds[rows]
+    for row, odds in enumerate(strangers[rows]):
+        given[row, rng.choice(np.flatnonzero(holds[row]), HIDDEN, replace=False)] = False
+        spoiled[row, rng.choice(len(odds), SLIPPED, replace=False, p=odds / odds.sum())] = True
+    return Task(
+        name, format, decks.decks[rows], leads[rows], holds, allowed[rows], given, spoiled, is_spell
+    )
+
+
+def _found(scores, is_open, is_right, limit):
+    """For each deck, how many of its best open cards are right."""
+    scores = np.broadcast_to(scores, is_open.shape)
+    found = []
+    for row, cards in enumerate(map(np.flatnonzero, is_open)):
+        best = np.argpartition(-scores[row, cards], min(limit, len(cards) - 1))[:limit]
+        found.append(is_right[row, cards[best]].sum())
+    return np.array(found)

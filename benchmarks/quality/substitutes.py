@@ -3,11 +3,9 @@
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from benchmarks.quality.common import TOP, Measure, busier_card, nearest, pair_measure
-from decklore.cards.rules_text import plain_text
 from decklore.measures.counting import eligible_counts
 from decklore.measures.quality import card_quality
 
@@ -18,19 +16,18 @@ NO_FUNCTION = "^cycle|errat|name"
 
 def measures(data):
     cards, tags = data.cards, function_tags(data)
-    words = TfidfVectorizer(
-        ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"[^\s.,]+", dtype=np.float32
-    ).fit_transform(cards["type_line"] + " " + plain_text(cards))
     halves = {"unseen cards": data.is_in_half[data.better_pairs].all(axis=1)}
     if not data.is_tuning:
         halves["all cards"] = np.ones(len(data.better_pairs), bool)
-    qualities = card_quality(data.accepted.by_format(), cards, data.similar)
+    qualities = card_quality(data.matrix.by_format(), cards, data.similar)
 
     for format, decks in data.by_format.items():
         is_known, similar = data.well_played(decks), data.similar.filter(format=format)
         if is_known.sum() <= TOP:
             continue
-        methods = baselines(decks, cards, words, np.flatnonzero(is_known)) | {"decklore": similar}
+        methods = baselines(decks, cards, data.words, np.flatnonzero(is_known)) | {
+            "decklore": similar
+        }
         asked = np.flatnonzero(is_known & data.is_in_half & (tags.sum(axis=1) > 0))
         yield from tag_measures(format, methods, tags, asked)
 

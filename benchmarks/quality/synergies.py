@@ -37,25 +37,32 @@ def combo_pairs(data):
     Any other combo with one of their cards is easier for it, so those are kept apart.
     """
     names = data.cards["name"].to_list()
-    combos = data.downloads.combo_cards.group_by("combo_id").agg(pl.col("card_id").sort())[
-        "card_id"
-    ]
-    two, three = (
-        np.unique(combos.filter(combos.list.len() == size).list.to_array(size).to_numpy(), axis=0)
-        for size in (2, 3)
+    combos = (
+        data.downloads.combo_cards.group_by("combo_id")
+        .agg(pl.col("card_id").sort())
+        .join(data.downloads.combos.filter(pl.col("templates").list.len() == 0), on="combo_id")
     )
+    two, three = _sets(combos, 2), _sets(combos, 3)
     if not len(two):
         return {}
-    in_view = is_even("\t".join(sorted(names[card] for card in pair)) for pair in two)
+    # Only the combos that name their results were at hand.
+    at_hand = _sets(combos.filter(pl.col("results").list.len() > 0), 2)
+    in_view = at_hand[is_even("\t".join(sorted(names[card] for card in two)) for two in at_hand)]
     if data.is_tuning:
-        return {"a combo that was in view": two[in_view]}
+        return {"a combo that was in view": in_view}
     within = np.unique(three[:, list(combinations(range(3), 2))].reshape(-1, 2), axis=0)
-    is_new = ~np.isin(np.arange(len(names)), two[in_view])
+    is_other = ~np.isin(two @ [1 << 32, 1], in_view @ [1 << 32, 1])
+    is_new = ~np.isin(np.arange(len(names)), in_view)
     return {
         "a combo of two unseen cards": two[is_new[two].all(axis=1)],
         "two unseen cards of a three-card combo": within[is_new[within].all(axis=1)],
-        "an unseen combo with a seen card": two[~in_view & ~is_new[two].all(axis=1)],
+        "an unseen combo with a seen card": two[is_other & ~is_new[two].all(axis=1)],
     }
+
+
+def _sets(combos, size):
+    sets = combos["card_id"].filter(combos["card_id"].list.len() == size)
+    return np.unique(sets.list.to_array(size).to_numpy().astype(np.int64).reshape(-1, size), axis=0)
 
 
 def baselines(decks, known, mechanics):

@@ -2,7 +2,7 @@
 create table internal.recommender (
     part varchar not null,
     format varchar,
-    content blob not null
+    content blob not null using compression uncompressed
 );
 
 comment on table internal.recommender is

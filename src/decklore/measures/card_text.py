@@ -27,6 +27,8 @@ _ONLY_ANY_COLOUR = (
 _ALWAYS_TAPPED = r"(?m)^~ enters tapped( with [^.]*)?\."
 _MANNER = 0.7
 """When and how often a card does a job says less than the job."""
+_NO_THEMES = ("Plains", "Island", "Swamp", "Mountain", "Forest", "Time", "Lord", "Will")
+"""Rules name these for mana, or as everyday words."""
 _FEWEST_OF_A_WORD = 4
 """Rarer types, such as those of planes, are often everyday words."""
 
@@ -82,6 +84,7 @@ def _type_words(
         .explode("word")
         .drop_nulls()
         .unique()
+        .filter(~pl.col("word").is_in(_NO_THEMES))
         .filter(pl.len().over("word") >= _FEWEST_OF_A_WORD)
     )
     words = has.select("word").unique().sort("word").with_row_index("column")

@@ -28,13 +28,6 @@ class SparseRows:
     def sizes(self) -> Ids:
         return np.diff(self.starts)
 
-    @cached_property
-    def transposed(self) -> "SparseRows":
-        order = np.argsort(self.columns, kind="stable")
-        rows = np.arange(len(self), dtype=np.min_scalar_type(len(self))).repeat(self.sizes)
-        starts = np.r_[0, np.bincount(self.columns, minlength=self.width).cumsum()]
-        return SparseRows(starts, rows.take(order), self.values.take(order), len(self))
-
     def entries(self, rows: Ids) -> tuple[Ids, Ids, FloatArray]:
         """For each entry of these rows: its place in `rows`, its column and its value."""
         columns, values = self._gather(rows)
@@ -48,6 +41,14 @@ class SparseRows:
         total = np.zeros(self.width, np.float32)
         np.add.at(total, columns, values)
         return total
+
+    def column_sum(self, columns: Ids, weights: FloatArray | None = None) -> FloatArray:
+        """The weighted sum of these columns."""
+        vector = np.bincount(columns, weights, self.width)
+        places = np.flatnonzero((vector != 0).take(self.columns))
+        rows = self.starts.searchsorted(places, "right") - 1
+        products = self.values.take(places) * vector.take(self.columns.take(places))
+        return np.bincount(rows, products, len(self)).astype(np.float32)
 
     def dot(self, rows: Ids, vector: FloatArray) -> FloatArray:
         row, column, value = self.entries(rows)
@@ -63,11 +64,28 @@ class SparseRows:
         dense[row, places[column]] = value
         return dense[:, :-1]
 
+    def indexed(self) -> "IndexedRows":
+        return IndexedRows(self.starts, self.columns, self.values, self.width)
+
     def _gather(self, rows: Ids) -> tuple[Ids, FloatArray]:
         sizes = self.sizes[rows]
         places = (self.starts[rows] - sizes.cumsum() + sizes).repeat(sizes)
         places += np.arange(len(places))
         return self.columns.take(places).astype(np.int64), self.values.take(places).astype("f")
+
+
+class IndexedRows(SparseRows):
+    """The same, for hundreds of queries: it pays once for a copy by columns."""
+
+    def column_sum(self, columns: Ids, weights: FloatArray | None = None) -> FloatArray:
+        return self._transposed.sum(columns, weights)
+
+    @cached_property
+    def _transposed(self) -> SparseRows:
+        order = np.argsort(self.columns, kind="stable")
+        rows = np.arange(len(self), dtype=np.min_scalar_type(len(self))).repeat(self.sizes)
+        starts = np.r_[0, np.bincount(self.columns, minlength=self.width).cumsum()]
+        return SparseRows(starts, rows.take(order), self.values.take(order), len(self))
 
 
 def best(scores: FloatArray, limit: int) -> Ids:

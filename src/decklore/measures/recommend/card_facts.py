@@ -9,6 +9,7 @@ from decklore.measures.card_text import CardText
 from decklore.measures.matrix import day_numbers, identity_masks
 from decklore.measures.recommend.facts import COSTS, ROLES, TYPES, CardFacts
 from decklore.measures.recommend.lists import Lists, profile_weights, sparse_rows
+from decklore.measures.recommend.pairs import pair_weights
 from decklore.measures.themes import card_themes, coherence
 
 _FEWEST_HOLDERS, _MOST_HOLDERS = 4, 2_500
@@ -18,7 +19,7 @@ _TOURNAMENT_WEIGHT = 0.3
 """Tournament decks share their staples whatever the commander, and say less about themes."""
 
 
-def card_facts(profiles: Lists, cards: pl.DataFrame, text: CardText) -> CardFacts:
+def card_facts(profiles: Lists, decks: Lists, cards: pl.DataFrame, text: CardText) -> CardFacts:
     phrases = hstack([text.wording, text.gist, text.outline, text.jobs], format="csr")
     holders = np.bincount(phrases.indices, minlength=phrases.shape[1])
     is_telling = (holders >= _FEWEST_HOLDERS) & (holders <= _MOST_HOLDERS)
@@ -61,6 +62,9 @@ def card_facts(profiles: Lists, cards: pl.DataFrame, text: CardText) -> CardFact
         names_words=sparse_rows(text.names_words),
         words=text.words,
         themes=themes.astype(np.float16),
+        pairs=sparse_rows(pair_weights(decks, profiles)),
+        causes=text.mechanics.causes,
+        uses=text.mechanics.uses,
     )
 
 

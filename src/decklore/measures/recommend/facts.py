@@ -43,6 +43,11 @@ class CardFacts:
     words: NDArray[np.str_]
     themes: FloatArray
     """Short vectors, close together for cards that the same commanders favour."""
+    pairs: SparseRows
+    """How much playing it adds to the chance of each other card, all else being equal."""
+    causes: NDArray[np.uint32]
+    """As in `Mechanics`, with `uses`."""
+    uses: NDArray[np.uint32]
 
     def __len__(self) -> int:
         return len(self.identity)
@@ -78,7 +83,7 @@ class CardLists:
     """The list could play no card that came out after this day."""
     decks: FloatArray
     """The weight of the decks that it stands for."""
-    format: NDArray[np.str_]
+    format: NDArray[np.bytes_]
     from_edhrec: Flags
     length: FloatArray
     """The Euclidean length of its rates."""
@@ -87,6 +92,9 @@ class CardLists:
 
     def __len__(self) -> int:
         return len(self.identity)
+
+    def are_of(self, format: str) -> Flags:
+        return np.asarray(self.format == format.encode())
 
     def led_by_any(self, commanders: Ids) -> Flags:
         found = np.zeros(len(self), bool)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from decklore.measures.recommend.arrays import FloatArray, Ids, Ridge, best, logit
-from decklore.measures.recommend.facts import COSTS, TYPES, Knowledge, Query
+from decklore.measures.recommend.facts import ALLOWS, Knowledge, Query
 from decklore.measures.recommend.neighbours import Comparison, Neighbours
 from decklore.measures.recommend.prior import SETTINGS as PRIOR
 from decklore.measures.recommend.prior import CommanderPrior
@@ -29,6 +29,14 @@ class FeatureSettings:
     commander_in_cards: float = 4
     """What sharing the commander adds to a neighbour's closeness."""
     recent_days: float = 60
+    newest_decks: int = 800
+    deck_blend: float = 0.45
+    """What that feature counts for in the first guess, as do the next three."""
+    profile_blend: float = 0.35
+    pair_weights: float = 0.4
+    theme_fit: float = 0.25
+    least_of_prior: float = 0.4
+    """The blends take no card below this part of its prior."""
 
 
 SETTINGS = FeatureSettings()
@@ -46,8 +54,10 @@ class DeckFeatures:
         self._card_weights = (1 - np.sqrt(prior.share)).astype(np.float32)
 
         self.near_decks, self.near_profiles = self._find_neighbours()
-        likely = prior.rates + self._shown / 4 * prior.playable * (
-            self.near_decks.favourites() + self.near_profiles.favourites()
+        self._called = facts.pairs.sum(np.r_[query.commanders, held])
+        likely = prior.rates + prior.playable / np.float32(4) * (
+            self._shown * (self.near_decks.favourites() + self.near_profiles.favourites())
+            + self._called.clip(0)
         )
         self._fitted = np.r_[held, best(likely * (1 - self._is_held), SETTINGS.fitted_cards)]
         self._expected = self._shown * prior.rates
@@ -65,6 +75,7 @@ class DeckFeatures:
             (
                 *self._from_neighbours(compared, places[cards]),
                 *self._from_prior(cards),
+                *self._from_newest(cards),
                 *self._from_commander(cards),
                 *self._from_deck(cards),
                 *self._of_card(cards),
@@ -104,14 +115,18 @@ class DeckFeatures:
         theme_fit = taste.predict(places) / spread[places]
 
         prior = prior[places]
-        blended = np.maximum(prior + 0.5 * deck_blend + 0.4 * profile_blend, 0.4 * prior)
-        yield "first_guess", logit(blended.clip(max=0.95)) + 0.4 * theme_fit
+        called = self._called[cards]
+        blended = prior + SETTINGS.deck_blend * deck_blend + SETTINGS.profile_blend * profile_blend
+        blended += SETTINGS.pair_weights * (called - shown * prior) * (facts.pairs.sizes[cards] > 0)
+        blended = blended.clip(SETTINGS.least_of_prior * prior, 0.95)
+        yield "first_guess", logit(blended) + SETTINGS.theme_fit * theme_fit
+        yield "pair_weights", called / shown
+        yield "strongest_pair", facts.pairs.block(self._query.cards, cards).max(axis=0, initial=0)
         yield "deck_blend", deck_blend
         yield "profile_blend", profile_blend
         yield "theme_fit", theme_fit
         yield from self._votes("deck", decks, places, cards)
         yield from self._votes("profile", profiles, places, cards)
-        yield from self._pairs(decks, compared, places)
 
     def _votes(self, name: str, lists: Comparison, places: Ids, cards: Ids) -> Iterator[Feature]:
         near, prior = lists.near, self.prior.rates[cards]
@@ -133,18 +148,6 @@ class DeckFeatures:
             share = ((votes * rates).sum(axis=0) + 0.1 * prior) / (votes.sum(axis=0) + 0.1)
             yield f"{kind}_{name}_vote", logit(share) - logit(prior)
 
-    def _pairs(self, decks: Comparison, compared: Ids, places: Ids) -> Iterator[Feature]:
-        """How each card goes with the deck's own, in decks of this kind."""
-        held = np.flatnonzero(self._is_held[compared])
-        weights = decks.near.lists.decks[decks.near.rows]
-        own, rates = decks.rates[:, held] * weights[:, None], decks.rates[:, places]
-        rates *= (
-            decks.near.margins(rates, (self._card_weights * self._is_held)[compared[places]]) > 0
-        )
-        together = own.T @ rates * (held[:, None] != places)
-        either = own.sum(axis=0)[:, None] + weights @ rates - together
-        yield "best_pair", (together / (either + 3)).max(axis=0, initial=0)
-
     def _from_prior(self, cards: Ids) -> Iterator[Feature]:
         prior = self.prior
         rates, share = logit(prior.rates[cards]), logit(prior.share[cards])
@@ -162,14 +165,20 @@ class DeckFeatures:
         own = (prior.own_played[cards] + prior.rates[cards]) / (prior.own_decks[cards] + 1)
         yield "own_decks_lift", logit(own) - rates
         yield "edhrec_decks", prior.edhrec_decks[cards]
-        yield "is_listed_by_edhrec", prior.is_listed[cards]
+
+    def _from_newest(self, cards: Ids) -> Iterator[Feature]:
+        """How far the newest decks, of any commander, have moved from each card's usual share."""
+        facts, decks = self._known.facts, self._known.decks
+        rows = best((decks.as_of + 1.0) * self._query.usable_decks, SETTINGS.newest_decks)
+        played = decks.rates.sum(rows, decks.decks[rows])
+        allowed = np.bincount(decks.identity[rows], decks.decks[rows], 32) @ ALLOWS
+        expected = allowed[facts.identity[cards]] * self.prior.share[cards]
+        yield "newest_decks_lift", np.log((played[cards] + 1) / (expected + 1))
 
     def _from_commander(self, cards: Ids) -> Iterator[Feature]:
         prior, released = self.prior, self._known.facts.released
         yield "commander_theme", prior.theme_likeness[cards]
-        yield "commander_phrases", prior.phrase_likeness[cards]
         yield "named_by_commander", prior.named_by_commander[cards]
-        yield "names_commander", prior.names_commander[cards]
         yield "shares_commander_type", prior.shares_type[cards]
         yield (
             "days_after_commander",
@@ -186,17 +195,11 @@ class DeckFeatures:
             (facts.phrases.dot(cards, phrases) - own * has_phrases).round(2) / size,
         )
         has, names = facts.has_words, facts.names_words
-        for name, mine, theirs in (
-            ("names_deck_types", names, has),
-            ("shares_deck_types", has, has),
-            ("named_by_deck", has, names),
-        ):
+        for name, theirs in (("shares_deck_types", has), ("named_by_deck", names)):
             counts = np.bincount(theirs.entries(held)[1], minlength=theirs.width)
             words = np.flatnonzero(counts)
-            others = counts[words].astype(np.float32) - own[:, None] * (
-                theirs.block(cards, words) > 0
-            )
-            yield name, (mine.block(cards, words) * others).max(axis=1, initial=0) / size
+            others = counts[words].astype("f") - own[:, None] * (theirs.block(cards, words) > 0)
+            yield name, (has.block(cards, words) * others).max(axis=1, initial=0) / size
         themes = facts.theme_vectors[cards]
         likeness = facts.theme_vectors[held] @ themes.T * (held[:, None] != cards)
         yield "nearest_theme", likeness.max(axis=0, initial=0)
@@ -209,12 +212,6 @@ class DeckFeatures:
 
     def _of_card(self, cards: Ids) -> Iterator[Feature]:
         facts, colours = self._known.facts, self._query.colours
-        groups = facts.groups[cards]
-        yield "mana_value", groups[:, -len(COSTS) :] @ np.array(COSTS, np.float32)
-        yield "is_land", groups[:, TYPES.index("Land")]
-        yield "is_creature", groups[:, TYPES.index("Creature")]
-        yield "card_colours", np.bitwise_count(facts.identity[cards])
         yield "useful_mana_colours", np.bitwise_count(facts.produces[cards] & colours)
-        yield "idle_mana_colours", np.bitwise_count(facts.produces[cards] & (31 ^ colours))
         yield "deck_colours", colours.bit_count()
         yield "is_tournament", self._known.format != "commander"

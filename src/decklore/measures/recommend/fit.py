@@ -4,7 +4,7 @@ The first two take seconds, and may be given an older or smaller part of the dec
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -22,10 +22,10 @@ from decklore.measures.recommend.trees import Trees
 
 @dataclass(frozen=True)
 class RankerSettings:
-    trees: int = 100
+    trees: int = 90
     leaves: int = 31
     depth: int = 7
-    learning_rate: float = 0.12
+    learning_rate: float = 0.18
     fewest_decks: int = 40
     """With fewer to train on, the first guess is the answer."""
 
@@ -36,12 +36,12 @@ SETTINGS = RankerSettings()
 def fit_card_facts(
     decks: DeckMatrix, edhrec: Lists, cards: pl.DataFrame, text: CardText
 ) -> CardFacts:
-    """Without what the ranker trains on: themes that had seen its answers would seem too good."""
+    """Without what the ranker trains on: facts that had seen its answers would seem too good."""
     lists = deck_lists(decks, cards)
     plan = TrainingPlan.of(lists, edhrec)
-    unseen = profiles(lists.where(~plan.is_trained_on), edhrec)
-    is_hidden = np.isin(unseen.rows.select("first", "last"), plan.unknown).any(axis=1)
-    return card_facts(unseen.where(~is_hidden), cards, text)
+    lists = lists.where(~plan.is_trained_on)
+    merged, lists = (each.without(plan.unknown) for each in (profiles(lists, edhrec), lists))
+    return card_facts(merged, lists, cards, text)
 
 
 def fit_ranker(decks: DeckMatrix, edhrec: Lists, cards: pl.DataFrame, facts: CardFacts) -> Trees:
@@ -62,6 +62,12 @@ def _knowledge(
 ) -> dict[str, Knowledge]:
     merged = profiles(decks, edhrec)
     packed = merged.packed()
+    facts = replace(
+        facts,
+        phrases=facts.phrases.indexed(),
+        has_words=facts.has_words.indexed(),
+        names_words=facts.names_words.indexed(),
+    )
     return {
         format: Knowledge(
             format,
@@ -110,8 +116,8 @@ def _boost(rows: list[TrainingRows]) -> Trees:
         "num_leaves": SETTINGS.leaves,
         "max_depth": SETTINGS.depth,
         "learning_rate": SETTINGS.learning_rate,
-        "min_sum_hessian_in_leaf": 30,
-        "lambda_l2": 50,
+        "min_sum_hessian_in_leaf": 60,
+        "lambda_l2": 200,
         "feature_fraction": 0.5,
         "max_bin": 63,
         "bin_construct_sample_cnt": 30_000,

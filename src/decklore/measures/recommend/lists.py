@@ -40,15 +40,18 @@ class Lists:
     def where(self, keep: np.ndarray) -> "Lists":
         return Lists(self.rows.filter(keep), self.rates[np.flatnonzero(keep)])
 
+    def without(self, commanders: np.ndarray) -> "Lists":
+        return self.where(~np.isin(self.rows.select("first", "last"), commanders).any(axis=1))
+
     def packed(self) -> CardLists:
         rows = self.rows
         return CardLists(
-            rates=sparse_rows(self.rates),
+            rates=sparse_rows(self.rates).indexed(),
             commanders=rows.select("first", "last").to_numpy().astype(np.int64),
             identity=identity_masks(rows["identity"]),
             as_of=day_numbers(rows["as_of"]).astype(np.int32),
             decks=rows["decks"].to_numpy().astype(np.float32),
-            format=rows["format"].to_numpy().astype(str),
+            format=rows["format"].to_numpy().astype(bytes),
             from_edhrec=rows["from_edhrec"].to_numpy(),
             length=np.sqrt(self.rates.power(2).sum(axis=1)),
             least_rate=rows["least_rate"].to_numpy().astype(np.float32),

@@ -18,12 +18,14 @@ from decklore.measures.recommend.trees import Trees
 
 @dataclass(frozen=True)
 class ScoreSettings:
-    ranked_cards: int = 1_000
+    ranked_cards: int = 700
     """The cards that the ranker sees besides the deck's own. The rest keep their rough order."""
     copy_share: float = 0.9
     """A deck of the corpus is a copy of the one scored if that holds this much of it."""
     rarity_allowance: float = 0.7
     """How much of a card's rarity everywhere is forgiven in its fit."""
+    staple_share: float = 0.05
+    """No more is asked of a card for being more common than this."""
     decks_to_judge: int = 20
     """So many of the commander's decks can judge any card that they could play."""
     other_decks_to_judge: int = 200
@@ -55,7 +57,8 @@ class Scores:
         The held card with the lowest fit is the first to cut. nan for basic lands and the
         commanders, and -inf outside the colours.
         """
-        fit = logit(self.chances) - SETTINGS.rarity_allowance * logit(self._prior.share)
+        usual = self._prior.share.clip(max=SETTINGS.staple_share)
+        fit = logit(self.chances) - SETTINGS.rarity_allowance * logit(usual)
         fit[~self._prior.playable] = -np.inf
         fit[self._known.facts.is_basic] = fit[self._query.commanders] = np.nan
         return fit
@@ -80,7 +83,7 @@ class Scores:
         """Whether the format has so few decks that the scores rest largely on other formats'."""
         known = self._known
         is_scarce = known.popularity.decks.max(initial=0) < SETTINGS.other_decks_to_judge
-        return bool(is_scarce and (known.profiles.format != known.format).any())
+        return bool(is_scarce and not known.profiles.are_of(known.format).all())
 
     def reasons(self, cards: Sequence[int], limit: int = 3) -> list[Reasons]:
         """For each of these distinct cards, with up to `limit` of the deck's own."""
@@ -126,7 +129,7 @@ class Recommender:
             colours = int(np.bitwise_or.reduce(facts.identity[leaders if len(leaders) else held]))
         held = held[facts.playable(colours)[held]]
         # The deck itself may be in the corpus, and would vouch for every card in it.
-        shared = decks.rates.transposed.sum(np.r_[leaders, held])
+        shared = decks.rates.column_sum(np.r_[leaders, held])
         is_copy = shared >= SETTINGS.copy_share * decks.rates.sizes
         return Query(leaders, held, colours, ~is_copy, np.ones(len(self.known.profiles), bool))
 

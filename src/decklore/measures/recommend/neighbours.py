@@ -19,7 +19,7 @@ class Neighbours:
         limit: int,
     ) -> None:
         self.lists = lists
-        overlaps = lists.rates.transposed.sum(cards, card_weights)
+        overlaps = lists.rates.column_sum(cards, card_weights)
         closeness = ((overlaps + head_start) * reach).astype(np.float32)
         rows = best(closeness, limit + 1)
         self._cutoff = closeness[rows[limit:]].sum()

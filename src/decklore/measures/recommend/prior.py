@@ -46,7 +46,7 @@ class CommanderPrior:
         self.playable = facts.playable(query.colours)
         self.playable[commanders] = False
 
-        in_format = profiles.format == known.format
+        in_format = profiles.are_of(known.format)
         is_counted = in_format & profiles.from_edhrec & profiles.led_by_any(commanders)
         self.other_profiles = query.usable_profiles & ~is_counted
         self.other_profiles &= ~(in_format & profiles.led_by(commanders))
@@ -102,14 +102,15 @@ class CommanderPrior:
         themes = facts.theme_vectors
         self.theme_likeness = themes @ (themes[commanders].sum(axis=0) / max(len(commanders), 1))
         _, phrases, weights = facts.phrases.entries(commanders)
-        self.phrase_likeness = facts.phrases.transposed.sum(phrases, weights)
+        self.phrase_likeness = facts.phrases.column_sum(phrases, weights)
         named, had = (
             words.entries(commanders)[1] for words in (facts.names_words, facts.has_words)
         )
-        has, names = facts.has_words.transposed, facts.names_words.transposed
-        self.named_by_commander = np.maximum(has.sum(named), names.sum(named)).clip(max=1)
-        self.names_commander = names.sum(had).clip(max=1)
-        self.shares_type = has.sum(had).clip(max=1)
+        has, names = facts.has_words, facts.names_words
+        self.named_by_commander = np.maximum(has.column_sum(named), names.column_sum(named)).clip(
+            max=1
+        )
+        self.shares_type = has.column_sum(had).clip(max=1)
 
     def _like_commanders(self) -> FloatArray:
         """A weight for each profile, by how like its commanders are to these."""
@@ -125,7 +126,7 @@ class CommanderPrior:
 
     def _hosts(self) -> FloatArray:
         """A weight for each profile, by how often its decks hold these commanders as cards."""
-        rates = self._known.profiles.rates.transposed.sum(self._query.commanders)
+        rates = self._known.profiles.rates.column_sum(self._query.commanders)
         return np.asarray(rates * self.profile_trust)
 
     def _lift(self, weights: FloatArray) -> FloatArray:

@@ -4,21 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from decklore.measures.recommend.arrays import FloatArray, Ids, best
-from decklore.measures.recommend.facts import CardLists, Knowledge, Query
+from decklore.measures.recommend.arrays import Flags, FloatArray, Ids, SparseRows, best
+from decklore.measures.recommend.facts import ROLES, TYPES, Knowledge, Query
 from decklore.measures.recommend.prior import CommanderPrior
 
-_FEWEST_TOGETHER = 3
-_LEAST_CORRELATION = 0.15
+_LEAST_PAIR_WEIGHT = 0.025
+_LEAST_SHARED_PHRASES = 0.1
+_LEAST_RARITY = 0.6
+"""Of a type or keyword that makes a theme: it is on a sixteenth of all cards at most."""
 _FEWEST_OWN_DECKS = 5
 _FEWEST_OF_A_THEME = 8
-_MOST_LISTS = 3_000
 
 
 @dataclass(frozen=True)
 class Reasons:
     cards: tuple[int, ...]
-    """The deck's cards that it is played beside far more often than chance, the strongest first."""
+    """The deck's cards that players pair it with, and whose rules say why. Strongest first."""
     share: float | None
     """Of the commander's decks that could play it, if enough are known and some do."""
     decks: int
@@ -31,16 +32,13 @@ class Reasons:
 def find_reasons(
     known: Knowledge, query: Query, prior: CommanderPrior, cards: Ids, limit: int
 ) -> list[Reasons]:
-    strengths = np.maximum(
-        _correlations(known, known.decks, query.usable_decks, query, cards),
-        _correlations(known, known.profiles, prior.other_profiles, query, cards),
-    )
-    # Lands go with the cards of their price and colours, which tells a player nothing.
-    is_land = known.facts.groups[:, 0]
-    strengths *= ~is_land[query.cards] & ~is_land[cards, None] & (query.cards != cards[:, None])
+    weights = known.facts.pairs.block(query.cards, cards).T
+    # A staple is called for a little by every card, and that is no reason.
+    strengths = weights - _LEAST_PAIR_WEIGHT - prior.share[cards, None]
+    strengths *= _work_together(known, cards, query.cards)
     return [
         Reasons(
-            tuple(query.cards[best(strength - _LEAST_CORRELATION, limit)].tolist()),
+            tuple(query.cards[best(strength, limit)].tolist()),
             *_commander_share(known, prior, card),
             _theme(known, query, card),
         )
@@ -48,30 +46,24 @@ def find_reasons(
     ]
 
 
-def _correlations(
-    known: Knowledge, lists: CardLists, usable: np.ndarray, query: Query, cards: Ids
-) -> FloatArray:
-    """`cards` by the deck's cards, over the lists that could play both."""
-    rows = np.flatnonzero(
-        usable & (lists.identity & query.colours != 0) | usable & (query.colours == 0)
-    )
-    rows = rows[:: len(rows) // _MOST_LISTS + 1]
-    weights = np.sqrt(lists.decks[rows].clip(max=1))[:, None]
-    (a, may_a), (b, may_b) = (
-        (
-            lists.rates.transposed.block(ids, rows).T,
-            lists.eligible(rows, known.facts, ids) * weights,
-        )
-        for ids in (cards, query.cards)
-    )
-    a, b = a * may_a, b * may_b
-    count, sum_a, sum_b = may_a.T @ may_b + 1e-6, a.T @ may_b, may_a.T @ b
-    covariance = a.T @ b - sum_a * sum_b / count
-    spread_a = (a * a).T @ (may_b > 0) - sum_a**2 / count
-    spread_b = (may_a > 0).T @ (b * b) - sum_b**2 / count
-    together = (a > 0).T.astype(np.float32) @ (b > 0)
-    correlations = covariance / np.sqrt((spread_a.clip(0) + 1) * (spread_b.clip(0) + 1))
-    return np.asarray(correlations * (together >= _FEWEST_TOGETHER))
+def _work_together(known: Knowledge, cards: Ids, held: Ids) -> Flags:
+    """`cards` by `held`: whether one feeds or names the other, or they share a mechanic."""
+    facts, a, b = known.facts, cards[:, None], held
+    feeds = (facts.causes[a] & facts.uses[b]) | (facts.uses[a] & facts.causes[b]) != 0
+    has, names = facts.has_words, facts.names_words
+    named = _products(has, names, cards, held) + _products(names, has, cards, held)
+    named += _products(names, names, cards, held)
+    is_alike = _products(facts.phrases, facts.phrases, cards, held) >= _LEAST_SHARED_PHRASES
+    # Two mana rocks or two removal spells meet because of their price and colours, as lands do.
+    roles = facts.groups[:, len(TYPES) : len(TYPES) + len(ROLES)]
+    is_land, same_role = facts.groups[:, TYPES.index("Land")], (roles[a] & roles[b]).any(axis=2)
+    is_linked = (is_alike | (named >= _LEAST_RARITY**2)) & ~same_role & ~is_land[a] & ~is_land[b]
+    return np.asarray(feeds | is_linked)
+
+
+def _products(mine: SparseRows, theirs: SparseRows, cards: Ids, held: Ids) -> FloatArray:
+    columns = np.unique(theirs.entries(held)[1])
+    return mine.block(cards, columns) @ theirs.block(held, columns).T
 
 
 def _commander_share(
@@ -80,7 +72,7 @@ def _commander_share(
     if prior.is_listed[card]:
         return float(prior.edhrec_rate[card]), round(prior.edhrec_decks[card]), True
     rows, ids = prior.own_rows, np.array([card])
-    plays = known.decks.rates.transposed.block(ids, rows)[0] > 0
+    plays = known.decks.rates.block(rows, ids)[:, 0] > 0
     decks = int((known.decks.eligible(rows, known.facts, ids)[:, 0] | plays).sum())
     if decks < _FEWEST_OWN_DECKS or not plays.any():
         return None, 0, False
@@ -90,7 +82,11 @@ def _commander_share(
 def _theme(known: Knowledge, query: Query, card: int) -> str | None:
     facts, ids = known.facts, np.array([card])
     has, names = facts.has_words, facts.names_words
-    shared = names.sum(query.commanders) * (has.sum(ids) + names.sum(ids))
-    is_common = np.bincount(has.entries(query.cards)[1], minlength=has.width) >= _FEWEST_OF_A_THEME
-    shared += has.sum(query.commanders) * names.sum(ids) * is_common
-    return next(iter(facts.words[best(shared, 1)].tolist()), None)
+    leader_has, leader_names, its_has, its_names = (
+        (words.sum(of) >= _LEAST_RARITY) for of in (query.commanders, ids) for words in (has, names)
+    )
+    held = np.bincount(has.entries(query.cards)[1], minlength=has.width)
+    # A commander that makes one Insect does not make a theme of them. Its deck must bear it out.
+    is_theme = leader_names & (its_has | its_names) | leader_has & its_names
+    is_theme &= held >= min(_FEWEST_OF_A_THEME, len(query.cards) // _FEWEST_OF_A_THEME)
+    return next(iter(facts.words[best(is_theme * (held + 1.0), 1)].tolist()), None)

@@ -16,10 +16,10 @@ from decklore.measures.recommend.prior import CommanderPrior
 @dataclass(frozen=True)
 class TrainingSettings:
     decks: Mapping[str, int] = field(
-        default_factory=lambda: {"commander": 600, "cedh": 100, "duel": 150}
+        default_factory=lambda: {"commander": 400, "cedh": 30, "duel": 50}
     )
     """The most of each format. Tournament lists are so alike that there is less to learn."""
-    unknown_commanders: int = 250
+    unknown_commanders: int = 100
     """The most whose decks and counts are hidden, so that the ranker learns to do without."""
     fewest_profile_decks: int = 20
     """For a profile to be trained on."""
@@ -76,7 +76,7 @@ def deck_rows(
     commanders, cards = np.unique(decks.commanders[deck]), decks.rates.entries(row)[1]
     # A dated deck sees only the past, as a new deck will.
     usable = decks.as_of < decks.as_of[deck] if is_dated else np.ones(len(decks), bool)
-    usable &= decks.rates.transposed.sum(cards) < decks.rates.sizes * 0.9 if not is_dated else True
+    usable &= decks.rates.column_sum(cards) < decks.rates.sizes * 0.9 if not is_dated else True
     usable[deck] = False
     colours = int(decks.identity[deck])
     cards = np.setdiff1d(cards[known.facts.playable(colours)[cards]], commanders)
