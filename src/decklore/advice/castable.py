@@ -12,7 +12,7 @@ from statistics import fmean
 
 from decklore.advice.payments import Kind, Payments, Symbols, land_kind
 from decklore.cards.card import Card
-from decklore.cards.costs import ANY_MANA, costs, spell_turn
+from decklore.cards.costs import ANY_MANA, Cost, costs, spell_turn
 from decklore.cards.sources import Land, Sources
 from decklore.decks.rules import Deck
 
@@ -71,6 +71,13 @@ def _is_quick(spell: Card) -> bool:
     return prod(count + 1 for count in coloured.values()) <= _MOST_PART_PAYMENTS
 
 
+def _in_doubt(sources: Sources, lands: list[Land], spell: Card, cost: Cost) -> tuple[int, ...]:
+    """There are as many lands as symbols, so generic ones are paid unless a land gives nothing."""
+    if all(sources.mana_for(land, spell, cost) for land in lands):
+        return tuple(symbol for symbol in cost.symbols if symbol != ANY_MANA)
+    return cost.symbols
+
+
 def _spell_groups(
     deck: Deck, spells: Iterable[Card], spare: set[Land]
 ) -> Iterator[tuple[list[Card], Payments, dict[Land, Kind]]]:
@@ -79,7 +86,7 @@ def _spell_groups(
     every = list(spare.union(lands))
     groups: dict[tuple[Symbols, int, tuple[Kind, ...]], list[Card]] = {}
     for spell in spells:
-        symbols = tuple(cost.symbols for cost in costs(spell))
+        symbols = tuple(_in_doubt(sources, every, spell, cost) for cost in costs(spell))
         kinds = land_kinds(sources, every, spell, symbols)
         groups.setdefault((symbols, spell_turn(spell) or 1, kinds), []).append(spell)
     for (symbols, turn, kinds), group in groups.items():
