@@ -86,8 +86,14 @@ class Collection:
 
 def read_deck(path: Path, catalog: Catalog, commanders: Sequence[str] = ()) -> DeckFile:
     """Read a deck; `-` is standard input. `commanders` overrule what the file marks."""
+    return parse_deck(read_bytes(path, DECK_LIMITS.bytes), label_of(path), catalog, commanders)
+
+
+def parse_deck(
+    content: bytes, label: str, catalog: Catalog, commanders: Sequence[str] = ()
+) -> DeckFile:
     chosen = [card for name in commanders for card in catalog.require_commanders(name)]
-    listing = _read_listing(path, catalog, DECK_LIMITS)
+    listing = _listing(content, label, catalog, DECK_LIMITS)
     arranged = Arrangement(listing, catalog, list(dict.fromkeys(chosen)))
     hundred, companions = arranged.zone("commander", "main"), arranged.zone("companion")[:1]
     leaders = arranged.zone("commander")
@@ -104,7 +110,7 @@ def read_deck(path: Path, catalog: Catalog, commanders: Sequence[str] = ()) -> D
         if (rows := arranged.zone(zone))
     ]
     return DeckFile(
-        label=label_of(path),
+        label=label,
         deck=deck,
         rows=[*hundred, *companions],
         candidates=[commander_label(list(_count(rows))) for rows in possible],
@@ -115,7 +121,8 @@ def read_deck(path: Path, catalog: Catalog, commanders: Sequence[str] = ()) -> D
 
 def read_collection(path: Path, catalog: Catalog) -> Collection:
     """Every card in a file, on whichever board, but for tokens and what is only wished for."""
-    listing = _read_listing(path, catalog, COLLECTION_LIMITS)
+    content = read_bytes(path, COLLECTION_LIMITS.bytes)
+    listing = _listing(content, label_of(path), catalog, COLLECTION_LIMITS)
     rows = rows_of(listing, catalog)
     for row in rows:
         if row.owned == 0 and row.zone != "tokens":
@@ -129,13 +136,13 @@ def read_collection(path: Path, catalog: Catalog) -> Collection:
     return Collection(_count(owned), [row for row in owned if not row.card], notes)
 
 
-def _read_listing(path: Path, catalog: Catalog, limits: Limits) -> Listing:
+def _listing(content: bytes, label: str, catalog: Catalog, limits: Limits) -> Listing:
     try:
-        return parse_listing(read_bytes(path, limits.bytes), catalog, limits)
+        return parse_listing(content, catalog, limits)
     except FormatError as error:
-        raise error.located(label_of(path)) from error
+        raise error.located(label) from error
     except RecursionError as error:
-        raise FormatError(f"{label_of(path)}: nested too deeply for a deck. Check it.") from error
+        raise FormatError(f"{label}: nested too deeply for a deck. Check it.") from error
 
 
 def _count(rows: Sequence[Row]) -> dict[Card, int]:
