@@ -1,17 +1,20 @@
-"""The report: the time to write it, and the time for each of its pages to open.
+"""The report: its size, the time to write it, and the time for each kind of page to open.
 
-    python benchmarks/report.py [DATA]
+    python benchmarks/report.py [DATA] [--release COMMAND ITS_DATA]
 
 DATA is a built data folder, of which only the database is read; without it, a demo-sized world is
-built. A page is open once all its charts are drawn. Each gets a new browser context, so nothing is
-cached. Beside it stands a page that only loads BokehJS, which no page with a chart can beat.
+built. `--release` measures an earlier release beside it: its `decklore` command, and a folder that
+it built from the same decks. A page is open once all of it is drawn. Each gets a new browser
+context, so nothing is cached, and the two reports take turns.
 """
 
+import argparse
 import os
 import shutil
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -25,7 +28,11 @@ from decklore.pipeline.run import build
 from decklore.store.folder import DataFolder
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-READY = "() => !document.querySelector(':is(.chart, #canvas):not([data-drawn]), [aria-busy=true]')"
+READY = "() => !document.querySelector('[aria-busy=true]')"
+# The first release drew its charts after the page had loaded, and marked each when it was done.
+DRAWN = "() => !(window.Bokeh && document.querySelector(':is(.chart, #canvas):not([data-drawn])'))"
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+PAGES_OF_A_KIND = 3
 
 
 def launch(playwright):
@@ -35,38 +42,31 @@ def launch(playwright):
     )
 
 
-def time_writing(folder):
+def time_writing(name, command, folder):
     started, before = time.perf_counter(), os.times()
-    command = [sys.executable, "-m", "decklore", "report", "--data", folder.root]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([*command, "report", "--data", folder.root], check=True, capture_output=True)
     seconds, cpu = time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4])
     sizes = [path.stat().st_size for path in folder.report.rglob("*") if path.is_file()]
-    print(f"Written in {seconds:.1f} s ({cpu:.1f} s of CPU): ", end="")
-    print(f"{len(sizes)} files, {sum(sizes) / 1e6:.0f} MB")
+    print(f"{name}: {len(sizes)} files, {sum(sizes) / 1e6:.1f} MB, ", end="")
+    print(f"written in {seconds:.1f} s ({cpu:.1f} s of CPU)")
 
 
 def pages(folder):
-    """Addresses by kind: every overview and partition, and the most played cards and commanders."""
-    site = folder.report
-    bare = site / "bare.html"
-    bare.write_text('<script src="assets/bokeh.min.js"></script>')
+    """Paths by kind: the overviews, and the largest partitions, cards and commanders."""
+    largest = {
+        "partition": "select format, identity from partitions order by decks desc",
+        "card": "select format, card from card_shares order by decks desc",
+        "commander": "select format, commander from decks group by all order by count(*) desc",
+    }
     with decklore.open(folder.root) as corpus:
-        most_played = {
-            "card": corpus.sql("select card, format from card_shares order by decks desc"),
-            "commander": corpus.sql(
-                "select commander, format from decks group by all order by count(*) desc"
-            ),
-        }
+        rows = {kind: corpus.sql(sql).head(PAGES_OF_A_KIND).rows() for kind, sql in largest.items()}
+        formats = corpus.pages.formats
     return {
-        "BokehJS alone": [bare.as_uri()] * 3,
-        "overview": [path.as_uri() for path in site.glob("*/index.html")],
-        "partition": [path.as_uri() for path in site.glob("*/*.html") if path.stem != "index"],
+        "overview": [f"{format}/index.html" for format in formats],
+        "partition": [f"{format}/{identity}.html" for format, identity in rows.pop("partition")],
         **{
-            kind: [
-                f"{site.as_uri()}/{kind}.html?{urlencode({'name': name, 'format': format})}"
-                for name, format in rows.head(5).rows()
-            ]
-            for kind, rows in most_played.items()
+            kind: [f"{kind}.html?{urlencode({'name': name, 'format': at})}" for at, name in found]
+            for kind, found in rows.items()
         },
     }
 
@@ -79,28 +79,54 @@ def time_opening(browser, address):
     started = time.perf_counter()
     page.goto(address)
     page.wait_for_function(READY)
+    page.wait_for_function(DRAWN)
+    page.evaluate(PAINTED)
     seconds = time.perf_counter() - started
     metrics = {m["name"]: m["value"] for m in session.send("Performance.getMetrics")["metrics"]}
     page.close()
     return seconds, metrics["TaskDuration"]
 
 
+def compare_opening(browser, folders):
+    print(f"{'page':11}{'report':9}{'median s':>10}{'slowest s':>11}{'median CPU s':>14}")
+    for kind, paths in pages(folders["now"]).items():
+        times = defaultdict(list)
+        for path in paths * 2:
+            for name, folder in folders.items():
+                times[name].append(time_opening(browser, f"{folder.report.as_uri()}/{path}"))
+        for name, found in times.items():
+            clock, cpu = zip(*found, strict=True)
+            print(f"{kind:11}{name:9}{median(clock):10.2f}{max(clock):11.2f}{median(cpu):14.2f}")
+
+
+def copied(data, root):
+    root.mkdir()
+    shutil.copy(DataFolder(Path(data)).database, root)
+    return DataFolder(root)
+
+
 def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("data", nargs="?")
+    parser.add_argument("--release", nargs=2)
+    arguments = parser.parse_args()
     if not CHROMIUM:
         sys.exit("This needs Chromium on PATH.")
     with TemporaryDirectory() as directory, sync_playwright() as playwright:
-        folder = DataFolder(Path(directory))
-        if len(sys.argv) > 1:
-            shutil.copy(DataFolder(Path(sys.argv[1])).database, folder.database)
+        root = Path(directory)
+        if arguments.data:
+            folders = {"now": copied(arguments.data, root / "now")}
         else:
-            World().fill(folder)
-            build(folder)
-        time_writing(folder)
-        browser = launch(playwright)
-        print(f"{'page':14}{'pages':>6}{'median s':>10}{'slowest s':>11}{'most CPU s':>12}")
-        for kind, addresses in pages(folder).items():
-            clock, cpu = zip(*(time_opening(browser, each) for each in addresses), strict=True)
-            print(f"{kind:14}{len(clock):6}{median(clock):10.2f}{max(clock):11.2f}{max(cpu):12.2f}")
+            folders = {"now": DataFolder(root / "now")}
+            World().fill(folders["now"])
+            build(folders["now"])
+        time_writing("now", [sys.executable, "-m", "decklore"], folders["now"])
+        if arguments.release:
+            command, data = arguments.release
+            folders["release"] = copied(data, root / "release")
+            os.environ.pop("PYTHONPATH", None)
+            time_writing("release", [command], folders["release"])
+        compare_opening(launch(playwright), folders)
 
 
 if __name__ == "__main__":

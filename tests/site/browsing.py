@@ -1,7 +1,9 @@
+import re
 from urllib.parse import urlencode
 
 from benchmarks.report import READY
 
+BANNED = "Osric the Unburied"
 HOSTILE = {
     "Crimson Covenant": """</script><img src=x id=injected> "$x^$" 'a' & {{7*7}} #?%20""",
     "Leech King's Chalice": "__proto__",
@@ -12,20 +14,25 @@ HOSTILE = {
 }
 
 
+_PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="488" height="680"/>'
+
+
 class Visitor:
+    """Requests to the web never leave the browser: they are noted, and answered with a picture."""
+
     def __init__(self, page):
-        self.page, self.problems = page, []
+        self.page, self.problems, self.requests = page, [], []
         page.on("console", lambda message: self.problems.append(message.text))
         page.on("pageerror", lambda error: self.problems.append(error.stack))
-        page.on("requestfailed", lambda request: self.problems.append(request.url))
-        page.on("request", self._note_request)
+        page.route(re.compile("^https?:"), self._intercept)
 
-    def _note_request(self, request):
-        if not request.url.startswith(("file:", "data:")):
-            self.problems.append(request.url)
+    def _intercept(self, route):
+        self.requests.append(route.request.url)
+        route.fulfill(content_type="image/svg+xml", body=_PICTURE)
 
     def open(self, folder, path, **query):
-        self.page.goto(f"{(folder.report / path).as_uri()}?{urlencode(query)}")
+        address = (folder.report / path).as_uri()
+        self.page.goto(f"{address}?{urlencode(query)}" if query else address)
         self.page.wait_for_function(READY)
         return self.page
 
@@ -35,25 +42,17 @@ class Visitor:
             self.page.press("#search input", "Enter")
         self.page.wait_for_function(READY)
 
-    def rows(self, title):
-        """The text of each cell of the table under a heading."""
-        rows = self.page.locator(f".box:has(> h3:text-is('{title}')) tbody tr")
-        return rows.evaluate_all("rows => rows.map(r => [...r.cells].map(c => c.textContent))")
+    def box(self, title):
+        return self.page.locator(f".box:has(> h3:text-is('{title}'))")
 
-    def click_card(self, name):
-        """With the mouse, on the spot of the canvas where the card is in view."""
-        # The last change of view must be drawn, and two quick clicks are one double tap.
-        self.page.evaluate("new Promise(go => requestAnimationFrame(() => setTimeout(go, 500)))")
-        x, y = self.page.evaluate(
-            """name => {
-                const card = graphPlot.graph.cards.find(card => card.card === name);
-                const along = (value, {start, end}) => (value - start) / (end - start);
-                const {plot, holder} = graphPlot;
-                return [
-                    along(card.x, plot.x_range) * holder.clientWidth,
-                    (1 - along(card.y, plot.y_range)) * holder.clientHeight,
-                ];
+    def column(self, title, header):
+        """The cells of a column under a heading, folded ones too. Of a name, only its link."""
+        return self.box(title).evaluate(
+            """(box, header) => {
+                const headers = [...box.querySelectorAll("th")].map(th => th.textContent);
+                const at = headers.indexOf(header);
+                const cells = [...box.querySelector("tbody").rows].map(row => row.cells[at]);
+                return cells.map(cell => (cell.querySelector("a") ?? cell).textContent);
             }""",
-            name,
+            header,
         )
-        self.page.click("#canvas", position={"x": x, "y": y})

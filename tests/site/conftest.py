@@ -1,6 +1,6 @@
 import os
 import shutil
-from json import dumps
+from json import dumps, loads
 
 import pytest
 from filelock import FileLock
@@ -11,7 +11,7 @@ from decklore.pipeline.run import build
 from decklore.site.site import write_report
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
-from tests.site.browsing import HOSTILE, Visitor
+from tests.site.browsing import BANNED, HOSTILE, Visitor
 
 
 @pytest.fixture(scope="session")
@@ -53,7 +53,7 @@ def empty(reported):
 
 @pytest.fixture(scope="session")
 def hostile(reported):
-    """Undated decks that do not count as invented, with markup in names, text and source."""
+    """Undated decks that do not count as invented, with a ban, and markup in all their text."""
 
     def renamed(names):
         return [HOSTILE.get(name, name) for name in names]
@@ -65,6 +65,9 @@ def hostile(reported):
             world.mtgjson["AtomicCards.json"] = cards.replace(
                 old.encode(), dumps(new)[1:-1].encode()
             )
+        atomic = loads(world.mtgjson["AtomicCards.json"])
+        atomic["data"][BANNED][0]["legalities"]["commander"] = "Banned"
+        world.mtgjson["AtomicCards.json"] = dumps(atomic).encode()
         world.store_cards(folder)
         decks = [
             replace(
@@ -94,7 +97,7 @@ def browser():
 
     if not CHROMIUM:
         pytest.skip("needs Chromium on PATH")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=15_000)
     with sync_playwright() as playwright:
         yield launch(playwright)
 
@@ -102,7 +105,17 @@ def browser():
 @pytest.fixture
 def visitor(browser):
     """A browser tab. The test fails if it logs an error or asks for anything but a local file."""
-    visitor = Visitor(browser.new_page(viewport={"width": 1280, "height": 900}))
+    yield from _visit(browser, viewport={"width": 1280, "height": 900})
+
+
+@pytest.fixture
+def phone(browser):
+    yield from _visit(browser, viewport={"width": 360, "height": 740}, has_touch=True)
+
+
+def _visit(browser, **device):
+    visitor = Visitor(browser.new_page(permissions=["clipboard-read", "clipboard-write"], **device))
+    visitor.page.set_default_timeout(15_000)
     yield visitor
     visitor.page.close()
-    assert visitor.problems == []
+    assert visitor.problems == visitor.requests == []

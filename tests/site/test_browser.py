@@ -4,119 +4,301 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from tests.site.browsing import HOSTILE
+import decklore
+from decklore.site.lookups import pack
+from tests.site.browsing import BANNED, HOSTILE
 
 CARD, PARTNER, COMMANDER = "Crimson Covenant", "Leech King's Chalice", "Morwen, Queen of Feasts"
+DECKLESS = "Ysolde, Keeper of Graves"
 
 
-def test_search_gives_what_the_card_command_gives(visitor, demo, cli):
-    page = visitor.open(demo, "index.html")
-    assert page.locator(".chart[data-drawn] canvas").count() >= 6
-    visitor.search("covenant CRIMSON")
+def falling(rows, key):
+    return sorted(rows, key=lambda row: -row[key])
 
+
+def query(folder, sql):
+    with decklore.open(folder.root) as corpus:
+        return corpus.sql(sql).rows()
+
+
+def test_a_cards_page_gives_what_the_command_gives(visitor, demo, cli):
     answer = cli("card", CARD, "--json", "--data", demo.root).json
-    assert page.inner_text("h1").startswith(CARD)
+    page = visitor.open(demo, "card.html", name=CARD)
     assert page.locator(".stats dd").all_inner_texts() == [
         f"{answer['decks']:,}",
         f"{answer['share']:.1%}",
+        f"{answer['edhrec_decks']:,}",
+        f"{answer['edhrec_share']:.1%}",
         f"{answer['quality']:.2f}",
     ]
-    assert [row[0].removesuffix(" twins") for row in visitor.rows("Partners")] == [
-        row["card"] + " banned" * row["is_banned"] for row in answer["partners"]
-    ]
-    assert [row[1] for row in visitor.rows("Substitutes")] == [
-        f"{row['score']:.2f}" for row in answer["substitutes"]
-    ]
-    assert [row[:2] for row in visitor.rows("Top commanders")] == [
-        [row["commander"], f"{row['decks']} of {row['eligible_decks']}"]
-        for row in answer["commanders"]
-    ]
-    assert page.locator(".chart[data-drawn]").count() == 1
-    assert page.locator("a[href*=scryfall]").count() == 0
-
-
-def test_search_gives_what_the_commander_command_gives(visitor, demo, cli):
-    page = visitor.open(demo, "commander.html", name="morwen", format="cedh")
-    assert page.inner_text("h1") == "Not found"
-    page.fill("#search input", "morwen queen")
-    page.locator("#matches small", has_text="commander").click()
-    page.get_by_role("link", name="cEDH ·").click()
-    expect(page.locator(".tabs [aria-current]")).to_contain_text("cEDH")
-
-    answer = cli("commander", COMMANDER, "--format", "cedh", "--json", "--data", demo.root).json
-    for title, key in (("Most played", "cards"), ("Highest synergy", "synergy_cards")):
-        assert [row[0].removesuffix(" banned") for row in visitor.rows(title)] == [
-            pick["card"] for pick in answer[key]
+    assert f"${answer['price']:.2f}" in page.inner_text(".box.card")
+    assert visitor.column("Partners", "Card") == [row["card"] for row in answer["partners"]]
+    for header, write in {"Similarity": "{score:.2f}", "Price": "${price:.2f}"}.items():
+        assert visitor.column("Substitutes", header) == [
+            write.format(**row) if row["price"] or header != "Price" else ""
+            for row in answer["substitutes"]
         ]
-    assert page.locator(".decklist a").all_inner_texts() == [
-        slot["card"] for slot in answer["average_deck"]
+    assert [cell.partition(" ")[2] for cell in visitor.column("Top commanders", "Inclusion")] == [
+        f"{row['decks']} of {row['eligible_decks']}"
+        for row in falling(answer["commanders"], "inclusion")
     ]
-    assert [row[0] for row in visitor.rows("Counts")] == [norm["role"] for norm in answer["norms"]]
-    assert f"won {answer['results']['wins']}," in visitor.rows("Tournament results")[0][0]
+    [(decks,)] = query(
+        demo,
+        "select count(*) from deck_combos join decks using (deck_id) "
+        "where combo_id = '1-2' and format = 'commander'",
+    )
+    assert visitor.column("Combos", "Decks")[0] == str(decks)
+    assert "Needs: You have a way to gain life." in visitor.box("Combos").inner_text()
+    trend = answer["trend"]
+    assert (
+        f"({trend['recent_decks']} of {trend['recent_eligible_decks']} decks) "
+        f"from {trend['since']} to {trend['until']}"
+    ) in page.inner_text("main")
+    assert page.locator(".chart rect").count() == len(answer["history"])
 
 
-def test_the_graph_finds_zooms_and_answers_a_click(visitor, demo):
-    visitor.page.set_viewport_size({"width": 1280, "height": 500})
+def test_a_commanders_page_gives_what_the_command_gives(visitor, demo, cli):
+    def answer(name, format):
+        options = ("--format", format, "--limit", 40, "--json", "--data", demo.root)
+        return cli("commander", name, *options).json
+
+    [(name,)] = query(demo, "select min(commander) from commander_builds where share < 0.5")
+    page, casual = visitor.open(demo, "commander.html", name=name), answer(name, "commander")
+    assert visitor.column("Most played", "Card") == [
+        pick["card"] for pick in falling(casual["cards"], "inclusion")
+    ]
+    assert [float(cell) for cell in visitor.column("Highest synergy", "Synergy")] == [
+        round(100 * pick["synergy"], 1) for pick in falling(casual["synergy_cards"], "synergy")
+    ]
+    assert visitor.column("Counts", "Role") == [norm["role"] for norm in casual["norms"]]
+    builds = visitor.column("Distinct builds", "Decks")
+    assert len(builds) == len(casual["builds"]) + 1
+    assert sum(map(int, builds)) == casual["decks"] - casual["near_precons"]
+
+    visitor.open(demo, "commander.html", name=COMMANDER)
+    page.get_by_role("link", name="cEDH").click()
+    expect(page.locator(".tabs [aria-current]")).to_contain_text("cEDH")
+    results = answer(COMMANDER, "cedh")["results"]
+    assert f"won {results['wins']}," in visitor.column("Tournament results", "Measure")[0]
+    assert visitor.column("Tournament results", "Rate")[0] == (
+        "{win_rate:.1%} {win_rate_low:.1%} to {win_rate_high:.1%}".format(**results)
+    )
+
+
+def test_a_copied_or_selected_deck_reads_back_through_check(visitor, demo, built, cli, tmp_path):
+    [(pair,)] = query(
+        demo,
+        "select min(commander) from average_decks where commander like '% + %' "
+        "and format = 'commander'",
+    )
+
+    def copy_selection(selector):
+        page.locator(selector).evaluate("part => getSelection().selectAllChildren(part)")
+        page.keyboard.press("ControlOrMeta+c")
+        return page.evaluate("navigator.clipboard.readText()")
+
+    for name in (DECKLESS, pair):
+        page = visitor.open(demo, "commander.html", name=name)
+        page.get_by_role("button", name="Copy the list").press("Enter")
+        expect(page.locator("[data-copy]")).to_have_text("Copied")
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert copy_selection(".decklist") == copied
+        lands = copy_selection(".decklist ul:last-child").splitlines()
+        assert lands
+        assert set(lands) < set(copied.splitlines())
+
+        answer = cli("commander", *name.split(" + "), "--json", "--data", demo.root).json
+        assert page.locator(".basis").count() == (answer["rests_on"] == "edhrec")
+        (tmp_path / "deck.txt").write_text(copied, encoding="utf-8")
+        result = cli("check", tmp_path / "deck.txt", "--json", "--data", built)
+        assert (result.status, sorted(result.json["commanders"])) == (0, name.split(" + "))
+        assert result.json["cards"] == {s["card"]: s["quantity"] for s in answer["average_deck"]}
+        assert f"${result.json['price']:,.2f}" in page.inner_text(".actions")
+
+
+def test_search_forgives_typos_and_knows_colours_and_commanders(visitor, demo):
+    page = visitor.open(demo, "index.html")
+    for text, first in {
+        "covenant CRIMSON": [CARD, "card"],
+        "crimsoncovenant": [CARD, "card"],
+        "crimsn covenant": [CARD, "card"],
+        "covneant crimson": [CARD, "card"],
+        "morwen": [COMMANDER, "commander"],
+        COMMANDER: [COMMANDER, "commander"],
+        "ysolde": [DECKLESS, "commander"],
+        "dimri": ["Dimir", "colours"],
+        "bu": ["Dimir", "colours"],
+        "black/blue": ["Dimir", "colours"],
+        "mono black": ["Mono-black", "colours"],
+    }.items():
+        assert page.evaluate("t => search(t).then(([m]) => [m.name, m.kind])", text) == first
+    assert page.evaluate("search('qqqqq zzzz')") == []
+
+    page.fill("#search input", COMMANDER)
+    expect(page.locator("#matches [aria-selected=true] small")).to_have_text("commander")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator(".crumbs")).to_contain_text("Card")
+    visitor.search("dimir")
+    assert page.url.endswith("/commander/UB.html")
+
+
+def test_search_recovers_from_a_dropped_request(visitor, demo):
+    page = visitor.open(demo, "index.html")
+    page.route("**/index.js", lambda route: route.abort())
+    page.fill("#search input", CARD)
+    expect(page.locator("#matches")).to_contain_text("Could not load")
+    page.unroute("**/index.js")
+    visitor.problems.clear()
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_contain_text(CARD)
+
+
+def test_a_name_opens_in_a_format_that_plays_it(visitor, demo):
+    [(card,)] = query(
+        demo,
+        "select min(card) from card_shares "
+        "where card not in (select card from card_shares where format = 'duel')",
+    )
+    page = visitor.open(demo, "card.html", name=card, format="duel")
+    assert "Duel" not in page.inner_text(".tabs")
+    assert "No Duel Commander deck here has it" in page.inner_text(".caution")
+
+
+def test_a_banned_commander_is_marked_wherever_it_is_named(visitor, hostile):
+    page = visitor.open(hostile, "commander.html", name=BANNED)
+    assert page.inner_text(".hero .banned") == "banned in Commander"
+    for path, asked in {
+        "index.html": {},
+        "commander/B.html": {},
+        "card.html": {"name": "Sunstone Ring"},
+    }.items():
+        visitor.open(hostile, path, **asked)
+        marked = page.locator("td:has(.banned) a[href*='commander.html']").all_text_contents()
+        assert set(marked) == {BANNED}
+
+
+def test_tables_sort_unfold_and_filter_by_keyboard(visitor, demo):
     page = visitor.open(demo, "commander/B.html")
-    details = page.locator("#details")
-    page.click("#zoom-all")
-    page.click("#zoom-out")
-    assert page.evaluate("graphPlot.names.visible")
-    visitor.click_card(PARTNER)
-    page.wait_for_function("() => !graphPlot.names.visible")
-    visitor.click_card(PARTNER)
-    expect(details.locator("h3")).to_have_text(PARTNER)
-    assert "opponent loses life" in details.inner_text()
-    assert details.locator("td").first.inner_text() == CARD
+    title = "The most played cards"
+    box = visitor.box(title)
 
-    details.get_by_role("button", name=CARD).click()
-    expect(details.locator("h3")).to_have_text(CARD)
-    details.get_by_label("Close").click()
-    expect(details).to_be_hidden()
+    def prices():
+        return [float(cell[1:]) for cell in visitor.column(title, "Price") if cell]
 
+    for is_falling in (True, False):
+        box.get_by_role("button", name="Price").press("Enter")
+        assert prices() == sorted(prices(), reverse=is_falling)
+        assert box.locator("tbody tr:visible").count() == 10
+    expect(box.locator("[aria-sort=ascending]")).to_have_text("Price")
+    box.get_by_role("button", name="Show all 50").press("Enter")
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.textContent") == visitor.column(title, "Card")[10]
+
+    visitor.open(demo, "commander/commanders.html")
+    page.fill(".filter", "golgari ysol")
+    assert page.locator("tbody tr:visible a").all_inner_texts() == [DECKLESS]
+
+
+def test_the_graphs_choice_is_in_the_address_and_works_by_keyboard(visitor, demo):
+    page = visitor.open(demo, "commander/B.html")
+    details, title = page.locator("#details"), page.locator("#details h3 a")
     page.fill("#find input", "leech kings")
-    page.press("#find input", "Enter")
-    expect(details.locator("h3")).to_have_text(PARTNER)
+    page.keyboard.press("Enter")
+    expect(title).to_have_text(PARTNER)
+    expect(details).to_be_focused()
+    assert "opponent loses life" in details.inner_text()
+    details.locator("td a").first.press("Enter")
+    expect(title).to_have_text(CARD)
+    expect(details).to_be_focused()
+    page.reload()
+    expect(title).to_have_text(CARD)
+    page.go_back()
+    expect(title).to_have_text(PARTNER)
+    page.keyboard.press("Escape")
+    expect(details).to_be_hidden()
+    expect(page.locator("#find input")).to_be_focused()
+    assert urlsplit(page.url).fragment == ""
 
-    def text_size():
-        return page.evaluate("parseFloat(graphPlot.labels.glyph.text_font_size.value)")
+    while not page.locator("svg.far").count():
+        page.set_viewport_size({"width": 500, "height": 400})
+        page.click("#zoom-out")
+    page.locator(".veils > g").first.click()
+    expect(page.locator("svg.far")).to_have_count(0)
+    assert urlsplit(page.url).fragment == f"community={page.input_value('#community')}"
+    page.locator(".labels > g", has_text="Covenant").click()
+    expect(title).to_have_text(CARD)
+    page.get_by_role("link", name="Duel Commander", exact=True).press("Enter")
+    expect(page.locator("#details:visible h3 a, #not-drawn:visible a")).to_have_text(CARD)
+    assert "/duel/B.html#" in page.url
 
-    sizes = [text_size()]
-    page.click("#zoom-in")
-    sizes.append(text_size())
-    page.hover("#canvas")
-    page.keyboard.down("Control")
-    page.mouse.wheel(0, 200)
-    page.wait_for_function("scale => graphPlot.scale < scale", arg=sizes[1] / 11 - 0.01)
-    assert sizes[0] < sizes[1] > text_size()
 
-
-def test_hostile_names_stay_text_and_fit_a_phone(visitor, hostile):
-    card, page = HOSTILE[CARD], visitor.page
-    page.set_viewport_size({"width": 360, "height": 740})
+def test_hostile_names_stay_text_and_fit_a_phone(phone, hostile):
+    card, page = HOSTILE[CARD], phone.page
 
     def shows(*texts):
         assert page.locator("#injected").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         return all(text in page.inner_text("body") for text in texts)
 
-    visitor.open(hostile, "index.html")
+    phone.open(hostile, "index.html")
     assert shows(HOSTILE["a source"], HOSTILE["no card"], HOSTILE[COMMANDER], "have no dates")
-    visitor.open(hostile, "commander/B.html")
+    phone.open(hostile, "commander/B.html")
     page.fill("#find input", card)
+    page.keyboard.press("Enter")
+    expect(page.locator("#details")).to_be_in_viewport(ratio=1)
     assert shows(card, HOSTILE["Whenever you gain life"])
     scryfall = urlsplit(page.get_attribute("#details a[href*=scryfall]", "href"))
     assert (scryfall.scheme, scryfall.netloc) == ("https", "scryfall.com")
     assert list(parse_qs(scryfall.query)) == ["q"]
 
-    visitor.search("__proto__")
+    phone.search("__proto__")
     assert shows("__proto__", card)
-    page.get_by_role("link", name=card).first.click()
+    page.get_by_role("link", name=card).first.tap()
     expect(page.locator("h1")).to_contain_text(card)
-    visitor.open(hostile, "commander.html", name=HOSTILE[COMMANDER], format="constructor")
+    phone.open(hostile, "commander.html", name=HOSTILE[COMMANDER], format="constructor")
     assert shows(HOSTILE[COMMANDER], "Average deck")
-    visitor.open(hostile, "card.html", name=HOSTILE["no card"])
+    phone.open(hostile, "card.html", name=HOSTILE["no card"])
     assert shows("Not found", HOSTILE["no card"])
+
+
+def test_tournament_pages_fit_a_phone(phone, demo):
+    for path, asked in {
+        "cedh/index.html": {},
+        "cedh/commanders.html": {},
+        "commander.html": {"name": COMMANDER, "format": "cedh"},
+    }.items():
+        page = phone.open(demo, path, **asked)
+        assert "top quarter" in page.inner_text("main").lower()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_pictures_wait_for_the_readers_choice(phone, hostile):
+    page, card = phone.page, HOSTILE[CARD]
+    printings = f'deliver("{pack([[card, "ab-12"]])}")'
+    page.route("**/data/*/pictures.js", lambda route: route.fulfill(body=printings))
+    phone.open(hostile, "card.html", name=card)
+    partner = phone.box("Partners").get_by_role("link", name="__proto__")
+    partner.hover()
+    page.wait_for_timeout(300)
+    assert phone.requests == []
+
+    page.get_by_label("Pictures").check()
+    expect(page.locator(".box.card img")).to_be_visible()
+    assert phone.requests == ["https://cards.scryfall.io/normal/front/a/b/ab-12.jpg"]
+    partner.hover()
+    expect(page.locator("#preview img")).to_be_in_viewport(ratio=1)
+    assert parse_qs(urlsplit(phone.requests[-1]).query)["exact"] == ["__proto__"]
+
+    page.mouse.move(0, 0)
+    page.reload()
+    partner.tap()
+    page.locator("#preview img").tap()
+    expect(page.locator("h1")).to_contain_text("__proto__")
+    expect(page.locator(".box.card img")).to_be_visible()
+    page.get_by_label("Pictures").uncheck()
+    expect(page.locator("img:visible")).to_have_count(0)
+    phone.requests.clear()
 
 
 def test_a_corpus_without_decks_still_knows_its_cards(visitor, empty):

@@ -42,7 +42,7 @@ def small_report(data, shards):
 
 NEW = small_report("data/20260202T0", 1)
 EARLIER = {"none": {}, "this release": small_report("data/20260101T0", 3)}
-EARLIER["first release"] = small_report("data", 3)
+EARLIER["first release"] = small_report("data", 3) | {"assets/bokeh.min.js": "asset"}
 
 
 def install(report):
@@ -127,7 +127,7 @@ def test_a_killed_report_leaves_the_old_one_and_the_next_clears_up(folder, cli):
     before = listing(folder)
     dying = (
         "import os, pathlib, sys; from decklore.site import site;"
-        "site.write_lookups = lambda *_: os._exit(9);"
+        "site.Lookups.files = lambda *_: os._exit(9);"
         "site.write_report(site.DataFolder(pathlib.Path(sys.argv[1])))"
     )
     assert subprocess.run([sys.executable, "-c", dying, folder.root]).returncode == 9
@@ -143,7 +143,7 @@ def test_a_full_disk_leaves_the_old_report(folder, cli, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = listing(folder)
-    monkeypatch.setattr(site, "write_pages", full)
+    monkeypatch.setattr(site.Lookups, "files", full)
     result = cli("report", "--data", folder.root)
     assert (result.status, listing(folder)) == (1, before)
     assert "No space left" in result.err

@@ -1,6 +1,9 @@
 """What the pages say."""
 
+import gzip
 import json
+import re
+from base64 import b64decode
 from collections import Counter
 from urllib.parse import urlsplit
 
@@ -8,6 +11,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import decklore
+from decklore.site.lookups import data_folder
+from decklore.site.site import Site
 
 
 def read(folder, path):
@@ -15,73 +20,137 @@ def read(folder, path):
 
 
 def box(page, title):
-    [found] = [box for box in page.css(".box") if box.css_first("h2, h3").text() == title]
+    [found] = [head.parent for head in page.css(".box > h3") if head.text() == title]
     return found
 
 
 def rows(page, title):
+    """The text of each cell, or of one with names in it, the names."""
     return [
-        [cell.text().strip() for cell in row.css("td")] for row in box(page, title).css("tbody tr")
+        [
+            " + ".join(name.text() for name in cell.css(".name")) or cell.text().strip()
+            for cell in row.css("td")
+        ]
+        for row in box(page, title).css("tbody tr")
     ]
 
 
-def chart(page, title):
-    return json.loads(box(page, title).css_first("script").text())
+def bars(page, title):
+    """The value of each bar, which its height must be true to."""
+    marks = box(page, title).css(".chart g")
+    values = [int(bar.css_first("title").text().split(": ")[1].replace(",", "")) for bar in marks]
+    heights = [float(bar.css_first("rect").attributes["height"][:-1]) for bar in marks]
+    assert heights == pytest.approx([100 * value / max(values) for value in values], abs=0.01)
+    return values
 
 
-def test_the_colour_charts_count_the_decks_of_one_format(demo):
+@pytest.fixture(scope="module")
+def corpus(demo):
     with decklore.open(demo.root) as corpus:
-        played = corpus.sql(
-            "select deck_id, identity, card from decks join deck_cards using (deck_id) "
-            "where format = 'commander'"
-        ).rows()
+        yield corpus
+
+
+def test_the_colour_charts_count_the_decks_of_one_format(demo, corpus):
+    played = corpus.sql(
+        "select deck_id, identity, card from decks join deck_cards using (deck_id) "
+        "where format = 'commander'"
+    ).rows()
     identities = list({deck: identity for deck, identity, _ in played}.values())
     page = read(demo, "index.html")
 
-    by_colour = chart(page, "Decks per colour")
-    assert by_colour["values"] == [Counter("".join(identities))[colour] for colour in "WUBRGC"]
-    assert by_colour["parts"] == [identities.count(colour) for colour in "WUBRGC"]
+    assert bars(page, "Decks per colour") == [Counter("".join(identities))[c] for c in "WUBRGC"]
     sizes = [len(identity.strip("C")) for identity in identities]
-    assert chart(page, "Decks per number of colours")["values"] == list(map(sizes.count, range(6)))
-    assert chart(page, "Distinct cards per number of colours")["values"] == [
+    assert bars(page, "Decks per number of colours") == list(map(sizes.count, range(6)))
+    assert bars(page, "Distinct cards per number of colours") == [
         len({card for _, identity, card in played if len(identity.strip("C")) == size})
         for size in range(6)
     ]
-    frequency, decks = chart(page, "Card frequency"), Counter(card for *_, card in played)
-    assert frequency["values"] == [decks[card] for card in frequency["names"]]
-    assert (frequency["ranks"][0], frequency["ranks"][-1]) == (1, len(decks))
-    assert sum(chart(page, "Commander decks by date")["values"]) == len(identities)
+    assert sum(bars(page, "Commander decks by date")) == len(identities)
+    decks = Counter(card for *_, card in played)
+    for point in (points := box(page, "Card frequency").css("circle title")):
+        card, count = re.fullmatch(r"[\d,]+\. (.*): ([\d,]+)", point.text()).groups()
+        assert count == f"{decks[card]:,}"
+    assert points[-1].text().startswith(f"{len(decks):,}. ")
 
 
-def test_the_overview_shows_what_was_planted(demo, world):
+def test_the_overview_shows_what_was_planted(demo, world, corpus):
     page = read(demo, "index.html")
-    assert rows(page, "Rising")[0][0].startswith(world.rising)
-    assert rows(page, "Falling")[0][0].startswith(world.falling)
+    assert world.falling in [row[0] for row in rows(page, "Falling cards")]
+    trend = corpus.card(world.rising)["trend"]
+    assert rows(page, "Rising cards")[0][:3:2] == [
+        world.rising,
+        "{recent_share:.1%} {recent_decks} of {recent_eligible_decks}".format(**trend),
+    ]
+    assert f"to {trend['until']}" in box(page, "Rising cards").text()
     best = {row[0] for row in rows(page, "Partners") + rows(page, "Twins")}
     assert {f"{a} + {b}" for a, b in world.combos("B")} <= best
-    cheapest, *dearer = chart(page, "Same text, different cost")["families"][0]
-    assert cheapest["card"] == "Sunstone Ring"
-    assert all(twin["mana_value"] > cheapest["mana_value"] for twin in dearer)
+    combos = {row[0] for row in rows(page, "The most played combos")}
+    assert "Crimson Covenant + Leech King's Chalice" in combos
+    assert rows(page, "Same text, different cost")[0][0] == "Sunstone Ring"
     assert {row[0]: row[1] for row in rows(page, "Decks left out")} == dict.fromkeys(
         world.illegal.values(), "1"
     )
     assert ["Sunstone Rign", "1", "Sunstone Ring"] in rows(page, "Unresolved names")
 
 
-def test_a_partition_shows_its_pairs_with_deck_counts_and_its_curve(demo):
-    with decklore.open(demo.root) as corpus:
-        pairs = corpus.strongest_pairs("B").select("card_a", "card_b", "together").rows()
-        influence = corpus.sql(
-            "select influence from influence where format = 'commander' and identity = 'B' "
-            "and together > 0 order by influence desc"
-        ).to_series()
-    page = read(demo, "commander/B.html")
-    assert [(row[0], row[-1]) for row in rows(page, "The strongest pairs")] == [
-        (f"{a} + {b}", str(together)) for a, b, together in pairs
-    ]
-    curve = chart(page, "Influence of every pair")
-    assert curve["values"] == pytest.approx([influence[rank - 1] for rank in curve["ranks"]])
-    assert (curve["ranks"][0], curve["ranks"][-1]) == (1, len(influence))
+def test_results_are_ranked_by_the_adjusted_rate(demo, corpus):
+    best = corpus.sql(
+        "select commander, shrunk_win_rate from commander_results where format = 'cedh' "
+        "and shrunk_win_rate is not null order by shrunk_win_rate desc limit 10"
+    )
+    shown = rows(read(demo, "cedh/index.html"), "Most matches won")
+    assert [row[-1] for row in shown] == [f"{rate:.1%}" for rate in best["shrunk_win_rate"]]
+    assert len(shown) > 1
+
+
+def test_a_colour_page_lists_all_its_commanders_and_its_pairs(demo, corpus):
+    commanders = corpus.sql(
+        "select commander, identity from decks where format = 'commander' "
+        "union select commander, identity from edhrec_commanders"
+    )
+    for (identity,), expected in commanders.group_by("identity"):
+        listed = rows(read(demo, f"commander/{identity}.html"), "Commanders")
+        assert sorted(row[0] for row in listed) == sorted(expected["commander"])
+    pairs = corpus.strongest_pairs("B").select("card_a", "card_b", "together").rows()
+    shown = rows(read(demo, "commander/B.html"), "The strongest pairs")
+    assert [(row[0], row[-1]) for row in shown] == [(f"{a} + {b}", str(n)) for a, b, n in pairs]
+
+
+def test_every_table_is_in_the_order_of_a_column_that_it_shows(demo):
+    for path in ("index.html", "cedh/index.html", "duel/commanders.html", "commander/B.html"):
+        for table in read(demo, path).css("table"):
+            [(at, way)] = [
+                (at, header.attributes["aria-sort"])
+                for at, header in enumerate(table.css("th"))
+                if "aria-sort" in header.attributes
+            ]
+            cells = (row.css("td")[at].text().split() for row in table.css("tbody tr"))
+            values = [
+                float(re.sub("[,%]", "", cell[0]).replace("\N{MINUS SIGN}", "-"))
+                for cell in cells
+                if cell
+            ]
+            assert values == sorted(values, reverse=way == "descending")
+
+
+def test_a_path_read_alone_holds_what_the_report_holds(demo, corpus):
+    def unpack(script):
+        return json.loads(gzip.decompress(b64decode(script.split(b'"')[1])))
+
+    site, data = Site(corpus), data_folder(corpus.pages)
+    for path in ("index.html", "duel/B.html", "assets/common.js"):
+        assert site.read(path) == (demo.report / path).read_bytes()
+    for kind in ("card", "commander"):
+        whole = unpack((demo.report / data / f"{kind}-0.js").read_bytes())
+        assert [unpack(site.read(f"{data}/{kind}-{at}.js"))[0] for at in range(4)] == whole[:4]
+    for path in (
+        "",
+        "duel/X.html",
+        "assets/../site.py",
+        f"{data}/card-99999.js",
+        "data/1/index.js",
+    ):
+        assert site.read(path) is None
 
 
 def test_tiny_and_empty_partitions_say_so(demo, empty):
@@ -89,21 +158,22 @@ def test_tiny_and_empty_partitions_say_so(demo, empty):
     assert "No decks" in read(empty, "duel/C.html").css_first("main > .caution").text()
 
 
-@pytest.mark.parametrize("corpus", ["demo", "hostile", "empty"])
-def test_every_link_leads_to_a_file_or_the_web(corpus, request):
-    folder = request.getfixturevalue(corpus)
+@pytest.mark.parametrize("name", ["demo", "hostile", "empty"])
+def test_every_link_leads_to_a_file_or_the_web(name, request):
+    folder = request.getfixturevalue(name)
     paths = list(folder.report.rglob("*.html"))
-    assert len(paths) == 3 * 33 + 3
+    assert len(paths) == 3 * 34 + 3
     for path in paths:
         page = read(folder, path)
         assert not page.css("#injected")
-        assert bool(page.css(".invented")) == (corpus == "demo")
+        assert bool(page.css(".invented")) == (name == "demo")
         targets = {(node.tag, node.attributes["href"]) for node in page.css("[href]")}
         targets |= {(node.tag, node.attributes["src"]) for node in page.css("[src]")}
-        for tag, scheme, file in {(tag, *urlsplit(url)[:3:2]) for tag, url in targets}:
+        files = {(tag, url.partition("?")[0]) for tag, url in targets}
+        for tag, scheme, file in {(tag, *urlsplit(url)[:3:2]) for tag, url in files}:
             if scheme:
                 assert (tag, scheme) in {("a", "https"), ("link", "data")}
-            else:
+            elif file:
                 assert (path.parent / file).is_file()
 
 

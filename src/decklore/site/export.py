@@ -22,7 +22,6 @@ from decklore.words import counted
 
 _GRAPHML = ".graphml"
 _LONGEST_NAME = 100
-_NO_FOLDER = DataFolder(Path("data"))
 _MARK = "decklore graph"
 """Stands near the start of both files, and tells them from the user's own."""
 
@@ -31,12 +30,12 @@ def write_graph(
     graph: Graph,
     output: Path | None,
     *,
-    folder: DataFolder = _NO_FOLDER,
+    folder: DataFolder,
     name: str,
     title: str,
     decks: int,
     caution: str | None,
-    sources: Iterable[str] = (),
+    sources: Iterable[str],
     is_invented: bool,
     most_communities: int | None = None,
 ) -> dict[str, Any]:

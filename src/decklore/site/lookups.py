@@ -34,7 +34,8 @@ _COLUMNS = {
     "synergy_cards": _PICK,
     "average_deck": ("card", "quantity", "type"),
 }
-_DIGITS = {"score": 2, "quality": 2, "synergy": 3}
+_DIGITS = {"score": 2, "quality": 2, "synergy": 3, "edhrec_share": 3}
+_UNSHOWN = {"card", "identity", "mana_cost", "type_line", "price", "share", "pairings"}
 
 
 def data_folder(pages: Pages) -> str:
@@ -124,15 +125,18 @@ class Lookups:
     @cached_property
     def _pictures(self) -> bytes:
         cards = self._pages.cards.values()
-        return _script([(c.name, found) for c in cards if (found := getattr(c, "scryfall_id", ""))])
+        return _script([(card.name, card.scryfall_id) for card in cards if card.scryfall_id])
 
     def _profiles(self, kind: str, name: str | None) -> dict[str, list[msgspec.Raw]]:
         entries, profiles = self._pages.entries, defaultdict(list)
         for owner, profile in (entries.of_cards if kind == "card" else entries.of_commanders)(name):
-            lists = {
-                key: self._as_columns(key, profile.pop(key)) for key in _COLUMNS if key in profile
+            lists = {key: self._as_columns(key, profile[key]) for key in _COLUMNS if key in profile}
+            rest = {
+                key: _rounded(key, value) if key in _DIGITS else value
+                for key, value in profile.items()
+                if key not in lists and key not in _UNSHOWN
             }
-            profiles[owner].append(msgspec.Raw(msgspec.json.encode(profile | {"lists": lists})))
+            profiles[owner].append(msgspec.Raw(msgspec.json.encode(rest | {"lists": lists})))
         return profiles
 
     def _as_columns(self, key: str, rows: list[msgspec.Struct]) -> dict[str, list[Any]]:
@@ -142,7 +146,7 @@ class Lookups:
             if field in self._positions:
                 values = list(map(self._positions[field].__getitem__, values))
             elif field in _DIGITS:
-                values = [value and round(value, _DIGITS[field]) for value in values]
+                values = [_rounded(field, value) for value in values]
             columns[field] = values
         return columns
 
@@ -153,6 +157,11 @@ class Lookups:
                 for name in names
             ]
         )
+
+
+def _rounded(field: str, value: float | None) -> float | None:
+    """What is tiny stays above zero."""
+    return value and (round(value, _DIGITS[field]) or float(f"{value:.1g}"))
 
 
 def _facts(card: Card) -> dict[str, Any]:

@@ -91,7 +91,7 @@ showProfile("card", (entry, profile, tabs) => {
   const figures = {
     "Decks here": profile.decks && number(profile.decks),
     [`Of ${number(profile.eligible_decks)} that could play it`]:
-      profile.decks && percent(profile.share),
+      profile.decks && percent(profile.decks / profile.eligible_decks),
     "Decks on EDHREC": profile.edhrec_decks && number(profile.edhrec_decks),
     "Of those in its colours": profile.edhrec_decks && percent(profile.edhrec_share),
     Quality: decimal(profile.quality),

@@ -33,7 +33,11 @@ function builds({ builds, decks, near_precons }) {
   if (!builds.length) return null;
   const all = decks - near_precons;
   const rest = all - sum(builds.map((build) => build.decks));
-  const marks = (cards) => cards.map((card, at) => [at > 0 && " · ", named("card", card)]);
+  const marks = (cards) =>
+    separated(
+      cards.map((card) => named("card", card)),
+      " · ",
+    );
   const cells = [
     textColumn("Marked by", (row) => (row.cards ? marks(row.cards) : "None of these")),
     numberColumn(
@@ -92,8 +96,20 @@ function averageDeck(profile) {
     const count = sum(cards.map((slot) => slot.quantity));
     return [element("h4", {}, `${type} (${count})`), element("ul", {}, cards.map(line))];
   };
+  const types = [...new Set(slots.map((slot) => slot.type))];
+  const list = element("div", { className: "decklist" }, types.map(group));
+  // All of it is copied as the button does, since a bare list leaves its commander to be guessed.
+  list.oncopy = (event) => {
+    const isSelected = (item) => getSelection().containsNode(item, true);
+    if (![...list.querySelectorAll("li")].every(isSelected)) return;
+    event.clipboardData.setData("text/plain", deck_text);
+    event.preventDefault();
+  };
   const href = `data:text/plain;charset=utf-8,${encodeURIComponent(deck_text)}`;
   const file = element("a", { href, download: `${fold(profile.commander)}.txt` }, "Download");
+  const asked = new URLSearchParams({ brew: profile.commander, format: page.format });
+  const isServed = Object.values(words.links).includes("deck.html");
+  const brew = isServed && element("a", { href: `deck.html?${asked}` }, "Brew it to a budget →");
   const unpriced = deck_price.unpriced.length;
   const price = deck_price.total > 0 && [
     element("b", { title: words.price }, money(deck_price.total)),
@@ -102,12 +118,8 @@ function averageDeck(profile) {
   return box(
     "Average deck",
     "Its likeliest legal cards, in its usual mix of types.",
-    element("p", { className: "links actions" }, copyButton(deck_text), file, price),
-    element(
-      "div",
-      { className: "decklist" },
-      [...new Set(slots.map((slot) => slot.type))].map(group),
-    ),
+    element("p", { className: "links actions" }, copyButton(deck_text), file, brew, price),
+    list,
     edhrecCredit(profile),
   );
 }

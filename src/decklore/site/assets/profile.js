@@ -5,9 +5,8 @@ const AXIS_LABELS = 4;
 
 const asked = new URLSearchParams(location.search);
 const columns = (...boxes) => element("div", { className: "columns" }, boxes);
-const hasEvidence = (profile) =>
-  profile.decks > 0 || profile.edhrec_decks > 0 || profile.rests_on === "edhrec";
 const share = (value) => [element("meter", { value, ariaHidden: true }), percent(value)];
+const separated = (parts, separator) => parts.map((part, at) => [at > 0 && separator, part]);
 const cardColumn = textColumn("Card", (row) => named("card", row.card));
 const commanderColumn = textColumn("Commander", (row) => named("commander", row.commander));
 const priceColumn = numberColumn(
@@ -104,16 +103,14 @@ function combosBox(combos, note, holders) {
     );
   };
   const cells = [
-    textColumn("Cards", (combo) =>
+    textColumn("Combo", (combo) => [
+      separated(pieces(combo), " + "),
       element(
-        "ul",
-        { className: "pieces" },
-        pieces(combo).map((piece) => element("li", {}, piece)),
+        "p",
+        { className: "combo" },
+        combo.results.map((result) => `${result}. `),
+        steps(combo),
       ),
-    ),
-    textColumn("Result", (combo) => [
-      `${combo.results.join("; ")} `,
-      steps(combo),
       combo.prerequisites && small(`Needs: ${combo.prerequisites}`),
     ]),
     numberColumn("Bracket", (combo) => combo.bracket, number, "The lowest bracket that suits it."),
@@ -123,9 +120,13 @@ function combosBox(combos, note, holders) {
 }
 
 /** What a card leads, alone or in a pair. */
+function ledBy(card) {
+  return [...known.commander.values()].filter(({ name }) => name.split(" + ").includes(card));
+}
+
 function ledBox(title, note, card, except) {
-  const rows = [...known.commander.values()]
-    .filter(({ name }) => name !== except && name.split(" + ").includes(card))
+  const rows = ledBy(card)
+    .filter(({ name }) => name !== except)
     .map(({ name, decks, edhrec_decks }) => ({
       commander: name,
       decks: decks[page.format] ?? 0,
@@ -185,17 +186,16 @@ function formatTabs(kind, name, decks) {
 
 /** By format, for those that play it. A commander's pairs count where it never leads alone. */
 function decksByFormat(kind, entry) {
-  const decks = new Map();
-  for (const format of Object.keys(words.formats)) {
-    const profile = entry.profiles.find((one) => one.format === format && hasEvidence(one));
-    const inPairs = [...(kind === "commander" && !profile ? known.commander.values() : [])]
-      .filter(({ name }) => name.split(" + ").includes(entry.name))
-      .map((pair) => (format === "commander" && pair.edhrec_decks) || (pair.decks[format] ?? 0));
-    if (profile || sum(inPairs)) {
-      decks.set(format, profile ? Math.max(profile.decks, profile.edhrec_decks) : sum(inPairs));
-    }
-  }
-  return decks;
+  const pairs = kind === "commander" ? ledBy(entry.name) : [];
+  const counts = Object.keys(words.formats).map((format) => {
+    const { decks = 0, edhrec_decks = 0 } =
+      entry.profiles.find((one) => one.format === format) ?? {};
+    const inPairs = pairs.map(
+      (pair) => (format === "commander" && pair.edhrec_decks) || (pair.decks[format] ?? 0),
+    );
+    return [format, Math.max(decks, edhrec_decks) || sum(inPairs)];
+  });
+  return new Map(counts.filter(([, count]) => count > 0));
 }
 
 async function notFound(kind, name) {
