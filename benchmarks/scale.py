@@ -1,30 +1,38 @@
-"""Import and build at two sizes, then queries, a quiet refresh and the size on disk.
+"""Imports, first builds and nightly builds, beside an earlier release on the same decks.
 
-    python benchmarks/scale.py [SCRATCH_FOLDER] [DECKS]
+    python benchmarks/scale.py --peer OLD_ENVIRONMENT/bin/decklore
+    python benchmarks/scale.py --sizes 5000000 --nights 1
 
-It needs about 10 GB of disk at the default of a million decks. Corpora already in the scratch
-folder are used again.
+A million decks need about 10 GB of disk. Corpora already in the scratch folder are used again.
 """
 
-import os
+import argparse
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import islice
+from contextlib import ExitStack
+from datetime import UTC, datetime
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 import numpy as np
-from crossed import card_files, load_parents, write_corpus
+import polars as pl
+from crossed import SHARED, card_files, load_parents, write_corpus
 
-from decklore.importing.corpora import read_corpus
-from decklore.pipeline.run import is_current
 from decklore.store.database import Database
+from decklore.store.digests.edhrec import COUNTS
+from decklore.store.digests.mtgjson import CARDS, PRICES
+from decklore.store.digests.scryfall import TAGS
+from decklore.store.digests.spellbook import VARIANTS
+from decklore.store.downloads import Download, store_download
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.snapshots import SnapshotFile, incoming, sha256_of
 
-NIGHTS, DECKS_A_NIGHT = 365, 100
+OURS = [sys.executable, "-m", "decklore"]
+DECKS_A_NIGHT = 100
 
 BY_BITSETS = "select deck_id from decks_with($cards, [])"
 BY_JOIN = """
@@ -34,40 +42,112 @@ BY_JOIN = """
 """
 
 
-def measure(*arguments: object) -> tuple[float, float]:
-    """Run a command, and return its seconds and its peak memory in GiB."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "decklore", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{arguments[0]} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 2**20
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    gibibytes: float
 
 
-def size(path: Path) -> int:
-    return sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file())
+def measure(label: str, *command: object) -> Cost:
+    """GNU time reads the command's own peak, where `wait4` would count this process's too."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        timed = ["/usr/bin/time", "-f", "%e %U %S %M", "-o", report.name, *map(str, command)]
+        finished = subprocess.run(timed, capture_output=True, text=True)
+        if finished.returncode:
+            sys.exit(f"{label} failed:\n{finished.stderr}")
+        seconds, user, system, kibibytes = map(float, report.read().split())
+    cost = Cost(seconds, user + system, kibibytes / 2**20)
+    if label:
+        print("  {}: {:.1f} s, {:.0f} s of CPU, {:.2f} GiB".format(label, *cost), flush=True)
+    return cost
 
 
-def import_and_build(corpus: Path, decks: int) -> tuple[DataFolder, float]:
-    folder = DataFolder(corpus.with_suffix(""))
-    shutil.rmtree(folder.root, ignore_errors=True)
-    importing = measure("import", *card_files(corpus.parent), corpus, "--data", folder.root)
-    building = measure("build", "--data", folder.root)
-    with Database(folder) as database:
-        [(accepted, cards, per_deck)] = database.rows(
-            "select (select count(*) from decks), count(distinct card), "
-            "sum(decks) / (select count(*) from decks) from popularity"
-        )
+def size(path: Path) -> str:
+    total = sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file())
+    return f"{total / 1e6:,.0f} MB"
+
+
+def store(folder: DataFolder, download: Download, price_factor: float | None = None) -> None:
+    """Store one of the real downloads as a crawl would, maybe with every price changed."""
+    with folder.writing(), incoming(folder, download.name) as gathered:
+        for name in download.files:
+            [source] = (SHARED / "downloads").rglob(name.replace("tags.", "tags*."))
+            shutil.copyfile(source, gathered / name)
+            if price_factor:
+                price = (pl.col("price") * price_factor).round(2)
+                pl.read_parquet(source).with_columns(price).write_parquet(gathered / name)
+        files = {
+            name: SnapshotFile("benchmark", sha256_of(gathered / name), datetime.now(UTC))
+            for name in download.files
+        }
+        store_download(folder, download, gathered, files)
+
+
+def corpus_file(scratch: Path, decks: int, seed: int = 0) -> Path:
+    path = scratch / f"{decks}-{seed}.jsonl"
+    if not path.exists():
+        write_corpus(path.with_suffix(".part"), load_parents(scratch), decks, seed)
+        path.with_suffix(".part").rename(path)
+    return path
+
+
+def run_through(
+    name: str,
+    command: list[str],
+    root: Path,
+    decks: list[Path],
+    nights: list[Path],
+    downloads: bool,
+) -> dict[str, float]:
+    """The seconds of the import, of the first build, and of the median night's build."""
+    shutil.rmtree(root, ignore_errors=True)
+    folder, data = DataFolder(root), ("--data", root)
+    measure("", *command, "import", *card_files(root.parent), *data)
+    seconds = {"import": measure(f"{name}, import", *command, "import", *decks, *data).seconds}
+    for download in (CARDS, PRICES, COUNTS, TAGS, VARIANTS) if downloads else ():
+        store(folder, download)
+    seconds["first build"] = measure(f"{name}, first build", *command, "build", *data).seconds
+    parts = folder.raw / "decks", folder.database, folder.parquet, folder.cache
+    print(f"  {name}:", ", ".join(f"{part.name} {size(part)}" for part in parts), flush=True)
+    builds = []
+    for number, night in enumerate(nights, 1):
+        measure("", *command, "import", night, *data)
+        if downloads:
+            store(folder, PRICES, price_factor=1 + number / 20)
+        builds.append(measure(f"{name}, night {number}", *command, "build", *data).seconds)
+    return seconds | ({"nightly build": median(builds)} if builds else {})
+
+
+def digests(folder: DataFolder) -> dict[str, int]:
+    """Of each table's rows, in any order."""
+    paths = set(folder.parquet.iterdir()) - {folder.parquet / "build_info.parquet"}
+    row_hash = pl.struct(pl.all()).hash().sum()
+    return {
+        path.name: pl.scan_parquet(path).select(row_hash).collect(engine="streaming").item()
+        for path in paths
+    }
+
+
+def on_a_cluster(folder: DataFolder) -> None:
+    """Build from nothing with two worker processes, and see what stays on the client."""
+    from distributed import Client, LocalCluster
+
+    local = digests(folder)
+    shutil.rmtree(folder.cache / "build")
+    with ExitStack() as stack:
+        options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
+        cluster = stack.enter_context(LocalCluster(n_workers=2, threads_per_worker=1, **options))
+        client = stack.enter_context(Client(cluster))
+        before, own = sum(client.run(time.process_time).values()), time.process_time()
+        command = *OURS, "build", "--cluster", cluster.scheduler_address, "--data", folder.root
+        spent = measure("the client of a cluster", *command).cpu_seconds
+        workers = sum(client.run(time.process_time).values()) - before
+        scheduler = time.process_time() - own
     print(
-        f"{decks:,} decks ({accepted:,} accepted, {cards:,} cards, {per_deck:.0f} a deck)\n"
-        f"  import {importing[0]:.0f} s, {importing[1]:.2f} GiB; "
-        f"build {building[0]:.0f} s, {building[1]:.2f} GiB\n"
-        f"  raw store {size(folder.raw / 'decks') / decks:.0f} B a deck, "
-        f"database {size(folder.database) / 1e6:,.0f} MB, "
-        f"parquet {size(folder.parquet) / 1e6:,.0f} MB"
+        f"  workers {workers:.0f} s of CPU, scheduler {scheduler:.0f} s: the client has "
+        f"{spent / (spent + workers + scheduler):.0%}; equal tables: {digests(folder) == local}",
+        flush=True,
     )
-    return folder, importing[0] + building[0]
 
 
 def three_cards(folder: DataFolder) -> None:
@@ -86,42 +166,42 @@ def three_cards(folder: DataFolder) -> None:
                 seconds.append(np.median(runs))
             np.testing.assert_array_equal(*answers)
             print(
-                f"decks with the cards ranked {ranks}: {len(answers[0]):,}; "
+                f"  decks with the cards ranked {ranks}: {len(answers[0]):,}; "
                 f"bitsets {seconds[0] * 1000:.0f} ms, join {seconds[1] * 1000:.0f} ms, "
-                f"{seconds[1] / seconds[0]:.1f}x"
+                f"{seconds[1] / seconds[0]:.1f}x",
+                flush=True,
             )
 
 
-def a_year_of_nights(corpus: Path) -> None:
-    with tempfile.TemporaryDirectory() as root:
-        folder, decks = DataFolder(Path(root)), read_corpus(corpus, sys.exit, set())
-        store = RawStore(folder)
-        for _ in range(NIGHTS):
-            store.add(islice(decks, DECKS_A_NIGHT))
-            store.compact()
-        per_deck = size(folder.raw) / store.current().height
-    print(f"raw store after {NIGHTS} nights of {DECKS_A_NIGHT} decks: {per_deck:.0f} B a deck")
-
-
-def main(scratch: Path, decks: int) -> None:
-    small, large = (scratch / f"{count}.jsonl" for count in (decks // 10, decks))
-    if not large.exists():
-        write_corpus(large, load_parents(scratch), decks)
-    with large.open("rb") as lines, small.open("wb") as first_lines:
-        first_lines.writelines(islice(lines, decks // 10))
-
-    _, small_seconds = import_and_build(small, decks // 10)
-    folder, large_seconds = import_and_build(large, decks)
-    print(f"ten times the decks took {large_seconds / small_seconds:.1f}x the time")
-    started = time.perf_counter()
-    verdict = "no rebuild" if is_current(folder) else "A REBUILD"
-    print(
-        f"with nothing new, refresh decides on {verdict} in {time.perf_counter() - started:.1f} s"
-    )
-    three_cards(folder)
-    a_year_of_nights(small)
+def main(options: argparse.Namespace, scratch: Path) -> None:
+    nights = [corpus_file(scratch, DECKS_A_NIGHT, seed + 1) for seed in range(options.nights)]
+    downloads = SHARED.is_dir() and not options.no_downloads
+    for decks in options.sizes:
+        real = sorted(SHARED.glob("decks/*.jsonl.gz"))
+        files = real if decks == "real" else [corpus_file(scratch, int(decks))]
+        print(f"{decks} decks", flush=True)
+        folder = DataFolder(scratch / f"{decks}-ours")
+        ours = run_through("ours", OURS, folder.root, files, nights, downloads)
+        if options.peer:
+            root, few = scratch / f"{decks}-peer", nights[: options.peer_nights]
+            theirs = run_through("peer", [options.peer], root, files, few, downloads=False)
+            for work, seconds in theirs.items():
+                print(f"  {work}: {seconds / ours[work]:.2f} times as fast", flush=True)
+            shutil.rmtree(root)
+        three_cards(folder)
+        if decks == options.cluster:
+            on_a_cluster(folder)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--peer", help="the `decklore` command of another release")
+    parser.add_argument("--sizes", nargs="+", default=["real", "1000000"])
+    parser.add_argument("--nights", type=int, default=5)
+    parser.add_argument("--peer-nights", type=int, help="fewer for the peer, to save time")
+    parser.add_argument("--no-downloads", action="store_true", help="only what the peer is given")
+    parser.add_argument("--cluster", metavar="SIZE", help="also build this one on Dask")
+    parser.add_argument("--scratch", type=Path)
     with tempfile.TemporaryDirectory() as default:
-        main(Path((sys.argv[1:] or [default])[0]), int((sys.argv[2:] or [1_000_000])[0]))
+        options = parser.parse_args()
+        main(options, options.scratch or Path(default))
