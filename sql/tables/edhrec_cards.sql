@@ -1,14 +1,11 @@
 -- One row per commander and card played with it on EDHREC.
-create table edhrec_cards (
-    commander varchar not null,
-    card varchar not null,
-    decks integer not null,
-    eligible_decks integer not null,
-    inclusion double not null,
-    synergy double not null
-);
+create view edhrec_cards as
+select leader.name as commander, played.name as card, decks, eligible_decks, inclusion, synergy
+from internal.edhrec_card_ids as counts
+join cards as leader on leader.card_id = counts.counts_id
+join cards as played on played.card_id = counts.card_id;
 
-comment on table edhrec_cards is 'One row per commander and card played with it on EDHREC.';
+comment on view edhrec_cards is 'One row per commander and card played with it on EDHREC.';
 comment on column edhrec_cards.commander is
     'One card. Its rows mix its own decks with those of the pairs filed under it.';
 comment on column edhrec_cards.card is 'Full name of the card.';

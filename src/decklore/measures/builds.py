@@ -83,8 +83,10 @@ def _cores(plays: csr_array, is_land: Flags, settings: BuildSettings) -> list[li
 
 def _surprises(plays: NDArray[np.uint8] | Flags, settings: BuildSettings) -> Floats:
     """How each deck differs from those of about its date: else each year would be a build."""
-    periods = np.array_split(plays, max(1, round(len(plays) / settings.period_decks)))
-    return np.concatenate([period - period.mean(axis=0) for period in periods])
+    count = max(1, round(len(plays) / settings.period_decks))
+    sizes = len(plays) // count + (np.arange(count) < len(plays) % count)
+    sums = np.add.reduceat(plays, sizes.cumsum() - sizes, dtype=np.int32)
+    return np.asarray(plays - np.repeat((sums.T / sizes).T, sizes, axis=0))
 
 
 def _graph(plays: NDArray[np.uint8], card_ids: Ints, settings: BuildSettings) -> Graph:
@@ -94,13 +96,15 @@ def _graph(plays: NDArray[np.uint8], card_ids: Ints, settings: BuildSettings) ->
     correlations = (surprises.T @ surprises).round(6)
     np.fill_diagonal(correlations, 0)
     bar = max(settings.least_correlation, settings.standard_errors / len(plays) ** 0.5)
-    best = np.argsort(-correlations, axis=1, kind="stable")[:, : settings.edges_per_card]
+    a, b = np.nonzero(correlations >= bar)
+    order = np.lexsort((-correlations[a, b], a))
+    best = order[np.arange(len(a)) - np.searchsorted(a, a) < settings.edges_per_card]
     is_best = np.zeros(correlations.shape, dtype=bool)
-    np.put_along_axis(is_best, best, True, axis=1)
+    is_best[a[best], b[best]] = True
     graph = Graph()
     graph.add_weighted_edges_from(
         (str(card_ids[a]), str(card_ids[b]), float(correlations[a, b]))
-        for a, b in np.argwhere(np.triu(is_best & is_best.T & (correlations >= bar))).tolist()
+        for a, b in np.argwhere(np.triu(is_best & is_best.T)).tolist()
     )
     return graph
 
@@ -116,7 +120,10 @@ def _followed(
 ) -> list[tuple[list[int], Flags]]:
     """The cores that are builds, largest first, each with the decks that play most of it."""
     least = max(settings.least_card_decks, settings.optional_shares[0] * plays.shape[0])
-    parts = [plays[:, core].sum(axis=1) / len(core) for core in cores]
+    members = np.zeros((plays.shape[1], len(cores)), np.uint8)
+    for number, core in enumerate(cores):
+        members[core, number] = 1
+    parts = (plays @ members / list(map(len, cores))).T
     kept = [n for n, part in enumerate(parts) if not _is_era(part, settings)]
     while kept:
         table = np.array([parts[n] for n in kept])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 from msgspec.structs import replace
 
 from decklore.cards.catalog import Catalog
@@ -33,6 +34,7 @@ DECK_COLUMNS = (
 _KEY = ["source", "source_id"]
 _COPY_COLUMNS = ("digest", "origin", "entry", "serial", "updated", "stored_at")
 _EVENT_COLUMNS = (*_KEY, "format", "updated", "url", "event_id", *RESULT_COLUMNS)
+_CHANGING = {"roles": pa.list_(pa.string()), "price_usd": pa.float64(), "price_eur": pa.float64()}
 _NAMES_WITH_SUGGESTIONS = 2_000
 
 
@@ -95,7 +97,11 @@ def accept_decks(folder: DataFolder, workers: Workers | None = None) -> Accepted
     workers = workers or Workers()
     catalog = load_catalog(folder)
     plain = [replace(card, roles=(), price_usd=None, price_eur=None) for card in catalog.cards]
-    rules, cards = replace(catalog, cards=plain), card_frame(catalog.cards)
+    rules = replace(catalog, cards=plain)
+    cards = workers.once(card_frame, plain).with_columns(
+        pl.Series(name, pa.array([getattr(card, name) for card in catalog.cards], kind))
+        for name, kind in _CHANGING.items()
+    )
     lists = ListFile(folder.root, len(plain))
     copies, stored, unknown = _screen_store(folder, rules, lists, workers)
     corrected = correct_values(stored, lists, cards, workers)

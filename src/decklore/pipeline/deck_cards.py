@@ -8,11 +8,10 @@ from scipy.sparse import csr_array
 from decklore.measures.matrix import SHARD_DECKS, count_cards
 from decklore.pipeline.accepted import Accepted
 from decklore.pipeline.lists import UNKNOWN_QUANTITY
-from decklore.store.publish import Staging, labelled
+from decklore.store.publish import Staging, as_names, labelled
 
 
 def add_deck_cards(staging: Staging, accepted: Accepted) -> None:
-    names = accepted.cards["name"].to_arrow().cast(pa.string())
     for decks in accepted.decks.iter_slices(SHARD_DECKS):
         lists = accepted.lists.take(decks["list_id"])
         card_ids, quantities = lists.entries["card_id"].astype(np.int32), lists.entries["quantity"]
@@ -22,8 +21,7 @@ def add_deck_cards(staging: Staging, accepted: Accepted) -> None:
         rows = pa.table(
             {
                 "deck_id": deck_ids,
-                # Exporting the view would look up and hash a name for every row.
-                "card": pa.DictionaryArray.from_arrays(card_ids, names, safe=False),
+                "card": as_names(card_ids, accepted.cards["name"]),
                 "quantity": pa.array(quantities, mask=is_unknown),
                 "is_commander": is_commander,
             }

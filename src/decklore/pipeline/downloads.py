@@ -10,12 +10,13 @@ from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
 from decklore.colours import IDENTITIES, MASKS
 from decklore.pipeline.edhrec import edhrec_rates
+from decklore.pipeline.workers import Workers
 from decklore.store.combos import combo_frames
 from decklore.store.digests.edhrec import COUNTS, MEANS
 from decklore.store.digests.scryfall import TAGS
 from decklore.store.downloads import read_download
 from decklore.store.folder import DataFolder
-from decklore.store.publish import Staging
+from decklore.store.publish import Staging, as_names
 from decklore.store.snapshots import snapshot_in_use
 
 _ROWS_AT_ONCE = 1_000_000
@@ -67,11 +68,11 @@ class Downloads(Struct, frozen=True):
     )
 
 
-def load_downloads(folder: DataFolder, catalog: Catalog) -> Downloads:
-    downloads = Downloads()
-    for add in (_with_counts, _with_tags, _with_combos):
-        downloads = add(downloads, folder, catalog)
-    return downloads
+def load_downloads(
+    folder: DataFolder, catalog: Catalog, workers: Workers | None = None
+) -> Downloads:
+    downloads = _with_counts(Downloads(), folder, catalog, workers or Workers())
+    return _with_combos(_with_tags(downloads, folder, catalog), folder, catalog)
 
 
 def downloads_fingerprint(folder: DataFolder) -> str:
@@ -86,24 +87,31 @@ def add_downloads(staging: Staging, downloads: Downloads, cards: pl.DataFrame) -
     staging.insert(
         "edhrec_commanders",
         commanders.drop("commander_ids", "counts_id").with_columns(
-            commanders=pl.Series(
-                [names.gather(ids).to_list() for ids in commanders["commander_ids"]], dtype=_WORDS
+            commanders=commanders["commander_ids"].list.eval(
+                pl.element().replace_strict(cards["card_id"], names)
             ),
             counts_from=names.gather(commanders["counts_id"]),
         ),
     )
+    staging.insert("internal.edhrec_card_ids", downloads.edhrec_cards)
     for rows in downloads.edhrec_cards.iter_slices(_ROWS_AT_ONCE):
-        named = with_names(rows, cards).with_columns(commander=names.gather(rows["counts_id"]))
-        staging.insert("edhrec_cards", named.drop("counts_id"))
+        named = rows.drop("counts_id", "card_id").to_arrow()
+        named = named.add_column(0, "card", as_names(rows["card_id"].to_numpy(), names))
+        named = named.add_column(0, "commander", as_names(rows["counts_id"].to_numpy(), names))
+        staging.export_rows("edhrec_cards", named)
     for table in ("edhrec_shares", "tags", "card_tags", "combos", "combo_cards"):
         staging.insert(table, with_names(getattr(downloads, table), cards))
 
 
-def _with_counts(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> Downloads:
+def _with_counts(
+    downloads: Downloads, folder: DataFolder, catalog: Catalog, workers: Workers
+) -> Downloads:
     if not (stored := read_download(folder, COUNTS)):
         return downloads
     counts, averages = stored.tables["counts"], stored.tables["averages"]
-    commanders, cards, shares = edhrec_rates(counts, averages, catalog, stored.snapshot.as_of)
+    commanders, cards, shares = workers.once(
+        edhrec_rates, counts, averages=averages, catalog=catalog, as_of=stored.snapshot.as_of
+    )
     return replace(
         downloads, edhrec_commanders=commanders, edhrec_cards=cards, edhrec_shares=shares
     )

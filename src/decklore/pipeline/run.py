@@ -41,7 +41,7 @@ def build(
         accepted = accept_decks(folder, workers)
         if not force:
             guard_corpus(folder, accepted)
-        downloads = load_downloads(folder, accepted.catalog)
+        downloads = load_downloads(folder, accepted.rules, workers)
         # The longest come first, so that the short ones fill the gaps at the end.
         stages: dict[str, Callable[[Staging], None]] = {
             "Fitting the recommender, and finding substitutes and synergies": lambda staging: (

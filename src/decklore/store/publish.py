@@ -36,6 +36,8 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 _SETTINGS = "set disabled_compression_methods = 'alp,alprd'"
 _TABLE_NAMES = "select table_name from information_schema.tables where table_schema = 'main'"
 _MARK = "decklore_table"
+_SORTED = {"format", "identity", "commander", "deck_id"}
+_REPEATED = {"format", "identity", "commander", "card", "quantity"}
 _BYTES_AT_ONCE = 32 << 20
 _STAGES_AT_ONCE = 2
 
@@ -93,13 +95,12 @@ class Staging:
     def export_rows(self, table: str, rows: pa.Table) -> None:
         """Add rows to a table's parquet file, which is then not written from the database."""
         if table not in self._files:
-            names = rows.column_names
             self._files[table] = pq.ParquetWriter(
                 self._parquet / f"{table}.parquet",
                 rows.schema,
                 compression="zstd",
-                use_dictionary=[name for name in names if name not in ("deck_id", "bits")],
-                write_statistics=[name for name in names if name not in ("card", "bits")],
+                use_dictionary=list(_REPEATED.intersection(rows.column_names)),
+                write_statistics=list(_SORTED.intersection(rows.column_names)),
                 dictionary_pagesize_limit=_BYTES_AT_ONCE,
                 store_schema=False,
             )
@@ -129,6 +130,11 @@ class Staging:
                     kv_metadata {{{_MARK}: '{table.lower()}'}})""",
                 [str(path)],
             )
+
+
+def as_names(card_ids: NDArray[np.int32], names: pl.Series) -> pa.Array:
+    """For `export_rows`. Exporting a view would look up and hash a name for each of its rows."""
+    return pa.DictionaryArray.from_arrays(card_ids, names.to_arrow().cast(pa.string()), safe=False)
 
 
 def labelled(rows: pl.DataFrame, **labels: str) -> pl.DataFrame:
