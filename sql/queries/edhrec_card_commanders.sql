@@ -4,7 +4,7 @@ with ranked as (
         card,
         commander,
         counts.decks,
-        eligible_decks,
+        inclusion,
         row_number() over (
             partition by card
             order by
@@ -17,7 +17,7 @@ with ranked as (
     where $card is null or card = $card
 )
 
-select card, commander, decks, eligible_decks, decks / eligible_decks as inclusion
+select card, commander, decks, round(decks / inclusion)::integer as eligible_decks, inclusion
 from ranked
 where rank <= $limit
 order by card, rank

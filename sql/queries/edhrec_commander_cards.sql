@@ -1,11 +1,13 @@
--- As commander_cards.sql, for the commanders whose profile rests on EDHREC's counts.
+-- As commander_cards.sql, for the commanders whose profile rests on EDHREC's counts. The figures are
+-- those of edhrec_cards; only the order allows for new cards and for partners' colours.
 with rates as (
     select
         leaders.commander,
         card,
         counts.decks,
-        counts.eligible_decks,
-        counts.decks / counts.eligible_decks as inclusion,
+        greatest(counts_decks, counts.decks) as eligible_decks,
+        inclusion,
+        synergy,
         (counts.decks + $prior_decks * share) / (counts.eligible_decks + $prior_decks) as chance,
         share
     from edhrec_commanders as leaders
@@ -31,7 +33,7 @@ ranked as (
     cross join (values (false), (true)) as orders (by_synergy)
 )
 
-select (commander, by_synergy), card, decks, eligible_decks, inclusion, inclusion - share as synergy
+select (commander, by_synergy), card, decks, eligible_decks, inclusion, synergy
 from ranked
 where rank <= $limit
 order by commander, by_synergy, rank

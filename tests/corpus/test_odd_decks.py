@@ -84,6 +84,13 @@ def test_a_companions_condition_holds_in_a_brew(odd):
     assert not {"Dear Statue", "Lurrus of the Dream-Den"} & brew["cards"].keys()
 
 
+def test_only_the_copies_that_are_owned_are_free(odd):
+    brew = odd.brew(
+        "Black Queen", keep="Rat Swarm", owned=dict.fromkeys(FILLER, 1) | {"Rat Swarm": 7}
+    )
+    assert brew["cards"]["Rat Swarm"] == 7
+
+
 def test_without_evidence_there_is_no_firm_cut(odd):
     cards = dict.fromkeys(FILLER[35:], 1) | {"Swamp": 34}
     advice = odd.advise("Black Queen", cards)

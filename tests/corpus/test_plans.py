@@ -89,6 +89,27 @@ def test_kept_and_excluded_cards(corpus, weak):
     assert not {first["add"], "Sunstone Ring"} & advice["cards"].keys()
 
 
+def test_a_kept_card_comes_first_even_without_its_partner(corpus, deck):
+    advice = corpus.advise(MORWEN, changed(deck, COMBO[:1]), exclude=COMBO[0], keep=COMBO[1])
+    assert COMBO[1] in [swap["add"] for swap in advice["swaps"][:2]]
+
+
+def test_a_kept_card_that_no_swap_brings_in_is_named(corpus, deck):
+    for answer in (
+        corpus.advise(MORWEN, keep="Vault of Sparks"),
+        corpus.mana(MORWEN, deck, keep="Vault of Sparks"),
+    ):
+        assert any("No swap here brings in Vault of Sparks" in note for note in answer["notes"])
+
+
+@pytest.mark.parametrize("leaders", ["1 Corvin, Night Courier\n1 Ilsabet, Tyde", "1 Morwen, Quen"])
+def test_a_misspelt_commander_is_refused(ask, tmp_path, leaders):
+    (tmp_path / "deck.txt").write_text(f"Commander\n{leaders}\n\nDeck\n1 Idle Musing\n")
+    result = ask("advise", tmp_path / "deck.txt")
+    assert (result.status, result.out) == (2, "")
+    assert "is no card" in result.err
+
+
 def test_owned_cards_are_free(corpus, weak):
     wanted = sorted(touched(corpus.advise(MORWEN, weak), "add") - {"Swamp"})[:2]
     advice = corpus.advise(MORWEN, weak, owned=wanted, budget=0)

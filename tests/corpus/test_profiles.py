@@ -84,11 +84,14 @@ def test_a_commander(ask, world, casual):
     assert answer["norms"][0]["mean"] == pytest.approx(lands, abs=0.05)
 
 
-def test_a_commander_without_decks_rests_on_edhrecs_counts(ask, world):
+def test_a_commander_without_decks_rests_on_edhrecs_counts(ask, corpus, world):
     [name] = world.deckless_leaders[0].names
     answer = ask("commander", name, "--json").json
     assert (answer["decks"], answer["edhrec_decks"], answer["rests_on"]) == (0, 200, "edhrec")
     assert answer["cards"][0]["card"] == "Sunstone Ring"
+    table = "select card, inclusion, synergy from edhrec_cards where commander = ?"
+    shown = {(pick["card"], pick["inclusion"], pick["synergy"]) for pick in answer["cards"]}
+    assert shown <= {*corpus.sql(table, [name]).rows()}
     best = {pick["card"] for pick in answer["synergy_cards"][:10]}
     assert len(best.intersection(world.archetypes["reanimator"])) >= 6
     assert "https://edhrec.com" in ask("commander", name).out

@@ -12,8 +12,9 @@ from decklore.advice.chooser import choose
 from decklore.advice.cuts import Cuts, find_cuts
 from decklore.advice.evidence import Basis, Evidence
 from decklore.advice.goal import Goal, Partners
+from decklore.advice.kept import check_kept, refuse_kept
 from decklore.advice.limits import Limits
-from decklore.advice.mana import ManaOdds, mana_odds
+from decklore.advice.mana_odds import ManaOdds, mana_odds
 from decklore.advice.nearly import (
     NearCombo,
     ShortPair,
@@ -36,7 +37,7 @@ class AdviceSettings:
     swaps: int = 10
     """In a plan, unless the deck needs more to be legal or the player says otherwise."""
     least_gain: float = 0.12
-    """In chance, for which a swap is worth making."""
+    """A swap is made only if the new card's chance is at least this much higher."""
     clearly_better: float = 2
     """A card is cut only for one that is so many times as likely."""
     cuts_a_swap: int = 2
@@ -44,7 +45,7 @@ class AdviceSettings:
     fewest_spells: int = 50
     """A deck under its size with fewer spells is unfinished, and loses no card by choice."""
     spells_a_land: int = 3
-    """Among the adds."""
+    """The list of adds has at most one land for this many spells."""
     least_land_chance: float = 0.15
     """A less likely land is no better than a basic one."""
 
@@ -105,7 +106,7 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
     scores = evidence.upgrade_scores(deck)
     cuts = find_cuts(deck, limits, evidence, scores)
     candidates = Candidates(cuts.rest, limits, evidence, scores)
-    notes.check_kept(candidates)
+    check_kept(candidates)
     pieces = missing_pieces(candidates)
     pairs = partners(candidates, pieces)
 
@@ -139,6 +140,7 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
         notes=[
             *[f"The deck needs {counted(needed, 'swap')} to keep to its limits."] * (most < needed),
             *notes.broken_limits(after, limits, evidence),
+            *notes.not_kept(after, limits),
             *notes.unjudged_combos(limits, evidence),
             *notes.short_colours(deck),
             *notes.size(deck),
@@ -201,7 +203,7 @@ def _plan(deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, most:
         )
     if not goal.cuttable and not cuts.required:
         return []
-    choice = choose(candidates, goal) or notes.refuse_kept(candidates)
+    choice = choose(candidates, goal) or refuse_kept(candidates)
     return plan_steps(deck, choice, cuts)
 
 

@@ -14,6 +14,7 @@ from decklore.advice.chooser import Choice, choose
 from decklore.advice.cuts import find_cuts
 from decklore.advice.evidence import Basis, Evidence
 from decklore.advice.goal import Goal
+from decklore.advice.kept import check_kept, refuse_kept
 from decklore.advice.limits import Limits
 from decklore.advice.plan import total_price
 from decklore.advice.pool import cheapest_spells
@@ -67,7 +68,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
     spent = total_price(leaders, limits)[0]
     left = None if limits.budget is None else max(0, round(limits.budget - spent, 2))
     candidates = Candidates(cuts.rest, replace(limits, budget=left), evidence, scores)
-    notes.check_kept(candidates)
+    check_kept(candidates)
     if unmet := notes.broken_limits(cuts.rest, limits, evidence):
         raise DeckloreError(" ".join(unmet))
 
@@ -85,7 +86,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
         most_copies=SETTINGS.most_copies,
         polishes=True,
     )
-    choice = choose(candidates, goal) or notes.refuse_kept(candidates, spent)
+    choice = choose(candidates, goal) or refuse_kept(candidates, spent)
     if _needs_distinct_basics(choice.deck, evidence):
         choice = _with_distinct_basics(choice, candidates, goal)
     deck = choice.deck

@@ -80,7 +80,12 @@ def _programme(
         targets=list(_targets(candidates, goal, cards, values)),
         colours=list(targets.colour_sources(likely, cards, goal.colour_weight)),
         conflicts=conflicts,
-        partners=[(add, held) for add in pool for held in goal.partners.get(add.name, ())],
+        partners=[
+            (add, held)
+            for add in pool
+            if add not in limits.keep
+            for held in goal.partners.get(add.name, ())
+        ],
     )
 
 
@@ -94,16 +99,18 @@ def _held_options(library: Mapping[Card, int], goal: Goal, values: Values) -> It
 def _new_options(
     pool: list[Card], candidates: Candidates, goal: Goal, values: Values
 ) -> Iterator[Option]:
+    limits = candidates.limits
     for card in pool:
-        price, is_kept = candidates.limits.price(card) or 0, card in candidates.limits.keep
+        most_copies = 1 if card.is_basic else min(copy_limit(card), goal.most_copies)
+        bundle = next((n for n in range(most_copies, 1, -1) if limits.can_get(card, n)), 1)
         yield Option(
             card,
             values.worth(card),
             is_new=True,
-            price=price,
-            fewest=int(is_kept and card not in candidates.deck.cards),
+            price=limits.price(card, bundle) or 0,
+            fewest=int(card in limits.keep and card not in candidates.deck.cards),
             most=goal.size if card.is_basic and goal.repeats_basics else 1,
-            bundle=1 if card.is_basic else min(copy_limit(card), goal.most_copies),
+            bundle=bundle,
         )
 
 

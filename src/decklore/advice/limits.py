@@ -1,5 +1,6 @@
 """What a player may, can and wants to play."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isfinite
 from typing import get_args
@@ -16,8 +17,8 @@ class Limits:
     """Whose rules the deck must meet."""
     budget: float | None = None
     currency: Currency = "usd"
-    owned: frozenset[Card] | None = None
-    """Free to add. With a collection and no budget, nothing is bought."""
+    owned: Mapping[Card, int] | None = None
+    """The copies that are free to add. With a collection and no budget, nothing is bought."""
     bracket: int | None = None
     keep: frozenset[Card] = frozenset()
     exclude: frozenset[Card] = frozenset()
@@ -31,12 +32,14 @@ class Limits:
         if both := sorted(card.name for card in self.keep & self.exclude):
             raise InputError(f"{both[0]} cannot be both kept and excluded. Drop one of the two.")
 
-    def price(self, card: Card) -> float | None:
-        """What it costs this player to add a copy. None if the card has no price."""
-        return 0.0 if card in (self.owned or ()) else card_price(card, self.currency)
+    def price(self, card: Card, copies: int = 1) -> float | None:
+        """What it costs this player to add so many. None if one must be bought and has no price."""
+        lacking = max(0, copies - (self.owned or {}).get(card, 0))
+        each = card_price(card, self.currency) if lacking else 0.0
+        return None if each is None else round(each * lacking, 2)
 
-    def can_get(self, card: Card) -> bool:
-        price = self.price(card)
+    def can_get(self, card: Card, copies: int = 1) -> bool:
+        price = self.price(card, copies)
         if self.budget is None:
             return self.owned is None or price == 0
         return price is not None and price <= self.budget

@@ -15,10 +15,10 @@ class LinkSettings:
     close_score: float = 0.25
     """And their partner score is at least this."""
     close_pull: float = 0.6
-    """And one card takes the other's share this part of the way to every deck."""
+    """Pull: of the decks that would usually lack a card, the part that its partner wins over."""
     close_lift: float = 4
     close_lift_pull: float = 0.15
-    """Or it multiplies that share by `close_lift`, and takes it this part of the way."""
+    """A pair with a lift of `close_lift` needs only this much pull."""
     standard_errors: float = 2
     """Taken off a share, so that a few decks prove nothing."""
 

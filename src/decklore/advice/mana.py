@@ -1,97 +1,151 @@
-"""A deck's chances of having its lands and colours on time."""
+"""A deck's mana: its sources, how castable each spell is, and the land swaps that mend it."""
 
-from collections.abc import Iterator
-from functools import cache
+from dataclasses import dataclass, replace
+from statistics import fmean
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
-from decklore.advice.castable import OPENING_HAND, land_kinds
-from decklore.advice.payments import Kind, Payments, Symbols
-from decklore.cards.card import Card
-from decklore.cards.costs import ANY_MANA, costs, mana_mask, spell_turn
+from decklore.advice import notes
+from decklore.advice.candidates import Candidates
+from decklore.advice.castable import castable, mean_castable
+from decklore.advice.chooser import choose
+from decklore.advice.cuts import Cuts, find_cuts
+from decklore.advice.evidence import Evidence
+from decklore.advice.goal import Goal
+from decklore.advice.kept import check_kept, refuse_kept
+from decklore.advice.limits import Limits
+from decklore.advice.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
+from decklore.advice.reasons import Explainer
+from decklore.advice.targets import role_counts
+from decklore.cards.costs import spell_turn
+from decklore.cards.lands import enters_tapped
+from decklore.decks.price import Currency
 from decklore.decks.rules import Deck
-from decklore.odds import Game, probability
-
-_SIZES = range(90, 121)
-_LAND_DROP_TURNS = (2, 3, 4, 5)
-_EARLY_TURN = 2
-_LAST_TURN = 20
 
 
-class LandDrop(Struct):
+@dataclass(frozen=True)
+class ManaSettings:
+    """Values are in the recommender's chances, as in `Goal`."""
+
+    colour_weight: float = 100
+    tapped_penalty: float = 0.3
+    """So a land that enters tapped has to add 0.003 to the mean `castable`."""
+    least_gain: float = 0.05
+
+
+SETTINGS = ManaSettings()
+
+
+class Spell(Struct):
+    card: str
     turn: int
-    probability: float
+    castable: float
 
 
-class Colour(Struct):
-    colour: str
-    """A letter of `WUBRG`, or `C` if a spell needs colourless mana."""
-    sources: int
-    """Lands that make or fetch it."""
-    by_turn_2: float
-    hardest_card: str | None
-    hardest_probability: float | None
-    """Of lands that pay that card's symbols of this colour, by its turn."""
+class Summary(Struct):
+    sources: dict[str, int]
+    tapped: int
+    """Lands that always enter tapped."""
+    sometimes_tapped: int
+    castable: float
+    """The mean over the spells."""
 
 
-class ManaOdds(Struct):
-    library_size: int
+class ManaBase(Summary, kw_only=True):
+    format: str
+    commanders: list[str]
+    companion: str | None
     lands: int
-    two_to_five_lands: float
-    land_drops: list[LandDrop]
-    commander_on_curve: float
-    colours: list[Colour]
+    spells: list[Spell]
+    """Worst first."""
+    swaps: list[Swap]
+    cards: dict[str, int]
+    """The deck after the swaps."""
+    after: Summary
+    price: float
+    currency: Currency
+    notes: list[str]
 
 
-def mana_odds(deck: Deck, format: str) -> ManaOdds | None:
-    """Exact, from lands alone and with no mulligan. None for a deck far from a hundred cards."""
-    if deck.size not in _SIZES:
-        return None
-    # Duel has two players, so the first skips a draw.
-    game = Game(size=deck.size - len(deck.commanders), first_draw=format != "duel")
-    lands = sum(copies for card, copies in deck.library.items() if card.is_land)
-    sources = deck.sources.counts()
-
-    @cache
-    def chance(needed: int, copies: int, turn: int) -> float:
-        return probability(f"hit >= {needed} by {turn}", {"hit": copies}, game).probability
-
-    def colour_odds(colour: str) -> Colour:
-        least, hardest = min(_demands(deck, colour, game), default=(None, None))
-        early = chance(1, sources[colour], _EARLY_TURN)
-        return Colour(colour, sources[colour], early, hardest, least)
-
-    keepable = probability("(land >= 2 and land <= 5) in hand", {"land": lands}, game)
-    turn = min(map(_turn, deck.commanders))
-    return ManaOdds(
-        game.size,
-        lands,
-        keepable.probability,
-        [LandDrop(turn, chance(turn, lands, turn)) for turn in _LAND_DROP_TURNS],
-        chance(turn, lands, turn),
-        list(map(colour_odds, deck.sources.needed)),
+def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
+    scores = evidence.upgrade_scores(deck)
+    every_cut = find_cuts(deck, limits, evidence, scores)
+    # Spells stay, whatever is wrong with them.
+    cuts = replace(
+        every_cut,
+        required={card: why for card, why in every_cut.required.items() if card.is_land},
+        rest=replace(
+            deck,
+            cards={
+                card: copies
+                for card in deck.cards
+                if (copies := (every_cut.rest if card.is_land else deck).cards.get(card))
+            },
+        ),
+    )
+    candidates = Candidates(cuts.rest, limits, evidence, scores)
+    check_kept(candidates)
+    steps = _land_swaps(deck, candidates, cuts)
+    after, chances = after_steps(deck, steps), castable(deck)
+    explainer = Explainer(candidates, [card for step in steps for card in (step.cut, step.add)])
+    price, unpriced = total_price([step.add for step in steps], limits)
+    before = _summary(deck, fmean(chances.values() or [1]))
+    return ManaBase(
+        *astuple(before),
+        format=limits.format,
+        commanders=[card.name for card in deck.commanders],
+        companion=deck.companion.name if deck.companion else None,
+        lands=sum(deck.sources.lands.values()),
+        spells=[
+            Spell(card.name, spell_turn(card) or 1, chances[card])
+            for card in sorted(chances, key=lambda card: (chances[card], card.name))
+        ],
+        swaps=as_swaps(deck, steps, cuts, explainer),
+        cards={card.name: copies for card, copies in after.cards.items()},
+        after=_summary(after, mean_castable(after)) if steps else before,
+        price=price,
+        currency=limits.currency,
+        notes=[
+            *notes.short_colours(deck),
+            *_land_count(deck, evidence),
+            *notes.broken_limits(after, limits, evidence),
+            *notes.not_kept(after, limits),
+            *notes.prices(unpriced, limits, evidence),
+        ],
     )
 
 
-def _demands(deck: Deck, colour: str, game: Game) -> Iterator[tuple[float, str]]:
-    """Each spell with symbols that a colour pays, and the chance of lands for those symbols."""
-    sources, mana = deck.sources, mana_mask(colour)
-    lands = list(sources.land_supplies.elements())
-
-    @cache
-    def chance(symbols: Symbols, kinds: tuple[Kind, ...], turn: int) -> float:
-        seen = OPENING_HAND + turn - (not game.first_draw)
-        return Payments(symbols, kinds, library=game.size, seen=seen).chance()
-
-    for spell in sources.spells:
-        symbols = tuple(
-            tuple(symbol for symbol in cost.symbols if symbol & mana and symbol != ANY_MANA)
-            for cost in costs(spell)
-        )
-        if all(symbols):
-            kinds = land_kinds(sources, lands, spell, symbols)
-            yield chance(symbols, kinds, _turn(spell)), spell.name
+def _land_swaps(deck: Deck, candidates: Candidates, cuts: Cuts) -> list[Step]:
+    lands = {card: copies for card, copies in cuts.rest.library.items() if card.is_land}
+    if not (count := role_counts(deck)["land"]):
+        return []
+    goal = Goal(
+        size=sum(deck.library.values()),
+        cuttable={card: SETTINGS.least_gain for card in lands if card not in cuts.protected},
+        lands=count,
+        fewest_basics=min(Goal.fewest_basics, sum(lands[card] for card in lands if card.is_basic)),
+        colour_weight=SETTINGS.colour_weight,
+        tapped_penalty=SETTINGS.tapped_penalty,
+        only_mends_mana=True,
+        rounds=1,
+        polishes=True,
+    )
+    return plan_steps(deck, choose(candidates, goal) or refuse_kept(candidates), cuts)
 
 
-def _turn(card: Card) -> int:
-    return min(spell_turn(card) or 1, _LAST_TURN)
+def _summary(deck: Deck, mean: float) -> Summary:
+    tapped = [enters_tapped(land) for land, n in deck.sources.lands.items() for _ in range(n)]
+    return Summary(deck.sources.counts(), tapped.count("always"), tapped.count("sometimes"), mean)
+
+
+def _land_count(deck: Deck, evidence: Evidence) -> list[str]:
+    count, usual = role_counts(deck)["land"], evidence.norms.get("land")
+    backs = sum(deck.sources.lands.values()) - count
+    if not usual or (usual.low <= count + backs and count <= usual.high):
+        return []
+    besides = f" and {backs} on the backs of spells" * bool(backs)
+    return [
+        f"The deck has {count} lands{besides}, where such decks have {usual.low} to {usual.high}. "
+        "`decklore advise` also swaps between lands and spells."
+    ]

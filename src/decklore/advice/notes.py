@@ -1,21 +1,16 @@
 """What an answer about a deck has to say besides its cards: unmet limits, and what it rests on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import fmean
-from typing import NoReturn
 
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable import castable
 from decklore.advice.evidence import ENOUGH_DECKS, FEW_FORMAT_DECKS, Evidence
+from decklore.advice.kept import lacking_kept, over_bracket
 from decklore.advice.limits import Limits
-from decklore.advice.plan import total_price
-from decklore.cards.card import Card
 from decklore.cards.costs import costs, mana_mask
 from decklore.colours import MANA_NAMES
-from decklore.decks.brackets import lowest_bracket
 from decklore.decks.rules import DECK_SIZE, Deck, find_problems
-from decklore.errors import DeckloreError, InputError
 from decklore.words import counted, listed
 
 _SHORT_CASTABLE = 0.7
@@ -25,49 +20,20 @@ _FEWEST_LANDS = 20
 """With fewer lands, a deck's mana is yet to be built."""
 
 
-def check_kept(candidates: Candidates) -> None:
-    """Refuse a card that is to be kept, is not in the deck, and cannot join it."""
-    deck, limits = candidates.deck, candidates.limits
-    if leading := sorted(card.name for card in limits.exclude & {*deck.commanders}):
-        raise InputError(f"{leading[0]} is the commander, so it cannot be excluded.")
-    for card in _kept_adds(candidates):
-        with_card = replace(deck, cards={**deck.cards, card: 1})
-        for problem in find_problems(with_card, limits.format):
-            if problem.card == card and not problem.excused:
-                raise InputError(f"cannot keep {card.name}: {problem.detail}")
-        if limits.budget is not None and limits.price(card) is None:
-            raise DeckloreError(
-                f"cannot keep {card.name} under a budget: it has no price. List it in --owned."
-            )
-        kept = replace(deck, cards={**deck.cards, **dict.fromkeys(_kept_adds(candidates), 1)})
-        if any(card.name in reason for reason in _over_bracket(kept, limits, candidates.evidence)):
-            raise DeckloreError(" ".join(_over_bracket(kept, limits, candidates.evidence)))
-
-
-def refuse_kept(candidates: Candidates, spent: float = 0) -> NoReturn:
-    """Say why the cards to be kept leave no deck to choose."""
-    limits, adds = candidates.limits, _kept_adds(candidates)
-    names, price = listed([card.name for card in adds]), total_price(adds, limits)[0]
-    if limits.budget is not None and price > limits.budget:
-        raise DeckloreError(
-            f"keeping {names} passes the budget. It takes at least {limits.money(price + spent)}."
-        )
-    raise DeckloreError(
-        f"there is no room to keep {names}. Allow more swaps, or exclude a card for each."
-    )
-
-
-def _kept_adds(candidates: Candidates) -> list[Card]:
-    missing = candidates.limits.keep - {*candidates.deck.with_companion}
-    return sorted(missing, key=lambda card: card.name)
-
-
 def broken_limits(deck: Deck, limits: Limits, evidence: Evidence) -> list[str]:
     """What is still wrong with a deck that has been changed as far as it may be."""
     problems = [one for one in find_problems(deck, limits.format) if one.reason != "size"]
-    return [one.detail for one in problems if not one.excused] + _over_bracket(
+    return [one.detail for one in problems if not one.excused] + over_bracket(
         deck, limits, evidence
     )
+
+
+def not_kept(deck: Deck, limits: Limits) -> Iterator[str]:
+    if missing := lacking_kept(deck, limits):
+        yield (
+            f"No swap here brings in {listed([card.name for card in missing])}. "
+            "`decklore brew --from` fills a deck around the cards to keep."
+        )
 
 
 def unjudged_combos(limits: Limits, evidence: Evidence) -> Iterator[str]:
@@ -76,17 +42,6 @@ def unjudged_combos(limits: Limits, evidence: Evidence) -> Iterator[str]:
             "Brackets also limit combos, which could not be judged without Commander Spellbook's "
             "list. `decklore refresh` fetches it."
         )
-
-
-def _over_bracket(deck: Deck, limits: Limits, evidence: Evidence) -> list[str]:
-    if limits.bracket is None:
-        return []
-    floor = lowest_bracket(deck.with_companion, evidence.held_combos(deck))
-    return [
-        f"Bracket {limits.bracket} cannot be met; the nearest is {floor.bracket}. {reason.message}"
-        for reason in floor.reasons
-        if reason.bracket > limits.bracket
-    ]
 
 
 def short_colours(deck: Deck) -> Iterator[str]:

@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 
 def plan_steps(deck: Deck, choice: Choice, cuts: Cuts) -> list[Step]:
-    """Required cuts first, then what gains most. Each card makes way for the one most like it."""
+    """What the limits require comes first. Each card makes way for the one most like it."""
     before, after = Counter(deck.cards), Counter(choice.deck.cards)
     leaving, coming = list((before - after).elements()), list((after - before).elements())
     values, steps = choice.values, []
@@ -67,7 +67,8 @@ def plan_steps(deck: Deck, choice: Choice, cuts: Cuts) -> list[Step]:
         colours = values.goal.colour_weight * step.castable_gain
         return colours + values.worth(step.add) - values.worth(step.cut)
 
-    return sorted(steps, key=lambda step: (step.cut not in cuts.required, -gain(step)))
+    kept = values.candidates.limits.keep
+    return sorted(steps, key=lambda s: (s.cut not in cuts.required, s.add not in kept, -gain(s)))
 
 
 def after_steps(deck: Deck, steps: Sequence[Step]) -> Deck:
@@ -90,9 +91,9 @@ def as_swaps(deck: Deck, steps: Sequence[Step], cuts: Cuts, explainer: Explainer
 
 def total_price(cards: Sequence[Card], limits: Limits) -> tuple[float, list[str]]:
     """What the cards cost to add, and the names of those that have no price."""
-    prices = [limits.price(card) for card in cards]
-    unpriced = {card.name for card, price in zip(cards, prices, strict=True) if price is None}
-    return round(sum(price or 0 for price in prices), 2), sorted(unpriced)
+    prices = {card.name: limits.price(card, copies) for card, copies in Counter(cards).items()}
+    unpriced = sorted(name for name, price in prices.items() if price is None)
+    return round(sum(price or 0 for price in prices.values()), 2), unpriced
 
 
 def _reason(step: Step, mends: str, cuts: Cuts, explainer: Explainer) -> str:

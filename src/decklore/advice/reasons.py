@@ -49,8 +49,12 @@ class Explainer:
 
     def _share(self, card: Card) -> str:
         reasons = self._reasons[card]
-        decks = "decks on EDHREC" if reasons.from_edhrec else counted(reasons.decks, "deck")
-        return f"is in {percent(reasons.share or 0)} of this commander's {decks}"
+        if not reasons.from_edhrec:
+            decks = counted(reasons.decks, "deck")
+            return f"is in {percent(reasons.share or 0)} of this commander's {decks}"
+        # The model allows for a card's being new. A player should see what EDHREC itself shows.
+        share = min(1, self.commander_decks(card) / max(1, self.candidates.scores.edhrec_decks))
+        return f"is in {percent(share)} of this commander's decks on EDHREC"
 
     def _chance(self, card: Card) -> str:
         return f"would be in {percent(self.candidates.chance(card))} of decks like this"

@@ -25,6 +25,7 @@ class Option(NamedTuple):
     """Of each copy, in the recommender's chances."""
     is_new: bool
     price: float = 0
+    """Of a bundle."""
     fewest: int = 0
     most: int = 1
     bundle: int = 1
@@ -41,7 +42,7 @@ class Target(NamedTuple):
     penalty: float
 
 
-class Sources(NamedTuple):
+class Colour(NamedTuple):
     """The lands that give one colour."""
 
     lands: Collection[Card]
@@ -56,7 +57,7 @@ class Programme:
     budget: float = inf
     most_new: float = inf
     targets: Sequence[Target] = ()
-    colours: Sequence[Sources] = ()
+    colours: Sequence[Colour] = ()
     conflicts: Sequence[Conflict] = ()
     """Among the new cards alone."""
     partners: Sequence[tuple[Card, Card]] = ()
@@ -74,7 +75,7 @@ class Programme:
         """Tells whether a swap keeps the constraints, and leads no further from a target."""
         new = {one: count * one.bundle for one, count in taken.items() if one.is_new and count}
         new_cards, new_copies = {one.card for one in new}, sum(new.values())
-        spent = sum(one.price * count for one, count in new.items())
+        spent = sum(one.price * taken[one] for one in new)
         cards = {one.card for one in +taken}
         tight = [
             target.cards
@@ -110,7 +111,7 @@ def solve(programme: Programme) -> Counter[Card] | None:
     model.row(copies({*new, *held}), programme.size, programme.size)
     model.row({i: options[i].bundle for i in new.values()}, 0, programme.most_new)
     # In cents, so that the solver's tolerance cannot overspend.
-    cents = {i: round(100 * options[i].price) * options[i].bundle for i in new.values()}
+    cents = {i: round(100 * options[i].price) for i in new.values()}
     model.row(cents, 0, np.floor(100 * programme.budget + 1e-6))
     model.row({i: 1 for i in new.values() if options[i].bundle > 1}, 0, 1)
     for conflict in programme.conflicts:

@@ -9,18 +9,17 @@ from math import ceil, comb, inf
 from decklore.advice.castable import OPENING_HAND
 from decklore.advice.evidence import Norm
 from decklore.advice.limits import Limits
-from decklore.advice.solver import Sources, Target
+from decklore.advice.solver import Colour, Target
 from decklore.cards.card import Card
 from decklore.cards.costs import costs, mana_mask
 from decklore.decks.rules import DECK_SIZE, Deck
+from decklore.measures import USUAL_LANDS
 
 
 @dataclass(frozen=True)
 class TargetSettings:
     """A penalty is for each card too few or too many, in the recommender's chances."""
 
-    usual_lands: int = 37
-    """Where the corpus has no decks to go by."""
     fewest_casual_lands: int = 35
     """No casual deck is taken below this. Many have fewer, but lean on dear fast mana."""
     fast_mana_margin: int = 2
@@ -49,7 +48,7 @@ def role_counts(deck: Deck) -> Counter[str]:
 
 
 def new_deck_lands(norms: Mapping[str, Norm], limits: Limits) -> int:
-    usual = round(norms["land"].mean) if "land" in norms else SETTINGS.usual_lands
+    usual = round(norms["land"].mean) if "land" in norms else USUAL_LANDS
     fewest = _fewest_lands(limits.format)
     if limits.budget is None and limits.owned is None and (limits.bracket or 4) >= 4:
         fewest = min(fewest, usual + SETTINGS.fast_mana_margin)
@@ -99,7 +98,7 @@ def curve_targets(
         yield Target(kind, members, int(low), ceil(high), SETTINGS.curve_penalty)
 
 
-def colour_sources(deck: Deck, cards: Collection[Card], weight: float) -> Iterator[Sources]:
+def colour_sources(deck: Deck, cards: Collection[Card], weight: float) -> Iterator[Colour]:
     """What each further source of a colour adds to the deck's mean `castable`, times `weight`.
 
     It takes the colours one at a time, which a linear solver needs, and so is an estimate.
@@ -122,7 +121,7 @@ def colour_sources(deck: Deck, cards: Collection[Card], weight: float) -> Iterat
         gains = [weight * (b - a) / len(sources.spells) for a, b in pairwise(payable)]
         # The first sources do little for double symbols, but they are the way to the later ones.
         values = list(accumulate(reversed(gains), max))[::-1]
-        yield Sources({card for card in gives if colour in gives[card]}, values)
+        yield Colour({card for card in gives if colour in gives[card]}, values)
 
 
 def _can_pay(symbols: int, turn: int, sources: int, lands: int) -> float:

@@ -32,7 +32,7 @@ class Values:
     """The chances of the likeliest cards, whatever the player's limits."""
     usual_basics: int
     basic: float
-    """The chance of the last of as many other lands as such decks usually play."""
+    """What a basic land is worth: as much as the best other land that such decks leave out."""
 
     @classmethod
     def of(cls, candidates: Candidates, goal: Goal) -> "Values":

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import convert
 
 from decklore.advice.advise import Advice, Count
-from decklore.advice.mana import ManaOdds
+from decklore.advice.mana_odds import ManaOdds
 from decklore.advice.nearly import NearCombo
 from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
 from decklore.cli.deck_output import basis_line, print_swaps

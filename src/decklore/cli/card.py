@@ -12,6 +12,7 @@ from decklore.cli.wording import credit, marked, points, price_cell, say
 from decklore.corpus.cards import CardProfile
 from decklore.corpus.corpus import Corpus
 from decklore.decks.price import Currency, money
+from decklore.errors import InputError
 from decklore.words import counted, percent
 
 _QUARTERS_SHOWN = 12
@@ -56,6 +57,10 @@ def card(
     """
     with Corpus(data) as corpus:
         if with_cards or without or since or until:
+            if identity or budget is not None:
+                raise InputError(
+                    "--identity and --budget limit substitutes, which take no conditions."
+                )
             cards = [name, *with_cards]
             found = corpus.matching_decks(cards, without, (), since, until, limit, format)
             print_json(to_builtins(found)) if json else show_selection(found)

@@ -71,7 +71,8 @@ def commander(
         deck = find_deck(corpus.catalog, names, copies) if copies else None
     if output and deck:
         write_deck(deck, output)
-        print(f"Wrote {output}.", file=sys.stderr)
+    if output:
+        print(f"Wrote {output}." if deck else "There is no average deck to write.", file=sys.stderr)
     print_json(answer) if json else _show(profile, deck)
     return 0 if deck else 1
 

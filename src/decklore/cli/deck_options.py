@@ -87,7 +87,7 @@ def read_question(
     if options.owned:
         collection = read_collection(options.owned, catalog)
         _warn(collection.warnings(catalog), str(options.owned))
-        owned = [card.name for card in collection.cards]
+        owned = {card.name: copies for card, copies in collection.cards.items()}
     return deck, LimitArguments(
         format=format,
         budget=options.budget,

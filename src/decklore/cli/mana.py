@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import convert
 
-from decklore.advice.mana_base import ManaBase
+from decklore.advice.mana import ManaBase
 from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
 from decklore.cli.deck_output import print_swaps
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json

@@ -2,9 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
+
+from decklore.decks.record import Format
 
 DEFAULT_DATA = Path("data")
 
@@ -21,7 +23,7 @@ MAY_BE_DASH = Parameter(allow_leading_hyphen=True, validator=_refuse_options)
 Data = Annotated[Path, Parameter(name="--data", env_var="DECKLORE_DATA", help="The data folder.")]
 Json = Annotated[bool, Parameter(name="--json", negative="", help="Print the answer as JSON.")]
 FormatOption = Annotated[
-    Literal["commander", "cedh", "duel"] | None,
+    Format | None,
     Parameter(
         name="--format",
         help="Whose decks to use. Default: commander, or the largest format if that has few.",

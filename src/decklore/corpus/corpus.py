@@ -396,7 +396,7 @@ class Corpus:
         **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
         """A deck's sources, how castable each spell is, and the land swaps that help."""
-        from decklore.advice.mana_base import mana_base
+        from decklore.advice.mana import mana_base
 
         return dict(to_builtins(mana_base(*self._about(self._led_deck(commanders, cards), limits))))
 

@@ -1,11 +1,11 @@
 """A player's limits, from names and numbers as people give them."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import TypedDict, Unpack, cast
 
 from decklore.advice.limits import Limits
 from decklore.cards.catalog import Catalog
-from decklore.corpus.arguments import Names, find_cards
+from decklore.corpus.arguments import Names, find_cards, find_deck
 from decklore.corpus.formats import parse_format
 from decklore.decks.price import Currency
 
@@ -14,7 +14,7 @@ class LimitArguments(TypedDict, total=False):
     format: str | None
     budget: float | None
     currency: str
-    owned: Iterable[str] | None
+    owned: Names | Mapping[str, int] | None
     bracket: int | None
     keep: Names
     exclude: Names
@@ -29,7 +29,7 @@ def find_limits(catalog: Catalog, **given: Unpack[LimitArguments]) -> Limits:
         format=parse_format(given.get("format") or "commander"),
         budget=given.get("budget"),
         currency=cast(Currency, given.get("currency", "usd").lower()),
-        owned=None if owned is None else frozenset(find_cards(catalog, owned)),
+        owned=None if owned is None else find_deck(catalog, (), owned).cards,
         bracket=given.get("bracket"),
         keep=frozenset(find_cards(catalog, given.get("keep", ()))),
         exclude=frozenset(find_cards(catalog, given.get("exclude", ()))),

@@ -1,10 +1,9 @@
 """How many cards of each role a commander's decks play."""
 
 from decklore.advice.evidence import Norm
+from decklore.cards.card import ROLES
 from decklore.resources import query
 from decklore.store.database import Database
-
-_ROLES = ("land", "ramp", "draw", "removal", "wipe")
 
 
 def commander_norms(
@@ -27,4 +26,4 @@ def _norm(role: str, decks: int, mean: float, deviation: float) -> Norm:
 
 
 def _in_order(norms: list[Norm]) -> list[Norm]:
-    return sorted(norms, key=lambda norm: _ROLES.index(norm.role))
+    return sorted(norms, key=lambda norm: ROLES.index(norm.role))

@@ -3,5 +3,8 @@
 PRIOR_DECKS = 10
 """Rankings shrink a share as if this many more decks played the card as often as is usual."""
 
+USUAL_LANDS = 37
+"""In a deck, where there are no others to go by."""
+
 SAME_JOB = 0.6
 """From this score in `similar_cards` up, one card can usually stand in for the other."""

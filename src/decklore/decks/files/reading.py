@@ -61,7 +61,9 @@ class DeckFile:
 
     @property
     def commander_advice(self) -> str | None:
-        """What to tell the player if the deck has no known commander."""
+        """What to tell the player if a commander is missing or unknown."""
+        if misspelt := [entry.name[:200] for entry in self.unknown if entry.zone == "commander"]:
+            return f"The commander {misspelt[0]!r} is no card. Correct it, or give --commander."
         if self.deck.commanders:
             return None
         advice = "Name it with --commander, or list it under a Commander heading."
