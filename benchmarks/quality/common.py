@@ -36,13 +36,20 @@ class Data:
 
     @cached_property
     def matrix(self):
-        """The decks that a build fits its models on."""
-        decks = stable_subset(self.accepted.decks)
-        return self.accepted.lists_of(decks).matrix(decks)
+        return self.accepted.matrix
+
+    def fitted_part(self, decks):
+        """Those of them that a build fits its models on."""
+        subset = stable_subset(self.accepted.decks)["deck_id"]
+        return decks.take(np.flatnonzero(np.isin(decks.decks["deck_id"], subset)))
+
+    @cached_property
+    def fitted(self):
+        return self.fitted_part(self.matrix)
 
     @cached_property
     def by_format(self):
-        return {f: decks for f, decks in self.matrix.by_format().items() if f in self.formats}
+        return {f: decks for f, decks in self.fitted.by_format().items() if f in self.formats}
 
     @cached_property
     def text(self):
@@ -63,8 +70,8 @@ class Data:
 
     @cached_property
     def similar(self):
-        facts = fit_card_facts(self.matrix, self.edhrec, self.cards, self.text)
-        counts = play_counts(self.matrix.by_format(), self.edhrec.rates)
+        facts = fit_card_facts(self.fitted, self.edhrec, self.cards, self.text)
+        counts = play_counts(self.fitted.by_format(), self.edhrec.rates)
         return similar_cards(counts, self.cards, self.text, facts.themes)
 
     @cached_property

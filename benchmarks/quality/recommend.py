@@ -70,6 +70,16 @@ class Calibration:
         )
 
 
+@dataclass(frozen=True)
+class Gains:
+    trees: object
+
+    def line(self):
+        shares = self.trees.gains / self.trees.gains.sum()
+        parts = (f"{self.trees.names[i]} {shares[i]:.1%}" for i in np.argsort(-shares))
+        return f"| each feature's part of the ranker's gain | | | {', '.join(parts)} | |"
+
+
 def measures(data):
     known, tasks = split(data)
     models, rivals = fit(data, known, data.edhrec), {}
@@ -78,6 +88,7 @@ def measures(data):
         decks = known.take(np.flatnonzero(known.decks["format"] == format))
         rivals |= baselines.best_of(decks, some, data.cards)
 
+    yield Gains(models["commander"].trees)
     for task in tasks:
         rival, model = rivals[task.name], models[task.format]
         chances = np.array([each.chances for each in task.ask(model, task.given)], np.float32)
@@ -105,8 +116,9 @@ def measures(data):
 
 
 def fit(data, decks, edhrec):
-    facts = fit_card_facts(decks, edhrec, data.cards, data.text)
-    trees = fit_ranker(decks, edhrec, data.cards, facts)
+    fitted = data.fitted_part(decks)
+    facts = fit_card_facts(fitted, edhrec, data.cards, data.text)
+    trees = fit_ranker(fitted, edhrec, data.cards, facts)
     return recommenders(decks, edhrec, data.cards, facts, trees)
 
 

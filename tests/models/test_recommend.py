@@ -87,6 +87,64 @@ def test_chances_are_calibrated_for_held_cards_and_others_alike(model, unseen):
         assert plays[within].mean() == pytest.approx(chances[within].mean(), abs=0.06)
 
 
+def preference(model, world, ids, leader):
+    """The mean chance of its archetype's cards, over that of other archetypes' in its colours."""
+    chances = model.score(ids(leader.names), []).chances
+    others = [
+        name for key, names in world.archetypes.items() if key != leader.archetype for name in names
+    ]
+    own, others = chances[ids(world.archetypes[leader.archetype])], chances[ids(others)]
+    return own.mean() / others[others > 0].mean()
+
+
+def test_a_commander_without_decks_or_counts_borrows_from_those_like_it(
+    fitted, accepted, world, ids
+):
+    leader, decks = world.leaders[1], accepted.by_format()["commander"]
+    others = np.flatnonzero(decks.leads[:, ids(leader.names)].sum(axis=1) == 0)
+    model = fitted(decks.take(others[::5]))["commander"]
+    assert model.score(ids(leader.names), []).commander_decks == 0
+    assert preference(model, world, ids, leader) > 3
+
+
+def test_counts_alone_are_enough(fitted, accepted, downloads, world, ids):
+    model = fitted(accepted.matrix.take(np.arange(0)), downloads)["commander"]
+    for leader in world.deckless_leaders:
+        assert model.score(ids(leader.names), []).edhrec_decks > 0
+        assert preference(model, world, ids, leader) > 3
+
+
+def test_half_of_a_pair_calls_for_the_other_and_is_its_reason(model, world, ids, unseen):
+    for pair in world.combos("B"):
+        half, other = ids(pair)
+        commanders, cards = next(
+            deck
+            for deck in unseen
+            if {half, other}.isdisjoint(deck[1]) and model.score(*deck).chances[other] > 0
+        )
+        scores = model.score(commanders, [*cards, half])
+        assert scores.chances[other] > 2 * model.score(commanders, cards).chances[other]
+        assert scores.reasons([other])[0].cards[0] == half
+
+
+def test_a_staple_is_given_no_cards_as_reasons(model, world, ids, unseen):
+    staples = ids([name for name, share in world.staples.items() if share > 0.4])
+    reasons = [each for deck in unseen[:5] for each in model.score(*deck).reasons(staples)]
+    assert reasons
+    assert [each.cards for each in reasons if each.cards] == []
+
+
+def test_a_card_of_another_archetype_is_the_first_cut(model, world, ids, unseen):
+    firsts = []
+    for commanders, cards in unseen:
+        chances = model.score(commanders, cards).chances
+        strangers = [c for names in world.archetypes.values() for c in ids(names) if chances[c] > 0]
+        if (stranger := min(strangers, key=chances.__getitem__)) not in cards:
+            fit = model.score(commanders, [*cards, stranger]).fit
+            firsts.append(np.sum(fit[cards] < fit[stranger]) < 5)
+    assert np.mean(firsts) > 0.7
+
+
 def test_a_database_without_the_model_says_what_to_do():
     with pytest.raises(InputError, match="decklore build"):
         load_recommender(duckdb.connect(), "commander")

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from decklore.cards.mechanics import Mechanics
 from decklore.measures import ease
+from decklore.measures.counting import weighted_counts
 from decklore.measures.matrix import DeckMatrix
 from decklore.measures.synergy import synergies
 from decklore.pipeline import synergies as step
@@ -62,15 +63,14 @@ def test_counts_and_inverse_match_the_plain_formulas(seed, decks, cards):
     matrix = deck_matrix(plays, weights)
     with mock.patch.multiple(ease, _ROWS_AT_ONCE=5, _DECKS_AT_ONCE=7):
         assert (ease.gram(matrix.plays) == plays.T @ plays).all()
-    assert ease.weighted_counts(matrix) == pytest.approx(weights @ plays, abs=1e-4)
+    assert weighted_counts(matrix) == pytest.approx(weights @ plays, abs=1e-4)
     weighted = ease.gram(matrix.plays) - ease.gram(ease.discounts(matrix))
     plain = np.linalg.inv(plays.T * weights @ plays + 3 * np.eye(cards))
     assert ease.ridge_inverse(weighted, 3) == pytest.approx(plain, abs=1e-5)
 
 
-def test_shards_and_blocks_change_nothing(plays, monkeypatch):
+def test_blocks_change_nothing(plays, monkeypatch):
     whole = find(plays)
-    monkeypatch.setattr(step, "_SHARD_DECKS", 70)
     monkeypatch.setattr(ease, "_ROWS_AT_ONCE", 7)
     monkeypatch.setattr("decklore.measures.synergy._CARDS_AT_ONCE", 11)
     assert find(plays).equals(whole)

@@ -52,7 +52,8 @@ class CardText:
     """The `words` that its rules refer to, likewise."""
     only_fixes: Flags
     """A land whose one use is to give a choice of colours."""
-    enters_tapped: Flags
+    says_enters_tapped: Flags
+    """In so many words, and on no condition."""
 
 
 def card_text(cards: pl.DataFrame) -> CardText:
@@ -71,7 +72,7 @@ def card_text(cards: pl.DataFrame) -> CardText:
         has_words=has_words,
         names_words=names_words,
         only_fixes=(cards["is_land"] & is_fixer).to_numpy(),
-        enters_tapped=plain.str.contains(_ALWAYS_TAPPED).to_numpy(),
+        says_enters_tapped=plain.str.contains(_ALWAYS_TAPPED).to_numpy(),
     )
 
 

@@ -50,11 +50,6 @@ def discounts(decks: DeckMatrix) -> csr_array:
     return csr_array(diags_array(scales) @ decks.plays[light])
 
 
-def weighted_counts(decks: DeckMatrix) -> Floats:
-    """For each card, the weight of the decks that hold it."""
-    return np.asarray(decks.card_counts() - discounts(decks).power(2).sum(axis=0), np.float64)
-
-
 def ridge_inverse(matrix: Singles, penalty: float) -> Singles:
     """(matrix + penalty·I)⁻¹ for a Gram matrix, which is overwritten."""
     if not len(matrix):

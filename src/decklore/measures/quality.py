@@ -21,9 +21,11 @@ class QualitySettings:
     other_format: float = 0.25
     """The part of its rating in each other format that a card is given too."""
     decks_for_contest: float = 10
-    """How many decks it takes for the estimate to count half, here and in the next two."""
+    """A contest between two cards counts half when so many decks chose either."""
     decks_for_commander: float = 30
+    """A commander's usual standing counts half at so many decks."""
     decks_for_card: float = 5
+    """A card's good rating, or its choosers' standing, counts half at so many decks."""
 
 
 SETTINGS = QualitySettings()
@@ -111,8 +113,11 @@ def _choosers(decks: pl.DataFrame, picks: csr_array, rating: Floats) -> Floats:
     pickers = picks.T @ weights + SETTINGS.decks_for_card
     for _ in range(2):
         standing = picks @ rating / sizes
-        standing -= standing.mean()
+        usual = standing.mean()
+        standing -= usual
         standing -= (np.bincount(commander, standing) / peers)[commander]
-        standing = (standing - standing.mean()) / max(standing.std(), 1e-6)
-        rating = picks.T @ (weights * standing) / pickers
+        standing -= standing.mean()
+        # A card is no witness for itself.
+        own = (rating - usual) * (picks.T @ (weights / sizes))
+        rating = (picks.T @ (weights * standing) - own) / pickers / max(standing.std(), 1e-6)
     return rating

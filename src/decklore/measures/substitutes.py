@@ -176,7 +176,7 @@ def _traits(
     sets = cards.select(colours=colours, types=types)
     by_colour = _one_of(sets["colours"], "WUBRG")
     by_type = _one_of(sets["types"], _TYPES)
-    costs = np.where(cards["is_land"], text.enters_tapped, cards["mana_value"].clip(0, 8))
+    costs = np.where(cards["is_land"], text.says_enters_tapped, cards["mana_value"].clip(0, 8))
     steps = np.arange(1, 10)
     closeness = np.minimum.outer(steps, steps) / np.maximum.outer(steps, steps)
     by_cost = np.eye(len(steps))[costs.astype(int)]

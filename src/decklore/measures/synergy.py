@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from decklore.cards.mechanics import Mechanics
 from decklore.measures import SAME_JOB
-from decklore.measures.ease import Singles, discounts, weighted_counts
+from decklore.measures.counting import weighted_counts
+from decklore.measures.ease import Singles, discounts
 from decklore.measures.matrix import DeckMatrix, Flags, Floats, Ints, day_numbers, identity_masks
 
 MIN_DECKS = 20

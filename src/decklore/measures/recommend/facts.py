@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from decklore.cards import card
 from decklore.measures.recommend.arrays import Flags, FloatArray, Ids, SparseRows
 
 TYPES = ("Land", "Creature", "Instant", "Sorcery", "Artifact", "Enchantment", "Planeswalker")
-ROLES = ("ramp", "draw", "removal", "wipe")
+ROLES = tuple(role for role in card.ROLES if role != "land")
 COSTS = (0, 1, 2, 3, 4, 5, 6)
 """Mana values of cards other than lands. The last stands for all from there up."""
 

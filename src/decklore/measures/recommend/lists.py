@@ -41,7 +41,8 @@ class Lists:
         return Lists(self.rows.filter(keep), self.rates[np.flatnonzero(keep)])
 
     def without(self, commanders: np.ndarray) -> "Lists":
-        return self.where(~np.isin(self.rows.select("first", "last"), commanders).any(axis=1))
+        first, last = (np.isin(self.rows[name], commanders) for name in ("first", "last"))
+        return self.where(~first & ~last)
 
     def packed(self) -> CardLists:
         rows = self.rows
@@ -138,7 +139,7 @@ def edhrec_lists(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataF
 
 
 def profile_weights(profiles: Lists) -> Floats:
-    return np.sqrt(profiles.rows["decks"].to_numpy().clip(max=SETTINGS.full_profile))
+    return profiles.rows["decks"].clip(upper_bound=SETTINGS.full_profile).sqrt().to_numpy().copy()
 
 
 def popularity(profiles: Lists, cards: pl.DataFrame, format: str) -> Popularity:

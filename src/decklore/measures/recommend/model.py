@@ -52,7 +52,7 @@ class Scores:
 
     @cached_property
     def fit(self) -> FloatArray:
-        """The log odds of the chance, less most of those of any deck of as many colours.
+        """The log odds of the chance, with an allowance for a card that is rare everywhere.
 
         The held card with the lowest fit is the first to cut. nan for basic lands and the
         commanders, and -inf outside the colours.

@@ -85,7 +85,7 @@ class CommanderPrior:
         played, eligible = popularity.played.copy(), popularity.eligible.copy()
         for row in np.flatnonzero(~self.other_profiles):
             mask, weight = profiles.identity[row], popularity.weights[row]
-            _, cards, rates = profiles.rates.entries(row[None])
+            _, cards, rates = profiles.rates.entries(np.array([row]))
             played[BREADTH[mask], cards] -= weight * rates
             eligible[BREADTH[mask]] -= weight * (
                 facts.playable(mask) & (facts.released <= profiles.as_of[row])
@@ -152,7 +152,7 @@ class CommanderPrior:
         for row in self.edhrec_rows:
             eligible = facts.playable(profiles.identity[row]) & self.playable
             eligible &= facts.released <= profiles.as_of[row]
-            rates = profiles.rates.sum(row[None]) * eligible
+            rates = profiles.rates.sum(np.array([row])) * eligible
             self.is_listed |= rates > 0
             room = max(SETTINGS.deck_size - rates.sum(), 0.05 * SETTINGS.deck_size)
             unlisted = _fill(self.borrowed * eligible * (rates == 0), room)
