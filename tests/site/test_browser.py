@@ -41,6 +41,7 @@ def test_a_cards_page_gives_what_the_command_gives(visitor, demo, cli):
     assert [cell.partition(" ")[2] for cell in visitor.column("Top commanders", "Inclusion")] == [
         f"{row['decks']} of {row['eligible_decks']}"
         for row in falling(answer["commanders"], "inclusion")
+        if row["decks"] >= 5
     ]
     [(decks,)] = query(
         demo,

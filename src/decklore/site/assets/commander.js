@@ -206,11 +206,15 @@ showProfile("commander", (entry, profile, tabs) => {
       : "Too few decks to tell how it is built.";
     return [top, caution(why), columns(cards, pairs)];
   }
+  const facts = present([cards, pairs, tournamentResults(profile.results)]);
+  const last = [builds(profile), commanderTrend(profile)];
+  // The counts fill a gap at the top if there is one.
+  (facts.length % 2 ? facts : last).push(norms(profile));
   return [
     top,
     basis(profile),
     caution(profile.caution),
-    columns(cards, pairs, tournamentResults(profile.results), norms(profile)),
+    columns(facts),
     picks(profile),
     averageDeck(profile),
     combosBox(
@@ -218,6 +222,6 @@ showProfile("commander", (entry, profile, tabs) => {
       "Those that its decks here hold, then others that it is a part of.",
       "Its decks",
     ),
-    columns(builds(profile), commanderTrend(profile)),
+    columns(last),
   ];
 });

@@ -104,14 +104,18 @@ function mapValues(object, change) {
 
 // Numbers and names
 
-const number = (value) => value?.toLocaleString("en");
+const formatter = (options) => new Intl.NumberFormat("en", options).format;
+const number = formatter();
+const inCurrency = {
+  USD: formatter({ style: "currency", currency: "USD" }),
+  EUR: formatter({ style: "currency", currency: "EUR" }),
+};
 const decimal = (value) => value?.toFixed(2);
 const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 const points = (change) => `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toFixed(1)}`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const sum = (values) => values.reduce((total, value) => total + value, 0);
-const money = (amount, currency = "USD") =>
-  amount > 0 && amount.toLocaleString("en", { style: "currency", currency });
+const money = (amount, currency = "USD") => amount > 0 && inCurrency[currency](amount);
 
 /** A name without case, accents or punctuation. */
 function fold(name) {

@@ -58,7 +58,10 @@ function shareChart(shares) {
     return made;
   };
   const tallest = shares.reduce((best, other) => (other.value > best.value ? other : best));
-  const [width, step] = [100 / shares.length, Math.ceil(shares.length / AXIS_LABELS)];
+  const [width, step] = [
+    100 / shares.length,
+    shares.length <= 6 ? 1 : Math.ceil(shares.length / AXIS_LABELS),
+  ];
   const describe = ({ label, value, note }) => `${label}: ${percent(value)} (${note})`;
   const bar = (one, at) => {
     const height = (100 * one.value) / (tallest.value || 1);
