@@ -5,6 +5,8 @@ with months as (
     from commander_history
     where format = $format
     group by month
+    -- A month that the sources barely cover would tower over the others by chance.
+    qualify all_entries >= $least_part * median(all_entries) over ()
     order by month desc
     limit $limit
 ),

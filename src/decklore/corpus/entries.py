@@ -20,7 +20,7 @@ Profiles = Iterator[tuple[str, dict[str, Any]]]
 
 _PICKS = 40
 _COMBOS = 8
-_MONTHS = 36
+_MONTHS = {"limit": 36, "least_part": 0.1}
 _TRENDS = """
     from commander_trends where format = $format and ($commander is null or commander = $commander)
 """
@@ -79,9 +79,7 @@ class Entries:
         for format in self._formats:
             asked = {"format": format, "commander": commander}
             combos = listed_combos(database, "commander", _COMBOS, format=format, name=commander)
-            months = database.grouped(
-                lambda *row: row, query("commander_months"), asked | {"limit": _MONTHS}
-            )
+            months = database.grouped(lambda *row: row, query("commander_months"), asked | _MONTHS)
             trends = {row["commander"]: row for row in database.frame(_TRENDS, asked).to_dicts()}
             for name, profile in commander_profiles(database, format, commander, _PICKS).items():
                 more = {"combos": combos[name], "months": months[name], "trend": trends.get(name)}

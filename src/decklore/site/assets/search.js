@@ -35,6 +35,8 @@ function distance(name, query) {
 function looseDistance(name, query) {
   const letters = squash(query);
   const allowed = (letters.length >= 4) + (letters.length >= 9);
+  // Each letter that the name lacks is a typo, which rules out most names at once.
+  if ([...letters].filter((letter) => !name.includes(letter)).length > allowed) return Infinity;
   const wordByWord = query.includes(" ") && sum(query.split(" ").map((word) => typos(name, word)));
   const found = Math.min(typos(squash(name), letters), wordByWord || Infinity);
   const isWhole = Math.abs(squash(name).length - letters.length) <= found;
