@@ -9,7 +9,7 @@ from msgspec import Struct
 from decklore.advice import notes
 from decklore.advice.candidates import Candidates
 from decklore.advice.chooser import choose
-from decklore.advice.cuts import Cuts, find_cuts
+from decklore.advice.cuts import Cuts, find_cuts, is_utility_land
 from decklore.advice.evidence import Basis, Evidence
 from decklore.advice.goal import Goal, Partners
 from decklore.advice.kept import check_kept, refuse_kept
@@ -188,13 +188,18 @@ def _plan(deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, most:
             + (SETTINGS.clearly_better - 1) * candidates.chance(card)
             for rank, card in enumerate(weakest)
         }
+        margins |= {
+            land: 2 * SETTINGS.least_gain
+            + SETTINGS.clearly_better * candidates.chance(land) * is_utility_land(land, deck)
+            for land in lands
+        }
         count = counts["land"]
         # The lands of a deck that has room left may be still to come.
         if "land" in norms and deck.size == DECK_SIZE:
             count = mended_lands(count, norms["land"], candidates.limits.format)
         goal = replace(
             goal,
-            cuttable=margins | dict.fromkeys(lands, 2 * SETTINGS.least_gain),
+            cuttable=margins,
             lands=count,
             roles={role: norm.low for role, norm in norms.items() if role != "land"},
             fewest_basics=min(

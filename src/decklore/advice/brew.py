@@ -33,6 +33,8 @@ class BrewSettings:
     """A card of the part that the player gave goes only if the deck is over its size."""
     most_copies: int = 25
     """Of a card such as Relentless Rats."""
+    colour_weight: float = 45
+    """As in `Goal`. A new deck has no lands that its player is fond of."""
     castable_for_a_combo: float = 0.02
     """The mean `castable` that is given up to make a combo work."""
 
@@ -83,6 +85,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
             if role != "land"
         },
         shapes_curve=True,
+        colour_weight=SETTINGS.colour_weight,
         most_copies=SETTINGS.most_copies,
         polishes=True,
     )

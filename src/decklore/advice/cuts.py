@@ -61,6 +61,11 @@ def find_cuts(deck: Deck, limits: Limits, evidence: Evidence, scores: Scores) ->
     return Cuts(required, rest, protected, weakest, [c for c in spells if c not in weakest])
 
 
+def is_utility_land(land: Card, deck: Deck) -> bool:
+    """It gives no more colours than a basic land, so it is in the deck for what else it does."""
+    return not land.is_basic and len({*deck.sources.source_of(land)} & {*deck.identity}) < 2
+
+
 def _worst_conflict(
     deck: Deck, fixed: set[Card], limits: Limits, evidence: Evidence, scores: Scores
 ) -> tuple[Card, str] | None:

@@ -10,7 +10,7 @@ from decklore.advice import notes
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable import castable, mean_castable
 from decklore.advice.chooser import choose
-from decklore.advice.cuts import Cuts, find_cuts
+from decklore.advice.cuts import Cuts, find_cuts, is_utility_land
 from decklore.advice.evidence import Evidence
 from decklore.advice.goal import Goal
 from decklore.advice.kept import check_kept, refuse_kept
@@ -18,6 +18,7 @@ from decklore.advice.limits import Limits
 from decklore.advice.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
 from decklore.advice.reasons import Explainer
 from decklore.advice.targets import role_counts
+from decklore.cards.card import Card
 from decklore.cards.costs import spell_turn
 from decklore.cards.lands import enters_tapped
 from decklore.decks.price import Currency
@@ -32,9 +33,13 @@ class ManaSettings:
     tapped_penalty: float = 0.3
     """So a land that enters tapped has to add 0.003 to the mean `castable`."""
     least_gain: float = 0.05
+    utility_gains: tuple[float, float] = 0.6, 3
+    """Instead, to replace a utility land that no deck like this plays, and one that all do."""
 
 
 SETTINGS = ManaSettings()
+
+_ONLY_LANDS = "These swaps are of lands only; `decklore advise` also swaps spells."
 
 
 class Spell(Struct):
@@ -109,7 +114,7 @@ def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
         notes=[
             *notes.short_colours(deck),
             *_land_count(deck, evidence),
-            *notes.broken_limits(after, limits, evidence),
+            *(f"{note} {_ONLY_LANDS}" for note in notes.broken_limits(after, limits, evidence)),
             *notes.not_kept(after, limits),
             *notes.prices(unpriced, limits, evidence),
         ],
@@ -122,7 +127,9 @@ def _land_swaps(deck: Deck, candidates: Candidates, cuts: Cuts) -> list[Step]:
         return []
     goal = Goal(
         size=sum(deck.library.values()),
-        cuttable={card: SETTINGS.least_gain for card in lands if card not in cuts.protected},
+        cuttable={
+            card: _least_gain(card, candidates) for card in lands if card not in cuts.protected
+        },
         lands=count,
         fewest_basics=min(Goal.fewest_basics, sum(lands[card] for card in lands if card.is_basic)),
         colour_weight=SETTINGS.colour_weight,
@@ -131,7 +138,18 @@ def _land_swaps(deck: Deck, candidates: Candidates, cuts: Cuts) -> list[Step]:
         rounds=1,
         polishes=True,
     )
-    return plan_steps(deck, choose(candidates, goal) or refuse_kept(candidates), cuts)
+    steps = plan_steps(deck, choose(candidates, goal) or refuse_kept(candidates), cuts)
+    if mean_castable(after_steps(deck, steps)) >= mean_castable(deck):
+        return steps
+    # Quicker lands may cost some of the colours that other swaps gain, but no more than that.
+    keep = candidates.limits.keep
+    return [s for s in steps if s.castable_gain >= 0 or s.cut in cuts.required or s.add in keep]
+
+
+def _least_gain(land: Card, candidates: Candidates) -> float:
+    least, most = SETTINGS.utility_gains
+    utility = least + (most - least) * candidates.chance(land)
+    return utility if is_utility_land(land, candidates.deck) else SETTINGS.least_gain
 
 
 def _summary(deck: Deck, mean: float) -> Summary:
@@ -147,5 +165,5 @@ def _land_count(deck: Deck, evidence: Evidence) -> list[str]:
     besides = f" and {backs} on the backs of spells" * bool(backs)
     return [
         f"The deck has {count} lands{besides}, where such decks have {usual.low} to {usual.high}. "
-        "`decklore advise` also swaps between lands and spells."
+        + _ONLY_LANDS
     ]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import islice
+from math import log1p
 
 import numpy as np
 
@@ -19,6 +20,8 @@ class ValueSettings:
     """The least and the most that a basic land is worth."""
     obscure_land_chance: float = 0.03
     """In mending mana, a land this unlikely is worth half a basic land: it has some catch."""
+    price_penalty: float = 0.03
+    """In mending mana, for each factor of e in a new land's price."""
 
 
 SETTINGS = ValueSettings()
@@ -52,5 +55,6 @@ class Values:
             return chance
         if self.goal.only_mends_mana:
             plain = self.basic * chance / (chance + SETTINGS.obscure_land_chance)
-            chance = max(plain, chance) if card in self.candidates.deck.cards else plain
+            cost = SETTINGS.price_penalty * log1p(self.candidates.limits.price(card) or 0)
+            chance = max(plain, chance) if card in self.candidates.deck.cards else plain - cost
         return chance - self.goal.tapped_penalty * (enters_tapped(card) == "always")

@@ -30,7 +30,7 @@ from decklore.corpus.combos import load_combo_index
 from decklore.corpus.commanders import commander_profile
 from decklore.corpus.limits import LimitArguments, find_limits
 from decklore.corpus.played_with import PlayedWith, played_with
-from decklore.corpus.precons import find_precon
+from decklore.corpus.precons import find_precon, precon_names
 from decklore.corpus.window import Day, Window
 from decklore.decks.combos import ComboIndex
 from decklore.decks.price import Currency
@@ -95,6 +95,11 @@ class Corpus:
         from decklore.corpus.overview import Pages
 
         return Pages(self._database)
+
+    @cached_property
+    def precons(self) -> list[str]:
+        """The names that `precon` takes."""
+        return precon_names(self._database)
 
     @cached_property
     def default_format(self) -> str:

@@ -1,5 +1,7 @@
 """Preconstructed decks: one by its name, and how much of one a deck is."""
 
+from collections import Counter
+
 from decklore.cards.names import name_key
 from decklore.decks.record import PRECON_SOURCE
 from decklore.decks.rules import Deck
@@ -26,10 +28,9 @@ def find_precon(database: Database, name: str) -> Deck:
                 raise InputError(f"the precon {one} was left out of the corpus. {detail}")
         from rapidfuzz import fuzz, process, utils
 
-        names = [one.partition("/")[2] or one for one in deck_ids]
         nearest = process.extractOne(
             name,
-            names,
+            precon_names(database),
             scorer=fuzz.ratio,
             processor=utils.default_process,
             score_cutoff=_NEAR_MISS_SCORE,
@@ -44,6 +45,13 @@ def find_precon(database: Database, name: str) -> Deck:
     cards = database.catalog.cards
     commanders = [cards[card_id] for card_id, _, is_commander in rows if is_commander]
     return Deck(commanders, {cards[card_id]: copies for card_id, copies, _ in rows})
+
+
+def precon_names(database: Database) -> list[str]:
+    """Each with its set in front only if another has the same name."""
+    names = {one: one.partition("/")[2] or one for one in _deck_ids(database)}
+    uses = Counter(names.values())
+    return sorted(name if uses[name] == 1 else one for one, name in names.items())
 
 
 def precon_share(database: Database, deck: Deck, basic_ids: list[int]) -> float:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,12 +16,10 @@ from decklore.decks.brackets import BRACKETS
 from decklore.decks.files.reading import DeckFile, parse_deck
 from decklore.decks.files.writing import deck_text
 from decklore.decks.price import card_price, deck_price
-from decklore.decks.record import PRECON_SOURCE
 from decklore.decks.rules import Deck
 from decklore.errors import DeckloreError, InputError
 from decklore.files import decode
 from decklore.measures.average_deck import TYPES
-from decklore.resources import query
 from decklore.site import charts
 from decklore.site.deck_form import Form, History, replay, wishes
 from decklore.site.templating import Templates
@@ -106,7 +103,7 @@ class DeckPage:
             answer=visit.answer,
             error=error and _sentence(error, upload),
             brew_notes=visit.brew_notes,
-            precons=self._precons,
+            precons=self._corpus.precons,
             brackets=[(bracket, bracket) for bracket in BRACKETS],
             mana_names=MANA_NAMES,
             card_price=card_price,
@@ -114,14 +111,6 @@ class DeckPage:
             without_commands=lambda note: _COMMAND_HINT.sub("", note),
         )
         return html, error is None
-
-    @cached_property
-    def _precons(self) -> list[str]:
-        """By name, with the set in front where two share one."""
-        found = self._corpus.sql(query("precons"), {"source": PRECON_SOURCE, "identity": None})
-        names = {full: full.partition("/")[2] or full for full in found["name"]}
-        uses = Counter(names.values())
-        return sorted(name if uses[name] == 1 else full for full, name in names.items())
 
 
 class _Visit:
