@@ -97,6 +97,8 @@ def _explain(error: CycloptsError) -> str:
 def main() -> None:
     # Imports and card lists make many objects that all stay, so frequent collections find nothing.
     gc.set_threshold(100_000)
+    # Every product runs on one thread, so starting a pool of them would only delay the answer.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # For warnings and tracebacks too, which are written outside `run`.
     sys.stderr = guarded(sys.stderr)
     warnings = logging.StreamHandler()
