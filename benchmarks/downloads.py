@@ -115,7 +115,8 @@ def storing(download):
 def publish(root: Path) -> None:
     catalog = load_catalog(folder := DataFolder(root / "data"))
     with publishing(folder) as staging:
-        add_downloads(staging, load_downloads(folder, catalog), card_frame(catalog.cards))
+        downloads, cards = load_downloads(folder, catalog), card_frame(catalog.cards)
+        staging.side_by_side({"downloads": lambda to: add_downloads(to, downloads, cards)})
     parquet = sum(path.stat().st_size for path in folder.parquet.iterdir())
     print(f"database {folder.database.stat().st_size / 1e6:.0f} MB, parquet {parquet / 1e6:.0f} MB")
 

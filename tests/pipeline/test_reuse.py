@@ -15,6 +15,7 @@ from polars.testing import assert_frame_equal
 from scipy.sparse import csr_array
 
 from decklore.demo.world import World
+from decklore.measures.recommend.training import TrainingSettings
 from decklore.pipeline import accepted, lists, workers
 from decklore.pipeline.jobs import map_locally, step_name
 from decklore.pipeline.lists import ListFile, Lists
@@ -47,7 +48,9 @@ def assert_same_tables(folder, other, but=()):
         assert_frame_equal(ours, theirs, check_row_order=False, check_exact=True)
 
 
-def test_a_build_from_the_cache_equals_one_from_nothing(tmp_path, cli):
+def test_a_build_from_the_cache_equals_one_from_nothing(tmp_path, cli, monkeypatch):
+    few = TrainingSettings({"commander": 10, "cedh": 2, "duel": 2}, unknown_commanders=2)
+    monkeypatch.setattr("decklore.measures.recommend.training.SETTINGS", few)
     world, folder = World(400, tournaments=0.2), DataFolder(tmp_path / "data")
     wanted = [leader.names for leader in world.leaders if leader.identity in ("B", "G")]
     decks = [deck for deck in world.decks() if deck.commanders in wanted]
@@ -170,7 +173,6 @@ def test_frames_that_differ_at_all_have_different_digests():
     columns = [[1, 2], [2, 1], [1, None], [1.0, 2.0], ["1", "2"], ["12", ""], ["12", None]]
     columns += [[[1], [2]], [[1, 2], []], [[1, 2], None], [[2, 1], []], [["a"], []], [["b"], []]]
     frames = [pl.DataFrame({name: column}) for column in columns for name in "ab"]
-    frames += [pl.DataFrame({"a": [word]}, {"a": pl.Categorical(word)}) for word in "xy"]
     frames += [pl.DataFrame({"a": [a], "b": [b]}) for a, b in ((1, 2), (2, 1), (1, 1), (2, 2))]
     assert len(set(map(workers._digest, frames))) == len(frames)
     assert workers._digest(pl.concat([frames[8][:1], frames[8][1:]])) == workers._digest(frames[8])

@@ -19,6 +19,8 @@ from decklore.pipeline.accepted import DECK_COLUMNS, Accepted
 from decklore.pipeline.combo_finder import ComboFinder
 from decklore.pipeline.lists import NO_COMPANION, Lists
 from decklore.pipeline.workers import Workers
+from decklore.store.combos import load_combos
+from decklore.store.folder import DataFolder
 from decklore.store.publish import Staging
 
 _SHAPE = ("library_size", "lands", "commander_mana_value", "commander_turn")
@@ -38,10 +40,8 @@ class ListFacts(NamedTuple):
     """The `position` of a list, and a `combo_id` that it holds."""
 
 
-def add_decks(
-    staging: Staging, accepted: Accepted, index: ComboIndex | None, workers: Workers
-) -> None:
-    decks, lists = accepted.decks, accepted.lists
+def add_decks(staging: Staging, accepted: Accepted, folder: DataFolder, workers: Workers) -> None:
+    decks, lists, index = accepted.decks, accepted.lists, load_combos(folder)
     cards = accepted.cards.select("is_land", "mana_value", "turn")
     rules = workers.once(_bracket_rules, accepted.rules, index=index)
     found = workers.cached(_facts, lists, cards=cards, catalog=accepted.rules, rules=rules)

@@ -1,7 +1,6 @@
 """The build steps that learn from the decks: substitutes, quality, synergy and the recommender."""
 
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from typing import NamedTuple
 
 import polars as pl
 
@@ -26,9 +25,15 @@ from decklore.store.publish import Staging
 _DECK_COLUMNS = ("format", "identity", "commander", "updated", "as_of", "weight")
 
 
-def add_models(
-    staging: Staging, accepted: Accepted, downloads: Downloads, workers: Workers
-) -> None:
+class ModelInputs(NamedTuple):
+    subset: Shard
+    edhrec: lists.Lists
+    cards: pl.DataFrame
+    text: CardText
+    facts: CardFacts
+
+
+def model_inputs(accepted: Accepted, downloads: Downloads, workers: Workers) -> ModelInputs:
     cards = accepted.cards.drop("price_usd", "price_eur", "roles")
     text = workers.once(card_text, cards.select(TEXT_COLUMNS))
     edhrec = workers.once(
@@ -36,22 +41,29 @@ def add_models(
     )
     subset = accepted.shard(stable_subset(accepted.decks), *_DECK_COLUMNS)
     facts = workers.once(_card_facts, subset, edhrec=edhrec, cards=cards, text=text)
+    return ModelInputs(subset, edhrec, cards, text, facts)
 
-    def ranker() -> Trees:
-        return workers.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
 
-    with ThreadPoolExecutor(1) as pool:
-        trees = pool.submit(copy_context().run, ranker)
-        tables = workers.once(
-            _card_tables, subset, edhrec=edhrec, cards=cards, text=text, themes=facts.themes
-        )
-        for table, rows in tables.items():
-            staging.insert(table, with_names(rows, cards))
+def add_recommender(
+    staging: Staging, accepted: Accepted, inputs: ModelInputs, workers: Workers
+) -> None:
+    """The ranker is fitted on the subset, but the decks that it consults are the newest."""
+    subset, edhrec, cards, _, facts = inputs
+    trees = workers.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
     newest = [accepted.shard(_newest(accepted.decks), *_DECK_COLUMNS)]
     [parts] = workers.map(
-        _recommender, newest, edhrec=edhrec, cards=cards, facts=facts, trees=trees.result()
+        _recommender, newest, edhrec=edhrec, cards=cards, facts=facts, trees=trees
     )
     staging.insert("internal.recommender", parts)
+
+
+def add_card_models(staging: Staging, inputs: ModelInputs, workers: Workers) -> None:
+    subset, edhrec, cards, text, facts = inputs
+    tables = workers.once(
+        _card_tables, subset, edhrec=edhrec, cards=cards, text=text, themes=facts.themes
+    )
+    for table, rows in tables.items():
+        staging.insert(table, with_names(rows, cards))
 
 
 def _newest(decks: pl.DataFrame) -> pl.DataFrame:

@@ -1,7 +1,9 @@
 """The build: a pure function from the raw store to the published tables."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache
+from threading import Lock
+from typing import TypeVar
 
 import polars as pl
 from threadpoolctl import threadpool_limits
@@ -12,19 +14,21 @@ from decklore.pipeline.deck_facts import add_decks
 from decklore.pipeline.downloads import add_downloads, load_downloads
 from decklore.pipeline.guard import guard_corpus
 from decklore.pipeline.jobs import Mapper, Progress, map_locally
-from decklore.pipeline.models import add_models
+from decklore.pipeline.models import add_card_models, add_recommender, model_inputs
 from decklore.pipeline.partitions import add_partitions
 from decklore.pipeline.profiles import add_profiles
 from decklore.pipeline.provenance import add_provenance, is_current
 from decklore.pipeline.trends import add_builds, add_trends
-from decklore.pipeline.workers import with_cache
+from decklore.pipeline.workers import Workers, with_cache
 from decklore.store.catalog import catalog_pages
-from decklore.store.combos import load_combos
 from decklore.store.database import BuildSummary, build_summary
 from decklore.store.folder import DataFolder
-from decklore.store.publish import Staging, publishing
+from decklore.store.publish import Stage, Staging, publishing
+from decklore.words import counted
 
 __all__ = ["build", "is_current"]
+
+_Value = TypeVar("_Value")
 
 
 def build(
@@ -41,43 +45,44 @@ def build(
         accepted = accept_decks(folder, workers)
         if not force:
             guard_corpus(folder, accepted)
-        downloads = load_downloads(folder, accepted.rules, workers)
-        # The longest come first, so that the short ones fill the gaps at the end.
-        stages: dict[str, Callable[[Staging], None]] = {
-            "Fitting the recommender, and finding substitutes and synergies": lambda staging: (
-                add_models(staging, accepted, downloads, workers)
-            ),
-            "Profiling cards and commanders": lambda staging: add_profiles(
-                staging, accepted, downloads, workers
-            ),
-            "Packing the bitsets": lambda staging: add_bitsets(staging, accepted),
-            f"Storing {accepted.decks.height:,} accepted decks": lambda staging: add_deck_cards(
-                staging, accepted
-            ),
-            "Measuring popularity and influence": lambda staging: add_partitions(
-                staging, accepted, workers
-            ),
-            "Finding each deck's combos, bracket and price": lambda staging: add_decks(
-                staging, accepted, load_combos(folder), workers
-            ),
-            "Finding commanders' builds": lambda staging: add_builds(staging, accepted, workers),
-            "Measuring the metagame": lambda staging: add_trends(staging, accepted, workers),
-            "Storing the downloads": lambda staging: add_downloads(
-                staging, downloads, accepted.cards
-            ),
-            "Storing the cards": lambda staging: _add_inputs(staging, folder, accepted),
-        }
-
-        def announced(name: str, staging: Staging) -> None:
-            progress(name)
-            stages[name](staging)
-
         with publishing(folder) as staging:
-            staging.side_by_side(partial(announced, name) for name in stages)
+            staging.side_by_side(_stages(folder, accepted, workers), progress)
+            del accepted
             progress("Checking and publishing")
         summary = build_summary(folder)
     assert summary is not None
     return summary
+
+
+def _stages(folder: DataFolder, accepted: Accepted, workers: Workers) -> dict[str, Stage]:
+    """The long ones come early, so that the short ones fill the gaps at the end."""
+    downloads = _when_needed(lambda: load_downloads(folder, accepted.rules, workers))
+    inputs = _when_needed(lambda: model_inputs(accepted, downloads(), workers))
+    stored = f"Storing {counted(accepted.decks.height, 'accepted deck')}"
+    return {
+        "Fitting the recommender": lambda to: add_recommender(to, accepted, inputs(), workers),
+        "Packing the bitsets": lambda to: add_bitsets(to, accepted),
+        "Measuring popularity and influence": lambda to: add_partitions(to, accepted, workers),
+        "Finding substitutes and synergies": lambda to: add_card_models(to, inputs(), workers),
+        "Finding combos, brackets and prices": lambda to: add_decks(to, accepted, folder, workers),
+        "Profiling commanders": lambda to: add_profiles(to, accepted, downloads(), workers),
+        "Finding commanders' builds": lambda to: add_builds(to, accepted, workers),
+        stored: lambda to: add_deck_cards(to, accepted),
+        "Measuring the metagame": lambda to: add_trends(to, accepted, workers),
+        "Storing the downloads": lambda to: add_downloads(to, downloads(), accepted.cards),
+        "Storing the cards": lambda to: _add_inputs(to, folder, accepted),
+    }
+
+
+def _when_needed(make: Callable[[], _Value]) -> Callable[[], _Value]:
+    """The first stage to ask makes the value, while stages that do without it go on."""
+    lock, made = Lock(), cache(make)
+
+    def value() -> _Value:
+        with lock:
+            return made()
+
+    return value
 
 
 def _add_inputs(staging: Staging, folder: DataFolder, accepted: Accepted) -> None:

@@ -39,9 +39,14 @@ def hide_progress_bar(connection: duckdb.DuckDBPyConnection) -> None:
         connection.execute("set enable_progress_bar = false")
 
 
-def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:
+def attach(
+    connection: duckdb.DuckDBPyConnection,
+    path: Path,
+    name: str,
+    options: str = "read_only, type duckdb",
+) -> None:
     quoted = str(path.resolve()).replace("'", "''")
-    connection.execute(f"attach '{quoted}' as {name} (read_only, type duckdb)")
+    connection.execute(f"attach '{quoted}' as {name} ({options})")
 
 
 class Database:

@@ -1,12 +1,13 @@
 """Publishing: a build is put together and checked aside, then takes the old one's place."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import copy_context
 from functools import partial
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 
 import duckdb
 import numpy as np
@@ -27,19 +28,24 @@ from decklore.store.swap import mark_complete
 from decklore.store.user_models import make_models, model_files
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    # The oldest release that DuckDB's makers support, since analysts' tools lag behind.
-    "storage_compatibility_version": "v1.5.0",
-    "memory_limit": "1GB",
     "autoinstall_known_extensions": False,
+    # Measured ratios do not compress.
+    "disabled_compression_methods": "alp,alprd",
+    "memory_limit": "400MB",
+    # Each one needs a part of that memory.
+    "threads": min(os.cpu_count() or 1, 4),
 }
-# Measured ratios do not compress.
-_SETTINGS = "set disabled_compression_methods = 'alp,alprd'"
+# The oldest release that DuckDB's makers support, since analysts' tools lag behind. A row group is
+# held in memory until it is full, and a row of `card_bitsets` has a bit for each deck.
+_FILE_OPTIONS = "type duckdb, storage_version 'v1.5.0', row_group_size 32768"
 _TABLE_NAMES = "select table_name from information_schema.tables where table_schema = 'main'"
 _MARK = "decklore_table"
 _SORTED = {"format", "identity", "commander", "deck_id"}
 _REPEATED = {"format", "identity", "commander", "card", "quantity"}
 _BYTES_AT_ONCE = 32 << 20
 _STAGES_AT_ONCE = 2
+
+Stage = Callable[["Staging"], None]
 
 
 class Staging:
@@ -49,11 +55,20 @@ class Staging:
         self._connection, self._parquet, self._stop = connection, parquet, stop
         self._files: dict[str, pq.ParquetWriter] = {}
 
-    def side_by_side(self, stages: Iterable[Callable[["Staging"], object]]) -> None:
+    def side_by_side(
+        self, stages: Mapping[str, Stage], progress: Callable[[str], None] = lambda name: None
+    ) -> None:
         """Run stages that fill different tables. If one fails, the others stop at an insert."""
+        speaking = Lock()
+
+        def run(name: str) -> None:
+            with speaking:
+                progress(name)
+            self._apart(stages[name])
+
         with ThreadPoolExecutor(_STAGES_AT_ONCE) as pool:
             try:
-                running = [pool.submit(copy_context().run, self._apart, stage) for stage in stages]
+                running = [pool.submit(copy_context().run, run, name) for name in stages]
                 for finished in as_completed(running):
                     finished.result()
             except BaseException:
@@ -61,13 +76,13 @@ class Staging:
                 pool.shutdown(cancel_futures=True)
                 raise
 
-    def _apart(self, stage: Callable[["Staging"], object]) -> None:
+    def _apart(self, stage: Stage) -> None:
         with self._connection.cursor() as connection, ExitStack() as stack:
             hide_progress_bar(connection)
             staging = Staging(connection, self._parquet, self._stop)
             stack.callback(staging._close_files)
             # Within a transaction, rows skip the write-ahead log.
-            connection.begin()
+            connection.execute("use decklore; begin")
             stage(staging)
             connection.commit()
 
@@ -112,8 +127,9 @@ class Staging:
 
     def check_and_export(self) -> None:
         tables = [name for (name,) in self._connection.sql(_TABLE_NAMES).fetchall()]
-        checks = (partial(Staging.check, name=name) for name in scripts("checks"))
-        self.side_by_side([*checks, *(partial(Staging.export, table=name) for name in tables)])
+        checks = {f"check {name}": partial(Staging.check, name=name) for name in scripts("checks")}
+        exports = {f"export {name}": partial(Staging.export, table=name) for name in tables}
+        self.side_by_side(exports | checks)
 
     def check(self, name: str) -> None:
         """Each query in `sql/checks` lists what does not add up, and so must return nothing."""
@@ -159,6 +175,8 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
                 staging.insert("internal.tables_version", pa.table({"version": [TABLES_VERSION]}))
                 connection.commit()
                 yield staging
+                # The stages have given back their memory.
+                connection.execute("set memory_limit = '1GB'")
                 staging.run("macros")
                 staging.run("models")
                 staging.check_and_export()
@@ -180,9 +198,11 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
 
 @contextmanager
 def _opened(database: Path, parquet: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, Staging]]:
-    with duckdb.connect(database, config=_CONFIG) as connection:
+    spill = {"temp_directory": str(database.with_suffix(".tmp"))}
+    with duckdb.connect(config=_CONFIG | spill) as connection:
         hide_progress_bar(connection)
-        connection.execute(_SETTINGS)
+        attach(connection, database, "decklore", _FILE_OPTIONS)
+        connection.execute("use decklore")
         yield connection, Staging(connection, parquet, Event())
         # Closing would do it too, but would keep quiet about a full disk.
         connection.execute("checkpoint")
