@@ -102,7 +102,7 @@ def test_an_event_of_two_sources_counts_once(accept):
 @pytest.mark.parametrize(
     "other",
     [
-        report("mtgtop8", "b", range(8), event_size=17),
+        report("mtgtop8", "b", range(3), event_size=17),
         report("mtgtop8", "b", range(8), event_size=16, days=7),
         report("mtgtop8", "b", range(15, 7, -1), event_size=16),
         report("mtgo", "b", range(16), days=1),
@@ -117,6 +117,18 @@ def test_the_same_players_at_another_event_count_again(accept, other):
         other = [replace(deck, commanders=["Duel Tyrant"]) for deck in other]
     accepted = accept(decks + other)
     assert (accepted.events.events.height, len(column(accepted, "wins"))) == (2, 16 + len(other))
+
+
+@pytest.mark.parametrize("source", ["mtgo", "mtgtop8"])
+def test_a_repeat_that_miscounts_the_players_counts_once(accept, source):
+    repeat = report("mtgtop8", "b", range(8), TOP_EIGHT, event_size=17)
+    events = accept(report(source, "a", range(16)) + repeat).events.events
+    assert events.select("size", "entries").rows() == [(16, 16)]
+
+
+def test_an_event_with_an_id_stays_one_though_it_lists_more_decks_than_players(accept):
+    events = accept(report("mtgtop8", "a", range(8), TOP_EIGHT, event_size=4)).events.events
+    assert events.select("entries", "is_complete").rows() == [(8, False)]
 
 
 def test_a_repeat_goes_to_the_event_that_it_fits_best(accept):
@@ -198,3 +210,16 @@ def test_the_archives_spellings_of_a_place(tmp_path, result, places):
     (path := tmp_path / "event.json").write_text(json.dumps({"tournament": event, "decks": [deck]}))
     [read] = read_event(path, pytest.fail)
     assert (read.standing, read.last_standing) == places
+
+
+@pytest.mark.parametrize(
+    ("players", "listed", "size"), [(0, 20, 20), (0, 32, None), (32, 32, 32), (33, 32, 33)]
+)
+def test_a_full_page_of_standings_is_no_count_of_players(tmp_path, players, listed, size):
+    event = {
+        "tournament": {"url": "https://mtgo.com/a", "format": "Duel Commander", "players": players},
+        "decks": [{"mainboard": [{"count": 99, "name": "Bog"}]}],
+        "standings": [{"rank": rank} for rank in range(1, listed + 1)],
+    }
+    (path := tmp_path / "event.json").write_text(json.dumps(event))
+    assert [deck.event_size for deck in read_event(path, pytest.fail)] == [size]

@@ -17,6 +17,8 @@ from decklore.importing.dates import parse_day
 
 MAX_FILE_BYTES = 64 << 20
 
+_MOST_STANDINGS = 32
+"""Magic Online shows no more, however many played."""
 _FORMATS: dict[str, Format] = {"duel commander": "duel", "cedh": "cedh"}
 _ORDINAL = r"([1-9]\d{0,5})(?:st|nd|rd|th)?"
 _PLACES = re.compile(rf"(?i)\s*{_ORDINAL}(?:\s*[-–]\s*{_ORDINAL})?(?: place)?\s*")
@@ -98,6 +100,7 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
         cards[copies.name] += copies.count
     if max(cards.values(), default=0) > MAX_QUANTITY:
         raise ValueError(f"more than {MAX_QUANTITY:,} copies of a card")
+    listed = len(standings) if len(standings) != _MOST_STANDINGS else None
     first, last = _places(str(deck.result))
     return RawDeck(
         source=source,
@@ -108,7 +111,7 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
         updated=parse_day(deck.date or tournament.date),
         url=url,
         event=tournament.name or None,
-        event_size=tournament.players or len(standings) or None,
+        event_size=tournament.players or listed or None,
         standing=first or record.rank,
         last_standing=last,
         wins=record.wins,

@@ -1,7 +1,7 @@
 """Which reports, and which entries, tell of the same thing.
 
 Players keep a list for weeks, so a list that two events share proves little. A repeat has most of
-its lists in the same places, in a field of the same size, within days.
+its lists in the same places, within days, and as a rule in a field of the same size.
 """
 
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ class RepeatSettings:
     """The part of the shorter report's entries that must be in the other."""
     entries_within_source: int = 4
     """A source seldom repeats itself, so that takes this many entries, on the same day."""
+    lists_despite_size: int = 4
+    """Sites miscount players. So many lists in the same places outweigh another count."""
     loose_days_apart: int = 1
     """For a deck that names no event, and has only its list and date to be known by."""
 
@@ -56,12 +58,17 @@ def main_reports(
             pl.exclude(*_COMPARED, *(f"{name}_other" for name in _COMPARED)).first(),
             agreeing=pl.min_horizontal(pl.col("entry").n_unique(), _other("entry").n_unique()),
             same_lists=_IS_SAME_LIST.sum(),
+            placed_lists=pl.col("deck_id").filter(_IS_SAME_LIST & _PLACES_OVERLAP).n_unique(),
         )
     )
     agree, lengths = pl.col("agreeing"), pl.col("accepted", "accepted_other")
     within_source = (agree >= settings.entries_within_source) & (_DAYS_APART == 0)
+    sizes_agree = (pl.col("event_size") == _other("event_size")).fill_null(True)
+    is_alike = (agree >= settings.agreeing_share * pl.min_horizontal(lengths)) & (
+        sizes_agree | (pl.col("placed_lists") >= settings.lists_despite_size)
+    )
     repeats = counts.filter(
-        (agree >= settings.agreeing_share * pl.min_horizontal(lengths)) | pl.col("has_same_key"),
+        is_alike | pl.col("has_same_key"),
         (pl.col("source") != _other("source")) | within_source & ~pl.col("is_league"),
     ).sort(
         [
@@ -91,7 +98,7 @@ def main_reports(
 def _neighbours(
     reports: pl.DataFrame, entries: pl.DataFrame, settings: RepeatSettings
 ) -> pl.DataFrame:
-    """Pairs of reports that share a list, and that nothing else tells apart. The later is first."""
+    """Pairs of reports of one kind that share a list within days. The later is first."""
     lists = entries.select("report", "deck_id", "played").unique()
     facts = reports.select(
         "report", "source", "event_key", "event_size", "is_league", "played", "accepted"
@@ -106,7 +113,6 @@ def _neighbours(
         .join(facts, left_on="report_other", right_on="report", suffix="_other")
         .with_columns(has_same_key=has_same_key & (pl.col("source") != _other("source")))
         .filter(
-            (pl.col("event_size") == _other("event_size")).fill_null(True) | pl.col("has_same_key"),
             # A report with neither a size nor the name may still be a league's.
             (pl.col("is_league") == _other("is_league"))
             | pl.col("event_size").is_null() & _other("event_size").is_null(),
@@ -161,11 +167,14 @@ def _same_list_within(rows: pl.DataFrame, others: pl.DataFrame, days: int) -> pl
 
 
 def _one_to_one(candidates: pl.DataFrame) -> dict[int, int]:
-    """Rows are an entry, what it may repeat, and its witness, which repeats nothing twice."""
+    """Match entries to what they repeat, from rows of `(entry, other, reporter)`, best first.
+
+    An entry repeats one other at most, and no two entries of one reporter repeat the same.
+    """
     found: dict[int, int] = {}
     taken = set()
-    for entry, other, witness in candidates.iter_rows():
-        if entry not in found and (other, witness) not in taken:
+    for entry, other, reporter in candidates.iter_rows():
+        if entry not in found and (other, reporter) not in taken:
             found[entry] = other
-            taken.add((other, witness))
+            taken.add((other, reporter))
     return found

@@ -59,7 +59,8 @@ def _numbered(entries: pl.DataFrame) -> pl.DataFrame:
     )
     key = ["source", "format", "event_key", "described"]
     # Where that leaves two whole fields under one name, deal their places out in turn.
-    fields = pl.when(pl.len() % _SIZE == 0).then(pl.len() // _SIZE).otherwise(1)
+    is_several = pl.col("event_key").is_null() & (pl.len() % _SIZE == 0)
+    fields = pl.when(is_several).then(pl.len() // _SIZE).otherwise(1)
     return (
         entries.with_columns(event_key=event_key)
         .with_columns(described=described)
