@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
-from decklore.decks.record import source_key
+from decklore.decks.record import PRECON_SOURCE, source_key
 from decklore.errors import InputError
 from decklore.files import decode, read_bytes
 from decklore.sources import CREDITED, SOURCES
@@ -137,9 +137,12 @@ def _settings(document: dict[str, Any], folder: DataFolder) -> Settings:
 
 
 def _stored_sources(folder: DataFolder) -> list[str]:
+    """Erased ones too, or erasing a source would leave the settings unreadable."""
+    from decklore.store.log import read_log
     from decklore.store.raw import RawStore
 
-    return sorted(map(_plain, RawStore(folder).sources()))
+    known = {PRECON_SOURCE, *RawStore(folder).sources(), *read_log(folder).sources}
+    return sorted(set(map(_plain, known)))
 
 
 def _checked(table: object, shape: type[_Table], advice: str) -> _Table:

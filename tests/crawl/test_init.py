@@ -76,3 +76,9 @@ def test_it_never_overwrites(init, folder):
 )
 def test_edhrec_needs_consent_and_a_contact_unless_it_is_your_own_server(chosen, reason):
     assert reason in str(Settings(sources={"edhrec": SourceSettings(**chosen)}).why_off("edhrec"))
+
+
+def test_a_copied_database_is_refused_before_any_question(init, folder):
+    folder.root.write_bytes(b"")
+    result = init()
+    assert (result.status, "needs a data folder" in result.err) == (2, True)

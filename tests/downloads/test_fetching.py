@@ -99,6 +99,26 @@ def test_a_bad_file_never_replaces_a_good_one(source, site, crawl, folder):
     assert not list(folder.raw.rglob(".incoming"))
 
 
+@pytest.mark.usefixtures("always_due")
+@pytest.mark.parametrize(
+    ("source", "path", "field", "problem"),
+    [
+        ("spellbook", LARGE["spellbook"], "bracketTag", "combos with a bracket to 0"),
+        ("mtgjson", LARGE["mtgjson"], "isGameChanger", "Game Changers to 0"),
+        ("mtgjson", f"{PARQUET}/cardLegalities.parquet", "duel", "Duel Commander to 0"),
+    ],
+)
+def test_a_renamed_optional_field_is_noticed(source, path, field, problem, site, crawl, folder):
+    crawl(source)
+    good, content = stored_snapshots(folder, source), site.files[path]
+    if source == "mtgjson":
+        site.files[path] = parquet(pl.read_parquet(content).rename({field: "other"}))
+    else:
+        site.files[path] = gzip.compress(gzip.decompress(content).replace(field.encode(), b"other"))
+    assert problem in crawl(source).message
+    assert stored_snapshots(folder, source) == good
+
+
 def test_a_file_that_does_not_match_its_checksum_is_not_kept(site, crawl, folder):
     site.files[f"{LARGE['mtgjson']}.sha256"] = b"0" * 64
     assert "does not match its checksum" in crawl("mtgjson").message

@@ -89,3 +89,11 @@ def test_a_slip_removes_nothing(folder, give, run, arguments, message):
     before = contents(folder.raw)
     result = run(*arguments)
     assert (result.status, message in result.err, contents(folder.raw)) == (2, True, before)
+
+
+@pytest.mark.parametrize("target", [("--source", "club"), ("--import", "3")])
+def test_settings_that_name_an_erased_source_still_load(folder, give, run, target):
+    give([line()])
+    folder.settings.write_text("[sources.club]\nenabled = false")
+    assert run("remove", *target, "--erase", "--yes").status == 0
+    assert run("status").status == 0

@@ -39,6 +39,7 @@ def init(
         Your email or web address, for a source that wants to be able to reach you.
     """
     folder = DataFolder(data)
+    folder.refuse_database_file()
     folder.refuse_demo()
     chosen = [name.lower() for name in enable or ()]
     if unknown := [name for name in chosen if name not in SOURCES]:

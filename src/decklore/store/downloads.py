@@ -54,6 +54,8 @@ class Digest(NamedTuple):
     counts: dict[str, int]
     """Sizes that must be above 0 and must not shrink much, as `{"combos": 116000}`."""
     as_of: date | None = None
+    details: Mapping[str, int] = {}
+    """How often optional fields are filled. One that was, and now never is, has been renamed."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def store_download(
 ) -> Snapshot:
     """Keep the files in `gathered` as the newest snapshot, unless they fail a check."""
     digest = _digest(download, gathered)
-    _check_size(folder, download, digest.counts)
+    _check_size(folder, download, digest)
     now = datetime.now(UTC).replace(microsecond=0)
     snapshot = Snapshot(
         name=download.name,
@@ -93,7 +95,7 @@ def store_download(
         as_of=digest.as_of or as_of or now.date(),
         fetched_at=now,
         files=dict(files),
-        counts=digest.counts,
+        counts={**digest.counts, **digest.details},
     )
     keep_snapshot(folder, snapshot, gathered)
     _cache(folder, download, snapshot, digest.tables)
@@ -122,10 +124,11 @@ def _digest(download: Download, directory: Path) -> Digest:
         raise InputError(f"The {download.title} cannot be read ({problem}).") from error
 
 
-def _check_size(folder: DataFolder, download: Download, counts: Mapping[str, int]) -> None:
+def _check_size(folder: DataFolder, download: Download, digest: Digest) -> None:
     last = next(iter(stored_snapshots(folder, download.name)), None)
-    for what, count in counts.items():
-        if not count:
+    vanished = {what: 0 for what, count in digest.details.items() if not count}
+    for what, count in (digest.counts | vanished).items():
+        if not count and what not in vanished:
             raise InputError(f"The {download.title} holds no {what}.")
         if last and count < SHRUNKEN_BELOW * last.counts.get(what, 0):
             raise InputError(

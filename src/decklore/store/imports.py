@@ -29,9 +29,8 @@ class ImportWriter:
         self.copies_before = store.copies().filter("is_sound", ~is_erased(self.log))
         self._held = self.copies_before["digest"].clone()
         self._earlier_files = {one.sha256 for entry in self.log.imports for one in entry.inputs}
-        # The batches remember numbers that a deleted log has forgotten.
-        last = max([self.log.last_number, *self.copies_before["entry"].unique()])
-        self.entry = Import(number=last + 1, replace=replace)
+        number = self.log.next_number(self.copies_before["entry"].unique())
+        self.entry = Import(number=number, replace=replace)
         self.log.entries.append(self.entry)
         self.is_logged = False
         self.deck_count = 0

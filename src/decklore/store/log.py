@@ -1,5 +1,6 @@
 """The log of imports and removals, which decks, card lists and aliases all obey."""
 
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Literal
@@ -114,6 +115,17 @@ class Log(Struct):
         return [
             one for one in self.entries if isinstance(one, Import) and one.number not in withdrawn
         ]
+
+    @property
+    def sources(self) -> set[str]:
+        """Every source that an entry names, whatever became of it."""
+        inputs = (each for one in self.entries if isinstance(one, Import) for each in one.inputs)
+        removed = {one.source for one in self.entries if isinstance(one, Removal) and one.source}
+        return removed.union(*(each.decks for each in inputs))
+
+    def next_number(self, stored: Iterable[int]) -> int:
+        """`stored` are those in the batches, which remember what a deleted log has forgotten."""
+        return 1 + max([self.last_number, *stored])
 
     def find(self, number: int) -> Entry | None:
         return next((one for one in self.entries if one.number == number), None)

@@ -31,7 +31,7 @@ def plan_removal(
 ) -> Removal:
     """The log's next entry, once it is clear that it names something that is there."""
     log, copies = read_log(store.folder), store.copies()
-    number = 1 + max([log.last_number, *copies["entry"].unique()])
+    number = log.next_number(copies["entry"].unique())
     if import_number is not None:
         if not isinstance(log.find(import_number), Import):
             raise InputError(f"no import has the number {import_number}. {_SEE_STATUS}")

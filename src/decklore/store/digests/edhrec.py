@@ -53,6 +53,7 @@ def _digest(directory: Path) -> Digest:
             "commanders with a number of decks": averages.height,
         },
         written if written >= _EARLIEST_DATE else None,
+        {f"means of {name}": averages[column].count() for column, name in MEANS.items()},
     )
 
 

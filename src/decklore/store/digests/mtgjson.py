@@ -64,7 +64,14 @@ def _digest_cards(directory: Path) -> Digest:
         "printings": printings.height,
         "dated sets": sum(each.release_date is not None for each in read_sets(sets)),
     }
-    return Digest(tables, counts, _latest(_read(directory / "meta.parquet", ("date",))))
+    duel = faces["legalities"].struct.unnest().get_column("duel", default=pl.Series())
+    details = {
+        "Game Changers": int(faces["isGameChanger"].cast(pl.Boolean).sum()),
+        "cards with a status in Duel Commander": duel.count(),
+        "cards with rules text": faces["text"].count(),
+        "other names": tables["aliases"].height,
+    }
+    return Digest(tables, counts, _latest(_read(directory / "meta.parquet", ("date",))), details)
 
 
 def _printings(directory: Path) -> pl.DataFrame:
@@ -146,7 +153,8 @@ def _digest_prices(directory: Path) -> Digest:
         usd=price.filter(pl.col("currency") == "USD").min(),
         eur=price.filter(pl.col("currency") == "EUR").min(),
     )
-    return Digest({"prices": prices}, {"priced printings": prices.height}, _latest(offers))
+    details = {"prices in dollars": prices["usd"].count(), "prices in euros": prices["eur"].count()}
+    return Digest({"prices": prices}, {"priced printings": prices.height}, _latest(offers), details)
 
 
 def _digest_precons(directory: Path) -> Digest:

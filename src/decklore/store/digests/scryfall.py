@@ -44,6 +44,7 @@ def _digest(directory: Path) -> Digest:
     return Digest(
         {"taggings": taggings, "tags": names.sort("tag")},
         {"tags": names.height, "taggings": direct.height},
+        details={"inherited taggings": max(0, taggings.height - direct.height)},
     )
 
 

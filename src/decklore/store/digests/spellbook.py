@@ -96,6 +96,12 @@ def _digest(directory: Path) -> Digest:
         {"combos": pl.DataFrame(combos), "uses": uses},
         {"combos": named["combo_id"].n_unique()},
         file.timestamp.date() if file.timestamp else None,
+        {
+            "combos with a bracket": sum(each.bracket_tag in _BRACKETS for each in variants),
+            "combos with results": sum(bool(each.produces) for each in variants),
+            "cards needed as commander": int(uses["must_be_commander"].sum()),
+            "combos with prerequisites": sum(bool(each.notable_prerequisites) for each in variants),
+        },
     )
 
 
