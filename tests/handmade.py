@@ -5,7 +5,7 @@ import json
 from decklore.cards.catalog import Catalog
 from decklore.cards.mtgjson import make_cards, read_atomic_cards, read_set_list
 from decklore.decks.record import RawDeck
-from decklore.store.cards import add_snapshot
+from decklore.importing import import_paths
 
 
 def face(name, type_line="Creature — Human", colours="", text="", cost="{1}", **more):
@@ -107,7 +107,7 @@ def make_catalog(directory, aliases=None):
 def store_cards(folder):
     folder.root.mkdir(parents=True, exist_ok=True)
     for path in write_card_files(folder.root):
-        add_snapshot(folder, path.stem, path)
+        import_paths(folder, [path])
 
 
 def raw_deck(source_id="1", commanders=("Black Queen",), cards=None, size=100, **more):

@@ -3,9 +3,10 @@ import random
 
 import pytest
 
+from decklore.corpus.health import check_health
 from decklore.crawl.downloads.mtgjson import precon_decks
 from decklore.errors import InputError
-from decklore.store.cards import add_snapshot
+from decklore.importing import import_paths
 from decklore.store.catalog import card_list_in_use, load_catalog
 from decklore.store.digests.mtgjson import CARDS, PRECONS, PRICES
 from decklore.store.downloads import read_download
@@ -52,7 +53,7 @@ def import_list(folder, faces, day):
     folder.root.mkdir(exist_ok=True)
     path = folder.root / "AtomicCards.json"
     path.write_text(json.dumps({"meta": {"date": day}, "data": atomic}))
-    add_snapshot(folder, "AtomicCards", path)
+    return import_paths(folder, [path])
 
 
 def offer(uuid, price, **more):
@@ -153,6 +154,13 @@ def test_an_imported_list_gives_its_foreign_names_even_if_it_is_not_the_one_used
     catalog = load_catalog(folder)
     assert catalog.require("roter zauber").name == "Red Spell"
     assert catalog.require("Blue Spell").name == "Blue Spell"
+
+
+def test_import_and_status_name_the_list_that_is_really_in_use(folder):
+    store_printings(folder, day="2026-01-01")
+    [said] = import_list(folder, [face("Red Spell")], "2026-02-01").stored
+    assert "the list of 2026-01-01 stays in use" in said
+    assert str(check_health(folder).cards_as_of) == "2026-01-01"
 
 
 def test_files_of_different_builds_are_refused(folder, world):

@@ -50,6 +50,13 @@ def test_whole_lists_in_other_spellings_beat_a_later_fragment(folder, give, whol
     assert counting(folder, "standing") == {"17": (None,)}
 
 
+@pytest.mark.parametrize("commander", ["Front // Back", "Minsc & Boo"])
+def test_one_commander_with_a_joint_in_its_name_is_one_card(folder, give, commander):
+    give([line(commanders=[commander], standing=1)])
+    give([line(commanders=[commander], cards={"Swamp": 98}, standing=2)])
+    assert counting(folder, "standing") == {"17": (1,)}
+
+
 def test_going_back_to_an_earlier_version_counts(folder, give):
     for event in "ABA":
         give([line(event=event)])

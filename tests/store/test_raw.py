@@ -4,9 +4,9 @@ from datetime import date
 import msgspec
 import pytest
 
-from decklore.errors import InputError
+from decklore.importing import import_paths
 from decklore.store import raw
-from decklore.store.cards import add_snapshot, imported_lists
+from decklore.store.cards import imported_lists
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import Added, RawStore
@@ -87,8 +87,7 @@ def test_a_truncated_card_list_is_not_stored(folder, tmp_path):
     before = imported_lists(folder, "AtomicCards")
     cut = tmp_path / "cut.json"
     cut.write_bytes(write_card_files(tmp_path)[0].read_bytes()[:5000])
-    with pytest.raises(InputError, match=r"cut\.json: not a whole AtomicCards file"):
-        add_snapshot(folder, "AtomicCards", cut)
+    assert "cut.json: not a whole AtomicCards file" in import_paths(folder, [cut]).problems[0]
     assert imported_lists(folder, "AtomicCards") == before
 
 

@@ -14,7 +14,7 @@ from decklore.settings import Settings, load_settings
 from decklore.sources import SOURCES
 from decklore.store.batches import DamagedBatchError
 from decklore.store.cards import ImportedList
-from decklore.store.catalog import card_lists
+from decklore.store.catalog import card_list_in_use, card_lists
 from decklore.store.copies import choose
 from decklore.store.database import Database, build_summary
 from decklore.store.folder import DataFolder
@@ -75,11 +75,11 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
     sources = _sources(store, log, max_age_hours)
     problems = [f"{one.source}: {problem}" for one in sources if (problem := _problem(one))]
     problems += [str(DamagedBatchError(path, lost)) for path, lost in store.damage().items()]
-    cards = next(iter(card_lists(folder)), None)
-    if not cards and not any(one.decks for one in sources) and not problems:
+    if not card_lists(folder) and not any(one.decks for one in sources) and not problems:
         problems.append(f"{folder.root} holds nothing yet. Run `decklore refresh`.")
-    build = None
+    cards = build = None
     try:
+        cards = card_list_in_use(folder) if card_lists(folder) else None
         if summary := build_summary(folder):
             build = BuildHealth(summary.built_at, summary.decks, sum(summary.rejections.values()))
             problems += summary.model_problems + _jumps_in_rejections(folder)

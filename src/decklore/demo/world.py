@@ -17,7 +17,7 @@ from decklore.demo.downloads import edhrec_files, scryfall_files, spellbook_file
 from decklore.demo.lore import LORE
 from decklore.demo.mtgjson import json_files, parquet_files
 from decklore.demo.tournaments import PLAYERS, tournament
-from decklore.store.cards import add_snapshot
+from decklore.importing import import_paths
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 
@@ -137,9 +137,8 @@ class World:
 
     def store_cards(self, folder: DataFolder) -> None:
         with TemporaryDirectory() as directory:
-            cards, sets = self.write_card_files(Path(directory))
-            add_snapshot(folder, "AtomicCards", cards)
-            add_snapshot(folder, "SetList", sets)
+            for path in self.write_card_files(Path(directory)):
+                import_paths(folder, [path])
 
     def store_downloads(self, folder: DataFolder, *sources: str) -> None:
         """Store what a crawl of these publishers would, or of all four, but for the precons."""

@@ -24,13 +24,14 @@ from decklore.importing.kinds import Kind
 from decklore.importing.summary import Summary
 from decklore.store.batches import deck_table
 from decklore.store.cards import (
+    ImportedList,
     alias_files,
     imported_lists,
     keep_aliases,
     keep_list,
     stored_aliases,
 )
-from decklore.store.catalog import card_lists, load_catalog
+from decklore.store.catalog import card_list_in_use, card_lists, load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.imports import ImportWriter
 from decklore.store.log import Input, ListKind
@@ -113,26 +114,32 @@ class _Import:
         return load_catalog(self.folder) if card_lists(self.folder) else Catalog.of([])
 
     def _add_card_lists(self) -> None:
+        before = {kind: imported_lists(self.folder, kind) for kind in _LIST_NAMES}
+        # Both kinds are stored first, or finding the list in use would make the catalog twice.
+        stored = {kind: self._keep_lists(kind, before[kind]) for kind in _LIST_NAMES}
         for kind, what in _LIST_NAMES.items():
-            earlier = imported_lists(self.folder, kind)
-            kept = {}
-            for path in self.files.by_kind[kind]:
-                with self.summary.reading(path):
-                    kept[path] = keep_list(self.folder, kind, path, self.files.name_of(path))
-                    self.writer.add_input(kept[path])
-            if not kept:
-                continue
-            best = imported_lists(self.folder, kind, self.writer.log)[0]
-            if not earlier or best.sha256 != earlier[0].sha256:
-                self.writer.enter_log()
-            in_use = card_lists(self.folder)[0] if kind == "AtomicCards" else best
-            for path, one in kept.items():
+            earlier = before[kind]
+            for path, one in stored[kind].items():
+                is_cards, best = kind == "AtomicCards", imported_lists(self.folder, kind)[0]
+                in_use = card_list_in_use(self.folder) if is_cards else best
                 state = "unchanged" if one.sha256 in {old.sha256 for old in earlier} else "stored"
                 if one.sha256 != in_use.sha256:
                     state += f", but the list{_of(in_use.as_of)} stays in use"
                 elif earlier and earlier[0].sha256 != one.sha256:
                     state += f". It replaces the list{_of(earlier[0].as_of)}"
                 self.summary.stored.append(f"{path}: {what}{_of(one.as_of)}, {state}.")
+
+    def _keep_lists(self, kind: ListKind, earlier: list[ImportedList]) -> dict[Path, Input]:
+        kept = {}
+        for path in self.files.by_kind[kind]:
+            with self.summary.reading(path):
+                kept[path] = keep_list(self.folder, kind, path, self.files.name_of(path))
+                self.writer.add_input(kept[path])
+        if kept:
+            best = imported_lists(self.folder, kind, self.writer.log)[0]
+            if not earlier or best.sha256 != earlier[0].sha256:
+                self.writer.enter_log()
+        return kept
 
     def _add_aliases(self) -> None:
         found: dict[str, str] = {}

@@ -15,7 +15,7 @@ from decklore.cards import mtgjson
 from decklore.errors import DeckloreError, InputError
 from decklore.files import as_utf8, read_bytes, write_whole
 from decklore.store.folder import DataFolder
-from decklore.store.log import Import, Input, ListKind, Log, imports_folder, read_log, write_log
+from decklore.store.log import Input, ListKind, Log, imports_folder, read_log
 
 
 @dataclass(frozen=True)
@@ -94,14 +94,6 @@ def keep_list(folder: DataFolder, kind: ListKind, path: Path, name: str) -> Inpu
     one = Input(kind=kind, name=name, sha256=checksum, as_of=_own_date(content))
     write_whole(input_path(folder, one), gzip.compress(content, compresslevel=3, mtime=0))
     return one
-
-
-def add_snapshot(folder: DataFolder, kind: ListKind, path: Path) -> None:
-    """Import one card or set list."""
-    with folder.writing():
-        log, one = read_log(folder), keep_list(folder, kind, path, path.name)
-        log.entries.append(Import(number=log.last_number + 1, finished=True, inputs=[one]))
-        write_log(folder, log)
 
 
 def keep_aliases(folder: DataFolder, aliases: Mapping[str, str], name: str) -> Input:

@@ -52,8 +52,9 @@ def catalog_pages(folder: DataFolder) -> list[bytes]:
 
 def card_list_in_use(folder: DataFolder) -> CardList:
     """The first of `card_lists`, unless that one is damaged or holds few of the cards."""
-    checksum = _load(folder).card_list
-    return next(each for each in card_lists(folder) if each.sha256 == checksum)
+    lists = card_lists(folder)
+    checksum = lists[0].sha256 if len(lists) == 1 else _load(folder).card_list
+    return next(each for each in lists if each.sha256 == checksum)
 
 
 def cards_fingerprint(folder: DataFolder) -> str:

@@ -19,14 +19,18 @@ FEWEST_NAMES = 60
 IS_IMPORTED = pl.col("origin") == "import"
 IS_CRAWLED = pl.col("origin") == "crawl"
 ARRIVAL = [pl.col("entry"), IS_CRAWLED, pl.col("serial")]
-"""Sorts copies into the order in which they came. A crawl comes after the entry that it names."""
+"""Sorts copies into the order in which they came.
+
+A crawled copy's `entry` is the log's last at that time, so it follows what that entry imported.
+"""
 
 POSSIBLE_DAY = pl.when(
     pl.col("updated").is_between(FIRST_DAY, pl.col("stored_at").dt.date() + CLOCK_SLACK)
 ).then("updated")
 """A copy's date, unless it cannot be true."""
 
-_JOINED_PARTNERS = r"[/&+|;]"
+# `//` and `&` can join partners too, but far more often stand in one card's name.
+_JOINED_PARTNERS = r"[+|;]|[^/]/[^/]"
 
 
 def is_whole() -> pl.Expr:
