@@ -153,8 +153,7 @@ def _digest_prices(directory: Path) -> Digest:
         usd=price.filter(pl.col("currency") == "USD").min(),
         eur=price.filter(pl.col("currency") == "EUR").min(),
     )
-    details = {"prices in dollars": prices["usd"].count(), "prices in euros": prices["eur"].count()}
-    return Digest({"prices": prices}, {"priced printings": prices.height}, _latest(offers), details)
+    return Digest({"prices": prices}, {"priced printings": prices.height}, _latest(offers))
 
 
 def _digest_precons(directory: Path) -> Digest:
