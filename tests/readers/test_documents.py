@@ -111,3 +111,17 @@ def test_only_the_hundred_are_counted(read, text):
 def test_wishes_and_tokens_are_not_owned_but_foils_are(save, catalog, text):
     collection = read_collection(save(text), catalog)
     assert (collection.cards, collection.unknown) == ({catalog.require("Bolt"): 2}, [])
+
+
+@pytest.mark.parametrize("inside", [None, "cards"])
+def test_json_boards_may_have_the_writers_own_names(read, inside):
+    lines = [f"{copies} {name}" for name, copies in WHOLE.items()]
+    groups = {"Burn spells": lines[:5], "lands": lines[5:]}
+    deck = {"commander": RED, "tags": ["fun"], "stats": {"lands": 36}}
+    assert_whole(read(json.dumps(deck | ({inside: groups} if inside else groups))))
+
+
+def test_json_cards_beside_the_main_board_get_a_note(read, catalog):
+    file = read(json.dumps({"commander": RED, "cards": WHOLE, "upgrades": ["Mighty Axe"]}))
+    assert_whole(file)
+    assert any("'upgrades' are not counted" in note for note in file.warnings(catalog))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from decklore.cards.catalog import Catalog
 from decklore.decks.files.columns import find_layout
-from decklore.decks.files.documents import parse_json
+from decklore.decks.files.json_decks import parse_json
 from decklore.decks.files.lines import strip_marks
 from decklore.decks.files.listing import MAX_LINE_LENGTH, FormatError, Listing, NotADeckError
 from decklore.decks.files.markdown import is_markdown
@@ -40,10 +40,10 @@ def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
     # A document pasted from a chat or a page has a code fence or a comment above it.
     bare = _WRAPPING.sub("", text).rstrip().removesuffix("```")
     if _JSON_START.match(bare):
-        listing = _with_plain_names(parse_json(bare, limits.lines), catalog, limits)
+        listing = _with_plain_names(parse_json(bare, catalog, limits.lines), catalog, limits)
     elif _XML_START.match(bare):
         # Imported here, since the XML parser adds to the start-up of every command.
-        from decklore.decks.files.markup import parse_xml
+        from decklore.decks.files.xml_decks import parse_xml
 
         listing = _with_plain_names(parse_xml(bare), catalog, limits)
     else:

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from decklore.cards.catalog import Catalog
 from decklore.decks.files.archidekt import parse_archidekt
 from decklore.decks.files.headings import format_named, zone_of
 from decklore.decks.files.listing import (
@@ -16,16 +18,18 @@ from decklore.decks.files.listing import (
     Zone,
     parse_quantity,
 )
-from decklore.decks.files.printings import is_token_kind, is_token_set
+from decklore.decks.files.printings import describes_token
 
 _MOST_VALUES = 2_000_000
 _COUNTED = re.compile(r"(\d+)x? (.+)")
 _TYPED_COUNT = re.compile(r"^\d+x? |^//.*")
 _WRAPPERS = ("data", "boards", "deck")
+_MAIN_BOARDS = ("cards", "entries")
+_CARDS_SAMPLED = 10
 _QUANTITIES = ("quantity", "count", "qty", "amount")
 
 
-def parse_json(text: str, most_entries: int) -> Listing:
+def parse_json(text: str, catalog: Catalog, most_entries: int) -> Listing:
     document = _decode(text)
     if isinstance(document, list):
         is_one_deck = len(document) == 1 and _boards(_lowered(document[0]))
@@ -39,13 +43,18 @@ def parse_json(text: str, most_entries: int) -> Listing:
         elif _boards(inner := _lowered(deck.get(wrapper))):
             deck = {key: deck.get(key) for key in ("name", "format")} | inner
     boards = _scryfall_sections(deck) or _boards(deck)
+    groups, notes = _groups_of_cards(deck, catalog), []
+    if not any(zone == "main" for zone, _ in boards):
+        boards += [("main", group) for group in groups.values()]
+    else:
+        # Beside a main board they may repeat its cards, or be ideas.
+        notes = [f"The cards under {key[:40]!r} are not counted." for key in groups]
     found = (entry for zone, board in boards for entry in _entries(board, zone))
     entries = list(islice(found, most_entries + 1))
     if not entries:
         raise NotADeckError("this JSON holds no deck. Save one deck, or export it as text.")
-    return Listing(
-        entries, str(deck.get("name") or ""), format=format_named(str(deck.get("format")))
-    )
+    title, format = str(deck.get("name") or ""), format_named(str(deck.get("format")))
+    return Listing(entries, title, notes=notes, format=format)
 
 
 def _decode(text: str) -> Any:
@@ -90,7 +99,7 @@ def _is_archidekt(document: dict[str, Any]) -> bool:
 
 def _boards(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
     zones: dict[str, Zone | None] = {key: zone_of(key) for key in deck}
-    zones |= {"cards": "main", "entries": "main"}
+    zones |= dict.fromkeys(_MAIN_BOARDS, "main")
     if "mainboard" in deck:
         # Beside a mainboard, Moxfield's `main` is the card on the deck's cover.
         zones["main"] = None
@@ -101,6 +110,21 @@ def _boards(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
         and board
         and isinstance(board, dict | list if zone == "main" else dict | list | str)
     ]
+
+
+def _groups_of_cards(deck: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
+    """Boards under keys of the writer's own, such as `lands`, known by their first cards."""
+    groups = {}
+    for key, board in deck.items():
+        if isinstance(board, dict | list) and not (zone_of(key) or key in _MAIN_BOARDS):
+            with suppress(FormatError):
+                first = list(islice(_entries(board, "main"), _CARDS_SAMPLED))
+                is_one_card = isinstance(board, dict) and _name(_lowered(board))
+                if not is_one_card and 2 * sum(bool(catalog.find(one.name)) for one in first) > len(
+                    first
+                ):
+                    groups[key] = board
+    return groups
 
 
 def _scryfall_sections(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
@@ -118,7 +142,10 @@ def _scryfall_sections(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
 
 
 def _entries(board: Any, zone: Zone) -> Iterator[Entry]:
-    """A board is a name, a card, a list of either, or a map from names to quantities or cards."""
+    """A board is a name, a card, a list of either, or a map from names to quantities or cards.
+
+    A map may also lead from the names of groups to their lists.
+    """
     fields = _lowered(board)
     if "cards" in fields:
         yield from _entries(fields["cards"], zone)
@@ -126,7 +153,10 @@ def _entries(board: Any, zone: Zone) -> Iterator[Entry]:
         yield from (_entry(row, "", zone) for row in board)
     elif isinstance(board, dict) and not _name(fields):
         for name, row in board.items():
-            yield _entry(row if isinstance(row, dict) else {"quantity": row}, name, zone)
+            if isinstance(row, list):
+                yield from _entries(row, zone_of(name) or zone)
+            else:
+                yield _entry(row if isinstance(row, dict) else {"quantity": row}, name, zone)
     elif board:
         yield _entry(board, "", zone)
 
@@ -146,7 +176,7 @@ def _entry(row: Any, key: str, zone: Zone) -> Entry:
     if not name:
         raise FormatError(f"a card has no name: {json.dumps(row)[:60]}. Export the deck as text.")
     quantity = next((fields[key] for key in _QUANTITIES if fields.get(key) is not None), 1)
-    if _is_token(fields | _lowered(fields.get("card") or fields.get("carddigest"))):
+    if describes_token(fields | _lowered(fields.get("card") or fields.get("carddigest"))):
         zone = "tokens"
     elif True in (fields.get("iscommander"), fields.get("commander")):
         zone = "commander"
@@ -155,9 +185,3 @@ def _entry(row: Any, key: str, zone: Zone) -> Entry:
     copies = parse_quantity(quantity) + parse_quantity(fields.get("foilquantity") or 0)
     # JSON can spell half of a surrogate pair, which nothing could print or store.
     return Entry(name.encode(errors="replace").decode(), copies, zone)
-
-
-def _is_token(printing: dict[str, Any]) -> bool:
-    kinds = (str(printing.get(key, "")) for key in ("layout", "typeline"))
-    sets = (str(printing.get(key, "")) for key in ("set", "setcode", "setname"))
-    return any(map(is_token_kind, kinds)) or any(map(is_token_set, sets))
