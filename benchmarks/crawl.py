@@ -17,7 +17,7 @@ from email.utils import formatdate
 from itertools import cycle, pairwise
 from pathlib import Path
 
-from decklore.crawl.harvest import BATCH_DECKS
+from decklore.crawl.harvest import DECKS_PER_FLUSH
 from decklore.demo.site import Reply, Site
 from decklore.demo.world import World
 from decklore.store.folder import DataFolder
@@ -151,7 +151,7 @@ def main(decks=2_000, interval=0.1):
         print(f"{label:42}{measure(rough):>14}{measure(smooth):>12}")
     print("\nFaults:", ", ".join(f"{count} {kind}" for kind, count in rough.faults.items()))
     whole = all(one.right == one.rows == decks and not one.too_soon for one in (rough, smooth))
-    resumed = rough.kills == 5 and rough.most_refetched <= BATCH_DECKS
+    resumed = rough.kills == 5 and rough.most_refetched <= DECKS_PER_FLUSH
     return 0 if whole and resumed and smooth.rate_used >= 0.9 else 1
 
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.crawl import FAULTS, trial
-from decklore.crawl.harvest import BATCH_DECKS
+from decklore.crawl.harvest import DECKS_PER_FLUSH
 from decklore.crawl.state import load_state, save_state
 from decklore.errors import DeckloreError
 from decklore.store.raw import RawStore
@@ -283,4 +283,4 @@ def test_every_deck_arrives_once_through_faults_and_kills(tmp_path):
     assert set(outcome.faults) == set(FAULTS)
     assert (outcome.status, outcome.kills, outcome.too_soon) == (0, 2, 0)
     assert outcome.right == outcome.rows == 70
-    assert outcome.most_refetched <= BATCH_DECKS
+    assert outcome.most_refetched <= DECKS_PER_FLUSH

@@ -18,12 +18,12 @@ _NAMES_A_BUCKET = 2
 _Item = TypeVar("_Item")
 _split = msgpack.Decoder(list[Raw]).decode
 
-Pages = list[bytes]
+Packed = list[bytes]
 Read = Callable[[int], bytes | memoryview]
 """Gives a part of a packed catalog, by its number."""
 
 
-def pack(items: Sequence[object]) -> Pages:
+def pack(items: Sequence[object]) -> Packed:
     runs = (items[start : start + _ITEMS_A_PAGE] for start in range(0, len(items), _ITEMS_A_PAGE))
     return [zlib.compress(msgpack.encode(run)) for run in runs]
 
@@ -31,7 +31,7 @@ def pack(items: Sequence[object]) -> Pages:
 class Unpacked(Sequence[_Item]):
     """What `pack` was given, each item decoded when it is first asked for."""
 
-    def __init__(self, pages: Pages, shape: type[_Item]) -> None:
+    def __init__(self, pages: Packed, shape: type[_Item]) -> None:
         self._decode = msgpack.Decoder(shape).decode
         self._page = cache(lambda number: _split(zlib.decompress(pages[number])))
         self._length = (len(pages) - 1) * _ITEMS_A_PAGE + len(self._page(-1)) if pages else 0
@@ -48,8 +48,8 @@ class Unpacked(Sequence[_Item]):
 
 
 class _Packed(Struct):
-    cards: Pages
-    index: Pages
+    cards: Packed
+    index: Packed
 
 
 def pack_catalog(catalog: Catalog) -> list[bytes]:
@@ -60,7 +60,7 @@ def pack_catalog(catalog: Catalog) -> list[bytes]:
 
 def lazy_catalog(read: Read, ranking: Ranking | None = None) -> Catalog:
     packed = msgpack.decode(read(0), type=_Packed)
-    translations = _Names(lambda: msgpack.decode(read(1), type=Pages))
+    translations = _Names(lambda: msgpack.decode(read(1), type=Packed))
     return Catalog(
         Unpacked(packed.cards, Card), _Names(lambda: packed.index), translations, ranking
     )
@@ -72,7 +72,7 @@ def whole_catalog(read: Read) -> Catalog:
     return Catalog(list(lazy.cards), dict(lazy.index), dict(lazy.translations))
 
 
-def _pack_names(names: Mapping[str, int]) -> Pages:
+def _pack_names(names: Mapping[str, int]) -> Packed:
     buckets: list[dict[str, int]] = [{} for _ in range(1 + len(names) // _NAMES_A_BUCKET)]
     for key, card_id in sorted(names.items()):
         buckets[_hash(key) % len(buckets)][key] = card_id
@@ -86,7 +86,7 @@ def _hash(key: str) -> int:
 class _Names(Mapping[str, int]):
     """A hash table whose buckets are packed."""
 
-    def __init__(self, load: Callable[[], Pages]) -> None:
+    def __init__(self, load: Callable[[], Packed]) -> None:
         self._load = load
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from decklore.cli.conditions import Since, Sources, Until
+from decklore.cli.conditions import Since, SourceOption, Until
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
 from decklore.cli.wording import credit, marked, points, say
@@ -44,7 +44,7 @@ def commanders(
     with_cards: Wanted = (),
     owned: Path | None = None,
     currency: Currency = "usd",
-    source: Sources = (),
+    source: SourceOption = (),
     since: Since = None,
     until: Until = None,
     limit: int = 20,

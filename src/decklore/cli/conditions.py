@@ -29,7 +29,7 @@ Commanders = Annotated[
     _REPEATABLE,
     Parameter(name="--commander", help="Only decks that it leads. Repeat it for a pair."),
 ]
-Sources = Annotated[
+SourceOption = Annotated[
     tuple[str, ...],
     _REPEATABLE,
     Parameter(name="--source", help="Only decks from this source. May be repeated."),

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
 
-from decklore.cli.conditions import Commanders, Since, Sources, Until, With, Without
+from decklore.cli.conditions import Commanders, Since, SourceOption, Until, With, Without
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
 from decklore.cli.wording import say
@@ -23,7 +23,7 @@ def graph(
     commander: Commanders = (),
     with_cards: With = (),
     without: Without = (),
-    source: Sources = (),
+    source: SourceOption = (),
     where: str | None = None,
     format: FormatOption = None,
     since: Since = None,
@@ -44,7 +44,7 @@ def graph(
     identity
         Letters of WUBRG (UB), a name (Dimir), or C for colourless. Default: all colours.
     where
-        An SQL condition on the table decks, such as "standing <= 8".
+        An SQL condition on the table decks, such as "price_usd < 500".
     output
         A file ending in .png, .svg, .pdf or .graphml, or a folder. Default: graphs/ in the data
         folder.

@@ -1,5 +1,6 @@
 """`decklore sql`."""
 
+import os.path
 import re
 import sys
 from pathlib import Path
@@ -12,12 +13,16 @@ from decklore.cli.console import GuardedConsole
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import err, make_table, out
 from decklore.cli.terminal import on_terminal
-from decklore.corpus import sql as answers
+from decklore.corpus import sql_output
 from decklore.corpus.corpus import Corpus
 from decklore.errors import InputError
+from decklore.files import STANDARD_INPUT, decode, read_bytes
 from decklore.store.folder import DataFolder
+from decklore.store.outputs import check_output
 from decklore.words import counted
 
+_MAX_QUERY_BYTES = 1 << 20
+_FILE_NAME = re.compile(r"[\w~.-]*[./][\w./-]+")
 _ROWS_SHOWN = 100
 _LONGEST_CELL = 1000
 _LONGEST_BITS = 64
@@ -52,14 +57,15 @@ def sql(
     max_rows
         Stop after this many rows. Default: 100 in a table or on a terminal, otherwise all.
     """
-    folder = DataFolder(data)
     if json + csv + (output is not None) > 1:
         raise InputError("choose one of --json, --csv and --output.")
     if output:
-        answers.check_destination(output, folder)
-    with Corpus(data) as corpus, corpus.sealed(answers.read_query(query)) as result:
+        if output.suffix.lower() not in sql_output.SUFFIXES:
+            raise InputError(f"cannot write {output}: end its name in .csv, .json or .parquet.")
+        check_output(output, DataFolder(data))
+    with Corpus(data) as corpus, corpus.sealed(_read_query(query)) as result:
         if output:
-            answers.save(result if max_rows is None else result.limit(max_rows), output)
+            sql_output.save(result if max_rows is None else result.limit(max_rows), output)
             err.print(f"Wrote {output}.")
             return
         if max_rows is None and (on_terminal() or not (json or csv)):
@@ -69,15 +75,27 @@ def sql(
             result = result.limit(max_rows + 1).materialize()
             is_cut, result = len(result) > max_rows, result.limit(max_rows)
         if json or csv:
-            (answers.write_json if json else answers.write_csv)(result, sys.stdout)
+            (sql_output.write_json if json else sql_output.write_csv)(result, sys.stdout)
         else:
             _print_table(result)
         if is_cut:
             err.print(f"Stopped after {counted(len(result), 'row')}. Use --max-rows or --output.")
 
 
+def _read_query(argument: str) -> str:
+    """The argument itself, unless it names a file or is `-`."""
+    path = Path(argument)
+    exists = os.path.isfile(path)  # noqa: PTH113 - `Path.is_file` fails on a long query.
+    is_one_word_file = _FILE_NAME.fullmatch(argument)
+    names_sql_file = path.suffix.lower() == ".sql" and "\n" not in argument and "--" not in argument
+    if path == STANDARD_INPUT or exists or is_one_word_file or names_sql_file:
+        return decode(read_bytes(path, _MAX_QUERY_BYTES))
+    # In an ASCII locale, Python leaves an argument's accents undecoded.
+    return decode(argument.encode(errors="surrogateescape"))
+
+
 def _print_table(result: Relation) -> None:
-    values = answers.as_text(result).fetchall()
+    values = sql_output.as_text(result).fetchall()
     if result.columns == ["explain_key", "explain_value"]:
         print(*(plan for _, plan in values), sep="\n")
         return

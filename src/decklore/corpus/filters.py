@@ -106,7 +106,7 @@ def _find_sources(database: Database, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(known[source_key(name)] for name in names)
 
 
-def matching_decks(database: Database, filters: Filters) -> duckdb.DuckDBPyRelation:
+def filtered_decks(database: Database, filters: Filters) -> duckdb.DuckDBPyRelation:
     """Rows of `decks`, in order. A faulty `where` raises DuckDB's own error, now or when read."""
     decks = database.connection.sql(
         query("filtered_decks"),

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from decklore.cards.frame import with_names
 from decklore.corpus.arguments import check_limit
-from decklore.corpus.filters import Filters, matching_decks, where_error
+from decklore.corpus.filters import Filters, filtered_decks, where_error
 from decklore.measures.caution import CautionSettings, caution
 from decklore.measures.graph import Graph, find_communities, synergy_graph
 from decklore.measures.influence import measure_influence
@@ -44,7 +44,7 @@ class Selection:
     def __init__(self, database: Database, filters: Filters) -> None:
         self._database, self.filters = database, filters
         try:
-            self._decks = pl.DataFrame(matching_decks(database, filters).to_arrow_table())
+            self._decks = pl.DataFrame(filtered_decks(database, filters).to_arrow_table())
         except duckdb.Error as error:
             if not filters.where:
                 raise

@@ -9,13 +9,10 @@ from decklore.errors import InputError
 Day = date | str | None
 """A date, or a year, month or day as text: `2024`, `2024-06` or `2024-06-15`."""
 
-IN_WINDOW = "($since is null or updated >= $since) and ($until is null or updated <= $until)"
-"""A condition on `decks`. An undated deck is in no window but the one without ends."""
-
 
 @dataclass(frozen=True)
 class Window:
-    """Both ends are inside it."""
+    """Both ends are inside it. An undated deck is only in the window without ends."""
 
     since: date | None = None
     until: date | None = None

@@ -24,9 +24,9 @@ from decklore.settings import SourceSettings
 from decklore.store.folder import DataFolder
 from decklore.store.raw import Added, RawStore
 
-BATCH_DECKS = 10
+DECKS_PER_FLUSH = 10
 
-_BATCH_SECONDS = 60.0
+_SECONDS_PER_FLUSH = 60.0
 _PILE, _PILE_WINDOW = 5, 20
 
 # Whatever a page does to a parser, it is the page that failed and not the run.
@@ -76,7 +76,10 @@ class Harvest:
         self._latest.append(None)
         self._batch.append(deck)
         self.taken += 1
-        if len(self._batch) >= BATCH_DECKS or time.monotonic() > self._flushed + _BATCH_SECONDS:
+        if (
+            len(self._batch) >= DECKS_PER_FLUSH
+            or time.monotonic() > self._flushed + _SECONDS_PER_FLUSH
+        ):
             self.flush()
         self.report("fetching decks")
 

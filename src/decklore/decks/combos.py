@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
-from decklore.cards.pages import Pages, Unpacked, pack
+from decklore.cards.pages import Packed, Unpacked, pack
 from decklore.cards.search import card_filter
 from decklore.decks.prerequisites import is_ruled_out, is_testable
 from decklore.decks.rules import Deck
@@ -51,7 +51,7 @@ _decode_entries = msgspec.msgpack.Decoder(list[_Entry]).decode
 class ComboIndex(Struct, frozen=True):
     """Stays packed as MessagePack, so that it loads at once and a deck unpacks only its share."""
 
-    pages: Pages
+    pages: Packed
     """The combos, smallest first."""
     by_card: dict[int, Raw]
     """By `card_id`: the position and cards of each combo in which it is one of the two rarest.

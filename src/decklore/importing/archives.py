@@ -10,6 +10,8 @@ from urllib.parse import parse_qs, urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
+from decklore.decks.files.headings import format_named
+from decklore.decks.places import parse_places
 from decklore.decks.record import MAX_QUANTITY, Format, RawDeck, Tally
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes
@@ -19,9 +21,6 @@ MAX_FILE_BYTES = 64 << 20
 
 _MOST_STANDINGS = 32
 """Magic Online shows no more, however many played."""
-_FORMATS: dict[str, Format] = {"duel commander": "duel", "cedh": "cedh"}
-_ORDINAL = r"([1-9]\d{0,5})(?:st|nd|rd|th)?"
-_PLACES = re.compile(rf"(?i)\s*{_ORDINAL}(?:\s*[-–]\s*{_ORDINAL})?(?: place)?\s*")
 _STATED_FORMAT = re.compile(r'\s*\{\s*"tournament"\s*:\s*\{[^{}]*?"format"\s*:\s*"([^"]*)"')
 
 
@@ -66,7 +65,7 @@ class _Deck(Struct):
 def is_wanted_event(start: str) -> bool | None:
     """Whether a file that starts so is an event of a Commander format. None if it doesn't say."""
     stated = _STATED_FORMAT.match(start)
-    return stated[1].strip().lower() in _FORMATS if stated else None
+    return bool(_format(stated[1])) if stated else None
 
 
 def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] | None:
@@ -76,7 +75,7 @@ def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] |
         event = msgspec.json.decode(content, type=_Event, strict=False)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not a whole event ({error}). Fetch it again.") from error
-    format = _FORMATS.get((event.tournament.format or "").strip().lower())
+    format = _format(event.tournament.format or "")
     if format is None:
         return None
     decks = []
@@ -101,7 +100,7 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
     if max(cards.values(), default=0) > MAX_QUANTITY:
         raise ValueError(f"more than {MAX_QUANTITY:,} copies of a card")
     listed = len(standings) if len(standings) != _MOST_STANDINGS else None
-    first, last = _places(str(deck.result))
+    first, last = parse_places(str(deck.result))
     return RawDeck(
         source=source,
         source_id=source_id,
@@ -120,12 +119,10 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
     )
 
 
-def _places(result: str) -> tuple[int | None, int | None]:
-    """The place in `2` or `2nd`, or both ends of `5-8`. A record such as `4-1` is no place."""
-    places = _PLACES.fullmatch(result)
-    if not places or (places[2] and int(places[2]) <= int(places[1])):
-        return None, None
-    return int(places[1]), int(places[2]) if places[2] else None
+def _format(name: str) -> Format | None:
+    """A bare `Commander` or `EDH` is passed over: tournament sites mean either format by it."""
+    format = format_named(name)
+    return None if format == "commander" else format
 
 
 def _address(event_url: str, deck_url: str, position: int) -> tuple[str, str, str]:

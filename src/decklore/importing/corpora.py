@@ -14,7 +14,8 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Meta, Struct
 
-from decklore.decks.record import FORMATS, MAX_QUANTITY, Format, Quantity, RawDeck, Tally
+from decklore.decks.files.headings import format_named
+from decklore.decks.record import FORMATS, MAX_QUANTITY, Quantity, RawDeck, Tally
 from decklore.decks.rules import DECK_SIZE
 from decklore.errors import InputError
 from decklore.files import read_lines
@@ -32,9 +33,6 @@ _MAX_JUNK = 128 << 20
 _LEAST_JUNK_A_LINE = 1 << 10
 
 _Label = Annotated[str, Meta(min_length=1, max_length=500)]
-
-_FORMATS: dict[str, Format] = {name: name for name in FORMATS}
-_FORMATS |= {"edh": "commander", "duel commander": "duel"}
 
 
 class _Line(Struct, forbid_unknown_fields=True, gc=False):
@@ -214,7 +212,7 @@ def _adding_copies(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _deck(line: _Line) -> RawDeck:
-    format = _FORMATS.get(line.format.strip().lower())
+    format = format_named(line.format)
     if format is None:
         raise ValueError(f"the format {line.format[:40]!r} is none of {', '.join(FORMATS)}")
     source, source_id = " ".join(line.source.split()), str(line.id).strip()

@@ -17,7 +17,7 @@ from decklore.errors import InputError
 from decklore.store.cards import ImportedList, alias_files, imported_lists, stored_aliases
 from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES
 from decklore.store.digests.scryfall import TAGS
-from decklore.store.downloads import SHRUNKEN_BELOW, Stored, read_download
+from decklore.store.downloads import SHRUNKEN_BELOW, StoredDownload, read_download
 from decklore.store.folder import DataFolder
 
 _Content = TypeVar("_Content")
@@ -51,7 +51,9 @@ def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
 
 
 def _choose(
-    folder: DataFolder, download: Stored | None, imported: tuple[ImportedList, _Faces] | None
+    folder: DataFolder,
+    download: StoredDownload | None,
+    imported: tuple[ImportedList, _Faces] | None,
 ) -> tuple[_Faces, str]:
     if imported:
         file, faces = imported
@@ -79,7 +81,7 @@ def _read_newest(
     return None
 
 
-def _sets(folder: DataFolder, download: Stored | None) -> list[CardSet]:
+def _sets(folder: DataFolder, download: StoredDownload | None) -> list[CardSet]:
     """The downloaded and the imported sets, older list first, so that the newer one wins."""
     lists = [(download.snapshot.as_of, read_sets(download.tables["sets"]))] if download else []
     if imported := _read_newest(imported_lists(folder, "SetList"), read_set_list):
@@ -99,14 +101,14 @@ def _tags(folder: DataFolder) -> dict[str, frozenset[str]]:
     }
 
 
-def _printed_names(download: Stored | None, *, is_foreign: bool) -> list[tuple[str, str]]:
+def _printed_names(download: StoredDownload | None, *, is_foreign: bool) -> list[tuple[str, str]]:
     if not download:
         return []
     return download.tables["aliases"].filter(pl.col("is_foreign") == is_foreign)[:, :2].rows()
 
 
 def _downloaded_translations(
-    folder: DataFolder, download: Stored | None
+    folder: DataFolder, download: StoredDownload | None
 ) -> Iterator[tuple[str, str]]:
     yield from _printed_names(download, is_foreign=True)
     if download and (foreign := read_download(folder, FOREIGN_NAMES)):

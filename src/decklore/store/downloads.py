@@ -71,7 +71,7 @@ class Download:
     """Reads the directory of its files, and raises if one is not as expected."""
 
 
-class Stored(NamedTuple):
+class StoredDownload(NamedTuple):
     snapshot: Snapshot
     tables: Tables
 
@@ -102,16 +102,16 @@ def store_download(
     return snapshot
 
 
-def read_download(folder: DataFolder, download: Download) -> Stored | None:
+def read_download(folder: DataFolder, download: Download) -> StoredDownload | None:
     """The tables of the newest snapshot that is whole, if there is one."""
     if snapshot := snapshot_in_use(folder, download.name):
         cache = _cache_of(folder, download, snapshot)
         with suppress(*_FAULTS):
             tables = {name: _read_parquet(cache / name) for name in download.tables}
-            return Stored(snapshot, tables)
+            return StoredDownload(snapshot, tables)
         tables = _digest(download, snapshot.directory(folder)).tables
         _cache(folder, download, snapshot, tables)
-        return Stored(snapshot, tables)
+        return StoredDownload(snapshot, tables)
     return None
 
 

@@ -19,6 +19,7 @@ from decklore.crawl.adapter import (
 )
 from decklore.crawl.problems import GoneError, UnparsableError
 from decklore.crawl.state import Lead
+from decklore.decks.places import parse_places
 from decklore.decks.record import Format, RawDeck
 
 _FORMATS: dict[str, Format] = {"cEDH": "cedh", "EDH": "duel"}
@@ -67,7 +68,9 @@ def read_deck(reply: Reply, lead: Lead) -> RawDeck:
     if not main:
         raise UnparsableError("it has no list of cards")
     size = re.search(r"(\d{1,6}) players", _summary(page))
-    standing, last_standing, wins, losses = _result(lead.facts["rank"])
+    standing, last_standing = parse_places(lead.facts["rank"])
+    # A league has a record in place of a rank.
+    record = None if standing else re.fullmatch(r"(\d{1,5})-(\d{1,5})", lead.facts["rank"])
     return RawDeck(
         source="mtgtop8",
         source_id=lead.source_id,
@@ -82,8 +85,8 @@ def read_deck(reply: Reply, lead: Lead) -> RawDeck:
         event_id=lead.facts["event_id"],
         standing=standing,
         last_standing=last_standing,
-        wins=wins,
-        losses=losses,
+        wins=int(record[1]) if record else None,
+        losses=int(record[2]) if record else None,
     )
 
 
@@ -119,17 +122,6 @@ def _is_outside(heading: str) -> bool:
 def _summary(page: LexborHTMLParser) -> str:
     title = page.css_first("div.meta_arch")
     return title.parent.text(separator=" ") if title and title.parent else ""
-
-
-def _result(rank: str) -> tuple[int | None, int | None, int | None, int | None]:
-    """The first and last place (`2`, or `5-8` for a shared one), or a league's record (`5-0`)."""
-    found = re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", rank)
-    if not found:
-        return None, None, None, None
-    first, second = int(found[1]), int(found[2]) if found[2] else None
-    if second is not None and second <= first:
-        return None, None, first, second
-    return first, second, None, None
 
 
 def _day(text: str) -> date | None:

@@ -14,7 +14,7 @@ from decklore.decks.files.text import parse_text
 from decklore.files import decode
 
 
-class Limits(NamedTuple):
+class SizeLimits(NamedTuple):
     bytes: int
     text_bytes: int
     """For a text or table. JSON decks are far larger, since they describe every printing."""
@@ -22,8 +22,8 @@ class Limits(NamedTuple):
     """Lines of a text or table; cards listed in XML or JSON."""
 
 
-DECK_LIMITS = Limits(bytes=16 << 20, text_bytes=1 << 20, lines=5_000)
-COLLECTION_LIMITS = Limits(bytes=64 << 20, text_bytes=64 << 20, lines=300_000)
+DECK_LIMITS = SizeLimits(bytes=16 << 20, text_bytes=1 << 20, lines=5_000)
+COLLECTION_LIMITS = SizeLimits(bytes=64 << 20, text_bytes=64 << 20, lines=300_000)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\ufeff\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069]")
@@ -35,7 +35,7 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _DOCUMENT_START = re.compile(r"%PDF|\{\\rtf")
 
 
-def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
+def parse_listing(content: bytes, catalog: Catalog, limits: SizeLimits) -> Listing:
     text = _text(content)
     # A document pasted from a chat or a page has a code fence or a comment above it.
     bare = _WRAPPING.sub("", text).rstrip().removesuffix("```")
@@ -55,7 +55,7 @@ def parse_listing(content: bytes, catalog: Catalog, limits: Limits) -> Listing:
     return listing
 
 
-def _with_plain_names(listing: Listing, catalog: Catalog, limits: Limits) -> Listing:
+def _with_plain_names(listing: Listing, catalog: Catalog, limits: SizeLimits) -> Listing:
     if len(listing.entries) > limits.lines:
         raise FormatError(f"more than the limit of {limits.lines:,} cards. Check the file.")
     for entry in listing.entries:
@@ -76,7 +76,7 @@ def _text(content: bytes) -> str:
     return _CONTROL.sub(" ", text)
 
 
-def _lines(text: str, limits: Limits) -> list[str]:
+def _lines(text: str, limits: SizeLimits) -> list[str]:
     text = text.rstrip()
     if len(text) > limits.text_bytes:
         raise FormatError(

@@ -1,6 +1,7 @@
 """The words that head the parts of a deck, in text, table cells, XML and JSON alike."""
 
 import re
+from functools import lru_cache
 
 from decklore.decks.files.listing import Zone
 from decklore.decks.record import Format
@@ -68,6 +69,7 @@ def zone_of(heading: str) -> Zone | None:
     return None if _YEAR.search(heading) else _ZONES.get(_key(heading))
 
 
+@lru_cache
 def format_named(text: str) -> Format | None:
     """The format that `Duel Commander`, `duelCommander` or `EDH (bracket 3)` names."""
     return _FORMATS.get(_key(text.partition("(")[0]))

@@ -9,7 +9,7 @@ from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog, did_you_mean
 from decklore.decks.commanders import commander_label
 from decklore.decks.files.arranging import Arrangement, rows_of, where
-from decklore.decks.files.detect import COLLECTION_LIMITS, DECK_LIMITS, Limits, parse_listing
+from decklore.decks.files.detect import COLLECTION_LIMITS, DECK_LIMITS, SizeLimits, parse_listing
 from decklore.decks.files.inference import Row, candidates, size_of
 from decklore.decks.files.listing import Entry, FormatError, Listing, Zone
 from decklore.decks.record import Format
@@ -138,7 +138,7 @@ def read_collection(path: Path, catalog: Catalog) -> Collection:
     return Collection(_count(owned), [row for row in owned if not row.card], notes)
 
 
-def _listing(content: bytes, label: str, catalog: Catalog, limits: Limits) -> Listing:
+def _listing(content: bytes, label: str, catalog: Catalog, limits: SizeLimits) -> Listing:
     try:
         return parse_listing(content, catalog, limits)
     except FormatError as error:
