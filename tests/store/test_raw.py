@@ -87,7 +87,7 @@ def test_a_truncated_card_list_is_not_stored(folder, tmp_path):
     before = imported_lists(folder, "AtomicCards")
     cut = tmp_path / "cut.json"
     cut.write_bytes(write_card_files(tmp_path)[0].read_bytes()[:5000])
-    assert "cut.json: not a whole AtomicCards file" in import_paths(folder, [cut]).problems[0]
+    assert "cut.json: not a whole JSON file" in import_paths(folder, [cut]).problems[0]
     assert imported_lists(folder, "AtomicCards") == before
 
 

@@ -22,7 +22,7 @@ class DatingSettings:
     early_share: float = 0.25
     """A release date is wrong if that many decks, and this share of the card's, are too early."""
     source_cards: int = 5
-    """Undated decks are taken to be as new as their source's newest cards: it takes this many."""
+    """An undated deck is dated by the oldest of its source's newest so many cards."""
     source_decks: int = 100
     """Only a source of this size says enough about its undated decks to fault a release date."""
 

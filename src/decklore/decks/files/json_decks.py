@@ -18,7 +18,7 @@ from decklore.decks.files.listing import (
     Zone,
     parse_quantity,
 )
-from decklore.decks.files.printings import describes_token
+from decklore.decks.files.printings import is_token_kind, is_token_set
 
 _MOST_VALUES = 2_000_000
 _COUNTED = re.compile(r"(\d+)x? (.+)")
@@ -116,13 +116,12 @@ def _groups_of_cards(deck: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
     """Boards under keys of the writer's own, such as `lands`, known by their first cards."""
     groups = {}
     for key, board in deck.items():
-        if isinstance(board, dict | list) and not (zone_of(key) or key in _MAIN_BOARDS):
+        is_group = isinstance(board, dict | list) and not _name(_lowered(board))
+        if is_group and not zone_of(key) and key not in _MAIN_BOARDS:
             with suppress(FormatError):
-                first = list(islice(_entries(board, "main"), _CARDS_SAMPLED))
-                is_one_card = isinstance(board, dict) and _name(_lowered(board))
-                if not is_one_card and 2 * sum(bool(catalog.find(one.name)) for one in first) > len(
-                    first
-                ):
+                first = islice(_entries(board, "main"), _CARDS_SAMPLED)
+                known = [catalog.find(entry.name) is not None for entry in first]
+                if 2 * sum(known) > len(known):
                     groups[key] = board
     return groups
 
@@ -176,7 +175,7 @@ def _entry(row: Any, key: str, zone: Zone) -> Entry:
     if not name:
         raise FormatError(f"a card has no name: {json.dumps(row)[:60]}. Export the deck as text.")
     quantity = next((fields[key] for key in _QUANTITIES if fields.get(key) is not None), 1)
-    if describes_token(fields | _lowered(fields.get("card") or fields.get("carddigest"))):
+    if _is_token(fields | _lowered(fields.get("card") or fields.get("carddigest"))):
         zone = "tokens"
     elif True in (fields.get("iscommander"), fields.get("commander")):
         zone = "commander"
@@ -185,3 +184,10 @@ def _entry(row: Any, key: str, zone: Zone) -> Entry:
     copies = parse_quantity(quantity) + parse_quantity(fields.get("foilquantity") or 0)
     # JSON can spell half of a surrogate pair, which nothing could print or store.
     return Entry(name.encode(errors="replace").decode(), copies, zone)
+
+
+def _is_token(printing: dict[str, Any]) -> bool:
+    # Not `type`, as in a table: a program's `"type": "card"` is no art card's type line.
+    kinds = (str(printing.get(key, "")) for key in ("layout", "typeline"))
+    sets = (str(printing.get(key, "")) for key in ("set", "setcode", "setname"))
+    return any(map(is_token_kind, kinds)) or any(map(is_token_set, sets))

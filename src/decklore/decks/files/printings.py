@@ -1,7 +1,6 @@
 """Printings that bear a card's name without being that card: tokens, art cards and souvenirs."""
 
 import re
-from collections.abc import Mapping
 
 # A set's tokens and art cards have its code after a T or an A. AJMP alone holds real cards.
 _SET_CODE = r"(?!AJMP|ajmp)(?:[TA][A-Z\d]{3}|[ta][a-z\d]{3}|(?:OC|oc)\d\d)"
@@ -28,14 +27,6 @@ def is_token_set(name_or_code: str) -> bool:
 def is_token_kind(text: str) -> bool:
     """Said of a type line, layout or rarity. An art card's type is `Card`, a token's rarity `T`."""
     return bool(_KIND.fullmatch(text))
-
-
-def describes_token(fields: Mapping[str, object]) -> bool:
-    """Whether a table's row or a JSON card is one. Spaces in the fields' names do not matter."""
-    values = {key.replace(" ", ""): str(value) for key, value in fields.items()}
-    kinds = (values.get(key, "") for key in ("type", "typeline", "layout", "rarity"))
-    sets = (values.get(key, "") for key in ("set", "setcode", "setname"))
-    return any(map(is_token_kind, kinds)) or any(map(is_token_set, sets))
 
 
 def is_token_name(unknown_name: str) -> bool:

@@ -16,7 +16,7 @@ from decklore.decks.files.listing import (
     Zone,
     parse_quantity,
 )
-from decklore.decks.files.printings import describes_token
+from decklore.decks.files.printings import is_token_kind, is_token_set
 
 _YES = frozenset({"true", "yes", "y", "x", "1", "1.0", "wahr", "vrai", "verdadero", "ja", "oui"})
 _NO = frozenset({"false", "no", "n", "falsch", "faux", "falso", "nein", "non"})
@@ -90,7 +90,7 @@ def _is_card_row(row: dict[str, str], filled: list[str]) -> bool:
 
 def _entry(row: dict[str, str], line: int, section: Zone) -> Entry:
     entry = Entry(row["name"], _quantity(row, line), section, line, owned=_owned(row, line))
-    if describes_token(row):
+    if _is_token(row):
         entry.zone, entry.doubtful = "tokens", True
     elif row.get("annotation") == MTGO_COMMANDER_ANNOTATION or row.get("commander") == entry.name:
         entry.zone = "commander"
@@ -139,3 +139,9 @@ def _owned(row: dict[str, str], line: int) -> int | None:
         )
     )
     return 0 if is_wished else None
+
+
+def _is_token(row: dict[str, str]) -> bool:
+    kinds = (row.get(role, "") for role in ("type", "layout", "rarity"))
+    sets = (row.get(role, "") for role in ("set", "set code", "set name"))
+    return any(map(is_token_kind, kinds)) or any(map(is_token_set, sets))
