@@ -343,7 +343,7 @@ def test_bad_arguments_have_status_2(cli, put, data, empty):
 def test_a_demo_inside_an_imported_folder_leaves_the_real_cards_alone(cli, data, put):
     top = put("deck.txt", DECK).parent
     demo = DataFolder(top / "data" / "demo")
-    demo.mark_as_demo()
     store_cards(demo)
+    demo.mark_as_demo()
     assert cli("import", top, "--data", data).status == 0
     assert load_catalog(DataFolder(data)).find(RED)
