@@ -43,7 +43,7 @@ def _digest(directory: Path) -> Digest:
     ).unique("tag", keep="first")
     return Digest(
         {"taggings": taggings, "tags": names.sort("tag")},
-        {"tags": names.height, "taggings": direct.height},
+        {"tags": names.height, "taggings": direct.height, "cards": direct["oracle_id"].n_unique()},
         details={"inherited taggings": max(0, taggings.height - direct.height)},
     )
 
