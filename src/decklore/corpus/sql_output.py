@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, TextIO, cast
 
 import duckdb
 from duckdb import DuckDBPyRelation as Relation
@@ -75,7 +75,8 @@ def write_json(result: Relation, file: TextIO) -> None:
 
 def write_csv(result: Relation, file: TextIO) -> None:
     """Text that a spreadsheet would run gets an apostrophe, as in `'=1+1`. Card names do not."""
-    cards = [name for (name,) in result.query("result_", _SIGNED_CARDS).fetchall()]
+    signed = cast(Relation, result.query("result_", _SIGNED_CARDS))
+    cards = [name for (name,) in signed.fetchall()]
     exact = "|".join([_NUMBER, *map(re.escape, cards)])
     is_formula = f"regexp_matches({{}}, '{_FORMULA}') and not regexp_full_match({{}}, '{exact}')"
     cell = f"if({is_formula}, chr(39) || {{}}, {{}})"
