@@ -35,7 +35,7 @@ def better_pairs(path, catalog):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--data", type=Path, default=Path("data"), help="it is only read")
+    parser.add_argument("--data", type=Path, default=Path("data"), help="a data folder")
     parser.add_argument("--part", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--format", nargs="+", choices=FORMATS, default=FORMATS)
     parser.add_argument("--tuning", action="store_true", help="the half to choose settings on")

@@ -27,7 +27,7 @@ _ONLY_ANY_COLOUR = (
 _ALWAYS_TAPPED = r"(?m)^~ enters tapped( with [^.]*)?\."
 _MANNER = 0.7
 """When and how often a card does a job says less than the job."""
-_NO_THEMES = ("Plains", "Island", "Swamp", "Mountain", "Forest", "Time", "Lord", "Will")
+_NO_THEMES = ("Plains", "Island", "Swamp", "Mountain", "Forest", "Double", "Time", "Will")
 """Rules name these for mana, or as everyday words."""
 _FEWEST_OF_A_WORD = 4
 """Rarer types, such as those of planes, are often everyday words."""

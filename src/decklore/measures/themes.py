@@ -30,6 +30,7 @@ SETTINGS = ThemeSettings()
 def card_themes(
     rates: csr_array,
     weights: Floats,
+    votes: Floats,
     deck_masks: NDArray[np.uint8],
     card_masks: NDArray[np.uint8],
     text: csr_array,
@@ -38,7 +39,8 @@ def card_themes(
 
     `rates` is commanders' profiles by cards, and `text` cards by phrases. The vectors are the main
     directions in which profiles differ from what their colours explain. A ridge regression from
-    text to those vectors places the cards that few profiles or none hold.
+    text to those vectors places the cards that few profiles or none hold. A profile counts by its
+    `weights` for the directions, and by its `votes` for how well a card is known.
     """
     support = np.bincount(rates.indices, minlength=rates.shape[1])
     known = np.flatnonzero(support >= SETTINGS.fewest_profiles)
@@ -46,7 +48,8 @@ def card_themes(
     if not dimensions:
         return np.zeros((rates.shape[1], 1), np.float32)
     seen = _main_directions(rates[:, known], weights, deck_masks, card_masks[known], dimensions)
-    trust = (support[known] / (support[known] + SETTINGS.profiles_for_trust)).astype("f")[:, None]
+    voters = (votes @ (rates > 0))[known, None]
+    trust = (voters / (voters + SETTINGS.profiles_for_trust)).astype(np.float32)
     themes = text @ _ridge(csr_array(text[known] * np.sqrt(trust)), seen * np.sqrt(trust))
     themes[known] += trust * (seen - themes[known])
     return np.asarray(themes / np.sqrt(np.linalg.norm(themes, axis=1, keepdims=True) + 1e-6))

@@ -15,7 +15,7 @@ from decklore.measures.themes import card_themes, coherence
 _FEWEST_HOLDERS, _MOST_HOLDERS = 4, 2_500
 """Of a phrase that tells anything."""
 _PHRASES_KEPT = 24
-_TOURNAMENT_WEIGHT = 0.3
+_TOURNAMENT_WEIGHT, _TOURNAMENT_VOTE = 0.3, 0.05
 """Tournament decks share their staples whatever the commander, and say less about themes."""
 
 
@@ -35,6 +35,7 @@ def card_facts(profiles: Lists, decks: Lists, cards: pl.DataFrame, text: CardTex
     themes = card_themes(
         profiles.rates,
         profile_weights(profiles) * np.where(is_casual, 1, _TOURNAMENT_WEIGHT),
+        np.where(is_casual, 1, _TOURNAMENT_VOTE),
         identity_masks(profiles.rows["identity"]),
         identity_masks(cards["identity"]),
         hstack(vectors, format="csr"),

@@ -178,6 +178,7 @@ class DeckFeatures:
     def _from_commander(self, cards: Ids) -> Iterator[Feature]:
         prior, released = self.prior, self._known.facts.released
         yield "commander_theme", prior.theme_likeness[cards]
+        yield "commander_phrases", prior.phrase_likeness[cards]
         yield "named_by_commander", prior.named_by_commander[cards]
         yield "shares_commander_type", prior.shares_type[cards]
         yield (
