@@ -17,7 +17,7 @@ class ThemeSettings:
     fewest_profiles: int = 3
     """A card in fewer is placed by its text alone."""
     profiles_for_trust: float = 8
-    """A card in so many is placed half by them and half by its text."""
+    """A card with so many votes is placed half by its profiles and half by its text."""
     text_penalty: float = 0.7
     text_steps: int = 8
     holders_for_trust: int = 10
