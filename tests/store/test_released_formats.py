@@ -18,6 +18,7 @@ import shutil
 from datetime import date
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import decklore
@@ -44,6 +45,15 @@ def version_2(tmp_path):
 def test_every_format_has_a_fixture():
     versions = [DataFolder(path).check_version() for path in sorted(FIXTURES.glob("store-v*"))]
     assert versions == list(range(1, STORE_VERSION + 1))
+
+
+def test_status_asks_for_a_build_in_place_of_an_earlier_releases(folder, cli):
+    build(folder)
+    hint = "An earlier release made it"
+    assert hint not in cli("status", "--data", folder.root).out
+    with duckdb.connect(folder.database) as connection:
+        connection.execute("drop table internal.tables_version")
+    assert hint in cli("status", "--data", folder.root).out
 
 
 def test_version_1_builds_whole(folder):

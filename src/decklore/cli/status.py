@@ -66,6 +66,10 @@ def _show(health: Health) -> None:
     if build := health.build:
         accepted = f"{sum(build.decks.values()):,} decks, {build.rejected:,} left out"
         lines.append(f"Build: {_time(build.built_at)}, {accepted}")
+        if build.is_outdated:
+            lines.append(
+                "An earlier release made it. Run `decklore build` before asking questions."
+            )
     else:
         lines.append("Build: none. Run `decklore build` once there are cards and decks.")
     lines += [

@@ -49,6 +49,7 @@ class BuildHealth(Struct):
     built_at: datetime
     decks: dict[str, int]
     rejected: int
+    is_outdated: bool
 
 
 class LogLine(Struct):
@@ -81,8 +82,10 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
     try:
         cards = card_list_in_use(folder) if card_lists(folder) else None
         if summary := build_summary(folder):
-            build = BuildHealth(summary.built_at, summary.decks, sum(summary.rejections.values()))
-            problems += summary.model_problems + _jumps_in_rejections(folder)
+            rejected = sum(summary.rejections.values())
+            build = BuildHealth(summary.built_at, summary.decks, rejected, summary.is_outdated)
+            if not summary.is_outdated:
+                problems += summary.model_problems + _jumps_in_rejections(folder)
     except DeckloreError as error:
         problems.append(str(error))
     stored_at = None
@@ -141,9 +144,7 @@ def _sources(store: RawStore, log: Log, max_age_hours: float | None) -> list[Sou
 
 def _jumps_in_rejections(folder: DataFolder) -> list[str]:
     with Database(folder) as database:
-        found = None if database.is_outdated else changes(database, limit=0)
-    if found is None:
-        return []
+        found = changes(database, limit=0)
     # A duplicate is no fault, and one source may well repeat another.
     faults = [one for one in found.rejections if one.reason != "duplicate"]
     jumps = []

@@ -111,15 +111,14 @@ class Database:
     def _explaining_old_tables(self) -> Iterator[None]:
         try:
             yield
-        except (duckdb.CatalogException, duckdb.BinderException) as error:
-            self._refuse_outdated(f" ({str(error).splitlines()[0]})")
+        except (duckdb.CatalogException, duckdb.BinderException):
+            self._refuse_outdated()
             raise
 
-    def _refuse_outdated(self, detail: str = "") -> None:
+    def _refuse_outdated(self) -> None:
         if self.is_outdated:
             raise InputError(
-                f"{self.folder.database} lacks some of this release's tables{detail}. "
-                "Run `decklore build`."
+                f"{self.folder.database} lacks some of this release's tables. Run `decklore build`."
             )
 
     def grouped(
@@ -188,6 +187,7 @@ class BuildSummary:
     """By reason, the commonest first."""
     unresolved_names: int
     model_problems: list[str]
+    is_outdated: bool
 
 
 def build_summary(folder: DataFolder) -> BuildSummary | None:
@@ -207,4 +207,5 @@ def build_summary(folder: DataFolder) -> BuildSummary | None:
             ),
             unresolved_names=database.rows("select count(*) from unresolved_names")[0][0],
             model_problems=[problem for (problem,) in problems],
+            is_outdated=database.is_outdated,
         )
