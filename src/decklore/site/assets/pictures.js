@@ -2,22 +2,34 @@
 "use strict";
 
 const HOVER_DELAY = 150;
+/** Scryfall's API allows two names a second. Its image host has no limit. */
+const API_PAUSE = 500;
 const pictureSwitch = document.getElementById("pictures");
 const printings = remembered(async () => new Map(await load("pictures")));
 
+let nextApiTurn = 0;
+
 /** An imported card list knows no printings. Scryfall's API then redirects to a picture. */
-async function pictureAddress(name) {
+async function loadPicture(image, name) {
   const id = encodeURIComponent((await printings()).get(name) ?? "");
-  if (id) return `https://cards.scryfall.io/normal/front/${id[0]}/${id[1]}/${id}.jpg`;
+  if (id) {
+    image.src = `https://cards.scryfall.io/normal/front/${id[0]}/${id[1]}/${id}.jpg`;
+    return;
+  }
+  while (performance.now() < nextApiTurn) {
+    await new Promise((resolve) => setTimeout(resolve, nextApiTurn - performance.now()));
+  }
+  if (!image.isConnected) return;
+  nextApiTurn = performance.now() + API_PAUSE;
   const query = new URLSearchParams({ exact: name, format: "image", version: "normal" });
-  return `https://api.scryfall.com/cards/named?${query}`;
+  image.src = `https://api.scryfall.com/cards/named?${query}`;
 }
 
 /** It takes no room unless it loads. */
 function picture(name) {
   const image = element("img", { alt: name, className: "picture", hidden: true });
   image.onload = () => (image.hidden = false);
-  pictureAddress(name).then((src) => (image.src = src), console.warn);
+  loadPicture(image, name).catch(console.warn);
   return image;
 }
 
