@@ -187,6 +187,15 @@ def test_a_misspelt_and_short_list_is_mended(client, checked):
     assert verdict["cards"].keys() >= checked(DECK)["cards"].keys() - {"Altar-Sworn Idol"}
 
 
+def test_a_misspelt_partner_gets_no_advice_until_it_is_mended(client):
+    page = post(
+        client, text="Commander\n1 Corvin, Night Courier\n1 Ilsabet, Tide Reder\n\n1 Island"
+    )
+    assert not page.html.css("#swaps, #lands")
+    assert "--commander" not in page.text("#problems")
+    assert page.press("[name=respell]").html.css("#swaps")
+
+
 def test_an_unmarked_commander_is_chosen(client):
     page = post(client, text=f"1 Swamp\n1 {COMMANDER}\n1 Corvin, Night Courier\n1 Plains")
     assert "--commander" not in page.text("#problems")

@@ -130,7 +130,8 @@ def replay(deck: Deck, decisions: list[Decision], catalog: Catalog) -> tuple[Dec
 
 def wishes(deck: Deck, decisions: list[Decision], catalog: Catalog) -> LimitArguments:
     """What keeps later advice from going back on a decision. The last word on a card counts."""
-    held, wanted = {card.name for card in deck.with_companion}, {}
+    held = {card.name for card in deck.with_companion}
+    wanted: dict[str, bool] = {}
     for decision in decisions:
         if decision.kind == "take":
             swap = {decision.cut: False, decision.card: True}

@@ -57,7 +57,7 @@ class _Answer:
     @property
     def groups(self) -> dict[str, list[tuple[Card, int]]]:
         deck = self.file.deck
-        groups = {
+        groups: dict[str, list[tuple[Card, int]]] = {
             "Commander": [(card, 1) for card in deck.commanders],
             "Companion": [(card, 1) for card in [deck.companion] if card],
         } | {name: [] for name in (*TYPES[2:], "Land")}
@@ -212,7 +212,7 @@ class _Visit:
                 f"the list has {deck.size:,} cards, and advice is for {MOST_ADVISED_CARDS} at "
                 "most. Take out what is not part of the deck."
             )
-        if deck.commanders:
+        if not answer.file.commander_advice:
             answer.advice = self._corpus.advise(deck, **answer.limits)
             # A card that is yet to come is the plan's to add.
             held = [name for name in answer.limits["keep"] if name in answer.verdict["cards"]]

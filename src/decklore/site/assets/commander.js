@@ -109,7 +109,9 @@ function averageDeck(profile) {
   const file = element("a", { href, download: `${fold(profile.commander)}.txt` }, "Download");
   const asked = new URLSearchParams({ brew: profile.commander, format: page.format });
   const isServed = Object.values(words.links).includes("deck.html");
-  const brew = isServed && element("a", { href: `deck.html?${asked}` }, "Brew it to a budget →");
+  const mayLead = !known.commander.get(profile.commander).bans[page.format];
+  const brew =
+    isServed && mayLead && element("a", { href: `deck.html?${asked}` }, "Brew it to a budget →");
   const unpriced = deck_price.unpriced.length;
   const price = deck_price.total > 0 && [
     element("b", { title: words.price }, money(deck_price.total)),
@@ -219,7 +221,7 @@ showProfile("commander", (entry, profile, tabs) => {
     averageDeck(profile),
     combosBox(
       profile.combos,
-      "Those that its decks here hold, then others that it is a part of.",
+      "The combos in its decks here, then others that use this commander.",
       "Its decks",
     ),
     columns(last),

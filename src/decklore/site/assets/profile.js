@@ -88,7 +88,7 @@ function trendBox(trend, count, note, shares) {
   const change =
     trend &&
     `${percent(trend.recent_share)} (${count("recent")}) from ${trend.since} to ${trend.until}, ` +
-      `against ${percent(trend.earlier_share)} (${count("earlier")}) in the period from ${trend.earlier_since} before it. `;
+      `against ${percent(trend.earlier_share)} (${count("earlier")}) in the period before, which began on ${trend.earlier_since}. `;
   return box(
     trend ? `Trend: ${trend.direction}` : "Trend",
     (change ?? "") + note,
