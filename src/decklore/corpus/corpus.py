@@ -185,7 +185,7 @@ class Corpus:
     ) -> "Selection":
         """The decks that meet every condition, to be measured as the build measures a partition.
 
-        `where` is an SQL condition on `decks`, such as `"standing <= 8"`.
+        `where` is an SQL condition on `decks`, such as `"price_usd < 500"`.
         """
         from decklore.corpus.filters import find_filters
         from decklore.corpus.selection import Selection
