@@ -59,8 +59,9 @@ def test_the_demo_crawls_builds_reports_and_finds_what_was_planted(
         best = corpus.strongest_pairs("B", limit=2).select("card_a", "card_b")
         assert sorted(best.rows()) == sorted(world.combos("B"))
     suggested = [shlex.split(line) for line in demo.stdout.splitlines() if "--data" in line]
-    assert len(suggested) == 4
-    for _, *arguments in suggested:
+    serve, *questions = suggested
+    assert (serve[1], len(questions)) == ("serve", 5)
+    for _, *arguments in questions:
         assert cli(*arguments).status == 0, arguments
 
 

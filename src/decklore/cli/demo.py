@@ -43,7 +43,9 @@ def demo(
     usual = Path(os.environ.get("DECKLORE_DATA") or DEFAULT_DATA)
     folder, world = claim_folder(data or usual, named=data is not None), World(decks)
     with folder.writing():
-        err.print(f"Inventing {len(world.cards):,} cards and {decks:,} decks for {folder.root}.")
+        err.print(
+            f"Inventing {len(world.cards):,} cards and {decks:,} casual decks in {folder.root}."
+        )
         from decklore.flows.refresh import refresh
         from decklore.flows.server import private_server
 
@@ -70,11 +72,13 @@ def _show_findings(folder: DataFolder, world: World) -> None:
     out.print("\nTry next:", style="bold")
     data = f"--data {shlex.quote(str(folder.root))}"
     for command in (
+        f"serve {data}",
+        f'brew "{world.leaders[0].names[0]}" --budget 50 {data}',
         f"graph --identity B {data}",
         f'card "{world.combos("B")[0][0]}" {data}',
         f'commander "{world.leaders[0].names[0]}" {data}',
         f'sql "select reason, detail from rejections" {data}',
         'odds -g land=36 "land >= 3 by 3"',
-        "refresh    # real cards and decks; needs the network",
+        "init && decklore refresh    # real cards and decks; needs the network",
     ):
         out.print(f"  decklore {command}", soft_wrap=True)
