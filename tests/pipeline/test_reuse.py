@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from scipy.sparse import csr_array
@@ -196,6 +196,7 @@ def test_the_subset_changes_only_once_a_format_has_grown():
 
 
 @given(ids=st.lists(st.integers(0, 29)))
+@example(ids=[8, 9, 10, 11])
 def test_lists_come_back_from_disk_as_they_were_put(tmp_path_factory, ids):
     copies = np.random.default_rng(0).integers(0, 3, (30, 300))
     leads = np.eye(30, 300, dtype=np.uint8) | np.eye(30, 300, 7, np.uint8) * (copies > 1)

@@ -31,16 +31,16 @@ class Corrected:
 def correct_values(
     stored: pl.DataFrame, lists: ListFile, cards: pl.DataFrame, workers: Workers
 ) -> Corrected:
-    """`stored` is numbered by `row`, batch after batch. Decks that passed have a `list_id`."""
+    """`stored` is numbered by `row`. Decks that passed have a `list_id`."""
     # Sources write 0 for a place or a size that they do not know.
     stored = stored.with_columns(pl.col("standing", "event_size").replace(0, None))
     wrong_dates = _judged(stored, date_problem, "updated", "stored_on", "source")
     wrong_places = _judged(stored, place_problem, "standing", "event_size")
     stored = _without(_without(stored, wrong_dates, "updated"), wrong_places, "standing")
 
-    passed = stored.select("row", "list_id", *_DATED).drop_nulls("list_id")
+    passed = stored.select("row", "list_id", *_DATED).drop_nulls("list_id").sort("list_id")
     list_ids = passed["list_id"].to_numpy()
-    ends = np.searchsorted(np.sort(list_ids), [batch.stop for batch in lists.batches])
+    ends = np.searchsorted(list_ids, [batch.stop for batch in lists.batches])
     shards = (passed[start:stop] for start, stop in pairwise([0, *ends]))
     jobs = (Shard(shard.select(_DATED), lists.take(shard["list_id"])) for shard in shards)
     dating = date_decks(

@@ -141,18 +141,24 @@ class ListFile:
         if not len(ids):
             nothing = np.zeros(0, self._entry)
             return Lists(self._card_count, nothing, np.zeros(1, np.int32), self._zones[:0])
+        if (np.diff(ids) == 1).all():
+            return self._lists(self._mapped().slice(ids[0], len(ids)), ids)
         order = np.argsort(ids, kind="stable")
         windows = self._offsets[ids[order]] // _WINDOW_BYTES
         bounds = pairwise([0, *np.flatnonzero(np.diff(windows)) + 1, len(ids)])
         parts = [self._mapped().take(ids[order[start:stop]]) for start, stop in bounds]
-        taken = parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
+        taken = parts.pop() if len(parts) == 1 else pa.concat_arrays(parts)
         del parts
         if (np.diff(ids) < 0).any():
             taken = taken.take(np.argsort(order))
-        _, offsets, content = taken.buffers()
-        starts = np.frombuffer(offsets, np.int64, len(ids) + 1) // self._entry.itemsize
-        entries = np.frombuffer(content, self._entry, starts[-1])
-        return Lists(self._card_count, entries, starts.astype(np.int32), self._zones[ids])
+        return self._lists(taken, ids)
+
+    def _lists(self, values: pa.Array, ids: Ints) -> Lists:
+        _, ends, content = values.buffers()
+        offsets = np.frombuffer(ends, np.int64)[values.offset :][: len(ids) + 1]
+        starts = ((offsets - offsets[0]) // self._entry.itemsize).astype(np.int32)
+        entries = np.frombuffer(content, self._entry, starts[-1], offsets[0])
+        return Lists(self._card_count, entries, starts, self._zones[ids])
 
     def _mapped(self) -> pa.Array:
         """Each list as one value of bytes, which Arrow gathers at the speed of copying."""
