@@ -62,11 +62,12 @@ def test_a_trend_needs_more_than_a_few_decks():
     rows = [(0, 0, 20), (0, 3, 20), (1, 100, 1000), (1, 200, 1000), (2, 0, 5), (2, 50, 50)]
     history = pl.DataFrame(rows, ["card_id", "decks", "eligible_decks"], orient="row")
     history = history.with_columns(quarter=pl.Series([date(2024, 1, 1), date(2024, 4, 1)] * 3))
-    trends = card_trends(history)
+    trends = card_trends(history, date(2024, 7, 2))
     assert trends.select("card_id", "direction").rows() == [(0, "steady"), (1, "rising")]
     assert trends["sure_change"][1] == pytest.approx(0.1 - 2.576 * (0.25 / 1000) ** 0.5, abs=1e-3)
     assert trends.select("earlier_since", "until").row(0) == (START, date(2024, 6, 30))
-    assert card_trends(history.head(1)).is_empty()
+    assert set(card_trends(history, date(2024, 5, 6))["until"]) == {date(2024, 5, 6)}
+    assert card_trends(history.head(1), START).is_empty()
 
 
 def entries(*counts):

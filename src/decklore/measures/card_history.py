@@ -1,6 +1,7 @@
 """How a card's share of eligible decks moves from quarter to quarter."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -37,6 +38,12 @@ def quarter_counts(decks: DeckMatrix) -> pl.DataFrame:
     cells = (members @ decks.plays).tocoo()
     columns = {"quarter": days[cells.row], "card_id": cells.col, "decks": cells.data}
     return pl.DataFrame(columns, {"quarter": pl.Date, "card_id": pl.Int32, "decks": pl.Int32})
+
+
+def last_day(decks: pl.DataFrame) -> date | None:
+    """Of the newest deck that a history counts."""
+    day: date | None = decks.select(pl.col("as_of").filter(_QUARTER.is_not_null()).max()).item()
+    return day
 
 
 def card_history(

@@ -1,6 +1,7 @@
 """Which cards rise and fall: their share of eligible decks in one year against the year before."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import polars as pl
 
@@ -20,12 +21,15 @@ class CardTrendSettings:
 SETTINGS = CardTrendSettings()
 
 
-def card_trends(history: pl.DataFrame, settings: CardTrendSettings = SETTINGS) -> pl.DataFrame:
-    """The table of that name, from one format's `card_history`."""
+def card_trends(
+    history: pl.DataFrame, last_day: date | None, settings: CardTrendSettings = SETTINGS
+) -> pl.DataFrame:
+    """The table of that name, from one format's `card_history` and the day on which that ends."""
     quarters = history["quarter"].unique().sort()
     span = min(settings.quarters, len(quarters) // 2)
     compared = quarters.tail(2 * span)
     first, since, last = (pl.lit(compared[at] if span else None, pl.Date) for at in (0, span, -1))
+    quarter_end = last.dt.offset_by("1q").dt.offset_by("-1d")
     is_recent, counts = pl.col("quarter") >= since, pl.col("decks", "eligible_decks")
     earlier, recent = pl.col("earlier_eligible_decks"), pl.col("recent_eligible_decks")
     shares = (
@@ -39,7 +43,7 @@ def card_trends(history: pl.DataFrame, settings: CardTrendSettings = SETTINGS) -
         .with_columns(
             earlier_since=first,
             since=since,
-            until=last.dt.offset_by("1q").dt.offset_by("-1d"),
+            until=pl.min_horizontal(quarter_end, pl.lit(last_day, pl.Date)),
             earlier_share=pl.col("earlier_decks") / earlier,
             recent_share=pl.col("recent_decks") / recent,
         )

@@ -8,7 +8,7 @@ import polars as pl
 from decklore.cards.frame import with_names
 from decklore.decks.rules import DECK_SIZE, copy_limit
 from decklore.measures.average_deck import average_decks
-from decklore.measures.card_history import card_history, quarter_counts
+from decklore.measures.card_history import card_history, last_day, quarter_counts
 from decklore.measures.card_trends import card_trends
 from decklore.measures.edhrec_profiles import edhrec_profiles
 from decklore.measures.inclusion import commander_counts, commander_inclusion, format_inclusion
@@ -88,7 +88,7 @@ def add_profiles(
         insert("role_norms", norms.filter(is_own), **labels)
 
         history = card_history(decks, pl.concat(shard.quarters for shard in shards), cards)
-        trends = card_trends(history)
+        trends = card_trends(history, last_day(decks))
         insert("card_history", history, format=format)
         is_banned = ~facts["is_legal"].gather(trends["card_id"])
         insert("card_trends", trends.with_columns(is_banned=is_banned), format=format)
