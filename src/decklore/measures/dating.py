@@ -32,7 +32,7 @@ SETTINGS = DatingSettings()
 _COUNTS = {"source": pl.String} | dict.fromkeys(("card_id", "dated", "undated", "early"), pl.Int32)
 
 
-class Evidence(NamedTuple):
+class DateEvidence(NamedTuple):
     """What a shard of decks says about dates."""
 
     is_too_old: Flags
@@ -50,7 +50,7 @@ class Dating(NamedTuple):
 
 def date_evidence(
     decks: pl.DataFrame, plays: csr_array, released: pl.Series, settings: DatingSettings = SETTINGS
-) -> Evidence:
+) -> DateEvidence:
     """`decks` has `source`, `updated` and `newest_card`."""
     stated, newest = day_numbers(released), day_numbers(decks["newest_card"])
     days = day_numbers(decks["updated"])
@@ -75,12 +75,12 @@ def date_evidence(
         )
         every = pl.DataFrame(dict(zip(_COUNTS, columns, strict=True)), _COUNTS)
         counts.append(every.filter(pl.col("dated") + pl.col("undated") > 0))
-    return Evidence(is_too_old, pl.concat(counts))
+    return DateEvidence(is_too_old, pl.concat(counts))
 
 
 def date_decks(
     decks: pl.DataFrame,
-    evidence: Sequence[Evidence],
+    evidence: Sequence[DateEvidence],
     plays_of: Callable[[Ints], csr_array],
     released: pl.Series,
     last_day: date,

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from decklore.decks.plausible import date_problem, place_problem
-from decklore.measures.dating import Evidence, date_decks, date_evidence
+from decklore.measures.dating import DateEvidence, date_decks, date_evidence
 from decklore.pipeline.lists import ListFile, Shard
 from decklore.pipeline.workers import Workers
 
@@ -65,7 +65,7 @@ def correct_values(
     )
 
 
-def _evidence(shard: Shard, released: pl.Series) -> Evidence:
+def _evidence(shard: Shard, released: pl.Series) -> DateEvidence:
     return date_evidence(shard.decks, shard.lists.plays(), released)
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Protocol, TypeVar
 
 Progress = Callable[[str], None]
@@ -16,6 +16,7 @@ _Result = TypeVar("_Result")
 
 # Each thread holds a shard's working arrays, so more of them would cost memory for little.
 _MOST_THREADS = 4
+_DECKS_A_GROUP = 15_000
 
 
 class Mapper(Protocol):
@@ -40,14 +41,24 @@ def map_locally(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) ->
 
 
 def in_groups(
-    mapper: Mapper, function: Callable[[_Job], _Result], size: int, jobs: Iterable[_Job]
+    mapper: Mapper,
+    function: Callable[[_Job], _Result],
+    decks_in: Callable[[_Job], int],
+    jobs: Iterable[_Job],
 ) -> Iterable[_Result]:
-    """For jobs so small that handing each one over would take longer than doing it."""
-    if size == 1:
-        return mapper(function, jobs)
-    remaining = iter(jobs)
-    groups = iter(lambda: list(islice(remaining, size)), [])
-    return chain.from_iterable(mapper(partial(_each, function), groups))
+    """Hands small jobs over together: on a cluster, that takes longer than doing one of them."""
+
+    def groups() -> Iterator[list[_Job]]:
+        group, decks = [], 0
+        for job in jobs:
+            group.append(job)
+            if (decks := decks + decks_in(job)) >= _DECKS_A_GROUP:
+                yield group
+                group, decks = [], 0
+        if group:
+            yield group
+
+    return chain.from_iterable(mapper(partial(_each, function), groups()))
 
 
 def _each(function: Callable[[_Job], _Result], jobs: list[_Job]) -> list[_Result]:

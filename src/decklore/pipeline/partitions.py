@@ -22,7 +22,9 @@ from decklore.store.publish import Staging, labelled
 def add_partitions(staging: Staging, accepted: Accepted, workers: Workers) -> None:
     partitions, cards = accepted.runs("format", "identity"), accepted.cards
     jobs = (accepted.shard(decks, "identity", "as_of", "weight") for decks in partitions.values())
-    measured = workers.cached(_measure_partition, jobs, cards=cards.select("name", "is_land"))
+    measured = workers.cached(
+        _measure_partition, jobs, lambda job: len(job.lists), cards=cards.select("name", "is_land")
+    )
     parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
     played: dict[tuple[str, ...], int] = {}
     for (format, identity), tables in zip(partitions, measured, strict=True):

@@ -11,7 +11,7 @@ class SubsetSettings:
     growth: float = 1.05
     """A format's subset changes each time that its decks have grown by this factor."""
     all_decks: int = 2_000
-    """A format with no more than this keeps every deck."""
+    """A corpus with no more than this keeps every deck."""
     most_decks: int = 50_000
 
 
@@ -20,7 +20,9 @@ SETTINGS = SubsetSettings()
 
 def stable_subset(decks: pl.DataFrame, settings: SubsetSettings = SETTINGS) -> pl.DataFrame:
     """Of each format's first decks to arrive, those lowest by `card_set`, a random number."""
-    chosen = [decks["deck_id"].clear()]
+    if decks.height <= settings.all_decks:
+        return decks
+    chosen = []
     for own in decks.select("deck_id", "format", "arrival", "card_set").partition_by("format"):
         first = own.bottom_k(_last_step(own.height, settings), by="arrival")
         chosen.append(first.bottom_k(settings.most_decks, by=["card_set", "arrival"])["deck_id"])
@@ -28,7 +30,7 @@ def stable_subset(decks: pl.DataFrame, settings: SubsetSettings = SETTINGS) -> p
 
 
 def _last_step(decks: int, settings: SubsetSettings) -> int:
-    step = min(decks, settings.all_decks)
-    while step and (following := math.ceil(step * settings.growth)) <= decks:
+    step = 1
+    while (following := math.ceil(step * settings.growth)) <= decks:
         step = following
     return step

@@ -16,7 +16,6 @@ from decklore.pipeline.lists import Lists
 from decklore.pipeline.workers import Workers
 from decklore.store.publish import Staging, labelled
 
-_COMMANDERS_A_JOB = 25
 _BUILDS: dict[str, Any] = {
     "format": pl.String,
     "commander": pl.String,
@@ -74,7 +73,9 @@ def add_builds(staging: Staging, accepted: Accepted, workers: Workers) -> None:
         day_numbers(accepted.cards["released"]),
         accepted.cards["is_land"].to_numpy(),
     )
-    found = workers.cached(_builds, jobs(), _COMMANDERS_A_JOB, released=released, is_land=is_land)
+    found = workers.cached(
+        _builds, jobs(), lambda job: len(job[0]), released=released, is_land=is_land
+    )
     rows, deck_ids, numbers = [], [], []
     every = (row for frame in commanders for row in frame.iter_rows())
     for (format, commander, ids, size), builds in zip(every, found, strict=True):

@@ -55,10 +55,20 @@ class Workers:
         return result
 
     def cached(
-        self, step: Callable[..., _Result], jobs: Iterable[Any], together: int = 1, **shared: Any
+        self,
+        step: Callable[..., _Result],
+        jobs: Iterable[Any],
+        decks_in: Callable[[Any], int] | None = None,
+        **shared: Any,
     ) -> Iterator[_Result]:
-        """Like `map`, but only new jobs are run. So many of them are sent `together`."""
-        run = partial(in_groups, self._mapper, partial(step, **shared), together)
+        """Like `map`, but only new jobs are run. With `decks_in`, small ones are sent together."""
+        function = partial(step, **shared)
+
+        def run(jobs: Iterable[Any]) -> Iterable[_Result]:
+            if decks_in:
+                return in_groups(self._mapper, function, decks_in, jobs)
+            return self._mapper(function, jobs)
+
         if self._directory is None:
             yield from run(jobs)
             return
