@@ -32,9 +32,9 @@ def test_a_brew_follows_its_commanders_theme(corpus, world):
 
 
 def test_the_least_budget_that_is_named_suffices(corpus):
-    with pytest.raises(DeckloreError, match="least budget") as refusal:
+    with pytest.raises(DeckloreError, match="not enough") as refusal:
         corpus.brew(MORWEN, budget=5)
-    least = float(re.search(r"that is: \$([0-9.]+[0-9])", str(refusal.value))[1])
+    least = float(re.search(r"at least \$([0-9.]+[0-9])", str(refusal.value))[1])
     assert corpus.brew(MORWEN, budget=least)["price"] <= least
     with pytest.raises(DeckloreError):
         corpus.brew(MORWEN, budget=least - 1.01)

@@ -45,3 +45,5 @@ def test_it_is_offered_what_players_chose_and_not_more_of_the_box(data):
         advice = corpus.advise("Black Queen", BOXED)
     assert {add["card"] for add in advice["adds"]} <= {*FILLER[60:]}
     assert advice["adds"][0]["score"] > 0.5
+    assert len(advice["swaps"]) == 10
+    assert {swap["cut"] for swap in advice["swaps"]} <= {*FILLER[:40]}

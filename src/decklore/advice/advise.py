@@ -40,6 +40,8 @@ class AdviceSettings:
     """A swap is made only if the new card's chance is at least this much higher."""
     clearly_better: float = 2
     """A card is cut only for one that is so many times as likely."""
+    least_doubt: float = 0.25
+    """The part of those two margins that a precon's cards get: its player did not choose them."""
     cuts_a_swap: int = 2
     """The plan chooses its cuts among this many of the worst cards for each swap."""
     fewest_spells: int = 50
@@ -169,6 +171,15 @@ def _is_unfinished(deck: Deck) -> bool:
     return deck.size < DECK_SIZE and spells < SETTINGS.fewest_spells
 
 
+def _doubt(candidates: Candidates) -> float:
+    """How much benefit of the doubt the deck's spells get, up to 1."""
+    return max(candidates.scores.weight, SETTINGS.least_doubt)
+
+
+def _clearly_better(candidates: Candidates) -> float:
+    return 1 + (SETTINGS.clearly_better - 1) * _doubt(candidates)
+
+
 def _plan(deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, most: int) -> list[Step]:
     norms, counts = candidates.evidence.norms, role_counts(deck)
     size = sum(deck.library.values())
@@ -184,8 +195,8 @@ def _plan(deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, most:
         lands = [card for card in cuts.rest.library if card.is_land and card not in cuts.protected]
         # The worse a card fits, the less another need be better.
         margins = {
-            card: SETTINGS.least_gain * (1 + rank / len(weakest))
-            + (SETTINGS.clearly_better - 1) * candidates.chance(card)
+            card: SETTINGS.least_gain * _doubt(candidates) * (1 + rank / len(weakest))
+            + (_clearly_better(candidates) - 1) * candidates.chance(card)
             for rank, card in enumerate(weakest)
         }
         margins |= {
@@ -223,7 +234,7 @@ def _weakest(
     over = max(0, cuts.rest.size - DECK_SIZE)
     spells = islice((card for card in candidates if not card.is_land), max(0, limit - over))
     bars = [float("inf")] * over + [
-        candidates.chance(card) / SETTINGS.clearly_better for card in spells
+        candidates.chance(card) / _clearly_better(candidates) for card in spells
     ]
     del bars[over : over + len(cuts.required)]
     for card in cuts.weakest:

@@ -33,7 +33,9 @@ class BrewSettings:
     """A card of the part that the player gave goes only if the deck is over its size."""
     most_copies: int = 25
     """Of a card such as Relentless Rats."""
-    colour_weight: float = 45
+    first_weight: float = 0.5
+    """Of the recommender's first scores. The rest is the commander's plain rates."""
+    colour_weight: float = 40
     """As in `Goal`. A new deck has no lands that its player is fond of."""
     castable_for_a_combo: float = 0.02
     """The mean `castable` that is given up to make a combo work."""
@@ -64,7 +66,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
     """The cards of `start` are the player's already. A command zone alone has to be bought."""
     start = replace(start, unknown_copies=0)
     _check_command_zone(start, limits)
-    scores = evidence.upgrade_scores(start)
+    scores = evidence.score(start).weighted(min(evidence.weight, SETTINGS.first_weight))
     cuts = find_cuts(start, limits, evidence, scores)
     leaders = [] if start.library else start.with_companion
     spent = total_price(leaders, limits)[0]
@@ -177,6 +179,6 @@ def _refuse_too_few_spells(choice: Choice, limits: Limits, spent: float) -> NoRe
     )
     leaders = listed([card.name for card in candidates.deck.commanders])
     raise DeckloreError(
-        f"{means} is not enough for a whole deck. The least budget that is: {limits.money(least)}"
+        f"{means} is not enough for a whole deck. It takes at least {limits.money(least)}"
         + (f", with {limits.money(spent)} for {leaders}." if spent else ".")
     )

@@ -20,6 +20,9 @@ from decklore.advice.values import Values
 from decklore.cards.card import Card
 from decklore.decks.rules import Deck, copy_limit
 
+_RESCORED = 0.2
+"""How far the scores move to those of the chosen deck, which would else just confirm itself."""
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -35,11 +38,9 @@ def choose(candidates: Candidates, goal: Goal) -> Choice | None:
     pool, deck = make_pool(candidates, goal), None
     for _ in range(goal.rounds):
         if deck:
-            # Half of the first scores stay, or a deck would drift to whatever it began to be.
             again = candidates.evidence.upgrade_scores(deck).chances
-            candidates = replace(
-                candidates, scores=replace(first, chances=(first.chances + again) / 2)
-            )
+            chances = first.chances + _RESCORED * (again - first.chances)
+            candidates = replace(candidates, scores=replace(first, chances=chances))
         values = Values.of(candidates, goal)
         programme = _programme(candidates, goal, pool, values, deck)
         if (library := solve(programme)) is None:

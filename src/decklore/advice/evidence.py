@@ -1,7 +1,7 @@
 """What the corpus says of one deck, gathered before any advice is worked out."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -48,8 +48,8 @@ class Evidence:
     catalog: Catalog
     score: Callable[[Deck], "Scores"]
     """The recommender, for any deck of these commanders."""
-    weight: Callable[[Deck], float]
-    """1, or less for a deck that is close to a precon."""
+    weight: float
+    """1, or less if the deck is close to a precon."""
     basis: Basis
     norms: Mapping[str, Norm]
     """By role. Empty in a corpus without decks."""
@@ -63,15 +63,8 @@ class Evidence:
     has_edhrec: bool
 
     def upgrade_scores(self, deck: Deck) -> "Scores":
-        """For changing a deck. The nearer it is to a precon, the more its commander alone decides.
-
-        Cards that came in a box say nothing of the player, and would only call for more like them.
-        """
-        scores, weight = self.score(deck), self.weight(deck)
-        if weight == 1:
-            return scores
-        usual = self.score(replace(deck, cards=dict.fromkeys(deck.commanders, 1))).chances
-        return replace(scores, chances=weight * scores.chances + (1 - weight) * usual)
+        """For changing a deck. The nearer it is to a precon, the more its commander decides."""
+        return self.score(deck).weighted(self.weight)
 
     def held_combos(self, deck: Deck) -> list[Combo]:
         return self.combos.held(deck) if self.combos else []

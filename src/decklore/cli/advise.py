@@ -99,7 +99,7 @@ def _show(answer: Advice) -> None:
             if len(answer.unjudged) <= _UNJUDGED_SHOWN
             else f"{len(answer.unjudged)} spells"
         )
-        say(f"\nToo little is known to cut {names}.")
+        say(f"\nToo little is known to cut {names}. To choose a cut yourself, use --exclude CARD.")
     if sources := ["edhrec"] * bool(answer.basis.edhrec_decks) + ["spellbook"] * bool(combos):
         say(f"\n{credit(*sources)}")
 
@@ -142,5 +142,5 @@ def _show_odds(odds: ManaOdds) -> None:
         for colour in odds.colours
     ]
     if colours:
-        headers = ("Colour", "Lands", "By turn 2", "Hardest to cast", "On time")
+        headers = ("Colour", "Lands", "By turn 2", "Hardest to cast", "Its symbols drawn")
         print_table(headers, colours, "Colours")

@@ -99,7 +99,7 @@ def commanders(
     if not rows and limit:
         reasons = [f"No commander in {FORMAT_NAMES[chosen]} meets the conditions."]
         reasons += [_NEEDS[by]] if by in _NEEDS else []
-        print(*reasons, "Try fewer conditions, or another --format.", file=sys.stderr)
+        print(*reasons, "Try another --format, or loosen any filter.", file=sys.stderr)
         return 1
     return 0
 

@@ -40,7 +40,7 @@ def gather_evidence(
     return Evidence(
         catalog=catalog,
         score=score,
-        weight=lambda some: float(precon_weight(precon_share(database, some, basics or []))),
+        weight=float(precon_weight(precon_share(database, deck, basics or []))),
         basis=Basis(*database.rows(query("deck_basis"), kind)[0]),
         norms=deck_norms(database, format, deck.identity, label),
         combos=combos,

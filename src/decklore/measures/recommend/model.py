@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from decklore.measures.recommend.arrays import Flags, FloatArray, Ids, best, expit, logit
-from decklore.measures.recommend.facts import Knowledge, Query
+from decklore.measures.recommend.facts import CardFacts, Knowledge, Query
 from decklore.measures.recommend.features import DeckFeatures
 from decklore.measures.recommend.prior import CommanderPrior
 from decklore.measures.recommend.reasons import Reasons, find_reasons
@@ -49,6 +49,20 @@ class Scores:
     _known: Knowledge
     _query: Query
     _prior: CommanderPrior
+    weight: float = 1
+    """The part of the chances that comes from the deck, and not from its commander alone."""
+
+    def weighted(self, weight: float) -> "Scores":
+        """For a deck of which only this part was its player's choice, the rest being a precon's.
+
+        Cards that came in a box would only call for more of their age and price, so the
+        commander's own rates stand in for them, as far as those are known. Nor is such a card
+        spared for being rare.
+        """
+        known = float(self._prior.own_decks.max()) + self.edhrec_decks
+        weight += (1 - weight) * SETTINGS.decks_to_judge / (known + SETTINGS.decks_to_judge)
+        usual = self._prior.rates * _fixer_factors(self._known.facts, self._query.colours)
+        return replace(self, chances=weight * self.chances + (1 - weight) * usual, weight=weight)
 
     @cached_property
     def fit(self) -> FloatArray:
@@ -58,7 +72,7 @@ class Scores:
         commanders, and -inf outside the colours.
         """
         usual = self._prior.share.clip(max=SETTINGS.staple_share)
-        fit = logit(self.chances) - SETTINGS.rarity_allowance * logit(usual)
+        fit = logit(self.chances) - self.weight * SETTINGS.rarity_allowance * logit(usual)
         fit[~self._prior.playable] = -np.inf
         fit[self._known.facts.is_basic] = fit[self._query.commanders] = np.nan
         return fit
@@ -117,8 +131,7 @@ class Recommender:
             last = len(others) // 10 + 1
             chances *= np.median(ranked_chances[-last:]) / np.median(rough[others[-last:]])
         chances[ranked] = ranked_chances
-        if query.colours.bit_count() <= 1:
-            chances[facts.only_fixes] *= SETTINGS.idle_fixer
+        chances *= _fixer_factors(facts, query.colours)
         return Scores(chances, self.known, query, features.prior)
 
     def _query(self, commanders: Sequence[int], cards: Sequence[int], colours: int | None) -> Query:
@@ -132,6 +145,10 @@ class Recommender:
         shared = decks.rates.column_sum(np.r_[leaders, held])
         is_copy = shared >= SETTINGS.copy_share * decks.rates.sizes
         return Query(leaders, held, colours, ~is_copy, np.ones(len(self.known.profiles), bool))
+
+
+def _fixer_factors(facts: CardFacts, colours: int) -> FloatArray:
+    return np.where(facts.only_fixes & (colours.bit_count() <= 1), SETTINGS.idle_fixer, 1)
 
 
 def one_thread() -> AbstractContextManager[object]:
