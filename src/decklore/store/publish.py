@@ -40,6 +40,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 _FILE_OPTIONS = "type duckdb, storage_version 'v1.5.0', row_group_size 32768"
 _TABLE_NAMES = "select table_name from information_schema.tables where table_schema = 'main'"
 _MARK = "decklore_table"
+# Of the columns that `export_rows` writes: statistics or a dictionary for any other only cost time.
 _SORTED = {"format", "identity", "commander", "deck_id"}
 _REPEATED = {"format", "identity", "commander", "card", "quantity"}
 _BYTES_AT_ONCE = 32 << 20
