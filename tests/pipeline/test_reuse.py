@@ -25,6 +25,7 @@ from decklore.pipeline.subset import SubsetSettings, stable_subset
 from decklore.pipeline.workers import with_cache
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
+from tests.handmade import raw_deck, store_cards
 
 NEVER_KEPT = {"find_events", "prices", "commander_tables", "recommender"}
 
@@ -185,6 +186,7 @@ def test_the_subset_changes_only_once_a_format_has_grown():
         np.random.default_rng(0),
     )
     every = pl.DataFrame({"arrival": range(200), "card_set": rng.random(200), "format": "duel"})
+    every = every.with_columns(identity=pl.lit("B"), first_copy=pl.struct("arrival"))
     subsets = []
     for count in range(1, 201):
         decks = every.head(count).sort("card_set").with_row_index("deck_id")
@@ -195,6 +197,20 @@ def test_the_subset_changes_only_once_a_format_has_grown():
     assert len(changes) > 5
     assert all(later >= 1.1 * count for count, later in pairwise(changes[1:]))
     assert max(subsets[-1]) > 200 / 1.1**2
+
+
+def test_a_duplicate_that_takes_a_decks_place_leaves_the_subset_as_it_is(tmp_path):
+    store_cards(folder := DataFolder(tmp_path))
+
+    def after(*decks):
+        RawStore(folder).add(decks)
+        found = accepted.accept_decks(folder)
+        subset = stable_subset(found.decks, SubsetSettings(all_decks=0))
+        return found.decks["source_id"].to_list(), found.shard(subset, "updated", "as_of")
+
+    _, subset = after(raw_deck("a", cards={"Swamp": 1}), raw_deck("b"))
+    ids, later = after(raw_deck("c", cards={"Swamp": 2}, updated=date(2024, 1, 1)))
+    assert (ids, workers._digest(later)) == (["b", "c"], workers._digest(subset))
 
 
 @given(ids=st.lists(st.integers(0, 29)))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 from msgspec.structs import replace
@@ -47,7 +46,8 @@ class Accepted:
     decks: pl.DataFrame
     """Row i is `deck_id` i. The decks of a format, and of a partition, are consecutive.
 
-    Besides `DECK_COLUMNS` it has `list_id`, `card_set`, and the `arrival` of the list's first copy.
+    Besides `DECK_COLUMNS` it has `list_id` and `card_set`, and in `first_copy` the `arrival`, dates
+    and `list_id` of whichever of the deck and its duplicates was stored first.
     """
     lists: ListFile
     copies: pl.DataFrame
@@ -216,12 +216,14 @@ def _closest_precons(
 def _kept(stored: pl.DataFrame, closeness: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
     originals = stored.select("row", "original", "deck_id", "arrival").drop_nulls()
     rows = originals.filter(pl.col("row") == pl.col("original")).sort("deck_id")["row"]
-    arrival = np.full(len(rows), stored.height, np.uint32)
-    np.minimum.at(arrival, originals["deck_id"].to_numpy(), originals["arrival"].to_numpy())
+    firsts = originals.group_by("deck_id").agg(pl.col("row").min_by("arrival")).sort("deck_id")
+    first_copy = stored.select("list_id", "updated", "as_of", "arrival")[firsts["row"]]
     columns = [name for name in DECK_COLUMNS if name in stored and name not in RESULT_COLUMNS]
     kept = stored.select(*columns, "list_id", "card_set")[rows]
     results = kept.select(_KEY).join(reported, on=_KEY, how="left", maintain_order="left")
-    return kept.with_columns(*results.drop(_KEY), *closeness[kept["list_id"]], arrival=arrival)
+    return kept.with_columns(
+        *results.drop(_KEY), *closeness[kept["list_id"]], first_copy=first_copy.to_struct()
+    )
 
 
 def _rejections(stored: pl.DataFrame) -> pl.DataFrame:

@@ -19,14 +19,17 @@ SETTINGS = SubsetSettings()
 
 
 def stable_subset(decks: pl.DataFrame, settings: SubsetSettings = SETTINGS) -> pl.DataFrame:
-    """Of each format's first decks to arrive, those lowest by `card_set`, a random number."""
+    """Of each format's first decks to arrive, those lowest by `card_set`, a random number.
+
+    Each has the dates of its first copy: a later duplicate may take its place in `decks`.
+    """
     if decks.height <= settings.all_decks:
         return decks
-    chosen = []
+    decks, chosen = decks.with_columns(pl.col("first_copy").struct.unnest()), []
     for own in decks.select("deck_id", "format", "arrival", "card_set").partition_by("format"):
         first = own.bottom_k(_last_step(own.height, settings), by="arrival")
         chosen.append(first.bottom_k(settings.most_decks, by=["card_set", "arrival"])["deck_id"])
-    return decks[pl.concat(chosen).sort()]
+    return decks[pl.concat(chosen)].sort("format", "identity", "arrival")
 
 
 def _last_step(decks: int, settings: SubsetSettings) -> int:
