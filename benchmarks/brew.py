@@ -15,7 +15,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import sem
 
 import decklore
 from decklore.advice.castable import mean_castable
@@ -183,7 +182,7 @@ def main():
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for name, values in sorted(trial.figures.items()):
         values = np.array(values, float)
-        mean = f"{values.mean():.3f} | ±{1.96 * sem(values):.3f}"
+        mean = f"{values.mean():.3f} | ±{1.96 * values.std() / len(values) ** 0.5:.3f}"
         print(f"| {name} | {len(values)} | {mean} | {values.min():.2f} | {values.max():.2f} |")
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 import decklore
+from decklore.decks.combos import Combo, ComboIndex
 from decklore.pipeline.run import build
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
@@ -89,6 +90,19 @@ def test_only_the_copies_that_are_owned_are_free(odd):
         "Black Queen", keep="Rat Swarm", owned=dict.fromkeys(FILLER, 1) | {"Rat Swarm": 7}
     )
     assert brew["cards"]["Rat Swarm"] == 7
+
+
+def test_no_land_is_added_that_stops_a_combo(odd, monkeypatch):
+    def added():
+        return {
+            s["add"] for s in odd.advise("Black Queen", FILLER[:99], exclude=FILLER[:3])["swaps"]
+        }
+
+    assert added() == {"Swamp"}
+    pieces = {odd.catalog.require(name).card_id: 1 for name in FILLER[10:12]}
+    combo = Combo("1", pieces, prerequisites=("You have no basic lands in library.",))
+    monkeypatch.setattr(odd, "combo_index", ComboIndex.of([combo]))
+    assert len(added() - {"Swamp", "Wastes"}) == 3
 
 
 def test_without_evidence_there_is_no_firm_cut(odd):

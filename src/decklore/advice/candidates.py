@@ -17,7 +17,8 @@ from decklore.cards.mana import mana_abilities
 from decklore.decks.brackets import barred_effect
 from decklore.decks.combos import Combo, obstacle
 from decklore.decks.companions import ways_to_comply
-from decklore.decks.rules import Deck, stays_outside
+from decklore.decks.prerequisites import is_testable
+from decklore.decks.rules import DECK_SIZE, Deck, stays_outside
 from decklore.measures.recommend import Scores
 
 _LIKELY_CARDS = 300
@@ -55,7 +56,16 @@ class Candidates:
             and self._suits_companion(card)
             and not any(self._starts(combo, card) for combo in self._dormant_combos)
             and not self._gives_useless_mana(card)
+            and (card.is_basic or not self.breaks_combo(card))
         )
+
+    def breaks_combo(self, card: Card) -> bool:
+        """Some combos need a library without basic lands, say. A basic land may come many times."""
+        if not self._picky_combos:
+            return False
+        copies = self.deck.cards.get(card, 0) + (DECK_SIZE if card.is_basic else 1)
+        with_card = replace(self.deck, cards={**self.deck.cards, card: copies})
+        return any(obstacle(combo, with_card) for combo in self._picky_combos)
 
     def best(
         self, count: int, is_wanted: Callable[[Card], bool], beside: Sequence[Card] = ()
@@ -91,6 +101,11 @@ class Candidates:
 
     def _starts(self, combo: Combo, card: Card) -> bool:
         return not obstacle(combo, replace(self.deck, cards={**self.deck.cards, card: 1}))
+
+    @cached_property
+    def _picky_combos(self) -> list[Combo]:
+        held = self.evidence.held_combos(self.deck)
+        return [combo for combo in held if any(map(is_testable, combo.prerequisites))]
 
     @cached_property
     def _dormant_combos(self) -> list[Combo]:

@@ -20,6 +20,9 @@ from decklore.advice.values import Values
 from decklore.cards.card import Card
 from decklore.decks.rules import Deck, copy_limit
 
+_COMBO_PENALTY = 100
+"""For a basic land that would stop a combo. It comes only if nothing else can fill the place."""
+
 _RESCORED = 0.2
 """How far the scores move to those of the chosen deck, which would else just confirm itself."""
 
@@ -106,7 +109,7 @@ def _new_options(
         bundle = next((n for n in range(most_copies, 1, -1) if limits.can_get(card, n)), 1)
         yield Option(
             card,
-            values.worth(card),
+            values.worth(card) - _COMBO_PENALTY * candidates.breaks_combo(card),
             is_new=True,
             price=limits.price(card, bundle) or 0,
             fewest=int(card in limits.keep and card not in candidates.deck.cards),
