@@ -22,6 +22,7 @@ from decklore.errors import DeckloreError, InputError
 from decklore.flows.credentials import may_travel
 from decklore.flows.progress import say
 from decklore.pipeline.jobs import Mapper, step_name
+from decklore.pipeline.workers import code_versions
 
 if TYPE_CHECKING:
     from prefect_dask.task_runners import DaskTaskRunner
@@ -147,13 +148,19 @@ class Cluster:
             ) from error
 
     def _require_same_release(self) -> None:
-        for package in ("decklore", "prefect-dask"):
-            for worker, found in self._client.run(version, package, on_error="return").items():
-                if found != version(package):
+        """Results from a worker go into the cache, under the versions of the code here."""
+        wanted = _versions()
+        for worker, found in self._client.run(_versions, on_error="return").items():
+            for package in wanted:
+                if not isinstance(found, dict) or found.get(package) != wanted[package]:
                     raise DeckloreError(
-                        f"the worker at {worker} lacks {package} {version(package)}. Install the "
-                        f"same releases there as here ({_INSTALL}) and restart it."
+                        f"the worker at {worker} lacks {package} {wanted[package]}. Install the "
+                        f"same code there as here ({_INSTALL}) and restart it."
                     )
+
+
+def _versions() -> dict[str, str]:
+    return code_versions() | {"prefect-dask": version("prefect-dask")}
 
 
 def _wrapped(value: Any) -> _Job:

@@ -25,8 +25,9 @@ def scripts(folder: str) -> dict[str, str]:
     }
 
 
+@cache
 def code_digest() -> bytes:
-    """Changes with any Python or SQL file of decklore."""
+    """Of decklore's code and templates, as they were when this process first asked."""
     return hashlib.sha256(b"".join(_code(files("decklore")))).digest()
 
 
@@ -34,5 +35,5 @@ def _code(folder: Traversable) -> Iterator[bytes]:
     for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
         if entry.is_dir():
             yield from _code(entry)
-        elif entry.name.endswith((".py", ".sql")):
+        elif entry.name.endswith((".py", ".sql", ".html", ".js", ".css")):
             yield entry.read_bytes()

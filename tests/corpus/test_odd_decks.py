@@ -105,6 +105,18 @@ def test_no_land_is_added_that_stops_a_combo(odd, monkeypatch):
     assert len(added() - {"Swamp", "Wastes"}) == 3
 
 
+def test_a_card_that_makes_a_combo_with_the_companion_can_be_planned(odd, monkeypatch):
+    def added():
+        leaders, cards = ["Black Queen", "Lurrus of the Dream-Den"], dict.fromkeys(FILLER[:9], 1)
+        return odd.advise(leaders, cards, exclude=FILLER[0])["swaps"][0]["add"]
+
+    best = added()
+    pieces = {odd.catalog.require(name).card_id: 1 for name in (best, "Lurrus of the Dream-Den")}
+    monkeypatch.setattr(odd, "combo_index", ComboIndex.of([Combo("1", pieces)]))
+    assert best not in ("Swamp", "Wastes")
+    assert added() == best
+
+
 def test_without_evidence_there_is_no_firm_cut(odd):
     cards = dict.fromkeys(FILLER[35:], 1) | {"Swamp": 34}
     advice = odd.advise("Black Queen", cards)

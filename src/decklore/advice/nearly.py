@@ -41,12 +41,13 @@ def missing_pieces(candidates: Candidates) -> list[tuple[Card, Combo]]:
 
 
 def partners(candidates: Candidates, pieces: Sequence[tuple[Card, Combo]]) -> Partners:
-    evidence, commanders = candidates.evidence, candidates.deck.commanders
+    """By the name of a card that the deck lacks: those of its library that go with it."""
+    evidence, deck = candidates.evidence, candidates.deck
     pairs = [(card.name, other) for card, combo in pieces for other in evidence.pieces(combo)]
     pairs += [(link.other, link.card) for link in evidence.links]
     found = defaultdict[str, list[Card]](list)
     for add, held in dict.fromkeys(pairs):
-        if held.name != add and held not in commanders:
+        if held.name != add and held not in (*deck.commanders, deck.companion):
             found[add].append(held)
     return dict(found)
 

@@ -25,6 +25,7 @@ from decklore.store.log import read_log
 from decklore.store.publish import Staging
 from decklore.store.raw import RawStore
 from decklore.store.snapshots import snapshots_in_use
+from decklore.store.swap import LAST_TO_ARRIVE
 from decklore.store.user_models import model_files
 
 
@@ -72,7 +73,7 @@ def is_current(folder: DataFolder) -> bool:
         summary = build_summary(folder)
     except InputError:
         return False
-    if summary is None or not (folder.parquet / "decks.parquet").exists():
+    if summary is None or not (folder.parquet / LAST_TO_ARRIVE).exists():
         return False
     decks = RawStore(folder).current("digest")
     return summary.fingerprint == _fingerprint(folder, load_catalog(folder), decks)

@@ -87,7 +87,7 @@ def _when_needed(make: Callable[[], _Value]) -> Callable[[], _Value]:
 
 def _add_inputs(staging: Staging, folder: DataFolder, accepted: Accepted) -> None:
     staging.insert("cards", accepted.cards)
-    pages = pl.DataFrame({"content": list(map(bytes, catalog_pages(folder)))})
+    pages = pl.DataFrame({"content": catalog_pages(folder)})
     staging.insert("internal.catalog_pages", pages.with_row_index("page"))
     for table in ("rejections", "unresolved_names", "impossible_values"):
         staging.insert(table, getattr(accepted, table))

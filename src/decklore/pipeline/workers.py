@@ -14,7 +14,7 @@ from typing import Any, TypeVar, get_origin, get_type_hints
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from msgspec import msgpack
+from msgspec import DecodeError, msgpack
 from scipy.sparse import csr_array
 
 from decklore.pipeline.jobs import Mapper, in_groups, map_locally
@@ -25,8 +25,15 @@ _Result = TypeVar("_Result")
 _Waiting = deque[tuple[Path, bytes | None]]
 """Jobs in order: where each one's result is kept, and that result if it is there."""
 
-_LIBRARIES = ("lightgbm", "networkx", "numpy", "polars", "pyarrow", "rapidfuzz", "scipy")
+_LIBRARIES = ("lightgbm", "msgspec", "networkx", "numpy", "polars", "pyarrow", "rapidfuzz", "scipy")
+# Read now: after a long crawl, the files on disk may no longer be the code that is loaded.
+_VERSIONS = {"decklore": code_digest().hex()[:12]} | {name: version(name) for name in _LIBRARIES}
 _MOST_WAITING_BYTES = 32 << 20
+
+
+def code_versions() -> dict[str, str]:
+    """All the code that a step's result depends on."""
+    return _VERSIONS
 
 
 class Workers:
@@ -39,7 +46,6 @@ class Workers:
     def __init__(self, mapper: Mapper = map_locally, directory: Path | None = None) -> None:
         """Without a directory, nothing is kept."""
         self._mapper, self._directory = mapper, directory
-        self._code = [code_digest(), *map(version, _LIBRARIES)] if directory else []
         self._used: set[Path] = set()
         self.finished_steps: set[str] = set()
 
@@ -72,7 +78,7 @@ class Workers:
         if self._directory is None:
             yield from run(jobs)
             return
-        common = _digest([self._code, step.__module__, shared])
+        common = _digest([_VERSIONS, step.__module__, shared])
         placed = (
             (self._directory / f"{step.__name__}.{_digest([common, job]).hex()}", job)
             for job in jobs
@@ -125,7 +131,7 @@ def with_cache(mapper: Mapper, folder: DataFolder) -> Iterator[Workers]:
 
 
 def _read(path: Path) -> bytes | None:
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, DecodeError):
         checksum, size, packed = msgpack.decode(path.read_bytes(), type=tuple[int, int, memoryview])
         if checksum == _checksum(path, size, packed):
             return bytes(pa.decompress(packed, size, "lz4", asbytes=True))

@@ -79,20 +79,20 @@ class LatestBuild:
     def ask(self, question: Callable[[Build], _Result]) -> _Result:
         with self._lock:
             if (stamp := self._current_stamp()) != self._stamp:
-                self._stamp = stamp
-                self._reopen()
+                self._reopen(stamp)
             return question(self._build)
 
     def close(self) -> None:
         with self._lock:
             self._build.corpus.close()
 
-    def _reopen(self) -> None:
+    def _reopen(self, stamp: tuple[int, int] | None) -> None:
         try:
             old, self._build = self._build, Build(self._folder)
         except DeckloreError as error:
             _log.warning("still showing the earlier build: %s", error)
         else:
+            self._stamp = stamp
             old.corpus.close()
 
     def _current_stamp(self) -> tuple[int, int] | None:

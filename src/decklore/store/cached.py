@@ -1,5 +1,6 @@
 """Values that take seconds to make, kept in the data folder's cache."""
 
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -19,11 +20,15 @@ def cached(
     """What `make` gave for this key. Only a name's latest value is kept."""
     path = folder.cache / f"{name}.{key}"
     with suppress(OSError, ValueError, msgspec.DecodeError):
-        return msgspec.msgpack.decode(path.read_bytes(), type=shape)
+        # Parts of a value stay packed until they are used, so decoding would not find damage.
+        checksum, content = msgspec.msgpack.decode(path.read_bytes(), type=tuple[int, msgspec.Raw])
+        if checksum == zlib.crc32(content):
+            return msgspec.msgpack.decode(content, type=shape)
     value = make()
     # A folder that cannot be written to still answers, only more slowly.
     with suppress(OSError, DeckloreError):
         for stale in folder.cache.glob(f"{name}.*"):
             stale.unlink()
-        write_whole(path, msgspec.msgpack.encode(value))
+        content = msgspec.Raw(msgspec.msgpack.encode(value))
+        write_whole(path, msgspec.msgpack.encode((zlib.crc32(content), content)))
     return value

@@ -18,7 +18,15 @@ from decklore.store.snapshots import Snapshot, snapshots_fingerprint, stored_sna
 CardList = Snapshot | ImportedList
 
 _DOWNLOADS = ("mtgjson", "foreign-names", "scryfall")
-_CODE = ("cards/*.py", "store/digests/*.py", "store/card_data.py", "store/prices.py", "*/combos.py")
+_CODE = (
+    "colours.py",
+    "files.py",
+    "cards/*.py",
+    "store/digests/*.py",
+    "store/card_data.py",
+    "store/prices.py",
+    "*/combos.py",
+)
 
 
 class _Made(Struct):

@@ -1,7 +1,6 @@
 """Checking a download, storing it and reading it back, through a cached digest."""
 
 import hashlib
-import inspect
 import shutil
 import tarfile
 import threading
@@ -17,6 +16,7 @@ import polars as pl
 
 from decklore.errors import DeckloreError, InputError
 from decklore.files import replacing
+from decklore.resources import code_digest
 from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
 from decklore.store.snapshots import (
@@ -139,8 +139,7 @@ def _check_size(folder: DataFolder, download: Download, digest: Digest) -> None:
 
 def _cache_of(folder: DataFolder, download: Download, snapshot: Snapshot) -> Path:
     # The code that made a digest counts too, so that an upgrade never reads a stale one.
-    code = Path(inspect.getfile(download.digest)).read_bytes()
-    key = hashlib.sha256(snapshot.sha256.encode() + code).hexdigest()[:16]
+    key = hashlib.sha256(snapshot.sha256.encode() + code_digest()).hexdigest()[:16]
     return folder.cache / "digests" / download.name / key
 
 

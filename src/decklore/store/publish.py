@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import copy_context
 from functools import partial
@@ -69,9 +69,12 @@ class Staging:
 
         with ThreadPoolExecutor(_STAGES_AT_ONCE) as pool:
             try:
-                running = [pool.submit(copy_context().run, run, name) for name in stages]
-                for finished in as_completed(running):
-                    finished.result()
+                running = {pool.submit(copy_context().run, run, name) for name in stages}
+                while running:
+                    # Once polars is loaded, a wait with no time limit does not notice Ctrl-C.
+                    finished, running = wait(running, 0.5, FIRST_EXCEPTION)
+                    for stage in finished:
+                        stage.result()
             except BaseException:
                 self._stop.set()
                 pool.shutdown(cancel_futures=True)
@@ -167,6 +170,7 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
     with folder.writing():
         if folder.parquet.is_file():
             raise InputError(f"{folder.parquet} is a file, where a build needs a folder. Move it.")
+        left = "The last build stays in place."
         try:
             parquet.mkdir(parents=True)
             with _opened(database, parquet) as (connection, staging):
@@ -187,11 +191,12 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
             for path in (database, *parquet.iterdir(), parquet):
                 sync(path)
             mark_complete(folder.staging, own_files)
+            left = "The database is whole, but parquet files may be missing."
             folder.settle_staging()
         except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
             raise DeckloreError(
-                f"could not publish the build in {folder.root}: {error}. The last build stays in "
-                "place. If the disk is full, free some space; then build again."
+                f"could not publish the build in {folder.root}: {error}. {left} "
+                "If the disk is full, free some space; then build again."
             ) from error
         finally:
             folder.settle_staging()

@@ -83,7 +83,10 @@ def remove(store: RawStore, removal: Removal) -> None:
 
 def _erase_files(folder: DataFolder, log: Log, removal: Removal) -> None:
     # Builds and downloads leave what they have read there.
-    shutil.rmtree(folder.cache, ignore_errors=True)
+    for name in ("build", "digests"):
+        shutil.rmtree(folder.cache / name, ignore_errors=True)
+    for path in (*folder.cache.glob("*catalog.*"), *folder.cache.glob("combos.*")):
+        path.unlink()
     if removal.source and removal.source_id is None:
         erase_snapshots(folder, removal.source)
     erased = {one.import_number for one in log.erasures}

@@ -9,11 +9,16 @@ from pathlib import Path
 from decklore.files import UNFINISHED_SUFFIX, sync, write_whole
 
 _COMPLETE = "complete"
+LAST_TO_ARRIVE = "decks.parquet"
+"""If it is there, so are all the other parquet files."""
 
 
 def mark_complete(staging: Path, old_files: Iterable[str]) -> None:
     """From here on, the build gets published. `old_files` are the last one's parquet files."""
-    write_whole(staging / _COMPLETE, json.dumps(sorted(old_files)).encode())
+    write_whole(
+        staging / _COMPLETE,
+        json.dumps(sorted(old_files, key=lambda name: name != LAST_TO_ARRIVE)).encode(),
+    )
 
 
 def swap_in(staging: Path, database: Path, parquet: Path) -> None:
@@ -29,7 +34,9 @@ def swap_in(staging: Path, database: Path, parquet: Path) -> None:
         _move(staging / database.name, target)
         sync(target.parent)
     Path(os.path.realpath(parquet)).mkdir(parents=True, exist_ok=True)
-    for path in sorted((staging / "parquet").glob("*.parquet")):
+    for path in sorted(
+        (staging / "parquet").glob("*.parquet"), key=lambda p: p.name == LAST_TO_ARRIVE
+    ):
         _move(path, parquet / path.name)
     sync(parquet)
 
