@@ -62,10 +62,10 @@ def card_history(
     for quarter, dated in decks.select("identity", "as_of", _QUARTER).group_by("quarter"):
         if quarter in by_quarter and dated.height >= settings.least_decks:
             own = by_quarter[quarter]
-            played = np.bincount(own["card_id"], own["decks"], cards.height)[is_common]
+            played = np.bincount(own["card_id"], own["decks"], cards.height)[is_common].astype(int)
             eligible = np.maximum(eligible_counts(dated, common), played)
             columns = (common["card_id"], quarter[0], played, eligible)
-            parts.append(pl.DataFrame(dict(zip(_HISTORY, columns, strict=True))).cast(_HISTORY))
+            parts.append(pl.DataFrame(dict(zip(_HISTORY, columns, strict=True)), _HISTORY))
     return (
         pl.concat(parts)
         .filter(

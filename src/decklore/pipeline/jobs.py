@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import chain
+from threading import Semaphore
 from typing import Protocol, TypeVar
 
 Progress = Callable[[str], None]
@@ -15,7 +16,9 @@ _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
 # Each thread holds a shard's working arrays, so more of them would cost memory for little.
-_MOST_THREADS = 4
+_THREADS = min(os.cpu_count() or 1, 4)
+# Stages that run side by side share them.
+_ROOM = Semaphore(_THREADS)
 _DECKS_A_GROUP = 15_000
 
 
@@ -29,12 +32,16 @@ class Mapper(Protocol):
 
 def map_locally(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
     """Map on threads. Unlike `Executor.map`, it takes a job only when there is room for it."""
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+
+    def run(job: _Job) -> _Result:
+        with _ROOM:
+            return function(job)
+
     running: deque[Future[_Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(_THREADS) as pool:
         for job in jobs:
-            running.append(pool.submit(function, job))
-            if len(running) > threads:
+            running.append(pool.submit(run, job))
+            if len(running) > _THREADS:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

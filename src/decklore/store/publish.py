@@ -31,7 +31,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     # Measured ratios do not compress.
     "disabled_compression_methods": "alp,alprd",
-    "memory_limit": "400MB",
+    "memory_limit": "350MB",
     # Each one needs a part of that memory.
     "threads": min(os.cpu_count() or 1, 4),
 }
@@ -65,6 +65,7 @@ class Staging:
         def run(name: str) -> None:
             with speaking:
                 progress(name)
+            pa.default_memory_pool().release_unused()
             self._apart(stages[name])
 
         with ThreadPoolExecutor(_STAGES_AT_ONCE) as pool:
@@ -133,7 +134,7 @@ class Staging:
         tables = [name for (name,) in self._connection.sql(_TABLE_NAMES).fetchall()]
         checks = {f"check {name}": partial(Staging.check, name=name) for name in scripts("checks")}
         exports = {f"export {name}": partial(Staging.export, table=name) for name in tables}
-        self.side_by_side(exports | checks)
+        self.side_by_side({**exports, **checks})
 
     def check(self, name: str) -> None:
         """Each query in `sql/checks` lists what does not add up, and so must return nothing."""
