@@ -184,7 +184,9 @@ def main(options: argparse.Namespace, scratch: Path) -> None:
         ours = run_through("ours", OURS, folder.root, files, nights, downloads)
         if options.peer:
             root, few = scratch / f"{decks}-peer", nights[: options.peer_nights]
-            theirs = run_through("peer", [options.peer], root, files, few, downloads=False)
+            # Or a PYTHONPATH would have it run this checkout.
+            peer = ["env", "-u", "PYTHONPATH", options.peer]
+            theirs = run_through("peer", peer, root, files, few, downloads=False)
             for work, seconds in theirs.items():
                 print(f"  {work}: {seconds / ours[work]:.2f} times as fast", flush=True)
             shutil.rmtree(root)

@@ -1,6 +1,8 @@
 """Publishing: a build is put together and checked aside, then takes the old one's place."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
@@ -65,7 +67,7 @@ class Staging:
         def run(name: str) -> None:
             with speaking:
                 progress(name)
-            pa.default_memory_pool().release_unused()
+            _release_memory()
             self._apart(stages[name])
 
         with ThreadPoolExecutor(_STAGES_AT_ONCE) as pool:
@@ -151,6 +153,13 @@ class Staging:
                     kv_metadata {{{_MARK}: '{table.lower()}'}})""",
                 [str(path)],
             )
+
+
+def _release_memory() -> None:
+    """Arrow and glibc keep what a thread has freed for that thread, and each stage has new ones."""
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def as_names(card_ids: NDArray[np.int32], names: pl.Series) -> pa.Array:
