@@ -94,7 +94,15 @@ def test_a_run_that_finds_the_folder_busy_is_skipped(folder, site):
     assert site.log == []
 
 
-def test_ctrl_c_keeps_what_was_fetched(cli, folder, site):
+@pytest.fixture
+def interruptible():
+    """A shell starts a background job with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_keeps_what_was_fetched(cli, folder, site, interruptible):
     answer = site.answer
     site.decks = {deck.source_id: deck for deck in World(59).decks()}
 
