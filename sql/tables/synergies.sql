@@ -18,5 +18,5 @@ comment on column synergies.score is
     'How strongly the two go together once the rest of the deck is accounted for. Higher is stronger.';
 comment on column synergies.rank is 'Place among the card''s partners, from 1 to at most 20.';
 comment on column synergies.together is
-    'Decks that hold both, among those that the models were fitted on: at most 50,000 of a format.';
+    'Decks that hold both.';
 comment on column synergies.relation is 'twins if the two do the same job, otherwise partners.';

@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+_PAIRS_AT_ONCE = 256
+
 
 def pack_rows(matrix: csr_array, leading_bits: int = 0) -> NDArray[np.uint8]:
     """Each row as whole bytes, first column in the highest bit, after `leading_bits` zeros."""
@@ -13,3 +15,16 @@ def pack_rows(matrix: csr_array, leading_bits: int = 0) -> NDArray[np.uint8]:
     # scipy adds up the entries that share a byte, and no bit is set twice.
     packed: NDArray[np.uint8] = csr_array((values, bits >> 3, matrix.indptr), shape).toarray()
     return packed
+
+
+def pair_counts(plays: csr_array, pairs: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each row of two card ids, the decks that hold both."""
+    cards, places = np.unique(pairs, return_inverse=True)
+    holders = plays[:, cards].T.tocsr()
+    words = pack_rows(holders, leading_bits=-plays.shape[0] % 64).view(np.uint64)
+    counts = np.zeros(len(pairs), np.int64)
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        first, second = places[start : start + _PAIRS_AT_ONCE].T
+        both = np.bitwise_count(words[first] & words[second])
+        counts[start : start + _PAIRS_AT_ONCE] = both.sum(axis=1)
+    return counts

@@ -18,7 +18,7 @@ from decklore.pipeline.accepted import Accepted
 from decklore.pipeline.downloads import Downloads
 from decklore.pipeline.lists import Shard
 from decklore.pipeline.subset import stable_subset
-from decklore.pipeline.synergies import synergy_table
+from decklore.pipeline.synergies import synergy_table, with_other_decks
 from decklore.pipeline.workers import Workers
 from decklore.store.publish import Staging
 
@@ -31,6 +31,8 @@ class ModelInputs(NamedTuple):
     cards: pl.DataFrame
     text: CardText
     facts: CardFacts
+    others: pl.DataFrame
+    """The decks outside the subset."""
 
 
 def model_inputs(accepted: Accepted, downloads: Downloads, workers: Workers) -> ModelInputs:
@@ -39,16 +41,20 @@ def model_inputs(accepted: Accepted, downloads: Downloads, workers: Workers) -> 
     edhrec = workers.once(
         lists.edhrec_lists, downloads.edhrec_commanders, counts=downloads.edhrec_cards, cards=cards
     )
-    subset = accepted.shard(stable_subset(accepted.decks), *_DECK_COLUMNS)
+    chosen = stable_subset(accepted.decks)
+    subset = accepted.shard(chosen, *_DECK_COLUMNS)
+    others = accepted.decks.select("format", "list_id").filter(
+        ~accepted.decks["deck_id"].is_in(chosen["deck_id"].implode())
+    )
     facts = workers.once(_card_facts, subset, edhrec=edhrec, cards=cards, text=text)
-    return ModelInputs(subset, edhrec, cards, text, facts)
+    return ModelInputs(subset, edhrec, cards, text, facts, others)
 
 
 def add_recommender(
     staging: Staging, accepted: Accepted, inputs: ModelInputs, workers: Workers
 ) -> None:
     """The ranker is fitted on the subset, but the decks that it consults are the newest."""
-    subset, edhrec, cards, _, facts = inputs
+    subset, edhrec, cards, _, facts, _ = inputs
     trees = workers.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
     newest = [accepted.shard(_newest(accepted.decks), *_DECK_COLUMNS)]
     [parts] = workers.map(
@@ -57,11 +63,15 @@ def add_recommender(
     staging.insert("internal.recommender", parts)
 
 
-def add_card_models(staging: Staging, inputs: ModelInputs, workers: Workers) -> None:
-    subset, edhrec, cards, text, facts = inputs
+def add_card_models(
+    staging: Staging, accepted: Accepted, inputs: ModelInputs, workers: Workers
+) -> None:
+    subset, edhrec, cards, text, facts, others = inputs
     tables = workers.once(
         _card_tables, subset, edhrec=edhrec, cards=cards, text=text, themes=facts.themes
     )
+    if "synergies" in tables:
+        tables["synergies"] = with_other_decks(tables["synergies"], others, accepted, workers)
     for table, rows in tables.items():
         staging.insert(table, with_names(rows, cards))
 

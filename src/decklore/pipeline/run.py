@@ -63,7 +63,9 @@ def _stages(folder: DataFolder, accepted: Accepted, workers: Workers) -> dict[st
         "Fitting the recommender": lambda to: add_recommender(to, accepted, inputs(), workers),
         "Packing the bitsets": lambda to: add_bitsets(to, accepted),
         "Measuring popularity and influence": lambda to: add_partitions(to, accepted, workers),
-        "Finding substitutes and synergies": lambda to: add_card_models(to, inputs(), workers),
+        "Finding substitutes and synergies": lambda to: add_card_models(
+            to, accepted, inputs(), workers
+        ),
         "Finding combos, brackets and prices": lambda to: add_decks(to, accepted, folder, workers),
         "Profiling commanders": lambda to: add_profiles(to, accepted, downloads(), workers),
         "Finding commanders' builds": lambda to: add_builds(to, accepted, workers),
