@@ -35,7 +35,7 @@ def with_records(decks, wins, losses):
 
 
 def column(accepted, *names):
-    rows = accepted.tournament_results.select(names)
+    rows = accepted.events.entries.select(names)
     return rows.rows() if len(names) > 1 else rows.to_series().to_list()
 
 
@@ -183,7 +183,7 @@ def test_decks_that_name_no_event_count_once_a_day_across_sources(accept):
     accepted = accept(
         played("a", 0, 1, 9) + played("b", 1, 2, 5) + played("a", 0, 1, format="commander")
     )
-    assert accepted.tournament_results.is_empty()
+    assert accepted.events.entries.is_empty()
     assert accepted.events.metagame.select("source", "source_id").rows() == [
         ("a", "commander 0"),
         *(("a", f"duel {day}") for day in (0, 1, 9)),

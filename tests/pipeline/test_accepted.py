@@ -120,7 +120,7 @@ def test_the_earliest_copy_stays_and_the_others_keep_their_results(tmp_path):
     accepted = accept(tmp_path, decks)
     assert accepted.matrix.decks["source_id"].to_list() == ["a", "duel"]
     assert accepted.rejections["reason"].to_list() == ["duplicate"] * 3
-    assert accepted.tournament_results.select("source_id", "deck_id").rows() == [("0-late", 0)]
+    assert accepted.events.entries.select("source_id", "deck_id").rows() == [("0-late", 0)]
 
 
 def test_decks_close_to_a_precon_count_for_less(tmp_path):

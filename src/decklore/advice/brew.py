@@ -14,7 +14,7 @@ from decklore.advice.chooser import Choice, choose
 from decklore.advice.cuts import find_cuts
 from decklore.advice.evidence import Basis, Evidence
 from decklore.advice.goal import Goal
-from decklore.advice.kept import check_kept, refuse_kept
+from decklore.advice.kept import check_kept, lacking_kept, refuse_kept
 from decklore.advice.limits import Limits
 from decklore.advice.plan import total_price
 from decklore.advice.pool import cheapest_spells
@@ -162,7 +162,7 @@ def _refuse_too_few_spells(choice: Choice, limits: Limits, spent: float) -> NoRe
     """Name the least budget that makes a deck."""
     candidates, goal = choice.values.candidates, choice.values.goal
     held = sum(copies for card, copies in candidates.deck.library.items() if not card.is_land)
-    kept = [card for card in limits.keep if card not in candidates.deck.with_companion]
+    kept = lacking_kept(candidates.deck, limits)
     needed = goal.size - (goal.lands or 0) - held - sum(not card.is_land for card in kept)
     any_price = replace(candidates, limits=replace(limits, budget=1e9))
     others = cheapest_spells([card for card in any_price if card not in kept], any_price, DECK_SIZE)

@@ -38,9 +38,9 @@ def check_bracket(bracket: int | None) -> None:
         raise InputError(f"{bracket!r} is not a bracket. Choose one from 1 to 5.")
 
 
-def limited_effect(card: Card) -> tuple[str | None, int]:
-    """What a card does that brackets limit, if anything, and the lowest bracket that allows it."""
-    return next(((effect, lowest) for effect, does, lowest in _EFFECTS if does(card)), (None, 1))
+def bracket_for_effects(card: Card) -> int:
+    """The lowest bracket that allows what a card does."""
+    return next((lowest for _, does, lowest in _EFFECTS if does(card)), 1)
 
 
 def barred_effect(card: Card, bracket: int | None) -> str | None:

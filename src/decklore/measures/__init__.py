@@ -3,6 +3,8 @@
 PRIOR_DECKS = 10
 """Rankings shrink a share as if this many more decks played the card as often as is usual."""
 
+DECK_SIZE = 100
+
 USUAL_LANDS = 37
 """In a deck, where there are no others to go by."""
 

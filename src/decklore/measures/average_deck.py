@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from decklore.colours import COLOURS, MASKS
-from decklore.measures import PRIOR_DECKS
+from decklore.measures import DECK_SIZE, PRIOR_DECKS, USUAL_LANDS
 from decklore.measures.counting import shrunk_share
 from decklore.measures.matrix import Floats, Ints, identity_masks
 
@@ -19,8 +19,6 @@ TYPES = (
 
 _BASIC, _LAND = 0, 1
 _MANA = f"{COLOURS}C"
-_DECK_SIZE = 100
-_USUAL_LANDS = 37
 """For a commander none of whose lists says how many lands it has."""
 
 
@@ -70,8 +68,8 @@ def average_decks(
     ):
         type_means = np.bincount(facts.types[ids], chosen, len(TYPES)) / weight
         fits = is_legal[ids] & (masks[ids] & ~np.uint8(MASKS[identity]) == 0)
-        size = _DECK_SIZE - len(leaders)
-        land_count = _USUAL_LANDS if lands is None else round(lands)
+        size = DECK_SIZE - len(leaders)
+        land_count = USUAL_LANDS if lands is None else round(lands)
         deck = _average_deck(ids[fits], chosen[fits], type_means, size, land_count, facts)
         rows += [(commander, card, 1, "Commander") for card in leaders]
         rows += [(commander, card, n, TYPES[facts.types[card]]) for card, n in deck.items()]

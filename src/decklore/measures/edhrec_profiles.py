@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from decklore.measures import PRIOR_DECKS
+from decklore.measures import DECK_SIZE, PRIOR_DECKS
 from decklore.measures.counting import shrunk_share
 from decklore.measures.matrix import identity_masks
 from decklore.measures.norms import SPELL_ROLES
-
-_DECK_SIZE = 100
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ def _norms(commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame) 
         .group_by("commander")
         .agg((pl.col(SPELL_ROLES) * rate).sum() / rate.sum())
     )
-    spells = _DECK_SIZE - pl.col("leaders").list.len() - pl.col("lands")
+    spells = DECK_SIZE - pl.col("leaders").list.len() - pl.col("lands")
     mean = pl.col("mean")
     return (
         commanders.drop_nulls("lands")

@@ -57,10 +57,6 @@ class Accepted:
     impossible_values: pl.DataFrame
     events: Events
 
-    @property
-    def tournament_results(self) -> pl.DataFrame:
-        return self.events.entries
-
     def runs(self, *columns: str) -> dict[tuple[str, ...], pl.DataFrame]:
         """The decks of each format, or of each format and identity."""
         sizes = self.decks.group_by(columns).agg(pl.min("deck_id"), pl.len()).sort("deck_id")

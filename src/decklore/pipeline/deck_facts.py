@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.brackets import bracket_for_game_changers, limited_effect
+from decklore.decks.brackets import bracket_for_effects, bracket_for_game_changers
 from decklore.decks.combos import ComboIndex
 from decklore.decks.price import card_price
 from decklore.decks.rules import Deck
@@ -78,7 +78,7 @@ def _prices(lists: Lists, prices: Floats) -> Floats:
 def _bracket_rules(catalog: Catalog, index: ComboIndex | None) -> _BracketRules:
     return _BracketRules(
         np.array([card.is_game_changer for card in catalog.cards], np.uint8),
-        np.array([limited_effect(card)[1] for card in catalog.cards], np.int8),
+        np.array([bracket_for_effects(card) for card in catalog.cards], np.int8),
         ComboFinder.of(list(index or ())),
     )
 
