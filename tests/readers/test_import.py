@@ -1,21 +1,17 @@
 import gzip
 import io
 import json
-import re
 import sys
 from datetime import date
 
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from decklore.cards.aliases import printing_aliases, read_aliases
 from decklore.errors import InputError
-from decklore.importing.corpora import MAX_LINE_LENGTH, read_corpus, read_line
-from decklore.importing.plain_cards import PlainCards, cut_cards
+from decklore.importing.corpora import MAX_LINE_LENGTH, read_corpus
 from decklore.importing.summary import Summary
-from decklore.store.batches import deck_table
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore, read_batch
@@ -150,61 +146,25 @@ def test_any_value_in_a_line_gives_a_deck_or_a_problem(save, field, value):
     assert len(decks) + len(problems) == 1
 
 
-def as_read_one_by_one(lines):
-    decks, bad = [], []
-    for number, text in enumerate(lines, 1):
-        try:
-            decks.append(read_line(text))
-        except (ValueError, msgspec.DecodeError):
-            bad.append(number)
-    return deck_table(decks).to_pylist(), bad
+NAMES = st.sampled_from(["Sol Ring", "Kenrith, the Returned King", "Lim-Dûl", "島"])
+NAMES |= st.text(' ,":{}[]\\a1', min_size=1, max_size=4)
 
 
-NAMES = st.sampled_from(["Sol Ring", "Island", "Kenrith, the Returned King", "Lim-Dûl", "島", ""])
-NAMES |= st.text(' ,":{}[]\\a1\0', max_size=4)
-QUANTITIES = st.sampled_from(
-    ["1", "1", "1", "30", "200", "9999", "10000", "0", "01", "null", '"2"']
-)
-
-
-@st.composite
-def corpus_lines(draw):
-    """Pieced together, since `json` would not repeat a key or mismatch an entry."""
-    comma, colon = draw(st.sampled_from([(",", ":"), (", ", ": "), (" ,", " : ")]))
-    is_object, filler = draw(st.booleans()), draw(st.sampled_from([0, 0, 14, 97]))
-    names = [*draw(st.lists(NAMES, max_size=3)), *(f"Card {n}" for n in range(filler))]
-    entries = [json.dumps(name, ensure_ascii=draw(st.booleans())) for name in names[:3]]
-    entries = [name + (colon + draw(QUANTITIES)) * is_object for name in entries]
-    entries += [f'"{name}"' + f"{colon}1" * is_object for name in names[3:]]
-    entries += draw(st.sampled_from([[], [], [], [], ['"Odd"'], ['"Odd":1'], ['"{"Odd":1']]))
-    cards = ("{%s}" if is_object else "[%s]") % comma.join(entries)
-    before = draw(st.sampled_from(["", "", "", '"x":{"cards":{"Decoy":1}},', '"cards":["Twice"],']))
-    rest = '"source":"My Club","id":1,"format":"edh","commanders":["A"],"date":"2025-01-01"'
-    return f'{{{before}"cards"{colon}{cards},{rest}}}\n'
-
-
-@given(lines=st.lists(corpus_lines(), min_size=1, max_size=8))
-def test_lines_read_together_give_the_decks_and_digests_of_lines_read_alone(save, lines):
-    decks, problems = read(save("".join(lines)))
-    bad = [int(re.search(r", line (\d+):", problem)[1]) for problem in problems]
-    assert (decks, bad) == as_read_one_by_one(lines)
-
-
-@pytest.mark.parametrize("separators", [(",", ":"), (", ", ": ")])
-@pytest.mark.parametrize("shape", [dict, list])
-def test_usual_lines_are_read_together(separators, shape):
-    cards = shape({"Kenrith, the Returned King": 1, 'Henzie "Toolbox" Torre': 1, "Lim-Dûl": 30})
-    cut = cut_cards(json.dumps({"cards": cards}, separators=separators))
-    assert PlainCards([cut, cut]).is_plain == [True, True]
+@given(cards=st.lists(st.tuples(NAMES, st.integers(1, 99)), min_size=1, max_size=5))
+def test_a_line_keeps_every_copy_of_every_name_even_if_it_is_repeated(save, cards):
+    entries = ", ".join(f"{json.dumps(name)}: {copies}" for name, copies in cards)
+    [deck], _ = read(save(line(1).replace('"Mountain": 99', entries)))
+    totals = {name: sum(n for other, n in cards if other == name) for name, _ in cards}
+    assert dict(zip(deck["cards"], deck["quantities"], strict=True)) == totals
 
 
 def test_lines_keep_their_order_and_numbers_across_batches(save, monkeypatch):
-    monkeypatch.setattr("decklore.store.raw.BATCH_DECKS", 3)
-    lines = [line(n, cards={"Island": "99" if n % 4 else 99}) for n in range(12)]
-    lines[7] = "{\n"
+    monkeypatch.setattr("decklore.store.raw.BATCH_DECKS", 100)
+    lines = [line(n, cards={"Island": "99" if n % 4 else 99}) for n in range(250)]
+    lines[107] = "{\n"
     decks, [problem] = read(save("".join(lines)))
-    assert decks == as_read_one_by_one(lines)[0]
-    assert ", line 8:" in problem
+    assert [deck["source_id"] for deck in decks] == [f"d{n}" for n in range(250) if n != 107]
+    assert ", line 108:" in problem
 
 
 def test_the_readable_part_of_a_truncated_gzip_is_kept(cli, put, empty):

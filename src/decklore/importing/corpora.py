@@ -3,14 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain, pairwise
+from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, cast
+from typing import Annotated, Any
 
 import msgspec
-import numpy as np
 import pyarrow as pa
 from msgspec import Meta, Struct
 
@@ -20,13 +18,14 @@ from decklore.decks.rules import DECK_SIZE
 from decklore.errors import InputError
 from decklore.files import read_lines
 from decklore.importing.dates import parse_day
-from decklore.importing.plain_cards import STAND_IN, Cut, PlainCards, cut_cards
 from decklore.importing.summary import Summary
 from decklore.store import raw
-from decklore.store.batches import DECK_SCHEMA, deck_table, digest_of
+from decklore.store.batches import deck_table
 
 MAX_LINE_LENGTH = 1 << 20
-_CHUNK_CHARACTERS = 64 << 20
+_BATCH_BYTES = 64 << 20
+_DECKS_AT_ONCE = 100
+"""How many decks are held as Python objects, which take many times the memory of a table."""
 
 # What may pass between two decks, so that an endless run of junk is refused quickly.
 _MAX_JUNK = 128 << 20
@@ -73,101 +72,49 @@ def is_corpus(start: str) -> bool:
 
 def read_corpus(path: Path, summary: Summary) -> Iterator[pa.Table]:
     """Stream the decks as tables. What cannot be read goes to `summary`, and the rest goes on."""
-    reader = _Reader(path, summary)
-    with ThreadPoolExecutor(1) as pool:
-        chunks = ((chunk, pool.submit(PlainCards, chunk.cuts)) for chunk in _chunks(path))
-        # The next chunk's cards are split on the other thread while this one's decks are made.
-        for (chunk, cards), _ in pairwise(chain(chunks, [cast(Any, None)])):
-            yield reader.read(chunk, cards.result())
-            if fault := reader.fault or chunk.fault:
-                summary.add_problem(f"{fault} It was read up to line {reader.number}.")
-                break
-    if reader.ignored_fields:
-        names = ", ".join(repr(name[:40]) for name in sorted(reader.ignored_fields))
-        summary.add_note(f"{path}: fields that are not kept: {names}.")
+    decks = _read_decks(path, summary)
+    parts: list[pa.Table] = []
+    count = size = 0
+    while some := list(islice(decks, min(_DECKS_AT_ONCE, raw.BATCH_DECKS))):
+        parts.append(deck_table(some))
+        count, size = count + len(some), size + parts[-1].nbytes
+        if count >= raw.BATCH_DECKS or size > _BATCH_BYTES:
+            yield pa.concat_tables(parts)
+            parts, count, size = [], 0, 0
+    if parts:
+        yield pa.concat_tables(parts)
 
 
 def read_line(text: str) -> RawDeck:
     return _deck(_parse(text, set()))
 
 
-class _Chunk(NamedTuple):
-    pieces: list[str]
-    """Lines, and the parts of those that are too long."""
-    cuts: list[Cut]
-    fault: InputError | None
-    """Why nothing after it can be read."""
-
-
-def _chunks(path: Path) -> Iterator[_Chunk]:
-    pieces: list[str] = []
-    size, fault = 0, None
+def _read_decks(path: Path, summary: Summary) -> Iterator[RawDeck]:
+    ignored_fields: set[str] = set()
+    number, junk, is_line_ended = 0, 0, True
     try:
+        # A line that is too long comes in several pieces.
         for piece in read_lines(path, MAX_LINE_LENGTH):
-            pieces.append(piece)
-            size += len(piece)
-            if len(pieces) == raw.BATCH_DECKS or size > _CHUNK_CHARACTERS:
-                yield _Chunk(pieces, list(map(cut_cards, pieces)), None)
-                pieces, size = [], 0
-    except InputError as error:
-        fault = error
-    yield _Chunk(pieces, list(map(cut_cards, pieces)), fault)
-
-
-class _Reader:
-    def __init__(self, path: Path, summary: Summary) -> None:
-        self.path, self.summary = path, summary
-        self.ignored_fields: set[str] = set()
-        self.number, self.fault = 0, ""
-        self._junk, self._is_line_ended = 0, True
-
-    def read(self, chunk: _Chunk, cards: PlainCards) -> pa.Table:
-        plain: dict[int, RawDeck] = {}
-        others: dict[int, RawDeck] = {}
-        for row in self._line_starts(chunk.pieces):
-            if cards.is_plain[row] and (deck := self._without_cards(chunk.cuts[row].rest)):
-                plain[row] = deck
-            elif deck := self._whole(chunk.pieces[row]):
-                others[row] = deck
-            else:
+            junk += max(len(piece), _LEAST_JUNK_A_LINE)
+            if junk > _MAX_JUNK:
+                raise InputError(f"{path}: far too much in a row that is no deck. Check the file.")
+            starts_line, is_line_ended = is_line_ended, piece.endswith("\n")
+            number += starts_line
+            if not starts_line or piece.isspace():
                 continue
-            self._junk = 0
-            self.summary.note_doubts(self.path, deck)
-        digests = [digest_of(deck, cards.packed(row)) for row, deck in plain.items()]
-        if len(plain) == len(chunk.pieces):
-            return deck_table(list(plain.values()), digests, (cards.names, cards.quantities))
-        rows = np.array(list(plain), np.int64)
-        columns = cards.names.take(rows), cards.quantities.take(rows)
-        tables = [
-            deck_table(list(plain.values()), digests, columns).cast(DECK_SCHEMA),
-            deck_table(list(others.values())),
-        ]
-        return pa.concat_tables(tables).take(np.argsort([*plain, *others]))
-
-    def _line_starts(self, pieces: list[str]) -> Iterator[int]:
-        for row, piece in enumerate(pieces):
-            self._junk += max(len(piece), _LEAST_JUNK_A_LINE)
-            if self._junk > _MAX_JUNK:
-                self.fault = f"{self.path}: far too much in a row that is no deck. Check the file."
-                return
-            starts_line, self._is_line_ended = self._is_line_ended, piece.endswith("\n")
-            self.number += starts_line
-            if starts_line and not piece.isspace():
-                yield row
-
-    def _without_cards(self, text: str) -> RawDeck | None:
-        try:
-            line = _parse(text, self.ignored_fields)
-            return _deck(line) if line.cards == STAND_IN else None
-        except _BAD_LINE:
-            return None
-
-    def _whole(self, text: str) -> RawDeck | None:
-        try:
-            return _deck(_parse(text, self.ignored_fields))
-        except _BAD_LINE as error:
-            self.summary.add_problem(f"{self.path}, line {self.number}: {_explain(error, text)}")
-            return None
+            try:
+                deck = _deck(_parse(piece, ignored_fields))
+            except _BAD_LINE as error:
+                summary.add_problem(f"{path}, line {number}: {_explain(error, piece)}")
+            else:
+                junk = 0
+                summary.note_doubts(path, deck)
+                yield deck
+    except InputError as error:
+        summary.add_problem(f"{error} It was read up to line {number}.")
+    if ignored_fields:
+        names = ", ".join(repr(name[:40]) for name in sorted(ignored_fields))
+        summary.add_note(f"{path}: fields that are not kept: {names}.")
 
 
 def _parse(text: str, ignored_fields: set[str]) -> _Line:
@@ -219,7 +166,7 @@ def _deck(line: _Line) -> RawDeck:
     if not source or not source_id:
         raise ValueError("its source or id is blank")
     cards = _listed(line.cards) if isinstance(line.cards, list) else line.cards
-    if None in cards.values() and any(cards.values()):
+    if not all(cards.values()) and any(cards.values()):
         raise ValueError("some cards have a quantity and some have none")
     commanders = [line.commanders] if isinstance(line.commanders, str) else line.commanders
     if "" in cards or "" in commanders:
@@ -246,10 +193,10 @@ def _deck(line: _Line) -> RawDeck:
 
 def _listed(names: list[str]) -> dict[str, int | None]:
     """Names without quantities, unless there is one for every copy of a whole deck."""
-    copies = Counter(names)
-    if len(copies) < len(names) and DECK_SIZE - 2 <= len(names) <= MAX_QUANTITY:
-        return dict(copies)
-    return dict.fromkeys(copies)
+    distinct: dict[str, int | None] = dict.fromkeys(names)
+    if len(distinct) < len(names) and DECK_SIZE - 2 <= len(names) <= MAX_QUANTITY:
+        return dict(Counter(names))
+    return distinct
 
 
 def _explain(error: Exception, text: str) -> str:

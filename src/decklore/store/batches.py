@@ -98,28 +98,18 @@ def first_serial(batch: Path) -> int:
     return int(batch.stem) * _SERIALS_A_BATCH
 
 
-def digest_of(deck: RawDeck, packed_cards: msgspec.Raw | None = None) -> int:
-    """`packed_cards`, a MessagePack map with sorted keys, stands for the deck's own cards."""
-    deck = msgspec.structs.replace(
-        deck, source=source_key(deck.source), cards=packed_cards or deck.cards
-    )
+def digest_of(deck: RawDeck) -> int:
+    deck = msgspec.structs.replace(deck, source=source_key(deck.source))
     return int.from_bytes(hashlib.blake2b(_pack(deck), digest_size=8).digest())
 
 
-def deck_table(
-    decks: Sequence[RawDeck],
-    digests: Sequence[int] | None = None,
-    cards: tuple[pa.Array, pa.Array] | None = None,
-) -> pa.Table:
-    """`cards`, the columns of names and of quantities, stands for the decks' own cards."""
+def deck_table(decks: Sequence[RawDeck], digests: Sequence[int] | None = None) -> pa.Table:
     columns = {name: list(map(attrgetter(name), decks)) for name in RawDeck.__struct_fields__}
-    columns["cards"], columns["quantities"] = cards or (
-        [list(deck.cards) for deck in decks],
-        [list(deck.cards.values()) for deck in decks],
-    )
+    cards = pa.array(columns["cards"], pa.map_(pa.string(), pa.int16()))
+    columns["cards"] = pa.ListArray.from_arrays(cards.offsets, cards.keys)
+    columns["quantities"] = pa.ListArray.from_arrays(cards.offsets, cards.items)
     columns["digest"] = list(map(digest_of, decks) if digests is None else digests)
-    names = pa.field("cards", _TYPES_AS_READ["cards"]) if cards else DECK_SCHEMA.field("cards")
-    return pa.table(columns, schema=DECK_SCHEMA.set(DECK_SCHEMA.get_field_index("cards"), names))
+    return pa.table(columns, schema=DECK_SCHEMA)
 
 
 def arriving(decks: pa.Table, origin: Origin, entry: int, serial: int) -> pa.Table:
