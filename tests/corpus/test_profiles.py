@@ -11,6 +11,7 @@ from msgspec import to_builtins
 from decklore import InputError
 from decklore.corpus.cards import card_profiles
 from decklore.corpus.commanders import commander_profiles
+from decklore.measures import PRIOR_DECKS
 from decklore.store.database import Database
 from decklore.store.folder import DataFolder
 
@@ -95,6 +96,32 @@ def test_a_commander_without_decks_rests_on_edhrecs_counts(ask, corpus, world):
     best = {pick["card"] for pick in answer["synergy_cards"][:10]}
     assert len(best.intersection(world.archetypes["reanimator"])) >= 6
     assert "https://edhrec.com" in ask("commander", name).out
+
+
+@pytest.mark.parametrize("limit", [0, 7, 1_000_000])
+def test_edhrecs_rankings_are_those_of_a_full_sort(corpus, world, limit):
+    [name] = world.deckless_leaders[0].names
+    rates = f"""
+        select commander, card,
+            (counts.decks + {PRIOR_DECKS} * share) / (eligible_decks + {PRIOR_DECKS}) as chance
+        from edhrec_cards as counts join edhrec_shares using (card) join cards on name = card
+    """
+    profile = corpus.commander(name, limit=limit)
+    for key, score in {"cards": "chance", "synergy_cards": "chance - share"}.items():
+        order = f"order by counts.decks < 5, {score} desc, card"
+        ranked = corpus.sql(f"{rates} where commander = ? and not is_basic {order}", [name])
+        assert [pick["card"] for pick in profile[key]] == ranked["card"].to_list()[:limit]
+
+    rarest = corpus.sql(
+        "select card from edhrec_cards where card not in "
+        "(select card from card_shares where format = 'commander' and decks >= 20) "
+        "group by card order by count(*) desc, card"
+    )["card"][0]
+    order = "order by counts.decks < 5, chance desc, commander"
+    ranked = corpus.sql(f"{rates} where card = ? {order}", [rarest])["commander"].to_list()
+    answer = corpus.card(rarest, limit=limit)
+    assert (answer["rests_on"], len(ranked) > 1) == ("edhrec", True)
+    assert [leader["commander"] for leader in answer["commanders"]] == ranked[:limit]
 
 
 @pytest.mark.parametrize("name", [MORWEN, "Ysolde, Keeper of Graves"])

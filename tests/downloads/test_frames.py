@@ -98,6 +98,21 @@ def test_rates_agree_with_counting_by_hand(counted, catalog):
     assert rows == {key: pytest.approx(values) for key, values in expected.items()}
 
 
+def test_rates_do_not_depend_on_the_size_of_a_slice(counted, folder, catalog, monkeypatch):
+    monkeypatch.setattr("decklore.pipeline.edhrec.ROWS_AT_ONCE", 1)
+    sliced = load_downloads(folder, catalog)
+    assert sliced.edhrec_cards.equals(counted.edhrec_cards)
+    assert sliced.edhrec_shares.equals(counted.edhrec_shares)
+
+
+def test_counts_of_no_known_card_give_empty_frames(folder, catalog):
+    counts = archive("edhrec.csv", "commander,card,count\nNobody,No Such Card,3\n")
+    store(folder, COUNTS, archive("averages.csv", AVERAGES), counts)
+    downloads = load_downloads(folder, catalog)
+    assert downloads.edhrec_cards.equals(Downloads().edhrec_cards)
+    assert downloads.edhrec_commanders["counts_id"].is_null().all()
+
+
 def test_a_card_inherits_tags_through_parents_children_and_cycles(folder, catalog):
     def tag(slug, *cards, **more):
         taggings = [{"oracle_id": f"id of {card}"} for card in cards]

@@ -136,13 +136,8 @@ def card_profiles(
     facts = database.rows(query("card_facts"), asked | {"unplayed": unplayed})
     few_decks = database.deck_counts[format] < FEW_FORMAT_DECKS
     counted = {row[0] for row in facts if row[5] and (few_decks or row[1] < ENOUGH_DECKS)}
-    if counted:
-        in_edhrec = {
-            "card": card,
-            "limit": limit,
-            "least_decks": LEAST_DECKS,
-            "prior_decks": PRIOR_DECKS,
-        }
+    if counted and limit:
+        in_edhrec = {"card": card} | edhrec_ranking(database, limit)
         by_counts = database.grouped(Leader, query("edhrec_card_commanders"), in_edhrec)
         leaders.update({name: by_counts[name] for name in counted})
 
@@ -157,6 +152,12 @@ def card_profiles(
             found_substitutes[name], history[name], trends.get(name),
         )  # fmt: skip
     return profiles
+
+
+def edhrec_ranking(database: Database, limit: int) -> dict[str, object]:
+    """The parameters of a query that ranks EDHREC's counts. DuckDB reserves `limit` rows for it."""
+    limit = min(limit, len(database.catalog.cards))
+    return {"limit": limit, "least_decks": LEAST_DECKS, "prior_decks": PRIOR_DECKS}
 
 
 def partners(

@@ -8,12 +8,11 @@ from msgspec import Struct
 
 from decklore.advice.evidence import ENOUGH_DECKS, Norm
 from decklore.cards.card import Card
-from decklore.corpus.cards import LEAST_DECKS, ban_list
+from decklore.corpus.cards import LEAST_DECKS, ban_list, edhrec_ranking
 from decklore.corpus.norms import commander_norms
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
-from decklore.measures import PRIOR_DECKS
 from decklore.resources import query
 from decklore.store.database import Database
 
@@ -135,15 +134,11 @@ def commander_profiles(
 
     counts = _counts(database, format, commander)
     counted = [one for one in counts if one.rests_on_edhrec and commander in (None, one.commander)]
-    in_edhrec = {
-        "commanders": [one.commander for one in counted],
-        "counted": [one.counts_from for one in counted],
-        "prior_decks": PRIOR_DECKS,
-    }
+    in_edhrec = {"commanders": [one.commander for one in counted]} | edhrec_ranking(database, limit)
 
     picks = database.grouped(pick, query("commander_cards"), asked | ranked)
-    if counted:
-        picks.update(database.grouped(pick, query("edhrec_commander_cards"), in_edhrec | ranked))
+    if counted and limit:
+        picks.update(database.grouped(pick, query("edhrec_commander_cards"), in_edhrec))
     average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
     builds = database.grouped(Build, _BUILDS, asked)
     results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}

@@ -1,5 +1,6 @@
 """EDHREC's counts in place of a commander's own decks, where the corpus has few of those."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ class EdhrecSettings:
 
 SETTINGS = EdhrecSettings()
 
+_COMMANDERS_AT_ONCE = 250
+
 
 class Profiles(NamedTuple):
     commanders: pl.DataFrame
@@ -38,8 +41,8 @@ def edhrec_profiles(
     counts: pl.DataFrame,
     shares: pl.DataFrame,
     cards: pl.DataFrame,
-) -> Profiles:
-    """From the corpus's casual `decks`, and the three frames of EDHREC's counts."""
+) -> Iterator[Profiles]:
+    """From the corpus's casual `decks` and the three frames of EDHREC's counts, in batches."""
     own = decks.group_by("commander").agg(own=pl.col("weight").sum())
     chosen = (
         commanders.join(own, on="commander", how="left")
@@ -49,8 +52,20 @@ def edhrec_profiles(
         .select("commander", "identity", "lands", "weight", "counts_id", leaders="commander_ids")
         .sort("commander")
     )
-    common = counts.filter(pl.col("decks") >= SETTINGS.least_inclusion * pl.col("eligible_decks"))
-    common = common.join(shares.select("card_id", "share"), on="card_id")
+    is_common = pl.col("decks") >= SETTINGS.least_inclusion * pl.col("eligible_decks")
+    common = (
+        counts.lazy()
+        .filter(is_common)
+        .select("counts_id", "card_id", "decks", "eligible_decks")
+        .collect(engine="streaming")
+    )
+    for batch in chosen.iter_slices(_COMMANDERS_AT_ONCE):
+        theirs = common.filter(pl.col("counts_id").is_in(batch["counts_id"].implode()))
+        theirs = theirs.join(shares.select("card_id", "share"), on="card_id")
+        yield _profiles(batch, theirs, cards)
+
+
+def _profiles(chosen: pl.DataFrame, common: pl.DataFrame, cards: pl.DataFrame) -> Profiles:
     decks_with, eligible, usual = (
         common[c].to_numpy() for c in ("decks", "eligible_decks", "share")
     )

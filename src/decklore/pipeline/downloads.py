@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
 from decklore.colours import IDENTITIES, MASKS
-from decklore.pipeline.edhrec import edhrec_rates
+from decklore.pipeline.edhrec import ROWS_AT_ONCE, edhrec_rates, with_exact_rates
 from decklore.pipeline.workers import Workers
 from decklore.store.combos import combo_frames
 from decklore.store.digests.edhrec import COUNTS, MEANS
@@ -19,7 +19,6 @@ from decklore.store.folder import DataFolder
 from decklore.store.publish import Staging, as_names
 from decklore.store.snapshots import snapshot_in_use
 
-_ROWS_AT_ONCE = 1_000_000
 _WORDS = pl.List(pl.String)
 
 
@@ -45,9 +44,10 @@ class Downloads(Struct, frozen=True):
         card_id=pl.Int32,
         decks=pl.Int32,
         eligible_decks=pl.Int32,
-        inclusion=pl.Float64,
-        synergy=pl.Float64,
+        inclusion=pl.Float32,
+        synergy=pl.Float32,
     )
+    """Sorted by its ids. It has millions of rows, so only the table has the rates' every digit."""
     edhrec_shares: pl.DataFrame = _empty(
         card_id=pl.Int32, decks=pl.Int64, allowed_decks=pl.Int64, share=pl.Float64
     )
@@ -71,7 +71,7 @@ class Downloads(Struct, frozen=True):
 def load_downloads(
     folder: DataFolder, catalog: Catalog, workers: Workers | None = None
 ) -> Downloads:
-    downloads = _with_counts(Downloads(), folder, catalog, workers or Workers())
+    downloads = _with_counts(Downloads(), folder, catalog)
     return _with_combos(_with_tags(downloads, folder, catalog), folder, catalog)
 
 
@@ -93,8 +93,9 @@ def add_downloads(staging: Staging, downloads: Downloads, cards: pl.DataFrame) -
             counts_from=names.gather(commanders["counts_id"]),
         ),
     )
-    staging.insert("internal.edhrec_card_ids", downloads.edhrec_cards)
-    for rows in downloads.edhrec_cards.iter_slices(_ROWS_AT_ONCE):
+    for part in downloads.edhrec_cards.iter_slices(ROWS_AT_ONCE):
+        rows = with_exact_rates(part, commanders, downloads.edhrec_shares)
+        staging.insert("internal.edhrec_card_ids", rows)
         named = rows.drop("counts_id", "card_id").to_arrow()
         named = named.add_column(0, "card", as_names(rows["card_id"].to_numpy(), names))
         named = named.add_column(0, "commander", as_names(rows["counts_id"].to_numpy(), names))
@@ -103,15 +104,12 @@ def add_downloads(staging: Staging, downloads: Downloads, cards: pl.DataFrame) -
         staging.insert(table, with_names(getattr(downloads, table), cards))
 
 
-def _with_counts(
-    downloads: Downloads, folder: DataFolder, catalog: Catalog, workers: Workers
-) -> Downloads:
+def _with_counts(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> Downloads:
     if not (stored := read_download(folder, COUNTS)):
         return downloads
     counts, averages = stored.tables["counts"], stored.tables["averages"]
-    commanders, cards, shares = workers.once(
-        edhrec_rates, counts, averages=averages, catalog=catalog, as_of=stored.snapshot.as_of
-    )
+    # Not a cached step: storing so large a result would take several copies of it in memory.
+    commanders, cards, shares = edhrec_rates(counts, averages, catalog, stored.snapshot.as_of)
     return replace(
         downloads, edhrec_commanders=commanders, edhrec_cards=cards, edhrec_shares=shares
     )

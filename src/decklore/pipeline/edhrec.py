@@ -1,4 +1,7 @@
-"""EDHREC's counts as rates: who they stand for, and how often each card is played."""
+"""EDHREC's counts as rates: who they stand for, and how often each card is played.
+
+The real file has over 15 million rows, so all work on them is done a slice at a time.
+"""
 
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -11,6 +14,8 @@ from scipy.sparse import csr_array
 from decklore.cards.catalog import Catalog
 from decklore.colours import MASKS, identity_of
 from decklore.store.digests.edhrec import MEANS
+
+ROWS_AT_ONCE = 500_000
 
 _COUNTED_DAYS = 730
 """EDHREC counts the decks that were saved in the last two years."""
@@ -30,37 +35,51 @@ def edhrec_rates(
     counts: pl.DataFrame, averages: pl.DataFrame, catalog: Catalog, as_of: date
 ) -> Rates:
     """A name that is no card is left out, and spellings of one card are added up."""
-    cards = _counts_by_id(counts, catalog)
-    commanders = _commanders(averages, cards, catalog)
-    counts_ids, card_ids, decks = (cards[name].to_numpy() for name in cards.columns)
+    matrix = _count_matrix(counts, catalog)
+    commanders = _commanders(averages, matrix, catalog)
     masks = np.array([MASKS[card.identity] for card in catalog.cards])
     allowed = _decks_by_colours(commanders, len(catalog.cards))
 
     # A Rulebreaker's deck, or one that chooses its colour, plays cards outside its identity.
-    played = np.bincount(card_ids, decks, len(masks)).astype(np.int64)
+    played = matrix.sum(axis=0).astype(np.int64)
     allowed_decks = np.maximum(allowed.sum(axis=0)[masks], played)
-    share = played / np.maximum(allowed_decks, 1)
     shares = pl.DataFrame(
         {
             "card_id": np.arange(len(masks), dtype=np.int32),
             "decks": played,
             "allowed_decks": allowed_decks,
-            "share": share,
+            "share": played / np.maximum(allowed_decks, 1),
         }
     ).filter(pl.col("decks") > 0)
 
-    in_colour = allowed[counts_ids, masks[card_ids]]
-    all_decks = allowed[counts_ids, 0]
-    days = _days_available(catalog, card_ids, as_of)
-    new_enough = np.clip(days[card_ids] / days[counts_ids], _LEAST_ELIGIBLE, 1)
-    eligible = np.rint(np.where(in_colour > 0, in_colour, all_decks) * new_enough).astype(np.int32)
-    inclusion = np.minimum(decks / all_decks, 1)
-    cards = cards.with_columns(
-        eligible_decks=np.maximum(eligible, decks),
-        inclusion=inclusion,
-        synergy=inclusion - share[card_ids],
-    )
+    days = _days_available(catalog, np.flatnonzero(played), as_of)
+    cells = matrix.tocoo(copy=False)
+    cards = pl.DataFrame({"counts_id": cells.row, "card_id": cells.col, "decks": cells.data})
+    cards = cards.cast(pl.Int32)
+    eligible = np.empty(cards.height, np.int32)
+    inclusion, synergy = np.empty((2, cards.height), np.float32)
+    for start in range(0, cards.height, ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        counts_ids, card_ids = cells.row[rows], cells.col[rows]
+        in_colour = allowed[counts_ids, masks[card_ids]]
+        could_play = np.where(in_colour > 0, in_colour, allowed[counts_ids, 0])
+        new_enough = np.clip(days[card_ids] / days[counts_ids], _LEAST_ELIGIBLE, 1)
+        eligible[rows] = np.maximum(np.rint(could_play * new_enough), cells.data[rows])
+        rates = with_exact_rates(cards[rows], commanders, shares)
+        inclusion[rows], synergy[rows] = rates["inclusion"], rates["synergy"]
+    cards = cards.with_columns(eligible_decks=eligible, inclusion=inclusion, synergy=synergy)
     return Rates(commanders, cards, shares)
+
+
+def with_exact_rates(
+    cards: pl.DataFrame, commanders: pl.DataFrame, shares: pl.DataFrame
+) -> pl.DataFrame:
+    """Some rows of `Rates.cards`, with `inclusion` and `synergy` in double precision."""
+    counted = commanders.drop_nulls("counts_id").unique("counts_id")
+    all_decks = pl.col("counts_id").replace_strict(counted["counts_id"], counted["counts_decks"])
+    share = pl.col("card_id").replace_strict(shares["card_id"], shares["share"])
+    inclusion = (pl.col("decks") / all_decks).clip(upper_bound=1)
+    return cards.with_columns(inclusion=inclusion, synergy=inclusion - share)
 
 
 def _card_ids(names: pl.Series, catalog: Catalog) -> pl.Series:
@@ -69,25 +88,29 @@ def _card_ids(names: pl.Series, catalog: Catalog) -> pl.Series:
     return names.replace_strict(distinct, ids, default=None, return_dtype=pl.Int32)
 
 
-def _counts_by_id(counts: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
-    """`counts_id`, `card_id` and `decks`, in that order and sorted."""
-    size = len(catalog.cards)
-    rows = counts.with_columns(_card_ids(counts[name], catalog) for name in ("commander", "card"))
-    rows = rows.drop_nulls().filter(pl.col("commander") != pl.col("card"))
-    # A sparse matrix sums and sorts in a fraction of the memory that grouping takes.
-    where = (rows["commander"].to_numpy(), rows["card"].to_numpy())
-    cells = csr_array((rows["count"].to_numpy(), where), shape=(size, size)).tocoo()
-    columns = {"counts_id": cells.row, "card_id": cells.col, "decks": cells.data}
-    return pl.DataFrame(columns).cast(pl.Int32)
+def _count_matrix(counts: pl.DataFrame, catalog: Catalog) -> csr_array:
+    """[counts_id, card_id]: the decks. It sums and sorts in less memory than grouping takes."""
+    shape = (len(catalog.cards),) * 2
+    names = {column: counts[column].unique() for column in ("commander", "card")}
+    to_ids = [
+        pl.col(column).replace_strict(distinct, _card_ids(distinct, catalog))
+        for column, distinct in names.items()
+    ]
+    matrix = csr_array(shape, dtype=np.int32)
+    for part in counts.iter_slices(4 * ROWS_AT_ONCE):
+        rows = part.with_columns(to_ids).drop_nulls().filter(pl.col("commander") != pl.col("card"))
+        where = (rows["commander"].to_numpy(), rows["card"].to_numpy())
+        matrix += csr_array((rows["count"].to_numpy(), where), shape=shape)
+    return matrix
 
 
-def _commanders(averages: pl.DataFrame, cards: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+def _commanders(averages: pl.DataFrame, matrix: csr_array, catalog: Catalog) -> pl.DataFrame:
     listed = averages.with_columns(
         first=_card_ids(averages["commander"], catalog),
         second=_card_ids(averages["commander2"], catalog),
         decks="number_decks",
     ).drop_nulls("first")
-    denominators = _denominators(listed, cards)
+    denominators = _denominators(listed, matrix)
     known = listed.filter(pl.col("commander2").is_null() | pl.col("second").is_not_null())
     # Whoever has counts has a row, even if it leads only in pairs or is not listed at all.
     alone = denominators.select("first", decks=pl.col("counts_decks") * pl.col("is_unlisted"))
@@ -105,12 +128,13 @@ def _commanders(averages: pl.DataFrame, cards: pl.DataFrame, catalog: Catalog) -
     ).sort("commander")
 
 
-def _denominators(listed: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
+def _denominators(listed: pl.DataFrame, matrix: csr_array) -> pl.DataFrame:
     """The decks behind a commander's counts: its own, and those of the pairs that it is first in.
 
     Where none are listed, the count of its most played card is the best lower bound.
     """
-    most_played = cards.group_by("counts_id").agg(most=pl.col("decks").max())
+    most = matrix.max(axis=1).tocoo()
+    most_played = pl.DataFrame({"counts_id": most.coords[0], "most": most.data}).cast(pl.Int32)
     sums = listed.group_by(counts_id="first").agg(pl.col("decks").sum())
     return most_played.join(sums, on="counts_id", how="left").select(
         "counts_id",
@@ -153,11 +177,11 @@ def _decks_by_colours(commanders: pl.DataFrame, size: int) -> NDArray[np.int32]:
 
 
 def _days_available(
-    catalog: Catalog, card_ids: NDArray[np.int32], as_of: date
+    catalog: Catalog, card_ids: NDArray[np.intp], as_of: date
 ) -> NDArray[np.float32]:
     """For each card, how many of the days that EDHREC's decks come from it has been out for."""
     released = [card.released or date.min for card in catalog.cards]
     # Where the file has no date of its own, `as_of` can be months after it was made.
-    newest = max((released[each] for each in np.unique(card_ids)), default=as_of)
+    newest = max((released[each] for each in card_ids), default=as_of)
     end = min(as_of, newest + _HALF_A_SEASON)
     return np.array([(end - day).days for day in released], np.float32).clip(1, _COUNTED_DAYS)

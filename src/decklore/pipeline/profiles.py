@@ -49,12 +49,13 @@ def add_profiles(
 
     casual = accepted.decks.select("format", "commander", "weight").filter(format="commander")
     counted = downloads.edhrec_commanders, downloads.edhrec_cards, downloads.edhrec_shares
-    borrowed = edhrec_profiles(casual, *counted, cards)
     shares = cards.join(downloads.edhrec_shares, on="card_id", how="left", maintain_order="left")
     facts = _facts(cards, "commander", shares["share"].fill_null(0))
-    labels = {"format": "commander", "rests_on": "edhrec"}
-    insert("average_decks", workers.once(_average_decks, borrowed[:2], cards=facts), **labels)
-    insert("role_norms", borrowed.norms, **labels)
+    labels, on_edhrec = {"format": "commander", "rests_on": "edhrec"}, []
+    for borrowed in edhrec_profiles(casual, *counted, cards):
+        insert("average_decks", workers.once(_average_decks, borrowed[:2], cards=facts), **labels)
+        insert("role_norms", borrowed.norms, **labels)
+        on_edhrec += borrowed.commanders["commander"].to_list()
 
     for (format,), decks in accepted.runs("format").items():
         decks = decks.select("format", "list_id", *_DECK_FACTS)
@@ -65,7 +66,7 @@ def add_profiles(
         insert("card_shares", in_use.select(*_COUNTS, "share"), format=format)
         insert("internal.eligible_decks", usual.select("card_id", "eligible_decks"), format=format)
 
-        replaced = borrowed.commanders["commander"].to_list() if format == "commander" else []
+        replaced = on_edhrec if format == "commander" else []
         is_own, averaged = ~pl.col("commander").is_in(replaced).fill_null(False), []
         for shard in shards:
             played = commander_inclusion(shard.played, usual)

@@ -29,6 +29,7 @@ _LIBRARIES = ("lightgbm", "msgspec", "networkx", "numpy", "polars", "pyarrow", "
 # Read now: after a long crawl, the files on disk may no longer be the code that is loaded.
 _VERSIONS = {"decklore": code_digest().hex()[:12]} | {name: version(name) for name in _LIBRARIES}
 _MOST_WAITING_BYTES = 32 << 20
+_ROWS_HASHED_AT_ONCE = 500_000
 
 
 def code_versions() -> dict[str, str]:
@@ -163,7 +164,8 @@ def _identity(value: object) -> object:
             content = np.ascontiguousarray(value).reshape(-1).view(np.uint8)
             return value.dtype.str, value.shape, hashlib.sha256(content.data).digest()
         case pl.DataFrame():
-            return str(value.schema), value.hash_rows().to_numpy() if value.width else None
+            parts = value.iter_slices(_ROWS_HASHED_AT_ONCE) if value.width else ()
+            return str(value.schema), [_identity(part.hash_rows().to_numpy()) for part in parts]
         case pl.Series():
             return value.to_frame()
     return _to_plain(value)

@@ -28,6 +28,8 @@ class ListSettings:
 
 SETTINGS = ListSettings()
 
+_ROWS_AT_ONCE = 500_000
+
 
 @dataclass(frozen=True)
 class Lists:
@@ -112,9 +114,7 @@ def edhrec_lists(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataF
         .filter(pl.col("decks") > 0)
         .sort("first")
     )
-    # The real file has 15 million rows, mostly of cards that a deck or two play.
-    least = pl.col("decks").top_k(SETTINGS.profile_cards).min().over("counts_id")
-    listed = counts.filter(pl.col("decks") >= least).join(
+    listed = _most_played(counts, cards.height).join(
         rows.with_row_index("row").select("row", counts_id="first"), on="counts_id"
     )
     rates = (listed["decks"] / listed["eligible_decks"].clip(1)).clip(0, 1).to_numpy()
@@ -136,6 +136,19 @@ def edhrec_lists(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataF
         least_rate=(fewest / rows["decks"].to_numpy()).clip(max=1),
     )
     return Lists(rows, _without_basics(matrix, cards))
+
+
+def _most_played(counts: pl.DataFrame, size: int) -> pl.DataFrame:
+    """Each commander's top cards. Thousands may tie for the last places, and the commonest win."""
+    # The real file has 15 million rows, so they are narrowed down a slice at a time.
+    parts = [counts.clear(), *counts.iter_slices(_ROWS_AT_ONCE)]
+    overall = np.sum([np.bincount(part["card_id"], part["decks"], size) for part in parts], axis=0)
+    places = pl.lit(pl.Series(overall).rank("ordinal") - 1).gather(pl.col("card_id"))
+    order = pl.col("decks").cast(pl.Int64) * size + places
+    is_top = pl.col("order") >= pl.col("order").top_k(SETTINGS.profile_cards).min().over(
+        "counts_id"
+    )
+    return pl.concat(part.with_columns(order=order).filter(is_top) for part in parts).filter(is_top)
 
 
 def profile_weights(profiles: Lists) -> Floats:
