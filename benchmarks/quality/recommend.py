@@ -75,8 +75,10 @@ class Gains:
     trees: object
 
     def line(self):
-        shares = self.trees.gains / self.trees.gains.sum()
-        parts = (f"{self.trees.names[i]} {shares[i]:.1%}" for i in np.argsort(-shares))
+        if (booster := self.trees.booster) is None:
+            return "| no ranker was fitted | | | | |"
+        names, gains = booster.feature_name(), booster.feature_importance("gain")
+        parts = (f"{names[i]} {gains[i] / gains.sum():.1%}" for i in np.argsort(-gains))
         return f"| each feature's part of the ranker's gain | | | {', '.join(parts)} | |"
 
 

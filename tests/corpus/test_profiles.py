@@ -201,7 +201,7 @@ def test_commands_load_no_heavy_library(built):
     script = f"""
 import sys
 from decklore.cli.main import run
-for command in (["card"], ["commander"], ["advise", "--commander"], ["card", "--since", "2024"]):
+for command in (["card"], ["commander"], ["card", "--since", "2024"]):
     assert run([*command, {MORWEN!r}, "--data", {str(built)!r}]) == 0
 sys.exit(" ".join({{"networkx", "polars", "pyarrow", "scipy"}} & set(sys.modules)) or 0)
 """

@@ -1,6 +1,5 @@
-"""The recommender's own arithmetic, against the plain formulas and LightGBM."""
+"""The recommender's own arithmetic, against the plain formulas."""
 
-import lightgbm
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,7 +8,6 @@ from scipy.sparse import csr_array
 
 from decklore.measures.recommend.arrays import Ridge, best
 from decklore.measures.recommend.lists import sparse_rows
-from decklore.measures.recommend.trees import Trees
 
 
 @settings(max_examples=30)
@@ -45,14 +43,3 @@ def test_a_ridge_prediction_is_that_of_a_fit_without_the_card():
         solved = np.linalg.solve(fitted @ fitted.T + 2 * np.eye(4), fitted @ targets[others])
         expected.append(solved @ basis[:, card])
     assert Ridge(basis, targets, 2).predict(np.arange(12)) == pytest.approx(expected, abs=1e-4)
-
-
-def test_the_stored_trees_predict_and_weigh_as_lightgbm_does():
-    features = np.random.default_rng(0).standard_normal((400, 3), "f").round(1)
-    data = lightgbm.Dataset(features, features[:, 0] * features[:, 1] > 0)
-    parameters = {"objective": "binary", "use_missing": False, "num_threads": 1, "verbosity": -1}
-    booster = lightgbm.train(parameters, data, 8)
-    trees = Trees.from_dump(booster.dump_model()["tree_info"], ["a", "b", "c"])
-    expected = booster.predict(features, raw_score=True, num_threads=1)
-    assert trees.predict(features) == pytest.approx(expected)
-    assert trees.gains == pytest.approx(booster.feature_importance("gain"), rel=1e-4)

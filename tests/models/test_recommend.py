@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from itertools import count, islice
 
 import duckdb
@@ -148,9 +146,3 @@ def test_a_card_of_another_archetype_is_the_first_cut(model, world, ids, unseen)
 def test_a_database_without_the_model_says_what_to_do():
     with pytest.raises(InputError, match="decklore build"):
         load_recommender(duckdb.connect(), "commander")
-
-
-def test_scoring_imports_no_heavy_library():
-    heavy = {"scipy", "polars", "lightgbm"}
-    code = f"import sys, decklore.corpus.recommender; print({heavy} & {{*sys.modules}})"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -82,6 +82,8 @@ def prices(unpriced: Sequence[str], limits: Limits, evidence: Evidence) -> Itera
 
 def basis(candidates: Candidates) -> Iterator[str]:
     format, basis, scores = candidates.limits.format, candidates.evidence.basis, candidates.scores
+    if scores.ranker_problem:
+        yield scores.ranker_problem
     if scores.is_borrowed:
         yield (
             f"The corpus has {'few' if basis.decks else 'no'} {format} decks, so the advice also "

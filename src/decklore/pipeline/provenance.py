@@ -12,6 +12,7 @@ import polars as pl
 from decklore.cards.catalog import Catalog
 from decklore.decks.record import PRECON_SOURCE, source_key
 from decklore.errors import InputError
+from decklore.measures.recommend.trees import lightgbm_problem
 from decklore.pipeline.downloads import downloads_fingerprint
 from decklore.resources import code_digest, query
 from decklore.settings import load_settings
@@ -87,6 +88,8 @@ def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> s
     digest.update(msgspec.msgpack.encode([sorted(decks["source"].unique()), models]))
     digest.update(downloads_fingerprint(folder).encode())
     digest.update(code_digest())
+    # Installing what LightGBM needs is a reason to build again.
+    digest.update(b"no ranker" if lightgbm_problem() else b"")
     return digest.hexdigest()
 
 

@@ -1,5 +1,6 @@
 """The build: a pure function from the raw store to the published tables."""
 
+import logging
 from collections.abc import Callable
 from functools import cache
 from threading import Lock
@@ -8,6 +9,7 @@ from typing import TypeVar
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from decklore.measures.recommend.trees import lightgbm_problem
 from decklore.pipeline.accepted import Accepted, accept_decks
 from decklore.pipeline.deck_cards import add_bitsets, add_deck_cards
 from decklore.pipeline.deck_facts import add_decks
@@ -41,6 +43,8 @@ def build(
     # Stages run jobs side by side. BLAS's own threads would compete with them, and would make the
     # last digits depend on the number of cores.
     with folder.writing(), threadpool_limits(1, "blas"), with_cache(mapper, folder) as workers:
+        if problem := lightgbm_problem():
+            logging.getLogger(__name__).warning(problem)
         progress("Resolving names and applying the rules")
         accepted = accept_decks(folder, workers)
         if not force:

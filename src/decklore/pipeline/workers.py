@@ -17,6 +17,7 @@ import pyarrow as pa
 from msgspec import DecodeError, msgpack
 from scipy.sparse import csr_array
 
+from decklore.measures.recommend.trees import lightgbm_problem
 from decklore.pipeline.jobs import Mapper, in_groups, map_locally
 from decklore.resources import code_digest
 from decklore.store.folder import DataFolder
@@ -34,6 +35,8 @@ _ROWS_HASHED_AT_ONCE = 500_000
 
 def code_versions() -> dict[str, str]:
     """All the code that a step's result depends on."""
+    if lightgbm_problem():
+        return _VERSIONS | {"lightgbm": "(not loadable)"}
     return _VERSIONS
 
 
@@ -79,7 +82,7 @@ class Workers:
         if self._directory is None:
             yield from run(jobs)
             return
-        common = _digest([_VERSIONS, step.__module__, shared])
+        common = _digest([code_versions(), step.__module__, shared])
         placed = (
             (self._directory / f"{step.__name__}.{_digest([common, job]).hex()}", job)
             for job in jobs

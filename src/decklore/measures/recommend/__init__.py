@@ -1,6 +1,6 @@
 """The recommender. docs/recommendations.md gives the method.
 
-Scoring needs NumPy alone. Only `fit` and what it calls import SciPy, Polars and LightGBM.
+Scoring needs NumPy and LightGBM. Only `fit` and what it calls import Polars.
 """
 
 from decklore.measures.recommend.model import Recommender, Scores

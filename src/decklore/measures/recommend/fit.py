@@ -17,7 +17,7 @@ from decklore.measures.recommend.facts import CardFacts, Knowledge
 from decklore.measures.recommend.lists import Lists, deck_lists, popularity, profiles
 from decklore.measures.recommend.model import Recommender, one_thread
 from decklore.measures.recommend.training import TrainingPlan, TrainingRows
-from decklore.measures.recommend.trees import Trees
+from decklore.measures.recommend.trees import Trees, lightgbm_problem
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,9 @@ def _training_rows(
 def _boost(rows: list[TrainingRows]) -> Trees:
     """Boosted trees that correct the log odds of the first guess."""
     if len(rows) < SETTINGS.fewest_decks:
-        return Trees.from_dump([], [])
+        return Trees(None)
+    if lightgbm_problem():
+        return Trees(None, lacked_lightgbm=True)
     import lightgbm
 
     names = list(rows[0].features)
@@ -110,6 +112,7 @@ def _boost(rows: list[TrainingRows]) -> Trees:
         np.concatenate([each.labels for each in rows]),
         weight=np.concatenate([each.weights for each in rows]),
         init_score=features[:, 0],
+        feature_name=names,
     )
     parameters = {
         "objective": "cross_entropy",
@@ -127,5 +130,4 @@ def _boost(rows: list[TrainingRows]) -> Trees:
         "num_threads": 1,
         "verbosity": -1,
     }
-    booster = lightgbm.train(parameters, data, SETTINGS.trees)
-    return Trees.from_dump(booster.dump_model()["tree_info"], names)
+    return Trees(lightgbm.train(parameters, data, SETTINGS.trees).model_to_string())

@@ -51,6 +51,8 @@ class Scores:
     _prior: CommanderPrior
     weight: float = 1
     """The part of the chances that comes from the deck, and not from its commander alone."""
+    ranker_problem: str | None = None
+    """What the user can do about it, if the ranker was left out for lack of its library."""
 
     def weighted(self, weight: float) -> "Scores":
         """For a deck of which only this part was its player's choice, the rest being a precon's.
@@ -132,7 +134,7 @@ class Recommender:
             chances *= np.median(ranked_chances[-last:]) / np.median(rough[others[-last:]])
         chances[ranked] = ranked_chances
         chances *= _fixer_factors(facts, query.colours)
-        return Scores(chances, self.known, query, features.prior)
+        return Scores(chances, self.known, query, features.prior, ranker_problem=self.trees.problem)
 
     def _query(self, commanders: Sequence[int], cards: Sequence[int], colours: int | None) -> Query:
         facts, decks = self.known.facts, self.known.decks

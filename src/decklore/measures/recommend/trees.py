@@ -1,58 +1,74 @@
-"""LightGBM's trees as arrays, so that scoring a deck need not import it."""
+"""The ranker's boosted trees, kept in LightGBM's own text format.
 
+LightGBM needs an OpenMP library that its wheels do not include. On a machine without one, the
+recommender is fitted and scored without the trees.
+"""
+
+import platform
 from dataclasses import dataclass
-from typing import Any
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from decklore.measures.recommend.arrays import FloatArray, Ids
+from decklore.measures.recommend.arrays import FloatArray
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+_HOW_TO_INSTALL_OPENMP = {
+    "Darwin": "run `brew install libomp`",
+    "Windows": "install Microsoft's Visual C++ Redistributable",
+    "Linux": "install the system package libgomp1 (or libgomp)",
+}
+
+
+@cache
+def lightgbm_problem() -> str | None:
+    """Tell the user what to install if LightGBM cannot be loaded. Return None if it can."""
+    try:
+        import lightgbm  # noqa: F401
+    except OSError:
+        remedy = _HOW_TO_INSTALL_OPENMP.get(platform.system(), "install an OpenMP library")
+    except ImportError:
+        remedy = "run `pip install lightgbm`"
+    else:
+        return None
+    return (
+        "LightGBM cannot be loaded, so recommendations are made without the ranker and are a "
+        f"little less accurate. To get it, {remedy}, then run `decklore build`."
+    )
 
 
 @dataclass(frozen=True)
 class Trees:
-    """The nodes of all trees in one sequence. A leaf leads to itself."""
+    """Boosted trees that correct the log odds of the first guess."""
 
-    roots: Ids
-    depth: int
-    feature: Ids
-    threshold: FloatArray
-    children: Ids
-    """Two for each node: where values up to its threshold go, and where higher ones do."""
-    value: FloatArray
-    names: NDArray[np.str_]
-    gains: FloatArray
-    """For each of the features' `names`, how much its splits lowered the training loss."""
+    model: str | None
+    """The model as LightGBM saves it, or None if none was fitted."""
+    lacked_lightgbm: bool = False
+    """Whether there were enough decks to fit a model, but LightGBM could not be loaded."""
 
-    @classmethod
-    def from_dump(cls, trees: list[dict[str, Any]], names: list[str]) -> "Trees":
-        """From the `tree_info` of `Booster.dump_model`."""
-        nodes = [(tree["tree_structure"], 0) for tree in trees]
-        children, gains = [], np.zeros(len(names))
-        # The list grows as it is read, so this walks every tree breadth first.
-        for number, (node, depth) in enumerate(nodes):
-            if "leaf_value" in node:
-                children += [number, number]
-            else:
-                children += [len(nodes), len(nodes) + 1]
-                nodes += [(node["left_child"], depth + 1), (node["right_child"], depth + 1)]
-                gains[node["split_feature"]] += node["split_gain"]
-        return cls(
-            roots=np.arange(len(trees)),
-            depth=max((depth for _, depth in nodes), default=0),
-            feature=np.array([node.get("split_feature", 0) for node, _ in nodes], np.int64),
-            threshold=np.array([node.get("threshold", 0) for node, _ in nodes], float),
-            children=np.array(children, np.int64),
-            value=np.array([node.get("leaf_value", 0) for node, _ in nodes], float),
-            names=np.array(names, str),
-            gains=gains,
-        )
+    @cached_property
+    def booster(self) -> "Booster | None":
+        if self.model is None or lightgbm_problem():
+            return None
+        from lightgbm import Booster
+
+        return Booster(model_str=self.model)
+
+    @property
+    def problem(self) -> str | None:
+        """What to tell the user if LightGBM is missing, or was missing during the build."""
+        if self.lacked_lightgbm:
+            return lightgbm_problem() or (
+                "This corpus was built without the ranker, so recommendations are a little less "
+                "accurate. Run `decklore build` to fit it."
+            )
+        return lightgbm_problem() if self.model else None
 
     def predict(self, features: FloatArray) -> FloatArray:
-        """The sum of the trees, for each row of `features`."""
-        values, starts = features.ravel(), np.arange(0, features.size, features.shape[1])[:, None]
-        nodes = np.tile(self.roots, (len(features), 1))
-        for _ in range(self.depth):
-            is_higher = values.take(starts + self.feature.take(nodes)) > self.threshold.take(nodes)
-            nodes = self.children.take(2 * nodes + is_higher)
-        return np.asarray(self.value.take(nodes).sum(axis=1))
+        """Return the correction for each row of `features`, which is zero without a model."""
+        if self.booster is None or not len(features):
+            return np.zeros(len(features))
+        return np.asarray(self.booster.predict(features, raw_score=True, num_threads=1))
