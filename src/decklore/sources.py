@@ -23,7 +23,7 @@ class Source:
     terms: str
     licence: str | None = None
     minutes: float = 8.0
-    """The default budget, which leaves time for a build within ten minutes."""
+    """A site's default budget, which leaves time for a build within ten minutes."""
     opt_in: bool = False
     needs_contact: bool = False
     """Whether its terms ask for the user's address in the User-Agent."""
@@ -46,7 +46,6 @@ SOURCES = {
             pace=1,
             terms="MTGJSON publishes its files under the MIT licence.",
             licence="MIT",
-            minutes=3,
         ),
         Source(
             name="spellbook",

@@ -185,9 +185,13 @@ def test_prices_and_precons_fail_alone(broken, site, crawl, folder, world):
     assert result.new == (0 if broken == "setDecks" else len(world.precons))
 
 
-def test_the_budget_holds_up_precons_but_never_cards(crawl, folder, world):
-    assert crawl("mtgjson", minutes=1e-9).outcome == "budget"
-    assert load_catalog(folder).find("Sunstone Ring")
+def test_downloads_arrive_however_short_the_time_budget(crawl, folder, world):
+    assert {crawl(source, minutes=1e-9).outcome for source in LARGE} == {"done"}
+    assert load_catalog(folder).require("Sunstone Ring").price_usd == 1.5
+    assert RawStore(folder).add(world.precons).unchanged == len(world.precons)
+
+
+def test_a_budget_of_decks_holds_up_precons(crawl, folder, world):
     assert [crawl("mtgjson", max_decks=1).new for _ in range(3)] == [1, 1, 0]
     assert RawStore(folder).add(world.precons).unchanged == len(world.precons)
 

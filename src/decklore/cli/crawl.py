@@ -22,6 +22,7 @@ def crawl(
     base_url: str | None = None,
     max_decks: Annotated[int | None, _POSITIVE] = None,
     minutes: Annotated[float | None, _POSITIVE] = None,
+    force: Annotated[bool, Parameter(negative="")] = False,
     data: Data = DEFAULT_DATA,
 ) -> int:
     """Fetch one source into the raw store: what is new first, then on from where it stopped.
@@ -37,8 +38,12 @@ def crawl(
     max_decks
         Stop after this many new or changed decks.
     minutes
-        Stop after this long. Default: 8 (mtgjson 3), unless --max-decks is given.
+        Stop a site after this long. Default: 8, unless --max-decks is given.
+    force
+        Accept a download that was refused for being older or smaller than the stored one.
     """
+    if force and SOURCES[source].kind != "download":
+        raise InputError(f"--force is for downloads, and {source} is a deck site. Leave it out.")
     folder = DataFolder(data)
     folder.refuse_demo()
     settings = load_settings(folder)
@@ -60,6 +65,7 @@ def crawl(
         settings,
         max_decks=max_decks,
         minutes=minutes,
+        force=force,
         progress=err.print,
     )
     (out if result.ok else err).print(f"{source}: {result.message}", soft_wrap=True)

@@ -14,7 +14,8 @@ MaxDecks = Annotated[
     int | None, Parameter(validator=_POSITIVE, help="Stop each source after this many decks.")
 ]
 Minutes = Annotated[
-    float | None, Parameter(validator=_POSITIVE, help="Stop each source after this many minutes.")
+    float | None,
+    Parameter(validator=_POSITIVE, help="Stop each deck site after this many minutes."),
 ]
 
 

@@ -1,10 +1,8 @@
 """The one way to a source: robots.txt, pace, retries and limits, for each of its hosts."""
 
 import ipaddress
-import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -68,16 +66,6 @@ class Client:
     def close(self) -> None:
         for host in self._hosts.values():
             host.close()
-
-    @contextmanager
-    def without_deadline(self) -> Iterator[None]:
-        """Suspend the run's budget of minutes."""
-        control = self.pace.control
-        deadline, control.deadline = control.deadline, math.inf
-        try:
-            yield
-        finally:
-            control.deadline = deadline
 
     def fetch(self, request: Request, parse: Callable[[Reply], _Parsed]) -> _Parsed:
         """Ask, and ask again while the answer or `parse` shows a passing fault."""

@@ -45,6 +45,8 @@ class Harvest:
     client: Client
     report: Callable[[str], None]
     max_decks: float = math.inf
+    force: bool = False
+    """Whether to keep a download that is older or smaller than the stored one."""
     added: Added = field(default_factory=Added)
     taken: int = 0
     failures: list[str] = field(default_factory=list)

@@ -67,13 +67,14 @@ def crawl_source(
     *,
     max_decks: int | None = None,
     minutes: float | None = None,
+    force: bool = False,
     stop: threading.Event | None = None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Result:
     """Fetch one source into the raw store. Its failure is a result, not an exception.
 
     Threads may each run a source with the same `store`. Setting `stop` ends the run with all that
-    it fetched stored.
+    it fetched stored. With `force`, a download is kept even if it is older or smaller than before.
     """
     if reason := why_off(name, folder, settings):
         return Result("off", reason)
@@ -82,6 +83,9 @@ def crawl_source(
     max_decks = max_decks or chosen.max_decks
     # Whoever asks for a number of decks wants them, however long that takes.
     minutes = minutes or chosen.minutes or (math.inf if max_decks else source.minutes)
+    # A download cannot be resumed, so on a slow line a budget would stop it every night.
+    if source.kind == "download":
+        minutes = math.inf
     pause, due = _FIRST_PAUSE, time.monotonic() + _FIRST_PAUSE
 
     def report(doing: str) -> None:
@@ -112,7 +116,7 @@ def crawl_source(
             )
             with closing(client):
                 harvest = Harvest(
-                    name, chosen, folder, store, state, client, report, max_decks or math.inf
+                    name, chosen, folder, store, state, client, report, max_decks or math.inf, force
                 )
                 return _run(harvest)
     except Exception as error:
@@ -131,7 +135,7 @@ def _run(harvest: Harvest) -> Result:
         harvest.save()
     if harvest.failures and outcome in ("done", "budget"):
         outcome = "failed"
-        problem = f"{counted(len(harvest.failures), 'page')} failed. {harvest.failures[0]}"
+        problem = _describe_failures(harvest)
     result = _result(harvest, outcome, problem)
     if outcome == "done" or (result.ok and harvest.client.requests):
         state.last_success = now()
@@ -141,6 +145,13 @@ def _run(harvest: Harvest) -> Result:
     if outcome != "stopped":
         harvest.store.compact()
     return result
+
+
+def _describe_failures(harvest: Harvest) -> str:
+    # A publisher has few files, and whoever accepts one with --force must know of them all.
+    if SOURCES[harvest.source].kind == "download":
+        return " ".join(harvest.failures)
+    return f"{counted(len(harvest.failures), 'page')} failed. {harvest.failures[0]}"
 
 
 def _attempt(harvest: Harvest) -> tuple[Outcome, str]:

@@ -55,6 +55,15 @@ class Position(Struct, omit_defaults=True):
     """When decks were last found to lie beyond the site's paging cap."""
 
 
+class RefusedDownload(Struct, frozen=True):
+    """Files that were fetched in full, but failed their checks."""
+
+    at: datetime
+    reason: str
+    times: int = 1
+    """How many times in a row that has happened."""
+
+
 class State(Struct, omit_defaults=True):
     running: bool = False
     """Still true at the start of a run if the one before was killed."""
@@ -68,6 +77,8 @@ class State(Struct, omit_defaults=True):
     last_error_at: datetime | None = None
     positions: dict[str, Position] = {}
     deferred: dict[str, Deferred] = {}
+    refused_downloads: dict[str, RefusedDownload] = {}
+    """By name, the downloads whose latest files were not kept."""
     other_hosts: dict[str, "State"] = {}
     """The pace owed to each further host of the source."""
 

@@ -17,8 +17,11 @@ from decklore.errors import InputError
 from decklore.store.cards import ImportedList, alias_files, imported_lists, stored_aliases
 from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES
 from decklore.store.digests.scryfall import TAGS
-from decklore.store.downloads import SHRUNKEN_BELOW, StoredDownload, read_download
+from decklore.store.downloads import StoredDownload, read_download
 from decklore.store.folder import DataFolder
+
+_LEAST_SHARE = 0.75
+"""An imported list with less than this share of the downloaded cards is taken for an excerpt."""
 
 _Content = TypeVar("_Content")
 _Faces = dict[str, list[Face]]
@@ -59,7 +62,7 @@ def _choose(
         file, faces = imported
         if not download or (
             (file.as_of or date.min) > download.snapshot.as_of
-            and len(faces) >= SHRUNKEN_BELOW * download.snapshot.counts["cards"]
+            and len(faces) >= _LEAST_SHARE * download.snapshot.counts["cards"]
         ):
             return faces, file.sha256
     if download:

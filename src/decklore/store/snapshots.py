@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from decklore.decks.record import CLOCK_SLACK
 from decklore.files import sync, write_whole
 from decklore.store.folder import DataFolder
 from decklore.store.log import read_log
@@ -38,6 +39,13 @@ class SnapshotFile(Struct, frozen=True, omit_defaults=True):
         return {name: value for name, value in headers.items() if value and value.isascii()}
 
 
+class Baseline(Struct, frozen=True):
+    """The latest date and the largest sizes that a download has had. The next file must match."""
+
+    day: date | None = None
+    counts: dict[str, int] = {}
+
+
 class Snapshot(Struct, frozen=True, kw_only=True):
     """Files that belong together, exactly as their publisher sent them."""
 
@@ -51,6 +59,14 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     files: dict[str, SnapshotFile]
     counts: dict[str, int]
     """How much it holds, as `{"combos": 116000}`."""
+    baseline: Baseline | None = None
+    """None in a snapshot that store format 2 kept, which was not checked against one."""
+
+    @property
+    def day(self) -> date:
+        """`as_of`, unless that was still in the future when the files were fetched."""
+        fetched = self.fetched_at.date()
+        return self.as_of if self.as_of <= fetched + CLOCK_SLACK else fetched
 
     @property
     def sha256(self) -> str:
@@ -80,7 +96,14 @@ def sha256_of(path: Path) -> str:
 def stored_snapshots(folder: DataFolder, name: str = "*") -> list[Snapshot]:
     """Of one download or of all, newest first. Those of a removed source do not count."""
     log = read_log(folder)
-    return [snapshot for snapshot in _on_disk(folder, name) if not log.removes(snapshot.source)]
+    stored = [each for each in _on_disk(folder, name) if not log.removes(each.source)]
+    return sorted(stored, key=_recency, reverse=True)
+
+
+def _recency(snapshot: Snapshot) -> tuple[str, int, date, int]:
+    """Snapshots with a baseline were checked to come in order. Among others, the date decides."""
+    checked_number = snapshot.number if snapshot.baseline else 0
+    return snapshot.name, checked_number, snapshot.day, snapshot.number
 
 
 def _on_disk(folder: DataFolder, name: str) -> Iterator[Snapshot]:

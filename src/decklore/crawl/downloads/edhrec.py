@@ -6,6 +6,4 @@ from decklore.store.digests.edhrec import COUNTS
 
 
 def fetch(harvest: Harvest) -> None:
-    # One file is of no use without the other, so the budget may not part them.
-    with harvest.client.without_deadline():
-        update(harvest, COUNTS)
+    update(harvest, COUNTS, is_weekly=True)

@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Callable, Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,9 +13,9 @@ from decklore.crawl.adapter import Reply, Request
 from decklore.crawl.answers import http_date
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.problems import PageError, TransientError, UnparsableError
-from decklore.crawl.state import now
+from decklore.crawl.state import RefusedDownload, as_text, now
 from decklore.errors import InputError
-from decklore.store.downloads import Download, store_download
+from decklore.store.downloads import Download, record_history, store_download
 from decklore.store.snapshots import (
     Snapshot,
     SnapshotFile,
@@ -25,7 +25,7 @@ from decklore.store.snapshots import (
 )
 
 DUE_AFTER = timedelta(days=7)
-"""When a file is fetched again if its host gives no way to tell that it has changed."""
+"""When a weekly download is fetched again, or a file whose host cannot say if it has changed."""
 
 _MAX_BYTES = 2 << 30
 
@@ -36,14 +36,19 @@ def update(
     address: Callable[[str], str] = "/{}".format,
     *,
     has_checksums: bool = False,
+    is_weekly: bool = False,
     as_of: date | None = None,
 ) -> None:
     """Fetch what has changed or is due, and keep it as a new snapshot if it passes the checks.
 
     `address` says where the file of a name is. With `has_checksums`, a `.sha256` lies beside it.
+    With `is_weekly`, the host is left alone for a week after it has sent the files.
     """
     folder = harvest.folder
     last = next(iter(stored_snapshots(folder, download.name)), None)
+    record_history(folder, download)
+    if is_weekly and _is_waiting(harvest, download, last):
+        return
     fetch = _fetch_by_checksum if has_checksums else _fetch_by_validators
     with incoming(folder, download.name) as gathered:
         files = {}
@@ -52,6 +57,7 @@ def update(
             stored = last.files[name] if last and last.holds_whole(folder, name) else None
             files[name] = fetch(harvest, address(name), gathered / name, stored)
         fetched = {name for name in files if (gathered / name).exists()}
+        refused = harvest.state.refused_downloads.pop(download.name, None)
         if not fetched:
             return
         if last and _has_content(last, files) and last.is_whole(folder):
@@ -62,10 +68,34 @@ def update(
                 shutil.copyfile(last.directory(folder) / name, gathered / name)
         harvest.report(f"checking the {download.title}")
         try:
-            store_download(folder, download, gathered, files, as_of or _modified(files))
+            store_download(
+                folder, download, gathered, files, as_of or _modified(files), force=harvest.force
+            )
         except InputError as error:
-            raise PageError(f"{error}{' The last good copy is kept.' if last else ''}") from error
+            reason = f"{error}{' The last good copy is kept.' if last else ''}"
+            times = refused.times + 1 if refused else 1
+            harvest.state.refused_downloads[download.name] = RefusedDownload(now(), reason, times)
+            raise PageError(reason) from error
     harvest.notes.append(f"New {download.title}.")
+
+
+def _is_waiting(harvest: Harvest, download: Download, last: Snapshot | None) -> bool:
+    """Whether the week is still running. After a refusal, the source fails until it is over."""
+    has_good_copy = last is not None and last.is_whole(harvest.folder)
+    refused = harvest.state.refused_downloads.get(download.name)
+    if refused is None:
+        files = last.files.values() if last and has_good_copy else ()
+        return any(_is_recent(file.fetched_at) for file in files)
+    # Whoever has nothing to use in the meantime gets one more try.
+    may_retry = harvest.force or (not has_good_copy and refused.times == 1)
+    if _is_recent(refused.at) and not may_retry:
+        due = as_text(refused.at + DUE_AFTER)
+        raise PageError(f"{refused.reason} Without --force it is not fetched again before {due}.")
+    return False
+
+
+def _is_recent(moment: datetime) -> bool:
+    return timedelta(0) <= now() - moment < DUE_AFTER
 
 
 def _has_content(snapshot: Snapshot, files: Mapping[str, SnapshotFile]) -> bool:
@@ -106,7 +136,7 @@ def _fetch_by_validators(
 ) -> SnapshotFile:
     is_same_file = stored and urlsplit(stored.origin).path.endswith(urlsplit(path).path)
     known = stored if is_same_file else None
-    if known and not known.conditions and timedelta(0) <= now() - known.fetched_at < DUE_AFTER:
+    if known and not known.conditions and _is_recent(known.fetched_at):
         return known
     got = harvest.client.download(Request(path, max_bytes=_MAX_BYTES), to, known)
     if got is None:

@@ -18,17 +18,27 @@ from decklore.words import counted
 
 
 def fetch(harvest: Harvest) -> None:
-    # Nothing can be built without cards, so they are fetched whatever the budget.
-    with harvest.client.without_deadline():
+    try:
         _update(harvest, CARDS)
-    built = next((each.as_of for each in stored_snapshots(harvest.folder, CARDS.name)), None)
+    except PageError as error:
+        if not stored_snapshots(harvest.folder, CARDS.name):
+            raise
+        # Prices carry their own date. The other files are dated by the card list, so they wait.
+        harvest.fail(error)
+        _update_alone(harvest, PRICES)
+        return
+    built = stored_snapshots(harvest.folder, CARDS.name)[0].as_of
     foreign_names = [FOREIGN_NAMES] if harvest.settings.foreign_names else []
     for download in (PRICES, *foreign_names, PRECONS):
-        try:
-            _update(harvest, download, built)
-        except PageError as error:
-            harvest.fail(error)
+        _update_alone(harvest, download, built)
     _take_precons(harvest)
+
+
+def _update_alone(harvest: Harvest, download: Download, as_of: date | None = None) -> None:
+    try:
+        _update(harvest, download, as_of)
+    except PageError as error:
+        harvest.fail(error)
 
 
 def _update(harvest: Harvest, download: Download, as_of: date | None = None) -> None:

@@ -12,7 +12,8 @@ from pyarrow import csv
 
 from decklore.errors import InputError
 from decklore.files import open_unpacked
-from decklore.store.downloads import Digest, Download
+from decklore.store.downloads import Digest, Download, Tables
+from decklore.store.folder import DataFolder
 
 MEANS = {
     "avg_creature": "creatures",
@@ -95,6 +96,28 @@ def _read_csv(content: IO[bytes], name: str, columns: Mapping[str, pa.DataType])
     return pl.concat(batches)
 
 
+def _totals(folder: DataFolder, tables: Tables) -> pl.DataFrame:
+    """The decks of each `kind` of total, with names as EDHREC spells them.
+
+    A `commander` may have a `partner`. `most played` is the count of a commander's most played
+    card, which stands in where its number of decks is not given.
+    """
+    counts = tables["counts"].lazy().filter(pl.col("commander") != pl.col("card"))
+    decks = pl.col("count").cast(pl.Int64)
+    totals = {
+        "commander": tables["averages"]
+        .lazy()
+        .select(name="commander", partner="commander2", decks="number_decks"),
+        "most played": counts.group_by(name="commander").agg(decks=decks.max()),
+        "card": counts.group_by(name="card").agg(decks=decks.sum()),
+    }
+    parts = [
+        rows.with_columns(pl.exclude("decks").cast(pl.String), kind=pl.lit(kind))
+        for kind, rows in totals.items()
+    ]
+    return pl.concat(parts, how="diagonal_relaxed").collect(engine="streaming")
+
+
 COUNTS = Download(
     name="edhrec",
     source="edhrec",
@@ -102,4 +125,5 @@ COUNTS = Download(
     files=("averages.tgz", "data.tgz"),
     tables=("counts", "averages"),
     digest=_digest,
+    issue=_totals,
 )

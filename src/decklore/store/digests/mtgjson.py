@@ -8,7 +8,11 @@ import polars as pl
 
 from decklore.cards.printings import read_faces, read_sets
 from decklore.decks.record import Quantity
-from decklore.store.downloads import Digest, Download
+from decklore.store.downloads import Digest, Download, Tables, read_download
+from decklore.store.folder import DataFolder
+
+LEGALITY_FORMATS = ("commander", "duel")
+"""The formats whose legalities the history keeps. cEDH has those of Commander."""
 
 _FACE_COLUMNS = (
     "name", "type", "colorIdentity", "layout", "side", "manaValue", "manaCost", "text",
@@ -153,7 +157,56 @@ def _digest_prices(directory: Path) -> Digest:
         usd=price.filter(pl.col("currency") == "USD").min(),
         eur=price.filter(pl.col("currency") == "EUR").min(),
     )
-    return Digest({"prices": prices}, {"priced printings": prices.height}, _latest(offers))
+    return Digest(
+        {"prices": prices},
+        {"priced printings": prices.height},
+        _latest(offers),
+        optional_counts={
+            "dollar prices": prices["usd"].count(),
+            "euro prices": prices["eur"].count(),
+        },
+    )
+
+
+def cheapest_prices(folder: DataFolder, tables: Tables) -> pl.DataFrame | None:
+    """By `name`, the prices of a card's cheapest playable printing. None without a card list."""
+    if not (cards := read_download(folder, CARDS)):
+        return None
+    return (
+        cards.tables["printings"]
+        .filter("is_playable")
+        .join(tables["prices"], on="uuid")
+        .group_by("name")
+        .agg(price_usd=pl.min("usd"), price_eur=pl.min("eur"))
+    )
+
+
+def _priced_cards(folder: DataFolder, tables: Tables) -> dict[str, int]:
+    prices = cheapest_prices(folder, tables)
+    return {} if prices is None else {"prices of listed cards": prices.height}
+
+
+def _legalities(folder: DataFolder, tables: Tables) -> pl.DataFrame:
+    """By `name`, the legality of a card's front in each of `LEGALITY_FORMATS`."""
+    fronts = tables["faces"].filter(
+        pl.col("side").cast(pl.String).fill_null("a") == "a",
+        pl.col("layout").cast(pl.String).ne_missing("reversible_card"),
+    )
+    given = fronts["legalities"].struct.unnest()
+    formats = given.select(pl.sum_horizontal(pl.all().is_not_null())).to_series()
+    legalities = (
+        (pl.lit(given[name]) if name in given else pl.lit(None, pl.String))
+        .str.to_lowercase()
+        .fill_null("not_legal")
+        .alias(name)
+        for name in LEGALITY_FORMATS
+    )
+    # A playtest card can share a real card's name, and is legal in fewer formats.
+    return (
+        fronts.select("name", *legalities)
+        .sort(formats, maintain_order=True)
+        .unique("name", keep="last")
+    )
 
 
 def _digest_precons(directory: Path) -> Digest:
@@ -202,6 +255,7 @@ CARDS = Download(
     ),
     tables=("faces", "sets", "printings", "aliases"),
     digest=_digest_cards,
+    issue=_legalities,
 )
 PRICES = Download(
     name="prices",
@@ -210,6 +264,8 @@ PRICES = Download(
     files=("AllPricesToday.parquet",),
     tables=("prices",),
     digest=_digest_prices,
+    issue=cheapest_prices,
+    matches=_priced_cards,
 )
 PRECONS = Download(
     name="precons",
