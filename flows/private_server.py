@@ -13,8 +13,18 @@ import sys
 import threading
 
 
-def _end_with_the_parent() -> None:
-    sys.stdin.read()
+def _take_stdin() -> int:
+    """Move the parent's pipe to another descriptor, and return that.
+
+    On Windows, loading a compiled module hangs while another thread waits on standard input.
+    """
+    pipe = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    return pipe
+
+
+def _end_with_the_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     shutil.rmtree(os.environ["PREFECT_HOME"], ignore_errors=True)
     os._exit(0)
 
@@ -26,7 +36,9 @@ def _main() -> None:
     print(listener.getsockname()[1], flush=True)
     # A service manager signals every process at once, and the parent needs this one to the end.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+    # So does Ctrl-C on Windows, where this process has no session of its own.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_the_parent, args=[_take_stdin()], daemon=True).start()
 
     # Start-up makes millions of objects that all stay, so collecting would only slow it down.
     gc.disable()

@@ -84,7 +84,7 @@ def private_server(folder: DataFolder) -> Iterator[None]:
 @contextmanager
 def _server_process(folder: DataFolder, password: str) -> Iterator[str]:
     """Each server works on a copy of an empty database, so none inherits another's runs."""
-    with TemporaryDirectory(prefix="decklore-prefect-") as home:
+    with TemporaryDirectory(prefix="decklore-prefect-", ignore_cleanup_errors=True) as home:
         database = Path(home, "prefect.db")
         migrated = _cached_database(folder)
         database.write_bytes(migrated)
@@ -130,7 +130,7 @@ def _serving(home: str, password: str, *, migrate: bool) -> Iterator[str]:
         "PREFECT_SERVER_UI_ENABLED": "false",
     }
     with (
-        TemporaryFile("w+") as log,
+        TemporaryFile("w+", encoding="utf-8", errors="replace") as log,
         subprocess.Popen(
             [sys.executable, "-P", "-m", "decklore.flows.private_server"],
             env=inherited | settings,

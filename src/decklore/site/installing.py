@@ -47,7 +47,11 @@ def _install(site: Path, report: Path) -> None:
         _check_room(report, name)
     for name in names:
         (report / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(site / name, report / name)
+        try:
+            (site / name).replace(report / name)
+        except OSError:
+            # A subfolder may link to another disk, and Windows replaces no file that is open.
+            shutil.copyfile(site / name, report / name)
     for name in (_file_names(report, "data/**/*.js") | _file_names(report, "assets/*")) - set(
         names
     ):

@@ -1,10 +1,12 @@
 """The site and the deck page over HTTP, for a browser on this machine."""
 
+import gc
 import logging
 import mimetypes
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from threading import Lock
+from threading import Event, Lock, Thread
 from typing import TypeVar
 
 import msgspec
@@ -29,11 +31,14 @@ from decklore.site.deck_page import DeckPage, Upload
 from decklore.site.lookups import data_folder
 from decklore.site.site import Site
 from decklore.store.folder import DataFolder
+from decklore.store.memory import release_memory
+from decklore.store.swap import readers_should_close
 
 HOST = "127.0.0.1"
 MOST_BODY_BYTES = DECK_LIMITS.bytes
 
 _MOST_FIELDS = 30
+_WATCH_SECONDS = 0.25
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -69,31 +74,66 @@ class Build:
 
 
 class LatestBuild:
-    """Lends the last published build to one thread at a time, as its connection requires."""
+    """Lends the last published build to one thread at a time, as its connection requires.
+
+    Between requests it watches the folder, and closes a build that has been replaced or is about
+    to be: Windows replaces no file that is open.
+    """
 
     def __init__(self, folder: DataFolder) -> None:
-        self._folder, self._lock = folder, Lock()
+        self._folder, self._lock, self._stop = folder, Lock(), Event()
         self._stamp = self._current_stamp()
-        self._build = Build(folder)
+        self._build: Build | None = Build(folder)
+        self._watcher = Thread(target=self._watch, args=[self._stamp], daemon=True)
+        self._watcher.start()
 
     def ask(self, question: Callable[[Build], _Result]) -> _Result:
         with self._lock:
-            if (stamp := self._current_stamp()) != self._stamp:
-                self._reopen(stamp)
-            return question(self._build)
+            while readers_should_close(self._folder.staging):
+                self._switch_to(None)
+                time.sleep(_WATCH_SECONDS)
+            return question(self._latest())
 
     def close(self) -> None:
+        self._stop.set()
+        self._watcher.join()
         with self._lock:
-            self._build.corpus.close()
+            self._switch_to(None)
 
-    def _reopen(self, stamp: tuple[int, int] | None) -> None:
+    def _watch(self, seen: tuple[int, int] | None) -> None:
+        while not self._stop.wait(_WATCH_SECONDS):
+            if readers_should_close(self._folder.staging):
+                with self._lock:
+                    self._switch_to(None)
+            elif (stamp := self._current_stamp()) != seen:
+                seen = stamp
+                # If nothing can be opened, the next request says why.
+                with self._lock, suppress(DeckloreError):
+                    self._latest()
+
+    def _latest(self) -> Build:
+        stamp = self._current_stamp()
+        if self._build is not None and stamp == self._stamp:
+            return self._build
         try:
-            old, self._build = self._build, Build(self._folder)
+            build = Build(self._folder)
         except DeckloreError as error:
+            if self._build is None:
+                raise
             _log.warning("still showing the earlier build: %s", error)
-        else:
-            self._stamp = stamp
+            return self._build
+        self._stamp = stamp
+        self._switch_to(build)
+        return build
+
+    def _switch_to(self, build: Build | None) -> None:
+        old, self._build = self._build, build
+        if old is not None:
             old.corpus.close()
+            del old
+            # A build's caches refer to their owners, so only the cycle collector frees them.
+            gc.collect()
+            release_memory()
 
     def _current_stamp(self) -> tuple[int, int] | None:
         with suppress(OSError):
@@ -132,6 +172,7 @@ def make_app(latest: LatestBuild) -> Starlette:
             Route(f"/{deck_page.PATH}", deck, methods=["GET", "POST"]),
             Route("/{path:path}", site),
         ],
+        exception_handlers={DeckloreError: _unavailable},
         middleware=[
             # Another site could point its own name at this address, and then read the answers.
             Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"]),
@@ -140,6 +181,10 @@ def make_app(latest: LatestBuild) -> Starlette:
             Middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BODY_BYTES),
         ],
     )
+
+
+def _unavailable(_request: Request, error: Exception) -> Response:
+    return PlainTextResponse(str(error), 503)
 
 
 async def _guard(request: Request, call_next: RequestResponseEndpoint) -> Response:

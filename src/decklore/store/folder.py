@@ -1,6 +1,7 @@
 """The data folder: where things are in it, its format version and its one writer."""
 
 import json
+import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from decklore.errors import DeckloreError, InputError
 from decklore.files import UNFINISHED_SUFFIX, write_whole
-from decklore.store.swap import swap_in
+from decklore.store.swap import UnpublishedError, swap_in
 
 STORE_VERSION = 2
 
@@ -147,19 +148,13 @@ class DataFolder:
         for folder in (self.raw, self.cache):
             for litter in folder.rglob(f"*{UNFINISHED_SUFFIX}"):
                 litter.unlink(missing_ok=True)
-        self.settle_staging()
+        try:
+            swap_in(self.staging, self.database, self.parquet)
+        except UnpublishedError as error:
+            # A build that has to wait longer is no reason to stop an import or a crawl.
+            logging.getLogger(__name__).warning("%s", error)
         # Format 2 only adds files to format 1, so no deck is touched to migrate.
         if self.check_version() != STORE_VERSION:
             # Format 1 kept pages that had failed, which can hold players' names.
             shutil.rmtree(self.cache / "failed-pages", ignore_errors=True)
             write_whole(self._version_file, json.dumps({"version": STORE_VERSION}).encode())
-
-    def settle_staging(self) -> None:
-        """Publish the build that is put together, if it is complete, and clear away the rest."""
-        try:
-            swap_in(self.staging, self.database, self.parquet)
-        except OSError:
-            # Left there, it would fail every later writer too.
-            shutil.rmtree(self.staging, ignore_errors=True)
-            raise
-        shutil.rmtree(self.staging, ignore_errors=True)

@@ -1,11 +1,9 @@
 """Publishing: a build is put together and checked aside, then takes the old one's place."""
 
-import ctypes
 import os
-import platform
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from functools import partial
 from pathlib import Path
@@ -26,7 +24,9 @@ from decklore.measures.matrix import row_range
 from decklore.resources import scripts
 from decklore.store.database import TABLES_VERSION, attach, hide_progress_bar
 from decklore.store.folder import DataFolder
-from decklore.store.swap import mark_complete
+from decklore.store.memory import release_memory
+from decklore.store.own_files import MARK, own_files
+from decklore.store.swap import discard, is_complete, mark_complete, swap_in
 from decklore.store.user_models import make_models, model_files
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
@@ -41,7 +41,6 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 # held in memory until it is full, and a row of `card_bitsets` has a bit for each deck.
 _FILE_OPTIONS = "type duckdb, storage_version 'v1.5.0', row_group_size 32768"
 _TABLE_NAMES = "select table_name from information_schema.tables where table_schema = 'main'"
-_MARK = "decklore_table"
 # Of the columns that `export_rows` writes: statistics or a dictionary for any other only cost time.
 _SORTED = {"format", "identity", "commander", "deck_id"}
 _REPEATED = {"format", "identity", "commander", "card", "quantity"}
@@ -67,7 +66,7 @@ class Staging:
         def run(name: str) -> None:
             with speaking:
                 progress(name)
-            _release_memory()
+            release_memory()
             self._apart(stages[name])
 
         with ThreadPoolExecutor(_STAGES_AT_ONCE) as pool:
@@ -94,7 +93,8 @@ class Staging:
             connection.commit()
 
     def _close_files(self) -> None:
-        for file in self._files.values():
+        for table, file in self._files.items():
+            file.add_key_value_metadata({MARK: table})
             file.close()
 
     def insert(self, table: str, rows: pl.DataFrame | pa.Table | pa.RecordBatchReader) -> None:
@@ -128,6 +128,10 @@ class Staging:
             )
         self._files[table].write_table(rows, row_group_size=rows.num_rows)
 
+    def report_problems(self, problems: list[str]) -> None:
+        """Record problems with the user's own files, which `build` and `status` then show."""
+        self.insert("internal.model_problems", pa.table({"problem": pa.array(problems, "string")}))
+
     def run(self, folder: str) -> None:
         for script in scripts(folder).values():
             self._connection.execute(script)
@@ -150,16 +154,9 @@ class Staging:
         if not (path := self._parquet / f"{table}.parquet").exists():
             self._connection.execute(
                 f"""copy "{table}" to ? (format parquet, compression zstd, compression_level 1,
-                    kv_metadata {{{_MARK}: '{table.lower()}'}})""",
+                    kv_metadata {{{MARK}: '{table.lower()}'}})""",
                 [str(path)],
             )
-
-
-def _release_memory() -> None:
-    """Arrow and glibc keep what a thread has freed for that thread, and each stage has new ones."""
-    pa.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 def as_names(card_ids: NDArray[np.int32], names: pl.Series) -> pa.Array:
@@ -180,8 +177,9 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
     with folder.writing():
         if folder.parquet.is_file():
             raise InputError(f"{folder.parquet} is a file, where a build needs a folder. Move it.")
-        left = "The last build stays in place."
         try:
+            # A build that is still waiting there is out of date now.
+            discard(folder.staging)
             parquet.mkdir(parents=True)
             with _opened(database, parquet) as (connection, staging):
                 connection.execute("begin; create schema internal")
@@ -195,21 +193,24 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
                 staging.run("macros")
                 staging.run("models")
                 staging.check_and_export()
-            own_files = _own_files(folder, parquet)
+                ours = own_files(folder)
+                # On macOS and Windows, names that differ only in case are one name.
+                taken = {p.name.lower() for p in folder.parquet.glob("*") if p.name not in ours}
+                staging.report_problems(_spare_users_files(parquet, taken))
             if model_files(folder):
-                _add_user_models(folder, database, parquet, own_files)
+                _add_user_models(folder, database, parquet, taken)
             for path in (database, *parquet.iterdir(), parquet):
                 sync(path)
-            mark_complete(folder.staging, own_files)
-            left = "The database is whole, but parquet files may be missing."
-            folder.settle_staging()
+            mark_complete(folder.staging, ours)
         except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
             raise DeckloreError(
-                f"could not publish the build in {folder.root}: {error}. {left} "
-                "If the disk is full, free some space; then build again."
+                f"could not publish the build in {folder.root}: {error}. The last build stays in "
+                "place. If the disk is full, free some space; then build again."
             ) from error
         finally:
-            folder.settle_staging()
+            if not is_complete(folder.staging):
+                discard(folder.staging)
+        swap_in(folder.staging, folder.database, folder.parquet)
 
 
 @contextmanager
@@ -224,23 +225,22 @@ def _opened(database: Path, parquet: Path) -> Iterator[tuple[duckdb.DuckDBPyConn
         connection.execute("checkpoint")
 
 
-def _own_files(folder: DataFolder, staged: Path) -> set[str]:
-    """The published parquet files that a build may replace. Anything else there is the user's."""
-    own = {path.name for path in staged.iterdir()}
-    for path in folder.parquet.glob("*.parquet"):
-        with suppress(OSError, ValueError):
-            mark = (pq.read_metadata(path).metadata or {}).get(_MARK.encode(), b"")
-            # The mark names the file, so that a user's copy under another name is theirs.
-            if mark.decode() == path.stem.lower():
-                own.add(path.name)
-    return own
+def _spare_users_files(staged: Path, taken: Collection[str]) -> list[str]:
+    """Drop each staged parquet file whose name a user's file has taken, and say so."""
+    clashing = sorted(path for path in staged.iterdir() if path.name.lower() in taken)
+    for path in clashing:
+        path.unlink()
+    return [
+        f"parquet/{path.name} is not a file that decklore wrote, so it was left as it is, and the "
+        f"table {path.stem} is only in the database. Move the file away and run `decklore build`."
+        for path in clashing
+    ]
 
 
 def _add_user_models(
-    folder: DataFolder, database: Path, parquet: Path, own_files: set[str]
+    folder: DataFolder, database: Path, parquet: Path, taken: Collection[str]
 ) -> None:
     made_apart = folder.staging / "models.duckdb"
-    taken = {path.name.lower() for path in folder.parquet.glob("*") if path.name not in own_files}
     names, problems = make_models(folder, database, made_apart, taken)
     with _opened(database, parquet) as (connection, staging):
         attach(connection, made_apart, "models")
@@ -258,9 +258,7 @@ def _add_user_models(
                 connection.execute("rollback")
                 (parquet / f"{name}.parquet").unlink(missing_ok=True)
                 problems.append(f"models/{name}.sql, line 1: its table cannot be stored: {error}")
-        staging.insert(
-            "internal.model_problems", pa.table({"problem": pa.array(problems, "string")})
-        )
+        staging.report_problems(problems)
 
 
 def _as_blobs(rows: NDArray[np.uint8]) -> pa.Array:

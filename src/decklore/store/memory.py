@@ -1,0 +1,13 @@
+"""Giving memory that has been freed back to the operating system."""
+
+import ctypes
+import platform
+
+import pyarrow as pa
+
+
+def release_memory() -> None:
+    """Arrow and glibc keep what a thread has freed for that thread, even if it has ended."""
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
