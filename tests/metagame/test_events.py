@@ -131,6 +131,39 @@ def test_an_event_with_an_id_stays_one_though_it_lists_more_decks_than_players(a
     assert events.select("entries", "is_complete").rows() == [(8, False)]
 
 
+@pytest.mark.parametrize("event", ["Open", "MTGO League"])
+@pytest.mark.parametrize("fault", [{"cards": {"No Such Card": 99}}, {"commanders": ["Nobody"]}])
+def test_a_repeat_is_recognised_though_each_source_has_rejected_decks(accept, event, fault):
+    whole = report("mtgo", "a", range(8), event=event)
+    repeat = report("mtgtop8", "b", range(6), days=1, event=event, event_size=8)
+    whole[1:4] = [replace(deck, **fault) for deck in whole[1:4]]
+    repeat[3:5] = [replace(deck, **fault) for deck in repeat[3:5]]
+    accepted = accept(whole + repeat)
+    assert accepted.events.events["entries"].to_list() == [7]
+    assert len(set(column(accepted, "deck_id"))) == 7
+    if event == "Open":
+        # Second and third have their lists from one source, and their results from the other.
+        assert column(accepted, "source", "standing", "top_quarter")[-2:] == [
+            ("mtgtop8", 2, 1),
+            ("mtgtop8", 3, 0),
+        ]
+
+
+def test_rejected_decks_do_not_make_two_events_alike(accept):
+    fault = {"cards": {"No Such Card": 99}}
+    first, other = report("mtgo", "a", range(4)), report("mtgtop8", "b", [0, 5, 6, 7])
+    first[1:] = [replace(deck, **fault) for deck in first[1:]]
+    other[1:] = [replace(deck, commanders=["Duel Tyrant"], **fault) for deck in other[1:]]
+    assert accept(first + other).events.events["entries"].to_list() == [1, 1]
+
+
+@pytest.mark.parametrize(("size", "places"), [(4, [1, 2, 3, 4]), (5, [1, 1, 2, 3, 4])])
+def test_a_list_twice_in_one_place_is_one_entry_if_the_field_has_no_room(accept, size, places):
+    accepted = accept(report("club", "a", [0, 0, 1, 2, 3], [1, 1, 2, 3, 4], event_size=size))
+    assert column(accepted, "standing") == places
+    assert accepted.events.events["is_complete"].item()
+
+
 def test_a_repeat_goes_to_the_event_that_it_fits_best(accept):
     accepted = accept(
         report("mtgo", "a", range(8))

@@ -179,16 +179,13 @@ def _originals(stored: pl.DataFrame) -> pl.Series:
 
 
 def _numbered(stored: pl.DataFrame) -> pl.DataFrame:
-    """With the `deck_id` of each deck's list. A rejected deck has neither that nor a commander."""
+    """Add the `deck_id` of each deck's list, which is null for a rejected deck."""
     order = ("format", "identity", *_KEY)
     kept = stored.select("row", "original", *order).filter(pl.col("row") == pl.col("original"))
     rows = kept.select(pl.col("row").sort_by(order)).to_series()
     ids = pl.Series(dtype=pl.Int32).extend_constant(None, stored.height)
     ids = ids.scatter(rows, pl.int_range(len(rows), dtype=pl.Int32, eager=True))
-    return stored.with_columns(
-        pl.when(pl.col("list_id").is_not_null()).then("commander"),
-        deck_id=ids.gather(stored["original"]),
-    )
+    return stored.with_columns(deck_id=ids.gather(stored["original"]))
 
 
 def _precon_closeness(

@@ -225,7 +225,10 @@ class _Batch:
         return banned
 
     def result(self) -> Screened:
-        labels = [commander_label(zone.commanders) for zone in self.zones]
+        labels = [
+            commander_label(zone.commanders) if zone.commanders and not zone.unknown_names else None
+            for zone in self.zones
+        ]
         names = [zone.companion.name if zone.companion else None for zone in self.zones]
         verdicts = pl.DataFrame(
             [(row, *verdict) for row, verdict in self.verdicts.items()],

@@ -17,6 +17,8 @@ SETTINGS = RepeatSettings()
 _ENTRY = ("source", "source_id", "deck_id", "event_id", "played")
 _RECORD = ("wins", "losses", "draws", "matches")
 _FILLED = ("event", "standing", "last_standing", "top_quarter", *_RECORD)
+_DECK = ("source", "source_id", "deck_id", "commander")
+_IS_ACCEPTED = pl.col("deck_id").is_not_null()
 _COUNTED = ("format", "commander", *_ENTRY)
 
 
@@ -31,28 +33,31 @@ class Events(NamedTuple):
 
 
 def find_events(decks: pl.DataFrame, settings: RepeatSettings = SETTINGS) -> Events:
-    """From every stored deck, with the `deck_id` and `commander` of its list if it was accepted."""
+    """Find the events among all stored decks.
+
+    A rejected deck has no `deck_id`, and a `commander` only if that could be read. It is no entry,
+    but it helps to recognise its event, and another source may give its list.
+    """
     reported = _best_first(read_reports(decks))
-    accepted = reported.filter(pl.col("deck_id").is_not_null())
+    listed = reported.filter(_IS_ACCEPTED.any().over("report"))
     reports = (
-        accepted.group_by("report")
+        listed.group_by("report")
         .agg(
             pl.col("source", "format", "event_key", "event_size", "played", "url").first(),
-            pl.col("is_league", "is_complete").first(),
+            pl.col("is_league", "is_complete", "listed").first(),
             pl.col("event").drop_nulls().first(),
-            accepted=pl.len(),
         )
         .sort("report")
     )
-    main = pl.col("report").replace(main_reports(reports, accepted, settings))
+    main = pl.col("report").replace(main_reports(reports, listed, settings))
     events = _events(reports.with_columns(main=main))
     entries = _merged(
-        accepted.drop("event_id", "played", "event_size", "is_league")
+        listed.drop("event_id", "played", "event_size", "is_league")
         .with_columns(main=main)
         .join(events.select("main", "event_id", "played", "is_league", event_size="size"), "main")
     )
     events = events.join(entries.group_by("event_id").len("entries"), on="event_id")
-    loose = decks.filter(~IS_ENTRY, pl.col("deck_id").is_not_null())
+    loose = decks.filter(~IS_ENTRY, _IS_ACCEPTED)
     return Events(
         events.drop("main").sort("event_id"),
         entries.select(*_ENTRY, *RESULT_COLUMNS, "top_quarter", "matches"),
@@ -100,13 +105,15 @@ def _merged(entries: pl.DataFrame) -> pl.DataFrame:
         further = entries.filter(turn=turn)
         same = repeated_entries(further, kept)
         is_repeat = pl.col("entry").is_in(list(same))
-        fillers = further.filter(is_repeat).select(pl.col("entry").replace(same), *_FILLED)
-        filled = kept.join(fillers, on="entry", how="left").with_columns(map(_filled, _FILLED))
+        fillers = further.filter(is_repeat).select(pl.col("entry").replace(same), *_FILLED, *_DECK)
+        filled = kept.join(fillers, on="entry", how="left").with_columns(
+            *map(_filled, _FILLED), *map(_from_accepted_copy, _DECK)
+        )
         # These are not a whole field, so their results would be a biased few.
         missing = further.filter(~is_repeat).with_columns(top_quarter=None, matches=None)
         kept = pl.concat([filled.select(kept.columns), missing], how="vertical_relaxed")
     places = pl.when(~pl.col("is_league")).then(pl.col("standing", "last_standing"))
-    return kept.with_columns(places.name.keep()).sort("source", "source_id")
+    return kept.filter(_IS_ACCEPTED).with_columns(places.name.keep()).sort("source", "source_id")
 
 
 def _filled(name: str) -> pl.Expr:
@@ -115,6 +122,12 @@ def _filled(name: str) -> pl.Expr:
     has_better_record = pl.col("matches").is_null() & pl.col("matches_right").is_not_null()
     is_better = pl.col(name).is_null() | has_better_record & (name in _RECORD)
     return pl.when(is_better).then(further).otherwise(name).alias(name)
+
+
+def _from_accepted_copy(name: str) -> pl.Expr:
+    """The kept value, unless only the further report's copy of the deck was accepted."""
+    is_better = ~_IS_ACCEPTED & pl.col("deck_id_right").is_not_null()
+    return pl.when(is_better).then(f"{name}_right").otherwise(name).alias(name)
 
 
 def _metagame(entries: pl.DataFrame, loose: pl.DataFrame, settings: RepeatSettings) -> pl.DataFrame:

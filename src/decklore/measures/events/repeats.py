@@ -28,6 +28,8 @@ def _other(name: str) -> pl.Expr:
 
 
 _IS_SAME_LIST = pl.col("deck_id") == _other("deck_id")
+_IS_REJECTED = pl.col("deck_id").is_null()
+_MAY_BE_SAME_COMMANDER = (pl.col("commander") == _other("commander")).fill_null(True)
 _PLACES_OVERLAP = (pl.col("standing") <= _other("last_standing")) & (
     _other("standing") <= pl.col("last_standing")
 )
@@ -40,18 +42,12 @@ def main_reports(
 ) -> dict[int, int]:
     """For each report that repeats another, the best report of its event.
 
-    Reports are numbered best first. `entries` are those with an accepted deck.
+    Reports are numbered best first. `entries` include rejected decks, which may be any list of
+    their commander.
     """
-    agreeing = _IS_SAME_LIST & _PLACES_OVERLAP.fill_null(True) | _PLACES_OVERLAP.fill_null(False)
+    agreeing = _PLACES_OVERLAP.fill_null(_IS_SAME_LIST.fill_null(True))
     counts = (
-        _neighbours(reports, entries, settings)
-        .join(entries.select(_COMPARED), on="report")
-        .join(
-            entries.select(_COMPARED),
-            left_on=["report_other", "commander"],
-            right_on=["report", "commander"],
-            suffix="_other",
-        )
+        _comparable_entries(_neighbours(reports, entries, settings), entries.select(_COMPARED))
         .filter(agreeing)
         .group_by("report", "report_other")
         .agg(
@@ -61,7 +57,7 @@ def main_reports(
             placed_lists=pl.col("deck_id").filter(_IS_SAME_LIST & _PLACES_OVERLAP).n_unique(),
         )
     )
-    agree, lengths = pl.col("agreeing"), pl.col("accepted", "accepted_other")
+    agree, lengths = pl.col("agreeing"), pl.col("listed", "listed_other")
     within_source = (agree >= settings.entries_within_source) & (_DAYS_APART == 0)
     sizes_agree = (pl.col("event_size") == _other("event_size")).fill_null(True)
     is_alike = (agree >= settings.agreeing_share * pl.min_horizontal(lengths)) & (
@@ -95,13 +91,32 @@ def main_reports(
     return {report: min(event) for report, event in events.items() if report != min(event)}
 
 
+def _comparable_entries(pairs: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
+    """For pairs of reports, the pairs of their entries whose commanders are the same or unknown."""
+    ours = pairs.join(entries, on="report")
+    theirs = entries.select(pl.all().name.suffix("_other"))
+    is_unknown = pl.col("commander").is_null()
+    # Three joins, because one on the reports alone would pair all entries of two large fields.
+    return pl.concat(
+        [
+            ours.join(
+                theirs.with_columns(commander="commander_other"), on=["report_other", "commander"]
+            ),
+            ours.filter(is_unknown).join(theirs, on="report_other"),
+            ours.filter(~is_unknown).join(
+                theirs.filter(_other("commander").is_null()), on="report_other"
+            ),
+        ]
+    )
+
+
 def _neighbours(
     reports: pl.DataFrame, entries: pl.DataFrame, settings: RepeatSettings
 ) -> pl.DataFrame:
     """Pairs of reports of one kind that share a list within days. The later is first."""
-    lists = entries.select("report", "deck_id", "played").unique()
+    lists = entries.select("report", "deck_id", "played").drop_nulls("deck_id").unique()
     facts = reports.select(
-        "report", "source", "event_key", "event_size", "is_league", "played", "accepted"
+        "report", "source", "event_key", "event_size", "is_league", "played", "listed"
     )
     has_same_key = (pl.col("event_key") == _other("event_key")).fill_null(False)
     return (
@@ -126,17 +141,22 @@ def repeated_entries(repeats: pl.DataFrame, kept: pl.DataFrame) -> dict[int, int
     fits = _PLACES_OVERLAP.fill_null(True)
     # Sites mistype lists and places. In a whole field, even an unlike deck is somebody listed.
     likeness = pl.coalesce(
-        pl.when(_IS_SAME_LIST & fits).then(4),
-        pl.when(_IS_SAME_LIST).then(3),
-        pl.when(is_same_commander & fits).then(2),
+        pl.when(_IS_SAME_LIST & fits).then(7),
+        # Players copy lists, so a rejected deck in the right place beats the list in another.
+        pl.when(is_same_commander & fits & _other("deck_id").is_null()).then(6),
+        pl.when(_MAY_BE_SAME_COMMANDER & fits & _other("deck_id").is_null()).then(5),
+        pl.when(_IS_SAME_LIST).then(4),
+        pl.when(is_same_commander & fits).then(3),
+        pl.when(_MAY_BE_SAME_COMMANDER & fits).then(2),
         pl.when(_other("is_complete") & fits).then(1),
     )
     pairs = (
         repeats.select("event_id", "is_complete", *_COMPARED)
         .join(kept.select("event_id", "is_complete", *_COMPARED), on="event_id", suffix="_other")
-        .select("entry", "entry_other", "report", likeness=likeness)
+        .select("entry", "entry_other", "report", likeness=likeness, is_rejected=_IS_REJECTED)
         .drop_nulls()
-        .sort(-pl.col("likeness"), "entry", "entry_other")
+        # A rejected deck must not take the match of an accepted one.
+        .sort("is_rejected", -pl.col("likeness"), "entry", "entry_other")
     )
     return _one_to_one(pairs.select("entry", "entry_other", "report"))
 

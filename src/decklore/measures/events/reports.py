@@ -27,7 +27,7 @@ def read_reports(decks: pl.DataFrame) -> pl.DataFrame:
     `decks` holds rejected decks too, since they are part of the field. Added are `listed`,
     `is_league`, `is_complete`, and where results count, `top_quarter` and `matches`.
     """
-    entries = _numbered(decks.filter(IS_ENTRY)).with_columns(
+    entries = _without_double_listings(_numbered(decks.filter(IS_ENTRY))).with_columns(
         is_league=_is_league().any().over("report"), listed=pl.len().over("report")
     )
     # TopDeck's rows are in no order. A place that it states comes with the end of its range.
@@ -71,6 +71,14 @@ def _numbered(entries: pl.DataFrame) -> pl.DataFrame:
         .with_columns(report=pl.col("entry").min().over(*key, "field"))
         .drop("described", "field")
     )
+
+
+def _without_double_listings(entries: pl.DataFrame) -> pl.DataFrame:
+    """In a report of more decks than players, one list in one place is one entry."""
+    is_overfull = (pl.len() > _SIZE.max()).over("report")
+    is_repeat = ~pl.struct("report", "deck_id", "standing").is_first_distinct()
+    is_known = pl.col("deck_id").is_not_null() & _STANDING.is_not_null()
+    return entries.filter(~(is_overfull & is_repeat & is_known).fill_null(False))
 
 
 def _is_league() -> pl.Expr:
