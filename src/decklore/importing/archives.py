@@ -1,10 +1,14 @@
-"""Tournament archives: one JSON file an event, laid out as in mtg_decklist_cache."""
+"""Tournament archives: one JSON file an event, laid out as in mtg_decklist_cache.
+
+The layout of MTGODecklistCache differs only in its keys, which are renamed on reading.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import parse_qs, urlsplit
 
 import msgspec
@@ -21,12 +25,20 @@ MAX_FILE_BYTES = 64 << 20
 
 _MOST_STANDINGS = 32
 """Magic Online shows no more, however many played."""
-_STATED_FORMAT = re.compile(r'\s*\{\s*"tournament"\s*:\s*\{[^{}]*?"format"\s*:\s*"([^"]*)"')
+_HEADER = re.compile(r'\s*\{\s*"[Tt]ournament"\s*:\s*(\{[^{}]*\})')
+_FORMAT_IN_NAME = re.compile(r"(?i)\b(?:(?:duel|french)[ -](?:commander|edh)|cedh)\b")
+_RENAMED_KEYS = {
+    "Uri": "url",
+    "AnchorUri": "anchor_uri",
+    "CardName": "name",
+    "Formats": "format",
+    "PlayerCount": "players",
+}
 
 
 class _Tournament(Struct):
     url: str
-    format: str | None = None
+    format: str | list[str] | None = None
     name: str | None = None
     date: str | None = None
     players: Tally | None = None
@@ -64,28 +76,54 @@ class _Deck(Struct):
 
 def is_wanted_event(start: str) -> bool | None:
     """Whether a file that starts so is an event of a Commander format. None if it doesn't say."""
-    stated = _STATED_FORMAT.match(start)
-    return bool(_format(stated[1])) if stated else None
+    if found := _HEADER.match(start):
+        with suppress(msgspec.DecodeError, RecursionError):
+            header = _with_usual_keys(msgspec.json.decode(found[1]))
+            if header.keys() & {"format", "url"}:
+                return bool(_format(header.get("format"), header.get("name")))
+    return None
 
 
 def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] | None:
     """An event's decks, or None if it is of another format. A faulty one goes to `on_problem`."""
     content = as_utf8(read_bytes(path, MAX_FILE_BYTES))
     try:
+        if b'"Tournament"' in content:
+            content = msgspec.json.encode(_with_usual_keys(msgspec.json.decode(content)))
         event = msgspec.json.decode(content, type=_Event, strict=False)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not a whole event ({error}). Fetch it again.") from error
-    format = _format(event.tournament.format or "")
+    format = _format(event.tournament.format, event.tournament.name)
     if format is None:
         return None
-    decks = []
+    # Where a site gave no records, some archives write 0-0 for everybody.
+    if not any(row.wins for row in event.standings or []):
+        event.standings = [_Standing(row.player, row.rank) for row in event.standings or []]
+    decks: list[RawDeck] = []
+    placed: dict[tuple[str, int], RawDeck] = {}
     for position, raw in enumerate(event.decks, start=1):
         try:
-            deck = msgspec.json.decode(raw, type=_Deck, strict=False)
-            decks.append(_raw_deck(event, format, deck, position))
+            listed = msgspec.json.decode(raw, type=_Deck, strict=False)
+            deck = _raw_deck(event, format, listed, position)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             on_problem(f"{path}, deck {position}: {error}. The deck was left out.")
+            continue
+        if listed.player and deck.standing:
+            first = placed.setdefault((listed.player, deck.standing), deck)
+            # A player who is listed twice, in one place and with one list, entered once.
+            if first is not deck and first.cards == deck.cards:
+                continue
+        decks.append(deck)
     return decks
+
+
+def _with_usual_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {
+            _RENAMED_KEYS.get(key, key.lower()): _with_usual_keys(item)
+            for key, item in value.items()
+        }
+    return list(map(_with_usual_keys, value)) if isinstance(value, list) else value
 
 
 def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawDeck:
@@ -119,10 +157,13 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
     )
 
 
-def _format(name: str) -> Format | None:
-    """A bare `Commander` or `EDH` is passed over: tournament sites mean either format by it."""
-    format = format_named(name)
-    return None if format == "commander" else format
+def _format(stated: object, event_name: object) -> Format | None:
+    """Sites mean either format by a bare `Commander` or `EDH`, so then the event's name decides."""
+    format = format_named(str(stated)) if stated else "commander"
+    if format != "commander":
+        return format
+    named = _FORMAT_IN_NAME.search(str(event_name))
+    return format_named(named[0]) if named else None
 
 
 def _address(event_url: str, deck_url: str, position: int) -> tuple[str, str, str]:
@@ -130,7 +171,7 @@ def _address(event_url: str, deck_url: str, position: int) -> tuple[str, str, st
     event = urlsplit(event_url)
     if not event.hostname:
         raise ValueError(f"the event's url {event_url[:80]!r} names no site")
-    source = event.hostname.removeprefix("www.").partition(".")[0]
+    source = event.hostname.removeprefix("www.").removeprefix("mtg.").partition(".")[0]
     if source == "mtgtop8" and (deck_ids := parse_qs(urlsplit(deck_url).query).get("d")):
         return source, deck_ids[0], deck_url.partition("#")[0]
     slug = event.query or event.path.rstrip("/").rpartition("/")[2]

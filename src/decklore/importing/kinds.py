@@ -28,7 +28,7 @@ Kind = Literal[
 ]
 
 _MTGJSON_START = re.compile(r'\s*\{\s*(?:"meta"\s*:\s*\{[^{}]*\}\s*,\s*)?"data"\s*:\s*[\[{]')
-_EVENT_START = re.compile(r'\s*\{\s*"(?:tournament|decks|rounds|standings)"\s*:')
+_EVENT_START = re.compile(r'(?i)\s*\{\s*"(?:tournament|decks|rounds|standings)"\s*:')
 
 _members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _items = msgspec.json.Decoder(list[msgspec.Raw]).decode
@@ -39,7 +39,7 @@ def kind_of(path: Path) -> Kind:
     start = read_start(path)
     if (wanted := archives.is_wanted_event(start)) is not None:
         return "event" if wanted else "other event"
-    if _EVENT_START.match(start) and '"anchor_uri"' in start:
+    if _EVENT_START.match(start) and ('"anchor_uri"' in start or '"AnchorUri"' in start):
         return "event"
     if _MTGJSON_START.match(start):
         return _mtgjson_kind(path)
