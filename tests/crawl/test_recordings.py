@@ -49,6 +49,13 @@ def test_mtgtop8_events(recorded):
     assert (sum(whole_markup.cards.values()), whole_markup.event_size) == (60, None)
 
 
+def test_mtgtop8_league(recorded):
+    lead = Lead(source_id="912701", facts=FACTS | {"event": "MTGO League"})
+    deck = mtgtop8.read_deck(recorded("mtgtop8/league-reduced.html"), lead)
+    assert (deck.commanders, deck.cards) == (["Aerid Konstrari"], {"Arena of Glory": 1})
+    assert (deck.standing, deck.event_size, deck.wins, deck.losses) == (1, None, None, None)
+
+
 def test_topdeck_text_and_object_agree(recorded):
     def decks(event):
         reply = Reply("", json.dumps([event | {"format": "EDH", "startDate": 1e9}]).encode())

@@ -34,7 +34,7 @@ def mtgtop8(counts):
             rows = "".join(
                 f"<tr class=hover_tr><td><td><a href=event?e=7&d={code}{n}&f={code}>Elves</a>"
                 f"<td><a class=player href=search?player=Zed>Zed</a><td>x<td>Fête @ Café<td>"
-                f"<td>{'5-0' if n else '3-4'}<td>02/03/24</tr>"
+                f"<td>{n if n else '3-4'}<td>02/03/24</tr>"
                 for n in range(counts[code])[start : start + 25]
             )
             page = f"<div>{counts[code]} decks matching</div><table>{rows}</table>"
@@ -58,7 +58,7 @@ def test_mtgtop8_keeps_the_result_and_no_player(serve, crawl, stored, everything
     assert (deck["format"], deck["updated"]) == ("cedh", date(2024, 3, 2))
     assert (deck["commanders"], deck["cards"]) == (["Théo, the King"], {"Bog": 99})
     assert result_of(deck) == ("Fête @ Café", "7", 49, 3, 4, None, None, None)
-    assert result_of(stored()["EDH26"]) == ("Fête @ Café", "7", 49, None, None, 5, 0, None)
+    assert result_of(stored()["EDH26"]) == ("Fête @ Café", "7", 49, 26, None, None, None, None)
     assert "Zed" not in everything_kept()
 
 

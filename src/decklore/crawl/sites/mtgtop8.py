@@ -68,9 +68,8 @@ def read_deck(reply: Reply, lead: Lead) -> RawDeck:
     if not main:
         raise UnparsableError("it has no list of cards")
     size = re.search(r"(\d{1,6}) players", _summary(page))
+    # A league's decks are numbered too. The build knows that those numbers are no places.
     standing, last_standing = parse_places(lead.facts["rank"])
-    # A league has a record in place of a rank.
-    record = None if standing else re.fullmatch(r"(\d{1,5})-(\d{1,5})", lead.facts["rank"])
     return RawDeck(
         source="mtgtop8",
         source_id=lead.source_id,
@@ -85,8 +84,6 @@ def read_deck(reply: Reply, lead: Lead) -> RawDeck:
         event_id=lead.facts["event_id"],
         standing=standing,
         last_standing=last_standing,
-        wins=int(record[1]) if record else None,
-        losses=int(record[2]) if record else None,
     )
 
 
