@@ -28,7 +28,8 @@ create table cards (
     oracle_id varchar,
     price_usd double,
     price_eur double,
-    scryfall_id varchar
+    scryfall_id varchar,
+    mtgo_id varchar
 );
 
 comment on table cards is 'One row per card.';
@@ -68,3 +69,5 @@ comment on column cards.price_usd is
 comment on column cards.price_eur is 'The same in euros.';
 comment on column cards.scryfall_id is
     'Scryfall''s id of one printing, for its picture; null if the card list was imported.';
+comment on column cards.mtgo_id is
+    'Magic Online''s number for one printing; null if it has none or the card list was imported.';

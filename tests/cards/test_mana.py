@@ -6,6 +6,7 @@ import pytest
 
 from decklore.cards.costs import costs, mana_letters, spell_turn
 from decklore.cards.lands import enters_tapped
+from decklore.cards.mana import produced_mana
 from decklore.cards.mtgjson import make_cards, read_atomic_cards
 from tests.cards.written import (
     FOREST,
@@ -94,9 +95,9 @@ def test_colourless_is_counted_where_a_spell_needs_it():
     assert deck(leader("U"), lands | {spell("{3}{C}"): 1}).sources.counts() == {"U": 9, "C": 2}
 
 
-def test_mtgjson_overrules_the_text_but_for_fetching(tmp_path):
+def test_mtgjson_settles_the_colours_of_abilities_but_not_of_fetching(tmp_path):
     faces = [
-        face("Odd", "Land", text="{T}: Conjure red mana.", cost="", producedMana=["R"]),
+        face("Odd", "Land", text="{T}: Add mana equal to its cost.", cost="", producedMana=["R"]),
         face("Shy", "Land", text=f"{ANY}.", cost="", producedMana=["G", "U"]),
         face("Verge", "Land", text=VERGE.rules_text, cost="", producedMana=["C"]),
     ]
@@ -105,6 +106,20 @@ def test_mtgjson_overrules_the_text_but_for_fetching(tmp_path):
     cards = make_cards(read_atomic_cards(path), [])
     sources = deck(leader("WUBRG"), [*cards, PLAINS]).sources
     assert list(map(sources.source_of, cards)) == ["R", "UG", "WC"]
+
+
+@pytest.mark.parametrize(
+    ("text", "listed", "produces"),
+    [
+        (f'Gift a Treasure (It\'s an artifact with "{ANY}.")', "WUBRG", ""),
+        ('Enchanted creature is a Citizen with no abilities and "{T}: Add {C}".', "C", ""),
+        ("Firebending 2 (Whenever this creature attacks, add {R}{R}.)", "R", ""),
+        ("Exile this Saga, then return it to the battlefield transformed.", "WUBRG", ""),
+        ("{T}: Add {C}.\n{2}, {T}: Create a Treasure token.", "WUBRGC", "C"),
+    ],
+)
+def test_listed_mana_counts_only_where_the_text_gives_it_to_the_owner(text, listed, produces):
+    assert produced_mana(text, ["Artifact"], [], list(listed)) == produces
 
 
 @pytest.mark.parametrize(

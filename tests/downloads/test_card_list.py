@@ -2,6 +2,7 @@ import json
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from decklore.corpus.health import check_health
 from decklore.crawl.downloads.mtgjson import precon_decks
@@ -74,7 +75,12 @@ def test_the_worlds_two_kinds_of_files_give_the_same_cards(world, folder, tmp_pa
     world.store_cards(imported := DataFolder(tmp_path / "imported"))
     files = world.downloads["mtgjson"]
     store(folder, CARDS, *(files[name] for name in CARDS.files))
-    assert load_catalog(folder).cards == load_catalog(imported).cards
+    downloaded = load_catalog(folder).cards
+    # Only printings have a number on Magic Online.
+    assert all(card.mtgo_id for card in downloaded)
+    assert [replace(card, mtgo_id=None) for card in downloaded] == list(
+        load_catalog(imported).cards
+    )
 
 
 def test_a_playtest_card_does_not_take_a_real_cards_place(folder):

@@ -41,6 +41,17 @@ def test_each_program_gets_names_and_marks_as_it_spells_them(catalog, tmp_path):
     assert path.read_text() == f"2 Fire/Ice\n1 Smoke\n\n1 {RED}\n1 {COMPANION}\n"
 
 
+def test_a_dek_has_catalogue_numbers_or_a_note(catalog, tmp_path):
+    leader, path = replace(catalog.require(RED), mtgo_id="71"), tmp_path / "mine.dek"
+    assert write_deck(Deck([leader], {leader: 1}), path) == []
+    assert '<Cards CatID="71" Quantity="1" Sideboard="true"' in path.read_text()
+    deck = Deck([leader], {leader: 1, catalog.require("Bolt"): 1})
+    [note] = write_deck(deck, path)
+    assert "no CatID for 1 card, such as Bolt" in note
+    assert "mine.mtgo.txt" in note
+    assert write_deck(deck, tmp_path / "mine.mtgo.txt") == []
+
+
 def test_a_link_is_written_through(catalog, tmp_path):
     (link := tmp_path / "link.txt").symlink_to(tmp_path / "deck.txt")
     write_deck(Deck([], {catalog.require("Bolt"): 1}), link)

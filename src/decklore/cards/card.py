@@ -58,6 +58,8 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
     price_eur: float | None = None
     scryfall_id: str | None = None
     """Of one printing, for its picture."""
+    mtgo_id: str | None = None
+    """Magic Online's catalogue number for one printing, which a `.dek` file needs."""
 
     def __hash__(self) -> int:
         return self.card_id

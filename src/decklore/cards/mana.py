@@ -69,7 +69,7 @@ def mana_abilities(card: Card) -> tuple[Ability, ...]:
     """Those in its text, brought into line with `card.produces`, which may be MTGJSON's."""
     produces = mana_mask(card.produces)
     read = [
-        ability if ability.borrows else ability._replace(mana=ability.mana & produces)
+        ability if ability.borrows else ability._replace(mana=(ability.mana or produces) & produces)
         for type_line, text in played_faces(card)
         for ability in _read(text, type_line.split())
     ]
@@ -82,11 +82,17 @@ def produced_mana(
 ) -> str:
     """What a face makes or, as a land, fetches in the best of decks: letters of `WUBRGC`.
 
-    `listed` is MTGJSON's `producedMana`. It overrules the text, but leaves out fetching.
+    `listed` is MTGJSON's `producedMana`. That covers both faces, reminder text, tokens and what
+    an opponent is given, so it only settles the colours of abilities that the text does have.
     """
-    abilities = _read(rules_text, [*types, *subtypes])
-    read = union(ability.mana for ability in abilities if ability.borrows or not listed)
-    return mana_letters(read | mana_mask(set(listed) & set(MANA)))
+    abilities = list(_read(rules_text, [*types, *subtypes]))
+    borrowed = union(ability.mana for ability in abilities if ability.borrows)
+    # An ability that names no colour, such as "add mana equal to its cost", could give any.
+    unnamed = mana_mask(MANA) if listed else 0
+    made = union(ability.mana or unnamed for ability in abilities)
+    if listed:
+        made &= mana_mask(set(listed) & set(MANA))
+    return mana_letters(made | borrowed)
 
 
 def _read(text: str, types: Sequence[str]) -> Iterator[Ability]:

@@ -163,6 +163,7 @@ def _card(card_id: int, name: str, faces: list[Face], released: date | None) -> 
         oracle_id=front.identifiers.get("scryfallOracleId"),
         back_cost=faces[-1].mana_cost if front.layout in _CAST_EITHER_WAY and faces[1:] else "",
         scryfall_id=front.identifiers.get("scryfallId"),
+        mtgo_id=front.identifiers.get("mtgoId"),
     )
 
 
@@ -171,7 +172,7 @@ def _produces(faces: list[Face]) -> str:
     made = ""
     for face in [face for face in played if "Land" in face.types] or played:
         # Some card lists lack the text of a modal card's back, and such lands give their colours.
-        is_blank = face.side == "b" and "Land" in face.types and not face.text
-        guess = face.color_identity if is_blank else ()
-        made += produced_mana(face.text, face.types, face.subtypes, face.produced_mana or guess)
+        if face.side == "b" and "Land" in face.types and not face.text:
+            made += "".join(face.produced_mana or face.color_identity)
+        made += produced_mana(face.text, face.types, face.subtypes, face.produced_mana or ())
     return mana_letters(mana_mask(made))

@@ -14,7 +14,7 @@ _LISTS = ("colorIdentity", "supertypes", "types", "subtypes", "keywords", "produ
 def read_faces(rows: pl.DataFrame) -> dict[str, list[Face]]:
     """By card name, as in AtomicCards."""
     lists = pl.col(_LISTS).cast(pl.String).str.split(", ").list.filter(pl.element() != "")
-    rows = rows.with_columns(lists, identifiers=pl.struct("^scryfall.*Id$"))
+    rows = rows.with_columns(lists, identifiers=pl.struct("^(scryfall.*|mtgo)Id$"))
     faces = defaultdict(list)
     for row in rows.iter_rows(named=True):
         face = _face(row)

@@ -70,7 +70,8 @@ def commander(
         copies = {slot.card: slot.quantity for slot in profile.average_deck}
         deck = find_deck(corpus.catalog, names, copies) if copies else None
     if output and deck:
-        write_deck(deck, output)
+        for note in write_deck(deck, output):
+            print(note, file=sys.stderr)
     if output:
         print(f"Wrote {output}." if deck else "There is no average deck to write.", file=sys.stderr)
     print_json(answer) if json else _show(profile, deck)

@@ -104,9 +104,11 @@ def answered_deck(corpus: Corpus, asked: Deck, answer: Mapping[str, Any]) -> Dec
     return Deck(asked.commanders, cards, asked.companion)
 
 
-def save(corpus: Corpus, asked: Deck, answer: Mapping[str, Any], path: Path | None) -> None:
+def save(corpus: Corpus, asked: Deck, answer: dict[str, Any], path: Path | None) -> None:
+    """Write the answer's deck, and add any notes on the file to the answer's own."""
     if path:
-        write_deck(answered_deck(corpus, asked, answer), path)
+        notes = write_deck(answered_deck(corpus, asked, answer), path)
+        answer["notes"] = [*answer["notes"], *notes]
         left_out = " It leaves out the names that match no card." * bool(asked.unknown_copies)
         print(f"Wrote {path}.{left_out}", file=sys.stderr)
 

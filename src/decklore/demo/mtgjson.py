@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from random import Random
 from typing import Any
+from zlib import crc32
 
 import msgspec
 import polars as pl
 
+from decklore.colours import COLOURS
 from decklore.decks.record import RawDeck
 from decklore.demo.cards import InventedCard
 from decklore.demo.lore import LORE
@@ -81,6 +83,7 @@ def _printing(card: InventedCard) -> Iterator[dict[str, Any]]:
             "uuid": _uuid(card, face.get("side", "a")),
             "setCode": card.set_code,
             "flavorName": flavour,
+            "identifiers": face["identifiers"] | {"mtgoId": str(crc32(card.name.encode()))},
             "leadershipSkills": _as_json(face.get("leadershipSkills")),
         }
 
@@ -118,6 +121,13 @@ def _mana_value(cost: str) -> int:
     return sum(int(symbol) if symbol.isdigit() else 1 for symbol in re.findall(r"\{(\w+)\}", cost))
 
 
+def _produced_mana(text: str) -> list[str]:
+    """Like the real field, this covers both faces, and the mana of the Treasures that are made."""
+    added = " ".join(re.findall(r"Add [^.]*", text))
+    any_colour = COLOURS if "any color" in added or "Treasure" in text else ""
+    return sorted({*re.findall(r"\{([WUBRGC])\}", added), *any_colour})
+
+
 def _faces(card: InventedCard) -> Iterator[dict[str, Any]]:
     fields = (card.name, card.cost, card.type_line, card.text)
     faces = list(zip(*(map(str.strip, field.split("//")) for field in fields), strict=True))
@@ -147,6 +157,7 @@ def _faces(card: InventedCard) -> Iterator[dict[str, Any]]:
             "power": "Creature" in kinds and str(_mana_value(cost)),
             "toughness": "Creature" in kinds and str(_mana_value(cost) + len(name) % 2),
             "leadershipSkills": "Legendary" in kinds and {"commander": True},
+            "producedMana": _produced_mana(card.text),
             "isGameChanger": card.name in LORE.game_changers,
         }
         yield face | {key: value for key, value in where_it_applies.items() if value}

@@ -10,16 +10,28 @@ from decklore.cards.card import Card
 from decklore.decks.files.listing import MTGO_COMMANDER_ANNOTATION, Zone
 from decklore.decks.rules import Deck
 from decklore.files import write_whole
+from decklore.words import counted
 
 _NAMED_BY_BOTH_HALVES = ("split", "aftermath")
 
 
-def write_deck(deck: Deck, path: Path) -> None:
-    """The name's ending gives the layout: `.csv`, `.dek`, `.mtgo.txt`, or else `deck_text`."""
+def write_deck(deck: Deck, path: Path) -> list[str]:
+    """Write the deck, and return notes on anything that may keep the file from being imported.
+
+    The name's ending gives the layout: `.csv`, `.dek`, `.mtgo.txt`, or else `deck_text`.
+    """
     layouts = {".csv": _table, ".dek": _mtgo_xml, ".mtgo.txt": _mtgo_text}
     name = path.name.lower()
     layout = next((layouts[ending] for ending in layouts if name.endswith(ending)), deck_text)
     write_whole(path, layout(deck).encode())
+    unnumbered = [card.name for _, card, _ in _rows(deck) if not card.mtgo_id]
+    if layout is not _mtgo_xml or not unnumbered:
+        return []
+    return [
+        f"{path.name} has no CatID for {counted(len(unnumbered), 'card')}, such as "
+        f"{unnumbered[0]}: the card list gives none. Magic Online may crash on such a file, "
+        f"so write {path.stem}.mtgo.txt instead."
+    ]
 
 
 def deck_text(deck: Deck) -> str:
@@ -41,12 +53,17 @@ def _mtgo_text(deck: Deck) -> str:
 
 def _mtgo_xml(deck: Deck) -> str:
     cards = "".join(
-        f'  <Cards Quantity="{copies}" Sideboard="{str(zone != "main").lower()}" '
+        f'  <Cards {_catalogue_number(card)}Quantity="{copies}" '
+        f'Sideboard="{str(zone != "main").lower()}" '
         f'Name="{escape(_name(card, "/"))}" '
         f'Annotation="{0 if zone == "main" else MTGO_COMMANDER_ANNOTATION}" />\n'
         for zone, card, copies in _rows(deck)
     )
     return f'<?xml version="1.0" encoding="utf-8"?>\n<Deck>\n{cards}</Deck>\n'
+
+
+def _catalogue_number(card: Card) -> str:
+    return f'CatID="{escape(card.mtgo_id)}" ' if card.mtgo_id else ""
 
 
 def _table(deck: Deck) -> str:

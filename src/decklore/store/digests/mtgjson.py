@@ -19,6 +19,7 @@ _FACE_COLUMNS = (
     "supertypes", "types", "subtypes", "keywords", "power", "toughness", "leadershipSkills",
 )  # fmt: skip
 _OPTIONAL_FACE_COLUMNS = ("faceName", "faceManaValue", "producedMana", "isGameChanger")
+_PRINTING_IDS = ("scryfallId", "mtgoId")
 _FLAVOUR_NAMES = ("flavorName", "faceFlavorName")
 _PRINTED_NAMES = ("printedName", "facePrintedName")
 _OPTIONAL_COLUMNS = (
@@ -91,7 +92,7 @@ def _printings(directory: Path) -> pl.DataFrame:
         formats=pl.sum_horizontal(formats.is_not_null()),
     )
     identifiers = _read(
-        directory / "cardIdentifiers.parquet", ("uuid", "scryfallOracleId"), ("scryfallId",)
+        directory / "cardIdentifiers.parquet", ("uuid", "scryfallOracleId"), _PRINTING_IDS
     )
     for name, rows in (("cardLegalities", legalities), ("cardIdentifiers", identifiers)):
         if cards.join(rows, on="uuid", how="semi").height < _LEAST_MATCHED * cards.height:
@@ -118,12 +119,12 @@ def _faces(printings: pl.DataFrame) -> pl.DataFrame:
         .group_by(keys)
         .agg(
             pl.col(name for name in facts if name not in keys).first(),
-            printings=pl.col("setCode").filter(own_date.is_null()).drop_nulls().unique().sort(),
-            scryfallId=pl.col("scryfallId")
+            pl.col(_PRINTING_IDS)
             .cast(pl.String)
             .sort_by(is_renamed, maintain_order=True)
             .drop_nulls()
             .first(),
+            printings=pl.col("setCode").filter(own_date.is_null()).drop_nulls().unique().sort(),
             originalReleaseDate=own_date.min(),
         )
         .sort(keys)
