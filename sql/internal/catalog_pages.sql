@@ -1,4 +1,4 @@
--- Two rows, in a form that is unpacked a page at a time: every card and spelling, then the translations.
+-- Three rows: every card and spelling, the translations, and the aliases of aliases.tsv.
 create table internal.catalog_pages (
     page integer not null,
     -- Its pages are compressed already.
@@ -6,6 +6,6 @@ create table internal.catalog_pages (
 );
 
 comment on table internal.catalog_pages is
-    'Two rows, in a form that is unpacked a page at a time: every card and spelling, then the translations.';
-comment on column internal.catalog_pages.page is '0 for the cards, 1 for the translations.';
-comment on column internal.catalog_pages.content is 'Compressed pages of MessagePack.';
+    'Three rows: every card and spelling, the translations, and the aliases of aliases.tsv.';
+comment on column internal.catalog_pages.page is '0 for the cards, 1 for the translations, 2 for the aliases.';
+comment on column internal.catalog_pages.content is 'MessagePack; the first two rows in compressed pages that are unpacked one at a time.';

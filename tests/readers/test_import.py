@@ -85,7 +85,8 @@ def test_files_are_told_by_content_in_any_order_and_twice_is_once(cli, put, card
     assert [source for source, _ in stored(empty)] == ["club", "files"]
     before = contents(empty)
     again = cli("import", *reversed(paths), "--data", empty)
-    assert (again.status, contents(empty)) == (0, before)
+    changed = {path.name for path, new in contents(empty).items() if before.get(path) != new}
+    assert (again.status, changed) == (0, {"log.json", "repeats.000002"})
     assert "1 unchanged" in again.out
 
 

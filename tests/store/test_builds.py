@@ -17,6 +17,7 @@ from decklore.errors import DeckloreError
 from decklore.pipeline.accepted import accept_decks
 from decklore.pipeline.guard import guard_corpus
 from decklore.pipeline.run import build
+from decklore.store.database import Database
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 from tests.handmade import FILLER, raw_deck, store_cards
@@ -107,10 +108,76 @@ def test_removing_the_last_deck_publishes_an_empty_corpus(folder, run):
     assert decklore.open(folder.root).sql("from decks").is_empty()
 
 
-def test_a_missing_batch_is_a_loss(folder):
-    RawStore(folder).batches()[0].unlink()
-    with pytest.raises(DeckloreError, match="10 no longer in the raw store"):
-        guard(folder)
+@pytest.mark.parametrize("number", [0, 1])
+@pytest.mark.parametrize("also_lost", [None, "index", "manifest"])
+def test_a_missing_batch_is_named_until_it_is_restored(folder, run, number, also_lost):
+    batch = RawStore(folder).batches()[number]
+    content = batch.read_bytes()
+    batch.unlink()
+    if also_lost:
+        lost = {"index": batch.with_suffix(".index"), "manifest": folder.raw / "batches.json"}
+        lost[also_lost].unlink()
+    RawStore(folder).add([raw_deck("later", source="mtgtop8")])
+    for result in (run("status"), run("build")):
+        assert (result.status, f"{batch} is missing" in result.out + result.err) == (1, True)
+    if also_lost != "index":
+        assert f"({(10, 1)[number]} are missing)" in result.err
+    batch.write_bytes(content)
+    assert (run("status").status, len(counting(folder))) == (0, 12)
+
+
+def test_a_missing_batch_is_mended_by_importing_again_or_given_up_by_force(folder, give, run):
+    imported, crawled = RawStore(folder).batches()
+    imported.unlink()
+    assert "4 of its decks are missing" in give(DECKS[:6]).err
+    assert "stored again" in give(DECKS, "--dry-run").err
+    give(DECKS)
+    assert run("status").status == 0
+    crawled.unlink()
+    assert run("build", "--force").status == 0
+    assert (run("status").status, len(counting(folder))) == (0, 10)
+
+
+def test_a_redone_removal_explains_its_loss(folder, run, monkeypatch):
+    run("remove", "--source", "club")
+    run("undo")
+    monkeypatch.setattr(Database, "built_at", now())
+    run("undo", "--redo")
+    assert len(counting(folder)) == 1
+    guard(folder)
+
+
+def test_an_erased_deck_leaves_the_report_and_the_previous_counts(folder, run):
+    run("report")
+    (mine := folder.report / "notes.html").write_text("mine")
+    assert "(10 decks deleted)" in run("remove", "--source", "club", "--erase", "--yes").out
+    left = {path for path in contents(folder.report) if path.parent.name != "assets"}
+    assert left == {mine}
+    assert "Run `decklore build` first" in run("report").err
+    run("build")
+    with decklore.open(folder.root) as corpus:
+        assert corpus.sql("from internal.previous_counts").is_empty()
+    assert "follows an erasure" in run("changes").out
+
+
+def test_an_edit_of_the_aliases_counts_at_once_for_every_question(folder, run, cli, tmp_path):
+    def answers(name, data=folder.root):
+        (deck := tmp_path / "deck.txt").write_text(f"Commander\n1 Black Queen\n\nDeck\n1 {name}")
+        card, check = (
+            cli("card", name, "--json", "--data", data),
+            cli("check", deck, "--data", data),
+        )
+        assert (card.status == 0) == (name not in check.out + check.err or name == "Swamp")
+        return card.json["card"] if card.status == 0 else None
+
+    folder.aliases.write_text("Bog\tSwamp\nSwamp\tWastes")
+    assert (answers("Bog"), answers("Swamp")) == ("Swamp", "Swamp")
+    build(folder)
+    folder.aliases.write_text("Bog\tWastes")
+    assert answers("Bog") == "Wastes"
+    folder.aliases.unlink()
+    assert answers("Bog") is None
+    assert answers("Bog", shutil.copy(folder.database, tmp_path)) == "Swamp"
 
 
 def flip_a_byte(content):

@@ -1,4 +1,4 @@
-"""Whatever is imported, crawled, removed, undone or merged, nothing is lost unasked.
+"""Whatever is imported, crawled, removed, undone, redone or merged, nothing is lost unasked.
 
 The model keeps every copy for ever and ranks them one by one, as docs/store.md words it.
 """
@@ -62,11 +62,11 @@ class History(RuleBasedStateMachine):
         self.copies, self.last_number, self.crawls = [], 2, 0
         self.standing = {}
         """What `undo` can take back, by number: None for an import, else what was removed."""
-        self.undone, self.erased = set(), []
+        self.undone, self.erased = {}, []
 
     def expected(self):
         removed = {number: what for number, what in self.standing.items() if what}
-        out = self.undone | set(removed.values())
+        out = set(self.undone) | set(removed.values())
         best = {}
         for key in {copy.deck.key for copy in self.copies}:
             since = max((n for n, what in removed.items() if what in (key, key[0])), default=0)
@@ -95,17 +95,14 @@ class History(RuleBasedStateMachine):
         ]
         path.write_text("\n".join(json.dumps(line, default=str) for line in lines))
         number = import_paths(self.folder, [path], replace=bool(replace)).number
-        before, earlier = self.expected(), list(self.copies)
+        assert number == self.last_number + 1
+        earlier = list(self.copies)
         self.copies += [
             Copy(deck, self.last_number + 1, bool(replace))
             for deck in decks
             if replace or deck.key not in self.erased or any(deck == c.deck for c in earlier)
         ]
-        if number is None:
-            assert self.expected() == before
-            self.copies = earlier
-        else:
-            self.last_number, self.standing[number] = number, None
+        self.last_number, self.standing[number] = number, None
 
     @rule(key=KEYS, is_whole=st.booleans())
     def crawl(self, key, is_whole):
@@ -156,8 +153,14 @@ class History(RuleBasedStateMachine):
     def undo(self, data):
         number = data.draw(st.sampled_from(self._undoable()))
         removals.undo(self.folder, number)
-        del self.standing[number]
-        self.undone.add(number)
+        self.undone[number] = self.standing.pop(number)
+
+    @precondition(lambda self: self.undone)
+    @rule(data=st.data())
+    def redo(self, data):
+        number = data.draw(st.sampled_from(sorted(self.undone)))
+        removals.redo(self.folder, number)
+        self.standing[number] = self.undone.pop(number)
 
     @precondition(lambda self: self.copies)
     @rule()
@@ -185,6 +188,7 @@ class History(RuleBasedStateMachine):
                 for row in rows
             }
 
+        assert store.damage() == {}
         assert decks(store.current("updated", "is_whole")) == set(self.expected().values())
         imported = {copy.deck for copy in self.copies if copy.deck.event != "crawled"}
         assert imported <= decks(store.copies()) <= {copy.deck for copy in self.copies}

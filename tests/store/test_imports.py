@@ -2,6 +2,8 @@
 
 import json
 from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -33,7 +35,7 @@ def test_a_poorer_copy_does_not_count_until_the_user_insists(folder, give, run, 
     assert "Replaced club 17: a list of 2026-03-01" in give([poorer], "--replace").out
     give([RICH])
     assert counting(folder, "standing") == {"17": (None,)}
-    run("undo")
+    run("undo", 5)
     assert counting(folder, "standing") == {"17": (2,)}
 
 
@@ -80,6 +82,41 @@ def test_a_dry_run_says_the_same_and_stores_nothing(folder, give):
     assert contents(folder.root) == before
     assert rehearsed.out.splitlines()[:2] == give(later).out.splitlines()[:2]
     assert "1 new, 1 changed" in rehearsed.out
+
+
+def test_a_dry_run_copies_nothing_and_uses_the_cards_that_it_is_given(
+    folder, give, run, tmp_path, monkeypatch
+):
+    give([line(number) for number in range(50)])
+    give(deck_file("Orphan"), name="deck.txt")
+    written = {}
+
+    class Scratch(TemporaryDirectory):
+        def cleanup(self):
+            written.update(contents(Path(self.name)))
+            super().cleanup()
+
+    monkeypatch.setattr("decklore.importing.run.TemporaryDirectory", Scratch)
+    give([line(number) for number in range(100)], "--dry-run")
+    assert [path.name for path in written] == ["log.json"]
+
+    (tmp_path / "alice" / "names.tsv").write_text("alias\tname\nQueenie\tBlack Queen\n")
+    (tmp_path / "alice" / "mine.txt").write_text(deck_file("Queenie"))
+    (tmp_path / "alice" / "cards.json").write_text(card_list(folder, "2026-01-01", "Assistant"))
+    before = contents(folder.root)
+    rehearsed = run("import", tmp_path / "alice", "--dry-run")
+    assert contents(folder.root) == before
+    real = run("import", tmp_path / "alice")
+    assert (rehearsed.out.splitlines()[:-1], rehearsed.err) == (
+        real.out.splitlines()[:-2],
+        real.err,
+    )
+
+
+def test_importing_a_deck_again_does_not_change_when_it_arrived(folder, give):
+    for ids in ("ab", "c", "ba"):
+        give([line(id) for id in ids])
+    assert "".join(RawStore(folder).current("arrival").sort("arrival")["source_id"]) == "abc"
 
 
 def test_spellings_of_a_source_are_one_source(folder, give):

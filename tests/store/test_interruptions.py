@@ -15,7 +15,7 @@ import pytest
 import decklore
 from decklore.pipeline.run import build
 from decklore.store import raw
-from decklore.store.folder import DataFolder
+from decklore.store.folder import STORE_VERSION, DataFolder
 from decklore.store.raw import RawStore
 from tests.handmade import FILLER, raw_deck, store_cards
 
@@ -143,7 +143,7 @@ def test_a_killed_migration_leaves_every_deck_of_format_1(killed_at_every_step, 
     old = ROOT / "tests/fixtures/store-v1"
     decks = set(RawStore(DataFolder(old)).current("digest")["digest"])
     folders = killed_at_every_step(old, "import", corpus_file)
-    assert {folder.check_version() for folder in folders} == {1, 2}
+    assert {folder.check_version() for folder in folders} == {1, STORE_VERSION}
     for folder in folders:
         assert set(RawStore(folder).current("digest")["digest"]) >= decks
         assert cli("import", corpus_file, "--data", folder.root).status == 0
@@ -233,7 +233,7 @@ def test_an_analysts_unsaved_writes_are_not_replayed_onto_the_new_build(folder):
 
 @pytest.mark.parametrize("step", ["build", "import", "status"])
 def test_a_store_from_a_newer_version_is_left_alone(folder, corpus_file, cli, step):
-    (folder.raw / "format.json").write_text('{"version": 3}')
+    (folder.raw / "format.json").write_text(json.dumps({"version": STORE_VERSION + 1}))
     before = {path: path.read_bytes() for path in folder.root.rglob("*") if path.is_file()}
     result = cli(step, *[corpus_file] * (step == "import"), "--data", folder.root)
     assert (result.status, "Upgrade decklore" in result.err) == (2, True)

@@ -12,22 +12,38 @@ and one without quantities, with both card files, an alias and two crawl positio
 5. deck 3 with a later date, undone
 6. the removal of deck 4
 7. the erasure of deck 5
+
+`store-v3` has MTGJSON's downloads and two precons. Its history holds two days of prices and one
+issue of EDHREC's counts, and only the second day of prices still has a snapshot. Its log:
+
+1. the decks 1 to 3 of `club`
+2. the decks 1 to 4
+3. the decks 1 to 5, whose repeats rest on those of import 2
+4. the removal of deck 4, undone and redone
+5. a deck file
+6. the same file, from a folder that was renamed
 """
 
+import json
 import shutil
 from datetime import date
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import decklore
 from decklore.crawl.state import load_state
 from decklore.decks.record import RawDeck
 from decklore.pipeline.run import build
+from decklore.store import raw
 from decklore.store.folder import STORE_VERSION, DataFolder
+from decklore.store.places import Places
 from decklore.store.raw import Added, RawStore
-from tests.store.conftest import contents, counting, current_decks
+from tests.handmade import raw_deck
+from tests.store.conftest import contents, counting, current_decks, line
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -40,6 +56,11 @@ def folder(tmp_path):
 @pytest.fixture
 def version_2(tmp_path):
     return DataFolder(shutil.copytree(FIXTURES / "store-v2", tmp_path / "v2"))
+
+
+@pytest.fixture
+def version_3(tmp_path):
+    return DataFolder(shutil.copytree(FIXTURES / "store-v3", tmp_path / "v3"))
 
 
 def test_every_format_has_a_fixture():
@@ -89,6 +110,38 @@ def test_version_1_knows_its_decks_and_its_place_in_each_crawl(folder):
     assert load_state(folder, "mtgjson").last_success
 
 
+def add_in_format_1(folder, **changes):
+    """Store an edited copy of one of the fixture's decks as that release did: in the next batch."""
+    batches = RawStore(folder).batches()
+    table = pq.read_table(batches[0]).slice(0, 1)
+    deck = table.to_pylist()[0] | {"source": "club", "source_id": "17"} | changes
+    path = batches[-1].with_name(f"{int(batches[-1].stem) + 1:09}.parquet")
+    pq.write_table(pa.Table.from_pylist([deck], table.schema), path)
+
+
+@pytest.mark.parametrize("edit", [{"updated": None}, {"cards": ["Swamp"], "quantities": [1]}])
+def test_the_copy_that_counted_in_version_1_still_counts(folder, edit, monkeypatch):
+    add_in_format_1(folder, updated=date(2026, 3, 1), digest=1)
+    add_in_format_1(folder, digest=2, **edit)
+    assert counting(folder, "digest")["17"] == (2,)
+    # Once merged, as version 2 may have done, the copies are no longer in batches of version 1.
+    monkeypatch.setattr(raw, "_SMALL_BATCHES_KEPT", 1)
+    RawStore(folder).compact()
+    assert (len(RawStore(folder).batches()), counting(folder, "digest")["17"]) == (1, (2,))
+    RawStore(folder).add([raw_deck("17", source="club", updated=date(2026, 6, 1))])
+    assert counting(folder, "updated")["17"] == (date(2026, 6, 1),)
+
+
+def test_version_2_is_raised_by_the_first_writer_and_keeps_its_decks(version_2, cli, tmp_path):
+    before, decks = contents(version_2.raw), current_decks(version_2)
+    assert cli("status", "--json", "--data", version_2.root).json["problems"] == []
+    assert contents(version_2.raw) == before
+    (path := tmp_path / "more.jsonl").write_text(json.dumps(line("9")))
+    for command in (["import", path], ["import", path], ["undo"], ["undo"]):
+        assert cli(*command, "--data", version_2.root).status == 0
+    assert (version_2.check_version(), current_decks(version_2)) == (STORE_VERSION, decks)
+
+
 def test_reading_version_1_writes_nothing_to_the_raw_store(folder, cli, tmp_path):
     before = contents(folder.raw)
     (deck := tmp_path / "deck.txt").write_text("1 Sunstone Ring\n1 Old Faithful")
@@ -124,3 +177,25 @@ def test_version_2_obeys_its_log_and_can_go_back_in_it(version_2, cli):
     assert club_after("undo", 4) == dict.fromkeys("1234", june)
     assert club_after("undo", 2) == {"1": june}
     assert load_state(version_2, "tappedout").positions["format=edh"].stretches
+
+
+def test_version_3_obeys_its_log_and_knows_its_batches_and_places(version_3, cli):
+    def club_after(*command):
+        assert cli(*command, "--data", version_3.root).status == 0
+        decks = counting(version_3, "source")
+        return "".join(sorted(id for id, (source,) in decks.items() if source == "club"))
+
+    assert club_after("status") == club_after("undo", 1) == club_after("undo", 2) == "1235"
+    assert club_after("undo", 4) == "12345"
+    assert club_after("undo", 3) == ""
+    [file_id] = RawStore(version_3).current().filter(source="files")["source_id"]
+    assert Places(version_3).knows(file_id)
+    for path in version_3.raw.glob("decks/000000005.*"):
+        path.unlink()
+    assert "000000005.parquet is missing" in cli("status", "--data", version_3.root).out
+
+
+def test_erasing_a_source_erases_its_history(version_3, cli):
+    said = cli("remove", "--source", "edhrec", "--erase", "--yes", "--data", version_3.root).out
+    assert "its downloads and their history" in said
+    assert [path.name for path in (version_3.raw / "history").iterdir()] == ["mtgjson"]

@@ -43,6 +43,40 @@ def test_a_deck_that_two_imports_gave_outlives_either(folder, give, run):
     assert RawStore(folder).batches() == []
 
 
+def test_an_erasure_says_what_it_deleted_and_what_stays(give, run):
+    give([line("a"), line("b")])
+    for ids in ("abc", "abcd", "ab"):
+        give([line(id) for id in ids])
+    said = run("remove", "--import", 3, "--erase", "--yes").out
+    assert "deleted no deck" in said
+    assert "Kept 2 decks that import 4" in said
+    said = run("remove", "--import", 5, "--erase", "--yes").out
+    assert ("(1 deck deleted)" in said, "Kept 3 decks" in said) == (True, True)
+    assert "AtomicCards.json deleted" in run("remove", "--import", 1, "--erase", "--yes").out
+
+
+def test_undo_takes_back_an_import_that_changed_nothing(folder, give, run):
+    give([line("a")])
+    give([line("b")], name="b.jsonl")
+    assert "This is import 5" in give([line("a")]).out
+    assert "number 5" in run("undo").out
+    assert set(counting(folder)) == {"a", "b"}
+
+
+def test_what_was_taken_back_can_be_restored(folder, give, run):
+    give([line("a"), line("b")])
+    run("remove", "--source", "club", "--id", "a")
+    run("undo")
+    assert "undo 3 --redo" in run("undo").out
+    assert "2 decks brought back" in run("undo", "--redo").out
+    assert "1 deck taken out" in run("undo", 4, "--redo").out
+    assert set(counting(folder)) == {"b"}
+    run("remove", "--import", 3)
+    assert "`decklore undo 5`" in run("undo", 3, "--redo").err
+    run("remove", "--import", 3, "--erase", "--yes")
+    assert "erased for good" in run("undo", 3, "--redo").err
+
+
 @pytest.mark.parametrize("answer", ["", "n\n", "y\n"])
 def test_erasing_asks_first_and_leaves_no_copy(folder, run, monkeypatch, answer):
     crawl(folder, "secret", "b")
@@ -82,6 +116,9 @@ def test_a_deck_file_is_removed_by_its_name(folder, give, run):
         (["remove", "--source", "club", "--id", "18"], "no deck with the id '18'"),
         (["remove", "--import", "9"], "no import has the number 9"),
         (["undo", "9"], "no import or removal 9"),
+        (["undo", "9", "--redo"], "no import or removal has the number 9"),
+        (["undo", "3", "--redo"], "is in force"),
+        (["undo", "--redo"], "nothing to redo"),
     ],
 )
 def test_a_slip_removes_nothing(folder, give, run, arguments, message):

@@ -2,13 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import msgspec
 from msgspec import Struct
 
+from decklore.cards.catalog import Catalog
+from decklore.cards.names import is_name_of, name_key
 from decklore.errors import InputError
 from decklore.files import as_utf8, decode, read_bytes
 
@@ -49,6 +52,22 @@ def read_aliases(path: Path) -> dict[str, str]:
             )
         aliases[row["alias"]] = row["name"]
     return aliases
+
+
+def with_own_aliases(catalog: Catalog, aliases: Mapping[str, str]) -> Catalog:
+    """The catalog with a user's aliases, which outrank every other name but a card's own."""
+    own = {}
+    for alias, name in aliases.items():
+        key, card = name_key(alias), catalog.find(name)
+        is_taken = key in catalog.index and is_name_of(catalog.cards[catalog.index[key]], key)
+        if key and card and not is_taken:
+            own[key] = card.card_id
+    if not own:
+        return catalog
+    # A packed index stays packed, and a plain one stays fit to be sent to a worker.
+    index = catalog.index
+    joined = index | own if isinstance(index, dict) else ChainMap(own, cast(Any, index))
+    return msgspec.structs.replace(catalog, index=joined)
 
 
 def _find_header(lines: list[str]) -> _Header | None:

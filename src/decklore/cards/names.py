@@ -73,6 +73,11 @@ def with_aliases(index: Mapping[str, int], aliases: Mapping[str, int]) -> dict[s
     return keyed | dict(index)
 
 
+def is_name_of(card: Card, key: str) -> bool:
+    """Whether this is the key of the card's own name, or of one of its faces."""
+    return any(name_key(spelling) == key for _, spelling in _spellings(card))
+
+
 def unambiguous(names: Iterable[tuple[str, int]]) -> dict[str, int]:
     """Map name keys to card ids, leaving out a key that several cards share."""
     claims = defaultdict(set)

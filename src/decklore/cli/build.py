@@ -27,7 +27,7 @@ def build(
     cluster
         Run the heavy stages on this Dask scheduler, such as tcp://127.0.0.1:8786.
     force
-        Publish even if many of the last build's decks would be lost.
+        Publish even if many of the last build's decks would be lost, or a batch is missing.
     """
     folder, started = DataFolder(data), time.monotonic()
 

@@ -39,7 +39,9 @@ def changes(
 def _show(found: Changes) -> None:
     this = f"{found.built_at:%Y-%m-%d %H:%M} UTC"
     if found.previous_built_at is None:
-        say(f"The build of {this} is the first, so there is none to compare it with.")
+        say(
+            f"The build of {this} is the first, or follows an erasure, so it is compared with none."
+        )
         return
     say(f"From the build of {found.previous_built_at:%Y-%m-%d %H:%M} UTC to that of {this}.")
     print_table(

@@ -30,7 +30,7 @@ def import_paths(
     """Add card lists, aliases, corpora, tournament archives and deck files to the raw store.
 
     Each file is told by its content, so their order does not matter, and importing one twice
-    changes nothing. What cannot be read is reported and the rest is kept. Nothing stored is
+    changes no deck. What cannot be read is reported and the rest is kept. Nothing stored is
     destroyed, and `decklore undo` takes an import back.
 
     Example: `decklore import AtomicCards.json.xz SetList.json.xz decks.jsonl.gz my-decks/`

@@ -8,12 +8,14 @@ from decklore.cli.options import DEFAULT_DATA, Data
 from decklore.cli.output import err
 from decklore.cli.wording import say
 from decklore.errors import DeckloreError, InputError
+from decklore.site.installing import uninstall
 from decklore.store import removals
 from decklore.store.folder import DataFolder
 from decklore.store.log import Removal, read_log
 from decklore.store.raw import RawStore
-from decklore.words import counted
+from decklore.words import counted, listed
 
+_NAMED_IMPORTS = 4
 _Flag = Annotated[bool, Parameter(negative="")]
 
 
@@ -58,23 +60,55 @@ def remove(
         if not erase and earlier.already_has(removal):
             say(f"Nothing to do: {removal.target} is out already.")
             return
+        reach = removals.reach_of(store, removal)
         if erase:
-            decks = counted(removals.stored_decks(store, removal), "deck")
             if not yes:
-                _confirm(removal, decks)
-            removals.remove(store, removal)
-            say(f"Erased {removal.target} ({decks}). The published tables keep it until you build.")
-            if (damaged := folder.raw / "damaged").exists():
-                say(f"The unreadable batches in {damaged} may hold it too. Delete them yourself.")
+                _confirm(removal, reach)
+            _erase(store, removal, reach)
         else:
             removals.remove(store, removal)
             say(f"Removed {removal.target}: {removals.describe_change(store, earlier)}.")
+            _say_what_stays(reach)
             say(f"This is removal {removal.number}, which `decklore undo` takes back.")
     say("Next: `decklore build`.")
 
 
-def _confirm(removal: Removal, decks: str) -> None:
-    err.print(f"Erase {removal.target} ({decks}) for good? This cannot be undone. [y/N] ", end="")
+def _erase(store: RawStore, removal: Removal, reach: removals.Reach) -> None:
+    folder = store.folder
+    removals.remove(store, removal)
+    if reach.shared_decks and not reach.decks:
+        say(f"Took out {removal.target} for good, but deleted no deck.")
+        if reach.files:
+            say(f"Deleted {listed(reach.files)}.")
+    else:
+        say(f"Erased {removal.target} ({_deleted(reach)} deleted).")
+        say("The published tables keep it until you build.")
+    _say_what_stays(reach)
+    if uninstall(folder.report):
+        say("The report was deleted too. Run `decklore report` after the build.")
+    if (damaged := folder.raw / "damaged").exists():
+        say(f"The unreadable batches in {damaged} may hold it too. Delete them yourself.")
+
+
+def _deleted(reach: removals.Reach) -> str:
+    decks = [counted(reach.decks, "deck")] if reach.decks or not reach.files else []
+    return listed([*decks, *reach.files])
+
+
+def _say_what_stays(reach: removals.Reach) -> None:
+    if reach.shared_decks:
+        others = reach.shared_with
+        if len(others) > _NAMED_IMPORTS:
+            others = [*others[: _NAMED_IMPORTS - 1], f"{len(others) - _NAMED_IMPORTS + 1:,} others"]
+        say(
+            f"Kept {counted(reach.shared_decks, 'deck')} that {listed(others)} gave too. "
+            "With --source, `remove` takes out a deck whatever gave it."
+        )
+
+
+def _confirm(removal: Removal, reach: removals.Reach) -> None:
+    question = f"Erase {removal.target} for good? That deletes {_deleted(reach)}"
+    err.print(f"{question}, and cannot be undone. [y/N] ", end="")
     try:
         answer = input()
     except (EOFError, OSError):

@@ -1,14 +1,24 @@
 """`decklore undo`."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 from decklore.cli.options import DEFAULT_DATA, Data
 from decklore.cli.wording import say
 from decklore.store import removals
 from decklore.store.folder import DataFolder
-from decklore.store.log import read_log
+from decklore.store.log import Removal, read_log
 from decklore.store.raw import RawStore
 
 
-def undo(number: int | None = None, /, *, data: Data = DEFAULT_DATA) -> None:
+def undo(
+    number: int | None = None,
+    /,
+    *,
+    redo: Annotated[bool, Parameter(negative="")] = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
     """Take back the last import or removal. Run it again to take back the one before.
 
     What an import had replaced counts again: decks, card lists and aliases.
@@ -19,12 +29,17 @@ def undo(number: int | None = None, /, *, data: Data = DEFAULT_DATA) -> None:
     ----------
     number
         Take back this one instead, as `decklore status` lists it.
+    redo
+        Restore what was taken back. Without a number, what was taken back last.
     """
     folder = DataFolder(data)
     folder.require_store()
     with folder.writing():
         earlier = read_log(folder)
-        entry = removals.undo(folder, number)
+        entry = removals.redo(folder, number) if redo else removals.undo(folder, number)
         change = removals.describe_change(RawStore(folder), earlier)
-    say(f"Took back number {entry.number}, the {entry.describe()}: {change}.")
+    done = "Restored" if redo else "Took back"
+    say(f"{done} number {entry.number}, the {entry.describe()}: {change}.")
+    if not redo and not (isinstance(entry, Removal) and entry.erase):
+        say(f"`decklore undo {entry.number} --redo` restores it.")
     say("Next: `decklore build`.")

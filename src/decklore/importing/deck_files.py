@@ -1,7 +1,6 @@
 """A player's deck file as a record of the raw store."""
 
 import hashlib
-import os
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -17,6 +16,7 @@ from decklore.errors import InputError
 from decklore.files import read_start
 from decklore.store.copies import ARRIVAL, best_copies, without_withdrawn
 from decklore.store.imports import ImportWriter
+from decklore.store.places import Places, file_name
 
 SOURCE = "files"
 
@@ -74,15 +74,35 @@ class _Earlier(NamedTuple):
 class EarlierFiles:
     """The decks that files gave before, which decide a new copy's id and format."""
 
-    def __init__(self, writer: ImportWriter, catalog: Catalog) -> None:
-        self._replace = writer.entry.replace
+    def __init__(self, writer: ImportWriter, catalog: Catalog, places: Places) -> None:
+        self._replace, self._places = writer.entry.replace, places
         copies = without_withdrawn(writer.copies_before, writer.log).filter(source_key=SOURCE)
         decks = writer.store.with_columns(best_copies(copies), "commanders", "format").sort(ARRIVAL)
         self._by_file: dict[str, list[_Earlier]] = defaultdict(list)
+        self._alike: dict[tuple[str, str], list[str]] = defaultdict(list)
+        """The ids of files, by name and commander."""
         for source_id, names, format in decks.select("source_id", "commanders", "format").rows():
             leaders = [card for name in names for card in catalog.find_commanders(name)]
             earlier = _Earlier(source_id, commander_label(leaders), format)
-            self._by_file[source_id.partition("/")[0]].append(earlier)
+            file_id = source_id.partition("/")[0]
+            self._by_file[file_id].append(earlier)
+            self._alike[file_id.rpartition("#")[0], earlier.commander].append(file_id)
+
+    def identify(self, file: DeckFile, path: Path) -> tuple[str, list[str]]:
+        """The file's id, and remarks on it. A file that has moved keeps the id that it had."""
+        alike = self._alike[file_name(path), commander_label(file.deck.commanders)]
+        file_id, has_moved = self._places.identify(path, self._by_file, alike)
+        if has_moved:
+            return file_id, [
+                f"It is taken for {file_id}, which had its name and commander, and has moved."
+            ]
+        unplaced = [one for one in alike if not self._places.knows(one)]
+        if unplaced and file_id not in self._by_file:
+            return file_id, [
+                "An earlier release stored a deck of this name and commander from another place. "
+                f"If it is the same, run `decklore remove --source {SOURCE} --id '{unplaced[-1]}'`."
+            ]
+        return file_id, []
 
     def as_raw_deck(
         self, file: DeckFile, file_id: str, format: Format | None
@@ -113,13 +133,6 @@ class EarlierFiles:
             **names._asdict(),
         )
         return deck, remarks
-
-
-def id_of_path(path: Path) -> str:
-    """The file's name and a digest of where it is, which gives away no folder's name."""
-    place = path.resolve()
-    name = place.name.encode(errors="replace").decode()
-    return f"{name}#{hashlib.sha256(os.fsencode(place)).hexdigest()[:12]}"
 
 
 def id_of_content(path: Path) -> str:

@@ -1,7 +1,6 @@
 """One import: card lists and aliases first, then the decks that need them."""
 
 import hashlib
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -24,8 +23,6 @@ from decklore.importing.kinds import Kind
 from decklore.importing.summary import Summary
 from decklore.store.batches import deck_table
 from decklore.store.cards import (
-    ImportedList,
-    alias_files,
     imported_lists,
     keep_aliases,
     keep_list,
@@ -35,7 +32,9 @@ from decklore.store.catalog import card_list_in_use, card_lists, load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.imports import ImportWriter
 from decklore.store.log import Input, ListKind
+from decklore.store.places import Places
 from decklore.store.raw import RawStore, in_batches
+from decklore.store.rehearsal import RehearsalFolder, RehearsalStore
 from decklore.store.snapshots import sha256_of
 
 _LIST_NAMES: dict[ListKind, str] = {"AtomicCards": "card list", "SetList": "set list"}
@@ -57,23 +56,15 @@ def import_paths(
     folder.refuse_demo()
     folder.check_version()
     with TemporaryDirectory() as scratch:
-        target = _rehearsal_copy(folder, Path(scratch, "data")) if dry_run else folder
-        with target.writing():
+        if dry_run:
+            store: RawStore = RehearsalStore(RehearsalFolder(folder.root, Path(scratch, "data")))
+        else:
+            store = RawStore(folder)
+        with store.folder.writing():
             summary = Summary()
             files = FoundFiles(paths, folder, Path(scratch), summary)
-            _Import(RawStore(target), files, summary, format, replace).run()
-        summary.rename(str(target.root), str(folder.root))
+            _Import(store, files, summary, format, replace).run()
     return summary
-
-
-def _rehearsal_copy(folder: DataFolder, root: Path) -> DataFolder:
-    """A dry run is a real import into a copy, so that it cannot say anything else."""
-    root.mkdir()
-    for part in filter(Path.is_dir, (folder.raw, folder.cache)):
-        shutil.copytree(part, root / part.name, ignore=shutil.ignore_patterns("prefect*"))
-    if (own_aliases := alias_files(folder)[1]).exists():
-        shutil.copy(own_aliases, root)
-    return DataFolder(root)
 
 
 class _Import:
@@ -100,6 +91,8 @@ class _Import:
         self._add_files("MTGJSON deck files", "precon", self._precon)
         self._add_files("Tournament events", "event", self._event)
         self._add_files("Deck files", "deck file", self._deck_file)
+        if self.files.by_kind["deck file"]:
+            self._places.save()
         outcomes = self.writer.finish()
         for what, start, count in self.parts:
             self.summary.add_decks(what, outcomes.slice(start, count))
@@ -116,7 +109,7 @@ class _Import:
     def _add_card_lists(self) -> None:
         before = {kind: imported_lists(self.folder, kind) for kind in _LIST_NAMES}
         # Both kinds are stored first, or finding the list in use would make the catalog twice.
-        stored = {kind: self._keep_lists(kind, before[kind]) for kind in _LIST_NAMES}
+        stored = {kind: self._keep_lists(kind) for kind in _LIST_NAMES}
         for kind, what in _LIST_NAMES.items():
             earlier = before[kind]
             for path, one in stored[kind].items():
@@ -129,16 +122,12 @@ class _Import:
                     state += f". It replaces the list{_of(earlier[0].as_of)}"
                 self.summary.stored.append(f"{path}: {what}{_of(one.as_of)}, {state}.")
 
-    def _keep_lists(self, kind: ListKind, earlier: list[ImportedList]) -> dict[Path, Input]:
+    def _keep_lists(self, kind: ListKind) -> dict[Path, Input]:
         kept = {}
         for path in self.files.by_kind[kind]:
             with self.summary.reading(path):
                 kept[path] = keep_list(self.folder, kind, path, self.files.name_of(path))
                 self.writer.add_input(kept[path])
-        if kept:
-            best = imported_lists(self.folder, kind, self.writer.log)[0]
-            if not earlier or best.sha256 != earlier[0].sha256:
-                self.writer.enter_log()
         return kept
 
     def _add_aliases(self) -> None:
@@ -161,8 +150,6 @@ class _Import:
         if found:
             name = self._name_of([*printings, *tables], "Aliases")
             self.writer.add_input(keep_aliases(self.folder, found, name))
-        if fresh:
-            self.writer.enter_log()
         self.summary.stored.append(f"Other names of cards: {len(found):,} ({len(fresh):,} new).")
         self.summary.stored += [
             f"  Replaced the alias {alias!r}: {earlier[alias]!r}, by {name!r}."
@@ -220,31 +207,43 @@ class _Import:
         return decks or []
 
     @cached_property
+    def _places(self) -> Places:
+        return Places(self.folder)
+
+    @cached_property
     def _earlier_files(self) -> deck_files.EarlierFiles:
-        return deck_files.EarlierFiles(self.writer, self._catalog)
+        return deck_files.EarlierFiles(self.writer, self._catalog, self._places)
 
     def _deck_file(self, path: Path) -> list[RawDeck]:
         if path not in self.summary.named and not deck_files.may_be_deck(path, self._catalog):
             self.summary.unrelated.append(path)
             return []
         file = deck_files.read_deck_file(path, self._catalog)
-        identify = deck_files.id_of_content if path in self.files.piped else deck_files.id_of_path
-        deck, remarks = self._earlier_files.as_raw_deck(file, identify(path), self.format)
-        for text in deck_files.remarks(file, self._catalog) + remarks:
+        remarks: list[str] = []
+        if path in self.files.piped:
+            file_id = deck_files.id_of_content(path)
+        else:
+            file_id, remarks = self._earlier_files.identify(file, path)
+        deck, more = self._earlier_files.as_raw_deck(file, file_id, self.format)
+        for text in deck_files.remarks(file, self._catalog) + remarks + more:
             self.summary.add_note(f"{path}: {text}")
         return [deck]
 
     def _tend_batches(self) -> None:
         for path, lost in self.store.damage().items():
+            state = "damaged" if path.exists() else "missing"
             if lost:
-                self.summary.add_note(f"{path} is damaged, and {lost:,} of its decks are missing.")
+                self.summary.add_note(f"{path} is {state}, and {lost:,} of its decks are missing.")
             elif lost == 0 or self.parts:
                 # Of a batch without an index nothing can be known, so any import has to do.
-                left = (
+                held = (
                     "All its decks are stored again" if lost == 0 else "What it held is not known"
                 )
                 aside = self.store.set_aside(path)
-                self.summary.add_note(f"{path} was damaged. {left}, and it is now {aside}.")
+                end = (
+                    f"it is now in {aside}" if state == "damaged" else "it is no longer looked for"
+                )
+                self.summary.add_note(f"{path} was {state}. {held}, and {end}.")
         self.store.compact()
 
 

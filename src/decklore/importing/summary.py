@@ -33,7 +33,7 @@ class Summary:
     stored: list[str] = field(default_factory=list)
     """A sentence for each file, or kind of file, that was read, and for each deck replaced."""
     number: int | None = None
-    """The import's number in the log. None if it changed nothing."""
+    """The import's number in the log. None if it gave nothing."""
     fresh_decks: int = 0
     """How many decks were new or changed."""
     notes: list[str] = field(default_factory=list)

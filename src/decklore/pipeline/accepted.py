@@ -21,7 +21,6 @@ from decklore.pipeline.screen import screen
 from decklore.pipeline.workers import Workers
 from decklore.store.batches import DamagedBatchError, no_decks
 from decklore.store.catalog import load_catalog
-from decklore.store.copies import ARRIVAL
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
 
@@ -132,7 +131,7 @@ def _screen_store(
     for path, lost in store.damage().items():
         if lost != 0:
             raise DamagedBatchError(path, lost)
-    current = store.current(*_COPY_COLUMNS)
+    current = store.current(*_COPY_COLUMNS, "arrival")
     # Taking out the last deck must take it out of the published tables too.
     if current.is_empty() and not folder.database.exists():
         raise InputError(
@@ -155,7 +154,7 @@ def _screen_store(
         *_KEY,
         row=pl.int_range(pl.len(), dtype=pl.UInt32),
         stored_on=pl.col("stored_at").dt.date(),
-        arrival=pl.arg_sort_by(ARRIVAL).arg_sort(),
+        arrival="arrival",
     )
     names = pl.concat(unknown).group_by("name").agg(pl.col("decks").sum())
     return (

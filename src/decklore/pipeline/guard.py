@@ -83,8 +83,7 @@ def _without_requests(log: Log, since: datetime) -> Log:
     entries = []
     for entry in log.entries:
         if entry.at <= since:
-            is_undone = entry.undone_at and entry.undone_at <= since
-            entries.append(entry if is_undone else replace(entry, undone_at=None))
+            entries.append(replace(entry, undone_at=since if entry.was_undone(since) else None))
         elif isinstance(entry, Import):
             entries.append(replace(entry, undone_at=entry.at) if entry.replace else entry)
     return Log(entries)

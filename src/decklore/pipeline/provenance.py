@@ -62,7 +62,8 @@ def add_provenance(
     }
     staging.insert("internal.build", pl.DataFrame([made_from]))
     with last_build(folder) as previous:
-        if previous is not None:
+        # The last build's counts name the sources, commanders and cards of decks erased since.
+        if previous is not None and not read_log(folder).has_erased_since(previous.built_at):
             counts = previous.frame(query("build_counts"))
             built_at = previous.built_at.replace(tzinfo=None)
             staging.insert("internal.previous_counts", counts.with_columns(built_at=built_at))
@@ -75,6 +76,8 @@ def is_current(folder: DataFolder) -> bool:
     except InputError:
         return False
     if summary is None or not (folder.parquet / LAST_TO_ARRIVE).exists():
+        return False
+    if read_log(folder).has_erased_since(summary.built_at):
         return False
     decks = RawStore(folder).current("digest")
     return summary.fingerprint == _fingerprint(folder, load_catalog(folder), decks)

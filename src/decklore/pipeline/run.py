@@ -26,6 +26,7 @@ from decklore.store.catalog import catalog_pages
 from decklore.store.database import BuildSummary, build_summary
 from decklore.store.folder import DataFolder
 from decklore.store.publish import Stage, Staging, publishing
+from decklore.store.raw import RawStore
 from decklore.words import counted
 
 __all__ = ["build", "is_current"]
@@ -46,6 +47,8 @@ def build(
         if problem := lightgbm_problem():
             logging.getLogger(__name__).warning(problem)
         progress("Resolving names and applying the rules")
+        if force:
+            RawStore(folder).give_up_missing_batches()
         accepted = accept_decks(folder, workers)
         if not force:
             guard_corpus(folder, accepted)

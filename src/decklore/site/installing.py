@@ -41,6 +41,16 @@ def installing(report: Path) -> Iterator[Path]:
         shutil.rmtree(site, ignore_errors=True)
 
 
+def uninstall(report: Path) -> bool:
+    """Delete the report's pages and data, leave the user's files, and say if there were any."""
+    shutil.rmtree(report / _UNFINISHED, ignore_errors=True)
+    names = _file_names(report, "**/*.html") | _file_names(report, "data/**/*.js")
+    ours = [report / name for name in names if _is_ours(report, name)]
+    for path in ours:
+        path.unlink()
+    return bool(ours)
+
+
 def _install(site: Path, report: Path) -> None:
     names = sorted(_file_names(site, "**/*"), key=_moving_order)
     for name in names:

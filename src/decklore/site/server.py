@@ -100,7 +100,7 @@ class LatestBuild:
         with self._lock:
             self._switch_to(None)
 
-    def _watch(self, seen: tuple[int, int] | None) -> None:
+    def _watch(self, seen: list[tuple[int, int]]) -> None:
         while not self._stop.wait(_WATCH_SECONDS):
             if readers_should_close(self._folder.staging):
                 with self._lock:
@@ -135,11 +135,13 @@ class LatestBuild:
             gc.collect()
             release_memory()
 
-    def _current_stamp(self) -> tuple[int, int] | None:
-        with suppress(OSError):
-            status = self._folder.database.stat()
-            return status.st_ino, status.st_mtime_ns
-        return None
+    def _current_stamp(self) -> list[tuple[int, int]]:
+        stamp = []
+        for path in (self._folder.database, self._folder.aliases):
+            with suppress(OSError):
+                status = path.stat()
+                stamp.append((status.st_ino, status.st_mtime_ns))
+        return stamp
 
 
 def make_app(latest: LatestBuild) -> Starlette:

@@ -13,6 +13,7 @@ from decklore.site.lookups import Lookups, data_folder
 from decklore.site.pages import page_makers
 from decklore.site.templating import Templates
 from decklore.store.folder import DataFolder
+from decklore.store.log import read_log
 from decklore.store.outputs import check_output, output_folder
 
 
@@ -56,6 +57,10 @@ def write_report(folder: DataFolder) -> Path:
     lock = FileLock(report / ".lock") if folder.is_database_file else folder.writing()
     try:
         with Corpus(folder.root) as corpus, lock, installing(report) as new:
+            if read_log(folder).has_erased_since(corpus.pages.built_at):
+                raise DeckloreError(
+                    "the last build still holds what was erased since. Run `decklore build` first."
+                )
             for path, content in Site(corpus).files():
                 (new / path).parent.mkdir(parents=True, exist_ok=True)
                 (new / path).write_bytes(content)

@@ -1,7 +1,7 @@
 """Batches of decks: numbered parquet files, each written whole and never changed.
 
 Beside each lies its index, which says which copies of decks it holds. The index is what a build
-chooses from, and what tells which decks are missing when a batch is damaged.
+chooses from, and what tells which decks are missing when a batch is damaged or lost.
 """
 
 import hashlib
@@ -75,9 +75,12 @@ _pack = msgspec.msgpack.Encoder(order="sorted").encode
 class DamagedBatchError(DeckloreError):
     def __init__(self, path: Path, lost: int | None = None) -> None:
         decks = "its decks" if lost is None else f"its decks ({lost:,} are missing)"
+        state, first = "missing, so the store is damaged", ""
+        if path.exists():
+            state, first = "damaged", "move it out of that folder and "
         super().__init__(
-            f"{path} is damaged. Import {decks} again, or restore it from a backup; or move it "
-            "out of that folder to go on without them."
+            f"{path} is {state}. Import {decks} again, or restore it from a backup. To go on "
+            f"without them, {first}run `decklore build --force`."
         )
 
 
@@ -85,7 +88,7 @@ class DamagedBatchError(DeckloreError):
 class Batch:
     path: Path
     copies: pl.DataFrame | None
-    """Its index. None if that is missing and the batch is damaged."""
+    """Its index. None if that is missing and the batch is damaged or missing too."""
     is_sound: bool
     has_index: bool
 
@@ -183,16 +186,28 @@ def _since_format_1(path: Path, table: pa.Table) -> dict[str, pa.Array]:
 
 def open_batch(path: Path) -> Batch:
     """A batch that matches its index's checksum need not be unpacked."""
-    checksum, copies = _checksum(path), None
-    with suppress(*_DAMAGE):
-        index = pq.ParquetFile(index_path(path), page_checksum_verification=True).read()
-        copies = pl.DataFrame(index.select([*_INDEXED, "is_whole"]))
-        if (index.schema.metadata or {}).get(b"crc32") == checksum:
-            return Batch(path, copies, is_sound=True, has_index=True)
+    copies, checksum = _read_index(path)
+    if checksum == _checksum(path):
+        return Batch(path, copies, is_sound=True, has_index=True)
     try:
         return Batch(path, index_of(read_batch(path)), is_sound=True, has_index=False)
     except DamagedBatchError:
         return Batch(path, copies, is_sound=False, has_index=copies is not None)
+
+
+def missing_batch(path: Path) -> Batch:
+    """What is known of a batch whose file is gone."""
+    copies, _ = _read_index(path)
+    return Batch(path, copies, is_sound=False, has_index=copies is not None)
+
+
+def _read_index(batch: Path) -> tuple[pl.DataFrame | None, bytes | None]:
+    """The batch's copies and its checksum, if its index can be read."""
+    with suppress(*_DAMAGE):
+        index = pq.ParquetFile(index_path(batch), page_checksum_verification=True).read()
+        copies = pl.DataFrame(index.select([*_INDEXED, "is_whole"]))
+        return copies, (index.schema.metadata or {}).get(b"crc32")
+    return None, None
 
 
 def write_batch(path: Path, table: pa.Table) -> None:
@@ -206,12 +221,12 @@ def write_batch(path: Path, table: pa.Table) -> None:
             store_schema=False,
             write_page_checksum=True,
         )
-        write_index(path, index_of(table), unfinished)
+    # The index comes second, since an index without its batch means that the batch was lost.
+    write_index(path, index_of(table))
 
 
-def write_index(batch: Path, copies: pl.DataFrame, content: Path | None = None) -> None:
-    """`content` is where the batch is, if it is not in its place yet."""
-    index = copies.to_arrow().replace_schema_metadata({b"crc32": _checksum(content or batch)})
+def write_index(batch: Path, copies: pl.DataFrame) -> None:
+    index = copies.to_arrow().replace_schema_metadata({b"crc32": _checksum(batch)})
     with replacing(index_path(batch)) as unfinished:
         pq.write_table(
             index, unfinished, compression="zstd", use_dictionary=False, write_page_checksum=True

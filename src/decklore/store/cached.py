@@ -21,14 +21,15 @@ def cached(
     path = folder.cache / f"{name}.{key}"
     with suppress(OSError, ValueError, msgspec.DecodeError):
         # Parts of a value stay packed until they are used, so decoding would not find damage.
-        checksum, content = msgspec.msgpack.decode(path.read_bytes(), type=tuple[int, msgspec.Raw])
+        stored = folder.to_read(path).read_bytes()
+        checksum, content = msgspec.msgpack.decode(stored, type=tuple[int, msgspec.Raw])
         if checksum == zlib.crc32(content):
             return msgspec.msgpack.decode(content, type=shape)
     value = make()
     # A folder that cannot be written to still answers, only more slowly.
     with suppress(OSError, DeckloreError):
-        for stale in folder.cache.glob(f"{name}.*"):
+        for stale in folder.to_write(folder.cache).glob(f"{name}.*"):
             stale.unlink()
         content = msgspec.Raw(msgspec.msgpack.encode(value))
-        write_whole(path, msgspec.msgpack.encode((zlib.crc32(content), content)))
+        write_whole(folder.to_write(path), msgspec.msgpack.encode((zlib.crc32(content), content)))
     return value

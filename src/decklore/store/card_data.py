@@ -8,13 +8,12 @@ from typing import TypeVar
 
 import polars as pl
 
-from decklore.cards.aliases import read_aliases
 from decklore.cards.catalog import Catalog
 from decklore.cards.mtgjson import CardSet, Face, make_cards, read_atomic_cards, read_set_list
 from decklore.cards.printings import read_faces, read_sets
 from decklore.cards.reskins import GODZILLA_SERIES
 from decklore.errors import InputError
-from decklore.store.cards import ImportedList, alias_files, imported_lists, stored_aliases
+from decklore.store.cards import ImportedList, imported_lists, stored_aliases
 from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES
 from decklore.store.digests.scryfall import TAGS
 from decklore.store.downloads import StoredDownload, read_download
@@ -35,21 +34,15 @@ def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
     imported = _read_newest(imported_lists(folder, "AtomicCards"), read_atomic_cards)
     faces, checksum = _choose(folder, download, imported)
     cards = make_cards(faces, _sets(folder, download), _tags(folder))
-
-    own_file = alias_files(folder)[1]
-    own_aliases = read_aliases(own_file) if own_file.exists() else {}
     catalog = Catalog.of(
         cards,
-        GODZILLA_SERIES | stored_aliases(folder) | own_aliases,
+        GODZILLA_SERIES | stored_aliases(folder),
         printed_names=_printed_names(download, is_foreign=False),
         translations=[
             *_downloaded_translations(folder, download),
             *_imported_translations(imported[1] if imported else {}),
         ],
     )
-    for alias, name in own_aliases.items():
-        if not catalog.find(name):
-            logger.warning("%s: the alias %r names %r, which is no card.", own_file, alias, name)
     return catalog, checksum
 
 

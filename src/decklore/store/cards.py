@@ -45,7 +45,12 @@ def imported_lists(
     """The lists that count: the newest by its own date first, and else the latest import."""
     found = _lists_of_format_1(folder, kind) + [
         ImportedList(
-            input_path(folder, one), one.name, one.as_of, one.sha256, entry.at, entry.number
+            folder.to_read(input_path(folder, one)),
+            one.name,
+            one.as_of,
+            one.sha256,
+            entry.at,
+            entry.number,
         )
         for entry in (log or read_log(folder)).imports
         for one in entry.inputs
@@ -58,20 +63,20 @@ def _lists_of_format_1(folder: DataFolder, kind: ListKind) -> list[ImportedList]
     found = []
     for path in sorted((folder.raw / "cards").glob(f"{kind}.[0-9]*.*")):
         checksum, stored_at = path.name.split(".")[2], path.stat().st_mtime
-        as_of = _cached_date(path, folder.cache / f"list-date.{checksum}")
+        as_of = _cached_date(folder, path, folder.cache / f"list-date.{checksum}")
         found.append(
             ImportedList(path, kind, as_of, checksum, datetime.fromtimestamp(stored_at, UTC))
         )
     return found
 
 
-def _cached_date(path: Path, cached: Path) -> date | None:
+def _cached_date(folder: DataFolder, path: Path, cached: Path) -> date | None:
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(cached.read_bytes(), type=date | None)
+        return msgspec.json.decode(folder.to_read(cached).read_bytes(), type=date | None)
     as_of = None
     with suppress(DeckloreError):
         as_of = _own_date(read_bytes(path, mtgjson.MAX_FILE_BYTES))
-        write_whole(cached, msgspec.json.encode(as_of))
+        write_whole(folder.to_write(cached), msgspec.json.encode(as_of))
     return as_of
 
 
@@ -92,7 +97,8 @@ def keep_list(folder: DataFolder, kind: ListKind, path: Path, name: str) -> Inpu
     content = read_bytes(path, mtgjson.MAX_FILE_BYTES)
     checksum = hashlib.sha256(path.read_bytes()).hexdigest()
     one = Input(kind=kind, name=name, sha256=checksum, as_of=_own_date(content))
-    write_whole(input_path(folder, one), gzip.compress(content, compresslevel=3, mtime=0))
+    packed = gzip.compress(content, compresslevel=3, mtime=0)
+    write_whole(folder.to_write(input_path(folder, one)), packed)
     return one
 
 
@@ -100,22 +106,17 @@ def keep_aliases(folder: DataFolder, aliases: Mapping[str, str], name: str) -> I
     """Store other names of cards. They count once the log names them."""
     content = msgspec.json.format(msgspec.json.encode(aliases, order="sorted"))
     one = Input(kind="aliases", name=name, sha256=hashlib.sha256(content).hexdigest())
-    write_whole(input_path(folder, one), content)
+    write_whole(folder.to_write(input_path(folder, one)), content)
     return one
-
-
-def alias_files(folder: DataFolder) -> tuple[Path, Path]:
-    """Those that format 1 stored, then the user's own."""
-    return folder.raw / "aliases.json", folder.root / "aliases.tsv"
 
 
 def stored_aliases(folder: DataFolder) -> dict[str, str]:
     """Those that format 1 stored, then those of each import that counts. A later one wins."""
-    aliases = _read_aliases(alias_files(folder)[0])
+    aliases = _read_aliases(folder.raw / "aliases.json")
     for entry in read_log(folder).imports:
         for one in entry.inputs:
             if one.kind == "aliases":
-                aliases |= _read_aliases(input_path(folder, one))
+                aliases |= _read_aliases(folder.to_read(input_path(folder, one)))
     return aliases
 
 

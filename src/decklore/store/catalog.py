@@ -11,8 +11,9 @@ from decklore.cards.catalog import Catalog, Ranking
 from decklore.cards.pages import lazy_catalog, pack_catalog, whole_catalog
 from decklore.errors import InputError
 from decklore.store.cached import cached
-from decklore.store.cards import ImportedList, alias_files, imported_lists, stored_aliases
+from decklore.store.cards import ImportedList, imported_lists, stored_aliases
 from decklore.store.folder import DataFolder
+from decklore.store.own_aliases import own_aliases, with_folder_aliases
 from decklore.store.snapshots import Snapshot, snapshots_fingerprint, stored_snapshots
 
 CardList = Snapshot | ImportedList
@@ -45,17 +46,17 @@ def card_lists(folder: DataFolder) -> list[CardList]:
 
 
 def load_catalog(folder: DataFolder) -> Catalog:
-    return whole_catalog(_load(folder).pages.__getitem__)
+    return with_folder_aliases(whole_catalog(_load(folder).pages.__getitem__), folder)
 
 
 def open_catalog(folder: DataFolder, ranking: Ranking | None = None) -> Catalog:
     """For a question, which needs few of the cards."""
-    return lazy_catalog(_load(folder).pages.__getitem__, ranking)
+    return with_folder_aliases(lazy_catalog(_load(folder).pages.__getitem__, ranking), folder)
 
 
 def catalog_pages(folder: DataFolder) -> list[bytes]:
-    """As `pack_catalog` gives them."""
-    return list(map(bytes, _load(folder).pages))
+    """As `pack_catalog` gives them, and then the user's own aliases, for a copied database."""
+    return [*map(bytes, _load(folder).pages), msgspec.msgpack.encode(own_aliases(folder))]
 
 
 def card_list_in_use(folder: DataFolder) -> CardList:
@@ -67,16 +68,22 @@ def card_list_in_use(folder: DataFolder) -> CardList:
 
 def cards_fingerprint(folder: DataFolder) -> str:
     """Changes whenever `load_catalog` could give another result, prices aside."""
+    made_from = [_stored_fingerprint(folder), own_aliases(folder)]
+    return hashlib.sha256(msgspec.json.encode(made_from)).hexdigest()[:16]
+
+
+def _stored_fingerprint(folder: DataFolder) -> str:
+    """Of the catalog in the cache, which lacks the user's own aliases."""
     downloads = snapshots_fingerprint(folder, _DOWNLOADS)
-    imports = [
-        each.sha256 for kind in ("AtomicCards", "SetList") for each in imported_lists(folder, kind)
-    ]
+    lists = [each for kind in ("AtomicCards", "SetList") for each in imported_lists(folder, kind)]
+    # A list that is imported again is still the same list.
+    imports = list(dict.fromkeys(each.sha256 for each in lists))
     digest = hashlib.sha256(msgspec.json.encode([downloads, imports, stored_aliases(folder)]))
     # The code that makes a catalog or a combo index counts too: an upgrade reads no stale one.
     package = Path(__file__).parents[1]
     code = sorted(path for pattern in _CODE for path in package.glob(pattern))
-    for path in (alias_files(folder)[1], *code):
-        digest.update(path.read_bytes() if path.exists() else b"-")
+    for path in code:
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 
@@ -101,7 +108,7 @@ def _load(folder: DataFolder) -> _Made:
         return _packed(with_prices(folder, whole_catalog(made.pages.__getitem__)), made.card_list)
 
     # Prices change every day, and the rest seldom.
-    key = cards_fingerprint(folder)
+    key = _stored_fingerprint(folder)
     if not stored_snapshots(folder, "prices"):
         return cached(folder, "catalog", key, _Made, unpriced)
     return cached(folder, "catalog", key + snapshots_fingerprint(folder, ["prices"]), _Made, priced)

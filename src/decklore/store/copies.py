@@ -65,8 +65,31 @@ def choose(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
 def best_copies(copies: pl.DataFrame) -> pl.DataFrame:
     """A whole list beats a fragment, a dated one an undated one, then the later date and copy."""
     has_rivals = _may_have_rivals(copies)
-    rivals = copies.filter(has_rivals).sort("is_whole", POSSIBLE_DAY, *ARRIVAL, "is_sound")
+    rivals = copies.filter(has_rivals).filter(~_is_superseded_in_format_1())
+    rivals = rivals.sort("is_whole", POSSIBLE_DAY, *ARRIVAL, "is_sound")
     return pl.concat([copies.filter(~has_rivals), rivals.unique(DECK_KEY, keep="last")])
+
+
+def _is_superseded_in_format_1() -> pl.Expr:
+    """In format 1 a deck's last copy counted, whatever it held. Only that one has a claim now."""
+    is_format_1 = pl.col("origin") == "format 1"
+    last = pl.when(is_format_1).then("serial").max().over("source", "source_id")
+    return is_format_1 & (pl.col("serial") < last)
+
+
+def arrival_ranks(decks: pl.DataFrame, copies: pl.DataFrame) -> pl.Series:
+    """Each deck's place in the order of arrival. Importing it again unchanged does not move it."""
+    # A merge may drop an earlier crawled copy, and that must change no table.
+    kept = copies.filter(_may_have_rivals(copies), ~IS_CRAWLED).select("digest", "entry", "serial")
+    firsts = kept.sort("entry", "serial").unique("digest", keep="first")
+    came = decks.select("digest", "origin", "entry", "serial").join(
+        firsts, on="digest", how="left", suffix="_first", maintain_order="left"
+    )
+    came = came.with_columns(
+        pl.when(IS_IMPORTED).then(pl.coalesce(f"{name}_first", name)).otherwise(name).alias(name)
+        for name in ("entry", "serial")
+    )
+    return came.select(arrival=pl.arg_sort_by(ARRIVAL).arg_sort()).to_series()
 
 
 def _may_have_rivals(copies: pl.DataFrame) -> pl.Series:

@@ -15,13 +15,16 @@ from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
+import msgspec
 
+from decklore.cards.aliases import with_own_aliases
 from decklore.cards.catalog import Catalog
 from decklore.cards.pages import lazy_catalog
 from decklore.decks.record import FORMATS
 from decklore.errors import InputError
 from decklore.resources import query
 from decklore.store.folder import DataFolder
+from decklore.store.own_aliases import with_folder_aliases
 
 if TYPE_CHECKING:
     import polars as pl
@@ -132,9 +135,15 @@ class Database:
 
     @cached_property
     def catalog(self) -> Catalog:
-        """The cards and names as they were when this was built."""
+        """The cards and names of this build, with the folder's `aliases.tsv` as it is now."""
         self._refuse_outdated()
-        return lazy_catalog(self._catalog_page, self.most_played_first)
+        catalog = lazy_catalog(self._catalog_page, self.most_played_first)
+        if self.folder.raw.is_dir() or self.folder.aliases.exists():
+            return with_folder_aliases(catalog, self.folder)
+        # A copied database has the aliases that it was built with.
+        for (packed,) in self.rows("select content from internal.catalog_pages where page = 2"):
+            catalog = with_own_aliases(catalog, msgspec.msgpack.decode(packed))
+        return catalog
 
     def _catalog_page(self, number: int) -> bytes:
         # A cursor of its own leaves alone a result that is being streamed.
@@ -151,8 +160,8 @@ class Database:
     @cached_property
     def built_at(self) -> datetime:
         with suppress(duckdb.CatalogException):
-            if row := self.connection.execute("select built_at from build_info").fetchone():
-                return cast(datetime, row[0]).replace(tzinfo=UTC)
+            if rows := self.connection.execute("select built_at from build_info").fetchall():
+                return cast(datetime, rows[0][0]).replace(tzinfo=UTC)
         # Earlier releases did not record it.
         return datetime.fromtimestamp(self.folder.database.stat().st_mtime, UTC)
 

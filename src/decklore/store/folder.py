@@ -12,7 +12,7 @@ from decklore.errors import DeckloreError, InputError
 from decklore.files import UNFINISHED_SUFFIX, write_whole
 from decklore.store.swap import UnpublishedError, swap_in
 
-STORE_VERSION = 2
+STORE_VERSION = 3
 
 _LOCK_WAIT_SECONDS = 1.0
 
@@ -41,6 +41,10 @@ class DataFolder:
     @property
     def settings(self) -> Path:
         return self.root / "decklore.toml"
+
+    @property
+    def aliases(self) -> Path:
+        return self.root / "aliases.tsv"
 
     @property
     def database(self) -> Path:
@@ -74,6 +78,14 @@ class DataFolder:
     @property
     def _version_file(self) -> Path:
         return self.raw / "format.json"
+
+    def to_read(self, path: Path) -> Path:
+        """Where to read a file that an import may have written. Only a dry run has it elsewhere."""
+        return path
+
+    def to_write(self, path: Path) -> Path:
+        """Where an import writes one of the folder's files. Only a dry run puts it elsewhere."""
+        return path
 
     def check_version(self) -> int | None:
         """The raw store's format, if there is a store. A newer one than ours is refused."""
@@ -153,7 +165,7 @@ class DataFolder:
         except UnpublishedError as error:
             # A build that has to wait longer is no reason to stop an import or a crawl.
             logging.getLogger(__name__).warning("%s", error)
-        # Format 2 only adds files to format 1, so no deck is touched to migrate.
+        # Each format only adds to the one before, so no deck is touched to migrate.
         if self.check_version() != STORE_VERSION:
             # Format 1 kept pages that had failed, which can hold players' names.
             shutil.rmtree(self.cache / "failed-pages", ignore_errors=True)

@@ -11,7 +11,6 @@ from decklore.store.batches import DECK_SCHEMA, SCHEMA, arriving, index_of
 from decklore.store.copies import DECK_KEY, choose, is_erased, matches_any, with_source_key
 from decklore.store.log import Import, Input, read_log, write_log
 from decklore.store.raw import RawStore
-from decklore.store.repeats import write_repeats
 
 _DECKS_AT_ONCE = 250_000
 """Their outcomes are worked out together, in several times the memory of their index."""
@@ -20,15 +19,14 @@ _DECKS_AT_ONCE = 250_000
 class ImportWriter:
     """Use it while holding the folder's lock.
 
-    The import enters the log with the first thing that it changes. One that gives only files that
-    earlier imports gave, and changes nothing, leaves no trace.
+    The import enters the log with the first thing that it gives, even if the store has that
+    already, so that `undo` takes back this import and not the one before.
     """
 
     def __init__(self, store: RawStore, replace: bool) -> None:
         self.store, self.log = store, read_log(store.folder)
         self.copies_before = store.copies().filter("is_sound", ~is_erased(self.log))
         self._held = self.copies_before["digest"].clone()
-        self._earlier_files = {one.sha256 for entry in self.log.imports for one in entry.inputs}
         number = self.log.next_number(self.copies_before["entry"].unique())
         self.entry = Import(number=number, replace=replace)
         self.log.entries.append(self.entry)
@@ -39,8 +37,7 @@ class ImportWriter:
 
     def add_input(self, one: Input) -> None:
         self.entry.inputs.append(one)
-        if self.is_logged or one.sha256 not in self._earlier_files:
-            self.enter_log()
+        self._enter_log()
 
     def add_decks(self, tables: Iterable[pa.Table]) -> Counter[str]:
         """Store those that the store does not hold, and count them all by source."""
@@ -66,6 +63,7 @@ class ImportWriter:
         is_barred = matches_any(bans)
         is_held = digest.is_in(held.implode())
         given = given.with_columns(
+            input=len(self.entry.inputs),
             is_stored=is_held | ~is_barred,
             is_repeat=is_held | (~is_barred & ~digest.is_first_distinct()),
         )
@@ -74,7 +72,7 @@ class ImportWriter:
         if is_fresh.any():
             self._held.append(given["digest"].filter(is_fresh))
             if not self.is_logged:
-                self.enter_log()
+                self._enter_log()
             # Unpacked, the dictionary of names loses those of the decks that are left out.
             fresh = table if is_fresh.all() else table.filter(is_fresh.to_arrow()).cast(SCHEMA)
             self.store.write(fresh)
@@ -92,12 +90,11 @@ class ImportWriter:
             self._outcomes(given.filter(part == n), self.copies_before.filter(part == n))
             for n in range(parts)
         ).sort("serial")
-        if self.is_logged or outcomes["outcome"].is_in(["new", "changed"]).any():
-            self.enter_log()
+        if self.is_logged:
             if given["is_repeat"].any():
-                write_repeats(self.store.folder, self.entry.number, given.filter("is_repeat"))
+                self.store.write_repeats(self.entry.number, _repeats(given))
             self.entry.finished = True
-            self.enter_log()
+            self._enter_log()
         return outcomes
 
     def _outcomes(self, given: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFrame:
@@ -127,6 +124,13 @@ class ImportWriter:
         facts = "serial", "source", "source_id", "is_whole", "updated", "was_whole", "was_updated"
         return decks.select(*facts, outcome=outcome)
 
-    def enter_log(self) -> None:
+    def _enter_log(self) -> None:
         write_log(self.store.folder, self.log)
         self.is_logged = True
+
+
+def _repeats(given: pl.DataFrame) -> pl.DataFrame:
+    """Their order matters only in telling their input, and between copies of one deck."""
+    has_rivals = given.select(DECK_KEY).hash_rows().is_duplicated()
+    order_group = pl.when(has_rivals).then("serial").otherwise(-1 - pl.col("input"))
+    return given.with_columns(order_group=order_group).filter("is_repeat")

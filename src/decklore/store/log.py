@@ -36,6 +36,13 @@ class _Entry(Struct, kw_only=True, tag_field="action"):
     number: int
     at: datetime = msgspec.field(default_factory=lambda: datetime.now(UTC))
     undone_at: datetime | None = None
+    earlier_undos: list[tuple[datetime, datetime]] = []
+    """Each time that it was undone and then redone, with the moments of both."""
+
+    def was_undone(self, moment: datetime) -> bool:
+        if self.undone_at and self.undone_at <= moment:
+            return True
+        return any(undone <= moment < redone for undone, redone in self.earlier_undos)
 
 
 class Import(_Entry, tag="import"):
@@ -144,6 +151,10 @@ class Log(Struct):
                 break
         return removal.import_number in self.withdrawn
 
+    def has_erased_since(self, moment: datetime) -> bool:
+        """Whether what was made at that moment may show a deck that is now erased."""
+        return any(one.at > moment for one in self.erasures)
+
     def bars(self, deck: RawDeck) -> bool:
         """Whether a deck was erased, and so must not even be stored again."""
         return any(
@@ -158,7 +169,7 @@ def imports_folder(folder: DataFolder) -> Path:
 
 
 def read_log(folder: DataFolder) -> Log:
-    path = imports_folder(folder) / "log.json"
+    path = folder.to_read(imports_folder(folder) / "log.json")
     try:
         return msgspec.json.decode(path.read_bytes(), type=Log) if path.exists() else Log()
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -169,4 +180,5 @@ def read_log(folder: DataFolder) -> Log:
 
 
 def write_log(folder: DataFolder, log: Log) -> None:
-    write_whole(imports_folder(folder) / "log.json", msgspec.json.format(msgspec.json.encode(log)))
+    path = folder.to_write(imports_folder(folder) / "log.json")
+    write_whole(path, msgspec.json.format(msgspec.json.encode(log)))

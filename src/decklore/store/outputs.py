@@ -44,7 +44,7 @@ def _own_paths(folder: DataFolder) -> tuple[Path, ...]:
         folder.staging,
         folder.database,
         folder.settings,
-        folder.root / "aliases.tsv",
+        folder.aliases,
         folder.root / ".lock",
     )
 

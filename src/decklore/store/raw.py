@@ -19,6 +19,7 @@ from decklore.store.copies import (
     DECK_KEY,
     IS_CRAWLED,
     IS_IMPORTED,
+    arrival_ranks,
     choose,
     is_erased,
     with_source_key,
@@ -27,11 +28,13 @@ from decklore.store.copies import (
 )
 from decklore.store.folder import DataFolder
 from decklore.store.log import Log, read_log
-from decklore.store.repeats import with_repeats
+from decklore.store.manifest import read_manifest, update_manifest
+from decklore.store.repeats import with_repeats, write_repeats
 
 BATCH_DECKS = 25_000
 _SMALL_BATCHES_KEPT = 8
 _PLACE = ["batch", "row"]
+_NUMBER = "[0-9]" * 9
 
 
 class Stored(NamedTuple):
@@ -59,12 +62,28 @@ class RawStore:
         folder.check_version()
         self.folder = folder
         self._directory = folder.raw / "decks"
+        self._damaged = folder.raw / "damaged"
         self._opened: dict[tuple[Path, int], Batch] = {}
         self._stored: dict[str, dict[str, Stored]] | None = None
         self._lock = threading.RLock()
 
     def batches(self) -> list[Path]:
-        return sorted(self._directory.glob(f"{'[0-9]' * 9}.parquet"))
+        return sorted(self._directory.glob(f"{_NUMBER}.parquet"))
+
+    def missing_batches(self) -> list[Path]:
+        """The batches that the manifest or an index names, and that are not there."""
+        absent = {number for number in self._expected() if not self._path(number).exists()}
+        # Readers take no lock, and a writer may just have merged one of them.
+        return [self._path(number) for number in sorted(absent and absent & self._expected())]
+
+    def _expected(self) -> set[int]:
+        # Format 2 left the index behind when it set a batch aside.
+        set_aside = _numbers(self._damaged.glob(f"{_NUMBER}.parquet.*"))
+        indexed = _numbers(self._directory.glob(f"{_NUMBER}.index"))
+        return (indexed - set_aside) | read_manifest(self.folder).batches
+
+    def _path(self, number: int) -> Path:
+        return self._directory / f"{number:09}.parquet"
 
     def _open_batches(self) -> list[Batch]:
         with self._lock:
@@ -75,7 +94,8 @@ class RawStore:
                     self._opened = {
                         key: self._opened.get(key) or batch_files.open_batch(key[0]) for key in keys
                     }
-                    return list(self._opened.values())
+                    missing = map(batch_files.missing_batch, self.missing_batches())
+                    return [*self._opened.values(), *missing]
                 except FileNotFoundError:
                     # Readers take no lock, and a writer may just have merged that batch.
                     if self.batches() == paths:
@@ -92,17 +112,27 @@ class RawStore:
         ]
         return with_source_key(pl.concat(indexes))
 
-    def copies(self) -> pl.DataFrame:
-        """Every copy of every deck, whether it counts or not, with its `batch` and `row`."""
-        return with_repeats(self.folder, self._rows())
+    def copies(self, log: Log | None = None) -> pl.DataFrame:
+        """Every copy of every deck, whether it counts or not, with its `batch` and `row`.
+
+        Repeats that decide nothing under `log`, which defaults to the stored one, are left out.
+        """
+        return with_repeats(self.folder, self._rows(), log or read_log(self.folder))
 
     def sources(self) -> set[str]:
         """The name of every source with a stored deck, removed ones too."""
         return set(self._rows()["source_key"].unique())
 
     def current(self, *columns: str) -> pl.DataFrame:
-        """One row per deck that counts: its key, these columns (but not `cards`), and its place."""
-        decks = choose(self.copies().filter("is_sound"), read_log(self.folder)).sort(_PLACE)
+        """One row per deck that counts: its key, these columns (but not `cards`), and its place.
+
+        The column `arrival` numbers the decks in the order in which they first came.
+        """
+        log = read_log(self.folder)
+        copies = self.copies(log).filter("is_sound")
+        decks = choose(copies, log).sort(_PLACE)
+        if "arrival" in columns:
+            decks = decks.with_columns(arrival_ranks(decks, without_withdrawn(copies, log)))
         decks = self.with_columns(decks, *(name for name in columns if name not in decks))
         return decks.select("source", "source_id", *columns, *_PLACE)
 
@@ -120,7 +150,7 @@ class RawStore:
         )
 
     def damage(self) -> dict[Path, int | None]:
-        """The damaged batches, each with how many decks are missing for it, if that is known."""
+        """The damaged and the missing batches, each with how many decks it costs, if known."""
         damaged = [batch for batch in self._open_batches() if not batch.is_sound]
         if not damaged:
             return {}
@@ -181,19 +211,33 @@ class RawStore:
 
     def write(self, table: pa.Table) -> None:
         batch_files.write_batch(self._next_batch(), table)
+        self._update_manifest()
+
+    def write_repeats(self, number: int, repeats: pl.DataFrame) -> None:
+        write_repeats(self.folder, number, repeats)
 
     def _next_batch(self) -> Path:
-        # An index outlives a batch that was moved away, and keeps its number for its return.
-        taken = self._directory.glob(f"{'[0-9]' * 9}.*")
-        return (
-            self._directory / f"{1 + max((int(p.name[:9]) for p in taken), default=0):09}.parquet"
-        )
+        taken = _numbers(self._directory.glob(f"{_NUMBER}.*"))
+        return self._path(1 + max([read_manifest(self.folder).last_number, *taken]))
+
+    def _update_manifest(self, leaving: Iterable[Path] = ()) -> None:
+        update_manifest(self.folder, present=_numbers(self.batches()), leaving=_numbers(leaving))
 
     def set_aside(self, batch: Path) -> Path:
-        """Move a damaged batch to where nothing reads it, and return its new path."""
-        target = self.folder.raw / "damaged" / f"{batch.name}.{batch.stat().st_mtime_ns}"
-        target.parent.mkdir(exist_ok=True)
-        return batch.rename(target)
+        """Move what is left of a damaged or missing batch to a folder that nothing reads.
+
+        That folder is returned.
+        """
+        self._update_manifest(leaving=[batch])
+        for path in filter(Path.exists, (batch, batch_files.index_path(batch))):
+            self._damaged.mkdir(exist_ok=True)
+            path.rename(self._damaged / f"{path.name}.{path.stat().st_mtime_ns}")
+        return self._damaged
+
+    def give_up_missing_batches(self) -> None:
+        """Go on without their decks. A batch that is put back later counts again."""
+        for path in self.missing_batches():
+            self.set_aside(path)
 
     def compact(self) -> None:
         """Merge small batches once there are many, and rewrite those that hold erased decks.
@@ -212,6 +256,7 @@ class RawStore:
                 if not batch.has_index and batch.path.name not in merged:
                     assert batch.copies is not None
                     batch_files.write_index(batch.path, batch.copies)
+            self._update_manifest()
 
     def _to_merge(self, names: list[str]) -> dict[str, list[int]]:
         """The batches to rewrite, each with the rows to keep."""
@@ -220,7 +265,7 @@ class RawStore:
         # What was imported stays, so the choice among all copies is seldom needed.
         if erased.is_empty() and not _too_many_small(names, rows.filter(~IS_CRAWLED)["batch"]):
             return {}
-        wanted = worth_keeping(with_repeats(self.folder, rows), log).select(_PLACE)
+        wanted = worth_keeping(with_repeats(self.folder, rows, log), log).select(_PLACE)
         kept = rows.join(wanted, on=_PLACE, how="semi").sort(_PLACE)
         kept = kept.unique(["origin", "entry", "serial", "digest"], keep="last")
         tainted = erased.join(kept, on=_PLACE, how="anti")["batch"]
@@ -241,9 +286,14 @@ class RawStore:
                 pending = SCHEMA.empty_table()
         if pending.num_rows:
             self.write(pending)
+        self._update_manifest(leaving=map(Path, kept_rows))
         for name in kept_rows:
             batch_files.index_path(self._directory / name).unlink(missing_ok=True)
             (self._directory / name).unlink()
+
+
+def _numbers(paths: Iterable[Path]) -> set[int]:
+    return {int(path.name.partition(".")[0]) for path in paths}
 
 
 def in_batches(decks: Iterable[RawDeck]) -> Iterator[list[RawDeck]]:

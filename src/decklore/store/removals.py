@@ -1,8 +1,9 @@
-"""Removing, erasing and undoing: each is one change to the log."""
+"""Removing, erasing, undoing and redoing: each is one change to the log."""
 
 import difflib
 import shutil
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import polars as pl
 
@@ -10,15 +11,24 @@ from decklore.decks.record import PRECON_SOURCE, source_key
 from decklore.errors import InputError
 from decklore.sources import SOURCES
 from decklore.store.cards import input_path
-from decklore.store.copies import DECK_KEY, choose, is_erased, matches
+from decklore.store.copies import (
+    DECK_KEY,
+    IS_IMPORTED,
+    choose,
+    is_erased,
+    matches,
+    without_withdrawn,
+)
 from decklore.store.folder import DataFolder
-from decklore.store.log import Entry, Import, Log, Removal, read_log, write_log
+from decklore.store.history import erase_history
+from decklore.store.log import Entry, Import, Input, Log, Removal, read_log, write_log
 from decklore.store.raw import RawStore
-from decklore.store.repeats import repeats_path
+from decklore.store.repeats import erase_repeats
 from decklore.store.snapshots import erase_snapshots
 from decklore.words import counted
 
 _SEE_STATUS = "`decklore status` lists them."
+_ORIGINS = {"crawl": "a crawl", "format 1": "an earlier release"}
 
 
 def plan_removal(
@@ -62,12 +72,44 @@ def _find_id(ids: pl.Series, source: str, wanted: str) -> str:
     raise InputError(f"{source} has no deck with the id {wanted!r}. {advice}")
 
 
-def stored_decks(store: RawStore, removal: Removal) -> int:
-    """How many decks have a stored copy that a removal names."""
-    log = read_log(store.folder)
-    if isinstance(entry := log.find(removal.import_number or 0), Import):
-        return entry.deck_count
-    return store.copies().filter(matches(removal), ~is_erased(log)).n_unique(DECK_KEY)
+class Reach(NamedTuple):
+    """What a removal takes out, of the decks and files that it names."""
+
+    decks: int
+    files: list[str]
+    """What an erasure deletes besides: card lists, set lists, alias files and downloads."""
+    shared_decks: int
+    """How many of an import's decks stay, because something else gave them too."""
+    shared_with: list[str]
+    """What else gave them, such as `import 4`."""
+
+
+def reach_of(store: RawStore, removal: Removal) -> Reach:
+    """Ask before the removal is made. An import that was undone still holds its decks in store."""
+    before = read_log(store.folder)
+    after = Log([*before.entries, removal])
+    copies = store.copies(after).filter(~is_erased(before))
+    named, others = copies.filter(matches(removal)), copies.filter(~matches(removal))
+    if not removal.erase:
+        others = without_withdrawn(others, after)
+    others = others.join(named, on="digest", how="semi")
+    decks = named.join(others, on="digest", how="anti").n_unique(DECK_KEY)
+    imports = others.filter(IS_IMPORTED)["entry"].unique().sort()
+    origins = sorted(others.filter(~IS_IMPORTED)["origin"].unique())
+    shared_with = [*(f"import {one}" for one in imports), *(_ORIGINS[one] for one in origins)]
+    kept = _stored_files(after)
+    files = [one.name for key, one in _stored_files(before).items() if key not in kept]
+    source = SOURCES.get(removal.source or "")
+    if source and source.kind == "download" and removal.source_id is None:
+        files.append("its downloads and their history")
+    return Reach(decks, files, others.n_unique(DECK_KEY), shared_with)
+
+
+def _stored_files(log: Log) -> dict[str, Input]:
+    """The card lists, set lists and alias files that are not erased, by checksum."""
+    erased = {one.import_number for one in log.erasures}
+    imports = (one for one in log.entries if isinstance(one, Import) and one.number not in erased)
+    return {one.sha256: one for entry in imports for one in entry.inputs if one.kind != "decks"}
 
 
 def remove(store: RawStore, removal: Removal) -> None:
@@ -89,13 +131,13 @@ def _erase_files(folder: DataFolder, log: Log, removal: Removal) -> None:
         path.unlink()
     if removal.source and removal.source_id is None:
         erase_snapshots(folder, removal.source)
-    erased = {one.import_number for one in log.erasures}
-    imports = [one for one in log.entries if isinstance(one, Import)]
+        erase_history(folder, removal.source)
+    erased = {one.import_number for one in log.erasures if one.import_number}
+    erase_repeats(folder, erased)
     # Another import may have given the same card list.
-    needed = {one.sha256 for entry in imports if entry.number not in erased for one in entry.inputs}
-    for entry in imports:
-        if entry.number in erased:
-            repeats_path(folder, entry.number).unlink(missing_ok=True)
+    needed = _stored_files(log)
+    for entry in log.entries:
+        if isinstance(entry, Import) and entry.number in erased:
             for one in entry.inputs:
                 if one.sha256 not in needed:
                     input_path(folder, one).unlink(missing_ok=True)
@@ -123,10 +165,47 @@ def undo(folder: DataFolder, number: int | None = None) -> Entry:
     return entry
 
 
+def redo(folder: DataFolder, number: int | None = None) -> Entry:
+    """Restore an entry that was taken back: by default, the one that was taken back last."""
+    with folder.writing():
+        log = read_log(folder)
+        if number is None:
+            undone = [(one.undone_at, one.number) for one in log.entries if one.undone_at]
+            if not undone:
+                raise InputError("nothing was taken back, so there is nothing to redo.")
+            number = max(undone)[1]
+        entry = log.find(number)
+        if entry is None:
+            raise InputError(f"no import or removal has the number {number}. {_SEE_STATUS}")
+        _refuse_redo(entry, log)
+        if entry.undone_at is None:
+            raise InputError(f"number {number} is in force, so there is nothing to redo.")
+        entry.earlier_undos.append((entry.undone_at, datetime.now(UTC)))
+        entry.undone_at = None
+        write_log(folder, log)
+    return entry
+
+
+def _refuse_redo(entry: Entry, log: Log) -> None:
+    """Stop at an entry that would not take effect as it did the first time."""
+    if isinstance(entry, Removal) and entry.erase and entry.undone_at:
+        raise InputError(f"to erase {entry.target} again, use `decklore remove` with --erase.")
+    if any(one.import_number == entry.number for one in log.erasures):
+        raise InputError(f"import {entry.number} was erased for good. Import its files again.")
+    for removal in log.removals:
+        if removal.import_number == entry.number:
+            raise InputError(
+                f"import {entry.number} was removed. `decklore undo {removal.number}` takes that "
+                "removal back."
+            )
+
+
 def describe_change(store: RawStore, earlier: Log) -> str:
     """What counts differently since the log was `earlier`."""
-    copies, log = store.copies(), read_log(store.folder)
-    before, after = (choose(copies, each).select(*DECK_KEY, "digest") for each in (earlier, log))
+    log = read_log(store.folder)
+    before, after = (
+        choose(store.copies(each), each).select(*DECK_KEY, "digest") for each in (earlier, log)
+    )
     both = before.join(after, on=DECK_KEY)
     decks = {
         "taken out": before.height - both.height,
