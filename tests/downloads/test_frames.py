@@ -52,8 +52,9 @@ def counted(folder, catalog):
 
 def test_frames_have_the_same_columns_with_and_without_their_source(folder, world):
     world.store_downloads(folder)
-    for name, frame in asdict(load_downloads(folder, load_catalog(folder))).items():
-        empty = getattr(Downloads(), name)
+    downloads = load_downloads(folder, load_catalog(folder))
+    for name in {*asdict(downloads), "edhrec_cards"} - {"edhrec_slices"}:
+        frame, empty = getattr(downloads, name), getattr(Downloads(), name)
         assert (frame.schema, empty.height) == (empty.schema, 0), name
         assert frame.height
 
@@ -99,7 +100,7 @@ def test_rates_agree_with_counting_by_hand(counted, catalog):
 
 
 def test_rates_do_not_depend_on_the_size_of_a_slice(counted, folder, catalog, monkeypatch):
-    monkeypatch.setattr("decklore.pipeline.edhrec.ROWS_AT_ONCE", 1)
+    monkeypatch.setattr("decklore.pipeline.edhrec._ROWS_AT_ONCE", 1)
     sliced = load_downloads(folder, catalog)
     assert sliced.edhrec_cards.equals(counted.edhrec_cards)
     assert sliced.edhrec_shares.equals(counted.edhrec_shares)

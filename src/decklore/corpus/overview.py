@@ -1,5 +1,6 @@
 """What the site's overviews, lists and colour pages show of a corpus."""
 
+import os
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
@@ -23,6 +24,8 @@ LISTED = 10
 """The rows of a short list."""
 LONG_LIST = 50
 
+_MOST_THREADS = 4
+"""Each of DuckDB's threads keeps its own best rows of every card, about 100 MB at the real size."""
 _LAND_PAIRS = 5
 _GRAPH_PARTNERS = 8
 _CANDIDATES = 500
@@ -46,6 +49,7 @@ class Partition:
 class Pages:
     def __init__(self, database: Database) -> None:
         self._database = database
+        database.rows(f"set threads = {min(os.cpu_count() or 1, _MOST_THREADS)}")
         self.deck_counts = database.deck_counts
         self.default_format = default_format(database)
         self.built_at = database.built_at

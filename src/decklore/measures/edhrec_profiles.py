@@ -1,6 +1,6 @@
 """EDHREC's counts in place of a commander's own decks, where the corpus has few of those."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -38,11 +38,11 @@ class Profiles(NamedTuple):
 def edhrec_profiles(
     decks: pl.DataFrame,
     commanders: pl.DataFrame,
-    counts: pl.DataFrame,
+    counts: Iterable[pl.DataFrame],
     shares: pl.DataFrame,
     cards: pl.DataFrame,
 ) -> Iterator[Profiles]:
-    """From the corpus's casual `decks` and the three frames of EDHREC's counts, in batches."""
+    """A batch of commanders at a time, from the casual `decks` and slices of the counts."""
     own = decks.group_by("commander").agg(own=pl.col("weight").sum())
     chosen = (
         commanders.join(own, on="commander", how="left")
@@ -52,13 +52,10 @@ def edhrec_profiles(
         .select("commander", "identity", "lands", "weight", "counts_id", leaders="commander_ids")
         .sort("commander")
     )
+    if chosen.is_empty():
+        return
     is_common = pl.col("decks") >= SETTINGS.least_inclusion * pl.col("eligible_decks")
-    common = (
-        counts.lazy()
-        .filter(is_common)
-        .select("counts_id", "card_id", "decks", "eligible_decks")
-        .collect(engine="streaming")
-    )
+    common = pl.concat(rows.drop("inclusion", "synergy").filter(is_common) for rows in counts)
     for batch in chosen.iter_slices(_COMMANDERS_AT_ONCE):
         theirs = common.filter(pl.col("counts_id").is_in(batch["counts_id"].implode()))
         theirs = theirs.join(shares.select("card_id", "share"), on="card_id")

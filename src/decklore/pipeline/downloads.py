@@ -1,5 +1,6 @@
 """The optional downloads as frames keyed by `card_id`, and their tables."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
 from decklore.colours import IDENTITIES, MASKS
-from decklore.pipeline.edhrec import ROWS_AT_ONCE, edhrec_rates, with_exact_rates
+from decklore.pipeline.edhrec import edhrec_rates
 from decklore.pipeline.workers import Workers
 from decklore.store.combos import combo_frames
 from decklore.store.digests.edhrec import COUNTS, MEANS
@@ -39,15 +40,8 @@ class Downloads(Struct, frozen=True):
         **dict.fromkeys(MEANS.values(), pl.Float64),
     )
     """`counts_id` is the card under which the counts that stand for a row are filed."""
-    edhrec_cards: pl.DataFrame = _empty(
-        counts_id=pl.Int32,
-        card_id=pl.Int32,
-        decks=pl.Int32,
-        eligible_decks=pl.Int32,
-        inclusion=pl.Float32,
-        synergy=pl.Float32,
-    )
-    """Sorted by its ids. It has millions of rows, so only the table has the rates' every digit."""
+    edhrec_slices: Iterable[pl.DataFrame] = ()
+    """The rows of `edhrec_cards`, unpacked a slice at a time whenever they are iterated."""
     edhrec_shares: pl.DataFrame = _empty(
         card_id=pl.Int32, decks=pl.Int64, allowed_decks=pl.Int64, share=pl.Float64
     )
@@ -66,6 +60,15 @@ class Downloads(Struct, frozen=True):
     combo_cards: pl.DataFrame = _empty(
         combo_id=pl.String, card_id=pl.Int32, quantity=pl.Int32, must_be_commander=pl.Boolean
     )
+
+    @property
+    def edhrec_cards(self) -> pl.DataFrame:
+        """All the slices as one new frame. It takes 400 MB at the real size, so do not keep it."""
+        empty = _empty(
+            **dict.fromkeys(("counts_id", "card_id", "decks", "eligible_decks"), pl.Int32),
+            **dict.fromkeys(("inclusion", "synergy"), pl.Float32),
+        )
+        return pl.concat([empty, *(rows.cast(empty.schema) for rows in self.edhrec_slices)])
 
 
 def load_downloads(
@@ -93,8 +96,7 @@ def add_downloads(staging: Staging, downloads: Downloads, cards: pl.DataFrame) -
             counts_from=names.gather(commanders["counts_id"]),
         ),
     )
-    for part in downloads.edhrec_cards.iter_slices(ROWS_AT_ONCE):
-        rows = with_exact_rates(part, commanders, downloads.edhrec_shares)
+    for rows in downloads.edhrec_slices:
         staging.insert("internal.edhrec_card_ids", rows)
         named = rows.drop("counts_id", "card_id").to_arrow()
         named = named.add_column(0, "card", as_names(rows["card_id"].to_numpy(), names))
@@ -108,10 +110,10 @@ def _with_counts(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> 
     if not (stored := read_download(folder, COUNTS)):
         return downloads
     counts, averages = stored.tables["counts"], stored.tables["averages"]
-    # Not a cached step: storing so large a result would take several copies of it in memory.
+    # Not a step for the workers, since a cluster would have to be sent all the counts.
     commanders, cards, shares = edhrec_rates(counts, averages, catalog, stored.snapshot.as_of)
     return replace(
-        downloads, edhrec_commanders=commanders, edhrec_cards=cards, edhrec_shares=shares
+        downloads, edhrec_commanders=commanders, edhrec_slices=cards, edhrec_shares=shares
     )
 
 

@@ -3,6 +3,8 @@
 The real file has over 15 million rows, so all work on them is done a slice at a time.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -13,10 +15,10 @@ from scipy.sparse import csr_array
 
 from decklore.cards.catalog import Catalog
 from decklore.colours import MASKS, identity_of
+from decklore.measures.matrix import Floats
 from decklore.store.digests.edhrec import MEANS
 
-ROWS_AT_ONCE = 500_000
-
+_ROWS_AT_ONCE = 500_000
 _COUNTED_DAYS = 730
 """EDHREC counts the decks that were saved in the last two years."""
 _HALF_A_SEASON = timedelta(days=30)
@@ -25,9 +27,28 @@ _LEAST_ELIGIBLE = 0.25
 """Players save decks again to add new cards, so even the newest card has had this part of them."""
 
 
+@dataclass(frozen=True)
+class PackedCounts:
+    """The rows of `internal.edhrec_card_ids`, which would take over 500 MB as one frame."""
+
+    parts: list[bytes]
+    """Compressed frames of `counts_id`, `card_id`, `decks` and `eligible_decks`."""
+    all_decks: NDArray[np.int32]
+    """The decks behind each `counts_id`."""
+    shares: Floats
+    """The share of each `card_id`."""
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        """The rows in the order of their ids, a slice at a time."""
+        for rows in map(pl.read_ipc, self.parts):
+            counts_ids, card_ids = rows["counts_id"].to_numpy(), rows["card_id"].to_numpy()
+            inclusion = np.minimum(rows["decks"].to_numpy() / self.all_decks[counts_ids], 1)
+            yield rows.with_columns(inclusion=inclusion, synergy=inclusion - self.shares[card_ids])
+
+
 class Rates(NamedTuple):
     commanders: pl.DataFrame
-    cards: pl.DataFrame
+    cards: PackedCounts
     shares: pl.DataFrame
 
 
@@ -43,43 +64,28 @@ def edhrec_rates(
     # A Rulebreaker's deck, or one that chooses its colour, plays cards outside its identity.
     played = matrix.sum(axis=0).astype(np.int64)
     allowed_decks = np.maximum(allowed.sum(axis=0)[masks], played)
+    share = played / np.maximum(allowed_decks, 1)
     shares = pl.DataFrame(
         {
             "card_id": np.arange(len(masks), dtype=np.int32),
             "decks": played,
             "allowed_decks": allowed_decks,
-            "share": played / np.maximum(allowed_decks, 1),
+            "share": share,
         }
     ).filter(pl.col("decks") > 0)
 
     days = _days_available(catalog, np.flatnonzero(played), as_of)
-    cells = matrix.tocoo(copy=False)
-    cards = pl.DataFrame({"counts_id": cells.row, "card_id": cells.col, "decks": cells.data})
-    cards = cards.cast(pl.Int32)
-    eligible = np.empty(cards.height, np.int32)
-    inclusion, synergy = np.empty((2, cards.height), np.float32)
-    for start in range(0, cards.height, ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
-        counts_ids, card_ids = cells.row[rows], cells.col[rows]
+    cells, parts = matrix.tocoo(copy=False), []
+    for start in range(0, cells.nnz, _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        counts_ids, card_ids, decks = cells.row[rows], cells.col[rows], cells.data[rows]
         in_colour = allowed[counts_ids, masks[card_ids]]
         could_play = np.where(in_colour > 0, in_colour, allowed[counts_ids, 0])
         new_enough = np.clip(days[card_ids] / days[counts_ids], _LEAST_ELIGIBLE, 1)
-        eligible[rows] = np.maximum(np.rint(could_play * new_enough), cells.data[rows])
-        rates = with_exact_rates(cards[rows], commanders, shares)
-        inclusion[rows], synergy[rows] = rates["inclusion"], rates["synergy"]
-    cards = cards.with_columns(eligible_decks=eligible, inclusion=inclusion, synergy=synergy)
-    return Rates(commanders, cards, shares)
-
-
-def with_exact_rates(
-    cards: pl.DataFrame, commanders: pl.DataFrame, shares: pl.DataFrame
-) -> pl.DataFrame:
-    """Some rows of `Rates.cards`, with `inclusion` and `synergy` in double precision."""
-    counted = commanders.drop_nulls("counts_id").unique("counts_id")
-    all_decks = pl.col("counts_id").replace_strict(counted["counts_id"], counted["counts_decks"])
-    share = pl.col("card_id").replace_strict(shares["card_id"], shares["share"])
-    inclusion = (pl.col("decks") / all_decks).clip(upper_bound=1)
-    return cards.with_columns(inclusion=inclusion, synergy=inclusion - share)
+        part = pl.DataFrame({"counts_id": counts_ids, "card_id": card_ids, "decks": decks})
+        part = part.with_columns(eligible_decks=np.maximum(np.rint(could_play * new_enough), decks))
+        parts.append(part.cast(pl.Int32).write_ipc(None, compression="zstd").getvalue())
+    return Rates(commanders, PackedCounts(parts, allowed[:, 0].copy(), share), shares)
 
 
 def _card_ids(names: pl.Series, catalog: Catalog) -> pl.Series:
@@ -97,7 +103,7 @@ def _count_matrix(counts: pl.DataFrame, catalog: Catalog) -> csr_array:
         for column, distinct in names.items()
     ]
     matrix = csr_array(shape, dtype=np.int32)
-    for part in counts.iter_slices(4 * ROWS_AT_ONCE):
+    for part in counts.iter_slices(2 * _ROWS_AT_ONCE):
         rows = part.with_columns(to_ids).drop_nulls().filter(pl.col("commander") != pl.col("card"))
         where = (rows["commander"].to_numpy(), rows["card"].to_numpy())
         matrix += csr_array((rows["count"].to_numpy(), where), shape=shape)

@@ -48,7 +48,7 @@ def add_profiles(
         staging.insert(table, labelled(named, **labels))
 
     casual = accepted.decks.select("format", "commander", "weight").filter(format="commander")
-    counted = downloads.edhrec_commanders, downloads.edhrec_cards, downloads.edhrec_shares
+    counted = downloads.edhrec_commanders, downloads.edhrec_slices, downloads.edhrec_shares
     shares = cards.join(downloads.edhrec_shares, on="card_id", how="left", maintain_order="left")
     facts = _facts(cards, "commander", shares["share"].fill_null(0))
     labels, on_edhrec = {"format": "commander", "rests_on": "edhrec"}, []

@@ -14,6 +14,7 @@ from decklore.site.pages import page_makers
 from decklore.site.templating import Templates
 from decklore.store.folder import DataFolder
 from decklore.store.log import read_log
+from decklore.store.memory import release_memory
 from decklore.store.outputs import check_output, output_folder
 
 
@@ -54,6 +55,8 @@ def write_report(folder: DataFolder) -> Path:
     """Write the site over the last one, and return its first page."""
     report = output_folder(folder, "report")
     check_output(report, folder)
+    # In a refresh, the build has just run in this process.
+    release_memory()
     lock = FileLock(report / ".lock") if folder.is_database_file else folder.writing()
     try:
         with Corpus(folder.root) as corpus, lock, installing(report) as new:

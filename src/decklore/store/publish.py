@@ -75,6 +75,7 @@ class Staging:
                 while running:
                     # Once polars is loaded, a wait with no time limit does not notice Ctrl-C.
                     finished, running = wait(running, 0.5, FIRST_EXCEPTION)
+                    release_memory()
                     for stage in finished:
                         stage.result()
             except BaseException:
