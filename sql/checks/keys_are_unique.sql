@@ -15,6 +15,15 @@ select 'edhrec_commanders' from edhrec_commanders group by commander having coun
 union all
 select 'edhrec_shares' from edhrec_shares group by card having count(*) > 1
 union all
+select 'edhrec_commander_history' from edhrec_commander_history
+group by commander, day having count(*) > 1
+union all
+select 'edhrec_card_history' from internal.edhrec_card_totals group by card_id, day having count(*) > 1
+union all
+select 'price_history' from internal.price_changes group by card_id, day having count(*) > 1
+union all
+select 'legality_history' from legality_history group by card, format, day having count(*) > 1
+union all
 select 'tags' from tags group by tag having count(*) > 1
 union all
 select 'card_tags' from card_tags group by card, tag having count(*) > 1

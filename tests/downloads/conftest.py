@@ -7,6 +7,7 @@ from decklore.demo.world import World
 from decklore.settings import Settings, SourceSettings
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
+from tests.store.conftest import run  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +35,7 @@ def site(world):
 def crawl(site, folder):
     """One run of a source against the world's site, whose log then holds that run alone."""
 
-    def run(source, foreign_names=False, **budget):
+    def run_once(source, foreign_names=False, **budget):
         site.log.clear()
         chosen = SourceSettings(
             base_url=url + PATHS[source], pace=1e-4, foreign_names=foreign_names
@@ -43,4 +44,4 @@ def crawl(site, folder):
         return crawl_source(source, folder, RawStore(folder), settings, **budget)
 
     with site.serving() as url:
-        yield run
+        yield run_once

@@ -10,6 +10,7 @@ from decklore.cli.output import print_json, print_table
 from decklore.cli.wording import points, say
 from decklore.corpus.changes import Changes, Move
 from decklore.corpus.corpus import Corpus
+from decklore.decks.price import money
 from decklore.words import percent
 
 
@@ -19,14 +20,14 @@ def changes(
     data: Data = DEFAULT_DATA,
     json: Json = False,
 ) -> None:
-    """Compare the last two builds: decks by source, rejections, unknown names and shares.
+    """Compare the last two builds: decks, rejections, unknown names, shares, bans and prices.
 
     Example: `decklore refresh && decklore changes`
 
     Parameters
     ----------
     limit
-        How many unknown names, commanders and cards to show.
+        How many unknown names, commanders, cards and price moves to show.
     """
     with Corpus(data) as corpus:
         answer = corpus.changes(limit=limit)
@@ -65,6 +66,33 @@ def _show(found: Changes) -> None:
     _show_moves("Card", found.cards)
     if not (rejections or found.new_unknown_names or found.commanders or found.cards):
         say("\nRejections, unknown names, and the shares of commanders and cards are as they were.")
+    _show_bans_and_prices(found)
+
+
+def _show_bans_and_prices(found: Changes) -> None:
+    if found.legalities:
+        print_table(
+            ["Card", "Format", "Before", "Now"],
+            (
+                [one.card, one.format, one.before.replace("_", " "), one.after.replace("_", " ")]
+                for one in found.legalities
+            ),
+            "Bans and unbans",
+        )
+    if found.prices:
+        print_table(
+            ["Card", "Before", "Now", "Change"],
+            (
+                [
+                    one.card,
+                    money(one.before, one.currency),
+                    money(one.after, one.currency),
+                    f"{one.after / one.before - 1:+.0%}",
+                ]
+                for one in found.prices
+            ),
+            "Large price moves",
+        )
 
 
 def _show_moves(what: str, moves: list[Move]) -> None:

@@ -24,7 +24,7 @@ def status(
     """Show what is stored and how each source is doing.
 
     The exit status is 1 if there is a problem: a source is failing, cooling down or quiet, its
-    rejections have jumped, a batch is damaged, a model is broken, or the folder holds nothing.
+    rejections have jumped, a stored file is damaged, a model is broken, or the folder is empty.
 
     Example: `decklore status --max-age 48 || echo "look at decklore"`
 
@@ -63,6 +63,8 @@ def _show(health: Health) -> None:
     cards = _time(health.cards_stored_at) or "none. Run `decklore crawl mtgjson`."
     dated = f", dated {health.cards_as_of}" if health.cards_as_of else ""
     lines = ["", f"Card list: {cards}{dated}"]
+    if others := [one for one in health.downloads if one.name != "mtgjson"]:
+        lines.append(f"Downloads: {', '.join(f'{one.name} of {one.as_of}' for one in others)}")
     if build := health.build:
         accepted = f"{sum(build.decks.values()):,} decks, {build.rejected:,} left out"
         lines.append(f"Build: {_time(build.built_at)}, {accepted}")

@@ -5,8 +5,13 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
+from decklore.decks.price import Currency
 from decklore.resources import query
 from decklore.store.database import Database
+
+LARGE_MOVE_SHARE = 0.2
+LARGE_MOVE_AMOUNT = 1.0
+"""A large move is at least that share of the earlier price, and this many dollars or euros."""
 
 _Counts = defaultdict[str, Counter[tuple[str, str]]]
 """Decks by the kind of count, then by its scope and name."""
@@ -41,6 +46,22 @@ class Move(Struct):
     decks_after: int
 
 
+class LegalityChange(Struct):
+    card: str
+    format: str
+    before: str
+    after: str
+
+
+class PriceMove(Struct):
+    """In dollars, or in euros if only that price has moved much."""
+
+    card: str
+    currency: Currency
+    before: float
+    after: float
+
+
 class Changes(Struct):
     built_at: datetime
     previous_built_at: datetime | None
@@ -50,10 +71,12 @@ class Changes(Struct):
     new_unknown_names: list[UnknownName]
     commanders: list[Move]
     cards: list[Move]
+    legalities: list[LegalityChange]
+    prices: list[PriceMove]
 
 
 def changes(database: Database, limit: int) -> Changes:
-    """Every source and kind of rejection; of the names and moves, the first `limit`."""
+    """Every source, kind of rejection and ban; of the names and moves, the first `limit`."""
     previous = database.rows(
         "select built_at, kind, scope, name, decks from internal.previous_counts"
     )
@@ -75,6 +98,7 @@ def changes(database: Database, limit: int) -> Changes:
         return found[:limit]
 
     unknown = [UnknownName(name, new) for (_, name), old, new in both("unknown name") if not old]
+    legalities, prices = _card_changes(database, limit)
     return Changes(
         built_at=database.built_at,
         previous_built_at=previous[0][0].replace(tzinfo=UTC) if previous else None,
@@ -83,6 +107,19 @@ def changes(database: Database, limit: int) -> Changes:
         new_unknown_names=sorted(unknown, key=lambda one: -one.decks)[:limit],
         commanders=moves("commander"),
         cards=moves("card"),
+        legalities=legalities,
+        prices=prices,
+    )
+
+
+def _card_changes(database: Database, limit: int) -> tuple[list[LegalityChange], list[PriceMove]]:
+    # `status` and `changes` also read a build of the last release, which lacks the table.
+    if not database.rows("from duckdb_tables() where table_name = 'previous_cards'"):
+        return [], []
+    large = {"least_share": LARGE_MOVE_SHARE, "least_amount": LARGE_MOVE_AMOUNT, "limit": limit}
+    return (
+        [LegalityChange(*row) for row in database.rows(query("legality_changes"))],
+        [PriceMove(*row) for row in database.rows(query("price_moves"), large)],
     )
 
 

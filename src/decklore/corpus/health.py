@@ -18,8 +18,10 @@ from decklore.store.catalog import card_list_in_use, card_lists
 from decklore.store.copies import choose
 from decklore.store.database import Database, build_summary
 from decklore.store.folder import DataFolder
+from decklore.store.history import damaged_history
 from decklore.store.log import Log, read_log
 from decklore.store.raw import RawStore
+from decklore.store.snapshots import snapshot_in_use, stored_snapshots
 
 QUIET_AFTER = timedelta(days=14)
 """A site whose crawls have brought no new or changed deck for this long has gone quiet."""
@@ -52,6 +54,15 @@ class BuildHealth(Struct):
     is_outdated: bool
 
 
+class DownloadHealth(Struct):
+    """The snapshot of a download that is in use."""
+
+    name: str
+    source: str
+    as_of: date
+    fetched_at: datetime
+
+
 class LogLine(Struct):
     number: int
     at: datetime
@@ -67,6 +78,7 @@ class Health(Struct):
     cards_as_of: date | None
     build: BuildHealth | None
     log: list[LogLine]
+    downloads: list[DownloadHealth]
 
 
 def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Health:
@@ -76,6 +88,8 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
     sources = _sources(store, log, max_age_hours)
     problems = [f"{one.source}: {problem}" for one in sources if (problem := _problem(one))]
     problems += [str(DamagedBatchError(path, lost)) for path, lost in store.damage().items()]
+    downloads, damage = _downloads(folder)
+    problems += damage
     if not card_lists(folder) and not any(one.decks for one in sources) and not problems:
         problems.append(f"{folder.root} holds nothing yet. Run `decklore refresh`.")
     cards = build = None
@@ -92,7 +106,31 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
     if cards:
         stored_at = cards.imported_at if isinstance(cards, ImportedList) else cards.fetched_at
     as_of = cards.as_of if cards else None
-    return Health(not problems, problems, sources, stored_at, as_of, build, _log_lines(log))
+    return Health(
+        not problems, problems, sources, stored_at, as_of, build, _log_lines(log), downloads
+    )
+
+
+def _downloads(folder: DataFolder) -> tuple[list[DownloadHealth], list[str]]:
+    """The snapshots in use, and the damage to the newest snapshots and to the history."""
+    downloads, problems = [], []
+    newest = {one.name: one for one in reversed(stored_snapshots(folder))}
+    for name, snapshot in newest.items():
+        if used := snapshot_in_use(folder, name):
+            downloads.append(DownloadHealth(name, used.source, used.as_of, used.fetched_at))
+        # A crawl may have stored another snapshot meanwhile.
+        if used != snapshot and not snapshot.is_whole(folder):
+            instead = f"the older copy of {used.as_of} is" if used else "no copy is"
+            problems.append(
+                f"{snapshot.directory(folder)} is damaged, so {instead} in use. "
+                f"Run `decklore crawl {snapshot.source}`."
+            )
+    problems += [
+        f"{path} is damaged, so the history lacks what it held. Restore it from a backup, or "
+        "delete it."
+        for path in damaged_history(folder)
+    ]
+    return downloads, problems
 
 
 def _log_lines(log: Log) -> list[LogLine]:

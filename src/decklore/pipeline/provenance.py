@@ -14,6 +14,7 @@ from decklore.decks.record import PRECON_SOURCE, source_key
 from decklore.errors import InputError
 from decklore.measures.recommend.trees import lightgbm_problem
 from decklore.pipeline.downloads import downloads_fingerprint
+from decklore.pipeline.history import history_fingerprint
 from decklore.resources import code_digest, query
 from decklore.settings import load_settings
 from decklore.sources import CREDITED
@@ -64,6 +65,9 @@ def add_provenance(
     with last_build(folder) as previous:
         # The last build's counts name the sources, commanders and cards of decks erased since.
         if previous is not None and not read_log(folder).has_erased_since(previous.built_at):
+            # The first release's cards had no prices.
+            cards = previous.frame("select columns('^(name|.*_legality|price_.*)$') from cards")
+            staging.insert("internal.previous_cards", cards)
             counts = previous.frame(query("build_counts"))
             built_at = previous.built_at.replace(tzinfo=None)
             staging.insert("internal.previous_counts", counts.with_columns(built_at=built_at))
@@ -90,6 +94,7 @@ def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> s
     models = [(path.name, path.read_bytes()) for path in model_files(folder) if path.is_file()]
     digest.update(msgspec.msgpack.encode([sorted(decks["source"].unique()), models]))
     digest.update(downloads_fingerprint(folder).encode())
+    digest.update(history_fingerprint(folder))
     digest.update(code_digest())
     # Installing what LightGBM needs is a reason to build again.
     digest.update(b"no ranker" if lightgbm_problem() else b"")

@@ -15,6 +15,7 @@ from decklore.pipeline.deck_cards import add_bitsets, add_deck_cards
 from decklore.pipeline.deck_facts import add_decks
 from decklore.pipeline.downloads import add_downloads, load_downloads
 from decklore.pipeline.guard import guard_corpus
+from decklore.pipeline.history import add_history
 from decklore.pipeline.jobs import Mapper, Progress, map_locally
 from decklore.pipeline.models import add_card_models, add_recommender, model_inputs
 from decklore.pipeline.partitions import add_partitions
@@ -79,6 +80,7 @@ def _stages(folder: DataFolder, accepted: Accepted, workers: Workers) -> dict[st
         stored: lambda to: add_deck_cards(to, accepted),
         "Measuring the metagame": lambda to: add_trends(to, accepted, workers),
         "Storing the downloads": lambda to: add_downloads(to, downloads(), accepted.cards),
+        "Storing the history": lambda to: add_history(to, folder, accepted.catalog),
         "Storing the cards": lambda to: _add_inputs(to, folder, accepted),
     }
 
