@@ -176,7 +176,8 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise DeckloreError(
             f"could not write {path}: {error.strerror or error}. Nothing stored was harmed. "
-            "Free some space or check the folder's permissions, then run it again."
+            "Free some space, check the folder's permissions or close any program that has the "
+            "file open, then run it again."
         ) from error
     finally:
         if unfinished.exists():

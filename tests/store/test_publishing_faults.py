@@ -3,6 +3,8 @@
 import errno
 import os
 import shutil
+import time
+import weakref
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -118,6 +120,17 @@ def test_serve_makes_way_for_a_new_build(folder):
         publish(folder)
         assert latest.ask(decks) == 3
     assert (published_decks(folder), has_every_file(folder), litter(folder)) == (3, True, [])
+
+
+def test_an_idle_serve_frees_the_build_that_was_replaced(folder):
+    with closing(LatestBuild(folder)) as latest:
+        latest.ask(lambda build: build.site.read("index.html"))
+        old = latest.ask(lambda build: weakref.ref(build.corpus.pages))
+        publish(folder)
+        deadline = time.monotonic() + 20
+        while old() is not None and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert old() is None
 
 
 def test_a_killed_writers_request_to_close_expires(folder):
