@@ -1,5 +1,6 @@
 """How a report takes the last one's place, and leaves the user's own files alone."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -63,11 +64,13 @@ def test_our_old_files_go_and_the_users_stay(tmp_path, earlier):
 def test_wherever_it_stops_every_page_has_its_data_and_the_next_run_mends_it(
     tmp_path, earlier, monkeypatch
 ):
+    replace = os.replace
+
     def stopping_at(step, moves):
         def move(source, target):
             if next(moves) == step:
                 raise KeyboardInterrupt
-            source.replace(target)
+            replace(source, target)
 
         return move
 
@@ -75,7 +78,7 @@ def test_wherever_it_stops_every_page_has_its_data_and_the_next_run_mends_it(
         report = tmp_path / str(step)
         put(report, EARLIER[earlier])
         with monkeypatch.context() as patch:
-            patch.setattr(shutil, "move", stopping_at(step, count()))
+            patch.setattr(os, "replace", stopping_at(step, count()))
             with pytest.raises(KeyboardInterrupt):
                 install(report)
         found = contents(report)
@@ -86,6 +89,16 @@ def test_wherever_it_stops_every_page_has_its_data_and_the_next_run_mends_it(
                 assert {f"{data}/index.js", f"{data}/card-0.js"} <= found.keys()
         install(report)
         assert contents(report) == NEW
+
+
+def test_a_page_that_cannot_be_replaced_is_overwritten(tmp_path, monkeypatch):
+    def refuse(source, target):
+        raise PermissionError(f"a web server has {target} open")
+
+    put(tmp_path, EARLIER["this release"])
+    monkeypatch.setattr(os, "replace", refuse)
+    install(tmp_path)
+    assert contents(tmp_path) == NEW
 
 
 @pytest.mark.parametrize(

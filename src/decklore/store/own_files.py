@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from decklore.errors import InputError
@@ -19,7 +20,7 @@ def own_files(folder: DataFolder) -> set[str]:
     own = set()
     with last_build(folder) as database:
         for path in folder.parquet.glob("*.parquet"):
-            with suppress(OSError, ValueError):
+            with suppress(OSError, ValueError, pa.ArrowException):
                 if _is_ours(path, database):
                     own.add(path.name)
     return own
