@@ -6,7 +6,6 @@ import pytest
 from decklore.cards.frame import with_names
 from decklore.importing import import_paths
 from decklore.measures.graph import find_communities, synergy_graph
-from decklore.measures.influence import measure_influence
 from decklore.measures.pairs import strong_pairs
 from decklore.pipeline.accepted import accept_decks
 from decklore.store.folder import DataFolder
@@ -23,8 +22,7 @@ def accepted(shared, tmp_path_factory):
 
 def shown_pairs(accepted, format, identity):
     decks = accepted.shard(accepted.runs("format", "identity")[format, identity]).matrix()
-    influence = measure_influence(decks.plays)
-    pairs = strong_pairs(influence, decks, accepted.cards)
+    pairs = strong_pairs(decks, None, accepted.cards).pairs
     return with_names(pairs, accepted.cards).filter(~pl.col("is_land_pair"))
 
 

@@ -12,9 +12,11 @@ from decklore.cards.rules_text import plain_text
 from decklore.decks.record import PRECON_SOURCE
 from decklore.measures.card_text import card_text
 from decklore.measures.recommend.fit import fit_card_facts
-from decklore.measures.recommend.lists import edhrec_lists
 from decklore.measures.substitutes import play_counts, similar_cards
+from decklore.measures.weighted_decks import evidence_by_format
+from decklore.pipeline.models import top_counts
 from decklore.pipeline.subset import stable_subset
+from decklore.pipeline.workers import Workers
 
 MIN_DECKS = 20
 TOP = 10
@@ -64,9 +66,16 @@ class Data:
         return vectorizer.fit_transform(self.cards["type_line"] + " " + plain_text(self.cards))
 
     @cached_property
+    def counts(self):
+        return top_counts(self.accepted, self.downloads, Workers())
+
+    @property
     def edhrec(self):
-        downloads = self.downloads
-        return edhrec_lists(downloads.edhrec_commanders, downloads.edhrec_cards, self.cards)
+        return self.counts.lists
+
+    @cached_property
+    def evidence(self):
+        return evidence_by_format(self.fitted, self.counts.fractional)
 
     @cached_property
     def similar(self):

@@ -19,7 +19,7 @@ def measures(data):
     halves = {"unseen cards": data.is_in_half[data.better_pairs].all(axis=1)}
     if not data.is_tuning:
         halves["all cards"] = np.ones(len(data.better_pairs), bool)
-    qualities = card_quality(data.fitted.by_format(), cards, data.similar)
+    qualities = card_quality(data.evidence, cards, data.similar)
 
     for format, decks in data.by_format.items():
         is_known, similar = data.well_played(decks), data.similar.filter(format=format)

@@ -8,7 +8,6 @@ import polars as pl
 from benchmarks.quality.common import TOP, is_even, nearest, pair_measure
 from decklore.measures.ease import gram, ridge_inverse
 from decklore.measures.synergy import synergies
-from decklore.pipeline.synergies import invert
 
 FEWEST_TOGETHER = 2
 PENALTY = 100
@@ -25,7 +24,7 @@ def measures(data):
             name: nearest(scores, known) for name, scores in baselines(decks, known, mechanics)
         }
         similar = data.similar.filter(format=format)
-        methods["decklore"] = synergies(decks, cards, mechanics, similar, *invert(decks, cards))
+        methods["decklore"] = synergies(data.evidence[format], cards, mechanics, similar)
         for name, some in pairs.items():
             some = some[is_known[some].all(axis=1)]
             yield pair_measure(f"{format}: among ten partners, {name}", methods, some)

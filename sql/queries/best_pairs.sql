@@ -3,7 +3,8 @@ select
     least(card, other) as card_a,
     greatest(card, other) as card_b,
     max(together) as together,
-    max(score) as score
+    max(score) as score,
+    any_value(rests_on) as rests_on
 from synergies
 join cards as first_card on first_card.name = card
 join cards as second_card on second_card.name = other

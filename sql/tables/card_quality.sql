@@ -1,4 +1,4 @@
--- One row per card played in a format, basic lands aside.
+-- One row per card played in a format, in stored decks or counts, basic lands aside.
 create table card_quality (
     format varchar not null,
     card varchar not null,
@@ -6,7 +6,7 @@ create table card_quality (
 );
 
 comment on table card_quality is
-    'One row per card played in a format (past 50,000 decks, in a sample of them), basic lands aside.';
+    'One row per card played in a format, in its counts or stored decks (past 50,000, a sample), basic lands aside.';
 comment on column card_quality.format is 'commander, cedh or duel.';
 comment on column card_quality.card is 'Full name of the card.';
 comment on column card_quality.quality is

@@ -1,4 +1,4 @@
--- One row per pair of frequent cards: those in at least 5% of a partition's decks.
+-- One row per pair of frequent cards: those in at least 5% of a partition's decks, and in five.
 create view influence as
 select
     pairs.format,
@@ -13,7 +13,7 @@ join cards as first_card on first_card.card_id = pairs.card_a_id
 join cards as second_card on second_card.card_id = pairs.card_b_id;
 
 comment on view influence is
-    'One row per pair of frequent cards: those in at least 5% of a partition''s decks.';
+    'One row per pair of frequent cards: those in at least 5% of a partition''s decks, and in five.';
 comment on column influence.format is 'commander, cedh or duel.';
 comment on column influence.identity is 'Colour identity of the decks, in WUBRG order; C for none.';
 comment on column influence.card_a is 'The card whose name sorts first.';

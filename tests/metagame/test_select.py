@@ -16,14 +16,37 @@ def corpus(built):
 
 
 @pytest.mark.parametrize(
-    ("method", "table"),
-    [("popularity", "popularity"), ("influence", "influence"), ("strongest_pairs", "strong_pairs")],
+    ("method", "table", "afresh"),
+    [
+        ("popularity", "popularity", {"where": "identity = 'B'"}),
+        ("influence", "influence", {"where": "identity = 'B'"}),
+        ("strongest_pairs", "strong_pairs", {"identity": "B", "neighbours": 5}),
+    ],
 )
-@pytest.mark.parametrize("filters", [{"identity": "black"}, {"where": "identity = 'B'"}])
-def test_a_partition_measures_as_in_the_build(corpus, method, table, filters):
+def test_a_partition_measures_as_in_the_build(corpus, method, table, afresh):
     stored = corpus.sql(f"from {table} where format = 'commander' and identity = 'B'")
     assert stored.height
-    assert_frame_equal(getattr(corpus.select(**filters), method)(), stored, check_row_order=False)
+    for filters in ({"identity": "black"}, afresh):
+        found = getattr(corpus.select(**filters), method)()
+        assert_frame_equal(found, stored, check_row_order=False)
+
+
+def test_the_floor_and_the_neighbours_can_be_chosen(corpus, cli, built, tmp_path):
+    usual, narrow = corpus.select(identity="B"), corpus.select(identity="B", min_share=0.2)
+    assert 0 < narrow.influence().height < usual.influence().height
+    assert min(share for _, share in narrow.graph().nodes(data="share")) >= 0.2
+    assert max(degree for _, degree in corpus.graph("B", neighbours=2).degree) == 2
+    refused = cli("graph", "--min-share", "5", "--output", tmp_path, "--data", built)
+    assert (refused.status, "0.02" in refused.err) == (2, True)
+
+
+def test_counts_are_evidence_only_where_colours_are_the_one_condition(corpus):
+    counted = corpus.sql("select sum(decks) from edhrec_commanders where identity = 'B'").item()
+    assert corpus.select(identity="B").edhrec_decks == counted > 0
+    for others in ({"since": "2020"}, {"source": "demo"}, {"format": "duel"}):
+        selection = corpus.select(identity="B", **others)
+        assert selection.edhrec_decks == 0
+        assert set(selection.strongest_pairs()["rests_on"]) <= {"decks"}
 
 
 def test_every_filter_narrows_the_decks(corpus, world):

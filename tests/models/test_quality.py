@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decklore.measures.quality import card_quality, head_to_head
+from decklore.measures.weighted_decks import WeightedDecks
 from tests.models.invented import NEW, OLD, card, deck, frame, matrix
 
 IDENTITIES = st.sampled_from(["C", "W", "U", "WU", "WUB"])
@@ -19,7 +20,8 @@ def rate(cards, decks, *groups, **other_formats):
     cards = frame(*cards)
     ids = dict(zip(cards["name"], cards["card_id"], strict=True))
     by_format = {
-        f: matrix(cards, some) for f, some in (other_formats | {"commander": decks}).items()
+        f: WeightedDecks.of(matrix(cards, some))
+        for f, some in (other_formats | {"commander": decks}).items()
     }
     pairs = [pair for group in groups for pair in permutations(group, 2)]
     rows = [(format, ids[a], ids[b], 0.9, 1) for format in by_format for a, b in pairs]

@@ -53,7 +53,7 @@ def test_communities_keep_archetypes_apart(corpus, world):
 
 
 def test_every_partition_is_listed_and_small_ones_say_so(corpus):
-    partitions = corpus.sql("select decks, caution from partitions")
+    partitions = corpus.sql("select decks + edhrec_decks as decks, caution from partitions")
     assert partitions.height == 96
     assert partitions.filter(pl.col("decks") < 50)["caution"].str.contains("No decks|few").all()
     assert len(corpus.graph("C")) == 0

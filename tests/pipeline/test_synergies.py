@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from decklore.demo.world import World
 from decklore.measures.bitsets import pair_counts
 from decklore.pipeline.accepted import accept_decks
-from decklore.pipeline.synergies import with_other_decks
+from decklore.pipeline.synergies import with_together
 from decklore.pipeline.workers import Workers
 from decklore.store.folder import DataFolder
 from decklore.store.raw import RawStore
@@ -23,17 +23,21 @@ def test_pair_counts_are_entries_of_the_product(decks, count, seed):
     assert found.tolist() == (plays.T @ plays)[*pairs.T].tolist()
 
 
-def test_the_other_decks_of_a_format_are_added(tmp_path, monkeypatch):
+def test_all_decks_of_a_format_are_counted(tmp_path, monkeypatch):
     monkeypatch.setattr("decklore.pipeline.synergies.SHARD_DECKS", 40)
     world, folder = World(250, tournaments=0.5), DataFolder(tmp_path)
     world.store_cards(folder)
     RawStore(folder).add(world.decks())
     accepted, names = accept_decks(folder), ["Sunstone Ring", "Quickstep Boots"]
     pair = [accepted.catalog.require(name).card_id for name in names]
-    formats, others = ["commander", "duel"], accepted.decks[7:]
-    rows = pl.DataFrame({"format": formats, "card_id": pair[0], "other_id": pair[1], "together": 3})
+    formats, decks = ["commander", "duel"], accepted.decks
+    rows = pl.DataFrame(
+        {"format": formats, "card_id": pair[0], "other_id": pair[1], "is_counted": [True, False]}
+    )
     holding = [deck.source_id for deck in world.decks() if deck.cards.keys() >= {*names}]
-    counts = [others.filter(pl.col("source_id").is_in(holding), format=f).height for f in formats]
-    found = with_other_decks(rows, others, accepted, Workers())["together"]
+    counts = [decks.filter(pl.col("source_id").is_in(holding), format=f).height for f in formats]
+    found = with_together(rows, accepted, Workers())
     assert min(counts) > 0
-    assert found.to_list() == [3 + count for count in counts]
+    assert found.select("together", "rests_on").rows() == list(
+        zip(counts, ["both", "decks"], strict=True)
+    )

@@ -36,7 +36,14 @@ def test_a_data_folders_own_places_are_refused(folder, path):
 
 
 def draw(folder, output, sources=()):
-    facts = {"title": "T", "decks": 0, "caution": None, "is_invented": False, "sources": sources}
+    facts = {
+        "title": "T",
+        "decks": 0,
+        "edhrec_decks": 0,
+        "caution": None,
+        "is_invented": False,
+        "sources": sources,
+    }
     files = write_graph(nx.Graph(), output and Path(output), folder=folder, name="a/../b", **facts)
     return files["picture"].as_posix(), files["graphml"].as_posix()
 

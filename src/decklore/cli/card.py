@@ -104,7 +104,7 @@ def _show(card: CardProfile, currency: Currency) -> None:
         )
     if card.partners:
         print_table(
-            ("Card", "Score", "Together", "Relation"),
+            ("Card", "Score", "Stored decks", "Relation"),
             [(marked(p.card, p.is_banned), p.score, p.together, p.relation) for p in card.partners],
             "Partners",
         )
@@ -136,7 +136,7 @@ def _show(card: CardProfile, currency: Currency) -> None:
         )
     if card.history:
         _show_trend(card)
-    if on_edhrec:
+    if on_edhrec or any(partner.rests_on != "decks" for partner in card.partners):
         say(f"\n{credit('edhrec')}")
 
 

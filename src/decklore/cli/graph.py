@@ -8,10 +8,10 @@ from cyclopts import Parameter, validators
 from decklore.cli.conditions import Commanders, Since, SourceOption, Until, With, Without
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
-from decklore.cli.wording import say
+from decklore.cli.wording import credit, say
 from decklore.corpus.corpus import Corpus
+from decklore.site.credits import evidence_words
 from decklore.store.folder import DataFolder
-from decklore.words import counted
 
 _CARDS_SHOWN = 6
 _COMMUNITIES_SHOWN = 12
@@ -30,6 +30,8 @@ def graph(
     until: Until = None,
     output: Path | None = None,
     communities: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
+    min_share: float | None = None,
+    neighbours: int | None = None,
     json: Json = False,
     data: Data = DEFAULT_DATA,
 ) -> None:
@@ -50,6 +52,11 @@ def graph(
         folder.
     communities
         Draw only this many, the largest. The GraphML has them all.
+    min_share
+        Pair only the cards in this share of the decks whose colours allow them, from 0 to 1.
+        Default: 0.015.
+    neighbours
+        Join two cards if their pair is among this many strongest of both. Default: 5.
     """
     from decklore.corpus.overview import listed_pairs
     from decklore.site.export import write_graph
@@ -65,11 +72,15 @@ def graph(
             since=since,
             until=until,
             where=where,
+            min_share=min_share,
+            neighbours=neighbours,
         )
         filters = selection.filters
         facts: dict[str, Any] = {
             "title": filters.title,
             "decks": len(selection),
+            "edhrec_decks": selection.edhrec_decks,
+            "sources": selection.sources,
             "caution": selection.caution(),
             "is_invented": corpus.pages.is_invented,
         }
@@ -77,7 +88,6 @@ def graph(
             selection.graph(),
             output,
             folder=DataFolder(data),
-            sources=selection.decks()["source"].unique(),
             name=filters.name,
             most_communities=communities,
             **facts,
@@ -91,7 +101,8 @@ def graph(
 
 
 def _show(answer: dict[str, Any]) -> None:
-    say(f"{answer['title']}: {counted(answer['decks'], 'deck')}", "bold")
+    evidence = evidence_words(answer["decks"], answer["edhrec_decks"], answer["sources"])
+    say(f"{answer['title']}: {evidence}", "bold")
     if answer["is_invented"]:
         say("These are the demo's cards and decks, all invented.")
     if answer["caution"]:
@@ -110,7 +121,7 @@ def _show(answer: dict[str, Any]) -> None:
             for p in answer[pairs]
         ]
         if rows:
-            print_table(("Pair", "Strength", "Influence", "Lift", "Decks"), rows, title)
+            print_table(("Pair", "Strength", "Influence", "Lift", "Stored decks"), rows, title)
     if communities := answer["communities"]:
         shown = communities[:_COMMUNITIES_SHOWN]
         print_table(
@@ -118,4 +129,6 @@ def _show(answer: dict[str, Any]) -> None:
             [(len(found["cards"]), "; ".join(found["cards"][:_CARDS_SHOWN])) for found in shown],
             f"Communities, the largest {len(shown)} of {len(communities)}",
         )
+    if answer["edhrec_decks"] and not answer["is_invented"]:
+        say(f"\n{credit('edhrec')}")
     say(f"\nPicture: {answer['picture']}\nGraphML: {answer['graphml']}")

@@ -33,6 +33,7 @@ class Partner(Struct):
     together: int
     relation: str
     is_banned: bool
+    rests_on: str
 
 
 class Substitute(Struct):
@@ -165,8 +166,8 @@ def partners(
 ) -> dict[str, list[Partner]]:
     is_banned = ban_list(database, format)
     return database.grouped(
-        lambda other, score, together, relation: Partner(
-            other, score, together, relation, is_banned(other)
+        lambda other, score, together, relation, rests_on: Partner(
+            other, score, together, relation, is_banned(other), rests_on
         ),
         query("card_partners"),
         {"format": format, "card": card, "limit": limit},

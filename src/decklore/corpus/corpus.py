@@ -51,7 +51,14 @@ if TYPE_CHECKING:
     from decklore.measures.graph import Graph
     from decklore.measures.recommend import Recommender
 
-_PARTNERS = {"card": str, "score": float, "together": int, "relation": str, "is_banned": bool}
+_PARTNERS = {
+    "card": str,
+    "score": float,
+    "together": int,
+    "relation": str,
+    "is_banned": bool,
+    "rests_on": str,
+}
 _SIMILAR = {"card": str, "score": float, "quality": float}
 _RECOMMENDED = {"card": str, "score": float, "because": list[str]}
 _PLAYED = {"card": str, "decks": int, "share": float, "usual_share": float, "synergy": float}
@@ -128,7 +135,7 @@ class Corpus:
     ) -> "pl.DataFrame":
         """`card`, `influence`, `lift` and `together`, for every other frequent card.
 
-        Empty if the card is in under 5% of the identity's decks. The identity defaults to the one
+        Empty if the card is not frequent in the identity's decks. The identity defaults to the one
         in which most decks play it.
         """
         from decklore.corpus import pairs
@@ -148,7 +155,7 @@ class Corpus:
         since: Day = None,
         until: Day = None,
     ) -> "pl.DataFrame":
-        """`card_a`, `card_b`, `strength`, `influence`, `lift`, `together` and `identity`.
+        """`card_a`, `card_b`, `strength`, `influence`, `lift`, `together`, `identity`, `rests_on`.
 
         Pairs of two lands are listed apart, with `lands=True`.
         """
@@ -165,10 +172,24 @@ class Corpus:
         )
 
     def graph(
-        self, identity: str, *, format: str | None = None, since: Day = None, until: Day = None
+        self,
+        identity: str,
+        *,
+        format: str | None = None,
+        since: Day = None,
+        until: Day = None,
+        min_share: float | None = None,
+        neighbours: int | None = None,
     ) -> "Graph":
         """The synergy graph, whose nodes are card names with a `community`."""
-        return self.select(format=format, identity=identity, since=since, until=until).graph()
+        return self.select(
+            format=format,
+            identity=identity,
+            since=since,
+            until=until,
+            min_share=min_share,
+            neighbours=neighbours,
+        ).graph()
 
     def select(
         self,
@@ -182,10 +203,13 @@ class Corpus:
         since: Day = None,
         until: Day = None,
         where: str | None = None,
+        min_share: float | None = None,
+        neighbours: int | None = None,
     ) -> "Selection":
         """The decks that meet every condition, to be measured as the build measures a partition.
 
-        `where` is an SQL condition on `decks`, such as `"price_usd < 500"`.
+        `where` is an SQL condition on `decks`, such as `"price_usd < 500"`. Pairs are measured
+        between the cards in `min_share` of the decks, and a card has up to `neighbours` edges.
         """
         from decklore.corpus.filters import find_filters
         from decklore.corpus.selection import Selection
@@ -201,12 +225,12 @@ class Corpus:
             source=source,
             where=where,
         )
-        return Selection(self._database, filters)
+        return Selection(self._database, filters, min_share, neighbours)
 
     def synergies(self, card: str, limit: int = 10, *, format: str | None = None) -> "pl.DataFrame":
-        """Up to 20 partners: `card`, `score`, `together`, `relation` and `is_banned`.
+        """Up to 20 partners: `card`, `score`, `together`, `relation`, `is_banned` and `rests_on`.
 
-        Empty for a card in under 20 decks.
+        Empty for a card whose decks and counts weigh less than 20 decks.
         """
         name, format = self.catalog.require(card).name, self._format(format)
         return _frame(partners(self._database, format, name, check_limit(limit))[name], _PARTNERS)

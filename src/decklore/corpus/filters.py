@@ -42,6 +42,11 @@ class Filters:
         return self.identity is not None and self == Filters(self.format, self.identity)
 
     @property
+    def takes_counts(self) -> bool:
+        """Whether EDHREC's counts are evidence too. They can be chosen by colours alone."""
+        return self == Filters("commander", self.identity)
+
+    @property
     def title(self) -> str:
         game = FORMAT_NAMES[self.format]
         colours = f"{IDENTITY_NAMES[self.identity]} in {game}" if self.identity else game

@@ -82,9 +82,11 @@ class Pages:
     def is_banned_commander(self, commander: str, format: str) -> bool:
         return is_banned_commander(self.members(commander), format)
 
-    def sources(self) -> list[str]:
-        """The names of the deck sources and downloads that the build was made from."""
-        return [name for (name,) in self._database.rows("select distinct source from provenance")]
+    def sources(self) -> tuple[list[str], list[str]]:
+        """The names of the deck sources and of the downloads that the build was made from."""
+        rows = self._database.rows("select distinct source, kind = 'download' from provenance")
+        deck_sources = [name for name, is_download in rows if not is_download]
+        return deck_sources, [name for name, is_download in rows if is_download]
 
     def prices_date(self) -> date | None:
         dates = "select max(as_of) from provenance where kind = 'download' and name = 'prices'"
@@ -213,7 +215,7 @@ class Pages:
 def listed_pairs(strong_pairs: pl.DataFrame) -> dict[str, Rows]:
     """The strongest `pairs`, and apart from them the strongest `land_pairs`."""
     ranked = strong_pairs.sort("strength", "card_a", "card_b", descending=[True, False, False])
-    shown = ("card_a", "card_b", "strength", "influence", "lift", "together")
+    shown = ("card_a", "card_b", "strength", "influence", "lift", "together", "rests_on")
     return {
         "pairs": ranked.filter(is_land_pair=False).select(shown).head(LISTED).to_dicts(),
         "land_pairs": ranked.filter(is_land_pair=True).select(shown).head(_LAND_PAIRS).to_dicts(),

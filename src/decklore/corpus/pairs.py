@@ -9,7 +9,16 @@ from decklore.corpus.selection import Selection
 from decklore.corpus.window import Day, Window
 from decklore.store.database import Database
 
-_PAIR_COLUMNS = ("card_a", "card_b", "strength", "influence", "lift", "together", "identity")
+_PAIR_COLUMNS = (
+    "card_a",
+    "card_b",
+    "strength",
+    "influence",
+    "lift",
+    "together",
+    "identity",
+    "rests_on",
+)
 
 
 def home_identity(database: Database, format: str, card: Card) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
@@ -12,17 +12,22 @@ from scipy.sparse import csr_array
 from decklore.cards.frame import with_names
 from decklore.corpus.arguments import check_limit
 from decklore.corpus.filters import Filters, filtered_decks, where_error
+from decklore.errors import InputError
 from decklore.measures.caution import CautionSettings, caution
-from decklore.measures.graph import Graph, find_communities, synergy_graph
-from decklore.measures.influence import measure_influence
+from decklore.measures.graph import Graph, GraphTables, measure_graph, synergy_graph
+from decklore.measures.influence import InfluenceSettings, measure_influence
 from decklore.measures.matrix import DeckMatrix
-from decklore.measures.pairs import strong_pairs
+from decklore.measures.pairs import PairSettings
 from decklore.measures.popularity import popularity
 from decklore.store.database import Database
 
 _CELLS = """
     select deck_id, card_id, is_commander from internal.deck_card_ids
     where deck_id between $first and $last and deck_id in (select unnest($deck_ids))
+"""
+_FRACTIONAL_DECKS = """
+    from internal.fractional_decks where coalesce(identity = $identity, true)
+    order by identity, commander
 """
 
 
@@ -38,11 +43,23 @@ class Selection:
     """Some decks of one format. Get one from `Corpus.select`.
 
     Frames have the columns of the table that they are named after. Their `identity` is null if the
-    decks have several.
+    decks have several. Pairs and graphs of casual Commander also rest on EDHREC's counts, unless
+    there is a condition on anything but the identity.
     """
 
-    def __init__(self, database: Database, filters: Filters) -> None:
+    def __init__(
+        self,
+        database: Database,
+        filters: Filters,
+        min_share: float | None = None,
+        neighbours: int | None = None,
+    ) -> None:
+        if min_share is not None and not 0 <= min_share <= 1:
+            raise InputError(f"the share {min_share} is not from 0 to 1. For 2%, give 0.02.")
+        if neighbours is not None and neighbours < 1:
+            raise InputError(f"a card needs at least 1 neighbour, not {neighbours}.")
         self._database, self.filters = database, filters
+        self._options = {"min_share": min_share, "neighbours": neighbours}
         try:
             self._decks = pl.DataFrame(filtered_decks(database, filters).to_arrow_table())
         except duckdb.Error as error:
@@ -59,11 +76,21 @@ class Selection:
     def decks(self) -> pl.DataFrame:
         return self._decks.clone()
 
+    @property
+    def sources(self) -> list[str]:
+        """The sources of these decks, in name order."""
+        return self._decks["source"].unique().sort().to_list()
+
+    @property
+    def edhrec_decks(self) -> int:
+        """The decks behind the counts that their pairs and graph rest on too."""
+        return 0 if self._fractional is None else int(self._fractional["decks"].sum())
+
     def caution(self) -> str | None:
         """What to know before trusting the pairs of these decks, if anything."""
         # One commander's pairs reflect its builds, which is what was asked for.
         settings = CautionSettings(crowded_share=1) if self.filters.commander else CautionSettings()
-        return caution(self._decks["commander"], settings)
+        return caution(self._decks, self._fractional, settings)
 
     def popularity(self) -> pl.DataFrame:
         """Every card that they play, most played first."""
@@ -71,8 +98,9 @@ class Selection:
         return played.sort("decks", "card", descending=[True, False])
 
     def influence(self) -> pl.DataFrame:
-        """Every pair of the cards that 5% of them play, highest first."""
-        pairs = self._table("influence", lambda: self._influence)
+        """Every pair of their frequent cards, highest first."""
+        settings = InfluenceSettings(**self._chosen("min_share"))
+        pairs = self._table("influence", lambda: measure_influence(self._matrix.plays, settings))
         return pairs.sort("influence", "card_a", "card_b", descending=[True, False, False])
 
     def strongest_pairs(
@@ -84,12 +112,15 @@ class Selection:
         return pairs.head(pairs.height if limit is None else check_limit(limit))
 
     def graph(self) -> Graph:
-        """Nodes have `community`, `decks` and `identity`; edges, the columns of their pair."""
+        """Nodes have `community`, `decks`, `share` and `identity`; edges, their pair's columns."""
         graph = synergy_graph(self._strong_pairs)
-        nodes = find_communities(graph).join(self.popularity().select("card", "decks"), on="card")
-        for card, community, decks in nodes.iter_rows():
+        decks = dict(self.popularity().select("card", "decks").iter_rows())
+        nodes = self._table("communities", lambda: self._graph_tables.communities)
+        for card, community, share in nodes.select("card", "community", "share").iter_rows():
             colours = self._database.catalog.require(card).identity
-            graph.add_node(card, community=community, decks=decks, identity=colours)
+            graph.add_node(
+                card, community=community, decks=decks.get(card, 0), share=share, identity=colours
+            )
         graph.graph.update({key: value for key, value in self._key.items() if value})
         return graph
 
@@ -104,12 +135,15 @@ class Selection:
     @cached_property
     def _key(self) -> dict[str, str | None]:
         identities = self._decks["identity"].unique()
-        identity = identities.item() if len(identities) == 1 else self.filters.identity
+        is_of_one = len(identities) == 1 and not self.edhrec_decks
+        identity = identities.item() if is_of_one else self.filters.identity
         return {"format": self.filters.format, "identity": identity}
 
     @cached_property
     def _cards(self) -> pl.DataFrame:
-        return self._database.frame("select name, is_land from cards order by card_id")
+        return self._database.frame(
+            "select name, identity, is_land, is_basic from cards order by card_id"
+        )
 
     @cached_property
     def _matrix(self) -> DeckMatrix:
@@ -125,23 +159,32 @@ class Selection:
         return DeckMatrix(self._decks, matrix(cells), matrix(cells.filter("is_commander")))
 
     @cached_property
-    def _influence(self) -> pl.DataFrame:
-        return measure_influence(self._matrix.plays)
+    def _fractional(self) -> pl.DataFrame | None:
+        if not self.filters.takes_counts:
+            return None
+        return self._database.frame(_FRACTIONAL_DECKS, {"identity": self.filters.identity})
+
+    @cached_property
+    def _graph_tables(self) -> GraphTables:
+        settings = PairSettings(**self._chosen("min_share", "neighbours"))
+        return measure_graph(self._matrix, self._fractional, self._cards, settings)
 
     @cached_property
     def _strong_pairs(self) -> pl.DataFrame:
-        pairs = self._table(
-            "strong_pairs", lambda: strong_pairs(self._influence, self._matrix, self._cards)
-        )
+        pairs = self._table("strong_pairs", lambda: self._graph_tables.strong_pairs)
         return pairs.sort("strength", "card_a", "card_b", descending=[True, False, False])
+
+    def _chosen(self, *names: str) -> dict[str, Any]:
+        """Those of these settings that the user gave."""
+        return {name: self._options[name] for name in names if self._options[name] is not None}
 
     def _table(self, table: str, measure: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         """Read from the build if it has measured these decks."""
-        if self.filters.is_partition:
+        if self.filters.is_partition and not self._chosen(*self._options):
             stored = f"from {table} where format = $format and identity = $identity"
             return self._database.frame(stored, self._key)
         empty = self._database.frame(f"from {table} limit 0")
-        if not len(self):
+        if not (len(self) or self.edhrec_decks):
             return empty
         key = {name: pl.lit(value, pl.String) for name, value in self._key.items()}
         return with_names(measure(), self._cards).with_columns(**key).select(empty.columns)

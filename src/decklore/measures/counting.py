@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from decklore.measures.matrix import DeckMatrix, Floats, Ints, day_numbers, identity_masks
+from decklore.measures.matrix import Floats, Ints, day_numbers, identity_masks
 
 _DAYS = 1 << 24
 
@@ -38,15 +38,6 @@ def eligible_weights(
         first, last = np.searchsorted(days, [released[fits], (card_groups[fits] + 1) * _DAYS])
         totals[fits] += running[last] - running[first]
     return totals
-
-
-def weighted_counts(decks: DeckMatrix) -> Floats:
-    """For each card, the total `weight` of the decks that hold it."""
-    weights = decks.decks["weight"].to_numpy()
-    # Most weights are 1, and a product with all of them would copy the matrix as floats.
-    light = np.flatnonzero(weights != 1)
-    counts: Floats = decks.card_counts() - (1 - weights[light]) @ decks.plays[light]
-    return counts
 
 
 def shrunk_share(

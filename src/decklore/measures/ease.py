@@ -6,9 +6,9 @@ EASE: Steck, "Embarrassingly Shallow Autoencoders for Sparse Data", 2019.
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
-from decklore.measures.matrix import DeckMatrix, Floats, Ints, count_cards
+from decklore.measures.matrix import Floats, Ints, count_cards
 
 Singles = NDArray[np.float32]
 
@@ -40,14 +40,6 @@ def gram(plays: csr_array) -> Singles:
         product[:start, rows] = product[rows, :start].T
     places = np.argsort(order)
     return product.take(places, axis=0).take(places, axis=1, out=product, mode="clip")
-
-
-def discounts(decks: DeckMatrix) -> csr_array:
-    """D, with a row for each deck that weighs less than 1, such that XᵀWX = XᵀX − DᵀD."""
-    weights = decks.decks["weight"].to_numpy()
-    light = np.flatnonzero(weights < 1)
-    scales = np.sqrt(1 - weights[light]).astype(np.float32)
-    return csr_array(diags_array(scales) @ decks.plays[light])
 
 
 def ridge_inverse(matrix: Singles, penalty: float) -> Singles:

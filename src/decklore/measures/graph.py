@@ -1,9 +1,13 @@
 """The synergy graph of a partition, and its communities."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import networkx as nx
 import polars as pl
+
+from decklore.cards.frame import with_names
+from decklore.measures.matrix import DeckMatrix
+from decklore.measures.pairs import SETTINGS, PairSettings, strong_pairs
 
 if TYPE_CHECKING:
     Graph = nx.Graph[str]
@@ -11,6 +15,15 @@ else:
     Graph = nx.Graph
 
 _SEED = 0
+_RESOLUTION = 2
+"""At the usual 1, Louvain's method joins unrelated packages that one edge happens to link."""
+
+
+class GraphTables(NamedTuple):
+    """The rows of the tables of these names, without their format and identity."""
+
+    strong_pairs: pl.DataFrame
+    communities: pl.DataFrame
 
 
 def synergy_graph(edges: pl.DataFrame) -> Graph:
@@ -24,16 +37,35 @@ def synergy_graph(edges: pl.DataFrame) -> Graph:
             influence=pair["influence"],
             lift=pair["lift"],
             together=pair["together"],
+            rests_on=pair["rests_on"],
         )
     return graph
 
 
 def find_communities(graph: Graph) -> pl.DataFrame:
     """`card` and `community`, by seeded Louvain. Community 0 is the largest."""
-    found = nx.community.louvain_communities(graph, seed=_SEED) if len(graph) else []
+    found = (
+        nx.community.louvain_communities(graph, resolution=_RESOLUTION, seed=_SEED)
+        if len(graph)
+        else []
+    )
     ordered = sorted(map(sorted, found), key=lambda cards: (-len(cards), cards))
     return pl.DataFrame(
         [(card, community) for community, cards in enumerate(ordered) for card in cards],
         schema={"card": pl.String, "community": pl.Int32},
         orient="row",
     )
+
+
+def measure_graph(
+    decks: DeckMatrix,
+    fractional: pl.DataFrame | None,
+    cards: pl.DataFrame,
+    settings: PairSettings = SETTINGS,
+) -> GraphTables:
+    """The strong pairs of some stored and `fractional` decks, and their graph's communities."""
+    pairs, shares = (
+        with_names(rows, cards) for rows in strong_pairs(decks, fractional, cards, settings)
+    )
+    communities = find_communities(synergy_graph(pairs))
+    return GraphTables(pairs, communities.join(shares, on="card", maintain_order="left"))

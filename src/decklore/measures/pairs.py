@@ -1,106 +1,175 @@
-"""The pairs worth showing to people. Sorted raw, influence is mostly noise."""
+"""The pairs worth showing to people, from stored decks and EDHREC's counts alike."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array, diags_array
 
 from decklore.colours import IDENTITIES
-from decklore.measures.matrix import (
-    DeckMatrix,
-    Floats,
-    Ints,
-    count_cards,
-    day_numbers,
-    identity_masks,
-)
+from decklore.measures.bitsets import pair_counts
+from decklore.measures.ease import Singles
+from decklore.measures.influence import InfluenceSettings, frequent_cards, influence
+from decklore.measures.matrix import DeckMatrix, Floats, Ints, day_numbers, identity_masks
+from decklore.measures.weighted_decks import WeightedDecks, balanced_weights, rests_on
 
 
 @dataclass(frozen=True)
 class PairSettings:
-    leader_share: float = 0.25
-    """A card that leads more than this share of its decks is in no pair."""
+    min_share: float = 0.015
+    """Pairs are sought among the cards with this share of the decks whose colours allow them."""
+    neighbours: int = 5
+    """The graph joins two cards if their pair is among this many strongest of both."""
+    min_edge_lift: float = 2.5
+    """A pair with a lower lift is no edge. Such pairs are mostly two staples."""
     standard_errors: float = 2
     """How far below its influence a pair's strength starts."""
+    most_decks: int = 20_000
+    """Past this many stored decks, those of the most played commanders are sampled."""
     most_periods: int = 12
     least_period_decks: int = 25
-    edges_per_card: int = 5
-    """The graph joins two cards if their pair is among this many strongest of both."""
 
 
 SETTINGS = PairSettings()
 
+_DECKS_AT_ONCE = 2_000
+
+
+class StrongPairs(NamedTuple):
+    pairs: pl.DataFrame
+    """The rows of `strong_pairs`, strongest first."""
+    shares: pl.DataFrame
+    """`card_id`, and each frequent card's `share` of the evidence whose colours allow it."""
+
 
 def strong_pairs(
-    pairs: pl.DataFrame, decks: DeckMatrix, cards: pl.DataFrame, settings: PairSettings = SETTINGS
-) -> pl.DataFrame:
-    """The pairs of `measure_influence` whose `strength` is above 1, strongest first.
+    decks: DeckMatrix,
+    fractional: pl.DataFrame | None,
+    cards: pl.DataFrame,
+    settings: PairSettings = SETTINGS,
+) -> StrongPairs:
+    """Find the pairs whose strength is above 1 in some stored and `fractional` decks.
 
-    Strength is a lower bound of influence, less what dates, colours and precons explain of it.
-    Cards that mostly lead their decks are left out: everything in a deck goes with its commander.
+    Strength is a lower bound of influence, less what dates, colours and precons explain of it. A
+    card does not count where it is the commander, since everything in a deck goes with that.
     """
-    leaders = np.flatnonzero(decks.leads.sum(axis=0) > settings.leader_share * decks.card_counts())
-    bound = pl.col("influence") * (1 - settings.standard_errors / pl.col("together").sqrt())
-    pairs = pairs.filter(
-        pl.col("together") > 0,
-        bound > 1,
-        ~pl.col("card_a_id").is_in(leaders),
-        ~pl.col("card_b_id").is_in(leaders),
-    )
-    ends = pairs.select("card_a_id", "card_b_id").to_numpy()
-    card_ids, columns = np.unique(ends, return_inverse=True)
-    a, b = columns.reshape(ends.shape).T
-    together = pairs["together"].to_numpy()
-    periods = _periods(decks, settings)
-    overall = together / pairs["lift"].to_numpy()
-    by_period = _expected_meetings(decks, card_ids, periods)[a, b]
+    evidence = WeightedDecks.of(_sample(decks, settings.most_decks), fractional)
+    weights = balanced_weights(evidence.rows)
+    shares = _shares(evidence, weights, cards)
+    card_weights = evidence.card_weights() * ~cards["is_basic"].to_numpy()
+    card_ids = frequent_cards(shares, card_weights, InfluenceSettings(settings.min_share))
+    picks = evidence.picks[:, card_ids]
+    meetings, influences = _influence(evidence.picks, weights, card_ids)
+    a, b = np.nonzero(np.triu(influences > 1))
+    meetings, influences = meetings[a, b], influences[a, b]
+
+    # A row stands for `evidence.weights` decks, each of which holds a pair or does not.
+    variance = _meetings(picks, picks, weights**2 / evidence.weights)[a, b]
+    bound = influences * (1 - settings.standard_errors * np.sqrt(variance) / meetings)
+    overall = _expected_meetings(picks, weights, np.zeros(len(evidence), np.int64))[a, b]
+    periods = _periods(evidence, settings)
     # Two cards of one new set meet often merely because only recent decks can play either.
-    discount = overall / np.maximum(by_period, overall)
-    if decks.decks["identity"].n_unique() > 1:
+    discount = overall / np.maximum(_expected_meetings(picks, weights, periods)[a, b], overall)
+    lift = edge_lift = meetings / overall
+    if evidence.rows["identity"].n_unique() > 1:
         # And two red cards because only red decks can. Influence allows for a part of that, so a
         # further discount would count it twice: the lift among like decks is a ceiling instead.
-        strata = periods * len(IDENTITIES) + identity_masks(decks.decks["identity"])
-        lift = together / _expected_meetings(decks, card_ids, strata)[a, b]
-        discount = np.minimum(discount, lift / pairs["influence"].to_numpy())
-    discount *= 1 - _precon_meetings(decks, card_ids)[a, b] / together
-    is_land = cards["is_land"].to_numpy()
+        strata = periods * len(IDENTITIES) + identity_masks(evidence.rows["identity"])
+        edge_lift = meetings / _expected_meetings(picks, weights, strata)[a, b]
+        discount = np.minimum(discount, edge_lift / influences)
+    from_precons = weights * (1 - evidence.weights) * ~evidence.from_edhrec
+    discount *= 1 - _meetings(picks, picks, from_precons)[a, b] / meetings
+
+    is_land = cards["is_land"].to_numpy()[card_ids]
     ranked = (
-        pairs.with_columns(
-            strength=bound * discount, is_land_pair=pl.Series(is_land[ends].all(axis=1))
+        pl.DataFrame(
+            {
+                "card_a_id": card_ids[a].astype(np.int32),
+                "card_b_id": card_ids[b].astype(np.int32),
+                "influence": influences,
+                "lift": lift,
+                "strength": bound * discount,
+                "is_land_pair": is_land[a] & is_land[b],
+                "is_lifted": edge_lift >= settings.min_edge_lift,
+            }
         )
+        .with_columns(pl.col("influence", "lift", "strength").cast(pl.Float64).round(4))
         .filter(pl.col("strength") > 1)
         .sort("strength", "card_a_id", "card_b_id", descending=[True, False, False])
     )
-    return ranked.with_columns(in_graph=_is_mutually_strongest(ranked, settings.edges_per_card))
+    pairs = ranked.select("card_a_id", "card_b_id").to_numpy()
+    together = pair_counts(decks.plays, pairs)
+    ranked = ranked.with_columns(
+        rests_on(together, evidence.are_counted(pairs)),
+        together=together.astype(np.int32),
+        in_graph=_is_mutually_strongest(ranked, settings.neighbours),
+    )
+    frequent = pl.DataFrame({"card_id": card_ids, "share": shares[card_ids].clip(max=1).round(5)})
+    return StrongPairs(ranked.drop("is_lifted"), frequent)
 
 
-def _periods(decks: DeckMatrix, settings: PairSettings) -> Ints:
-    """The decks cut by date into parts of about equal size."""
-    days = day_numbers(decks.decks["as_of"])
-    count = int(np.clip(len(decks) // settings.least_period_decks, 1, settings.most_periods))
-    ends = np.unique(np.quantile(days, np.linspace(0, 1, count + 1)[1:], method="lower"))
-    return np.searchsorted(ends, days)
+def _sample(decks: DeckMatrix, most: int) -> DeckMatrix:
+    """Take decks from each commander in turn, so that rarely played ones lose none."""
+    if len(decks) <= most:
+        return decks
+    order = np.random.default_rng(0).permutation(len(decks))
+    turns = decks.decks[order].select(pl.int_range(pl.len()).over("commander")).to_series()
+    return decks.take(np.sort(order[np.argsort(turns.to_numpy(), kind="stable")[:most]]))
 
 
-def _expected_meetings(decks: DeckMatrix, card_ids: Ints, strata: Ints) -> Floats:
-    """How often each two cards would meet by chance, if they were shuffled within each stratum."""
-    parts = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
-    played = np.array([count_cards(decks.plays[rows])[card_ids] for rows in parts])
-    expected: Floats = (played.T / list(map(len, parts))) @ played
-    return expected
+def _shares(evidence: WeightedDecks, weights: Floats, cards: pl.DataFrame) -> Floats:
+    """For each card, its share of the decks whose colours allow it."""
+    masks = np.arange(len(IDENTITIES))
+    by_identity = np.bincount(identity_masks(evidence.rows["identity"]), weights, len(masks))
+    allowing = ((masks[:, None] & ~masks == 0) @ by_identity)[identity_masks(cards["identity"])]
+    played = weights @ evidence.picks
+    return np.asarray(np.divide(played, allowing, out=np.zeros(len(played)), where=allowing > 0))
 
 
-def _precon_meetings(decks: DeckMatrix, card_ids: Ints) -> Floats:
-    """For each pair, the weight that its decks lose for being close to a precon."""
-    boxed = 1 - decks.decks["weight"].to_numpy()
-    rows = np.flatnonzero(boxed)
-    plays = decks.plays[rows][:, card_ids]
-    meetings: Floats = (plays.T @ plays.multiply(boxed[rows, None]).tocsr()).toarray()
+def _influence(picks: csr_array, weights: Floats, card_ids: Ints) -> tuple[Singles, Singles]:
+    """Two squares over some cards: the weight of their meetings, and their influence."""
+    played = np.unique(picks.indices)
+    counts = _meetings(picks[:, played], picks[:, card_ids], weights)
+    row_sums = (weights * picks.sum(axis=1)) @ picks - weights @ picks.power(2)
+    frequent = np.searchsorted(played, card_ids)
+    influences = influence(counts, row_sums[played].astype(np.float32), frequent)
+    return counts[frequent], influences
+
+
+def _meetings(left: csr_array, right: csr_array, weights: Floats) -> Singles:
+    """leftᵀ · W · right, as a dense array."""
+    meetings = np.zeros((left.shape[1], right.shape[1]), np.float32)
+    rows = np.flatnonzero(weights)
+    for start in range(0, len(rows), _DECKS_AT_ONCE):
+        some = rows[start : start + _DECKS_AT_ONCE]
+        weighted = diags_array(weights[some].astype(np.float32)) @ left[some]
+        meetings += weighted.T @ right[some].toarray()
     return meetings
 
 
+def _periods(evidence: WeightedDecks, settings: PairSettings) -> Ints:
+    """The stored decks cut by date into parts of about equal size. The counts are one more part."""
+    is_stored = ~evidence.from_edhrec
+    periods = np.zeros(len(evidence), np.int64)
+    if is_stored.any():
+        days = day_numbers(evidence.rows["as_of"])[is_stored]
+        count = int(np.clip(len(days) // settings.least_period_decks, 1, settings.most_periods))
+        ends = np.unique(np.quantile(days, np.linspace(0, 1, count + 1)[1:], method="lower"))
+        periods[is_stored] = 1 + np.searchsorted(ends, days)
+    return periods
+
+
+def _expected_meetings(picks: csr_array, weights: Floats, strata: Ints) -> Singles:
+    """How often each two cards would meet by chance, if they were shuffled within each stratum."""
+    found, numbers = np.unique(strata, return_inverse=True)
+    members = csr_array((weights, (numbers, np.arange(len(strata)))), (len(found), len(strata)))
+    scaled = (members @ picks).toarray() / np.sqrt(members.sum(axis=1))[:, None]
+    return np.asarray(scaled.T @ scaled, np.float32)
+
+
 def _is_mutually_strongest(ranked: pl.DataFrame, count: int) -> pl.Series:
-    spells = ranked.with_row_index("pair").filter(~pl.col("is_land_pair"))
+    spells = ranked.with_row_index("pair").filter("is_lifted", ~pl.col("is_land_pair"))
     mutual = (
         spells.unpivot(["card_a_id", "card_b_id"], index="pair", value_name="card_id")
         .filter(pl.col("pair").rank("ordinal").over("card_id") <= count)

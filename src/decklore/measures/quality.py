@@ -9,13 +9,16 @@ from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.linalg import cg
 from scipy.special import expit
 
-from decklore.measures.matrix import DeckMatrix, Floats, Ints, day_numbers, identity_masks
+from decklore.measures.matrix import Floats, Ints, count_cards, day_numbers, identity_masks
+from decklore.measures.weighted_decks import WeightedDecks
 
 
 @dataclass(frozen=True)
 class QualitySettings:
     rivals: int = 10
     """The substitutes that a card is compared with."""
+    counts_weight: float = 0.2
+    """The part of their usual weight that EDHREC's counts have, as they lack the rarest cards."""
     ridge: float = 0.05
     chooser_weight: float = 2
     other_format: float = 0.25
@@ -32,7 +35,7 @@ SETTINGS = QualitySettings()
 
 
 def card_quality(
-    by_format: Mapping[str, DeckMatrix], cards: pl.DataFrame, similar: pl.DataFrame
+    by_format: Mapping[str, WeightedDecks], cards: pl.DataFrame, similar: pl.DataFrame
 ) -> pl.DataFrame:
     """`format, card_id, quality` for each played card but basic lands, from 0 to 1."""
     ratings = {
@@ -48,21 +51,25 @@ def card_quality(
     return pl.concat(parts).drop_nans("quality")
 
 
-def _rating(decks: DeckMatrix, cards: pl.DataFrame, similar: pl.DataFrame) -> Floats:
+def _rating(decks: WeightedDecks, cards: pl.DataFrame, similar: pl.DataFrame) -> Floats:
     """In log odds of being chosen, and nan for a card that is not rated."""
-    is_rated = (decks.card_counts() > 0) & ~cards["is_basic"].to_numpy()
+    is_rated = (count_cards(decks.picks + decks.leads) > 0) & ~cards["is_basic"].to_numpy()
     rivals = similar.filter(
         is_rated[similar["card_id"].to_numpy()], pl.col("rank") <= SETTINGS.rivals
     )
     pairs = rivals.select("card_id", "other_id").to_numpy().astype(np.int64)
     # A commander is not chosen in place of a substitute.
-    picks = (decks.plays - decks.leads) @ diags_array(is_rated.astype(np.float32))
+    picks = decks.picks @ diags_array(is_rated.astype(np.float32))
 
-    chosen = head_to_head(decks.decks, picks, cards, pairs)
+    weights = decks.weights * np.where(decks.from_edhrec, SETTINGS.counts_weight, 1)
+    chosen = head_to_head(decks.rows.with_columns(weight=weights), picks, cards, pairs)
     rating = _fit_contests(pairs, chosen, rivals["score"].to_numpy(), cards.height)
-    rating += SETTINGS.chooser_weight * _choosers(decks.decks, picks, rating)
+    # Counts cannot tell which players chose a card.
+    if (is_stored := ~decks.from_edhrec).any():
+        choosers = _choosers(decks.rows.filter(is_stored), picks[is_stored], rating)
+        rating += SETTINGS.chooser_weight * choosers
     # Being rare is evidence against a card, so only good news is shrunk.
-    pickers = picks.T @ decks.decks["weight"].to_numpy()
+    pickers = picks.T @ weights
     rating = np.minimum(rating, rating * pickers / (pickers + SETTINGS.decks_for_card))
     return np.where(is_rated, rating, np.nan)
 
@@ -80,7 +87,7 @@ def head_to_head(decks: pl.DataFrame, picks: csr_array, cards: pl.DataFrame, pai
         # run, whose weight is the difference of two running totals.
         listed = picks[rows].tocsc()
         keys = np.repeat(np.arange(cards.height), np.diff(listed.indptr)) * len(rows)
-        totals = np.r_[0, np.cumsum(decks["weight"].to_numpy()[rows][listed.indices])]
+        totals = np.r_[0, np.cumsum(decks["weight"].to_numpy()[rows][listed.indices] * listed.data)]
         fits = np.flatnonzero(needs & ~mask == 0)
         contested, oldest = pairs[fits], np.searchsorted(as_of[rows], released[fits])
         starts = np.searchsorted(keys + listed.indices, contested * len(rows) + oldest[:, None])

@@ -2,30 +2,42 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from decklore.cards.mechanics import Mechanics
+from decklore.colours import IDENTITIES
 from decklore.measures import SAME_JOB
-from decklore.measures.counting import weighted_counts
-from decklore.measures.ease import Singles, discounts
-from decklore.measures.matrix import DeckMatrix, Flags, Floats, Ints, day_numbers, identity_masks
+from decklore.measures.ease import Singles, gram, most_played, ridge_inverse
+from decklore.measures.matrix import Flags, Floats, Ints, day_numbers, identity_masks
+from decklore.measures.weighted_decks import WeightedDecks
 
 MIN_DECKS = 20
 
 _PARTNERS = 20
+_FEWEST_CARDS, _MOST_CARDS = 1_500, 4_000
+_PENALTY = 100
 _FEWEST_TOGETHER, _ENOUGH_TOGETHER = 2, 4
 _RESERVED_PLACES = 3
 _CARDS_AT_ONCE = 256
 _SCHEMA = pl.Schema(
-    {"card_id": pl.Int64, "other_id": pl.Int64, "score": pl.Float64, "together": pl.Int64}
+    {"card_id": pl.Int64, "other_id": pl.Int64, "score": pl.Float64, "together": pl.Float64}
 )
 _EXCESS_WEIGHT = 0.025
 _DECKS_FOR_HALF_TRUST = 2
 _ONE_FEEDS, _BOTH_FEED = 3.0, 4.0
 _TWIN_DISCOUNT, _SAME_RELEASE, _WITH_A_LAND = 0.6, 0.5, 0.4
+
+
+class _Counts(NamedTuple):
+    """A row for each colour identity, over the decks whose colours allow it."""
+
+    played: Singles
+    """The weight of those that play each card."""
+    totals: Singles
 
 
 @dataclass(frozen=True)
@@ -35,28 +47,30 @@ class _Block:
     cards: Ints
     others: Ints
     together: Singles
+    """The weight of the decks that hold both."""
     partial: Singles | None
 
 
 def synergies(
-    decks: DeckMatrix,
-    cards: pl.DataFrame,
-    mechanics: Mechanics,
-    similar: pl.DataFrame,
-    vocabulary: Ints,
-    together: Singles,
-    inverse: Singles,
+    evidence: WeightedDecks, cards: pl.DataFrame, mechanics: Mechanics, similar: pl.DataFrame
 ) -> pl.DataFrame:
-    """`card_id, other_id, score, rank, together, relation`, for the cards in `MIN_DECKS` decks.
+    """Find the best partners of each card whose decks weigh `MIN_DECKS` or more.
 
-    `together` is XᵀX over the `vocabulary`, and `inverse` the ridge inverse of XᵀWX.
+    The columns are `card_id`, `other_id`, `score`, `rank`, `relation` and `is_counted`, which says
+    whether EDHREC's counts have the pair.
     """
-    is_listed = (decks.card_counts() >= MIN_DECKS) & ~cards["is_basic"].to_numpy()
-    judge = _Judge(decks, cards, mechanics, similar, is_listed)
-    blocks = (
-        _core_blocks(vocabulary, together, inverse),
-        _tail_blocks(decks, is_listed, vocabulary),
-    )
+    plays = csr_array(evidence.picks + evidence.leads)
+    counts = _counts_by_colours(evidence, plays)
+    card_weights = counts.played[0] * ~cards["is_basic"].to_numpy()
+    is_listed = card_weights >= MIN_DECKS
+    size = np.clip(is_listed.sum(), _FEWEST_CARDS, _MOST_CARDS)
+    vocabulary = most_played(card_weights, _FEWEST_TOGETHER, int(size))
+    # With each row scaled by the root of its weight, a plain product is a weighted count.
+    scaled = csr_array(diags_array(np.sqrt(evidence.weights).astype(np.float32)) @ plays)
+    judge = _Judge(counts, cards, mechanics, similar, is_listed)
+    # In single precision the penalty must stay above the rounding of the largest counts.
+    penalty = max(_PENALTY, evidence.weights.sum() / 1_000)
+    blocks = _core_blocks(scaled, vocabulary, penalty), _tail_blocks(scaled, is_listed, vocabulary)
     found = pl.concat(
         [pl.DataFrame(schema=_SCHEMA), *(judge.best(block) for part in blocks for block in part)]
     )
@@ -64,13 +78,16 @@ def synergies(
     mirrored = found.rename({"card_id": "other_id", "other_id": "card_id"}).select(found.columns)
     both = pl.concat([found, mirrored]).unique(["card_id", "other_id"], keep="first")
     ranked = _ranked(both)
-    is_twin = judge.are_twins(ranked["card_id"].to_numpy(), ranked["other_id"].to_numpy())
+    pairs = ranked.select("card_id", "other_id").to_numpy()
     return ranked.with_columns(
-        relation=pl.Series(["partners", "twins"]).gather(is_twin.astype(int))
+        relation=pl.Series(["partners", "twins"]).gather(judge.are_twins(*pairs.T).astype(int)),
+        is_counted=evidence.are_counted(pairs),
     )
 
 
-def _core_blocks(vocabulary: Ints, together: Singles, inverse: Singles) -> Iterator[_Block]:
+def _core_blocks(scaled: csr_array, vocabulary: Ints, penalty: float) -> Iterator[_Block]:
+    together = gram(scaled[:, vocabulary])
+    inverse = ridge_inverse(together.copy(), penalty)
     scales = inverse.diagonal() ** -0.5
     for start in range(0, len(vocabulary), _CARDS_AT_ONCE):
         rows = slice(start, start + _CARDS_AT_ONCE)
@@ -78,22 +95,22 @@ def _core_blocks(vocabulary: Ints, together: Singles, inverse: Singles) -> Itera
         yield _Block(vocabulary[rows], vocabulary, together[rows], partial)
 
 
-def _tail_blocks(decks: DeckMatrix, is_listed: Flags, vocabulary: Ints) -> Iterator[_Block]:
+def _tail_blocks(scaled: csr_array, is_listed: Flags, vocabulary: Ints) -> Iterator[_Block]:
     """The cards that a large corpus has no room for in the inverse."""
     listed = np.flatnonzero(is_listed)
     tail = np.setdiff1d(listed, vocabulary)
-    holders = csr_array(decks.plays[:, tail].T)
+    holders = csr_array(scaled[:, tail].T)
     for start in range(0, len(tail), _CARDS_AT_ONCE):
         rows = slice(start, start + _CARDS_AT_ONCE)
         used = np.unique(holders[rows].indices)
-        together = holders[rows][:, used].astype(np.float32) @ decks.plays[used]
+        together = holders[rows][:, used] @ scaled[used]
         yield _Block(tail[rows], listed, together.toarray()[:, listed], None)
 
 
 class _Judge:
     def __init__(
         self,
-        decks: DeckMatrix,
+        counts: _Counts,
         cards: pl.DataFrame,
         mechanics: Mechanics,
         similar: pl.DataFrame,
@@ -103,9 +120,7 @@ class _Judge:
         self._identity = identity_masks(cards["identity"])
         self._released = day_numbers(cards["released"])
         self._is_land = cards["is_land"].to_numpy()
-        self._discounts = discounts(decks)
-        self._discounts_by_card = csr_array(self._discounts.T)
-        self._counts, self._totals = _counts_by_colours(decks)
+        self._counts, self._totals = counts
         pairs = similar["card_id"].to_numpy(), similar["other_id"].to_numpy()
         likeness = csr_array((similar["score"].to_numpy(), pairs), shape=(cards.height,) * 2)
         self._likeness = likeness.maximum(likeness.T).astype(np.float32)
@@ -118,8 +133,7 @@ class _Judge:
         is_open &= (block.together >= _ENOUGH_TOGETHER) | feeds(a, b) | feeds(b, a)
         rows, columns = np.nonzero(is_open & (a != b))
         a, b = block.cards[rows], block.others[columns]
-        discount = (self._discounts_by_card[block.cards] @ self._discounts).toarray()
-        weighted = block.together[rows, columns] - discount[rows, b]
+        weighted = block.together[rows, columns]
 
         colours = self._identity[a] | self._identity[b]
         with_a, with_b = self._counts[colours, a], self._counts[colours, b]
@@ -160,15 +174,11 @@ class _Judge:
         )
 
 
-def _counts_by_colours(decks: DeckMatrix) -> tuple[Singles, Singles]:
-    """For each identity, over the decks that allow it: the weight playing each card, and of all."""
-    masks, weights = identity_masks(decks.decks["identity"]), decks.decks["weight"].to_numpy()
-    counts = np.zeros((32, decks.plays.shape[1]))
-    for mask in np.unique(masks):
-        counts[mask] = weighted_counts(decks.take(np.flatnonzero(masks == mask)))
-    allows = np.arange(32)[:, None] & ~np.arange(32) == 0
-    totals = allows @ np.bincount(masks, weights, minlength=32)
-    return (allows @ counts).astype(np.float32), totals.astype(np.float32)
+def _counts_by_colours(evidence: WeightedDecks, plays: csr_array) -> _Counts:
+    masks = identity_masks(evidence.rows["identity"])
+    allowing = (np.arange(len(IDENTITIES))[:, None] & ~masks == 0) * evidence.weights
+    allowing = allowing.astype(np.float32)
+    return _Counts(allowing @ plays, allowing.sum(axis=1))
 
 
 def _ranked(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -180,7 +190,7 @@ def _ranked(pairs: pl.DataFrame) -> pl.DataFrame:
         pairs.with_columns(score=held.round(5), unheld=score)
         .filter(score > 0)
         .sort("card_id", "score", "unheld", "other_id", descending=[False, True, True, False])
-        .drop("unheld")
+        .drop("unheld", "together")
         .with_columns(rank=pl.int_range(1, pl.len() + 1).over("card_id"))
         .filter(pl.col("rank") <= _PARTNERS)
     )

@@ -14,13 +14,15 @@ from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommen
 from decklore.measures.recommend.packing import pack
 from decklore.measures.recommend.trees import Trees
 from decklore.measures.substitutes import play_counts, similar_cards
+from decklore.measures.synergy import synergies
+from decklore.measures.weighted_decks import evidence_by_format, fractional_decks
 from decklore.pipeline.accepted import Accepted
 from decklore.pipeline.downloads import Downloads
 from decklore.pipeline.lists import Shard
 from decklore.pipeline.subset import stable_subset
-from decklore.pipeline.synergies import synergy_table, with_other_decks
+from decklore.pipeline.synergies import with_together
 from decklore.pipeline.workers import Workers
-from decklore.store.publish import Staging
+from decklore.store.publish import Staging, labelled
 
 _DECK_COLUMNS = ("format", "identity", "commander", "updated", "as_of", "weight")
 
@@ -31,23 +33,38 @@ class ModelInputs(NamedTuple):
     cards: pl.DataFrame
     text: CardText
     facts: CardFacts
-    others: pl.DataFrame
-    """The decks outside the subset."""
+    fractional: pl.DataFrame
 
 
-def model_inputs(accepted: Accepted, downloads: Downloads, workers: Workers) -> ModelInputs:
+class Counts(NamedTuple):
+    """EDHREC's counts, cut to each commander's most played cards."""
+
+    lists: lists.Lists
+    fractional: pl.DataFrame
+    """The rows of `internal.fractional_decks`."""
+
+
+def top_counts(accepted: Accepted, downloads: Downloads, workers: Workers) -> Counts:
+    cards = accepted.cards.select("identity", "released", "is_basic")
+    return workers.once(
+        _top_counts, downloads.edhrec_commanders, counts=downloads.edhrec_cards, cards=cards
+    )
+
+
+def _top_counts(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataFrame) -> Counts:
+    top = lists.edhrec_lists(commanders, counts, cards)
+    rows = top.rows.select("as_of", counts_id="first")
+    return Counts(top, fractional_decks(commanders, rows, top.rates, cards))
+
+
+def model_inputs(accepted: Accepted, counts: Counts, workers: Workers) -> ModelInputs:
     cards = accepted.cards.drop("price_usd", "price_eur", "roles")
     text = workers.once(card_text, cards.select(TEXT_COLUMNS))
-    edhrec = workers.once(
-        lists.edhrec_lists, downloads.edhrec_commanders, counts=downloads.edhrec_cards, cards=cards
-    )
+    edhrec, fractional = counts
     chosen = stable_subset(accepted.decks)
     subset = accepted.shard(chosen, *_DECK_COLUMNS)
-    others = accepted.decks.select("format", "list_id").filter(
-        ~accepted.decks["deck_id"].is_in(chosen["deck_id"].implode())
-    )
     facts = workers.once(_card_facts, subset, edhrec=edhrec, cards=cards, text=text)
-    return ModelInputs(subset, edhrec, cards, text, facts, others)
+    return ModelInputs(subset, edhrec, cards, text, facts, fractional)
 
 
 def add_recommender(
@@ -66,12 +83,18 @@ def add_recommender(
 def add_card_models(
     staging: Staging, accepted: Accepted, inputs: ModelInputs, workers: Workers
 ) -> None:
-    subset, edhrec, cards, text, facts, others = inputs
+    subset, edhrec, cards, text, facts, fractional = inputs
     tables = workers.once(
-        _card_tables, subset, edhrec=edhrec, cards=cards, text=text, themes=facts.themes
+        _card_tables,
+        subset,
+        edhrec=edhrec,
+        fractional=fractional,
+        cards=cards,
+        text=text,
+        themes=facts.themes,
     )
     if "synergies" in tables:
-        tables["synergies"] = with_other_decks(tables["synergies"], others, accepted, workers)
+        tables["synergies"] = with_together(tables["synergies"], accepted, workers)
     for table, rows in tables.items():
         staging.insert(table, with_names(rows, cards))
 
@@ -99,16 +122,24 @@ def _ranker(subset: Shard, edhrec: lists.Lists, cards: pl.DataFrame, facts: Card
 
 
 def _card_tables(
-    subset: Shard, edhrec: lists.Lists, cards: pl.DataFrame, text: CardText, themes: Singles
+    subset: Shard,
+    edhrec: lists.Lists,
+    fractional: pl.DataFrame,
+    cards: pl.DataFrame,
+    text: CardText,
+    themes: Singles,
 ) -> dict[str, pl.DataFrame]:
-    by_format = subset.matrix().by_format()
-    similar = similar_cards(play_counts(by_format, edhrec.rates), cards, text, themes)
-    tables = {"similar_cards": similar, "card_quality": card_quality(by_format, cards, similar)}
-    synergies = [
-        synergy_table(decks, cards, text.mechanics, similar, format)
-        for format, decks in by_format.items()
+    decks = subset.matrix()
+    similar = similar_cards(play_counts(decks.by_format(), edhrec.rates), cards, text, themes)
+    evidence = evidence_by_format(decks, fractional)
+    tables = {"similar_cards": similar, "card_quality": card_quality(evidence, cards, similar)}
+    partners = [
+        labelled(
+            synergies(own, cards, text.mechanics, similar.filter(format=format)), format=format
+        )
+        for format, own in evidence.items()
     ]
-    return tables | ({"synergies": pl.concat(synergies)} if synergies else {})
+    return tables | ({"synergies": pl.concat(partners)} if partners else {})
 
 
 def _recommender(

@@ -17,7 +17,7 @@ from decklore.pipeline.downloads import add_downloads, load_downloads
 from decklore.pipeline.guard import guard_corpus
 from decklore.pipeline.history import add_history
 from decklore.pipeline.jobs import Mapper, Progress, map_locally
-from decklore.pipeline.models import add_card_models, add_recommender, model_inputs
+from decklore.pipeline.models import add_card_models, add_recommender, model_inputs, top_counts
 from decklore.pipeline.partitions import add_partitions
 from decklore.pipeline.profiles import add_profiles
 from decklore.pipeline.provenance import add_provenance, is_current
@@ -65,12 +65,15 @@ def build(
 def _stages(folder: DataFolder, accepted: Accepted, workers: Workers) -> dict[str, Stage]:
     """The long ones come early, so that the short ones fill the gaps at the end."""
     downloads = _when_needed(lambda: load_downloads(folder, accepted.rules, workers))
-    inputs = _when_needed(lambda: model_inputs(accepted, downloads(), workers))
+    counts = _when_needed(lambda: top_counts(accepted, downloads(), workers))
+    inputs = _when_needed(lambda: model_inputs(accepted, counts(), workers))
     stored = f"Storing {counted(accepted.decks.height, 'accepted deck')}"
     return {
         "Fitting the recommender": lambda to: add_recommender(to, accepted, inputs(), workers),
         "Packing the bitsets": lambda to: add_bitsets(to, accepted),
-        "Measuring popularity and influence": lambda to: add_partitions(to, accepted, workers),
+        "Measuring popularity and influence": lambda to: add_partitions(
+            to, accepted, counts().fractional, workers
+        ),
         "Finding substitutes and synergies": lambda to: add_card_models(
             to, accepted, inputs(), workers
         ),

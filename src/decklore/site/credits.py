@@ -1,19 +1,36 @@
 """Whom pages and pictures credit for their data."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from decklore.decks.record import PRECON_SOURCE
 from decklore.sources import CREDITED, Source
+from decklore.words import counted
 
 
 def site_of(source: str) -> Source | None:
-    """The known site that a source's data came from. An imported corpus may name one."""
-    words = ["mtgjson"] if source == PRECON_SOURCE else re.split(r"[\W_]", source.lower())
-    return next((CREDITED[word] for word in words if word in CREDITED), None)
+    """The known site that a source's decks came from. An imported corpus may name one.
+
+    The publishers of downloads give no decks but precons, so their names in a file mean nothing.
+    """
+    if source == PRECON_SOURCE:
+        return CREDITED["mtgjson"]
+    named = (CREDITED.get(word) for word in re.split(r"[\W_]", source.lower()))
+    return next((site for site in named if site and site.kind == "site"), None)
 
 
-def credited(sources: Iterable[str]) -> list[Source]:
-    """The sites behind these sources, and MTGJSON, which every card comes from."""
-    sites = {site_of(source) for source in ("mtgjson", *sources)}
+def credited(deck_sources: Iterable[str], downloads: Iterable[str]) -> list[Source]:
+    """The sites behind these decks and downloads, and MTGJSON, which every card comes from."""
+    sites = {*map(site_of, deck_sources), *map(CREDITED.get, ("mtgjson", *downloads))}
     return [site for site in CREDITED.values() if site in sites]
+
+
+def evidence_words(decks: int, edhrec_decks: int, deck_sources: Sequence[str] = ()) -> str:
+    """What a graph rests on, such as "358 stored decks and EDHREC's counts of 9,000 decks"."""
+    stored = counted(decks, "stored deck" if edhrec_decks else "deck")
+    if deck_sources:
+        stored += f" (from {', '.join(deck_sources)})"
+    if not edhrec_decks:
+        return stored
+    counts = f"EDHREC's counts of {counted(edhrec_decks, 'deck')}"
+    return f"{stored} and {counts}" if decks else counts

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,12 @@ import networkx as nx
 from decklore.errors import InputError
 from decklore.files import write_whole
 from decklore.measures.graph import Graph
-from decklore.site.credits import credited
+from decklore.site.credits import credited, evidence_words
 from decklore.site.figures import SUFFIXES, write_picture
 from decklore.site.layout import GRAPH_KEY, Community, communities_of, lay_out
 from decklore.site.picture import draw
 from decklore.store.folder import DataFolder
 from decklore.store.outputs import check_output, output_folder
-from decklore.words import counted
 
 _GRAPHML = ".graphml"
 _LONGEST_NAME = 100
@@ -34,8 +33,9 @@ def write_graph(
     name: str,
     title: str,
     decks: int,
+    edhrec_decks: int,
     caution: str | None,
-    sources: Iterable[str],
+    sources: Sequence[str],
     is_invented: bool,
     most_communities: int | None = None,
 ) -> dict[str, Any]:
@@ -44,15 +44,16 @@ def write_graph(
     communities = communities_of(graph)
     drawn = communities[:most_communities]
 
-    scope = counted(decks, "deck")
+    scope = evidence_words(decks, edhrec_decks, sources)
     if len(drawn) < len(communities):
         scope += f"; the largest {len(drawn)} of {len(communities)} communities"
+    sites = credited(sources, ["edhrec"] if edhrec_decks else [])
     notes = [
         f"{scope}. {caution or ''}",
         GRAPH_KEY if drawn else "No two spells meet often enough to draw a graph.",
         "This is the demo. Every card and deck here is invented."
         if is_invented
-        else " ".join(f"{site.credit} ({site.link})." for site in credited(sources)),
+        else " ".join(f"{site.credit} ({site.link})." for site in sites),
     ]
     write_picture(draw(lay_out(graph, drawn), title, notes), picture, creator=_MARK)
     _write_graphml(graph, communities, graphml)

@@ -19,7 +19,7 @@ from decklore.site.seating import Floats, seat_cards
 LABEL_SIZE = 11
 TITLE_SIZE = 13
 GRAPH_KEY = (
-    "A line joins two cards that are among each other's five strongest pairs; thicker is "
+    "A line joins two cards that are among each other's strongest pairs; thicker is "
     "stronger. Each panel is a community, named after its key cards, and dashes link communities."
 )
 
@@ -90,7 +90,7 @@ def communities_of(graph: Graph) -> list[Community]:
     def centrality(card: str) -> float:
         own = members[graph.nodes[card]["community"]]
         ties: float = sum(edge["weight"] for other, edge in graph[card].items() if other in own)
-        return ties * math.sqrt(graph.nodes[card]["decks"])
+        return ties * math.sqrt(graph.nodes[card]["share"])
 
     return [
         Community(number, sorted(cards, key=lambda card: (-centrality(card), card)))

@@ -27,7 +27,7 @@ _SHARD = re.compile(r"(card|commander)-([0-9]{1,9})\.js")
 _PICK = ("card", "decks", "eligible_decks", "synergy")
 _COLUMNS = {
     "commanders": ("commander", "decks", "eligible_decks"),
-    "partners": ("card", "score", "together", "relation"),
+    "partners": ("card", "score", "together", "relation", "rests_on"),
     "substitutes": ("card", "score", "quality", "decks", "edhrec_decks"),
     "history": ("quarter", "decks", "eligible_decks"),
     "cards": _PICK,

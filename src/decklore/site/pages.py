@@ -11,7 +11,7 @@ from msgspec import to_builtins
 from decklore.colours import IDENTITIES
 from decklore.corpus.overview import LISTED, LONG_LIST, Pages, Rows, listed_pairs
 from decklore.site import charts
-from decklore.site.credits import site_of
+from decklore.site.credits import evidence_words, site_of
 from decklore.site.layout import GRAPH_KEY
 from decklore.site.templating import Templates
 
@@ -73,6 +73,7 @@ def _partition(pages: Pages, format: str, identity: str) -> _Content:
     partition = pages.partition(format, identity)
     return {
         "partition": partition.summary,
+        "evidence": evidence_words(partition.summary["decks"], partition.summary["edhrec_decks"]),
         "most_played": partition.most_played,
         "commanders": partition.commanders,
         **listed_pairs(partition.strong_pairs),

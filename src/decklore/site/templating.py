@@ -68,7 +68,7 @@ class Templates:
             "pages": pages,
             "links": links,
             "data_folder": data_folder(pages),
-            "credited": credited(pages.sources()),
+            "credited": credited(*pages.sources()),
             "credits": {} if pages.is_invented else credits,
             "price_meaning": _price_meaning(pages),
             "format_names": FORMAT_NAMES,

@@ -29,7 +29,7 @@ from decklore.store.own_aliases import with_folder_aliases
 if TYPE_CHECKING:
     import polars as pl
 
-TABLES_VERSION = 2
+TABLES_VERSION = 3
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 

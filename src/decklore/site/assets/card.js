@@ -42,7 +42,8 @@ function partners(rows) {
     priceColumn,
   ];
   const note = "Cards that players choose to go with it. Twins do the same job.";
-  return box("Partners", note, table(rows, cells, { by: "Score" }));
+  const onEdhrec = rows.some((row) => row.rests_on !== "decks");
+  return box("Partners", note, table(rows, cells, { by: "Score" }), onEdhrec && credit("edhrec"));
 }
 
 function substitutes(rows) {

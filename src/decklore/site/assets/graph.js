@@ -129,7 +129,7 @@ async function cardDetails(name) {
       decimal,
       "How many times more often the two meet than their shared neighbours predict.",
     ),
-    numberColumn("Decks", (row) => row.together, number, "The decks that play both."),
+    numberColumn("Decks", (row) => row.together, number, "The decks here that play both."),
   ];
   const more = element("a", { href: address("card", name) }, "More on this card");
   return [
@@ -138,7 +138,7 @@ async function cardDetails(name) {
     element(
       "p",
       { className: "note" },
-      `In ${counted(card.decks, "deck")} here (${percent(card.share)}).`,
+      `In ${percent(card.share)} of the evidence, and in ${counted(card.decks, "deck")} here.`,
     ),
     table(card.partners, cells, { by: "Strength" }),
     element(
