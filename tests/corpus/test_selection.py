@@ -97,12 +97,13 @@ def test_a_window_holds_the_whole_of_both_ends(day, first, last):
     assert Window.of(day, day) == Window(first, last)
 
 
-def test_a_window_of_every_deck_gives_what_the_build_gave(corpus):
+def test_a_window_of_every_deck_gives_what_those_decks_give(corpus):
     assert_frame_equal(
-        corpus.strongest_pairs("UB", limit=999, since="2000"),
-        corpus.strongest_pairs("UB", limit=999),
+        corpus.strongest_pairs("UB", format="duel", limit=999, since="2000"),
+        corpus.strongest_pairs("UB", format="duel", limit=999),
     )
-    whole, windowed = corpus.graph("B"), corpus.graph("B", until=date(2030, 1, 1))
+    whole = corpus.select(identity="B", where="updated is not null").graph()
+    windowed = corpus.graph("B", until=date(2030, 1, 1))
     assert len(whole) > 20
     assert dict(windowed.nodes(data=True)) == dict(whole.nodes(data=True))
     assert list(windowed.edges(data=True)) == list(whole.edges(data=True))

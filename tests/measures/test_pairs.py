@@ -112,7 +112,8 @@ def test_counts_and_decks_each_add_their_pairs(both):
         if row["in_graph"]
     }
     assert edges == {(0, 1): ("edhrec", 0), (2, 3): ("decks", 60), (4, 5): ("both", 40)}
-    assert set(find(decks.take(slice(0, 0)), fractional)) == {(0, 1), (4, 5)}
+    alone = find(decks.take(slice(0, 0)), fractional)
+    assert {pair for pair, row in alone.items() if row["in_graph"]} == {(0, 1), (4, 5)}
 
 
 def test_weighted_influence_and_lift_equal_the_dense_formula(both):
@@ -145,7 +146,7 @@ def test_balancing_holds_each_commander_to_one_ceiling(sizes):
     commanders = np.repeat(np.arange(len(sizes)), sizes)
     rows = pl.DataFrame({"commander": commanders, "weight": 1.0})
     totals = np.bincount(commanders, balanced_weights(rows))
-    ceiling = max(10, 0.05 * totals.sum())
+    ceiling = max(10, sorted(sizes)[len(sizes) // 2], 0.05 * totals.sum())
     np.testing.assert_allclose(totals, np.minimum(sizes, ceiling))
 
 

@@ -24,7 +24,7 @@ def community_graph(sizes, names=()):
     for number, size in enumerate(sizes):
         part = nx.compose(nx.path_graph(size), nx.gnm_random_graph(size, size // 2, seed=number))
         first = len(graph)
-        graph.add_nodes_from(range(first, first + size), community=number, decks=30)
+        graph.add_nodes_from(range(first, first + size), community=number, share=0.3)
         graph.add_edges_from(((first + a, first + b) for a, b in part.edges), weight=1.5)
         if first:
             graph.add_edge(first - 1, first, weight=1.1)
@@ -83,7 +83,7 @@ def test_a_community_is_named_after_its_hub():
     star = nx.star_graph(["Hub // Back", "a", "b", "c"])
     nx.set_edge_attributes(star, 2.0, "weight")
     nx.set_node_attributes(star, 0, "community")
-    nx.set_node_attributes(star, {"Hub // Back": 20, "a": 10, "b": 40, "c": 10}, "decks")
+    nx.set_node_attributes(star, {"Hub // Back": 20, "a": 10, "b": 40, "c": 10}, "share")
     assert [community.name for community in communities_of(star)] == ["Hub & b"]
 
 

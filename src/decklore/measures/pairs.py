@@ -75,9 +75,9 @@ def strong_pairs(
     if evidence.rows["identity"].n_unique() > 1:
         # And two red cards because only red decks can. Influence allows for a part of that, so a
         # further discount would count it twice: the lift among like decks is a ceiling instead.
-        strata = periods * len(IDENTITIES) + identity_masks(evidence.rows["identity"])
-        edge_lift = meetings / _expected_meetings(picks, weights, strata)[a, b]
-        discount = np.minimum(discount, edge_lift / influences)
+        masks = identity_masks(evidence.rows["identity"]).astype(np.int64)
+        edge_lift = meetings / _expected_meetings(picks, weights, masks)[a, b]
+        discount *= np.minimum(edge_lift / influences, 1)
     from_precons = weights * (1 - evidence.weights) * ~evidence.from_edhrec
     discount *= 1 - _meetings(picks, picks, from_precons)[a, b] / meetings
 
