@@ -27,7 +27,7 @@ def import_paths(
     dry_run: Flag = False,
     data: Data = DEFAULT_DATA,
 ) -> int:
-    """Add card lists, aliases, corpora, tournament archives and deck files to the raw store.
+    """Add card lists, aliases, corpora, tables, archives and deck files to the raw store.
 
     Each file is told by its content, so their order does not matter, and importing one twice
     changes no deck. What cannot be read is reported and the rest is kept. Nothing stored is
@@ -42,7 +42,7 @@ def import_paths(
     more
         Further files and folders.
     format
-        The format of the deck files. Default: the one that a file had before, else the one that
+        The format of deck files and tables. Default: the one that a file had before, else what
         it states, else commander. Corpora and archives state their own.
     replace
         Let these decks count even where the stored copy is later, more complete or removed.

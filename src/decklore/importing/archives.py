@@ -26,7 +26,7 @@ MAX_FILE_BYTES = 64 << 20
 _MOST_STANDINGS = 32
 """Magic Online shows no more, however many played."""
 _HEADER = re.compile(r'\s*\{\s*"[Tt]ournament"\s*:\s*(\{[^{}]*\})')
-_FORMAT_IN_NAME = re.compile(r"(?i)\b(?:(?:duel|french)[ -](?:commander|edh)|cedh)\b")
+_FORMAT_IN_NAME = re.compile(r"(?i)\b(?:(?:duel|french)[\s-]?(?:commander|edh)|cedh)\b")
 _RENAMED_KEYS = {
     "Uri": "url",
     "AnchorUri": "anchor_uri",

@@ -165,7 +165,7 @@ def _deck(line: _Line) -> RawDeck:
     source, source_id = " ".join(line.source.split()), str(line.id).strip()
     if not source or not source_id:
         raise ValueError("its source or id is blank")
-    cards = _listed(line.cards) if isinstance(line.cards, list) else line.cards
+    cards = listed_cards(line.cards) if isinstance(line.cards, list) else line.cards
     if not all(cards.values()) and any(cards.values()):
         raise ValueError("some cards have a quantity and some have none")
     commanders = [line.commanders] if isinstance(line.commanders, str) else line.commanders
@@ -191,7 +191,7 @@ def _deck(line: _Line) -> RawDeck:
     )
 
 
-def _listed(names: list[str]) -> dict[str, int | None]:
+def listed_cards(names: list[str]) -> dict[str, int | None]:
     """Names without quantities, unless there is one for every copy of a whole deck."""
     distinct: dict[str, int | None] = dict.fromkeys(names)
     if len(distinct) < len(names) and DECK_SIZE - 2 <= len(names) <= MAX_QUANTITY:

@@ -20,7 +20,7 @@ from decklore.store.places import Places, file_name
 
 SOURCE = "files"
 
-_LARGEST_DECK = 250
+LARGEST_DECK = 250
 _DECK_SIGNS = [
     re.compile(r"(?m)^ *\d+x? [\[A-Z].*\n *\d+x? [\[A-Z]"),
     re.compile(r"(?is)\A\s*<.*<cards? "),
@@ -52,7 +52,7 @@ def read_deck_file(path: Path, catalog: Catalog) -> DeckFile:
     file = read_deck(path, catalog)
     if len(file.unknown) > len(file.rows) - len(file.unknown) or not file.rows:
         raise NotADeckError(f"{path}: most of its lines name no card, so it is not a deck.")
-    if file.deck.size > _LARGEST_DECK:
+    if file.deck.size > LARGEST_DECK:
         raise NotADeckError(f"{path}: {file.deck.size:,} cards are a collection, not a deck.")
     return file
 
@@ -81,6 +81,7 @@ class EarlierFiles:
         self._by_file: dict[str, list[_Earlier]] = defaultdict(list)
         self._alike: dict[tuple[str, str], list[str]] = defaultdict(list)
         """The ids of files, by name and commander."""
+        self._formats: dict[str, Format] = dict(decks.select("source_id", "format").rows())
         for source_id, names, format in decks.select("source_id", "commanders", "format").rows():
             leaders = [card for name in names for card in catalog.find_commanders(name)]
             earlier = _Earlier(source_id, commander_label(leaders), format)
@@ -103,6 +104,22 @@ class EarlierFiles:
                 f"If it is the same, run `decklore remove --source {SOURCE} --id '{unplaced[-1]}'`."
             ]
         return file_id, []
+
+    def identify_table(self, commanders: dict[str, str], path: Path) -> str:
+        """A table's id. It has moved if a table of its name had most of these decks' commanders."""
+        alike = []
+        for file_id, decks in self._by_file.items():
+            if file_id.rpartition("#")[0] == file_name(path):
+                stored = {(deck.source_id.partition("/")[2], deck.commander) for deck in decks}
+                if 2 * len(stored & commanders.items()) > len(commanders):
+                    alike.append(file_id)
+        return self._places.identify(path, self._by_file, alike)[0]
+
+    def format_of(self, source_id: str, stated: Format | None) -> Format:
+        """The format of a table's deck that was imported without one being given."""
+        if stated in (None, "commander"):
+            return self._formats.get(source_id, "commander")
+        return stated
 
     def as_raw_deck(
         self, file: DeckFile, file_id: str, format: Format | None

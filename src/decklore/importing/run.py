@@ -18,9 +18,11 @@ from decklore.files import STANDARD_INPUT, read_bytes
 from decklore.importing import deck_files
 from decklore.importing.archives import read_event
 from decklore.importing.corpora import read_corpus
+from decklore.importing.deck_tables import TableReader
 from decklore.importing.finding import FoundFiles
 from decklore.importing.kinds import Kind
 from decklore.importing.summary import Summary
+from decklore.importing.table_files import DeckTable, find_deck_table
 from decklore.store.batches import deck_table
 from decklore.store.cards import (
     imported_lists,
@@ -167,7 +169,7 @@ class _Import:
             if self.summary.problem_count == before:
                 self.summary.add_problem(f"{path}: no decks in it.")
 
-    def _add_files(self, what: str, kind: Kind, read: Callable[[Path], list[RawDeck]]) -> None:
+    def _add_files(self, what: str, kind: Kind, read: Callable[[Path], Iterable[RawDeck]]) -> None:
         with_decks: list[Path] = []
 
         def decks() -> Iterator[RawDeck]:
@@ -214,7 +216,17 @@ class _Import:
     def _earlier_files(self) -> deck_files.EarlierFiles:
         return deck_files.EarlierFiles(self.writer, self._catalog, self._places)
 
-    def _deck_file(self, path: Path) -> list[RawDeck]:
+    def _deck_table(self, table: DeckTable) -> Iterator[RawDeck]:
+        reader, earlier = TableReader(table, self._catalog, self.summary), self._earlier_files
+        if table.path in self.files.piped:
+            file_id = deck_files.id_of_content(table.path)
+        else:
+            file_id = earlier.identify_table(reader.first_commanders(), table.path)
+        return reader.decks(file_id, lambda *deck: self.format or earlier.format_of(*deck))
+
+    def _deck_file(self, path: Path) -> Iterable[RawDeck]:
+        if table := find_deck_table(path, self._catalog):
+            return self._deck_table(table)
         if path not in self.summary.named and not deck_files.may_be_deck(path, self._catalog):
             self.summary.unrelated.append(path)
             return []

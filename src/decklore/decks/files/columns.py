@@ -15,13 +15,14 @@ SAMPLE_LINES = 30
 _DELIMITERS = ",;\t|"
 _MOST_COLUMNS = 300
 _WORDS = re.compile(r"[^\W\d]{2}")
+_PREFIX = re.compile(r"^(?!(?:deck|event|tournament|commander)\.(?:id|name)$)\w+\.(?=\w)")
 _COUNTED_NAME = re.compile(r"\d+x? \D")
 
 # For each role, the headers that give a column that role, the surest first.
 _HEADERS = {
     "name": "cardname name card cards englishname productname cardtitle title",
     "total": "totalqty totalquantity totalcount",
-    "quantity": "quantity qty count quantityx amount copies qnt",
+    "quantity": "quantity qty count quantityx amount copies qnt cardquantity cardqty numcopies",
     "regular": "regular regqty regularqty regularquantity regularcount normal normalqty "
     "normalquantity normalcount nonfoil nonfoils nonfoilqty nonfoilquantity nonfoilcount "
     "qtynonfoil quantitynonfoil qtyregular quantityregular qtynormal quantitynormal",
@@ -35,7 +36,12 @@ _HEADERS = {
     "folder": "bindername foldername binder folder list listname location tags",
     "board": "board boardtype zone section",
     "category": "category categories",
-    "commander": "commander iscommander cmdr",
+    "commander": "commander commanders commandername commandernames commander1 commandera cmdr "
+    "general",
+    "partner": "partner partnername partnercommander commanderpartner commander2 commanderb "
+    "secondcommander background",
+    "is commander": "iscommander iscmdr commanderflag",
+    "is partner": "ispartner",
     "companion": "companion iscompanion",
     "sideboard": "sideboarded sideboard issideboard",
     "maybeboard": "maybeboard",
@@ -48,6 +54,25 @@ _HEADERS = {
     "layout": "layout",
     "rarity": "rarity",
 }
+# The same for the columns that describe a row's deck, in a table of many decks.
+_DECK_HEADERS = {
+    "deck id": "deckid decklistid iddeck deckuuid deckhash urlhash publicid deckkey decknumber "
+    "deckno decknum deckindex deckidx listid entryid",
+    "id": "id",
+    "url": "deckurl decklisturl decklink deckuri url link",
+    "deck name": "deckname decktitle deck decklist deckfile filename file",
+    "player": "player playername playerid pilot author owner user username",
+    "event id": "tournamentid eventid tid",
+    "event": "tournamentname eventname tournament event",
+    "event size": "eventsize tournamentsize players playercount numplayers",
+    "date": "tournamentdate eventdate deckdate date updated updatedat lastupdated datemodified "
+    "savedate createdat datecreated",
+    "standing": "standing placement placing place finish rank",
+    "wins": "wins",
+    "losses": "losses",
+    "draws": "draws",
+}
+DECK_ROLES = frozenset(_DECK_HEADERS)
 COUNTS = frozenset({"total", "quantity", "regular", "foils"})
 
 
@@ -62,17 +87,25 @@ class Layout(NamedTuple):
 
 def find_layout(lines: list[str], catalog: Catalog) -> Layout | None:
     """How the text is a table, or None if it is not one."""
-    samples = {
-        delimiter: [split_row(line, delimiter) for line in lines[:SAMPLE_LINES]]
-        for delimiter in _DELIMITERS
-    }
-    for find in (_headed, _unheaded):
-        for delimiter, rows in samples.items():
-            if layout := find(rows, delimiter, catalog):
-                return layout
+    if layout := find_header(lines, catalog):
+        return layout
+    samples = {delimiter: _sample(lines, delimiter) for delimiter in _DELIMITERS}
+    for delimiter, rows in samples.items():
+        if layout := _unheaded(rows, delimiter, catalog):
+            return layout
     if any(len(rows[0]) > 2 and "quantity" in _named_columns(rows[0]) for rows in samples.values()):
         raise FormatError("no column holds card names. Head that column Name.", line=1)
     return None
+
+
+def find_header(lines: list[str], catalog: Catalog, delimiters: str = _DELIMITERS) -> Layout | None:
+    """The layout of a table whose header names its columns, or None if there is no such header."""
+    layouts = (_headed(_sample(lines, each), each, catalog) for each in delimiters)
+    return next(filter(None, layouts), None)
+
+
+def _sample(lines: list[str], delimiter: str) -> list[list[str]]:
+    return [split_row(line, delimiter) for line in lines[:SAMPLE_LINES]]
 
 
 def split_row(line: str, delimiter: str) -> list[str]:
@@ -82,9 +115,9 @@ def split_row(line: str, delimiter: str) -> list[str]:
 
 def _named_columns(row: Sequence[str]) -> dict[str, int]:
     # Flattened JSON has headers such as `card.name`.
-    keys = [re.sub(r"[\W_]", "", re.sub(r"^\w+\.(?=\w)", "", cell.lower())) for cell in row]
+    keys = [re.sub(r"[\W_]", "", _PREFIX.sub("", cell.lower())) for cell in row]
     columns: dict[str, int] = {}
-    for role, headers in _HEADERS.items():
+    for role, headers in (_HEADERS | _DECK_HEADERS).items():
         if header := next((header for header in headers.split() if header in keys), None):
             columns[role] = keys.index(header)
     return columns
@@ -99,11 +132,13 @@ def _headed(rows: list[list[str]], delimiter: str, catalog: Catalog) -> Layout |
         others = {column for role, column in columns.items() if role != "name"}
         body = [cells for cells in rows[number:] if sum(map(bool, cells)) > 1]
         hits = _cards_by_column(body, catalog)
-        best = max(sorted(hits.keys() - others), key=hits.__getitem__, default=None)
+        # A column headed `Deck` may hold the decks' titles or one deck's cards.
+        ruled_out = others - {columns.get("deck name")}
+        best = max(sorted(hits.keys() - ruled_out), key=hits.__getitem__, default=None)
         if best is not None and hits[best] > 2 * hits[columns.get("name", -1)]:
             if "name" in columns:
                 columns["title"] = columns["name"]
-            columns["name"] = best
+            columns = {role: at for role, at in columns.items() if at != best} | {"name": best}
         if "name" in columns:
             if not columns.keys() & {*COUNTS, "owned"} and not any(map(_is_printing_number, row)):
                 beside = _counts_beside(columns["name"], rows[number:])

@@ -71,6 +71,8 @@ class Listing:
     """By line number, text that was taken for neither a card nor a usual heading."""
     notes: list[str] = field(default_factory=list)
     format: Format | None = None
+    has_several_decks: bool = False
+    """Whether it is a table whose columns divide its rows among decks."""
 
 
 class RawNames(NamedTuple):

@@ -96,6 +96,11 @@ def parse_deck(
 ) -> DeckFile:
     chosen = [card for name in commanders for card in catalog.require_commanders(name)]
     listing = _listing(content, label, catalog, DECK_LIMITS)
+    if listing.has_several_decks:
+        raise FormatError(
+            f"{label}: this table holds several decks. Give one deck's rows, or add them all "
+            "to the corpus with `decklore import`."
+        )
     arranged = Arrangement(listing, catalog, list(dict.fromkeys(chosen)))
     hundred, companions = arranged.zone("commander", "main"), arranged.zone("companion")[:1]
     leaders = arranged.zone("commander")

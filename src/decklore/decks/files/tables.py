@@ -2,13 +2,15 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from decklore.cards.catalog import Catalog
 from decklore.decks.files.archidekt import zone_of_categories
-from decklore.decks.files.columns import COUNTS, SAMPLE_LINES, Layout, split_row
+from decklore.decks.files.columns import COUNTS, DECK_ROLES, SAMPLE_LINES, Layout, split_row
+from decklore.decks.files.deck_columns import Rows, is_blank, key_roles, leader_roles, with_leaders
 from decklore.decks.files.headings import format_named, is_doubtful, is_usual_heading, zone_of
-from decklore.decks.files.lines import strip_marks
+from decklore.decks.files.lines import cards_named, strip_marks
 from decklore.decks.files.listing import (
     MTGO_COMMANDER_ANNOTATION,
     Entry,
@@ -18,9 +20,18 @@ from decklore.decks.files.listing import (
 )
 from decklore.decks.files.printings import is_token_kind, is_token_set
 
-_YES = frozenset({"true", "yes", "y", "x", "1", "1.0", "wahr", "vrai", "verdadero", "ja", "oui"})
+_YES = frozenset(
+    {"true", "t", "yes", "y", "x", "1", "1.0", "wahr", "vrai", "verdadero", "ja", "oui"}
+)
 _NO = frozenset({"false", "no", "n", "falsch", "faux", "falso", "nein", "non"})
-_FLAGS: tuple[Zone, ...] = ("commander", "companion", "sideboard", "maybeboard")
+_FLAGS: dict[str, Zone] = {
+    "commander": "commander",
+    "is commander": "commander",
+    "is partner": "commander",
+    "companion": "companion",
+    "sideboard": "sideboard",
+    "maybeboard": "maybeboard",
+}
 _NUMBER = re.compile(r"\d+(?:[.,]0+)?")
 _WISH_LIST = re.compile(r"(?i)\b(?:wish|wants?|buy|shopping) ?list|^(?:wants|wanted|to buy)$")
 _NOT_OWNED = re.compile(r"(?i)list|wish(?: ?list)?|want(?:ed)?|need(?:ed)?|missing|not owned")
@@ -31,16 +42,16 @@ def parse_table(lines: list[str], layout: Layout, catalog: Catalog) -> Listing:
     if not layout.columns.keys() & {*COUNTS, "owned"}:
         listing.notes.append("The table has no Quantity column, so each row is one card.")
     section: Zone = "main"
-    unplaced = []
-    for number, cells in _rows(lines, layout.delimiter):
+    unplaced, card_rows = [], []
+    for number, cells in split_rows(lines, layout.delimiter):
         if number == layout.header_line or not re.search(r"\w", "".join(cells)):
             continue
-        row = _by_role(cells, layout, catalog)
+        row = cells_by_role(cells, layout, catalog)
         name, filled = row["name"], [cell for cell in cells if cell]
         known = catalog.find(name) is not None
         if known or (number > layout.header_line and _is_card_row(row, filled)):
-            entry = _entry(row, number, section)
-            strip_marks(entry, catalog)
+            entry = read_entry(row, number, section, catalog)
+            card_rows.append(row)
             listing.entries.append(entry)
             if row.get("quantity") == row.get("board") == "":
                 unplaced.append(entry)
@@ -54,10 +65,23 @@ def parse_table(lines: list[str], layout: Layout, catalog: Catalog) -> Listing:
     if 2 * len(unplaced) < len(listing.entries):
         for entry in unplaced:
             entry.zone, entry.doubtful = "tokens", True
+    if layout.columns.keys() & {*DECK_ROLES, "title", "commander", "partner", "companion"}:
+        _read_deck_columns(listing, card_rows, catalog)
     return listing
 
 
-def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _read_deck_columns(listing: Listing, rows: Rows, catalog: Catalog) -> None:
+    listing.has_several_decks = bool(key_roles(rows, catalog))
+    named = {
+        role: list(dict.fromkeys(row[role] for row in rows if not is_blank(row[role])))
+        for role in leader_roles(rows, catalog)
+    }
+    if named and not listing.has_several_decks:
+        cards_of = partial(cards_named, catalog=catalog)
+        listing.entries = with_leaders(listing.entries, named, cards_of)
+
+
+def split_rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Rows with the lines they start on. A quote left open must not swallow those after it."""
     start = 0
     while start < len(lines):
@@ -71,14 +95,20 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
         start += taken
 
 
-def _by_role(cells: list[str], layout: Layout, catalog: Catalog) -> dict[str, str]:
+def cells_by_role(cells: Sequence[str], layout: Layout, catalog: Catalog) -> dict[str, str]:
+    cells = fitted(cells, layout, catalog)
+    return {role: cells[column].strip() for role, column in layout.columns.items()}
+
+
+def fitted(cells: Sequence[str], layout: Layout, catalog: Catalog) -> Sequence[str]:
+    """Pad a short row, and rejoin a card's name that has a comma and was typed without quotes."""
     at = layout.columns["name"]
     if layout.delimiter == "," and len(cells) > layout.width:
-        # A name with a comma, typed without quotes.
         end = at + 1 + len(cells) - layout.width
         if catalog.find(name := ", ".join(filter(None, cells[at:end]))):
             cells = [*cells[:at], name, *cells[end:]]
-    return {role: "".join(cells[column : column + 1]) for role, column in layout.columns.items()}
+    needed = max(layout.width, max(layout.columns.values()) + 1)
+    return [*cells, *[""] * (needed - len(cells))]
 
 
 def _is_card_row(row: dict[str, str], filled: list[str]) -> bool:
@@ -88,22 +118,23 @@ def _is_card_row(row: dict[str, str], filled: list[str]) -> bool:
     return len(filled) > 1 or "quantity" not in row or row["name"].istitle()
 
 
-def _entry(row: dict[str, str], line: int, section: Zone) -> Entry:
+def read_entry(row: dict[str, str], line: int | None, section: Zone, catalog: Catalog) -> Entry:
     entry = Entry(row["name"], _quantity(row, line), section, line, owned=_owned(row, line))
     if _is_token(row):
         entry.zone, entry.doubtful = "tokens", True
     elif row.get("annotation") == MTGO_COMMANDER_ANNOTATION or row.get("commander") == entry.name:
         entry.zone = "commander"
-    elif flagged := [zone for zone in _FLAGS if row.get(zone, "").lower() in _YES]:
+    elif flagged := [zone for role, zone in _FLAGS.items() if row.get(role, "").lower() in _YES]:
         entry.zone = flagged[0]
     elif zone := zone_of(board := row.get("board", "")):
         entry.zone, entry.doubtful = zone, is_doubtful(board) and zone == "tokens"
     elif category := row.get("category"):
         entry.zone = zone_of_categories(category) or section
+    strip_marks(entry, catalog)
     return entry
 
 
-def _quantity(row: dict[str, str], line: int) -> int:
+def _quantity(row: dict[str, str], line: int | None) -> int:
     """Foils may have columns of their own, but a plain `Foil` is more often a yes or no."""
 
     def copies(*roles: str) -> int:
@@ -125,7 +156,7 @@ def _quantity(row: dict[str, str], line: int) -> int:
     return plain + foils + (maybe_foils if maybe_foils > 1 or not plain else 0)
 
 
-def _owned(row: dict[str, str], line: int) -> int | None:
+def _owned(row: dict[str, str], line: int | None) -> int | None:
     said = row.get("owned", "").lower()
     if _NUMBER.fullmatch(said):
         return parse_quantity(said, line)
