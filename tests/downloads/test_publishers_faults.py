@@ -143,6 +143,19 @@ def test_a_corrected_precon_counts_though_its_release_date_is_earlier(site, craw
     assert dict(stored) == {deck.source_id: deck.commanders for deck in world.precons}
 
 
+def test_a_precon_that_the_publisher_renamed_is_named_until_it_is_removed(site, crawl, run, world):
+    crawl("mtgjson")
+    old_id = world.precons[0].source_id
+    change(
+        site,
+        PRECONS,
+        lambda rows: rows.with_columns(pl.col("name").replace(old_id.split("/")[1], "Renamed")),
+    )
+    assert f"no longer lists {old_id}." in crawl("mtgjson").message
+    run("remove", "--source", "precons", "--id", old_id)
+    assert "no longer" not in crawl("mtgjson").message
+
+
 def test_edhrec_is_fetched_weekly_even_with_validators(site, crawl, days_pass, monkeypatch):
     answer = site.answer
 

@@ -38,12 +38,14 @@ class _CardIds:
         names = issues.select("name").unique()
         names = names.with_columns(card_id=self.of(names["name"])).join(self.cards, on="card_id")
         names = names.select("name", "card_id", is_own=pl.col("name") == pl.col("card"))
-        rows = issues.join(names, on="name")
+        rows = issues.join(names, on="name", maintain_order="left").drop("name")
         own, other = rows.filter("is_own"), rows.filter(~pl.col("is_own"))
         key = ["card_id", "day"]
         rivals = own.join(other, on="card_id", how="semi")
-        other = other.join(rivals, on=key, how="anti").sort("name").unique(key, keep="first")
-        return pl.concat([own, other]).drop("name", "is_own")
+        other = other.join(rivals, on=key, how="anti", maintain_order="left").unique(
+            key, keep="first"
+        )
+        return pl.concat([own, other]).drop("is_own")
 
 
 def add_history(staging: Staging, folder: DataFolder, catalog: Catalog) -> None:
@@ -51,7 +53,7 @@ def add_history(staging: Staging, folder: DataFolder, catalog: Catalog) -> None:
     ids = _CardIds(catalog)
     prices = map(ids.one_row_a_card, read_history(folder, PRICES))
     for rows in changed_rows(map(_in_cents, prices)):
-        staging.insert("internal.price_changes", rows)
+        staging.insert("internal.price_changes", _by_size(rows, "cents_usd", "cents_eur"))
 
     for format in LEGALITY_FORMATS:
         months = (
@@ -69,7 +71,8 @@ def add_history(staging: Staging, folder: DataFolder, catalog: Catalog) -> None:
         totals = totals.with_columns(partner_id=ids.of(totals["partner"]))
         commanders = _commander_totals(totals, ids.cards)
         staging.insert("edhrec_commander_history", commanders.select("commander", "day", "decks"))
-        staging.insert("internal.edhrec_card_totals", _card_totals(totals, commanders, ids.cards))
+        cards = _card_totals(totals, commanders, ids.cards)
+        staging.insert("internal.edhrec_card_totals", _by_size(cards, "decks"))
 
 
 def history_fingerprint(folder: DataFolder) -> bytes:
@@ -92,6 +95,8 @@ def changed_rows(months: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         values = [name for name in month.columns if name not in ("card_id", "day")]
         changes = []
         for _, issue in sorted(month.partition_by("day", as_dict=True).items()):
+            if latest is not None and issue.drop("day").equals(latest.drop("day")):
+                continue
             both = issue.join(
                 issue.clear() if latest is None else latest,
                 on="card_id",
@@ -108,6 +113,11 @@ def changed_rows(months: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
             latest = issue
         if changes:
             yield pl.concat(changes).sort("card_id", "day")
+
+
+def _by_size(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """Cards with small numbers first, since DuckDB stores neighbouring rows in the same width."""
+    return rows.sort(pl.max_horizontal(columns).max().over("card_id"), "card_id", "day")
 
 
 def _in_cents(prices: pl.DataFrame) -> pl.DataFrame:
@@ -173,5 +183,4 @@ def _card_totals(
         .join(allowed, on=["day", "mask"], how="left")
         # A Rulebreaker's deck, or one that chooses its colour, plays cards outside its identity.
         .select("card_id", "day", "decks", allowed_decks=pl.max_horizontal("allowed", "decks"))
-        .sort("card_id", "day")
     )

@@ -16,7 +16,7 @@ from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES, PRECONS, PRICES
 from decklore.store.downloads import Download, read_download
 from decklore.store.raw import Stored
 from decklore.store.snapshots import stored_snapshots
-from decklore.words import counted
+from decklore.words import counted, listed
 
 
 def fetch(harvest: Harvest) -> None:
@@ -56,11 +56,24 @@ def _take_precons(harvest: Harvest) -> None:
         harvest.notes.append(f"Left out {counted(waiting, 'precon')} with cards not yet listed.")
     stored = harvest.store.stored(PRECON_SOURCE)
     harvest.take_listed([_as_latest(deck, stored.get(deck.source_id)) for deck in decks])
+    crawled = {source_id for source_id, copy in stored.items() if not copy.is_imported}
+    if dropped := crawled - set(precons.tables["lines"]["id"]):
+        _note_dropped(harvest, dropped)
+
+
+def _note_dropped(harvest: Harvest, ids: set[str]) -> None:
+    """Decks leave the store only when the user asks, so name those that were renamed or dropped."""
+    counting = harvest.store.current().filter(source=PRECON_SOURCE)["source_id"]
+    if names := sorted(ids.intersection(counting)):
+        harvest.notes.append(
+            f"MTGJSON no longer lists {listed(names)}. To take one out, run "
+            f"`decklore remove --source {PRECON_SOURCE} --id ID`."
+        )
 
 
 def _as_latest(deck: RawDeck, stored: Stored | None) -> RawDeck:
     """The store prefers the later date, so a corrected deck takes that of the one it corrects."""
-    earlier = stored.updated if stored else None
+    earlier = stored.updated if stored and not stored.is_imported else None
     if earlier and (deck.updated or date.min) < earlier <= possible_days(date.today())[1]:
         return replace(deck, updated=earlier)
     return deck
