@@ -38,9 +38,11 @@ def rows(page, title):
 def bars(page, title):
     """The value of each bar, which its height must be true to."""
     marks = box(page, title).css(".chart g")
-    values = [int(bar.css_first("title").text().split(": ")[1].replace(",", "")) for bar in marks]
+    texts = (bar.css_first("title").text().split(": ")[1] for bar in marks)
+    values = [int(text.split()[0].replace(",", "")) for text in texts]
     heights = [float(bar.css_first("rect").attributes["height"][:-1]) for bar in marks]
-    assert heights == pytest.approx([100 * value / max(values) for value in values], abs=0.01)
+    scale = max(heights) / max(values)
+    assert heights == pytest.approx([scale * value for value in values], abs=0.02)
     return values
 
 
@@ -48,6 +50,25 @@ def bars(page, title):
 def corpus(demo):
     with decklore.open(demo.root) as corpus:
         yield corpus
+
+
+def test_edhrecs_colours_are_charted_beside_the_decks_on_one_scale(demo, corpus):
+    counted = corpus.sql("select identity, decks from edhrec_commanders").rows()
+    page, total = read(demo, "index.html"), sum(decks for _, decks in counted)
+    by_colour = [sum(n for identity, n in counted if c in identity) for c in "WUBRGC"]
+    by_size = [sum(n for each, n in counted if len(each.strip("C")) == size) for size in range(6)]
+
+    for title, expected in {"colour": by_colour, "number of colours": by_size}.items():
+        assert bars(page, f"Decks per {title} on EDHREC") == expected
+        theirs, ours = (box(page, f"Decks per {title} {where}") for where in ("on EDHREC", "here"))
+        assert [text.text() for text in theirs.css(".value")] == [
+            f"{decks / total:.1%}" for decks in expected
+        ]
+        marks = [*theirs.css(".chart g"), *ours.css(".chart g")]
+        shares = [float(mark.css_first(".value").text().strip("<%")) for mark in marks]
+        heights = [float(mark.css_first("rect").attributes["height"][:-1]) for mark in marks]
+        assert heights == pytest.approx([100 * share / max(shares) for share in shares], abs=0.3)
+    assert "on EDHREC" not in read(demo, "duel/index.html").css_first("main").text()
 
 
 def test_the_colour_charts_count_the_decks_of_one_format(demo, corpus):
@@ -58,9 +79,10 @@ def test_the_colour_charts_count_the_decks_of_one_format(demo, corpus):
     identities = list({deck: identity for deck, identity, _ in played}.values())
     page = read(demo, "index.html")
 
-    assert bars(page, "Decks per colour") == [Counter("".join(identities))[c] for c in "WUBRGC"]
+    colours = Counter("".join(identities))
+    assert bars(page, "Decks per colour here") == [colours[c] for c in "WUBRGC"]
     sizes = [len(identity.strip("C")) for identity in identities]
-    assert bars(page, "Decks per number of colours") == list(map(sizes.count, range(6)))
+    assert bars(page, "Decks per number of colours here") == list(map(sizes.count, range(6)))
     assert bars(page, "Distinct cards per number of colours") == [
         len({card for _, identity, card in played if len(identity.strip("C")) == size})
         for size in range(6)

@@ -4,7 +4,6 @@ Places in a bar chart or curve are percentages of the plot, so that it fits any 
 """
 
 import math
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from decklore.colours import COLOURS, MANA_NAMES
 from decklore.measures.graph import synergy_graph
 from decklore.site.layout import LABEL_SIZE, TITLE_SIZE, Box, Edge, communities_of, lay_out
 from decklore.site.lookups import pack
+from decklore.words import percent
 
 _MOST_LABELLED_BARS = 12
 _AXIS_LABELS = 4
@@ -36,6 +36,16 @@ class Bar(NamedTuple):
     """A letter of `WUBRGC`."""
     part: float = 0
     """The height of its darker part."""
+    decks: int | None = None
+    """The decks behind a bar that shows a share."""
+
+
+class ColourPopularity(NamedTuple):
+    """How the decks of one source divide among the colours."""
+
+    decks: int
+    by_colour: list[Bar]
+    by_colour_count: list[Bar]
 
 
 class Point(NamedTuple):
@@ -71,29 +81,61 @@ def bars(values: Mapping[Any, float], text: Callable[[float], str] = "{:,}".form
     ]
 
 
-def decks_by_colour(decks: dict[str, int]) -> list[Bar]:
-    """`decks` counts each identity. A bar's part is the decks of that colour alone."""
-    totals = {c: sum(n for identity, n in decks.items() if c in identity) for c in MANA_NAMES}
-    top = max(totals.values()) or 1
+def colour_popularity(partitions: pl.DataFrame) -> dict[str, ColourPopularity]:
+    """For `edhrec_decks` and `decks`, if one format's rows of `partitions` have any.
+
+    The bars are shares on a common scale, so that sources of any size can be compared.
+    """
+    sources = {
+        column: dict(partitions.select("identity", column).iter_rows())
+        for column in ("edhrec_decks", "decks")
+        if partitions[column].sum()
+    }
+    totals = {source: sum(decks.values()) for source, decks in sources.items()}
+    colours = {source: decks_by_colour(decks) for source, decks in sources.items()}
+    sizes = {source: decks_by_colour_count(decks) for source, decks in sources.items()}
+    top_colour, top_size = (
+        max((max(counts[source].values()) / totals[source] for source in sources), default=1)
+        for counts in (colours, sizes)
+    )
+    popularity = {}
+    for source, total in totals.items():
+        by_colour = [
+            bar._replace(
+                label="None" if bar.label == "C" else MANA_NAMES[bar.label].capitalize(),
+                colour=bar.label,
+                part=round(100 * sources[source][bar.label] / total / top_colour, 2),
+            )
+            for bar in _share_bars(colours[source], total, top_colour)
+        ]
+        by_count = _share_bars(sizes[source], total, top_size)
+        popularity[source] = ColourPopularity(total, by_colour, by_count)
+    return popularity
+
+
+def decks_by_colour(decks: dict[str, int]) -> dict[str, int]:
+    return {c: sum(n for identity, n in decks.items() if c in identity) for c in MANA_NAMES}
+
+
+def decks_by_colour_count(decks: dict[str, int]) -> dict[int, int]:
+    counts = dict.fromkeys(range(len(COLOURS) + 1), 0)
+    for identity, count in decks.items():
+        counts[len(identity.strip("C"))] += count
+    return counts
+
+
+def _share_bars(counts: Mapping[Any, int], total: int, top: float) -> list[Bar]:
+    """`top` is the share of a bar of full height."""
     return [
         bar._replace(
-            label="None" if colour == "C" else name.capitalize(),
-            colour=colour,
-            part=round(100 * decks[colour] / top, 2),
+            text=percent(count / total), height=round(100 * count / total / top, 2), decks=count
         )
-        for (colour, name), bar in zip(MANA_NAMES.items(), bars(totals), strict=True)
+        for bar, count in zip(bars(counts), counts.values(), strict=True)
     ]
 
 
 def by_colour_count(counts: Mapping[int, int]) -> list[Bar]:
     return bars({size: counts.get(size, 0) for size in range(len(COLOURS) + 1)})
-
-
-def decks_by_colour_count(decks: dict[str, int]) -> list[Bar]:
-    counts = Counter[int]()
-    for identity, count in decks.items():
-        counts[len(identity.strip("C"))] += count
-    return by_colour_count(counts)
 
 
 def decks_by_quarter(decks: dict[int, int]) -> list[Bar]:

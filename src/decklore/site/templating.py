@@ -75,6 +75,7 @@ class Templates:
             "identity_names": IDENTITY_NAMES,
             "column": Column,
             "bars": charts.bars,
+            "colour_popularity": charts.colour_popularity,
             "query": cache(lambda name, format: urlencode({"name": name, "format": format})),
         }
 
