@@ -106,6 +106,7 @@ def test_a_dry_run_copies_nothing_and_uses_the_cards_that_it_is_given(
     before = contents(folder.root)
     rehearsed = run("import", tmp_path / "alice", "--dry-run")
     assert contents(folder.root) == before
+    assert not any(path.name.startswith("AtomicCards") for path in written)
     real = run("import", tmp_path / "alice")
     assert (rehearsed.out.splitlines()[:-1], rehearsed.err) == (
         real.out.splitlines()[:-2],
@@ -117,6 +118,15 @@ def test_importing_a_deck_again_does_not_change_when_it_arrived(folder, give):
     for ids in ("ab", "c", "ba"):
         give([line(id) for id in ids])
     assert "".join(RawStore(folder).current("arrival").sort("arrival")["source_id"]) == "abc"
+
+
+def test_an_imported_file_that_is_missing_is_named(folder, give, run):
+    give("alias\tname\nQueenie\tBlack Queen\n", name="a.tsv")
+    [stored] = folder.raw.glob("imports/aliases.*")
+    stored.unlink()
+    assert f"{stored} is missing. Import a.tsv again" in run("status").out
+    give("alias\tname\nQueenie\tBlack Queen\n", name="a.tsv")
+    assert run("status").status == 0
 
 
 def test_spellings_of_a_source_are_one_source(folder, give):

@@ -13,7 +13,7 @@ from decklore.errors import DeckloreError
 from decklore.settings import Settings, load_settings
 from decklore.sources import SOURCES
 from decklore.store.batches import DamagedBatchError
-from decklore.store.cards import ImportedList
+from decklore.store.cards import ImportedList, missing_inputs
 from decklore.store.catalog import card_list_in_use, card_lists
 from decklore.store.copies import choose
 from decklore.store.database import Database, build_summary
@@ -89,7 +89,7 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
     problems = [f"{one.source}: {problem}" for one in sources if (problem := _problem(one))]
     problems += [str(DamagedBatchError(path, lost)) for path, lost in store.damage().items()]
     downloads, damage = _downloads(folder)
-    problems += damage
+    problems += damage + missing_inputs(folder)
     if not card_lists(folder) and not any(one.decks for one in sources) and not problems:
         problems.append(f"{folder.root} holds nothing yet. Run `decklore refresh`.")
     cards = build = None

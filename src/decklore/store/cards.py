@@ -1,6 +1,5 @@
 """Imported card lists, and aliases, in the raw store."""
 
-import gzip
 import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -91,14 +90,25 @@ def input_path(folder: DataFolder, one: Input) -> Path:
     return imports_folder(folder) / f"{one.kind}.{one.sha256}"
 
 
+def missing_inputs(folder: DataFolder) -> list[str]:
+    """A message for each card list or table of aliases that the log names and the store lacks."""
+    messages = {
+        path: f"{path} is missing. Import {one.name} again, restore it from a backup, or run "
+        f"`decklore remove --import {entry.number}`."
+        for entry in read_log(folder).imports
+        for one in entry.inputs
+        if one.kind != "decks" and not (path := input_path(folder, one)).exists()
+    }
+    return list(messages.values())
+
+
 def keep_list(folder: DataFolder, kind: ListKind, path: Path, name: str) -> Input:
     """Store a card or set list, unless it does not parse. It counts once the log names it."""
     (mtgjson.read_atomic_cards if kind == "AtomicCards" else mtgjson.read_set_list)(path)
     content = read_bytes(path, mtgjson.MAX_FILE_BYTES)
     checksum = hashlib.sha256(path.read_bytes()).hexdigest()
     one = Input(kind=kind, name=name, sha256=checksum, as_of=_own_date(content))
-    packed = gzip.compress(content, compresslevel=3, mtime=0)
-    write_whole(folder.to_write(input_path(folder, one)), packed)
+    folder.keep_copy(input_path(folder, one), path, content)
     return one
 
 

@@ -225,7 +225,7 @@ def _digest(download: Download, directory: Path) -> Digest:
 
 
 def _cached_tables(folder: DataFolder, download: Download, snapshot: Snapshot) -> Tables | None:
-    cache = folder.to_read(_cache_of(folder, download, snapshot))
+    cache = _cache_of(folder, download, snapshot)
     with suppress(*_FAULTS):
         return {name: _read_parquet(cache / name) for name in download.tables}
     return None
@@ -238,9 +238,11 @@ def _cache_of(folder: DataFolder, download: Download, snapshot: Snapshot) -> Pat
 
 
 def _cache(folder: DataFolder, download: Download, snapshot: Snapshot, tables: Tables) -> None:
-    cache = folder.to_write(_cache_of(folder, download, snapshot))
+    if folder.is_rehearsal:
+        return
+    cache = _cache_of(folder, download, snapshot)
     # A folder that cannot be written to still answers, only more slowly.
-    with suppress(OSError, DeckloreError):
+    with suppress(OSError, DeckloreError, pl.exceptions.PolarsError):
         shutil.rmtree(cache.parent, ignore_errors=True)
         for name, table in tables.items():
             with replacing(cache / name) as path:

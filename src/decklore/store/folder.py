@@ -1,5 +1,6 @@
 """The data folder: where things are in it, its format version and its one writer."""
 
+import gzip
 import json
 import logging
 import shutil
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from decklore.errors import DeckloreError, InputError
 from decklore.files import UNFINISHED_SUFFIX, write_whole
@@ -24,6 +26,8 @@ class BusyError(DeckloreError):
 @dataclass(frozen=True)
 class DataFolder:
     root: Path
+    is_rehearsal: ClassVar[bool] = False
+    """Whether this is a dry run's view of the folder, through which nothing in it changes."""
 
     @property
     def is_database_file(self) -> bool:
@@ -86,6 +90,10 @@ class DataFolder:
     def to_write(self, path: Path) -> Path:
         """Where an import writes one of the folder's files. Only a dry run puts it elsewhere."""
         return path
+
+    def keep_copy(self, path: Path, original: Path, content: bytes) -> None:
+        """Store the `content` of a large imported file. A dry run reads the `original` instead."""
+        write_whole(path, gzip.compress(content, compresslevel=3, mtime=0))
 
     def check_version(self) -> int | None:
         """The raw store's format, if there is a store. A newer one than ours is refused."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -18,13 +18,18 @@ class RehearsalFolder(DataFolder):
     """Files are read where they are, until the import writes its own version under `scratch`."""
 
     scratch: Path
+    is_rehearsal = True
+    _originals: dict[Path, Path] = field(default_factory=dict, compare=False)
 
     def to_read(self, path: Path) -> Path:
         written = self.to_write(path)
-        return written if written.exists() else path
+        return written if written.exists() else self._originals.get(path, path)
 
     def to_write(self, path: Path) -> Path:
         return self.scratch / path.relative_to(self.root)
+
+    def keep_copy(self, path: Path, original: Path, content: bytes) -> None:
+        self._originals[path] = original
 
     @contextmanager
     def writing(self) -> Iterator[None]:
