@@ -179,6 +179,21 @@ def test_version_2_obeys_its_log_and_can_go_back_in_it(version_2, cli):
     assert load_state(version_2, "tappedout").positions["format=edh"].stretches
 
 
+def test_version_3_builds_whole_with_history_that_no_snapshot_holds(version_3):
+    build(version_3)
+    with decklore.open(version_3.root) as corpus:
+        by_source = corpus.sql("select source, count(*) from decks group by source")
+        assert dict(by_source.rows()) == {"club": 4, "precons": 2, "files": 1}
+        prices = corpus.sql(
+            "select day, sum(price_usd) from price_history group by day order by day"
+        )
+        assert prices["day"].to_list() == [date(2026, 1, 1), date(2026, 1, 2)]
+        first, second = prices[:, 1]
+        assert second == pytest.approx(2 * first)
+        for table in ("legality_history", "edhrec_commander_history", "edhrec_card_history"):
+            assert not corpus.sql(f"from {table} limit 1").is_empty()
+
+
 def test_version_3_obeys_its_log_and_knows_its_batches_and_places(version_3, cli):
     def club_after(*command):
         assert cli(*command, "--data", version_3.root).status == 0
