@@ -8,6 +8,7 @@ from decklore.errors import InputError
 from decklore.files import write_whole
 from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
+from decklore.store.manifest import read_manifest, update_manifest
 
 
 def claim_folder(data: Path, *, named: bool) -> DataFolder:
@@ -37,6 +38,8 @@ def start_over(folder: DataFolder, site_url: str, pace: float) -> None:
     for part in folder.raw.iterdir():
         if part.is_dir():
             shutil.rmtree(part)
+    # Otherwise the batches that were just deleted would count as lost.
+    update_manifest(folder, present=set(), leaving=set(read_manifest(folder).batches))
     write_whole(folder.settings, settings_for(site_url, pace).encode())
 
 
