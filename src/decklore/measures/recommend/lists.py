@@ -145,9 +145,8 @@ def _most_played(counts: pl.DataFrame, size: int) -> pl.DataFrame:
     overall = np.sum([np.bincount(part["card_id"], part["decks"], size) for part in parts], axis=0)
     places = pl.lit(pl.Series(overall).rank("ordinal") - 1).gather(pl.col("card_id"))
     order = pl.col("decks").cast(pl.Int64) * size + places
-    is_top = pl.col("order") >= pl.col("order").top_k(SETTINGS.profile_cards).min().over(
-        "counts_id"
-    )
+    least = pl.col("order").top_k(SETTINGS.profile_cards).min().over("counts_id")
+    is_top = pl.col("order") >= least
     return pl.concat(part.with_columns(order=order).filter(is_top) for part in parts).filter(is_top)
 
 
