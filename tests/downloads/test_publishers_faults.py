@@ -139,8 +139,10 @@ def test_a_corrected_precon_counts_though_its_release_date_is_earlier(site, craw
     crawl("mtgjson")
     site.files[PRECONS] = right
     assert [crawl("mtgjson").changed for _ in range(2)] == [len(world.precons), 0]
-    stored = RawStore(folder).current("commanders").select("source_id", "commanders").rows()
-    assert dict(stored) == {deck.source_id: deck.commanders for deck in world.precons}
+    stored = RawStore(folder).current("commanders", "updated")
+    assert sorted(stored.select("source_id", "commanders", "updated").rows()) == sorted(
+        (deck.source_id, deck.commanders, deck.updated) for deck in world.precons
+    )
 
 
 def test_a_precon_that_the_publisher_renamed_is_named_until_it_is_removed(site, crawl, run, world):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from decklore.decks.record import CLOCK_SLACK, FIRST_DAY, source_key
+from decklore.decks.record import CLOCK_SLACK, FIRST_DAY, PRECON_SOURCE, source_key
 from decklore.decks.rules import DECK_SIZE
 from decklore.store.log import Log, Removal
 
@@ -65,9 +65,18 @@ def choose(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
 def best_copies(copies: pl.DataFrame) -> pl.DataFrame:
     """A whole list beats a fragment, a dated one an undated one, then the later date and copy."""
     has_rivals = _may_have_rivals(copies)
-    rivals = copies.filter(has_rivals).filter(~_is_superseded_in_format_1())
+    rivals = copies.filter(has_rivals).filter(
+        ~_is_superseded_in_format_1(), ~_is_corrected_precon()
+    )
     rivals = rivals.sort("is_whole", POSSIBLE_DAY, *ARRIVAL, "is_sound")
     return pl.concat([copies.filter(~has_rivals), rivals.unique(DECK_KEY, keep="last")])
+
+
+def _is_corrected_precon() -> pl.Expr:
+    """A precon's date is its release, so of the publisher's copies only the latest has a claim."""
+    is_published = IS_CRAWLED & (pl.col("source_key") == PRECON_SOURCE)
+    last = pl.when(is_published).then("serial").max().over(DECK_KEY)
+    return is_published & (pl.col("serial") < last)
 
 
 def _is_superseded_in_format_1() -> pl.Expr:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import polars as pl
 import pyarrow as pa
 
-from decklore.decks.record import RawDeck, possible_days, source_key
+from decklore.decks.record import PRECON_SOURCE, RawDeck, possible_days, source_key
 from decklore.store import batches as batch_files
 from decklore.store.batches import SCHEMA, Batch, read_batch
 from decklore.store.copies import (
@@ -191,7 +191,7 @@ class RawStore:
             key, digest = (deck.source, deck.source_id), batch_files.digest_of(deck)
             known = latest.get(key) or self.stored(deck.source).get(deck.source_id)
             is_same = known is not None and known.digest == digest
-            is_outdated = known is not None and _is_outdated(deck.updated, known.updated)
+            is_outdated = known is not None and _is_outdated(deck, known.updated)
             added.new += known is None
             added.unchanged += is_same
             added.outdated += is_outdated
@@ -309,6 +309,8 @@ def _too_many_small(names: list[str], holders: pl.Series) -> list[str]:
     return small if len(small) > _SMALL_BATCHES_KEPT else []
 
 
-def _is_outdated(updated: date | None, than: date | None) -> bool:
+def _is_outdated(deck: RawDeck, than: date | None) -> bool:
     """An impossible date is a mistake, and must not keep its correction out."""
+    # A precon's date is its release, which says nothing about which copy is newer.
+    updated = None if deck.source == PRECON_SOURCE else deck.updated
     return bool(updated and than and updated < than <= possible_days(date.today())[1])

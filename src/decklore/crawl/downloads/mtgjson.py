@@ -6,15 +6,13 @@ Its robots.txt bars the JSON files and allows the parquet ones.
 from datetime import date
 
 import polars as pl
-from msgspec.structs import replace
 
 from decklore.crawl.downloads.fetching import update
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.problems import PageError
-from decklore.decks.record import PRECON_SOURCE, RawDeck, possible_days
+from decklore.decks.record import PRECON_SOURCE, RawDeck
 from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES, PRECONS, PRICES
 from decklore.store.downloads import Download, read_download
-from decklore.store.raw import Stored
 from decklore.store.snapshots import stored_snapshots
 from decklore.words import counted, listed
 
@@ -54,8 +52,8 @@ def _take_precons(harvest: Harvest) -> None:
     decks = precon_decks(precons.tables["lines"], cards.tables["printings"])
     if waiting := precons.tables["lines"]["id"].n_unique() - len(decks):
         harvest.notes.append(f"Left out {counted(waiting, 'precon')} with cards not yet listed.")
+    harvest.take_listed(decks)
     stored = harvest.store.stored(PRECON_SOURCE)
-    harvest.take_listed([_as_latest(deck, stored.get(deck.source_id)) for deck in decks])
     crawled = {source_id for source_id, copy in stored.items() if not copy.is_imported}
     if dropped := crawled - set(precons.tables["lines"]["id"]):
         _note_dropped(harvest, dropped)
@@ -69,14 +67,6 @@ def _note_dropped(harvest: Harvest, ids: set[str]) -> None:
             f"MTGJSON no longer lists {listed(names)}. To take one out, run "
             f"`decklore remove --source {PRECON_SOURCE} --id ID`."
         )
-
-
-def _as_latest(deck: RawDeck, stored: Stored | None) -> RawDeck:
-    """The store prefers the later date, so a corrected deck takes that of the one it corrects."""
-    earlier = stored.updated if stored and not stored.is_imported else None
-    if earlier and (deck.updated or date.min) < earlier <= possible_days(date.today())[1]:
-        return replace(deck, updated=earlier)
-    return deck
 
 
 def precon_decks(lines: pl.DataFrame, printings: pl.DataFrame) -> list[RawDeck]:
