@@ -11,7 +11,6 @@ from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
 from decklore.colours import IDENTITIES, MASKS
 from decklore.pipeline.edhrec import edhrec_rates
-from decklore.pipeline.workers import Workers
 from decklore.store.combos import combo_frames
 from decklore.store.digests.edhrec import COUNTS, MEANS
 from decklore.store.digests.scryfall import TAGS
@@ -71,9 +70,7 @@ class Downloads(Struct, frozen=True):
         return pl.concat([empty, *(rows.cast(empty.schema) for rows in self.edhrec_slices)])
 
 
-def load_downloads(
-    folder: DataFolder, catalog: Catalog, workers: Workers | None = None
-) -> Downloads:
+def load_downloads(folder: DataFolder, catalog: Catalog) -> Downloads:
     downloads = _with_counts(Downloads(), folder, catalog)
     return _with_combos(_with_tags(downloads, folder, catalog), folder, catalog)
 

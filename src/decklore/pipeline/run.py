@@ -64,7 +64,7 @@ def build(
 
 def _stages(folder: DataFolder, accepted: Accepted, workers: Workers) -> dict[str, Stage]:
     """The long ones come early, so that the short ones fill the gaps at the end."""
-    downloads = _when_needed(lambda: load_downloads(folder, accepted.rules, workers))
+    downloads = _when_needed(lambda: load_downloads(folder, accepted.rules))
     counts = _when_needed(lambda: top_counts(accepted, downloads(), workers))
     inputs = _when_needed(lambda: model_inputs(accepted, counts(), workers))
     stored = f"Storing {counted(accepted.decks.height, 'accepted deck')}"

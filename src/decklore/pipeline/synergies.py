@@ -19,7 +19,7 @@ def with_together(rows: pl.DataFrame, accepted: Accepted, workers: Workers) -> p
         if is_own.any():
             pairs = rows.filter(is_own).select("card_id", "other_id").to_numpy()
             shards = (accepted.lists.take(d["list_id"]) for d in decks.iter_slices(SHARD_DECKS))
-            together[is_own] += sum(workers.map(_count_pairs, shards, pairs=pairs))
+            together[is_own] += sum(workers.cached(_count_pairs, shards, pairs=pairs))
     evidence = rests_on(together, rows["is_counted"].to_numpy())
     return rows.with_columns(evidence, together=together).drop("is_counted")
 

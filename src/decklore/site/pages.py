@@ -40,7 +40,6 @@ def page_makers(pages: Pages, templates: Templates) -> dict[str, Callable[[], st
 
 def _overview(pages: Pages, format: str) -> _Content:
     played, commanders = pages.played_cards(format), pages.commanders(format)
-    decks = dict(pages.identities(format).select("identity", "decks").iter_rows())
     health = pages.health()
     health["sources"] = [row | {"site": site_of(row["source"])} for row in health["sources"]]
     return {
@@ -52,8 +51,6 @@ def _overview(pages: Pages, format: str) -> _Content:
         "combos": to_builtins(pages.combos(format)),
         "health": health,
         "charts": {
-            "colours": charts.decks_by_colour(decks),
-            "colour_counts": charts.decks_by_colour_count(decks),
             "card_counts": charts.by_colour_count(pages.cards_by_colour_count(format)),
             "frequency": charts.falling_curve(played["decks"].to_numpy(), played["card"]),
             "dates": charts.decks_by_quarter(pages.decks_by_quarter(format)),
