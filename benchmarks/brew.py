@@ -17,15 +17,15 @@ from pathlib import Path
 import numpy as np
 
 import decklore
-from decklore.advice.castable import mean_castable
+from decklore.advice.castable.chance import mean_castable
 from decklore.corpus.arguments import find_deck
 from decklore.corpus.recommender import load_recommender
 from decklore.decks.brackets import lowest_bracket
 from decklore.decks.commanders import commander_label
 from decklore.decks.price import card_price, deck_price
 from decklore.decks.rules import find_problems
-from decklore.store.database import Database
 from decklore.store.folder import DataFolder
+from decklore.store.published.database import Database
 
 BUDGET, PLAN_BUDGET, PLAN_BRACKET = 50, 20, 3
 MOST_PLAYED = """

@@ -10,14 +10,14 @@ from datetime import date
 from pathlib import Path
 
 import decklore
-from decklore.advice.castable import OPENING_HAND
-from decklore.advice.payments import Payments, land_kind
-from decklore.cards.costs import ANY_MANA, mana_letters, mana_mask, union
-from decklore.cards.effects import denies_lands, gives_extra_turns
-from decklore.cards.lands import enters_tapped, plays_as_land
-from decklore.cards.mana import mana_abilities
-from decklore.store.digests.scryfall import TAGS
-from decklore.store.downloads import read_download
+from decklore.advice.castable.chance import OPENING_HAND
+from decklore.advice.castable.payments import Payments, land_kind
+from decklore.cards.mana.costs import ANY_MANA, mana_letters, mana_mask, union
+from decklore.cards.mana.lands import enters_tapped, plays_as_land
+from decklore.cards.mana.production import mana_abilities
+from decklore.cards.text.bracket_effects import denies_lands, gives_extra_turns
+from decklore.store.downloads.download import read_download
+from decklore.store.downloads.scryfall import TAGS
 from decklore.store.folder import DataFolder
 
 KARSTEN = Path(__file__).resolve().parents[2] / "shared" / "tables" / "karsten_2022_sources.csv"

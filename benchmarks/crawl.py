@@ -21,7 +21,7 @@ from decklore.crawl.harvest import DECKS_PER_FLUSH
 from decklore.demo.site import Reply, Site
 from decklore.demo.world import World
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore, read_batch
+from decklore.store.raw.decks import RawStore, read_batch
 
 FAULTS = ("429", "5xx", "reset", "truncated", "slow", "429 by date", "cut page", "time-out")
 TIMEOUT = 1.0

@@ -20,9 +20,9 @@ from decklore.colours import MASKS
 from decklore.demo.world import World
 from decklore.importing import import_paths
 from decklore.measures.matrix import SHARD_DECKS, identity_masks
-from decklore.pipeline.accepted import accept_decks
+from decklore.pipeline.accept.accepted import accept_decks
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 FORMAT_SHARES = {"commander": 0.8, "cedh": 0.1, "duel": 0.1}

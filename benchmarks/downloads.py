@@ -37,15 +37,15 @@ from questions import DECK
 
 from decklore.cards.frame import card_frame
 from decklore.demo.world import World
-from decklore.pipeline.downloads import add_downloads, load_downloads
+from decklore.pipeline.stages.downloads import add_downloads, load_downloads
 from decklore.store.catalog import load_catalog
 from decklore.store.combos import load_combos
-from decklore.store.digests.edhrec import COUNTS
-from decklore.store.digests.spellbook import VARIANTS
-from decklore.store.downloads import store_download
+from decklore.store.downloads.download import store_download
+from decklore.store.downloads.edhrec import COUNTS
+from decklore.store.downloads.snapshots import SnapshotFile, incoming, sha256_of
+from decklore.store.downloads.spellbook import VARIANTS
 from decklore.store.folder import DataFolder
-from decklore.store.publish import publishing
-from decklore.store.snapshots import SnapshotFile, incoming, sha256_of
+from decklore.store.published.publish import publishing
 
 COMMANDERS, CARDS_A_COMMANDER, COMBOS = 3_626, 4_250, 116_000
 IMAGES = [f"imageUri{side}{size}" for side in ("Front", "Back") for size in "ABCDE"]

@@ -13,11 +13,11 @@ from benchmarks.quality.common import is_even
 from decklore.colours import IDENTITIES
 from decklore.decks.record import PRECON_SOURCE
 from decklore.measures.matrix import identity_masks
-from decklore.measures.pairs import strong_pairs
-from decklore.pipeline.accepted import accept_decks
-from decklore.pipeline.downloads import load_downloads
-from decklore.pipeline.models import top_counts
-from decklore.pipeline.workers import Workers
+from decklore.measures.pairs.strong_pairs import strong_pairs
+from decklore.pipeline.accept.accepted import accept_decks
+from decklore.pipeline.stages.downloads import load_downloads
+from decklore.pipeline.stages.models import top_counts
+from decklore.pipeline.step_cache import Workers
 from decklore.store.folder import DataFolder
 
 LARGE_GRAPH = 100

@@ -21,15 +21,15 @@ import numpy as np
 import polars as pl
 
 from decklore.cards.frame import card_frame
-from decklore.pipeline.history import add_history
+from decklore.pipeline.stages.history import add_history
 from decklore.store.catalog import load_catalog
-from decklore.store.digests.edhrec import COUNTS
-from decklore.store.digests.mtgjson import CARDS, PRICES
-from decklore.store.downloads import read_download, record_history
+from decklore.store.downloads.download import read_download, record_history
+from decklore.store.downloads.edhrec import COUNTS
+from decklore.store.downloads.mtgjson import CARDS, PRICES
+from decklore.store.downloads.snapshots import snapshots_in_use
 from decklore.store.folder import DataFolder
-from decklore.store.history import History, Issue
-from decklore.store.publish import publishing
-from decklore.store.snapshots import snapshots_in_use
+from decklore.store.published.publish import publishing
+from decklore.store.raw.history import History, Issue
 
 NIGHTS = 365
 DAILY_VOLATILITY = 0.03

@@ -26,8 +26,8 @@ from scipy.sparse import csr_array, csr_matrix, vstack
 from sparse_dot_topn import sp_matmul
 from threadpoolctl import threadpool_limits
 
-from decklore.measures.influence import measure_influence
 from decklore.measures.matrix import count_cards, row_range
+from decklore.measures.pairs.influence import measure_influence
 from decklore.measures.together import count_together
 
 THREADS = 2

@@ -11,10 +11,10 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
-from decklore.measures.commander_trends import commander_trends
-from decklore.measures.intervals import wilson
-from decklore.measures.metagame import commander_shares
-from decklore.measures.results import commander_results
+from decklore.measures.metagame.commander_trends import commander_trends
+from decklore.measures.metagame.intervals import wilson
+from decklore.measures.metagame.results import commander_results
+from decklore.measures.metagame.shares import commander_shares
 
 PLAYERS, ROUNDS, COMMANDERS = 24, 5, 20
 POPULARITY = 1 / np.arange(1, COMMANDERS + 1) / (1 / np.arange(1, COMMANDERS + 1)).sum()

@@ -22,14 +22,14 @@ import numpy as np
 import polars as pl
 from crossed import SHARED, card_files, load_parents, write_corpus
 
-from decklore.store.database import Database
-from decklore.store.digests.edhrec import COUNTS
-from decklore.store.digests.mtgjson import CARDS, PRICES
-from decklore.store.digests.scryfall import TAGS
-from decklore.store.digests.spellbook import VARIANTS
-from decklore.store.downloads import Download, store_download
+from decklore.store.downloads.download import Download, store_download
+from decklore.store.downloads.edhrec import COUNTS
+from decklore.store.downloads.mtgjson import CARDS, PRICES
+from decklore.store.downloads.scryfall import TAGS
+from decklore.store.downloads.snapshots import SnapshotFile, incoming, sha256_of
+from decklore.store.downloads.spellbook import VARIANTS
 from decklore.store.folder import DataFolder
-from decklore.store.snapshots import SnapshotFile, incoming, sha256_of
+from decklore.store.published.database import Database
 
 OURS = [sys.executable, "-m", "decklore"]
 DECKS_A_NIGHT = 100

@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from decklore.site.deck_form import Form
-from decklore.site.deck_page import Upload
-from decklore.site.server import Build
+from decklore.site.serve.deck_form import Form
+from decklore.site.serve.deck_page import Upload
+from decklore.site.serve.server import Build
 from decklore.store.folder import DataFolder
 
 

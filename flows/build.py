@@ -9,8 +9,8 @@ from decklore.flows.progress import listener, say
 from decklore.flows.server import prefect_server
 from decklore.pipeline import run as pipeline
 from decklore.pipeline.jobs import Progress
-from decklore.store.database import BuildSummary
 from decklore.store.folder import DataFolder
+from decklore.store.published.database import BuildSummary
 
 
 @flow(name="decklore-build", persist_result=False)

@@ -22,7 +22,7 @@ from decklore.errors import DeckloreError, InputError
 from decklore.flows.credentials import may_travel
 from decklore.flows.progress import say
 from decklore.pipeline.jobs import Mapper, step_name
-from decklore.pipeline.workers import code_versions
+from decklore.pipeline.step_cache import code_versions
 
 if TYPE_CHECKING:
     from prefect_dask.task_runners import DaskTaskRunner

@@ -18,11 +18,11 @@ from decklore.flows.progress import say
 from decklore.flows.summary import Step, as_markdown, as_text
 from decklore.pipeline import run as pipeline
 from decklore.settings import Settings, load_settings
-from decklore.site.site import current_report, write_report
+from decklore.site.report.site import current_report, write_report
 from decklore.sources import SOURCES
 from decklore.store.catalog import card_lists
 from decklore.store.folder import BusyError, DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 
 
 class _OfflineError(DeckloreError):

@@ -5,9 +5,9 @@ import pytest
 
 from decklore.cards.frame import with_names
 from decklore.importing import import_paths
-from decklore.measures.graph import find_communities, synergy_graph
-from decklore.measures.pairs import strong_pairs
-from decklore.pipeline.accepted import accept_decks
+from decklore.measures.pairs.graph import find_communities, synergy_graph
+from decklore.measures.pairs.strong_pairs import strong_pairs
+from decklore.pipeline.accept.accepted import accept_decks
 from decklore.store.folder import DataFolder
 
 pytestmark = pytest.mark.xdist_group("real corpus")

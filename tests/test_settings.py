@@ -8,7 +8,7 @@ from decklore.decks.record import RawDeck
 from decklore.errors import InputError
 from decklore.settings import Settings, SourceSettings, is_base_url, load_settings
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 
 TEXT = (
     '# café\n[sources.archidekt]\nenabled = true\nmax_decks = 5\n\n[build]\ncluster = "tcp://a:1"\n'

@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.quality import commanders, recommend, substitutes, synergies
 from benchmarks.quality.common import Data
 from decklore.errors import InputError
-from decklore.pipeline.accepted import accept_decks
-from decklore.pipeline.downloads import load_downloads
+from decklore.pipeline.accept.accepted import accept_decks
+from decklore.pipeline.stages.downloads import load_downloads
 from decklore.store.folder import DataFolder
 
 FORMATS = ("commander", "cedh", "duel")

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from decklore.cards.rules_text import plain_text
+from decklore.cards.text.normalise import plain_text
 from decklore.decks.record import PRECON_SOURCE
-from decklore.measures.card_text import card_text
 from decklore.measures.recommend.fit import fit_card_facts
-from decklore.measures.substitutes import play_counts, similar_cards
+from decklore.measures.similarity.card_text import card_text
+from decklore.measures.similarity.substitutes import play_counts, similar_cards
 from decklore.measures.weighted_decks import evidence_by_format
-from decklore.pipeline.models import top_counts
+from decklore.pipeline.stages.models import top_counts
+from decklore.pipeline.step_cache import Workers
 from decklore.pipeline.subset import stable_subset
-from decklore.pipeline.workers import Workers
 
 MIN_DECKS = 20
 TOP = 10

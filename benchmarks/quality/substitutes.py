@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 
 from benchmarks.quality.common import TOP, Measure, busier_card, nearest, pair_measure
 from decklore.measures.counting import eligible_counts
-from decklore.measures.quality import card_quality
+from decklore.measures.similarity.quality import card_quality
 
 MIN_DECKS_FOR_QUALITY = 5
 NARROW_TAG_CARDS = 150

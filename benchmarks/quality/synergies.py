@@ -7,7 +7,7 @@ import polars as pl
 
 from benchmarks.quality.common import TOP, is_even, nearest, pair_measure
 from decklore.measures.ease import gram, ridge_inverse
-from decklore.measures.synergy import synergies
+from decklore.measures.pairs.synergy import synergies
 
 FEWEST_TOGETHER = 2
 PENALTY = 100

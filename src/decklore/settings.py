@@ -138,8 +138,8 @@ def _settings(document: dict[str, Any], folder: DataFolder) -> Settings:
 
 def _stored_sources(folder: DataFolder) -> list[str]:
     """Erased ones too, or erasing a source would leave the settings unreadable."""
-    from decklore.store.log import read_log
-    from decklore.store.raw import RawStore
+    from decklore.store.raw.decks import RawStore
+    from decklore.store.raw.log import read_log
 
     known = {PRECON_SOURCE, *RawStore(folder).sources(), *read_log(folder).sources}
     return sorted(set(map(_plain, known)))

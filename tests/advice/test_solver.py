@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decklore.advice.conflicts import Conflict
-from decklore.advice.solver import Colour, Option, Programme, Target, solve
+from decklore.advice.choose.conflicts import Conflict
+from decklore.advice.choose.solver import Colour, Option, Programme, Target, solve
 
 # The solver asks nothing of a card but that it is told from others.
 CARDS = list("abcdefg")

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
-from decklore.advice.castable import castable, mean_castable, swap_gains
-from decklore.advice.mana_odds import mana_odds
+from decklore.advice.castable.chance import castable, mean_castable, swap_gains
+from decklore.advice.castable.mana_odds import mana_odds
 from decklore.decks.rules import Deck
 from tests.cards.written import (
     FILLER,

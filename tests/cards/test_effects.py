@@ -1,6 +1,6 @@
 import pytest
 
-from decklore.cards.effects import denies_lands, gives_extra_turns
+from decklore.cards.text.bracket_effects import denies_lands, gives_extra_turns
 from tests.cards.written import card
 
 DENIAL = [

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from decklore.cards.costs import costs, mana_letters, spell_turn
-from decklore.cards.lands import enters_tapped
-from decklore.cards.mana import produced_mana
+from decklore.cards.mana.costs import costs, mana_letters, spell_turn
+from decklore.cards.mana.lands import enters_tapped
+from decklore.cards.mana.production import produced_mana
 from decklore.cards.mtgjson import make_cards, read_atomic_cards
 from tests.cards.written import (
     FOREST,

@@ -2,8 +2,8 @@
 
 import pytest
 
-from decklore.advice.castable import castable
-from decklore.advice.mana_odds import mana_odds
+from decklore.advice.castable.chance import castable
+from decklore.advice.castable.mana_odds import mana_odds
 from decklore.cards.catalog import Catalog
 from decklore.cards.mtgjson import make_cards, read_atomic_cards
 from decklore.decks.brackets import lowest_bracket

@@ -1,4 +1,4 @@
-from decklore.cards.roles import card_roles
+from decklore.cards.text.roles import card_roles
 from tests.models.invented import card, frame
 
 ROLES = {

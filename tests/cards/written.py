@@ -3,8 +3,8 @@
 from itertools import count
 
 from decklore.cards.card import Card
-from decklore.cards.costs import parse_cost
-from decklore.cards.mana import LAND_TYPES, produced_mana
+from decklore.cards.mana.costs import parse_cost
+from decklore.cards.mana.production import LAND_TYPES, produced_mana
 from decklore.colours import identity_of
 from decklore.decks.rules import Deck
 

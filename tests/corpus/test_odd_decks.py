@@ -6,7 +6,7 @@ import decklore
 from decklore.decks.combos import Combo, ComboIndex
 from decklore.pipeline.run import build
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.handmade import FILLER, raw_deck, store_cards
 
 

@@ -5,7 +5,7 @@ import pytest
 import decklore
 from decklore.pipeline.run import build
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.handmade import FILLER, raw_deck, store_cards
 
 BOXED = dict.fromkeys(FILLER[:60], 1) | {"Swamp": 39}

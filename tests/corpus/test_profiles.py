@@ -9,11 +9,11 @@ import pytest
 from msgspec import to_builtins
 
 from decklore import InputError
-from decklore.corpus.cards import card_profiles
-from decklore.corpus.commanders import commander_profiles
+from decklore.corpus.questions.cards import card_profiles
+from decklore.corpus.questions.commanders import commander_profiles
 from decklore.measures import PRIOR_DECKS
-from decklore.store.database import Database
 from decklore.store.folder import DataFolder
+from decklore.store.published.database import Database
 
 MORWEN = "Morwen, Queen of Feasts"
 

@@ -5,7 +5,7 @@ from decklore.crawl import pace
 from decklore.crawl.run import crawl_source
 from decklore.settings import Settings, SourceSettings
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore, read_batch
+from decklore.store.raw.decks import RawStore, read_batch
 from tests.crawl.stub import Stub
 
 

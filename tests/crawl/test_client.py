@@ -17,7 +17,7 @@ from decklore.crawl.pace import Control, Pace
 from decklore.crawl.run import crawl_source
 from decklore.crawl.state import State, after, load_state, save_state, seconds_until
 from decklore.settings import Settings, SourceSettings
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.crawl.stub import CHALLENGE, Answer, Casual, Drip, fetched, gaps
 
 

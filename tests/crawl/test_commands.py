@@ -5,7 +5,7 @@ import pytest
 from decklore.crawl.state import State, after, load_state, save_state
 from decklore.decks.record import RawDeck
 from decklore.settings import Settings, SourceSettings
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.crawl.stub import Answer, Casual
 
 

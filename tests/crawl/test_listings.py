@@ -10,7 +10,7 @@ from benchmarks.crawl import FAULTS, trial
 from decklore.crawl.harvest import DECKS_PER_FLUSH
 from decklore.crawl.state import load_state, save_state
 from decklore.errors import DeckloreError
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.crawl.stub import Answer, Casual, fetched
 
 REDESIGNED = "<html><p>A new look</p></html>"

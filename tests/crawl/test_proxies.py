@@ -10,7 +10,7 @@ import pytest
 from decklore.crawl.proxies import keep_libraries_off_proxies, proxy_for
 from decklore.crawl.run import crawl_source
 from decklore.settings import Settings, SourceSettings
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.crawl.stub import Answer, Casual
 
 SITE = httpx.URL("https://site.invalid")

@@ -15,7 +15,7 @@ from decklore.crawl.sites import tappedout
 from decklore.crawl.state import Lead
 from decklore.decks.record import RawDeck
 from decklore.files import write_whole
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.crawl.stub import Answer, Casual
 
 KEY = "a-secret-key"

@@ -11,7 +11,7 @@ from decklore.crawl.client import Client
 from decklore.crawl.pace import Control, Pace
 from decklore.crawl.problems import BarredError, PageError, RefusedError
 from decklore.crawl.state import State, now
-from decklore.store.snapshots import SnapshotFile
+from decklore.store.downloads.snapshots import SnapshotFile
 from tests.crawl.stub import Answer
 
 PACKED = gzip.compress(b"combos" * 1_000)

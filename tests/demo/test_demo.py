@@ -10,7 +10,7 @@ from decklore.demo.folder import claim_folder, start_over
 from decklore.demo.world import World
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 
 EXAMPLE_DECK = Path(__file__).parents[2] / "data" / "examples" / "demo-deck.txt"
 

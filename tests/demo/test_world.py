@@ -9,7 +9,7 @@ from decklore.demo.world import World
 from decklore.errors import InputError
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 
 WORLD = World()
 DECKS = list(WORLD.decks())

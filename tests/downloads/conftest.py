@@ -6,7 +6,7 @@ from decklore.demo.site import PATHS, Site
 from decklore.demo.world import World
 from decklore.settings import Settings, SourceSettings
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.store.conftest import run  # noqa: F401
 
 

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from decklore.store.downloads import store_download
-from decklore.store.snapshots import SnapshotFile, incoming, sha256_of
+from decklore.store.downloads.download import store_download
+from decklore.store.downloads.snapshots import SnapshotFile, incoming, sha256_of
 
 
 def parquet(rows):

@@ -4,13 +4,13 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from decklore.corpus.health import check_health
+from decklore.corpus.questions.health import check_health
 from decklore.crawl.downloads.mtgjson import precon_decks
 from decklore.errors import InputError
 from decklore.importing import import_paths
 from decklore.store.catalog import card_list_in_use, load_catalog
-from decklore.store.digests.mtgjson import CARDS, PRECONS, PRICES
-from decklore.store.downloads import read_download
+from decklore.store.downloads.download import read_download
+from decklore.store.downloads.mtgjson import CARDS, PRECONS, PRICES
 from decklore.store.folder import DataFolder
 from tests.downloads.publishing import parquet, store
 from tests.handmade import FACES, SETS, face, make_catalog

@@ -9,12 +9,12 @@ import polars as pl
 import pytest
 
 from decklore.crawl.downloads import fetching
-from decklore.pipeline.downloads import downloads_fingerprint
+from decklore.pipeline.stages.downloads import downloads_fingerprint
 from decklore.sources import SOURCES
 from decklore.store.catalog import load_catalog
 from decklore.store.combos import load_combos
-from decklore.store.raw import RawStore
-from decklore.store.snapshots import erase_snapshots, snapshot_in_use, stored_snapshots
+from decklore.store.downloads.snapshots import erase_snapshots, snapshot_in_use, stored_snapshots
+from decklore.store.raw.decks import RawStore
 from tests.downloads.publishing import archive, json_lines, parquet
 
 PARQUET = "/api/v5/parquet"

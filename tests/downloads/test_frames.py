@@ -5,12 +5,12 @@ from msgspec.structs import asdict, replace
 
 from decklore.cards.catalog import Catalog
 from decklore.decks.combos import Combo, Template
-from decklore.pipeline.downloads import Downloads, load_downloads
+from decklore.pipeline.stages.downloads import Downloads, load_downloads
 from decklore.store.catalog import load_catalog
 from decklore.store.combos import load_combos
-from decklore.store.digests.edhrec import COUNTS
-from decklore.store.digests.scryfall import TAGS
-from decklore.store.digests.spellbook import VARIANTS
+from decklore.store.downloads.edhrec import COUNTS
+from decklore.store.downloads.scryfall import TAGS
+from decklore.store.downloads.spellbook import VARIANTS
 from tests.downloads.publishing import archive, json_lines, store
 from tests.handmade import make_catalog, store_cards
 
@@ -100,7 +100,7 @@ def test_rates_agree_with_counting_by_hand(counted, catalog):
 
 
 def test_rates_do_not_depend_on_the_size_of_a_slice(counted, folder, catalog, monkeypatch):
-    monkeypatch.setattr("decklore.pipeline.edhrec._ROWS_AT_ONCE", 1)
+    monkeypatch.setattr("decklore.pipeline.edhrec_rates._ROWS_AT_ONCE", 1)
     sliced = load_downloads(folder, catalog)
     assert sliced.edhrec_cards.equals(counted.edhrec_cards)
     assert sliced.edhrec_shares.equals(counted.edhrec_shares)

@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decklore.cards.frame import card_frame
-from decklore.corpus.health import check_health
-from decklore.pipeline.downloads import load_downloads
-from decklore.pipeline.history import add_history, changed_rows, history_fingerprint
+from decklore.corpus.questions.health import check_health
+from decklore.pipeline.stages.downloads import load_downloads
+from decklore.pipeline.stages.history import add_history, changed_rows, history_fingerprint
 from decklore.store.catalog import load_catalog
-from decklore.store.database import Database
-from decklore.store.digests.edhrec import COUNTS
-from decklore.store.digests.mtgjson import PRICES
-from decklore.store.downloads import read_history
-from decklore.store.publish import publishing
-from decklore.store.raw import RawStore
+from decklore.store.downloads.download import read_history
+from decklore.store.downloads.edhrec import COUNTS
+from decklore.store.downloads.mtgjson import PRICES
+from decklore.store.published.database import Database
+from decklore.store.published.publish import publishing
+from decklore.store.raw.decks import RawStore
 from tests.downloads.publishing import archive, as_format_2, parquet, store
 from tests.downloads.test_card_list import offer, printing, store_printings
 from tests.downloads.test_frames import AVERAGES, COUNTED

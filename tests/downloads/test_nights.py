@@ -22,15 +22,15 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from decklore.corpus.health import check_health
+from decklore.corpus.questions.health import check_health
 from decklore.crawl.run import crawl_source
 from decklore.demo.site import PATHS
 from decklore.settings import Settings, SourceSettings
-from decklore.store.digests.mtgjson import PRICES
-from decklore.store.downloads import read_download, read_history
+from decklore.store.downloads.download import read_download, read_history
+from decklore.store.downloads.mtgjson import PRICES
 from decklore.store.folder import DataFolder
-from decklore.store.history import History
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
+from decklore.store.raw.history import History
 from tests.downloads.publishing import parquet
 
 PATH = "/api/v5/parquet/AllPricesToday.parquet"

@@ -7,12 +7,12 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 
-from decklore.corpus.health import check_health
+from decklore.corpus.questions.health import check_health
 from decklore.crawl.downloads import fetching
 from decklore.crawl.state import now
 from decklore.store.catalog import load_catalog
-from decklore.store.raw import RawStore
-from decklore.store.snapshots import snapshot_in_use, stored_snapshots
+from decklore.store.downloads.snapshots import snapshot_in_use, stored_snapshots
+from decklore.store.raw.decks import RawStore
 from tests.downloads.publishing import as_format_2, dated, json_lines, parquet, repacked
 from tests.downloads.test_fetching import LARGE, PARQUET, sent
 

@@ -11,10 +11,10 @@ from polars.testing import assert_frame_equal
 
 from decklore.demo.world import World
 from decklore.errors import DeckloreError
-from decklore.pipeline import partitions
 from decklore.pipeline import run as pipeline
+from decklore.pipeline.stages import partitions
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.crawl.stub import Answer, Stub
 from tests.flows.waiting import eventually
 

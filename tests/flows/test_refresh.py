@@ -8,7 +8,7 @@ import decklore
 from decklore.demo.folder import settings_for
 from decklore.demo.site import Reply
 from decklore.demo.world import World
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.flows.waiting import eventually
 
 pytestmark = [pytest.mark.xdist_group("prefect"), pytest.mark.usefixtures("server")]

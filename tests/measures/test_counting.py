@@ -9,11 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from decklore.measures.average_deck import _apportion
+from decklore.measures.commanders.average_deck import _apportion
+from decklore.measures.commanders.inclusion import (
+    commander_counts,
+    commander_inclusion,
+    format_inclusion,
+)
+from decklore.measures.commanders.norms import role_norms, role_sums
 from decklore.measures.counting import eligible_weights
-from decklore.measures.inclusion import commander_counts, commander_inclusion, format_inclusion
 from decklore.measures.matrix import DeckMatrix
-from decklore.measures.norms import role_norms, role_sums
 
 DAYS = st.none() | st.dates(date(2024, 1, 1), date(2024, 1, 5))
 ROWS = st.lists(

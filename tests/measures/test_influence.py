@@ -6,8 +6,8 @@ from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 
 from decklore.measures.bitsets import pack_rows
-from decklore.measures.influence import measure_influence
 from decklore.measures.matrix import row_range
+from decklore.measures.pairs.influence import measure_influence
 
 MATRICES = arrays(np.bool_, st.tuples(st.integers(1, 45), st.integers(1, 12)))
 

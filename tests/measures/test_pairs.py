@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from decklore.measures.caution import caution
-from decklore.measures.influence import measure_influence
 from decklore.measures.matrix import DeckMatrix
-from decklore.measures.pairs import PairSettings, strong_pairs
+from decklore.measures.pairs.caution import caution
+from decklore.measures.pairs.influence import measure_influence
+from decklore.measures.pairs.strong_pairs import PairSettings, strong_pairs
 from decklore.measures.weighted_decks import WeightedDecks, balanced_weights, fractional_decks
 
 DAY = date(2020, 1, 1)

@@ -1,8 +1,8 @@
 import pytest
 
-from decklore.pipeline.accepted import accept_decks
+from decklore.pipeline.accept.accepted import accept_decks
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.handmade import store_cards
 
 

@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 from scipy.sparse import csr_array
 
-from decklore.measures.builds import find_builds
-from decklore.measures.card_trends import card_trends
-from decklore.measures.commander_trends import CommanderTrendSettings, commander_trends
+from decklore.measures.commanders.builds import find_builds
+from decklore.measures.metagame.card_trends import card_trends
+from decklore.measures.metagame.commander_trends import CommanderTrendSettings, commander_trends
 
 CARDS = 60
 START = date(2024, 1, 1)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from benchmarks.intervals import coverage, season
-from decklore.measures.intervals import wilson
-from decklore.measures.results import commander_results
+from decklore.measures.metagame.intervals import wilson
+from decklore.measures.metagame.results import commander_results
 
 
 @given(st.integers(0, 50), st.integers(1, 50))

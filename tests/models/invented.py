@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from decklore.cards.card import Card
 from decklore.cards.frame import card_frame
-from decklore.cards.mana import produced_mana
-from decklore.cards.roles import card_roles
+from decklore.cards.mana.production import produced_mana
+from decklore.cards.text.roles import card_roles
 from decklore.measures.matrix import DeckMatrix
 
 OLD, NEW = date(2000, 1, 1), date(2025, 1, 1)

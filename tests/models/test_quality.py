@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decklore.measures.quality import card_quality, head_to_head
+from decklore.measures.similarity.quality import card_quality, head_to_head
 from decklore.measures.weighted_decks import WeightedDecks
 from tests.models.invented import NEW, OLD, card, deck, frame, matrix
 

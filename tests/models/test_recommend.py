@@ -6,14 +6,14 @@ import pytest
 
 from decklore.corpus.recommender import load_recommender
 from decklore.errors import InputError
-from decklore.measures.card_text import card_text
 from decklore.measures.recommend import fit
 from decklore.measures.recommend.lists import edhrec_lists
 from decklore.measures.recommend.packing import pack, unpack
-from decklore.pipeline.accepted import accept_decks
-from decklore.pipeline.downloads import Downloads, load_downloads
-from decklore.store.database import Database
+from decklore.measures.similarity.card_text import card_text
+from decklore.pipeline.accept.accepted import accept_decks
+from decklore.pipeline.stages.downloads import Downloads, load_downloads
 from decklore.store.folder import DataFolder
+from decklore.store.published.database import Database
 
 
 @pytest.fixture(scope="module")

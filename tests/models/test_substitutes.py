@@ -7,15 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from decklore.cards.abilities import card_abilities
 from decklore.cards.frame import with_names
-from decklore.cards.jobs import card_jobs
-from decklore.cards.phrases import wording_phrases
-from decklore.cards.rules_text import plain_text
-from decklore.measures import SAME_JOB, substitutes
-from decklore.measures.card_text import TEXT_COLUMNS, card_text
-from decklore.measures.substitutes import SETTINGS, likeness, play_counts, similar_cards
-from decklore.measures.themes import coherence
+from decklore.cards.text.abilities import card_abilities
+from decklore.cards.text.functions import card_jobs
+from decklore.cards.text.normalise import plain_text
+from decklore.cards.text.phrases import wording_phrases
+from decklore.measures import SAME_JOB
+from decklore.measures.similarity import substitutes
+from decklore.measures.similarity.card_text import TEXT_COLUMNS, card_text
+from decklore.measures.similarity.card_vectors import coherence
+from decklore.measures.similarity.substitutes import SETTINGS, likeness, play_counts, similar_cards
 from decklore.store.folder import DataFolder
 from tests.models.invented import card, deck, frame, matrix
 

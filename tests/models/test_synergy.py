@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from decklore.cards.mechanics import Mechanics
-from decklore.measures import ease, synergy
+from decklore.cards.text.mechanics import Mechanics
+from decklore.measures import ease
 from decklore.measures.matrix import DeckMatrix
-from decklore.measures.synergy import synergies
+from decklore.measures.pairs import synergy
+from decklore.measures.pairs.synergy import synergies
 from decklore.measures.weighted_decks import WeightedDecks
 from decklore.store.folder import DataFolder
 
@@ -71,7 +72,7 @@ def test_counts_and_inverse_match_the_plain_formulas(seed, decks, cards):
 def test_blocks_change_nothing(plays, monkeypatch):
     whole = find(plays)
     monkeypatch.setattr(ease, "_ROWS_AT_ONCE", 7)
-    monkeypatch.setattr("decklore.measures.synergy._CARDS_AT_ONCE", 11)
+    monkeypatch.setattr("decklore.measures.pairs.synergy._CARDS_AT_ONCE", 11)
     assert find(plays).equals(whole)
 
 

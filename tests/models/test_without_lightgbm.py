@@ -11,7 +11,7 @@ import pytest
 import decklore
 from decklore.measures.recommend.trees import lightgbm_problem
 from decklore.pipeline.run import build, is_current
-from decklore.pipeline.workers import code_versions
+from decklore.pipeline.step_cache import code_versions
 from decklore.store.folder import DataFolder
 
 

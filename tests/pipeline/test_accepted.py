@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from decklore.decks import rules
 from decklore.errors import InputError
-from decklore.pipeline.accepted import accept_decks
+from decklore.pipeline.accept.accepted import accept_decks
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.handmade import FACES, FILLER, raw_deck, store_cards
 
 LURRUS = "Lurrus of the Dream-Den"

@@ -12,8 +12,8 @@ from decklore.errors import DeckloreError
 from decklore.pipeline.run import build, is_current
 from decklore.resources import scripts
 from decklore.store.folder import DataFolder
-from decklore.store.publish import Staging
-from decklore.store.raw import RawStore
+from decklore.store.published.publish import Staging
+from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
 
 

@@ -17,14 +17,16 @@ from scipy.sparse import csr_array
 
 from decklore.demo.world import World
 from decklore.measures.recommend.training import TrainingSettings
-from decklore.pipeline import accepted, lists, workers
+from decklore.pipeline import step_cache as workers
+from decklore.pipeline.accept import accepted
+from decklore.pipeline.accept import packed_decks as lists
+from decklore.pipeline.accept.packed_decks import ListFile, Lists
 from decklore.pipeline.jobs import map_locally, step_name
-from decklore.pipeline.lists import ListFile, Lists
 from decklore.pipeline.run import build
+from decklore.pipeline.step_cache import with_cache
 from decklore.pipeline.subset import SubsetSettings, stable_subset
-from decklore.pipeline.workers import with_cache
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
 
 NEVER_KEPT = {"find_events", "prices", "commander_tables", "recommender"}

@@ -8,11 +8,11 @@ from scipy.sparse import csr_array
 
 from decklore.demo.world import World
 from decklore.measures.bitsets import pair_counts
-from decklore.pipeline.accepted import accept_decks
-from decklore.pipeline.synergies import with_together
-from decklore.pipeline.workers import Workers
+from decklore.pipeline.accept.accepted import accept_decks
+from decklore.pipeline.stages.synergies import with_together
+from decklore.pipeline.step_cache import Workers
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 
 
 @given(st.integers(1, 200), st.integers(1, 600), st.integers(0, 99))
@@ -24,7 +24,7 @@ def test_pair_counts_are_entries_of_the_product(decks, count, seed):
 
 
 def test_all_decks_of_a_format_are_counted(tmp_path, monkeypatch):
-    monkeypatch.setattr("decklore.pipeline.synergies.SHARD_DECKS", 40)
+    monkeypatch.setattr("decklore.pipeline.stages.synergies.SHARD_DECKS", 40)
     world, folder = World(250, tournaments=0.5), DataFolder(tmp_path)
     world.store_cards(folder)
     RawStore(folder).add(world.decks())

@@ -15,7 +15,7 @@ from decklore.importing.deck_tables import TableReader
 from decklore.importing.summary import Summary
 from decklore.importing.table_files import find_deck_table
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.readers.pool import BLUE_PARTNER, OTHER_RED, PLAIN, RED, RED_PARTNER, names
 
 ALONE = dict.fromkeys(PLAIN, 1) | {"Mountain": 92}

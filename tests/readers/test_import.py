@@ -14,7 +14,7 @@ from decklore.importing.corpora import MAX_LINE_LENGTH, read_corpus
 from decklore.importing.summary import Summary
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore, read_batch
+from decklore.store.raw.decks import RawStore, read_batch
 from tests.handmade import store_cards
 from tests.readers.pool import NINETY_NINE, RED
 from tests.readers.styles import mtgjson_deck
@@ -160,7 +160,7 @@ def test_a_line_keeps_every_copy_of_every_name_even_if_it_is_repeated(save, card
 
 
 def test_lines_keep_their_order_and_numbers_across_batches(save, monkeypatch):
-    monkeypatch.setattr("decklore.store.raw.BATCH_DECKS", 100)
+    monkeypatch.setattr("decklore.store.raw.decks.BATCH_DECKS", 100)
     lines = [line(n, cards={"Island": "99" if n % 4 else 99}) for n in range(250)]
     lines[107] = "{\n"
     decks, [problem] = read(save("".join(lines)))

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from decklore.demo.world import World
 from decklore.pipeline.run import build
-from decklore.site.site import write_report
+from decklore.site.report.site import write_report
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.site.browsing import BANNED, HOSTILE, Visitor
 
 

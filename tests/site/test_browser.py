@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 from playwright.sync_api import expect
 
 import decklore
-from decklore.site.lookups import pack
+from decklore.site.report.lookups import pack
 from tests.site.browsing import BANNED, HOSTILE
 
 CARD, PARTNER, COMMANDER = "Crimson Covenant", "Leech King's Chalice", "Morwen, Queen of Feasts"

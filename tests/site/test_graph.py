@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import decklore
-from decklore.site.layout import communities_of, lay_out
-from decklore.site.picture import draw
-from decklore.site.seating import _edge_costs, _grid, seat_cards
+from decklore.site.graph.layout import communities_of, lay_out
+from decklore.site.graph.node_grid import _edge_costs, _grid, seat_cards
+from decklore.site.graph.picture import draw
 from tests.site.browsing import HOSTILE
 
 NAMES = st.one_of(st.text(max_size=150), st.text("WM@ ", max_size=60))

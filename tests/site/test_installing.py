@@ -10,8 +10,8 @@ from itertools import count
 import pytest
 
 from decklore.errors import InputError
-from decklore.site import site
-from decklore.site.installing import installing
+from decklore.site.report import site
+from decklore.site.report.installing import installing
 from decklore.store.folder import DataFolder
 
 USERS_FILES = [".git/HEAD", "CNAME", "notes.html", "assets/logo.png", "data/old/card-0.js"]
@@ -139,7 +139,7 @@ def listing(folder):
 def test_a_killed_report_leaves_the_old_one_and_the_next_clears_up(folder, cli):
     before = listing(folder)
     dying = (
-        "import os, pathlib, sys; from decklore.site import site;"
+        "import os, pathlib, sys; from decklore.site.report import site;"
         "site.Lookups.files = lambda *_: os._exit(9);"
         "site.write_report(site.DataFolder(pathlib.Path(sys.argv[1])))"
     )

@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 from decklore.errors import InputError
-from decklore.site.export import write_graph
+from decklore.site.graph.export import write_graph
 from decklore.store.folder import DataFolder
 from decklore.store.outputs import check_output
 

@@ -16,9 +16,9 @@ import decklore
 from decklore.decks.files.reading import parse_deck
 from decklore.demo.world import World
 from decklore.pipeline.run import build
-from decklore.site.server import MOST_BODY_BYTES, LatestBuild, make_app
+from decklore.site.serve.server import MOST_BODY_BYTES, LatestBuild, make_app
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.site.browsing import HOSTILE
 
 OWN = "http://127.0.0.1:8100"

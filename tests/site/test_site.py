@@ -11,8 +11,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import decklore
-from decklore.site.lookups import data_folder
-from decklore.site.site import Site
+from decklore.site.report.lookups import data_folder
+from decklore.site.report.site import Site
 
 
 def read(folder, path):

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from decklore import files
-from decklore.store.batches import DECK_SCHEMA, read_batch
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.batches import DECK_SCHEMA, read_batch
+from decklore.store.raw.decks import RawStore
 from tests.handmade import store_cards
 
 

@@ -14,12 +14,12 @@ import pytest
 import decklore
 from decklore.crawl.state import State, now, save_state
 from decklore.errors import DeckloreError
-from decklore.pipeline.accepted import accept_decks
-from decklore.pipeline.guard import guard_corpus
+from decklore.pipeline.accept.accepted import accept_decks
+from decklore.pipeline.accept.guard import guard_corpus
 from decklore.pipeline.run import build
-from decklore.store.database import Database
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.published.database import Database
+from decklore.store.raw.decks import RawStore
 from tests.handmade import FILLER, raw_deck, store_cards
 from tests.store.conftest import contents, counting, line
 

@@ -22,10 +22,11 @@ from hypothesis.stateful import (
 )
 
 from decklore.importing import import_paths
-from decklore.pipeline.accepted import accept_decks
-from decklore.store import raw, removals
+from decklore.pipeline.accept.accepted import accept_decks
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw import decks as raw
+from decklore.store.raw import removals
+from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
 
 KEYS = st.tuples(st.sampled_from(["club", "mtgtop8"]), st.sampled_from("ab"))

@@ -9,7 +9,7 @@ import pytest
 
 from decklore.importing.dates import parse_day
 from decklore.store.catalog import load_catalog
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.handmade import FILLER, raw_deck
 from tests.store.conftest import contents, counting, line
 

@@ -14,9 +14,9 @@ import pytest
 
 import decklore
 from decklore.pipeline.run import build
-from decklore.store import raw
 from decklore.store.folder import STORE_VERSION, DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw import decks as raw
+from decklore.store.raw.decks import RawStore
 from tests.handmade import FILLER, raw_deck, store_cards
 
 ROOT = Path(__file__).parents[2]

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from decklore.store.places import Places
+from decklore.store.raw.file_places import Places
 from tests.store.conftest import contents, counting
 
 

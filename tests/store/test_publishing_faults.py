@@ -14,11 +14,11 @@ import pytest
 
 import decklore
 from decklore.pipeline.run import build
-from decklore.site.server import LatestBuild
-from decklore.store import swap
+from decklore.site.serve.server import LatestBuild
 from decklore.store.folder import DataFolder
-from decklore.store.own_files import own_files
-from decklore.store.raw import RawStore
+from decklore.store.published import swap
+from decklore.store.published.own_files import own_files
+from decklore.store.raw.decks import RawStore
 from tests.handmade import store_cards
 from tests.store.conftest import contents
 from tests.store.test_interruptions import deck, has_every_file, litter, published_decks
@@ -33,7 +33,7 @@ def template(tmp_path_factory):
     build(folder)
     RawStore(folder).add([deck(2)])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("decklore.store.publish.swap_in", lambda *_: None)
+        patch.setattr("decklore.store.published.publish.swap_in", lambda *_: None)
         build(folder)
     return folder.root
 

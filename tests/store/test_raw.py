@@ -5,11 +5,11 @@ import msgspec
 import pytest
 
 from decklore.importing import import_paths
-from decklore.store import raw
-from decklore.store.cards import imported_lists
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
-from decklore.store.raw import Added, RawStore
+from decklore.store.raw import decks as raw
+from decklore.store.raw.card_lists import imported_lists
+from decklore.store.raw.decks import Added, RawStore
 from tests.handmade import raw_deck, store_cards, write_card_files
 from tests.store.conftest import current_decks
 

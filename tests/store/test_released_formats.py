@@ -38,10 +38,10 @@ import decklore
 from decklore.crawl.state import load_state
 from decklore.decks.record import RawDeck
 from decklore.pipeline.run import build
-from decklore.store import raw
 from decklore.store.folder import STORE_VERSION, DataFolder
-from decklore.store.places import Places
-from decklore.store.raw import Added, RawStore
+from decklore.store.raw import decks as raw
+from decklore.store.raw.decks import Added, RawStore
+from decklore.store.raw.file_places import Places
 from tests.handmade import raw_deck
 from tests.store.conftest import contents, counting, current_decks, line
 

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from decklore.files import write_whole
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck
 from tests.store.conftest import contents, counting, line
 

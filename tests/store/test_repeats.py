@@ -5,7 +5,7 @@ import random
 import pytest
 
 from decklore.errors import DeckloreError
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 from tests.store.conftest import counting, line
 
 

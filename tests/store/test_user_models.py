@@ -3,9 +3,9 @@ import pytest
 
 import decklore
 from decklore.pipeline.run import build, is_current
-from decklore.store import user_models
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.published import user_models
+from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
 
 GOOD = {

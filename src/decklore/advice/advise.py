@@ -6,16 +6,16 @@ from itertools import islice
 
 from msgspec import Struct
 
-from decklore.advice import notes
 from decklore.advice.candidates import Candidates
-from decklore.advice.chooser import choose
+from decklore.advice.castable.mana_odds import ManaOdds, mana_odds
+from decklore.advice.choose.chooser import choose
+from decklore.advice.choose.goal import Goal, Partners
+from decklore.advice.choose.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
+from decklore.advice.choose.targets import mended_lands, role_counts
+from decklore.advice.context import Basis, Evidence
 from decklore.advice.cuts import Cuts, find_cuts, is_utility_land
-from decklore.advice.evidence import Basis, Evidence
-from decklore.advice.goal import Goal, Partners
-from decklore.advice.kept import check_kept, refuse_kept
-from decklore.advice.limits import Limits
-from decklore.advice.mana_odds import ManaOdds, mana_odds
-from decklore.advice.nearly import (
+from decklore.advice.explain import notes
+from decklore.advice.explain.near_combos import (
     NearCombo,
     ShortPair,
     missing_pieces,
@@ -23,9 +23,9 @@ from decklore.advice.nearly import (
     partners,
     short_pairs,
 )
-from decklore.advice.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
-from decklore.advice.reasons import Explainer, sentence
-from decklore.advice.targets import mended_lands, role_counts
+from decklore.advice.explain.reasons import Explainer, sentence
+from decklore.advice.kept import check_kept, refuse_kept
+from decklore.advice.limits import Limits
 from decklore.cards.card import Card
 from decklore.decks.price import Currency
 from decklore.decks.rules import DECK_SIZE, Deck

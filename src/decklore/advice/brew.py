@@ -7,18 +7,18 @@ from typing import NoReturn
 
 from msgspec import Struct
 
-from decklore.advice import notes
 from decklore.advice.candidates import Candidates
-from decklore.advice.castable import mean_castable
-from decklore.advice.chooser import Choice, choose
+from decklore.advice.castable.chance import mean_castable
+from decklore.advice.choose.chooser import Choice, choose
+from decklore.advice.choose.goal import Goal
+from decklore.advice.choose.plan import total_price
+from decklore.advice.choose.pool import cheapest_spells
+from decklore.advice.choose.targets import new_deck_lands, role_counts
+from decklore.advice.context import Basis, Evidence
 from decklore.advice.cuts import find_cuts
-from decklore.advice.evidence import Basis, Evidence
-from decklore.advice.goal import Goal
+from decklore.advice.explain import notes
 from decklore.advice.kept import check_kept, lacking_kept, refuse_kept
 from decklore.advice.limits import Limits
-from decklore.advice.plan import total_price
-from decklore.advice.pool import cheapest_spells
-from decklore.advice.targets import new_deck_lands, role_counts
 from decklore.cards.card import Card
 from decklore.decks.brackets import lowest_bracket
 from decklore.decks.price import Currency

@@ -9,11 +9,11 @@ from operator import and_
 
 import numpy as np
 
-from decklore.advice.conflicts import possible_conflicts
-from decklore.advice.evidence import Evidence
+from decklore.advice.choose.conflicts import possible_conflicts
+from decklore.advice.context import Evidence
 from decklore.advice.limits import Limits
 from decklore.cards.card import Card
-from decklore.cards.mana import mana_abilities
+from decklore.cards.mana.production import mana_abilities
 from decklore.decks.brackets import barred_effect
 from decklore.decks.combos import Combo, obstacle
 from decklore.decks.companions import ways_to_comply

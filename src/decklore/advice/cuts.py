@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from decklore.advice.conflicts import held_conflicts
-from decklore.advice.evidence import Evidence
+from decklore.advice.choose.conflicts import held_conflicts
+from decklore.advice.context import Evidence
 from decklore.advice.limits import Limits
 from decklore.cards.card import Card
-from decklore.cards.lands import plays_as_land
+from decklore.cards.mana.lands import plays_as_land
 from decklore.cards.search import card_filter
 from decklore.decks.brackets import barred_effect
 from decklore.decks.rules import Deck, copy_limit, find_problems

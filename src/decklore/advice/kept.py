@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import NoReturn
 
 from decklore.advice.candidates import Candidates
-from decklore.advice.evidence import Evidence
+from decklore.advice.choose.plan import total_price
+from decklore.advice.context import Evidence
 from decklore.advice.limits import Limits
-from decklore.advice.plan import total_price
 from decklore.cards.card import Card
 from decklore.decks.brackets import lowest_bracket
 from decklore.decks.rules import Deck, find_problems

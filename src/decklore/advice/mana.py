@@ -6,21 +6,21 @@ from statistics import fmean
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from decklore.advice import notes
 from decklore.advice.candidates import Candidates
-from decklore.advice.castable import castable, mean_castable
-from decklore.advice.chooser import choose
+from decklore.advice.castable.chance import castable, mean_castable
+from decklore.advice.choose.chooser import choose
+from decklore.advice.choose.goal import Goal
+from decklore.advice.choose.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
+from decklore.advice.choose.targets import role_counts
+from decklore.advice.context import Evidence
 from decklore.advice.cuts import Cuts, find_cuts, is_utility_land
-from decklore.advice.evidence import Evidence
-from decklore.advice.goal import Goal
+from decklore.advice.explain import notes
+from decklore.advice.explain.reasons import Explainer
 from decklore.advice.kept import check_kept, refuse_kept
 from decklore.advice.limits import Limits
-from decklore.advice.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
-from decklore.advice.reasons import Explainer
-from decklore.advice.targets import role_counts
 from decklore.cards.card import Card
-from decklore.cards.costs import spell_turn
-from decklore.cards.lands import enters_tapped
+from decklore.cards.mana.costs import spell_turn
+from decklore.cards.mana.lands import enters_tapped
 from decklore.decks.price import Currency
 from decklore.decks.rules import Deck
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from decklore.advice.candidates import Candidates
-from decklore.advice.evidence import Evidence
+from decklore.advice.context import Evidence
+from decklore.advice.explain.reasons import Explainer
 from decklore.advice.limits import Limits
-from decklore.advice.reasons import Explainer
 from decklore.decks.rules import Deck
 
 

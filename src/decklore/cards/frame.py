@@ -6,7 +6,7 @@ import polars as pl
 import pyarrow as pa
 
 from decklore.cards.card import Card
-from decklore.cards.costs import spell_turn
+from decklore.cards.mana.costs import spell_turn
 
 _LISTS = ("supertypes", "types", "subtypes", "keywords", "roles")
 _TYPES = {

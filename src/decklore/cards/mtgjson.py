@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from decklore.cards.card import Card
-from decklore.cards.costs import mana_letters, mana_mask
-from decklore.cards.mana import produced_mana
+from decklore.cards.mana.costs import mana_letters, mana_mask
+from decklore.cards.mana.production import produced_mana
 from decklore.colours import identity_of
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes
@@ -99,7 +99,7 @@ def make_cards(
     `tags` are by Oracle id: the slugs and aliases of Scryfall's tags.
     """
     # Roles need polars, which a command that finds its catalog in the cache should not import.
-    from decklore.cards.roles import with_roles
+    from decklore.cards.text.roles import with_roles
 
     sets_by_code = {card_set.code: card_set for card_set in sets}
     cards = [

@@ -10,7 +10,7 @@ from decklore.corpus.window import Window
 from decklore.words import counted, listed, percent
 
 if TYPE_CHECKING:
-    from decklore.corpus.played_with import PlayedWith
+    from decklore.corpus.questions.played_with import PlayedWith
 
 _REPEATABLE = Parameter(negative="", show_default=False)
 

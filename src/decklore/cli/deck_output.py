@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from decklore.advice.evidence import Basis
-from decklore.advice.plan import Swap
+from decklore.advice.choose.plan import Swap
+from decklore.advice.context import Basis
 from decklore.cli.output import print_table
 from decklore.cli.wording import price_cell
 from decklore.decks.price import Currency, money

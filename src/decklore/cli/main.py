@@ -59,7 +59,7 @@ def make_app(chosen: Sequence[str], wants_help: bool = False) -> App:
         for name, target, summary in commands:
             # The summary is for the list of commands; the chosen one shows its own docstring.
             listed = None if name in chosen else summary
-            app.command(f"decklore.cli.{target}", name=name, help=listed, group=group)
+            app.command(f"decklore.cli.commands.{target}", name=name, help=listed, group=group)
     return app
 
 

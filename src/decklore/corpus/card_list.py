@@ -21,7 +21,7 @@ def load_cards(data: Path, *, with_combos: bool = False) -> tuple[Catalog, Combo
 
     # DuckDB takes longer to import than a deck takes to check.
     from decklore.corpus.combos import load_combo_index
-    from decklore.store.database import Database
+    from decklore.store.published.database import Database
 
     database = Database(folder)
     return database.catalog, load_combo_index(database) if with_combos else None
@@ -30,7 +30,7 @@ def load_cards(data: Path, *, with_combos: bool = False) -> tuple[Catalog, Combo
 def _most_played_first(folder: DataFolder, cards: list[str], leading: bool) -> list[str]:
     """In the order given, if there is no build to ask."""
     if folder.database.is_file():
-        from decklore.store.database import last_build
+        from decklore.store.published.database import last_build
 
         with last_build(folder) as database, suppress(InputError):
             return database.most_played_first(cards, leading) if database else cards

@@ -3,7 +3,7 @@
 import msgspec
 
 from decklore.decks.combos import ComboIndex
-from decklore.store.database import Database
+from decklore.store.published.database import Database
 
 
 def load_combo_index(database: Database) -> ComboIndex | None:

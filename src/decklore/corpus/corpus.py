@@ -24,31 +24,31 @@ from decklore.corpus.arguments import (
     find_deck,
     joined,
 )
-from decklore.corpus.cards import SubstituteFilter, card_profiles, partners, substitutes
-from decklore.corpus.changes import changes
 from decklore.corpus.combos import load_combo_index
-from decklore.corpus.commanders import commander_profile
 from decklore.corpus.limits import LimitArguments, find_limits
-from decklore.corpus.played_with import PlayedWith, played_with
-from decklore.corpus.precons import find_precon, precon_names
+from decklore.corpus.questions.cards import SubstituteFilter, card_profiles, partners, substitutes
+from decklore.corpus.questions.changes import changes
+from decklore.corpus.questions.commanders import commander_profile
+from decklore.corpus.questions.played_with import PlayedWith, played_with
+from decklore.corpus.questions.precons import find_precon, precon_names
 from decklore.corpus.window import Day, Window
 from decklore.decks.combos import ComboIndex
 from decklore.decks.price import Currency
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
-from decklore.store.database import Database, Parameters
 from decklore.store.folder import DataFolder
+from decklore.store.published.database import Database, Parameters
 
 # Methods import polars, scipy and the recommender themselves, so that a command which needs none of
 # them starts quickly.
 if TYPE_CHECKING:
     import polars as pl
 
-    from decklore.advice.evidence import Evidence
-    from decklore.corpus.overview import Pages
-    from decklore.corpus.selection import Selection
+    from decklore.advice.context import Evidence
+    from decklore.corpus.questions.selection import Selection
+    from decklore.corpus.site_data.overview import Pages
     from decklore.decks.files.reading import DeckFile
-    from decklore.measures.graph import Graph
+    from decklore.measures.pairs.graph import Graph
     from decklore.measures.recommend import Recommender
 
 _PARTNERS = {
@@ -99,7 +99,7 @@ class Corpus:
     @cached_property
     def pages(self) -> "Pages":
         """Internal: what the site's pages show."""
-        from decklore.corpus.overview import Pages
+        from decklore.corpus.site_data.overview import Pages
 
         return Pages(self._database)
 
@@ -115,7 +115,7 @@ class Corpus:
 
     def sealed(self, query: str) -> AbstractContextManager[duckdb.DuckDBPyRelation]:
         """Internal: a result to stream. From here on, no query can touch a file."""
-        from decklore.corpus.sql import running
+        from decklore.corpus.questions.sql import running
 
         return running(self._database.connection, query)
 
@@ -138,7 +138,7 @@ class Corpus:
         Empty if the card is not frequent in the identity's decks. The identity defaults to the one
         in which most decks play it.
         """
-        from decklore.corpus import pairs
+        from decklore.corpus.questions import pairs
 
         database, format = self._database, self._format(format)
         found = self.catalog.require(card)
@@ -159,7 +159,7 @@ class Corpus:
 
         Pairs of two lands are listed apart, with `lands=True`.
         """
-        from decklore.corpus import pairs
+        from decklore.corpus.questions import pairs
 
         return pairs.strongest_pairs(
             self._database,
@@ -212,7 +212,7 @@ class Corpus:
         between the cards in `min_share` of the decks, and a card has up to `neighbours` edges.
         """
         from decklore.corpus.filters import find_filters
-        from decklore.corpus.selection import Selection
+        from decklore.corpus.questions.selection import Selection
 
         filters = find_filters(
             self._database,
@@ -356,7 +356,7 @@ class Corpus:
         Without `by`, those that want `cards` come first, or whose deck `owned` most nearly holds.
         """
         from decklore.corpus.filters import find_filters
-        from decklore.corpus.ranking import rank_commanders
+        from decklore.corpus.questions.ranking import rank_commanders
 
         database, window = self._database, Window.of(since, until)
         return rank_commanders(
@@ -383,7 +383,7 @@ class Corpus:
 
         The rules are those of `format`, or else of the file's own, or else of Commander.
         """
-        from decklore.corpus.check import check
+        from decklore.corpus.questions.check import check
 
         format = format and self._format(format)
         verdict = check(self.catalog, self.combo_index, commanders, cards, format, currency)

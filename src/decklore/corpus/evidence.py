@@ -1,19 +1,19 @@
 """Gathering what advice needs to know of a deck."""
 
-from decklore.advice import links
-from decklore.advice.evidence import Basis, Evidence
-from decklore.advice.links import Link
+from decklore.advice.context import Basis, Evidence
+from decklore.advice.explain import links
+from decklore.advice.explain.links import Link
 from decklore.colours import MASKS
 from decklore.corpus.formats import has_edhrec
 from decklore.corpus.norms import deck_norms
-from decklore.corpus.precons import precon_share
+from decklore.corpus.questions.precons import precon_share
 from decklore.decks.combos import ComboIndex
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
 from decklore.measures.precon_weight import precon_weight
 from decklore.measures.recommend import Recommender, Scores
 from decklore.resources import query
-from decklore.store.database import Database
+from decklore.store.published.database import Database
 
 
 def gather_evidence(

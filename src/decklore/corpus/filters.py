@@ -10,13 +10,13 @@ import duckdb
 
 from decklore.colours import IDENTITY_NAMES, parse_identity
 from decklore.corpus.arguments import Names, find_cards, find_commanders
-from decklore.corpus.played_with import check_conditions
+from decklore.corpus.questions.played_with import check_conditions
 from decklore.corpus.window import Window
 from decklore.decks.commanders import commander_label
 from decklore.decks.record import source_key
 from decklore.errors import InputError
 from decklore.resources import query
-from decklore.store.database import Database
+from decklore.store.published.database import Database
 from decklore.words import FORMAT_NAMES
 
 _HARMLESS_TABLE_FUNCTIONS = {"unnest", "range", "generate_series"}

@@ -1,9 +1,9 @@
 """Which format a question is about."""
 
-from decklore.advice.evidence import FEW_FORMAT_DECKS
+from decklore.advice.context import FEW_FORMAT_DECKS
 from decklore.decks.record import FORMATS
 from decklore.errors import InputError
-from decklore.store.database import Database
+from decklore.store.published.database import Database
 
 
 def default_format(database: Database) -> str:

@@ -1,9 +1,9 @@
 """How many cards of each role a commander's decks play."""
 
-from decklore.advice.evidence import Norm
+from decklore.advice.context import Norm
 from decklore.cards.card import ROLES
 from decklore.resources import query
-from decklore.store.database import Database
+from decklore.store.published.database import Database
 
 
 def commander_norms(

@@ -25,7 +25,7 @@ from decklore.crawl.problems import (
 )
 from decklore.crawl.state import now
 from decklore.settings import is_loopback
-from decklore.store.snapshots import SnapshotFile, sha256_of
+from decklore.store.downloads.snapshots import SnapshotFile, sha256_of
 
 ATTEMPTS = 5
 

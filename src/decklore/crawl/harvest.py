@@ -22,7 +22,7 @@ from decklore.crawl.state import State, save_state
 from decklore.decks.record import RawDeck
 from decklore.settings import SourceSettings
 from decklore.store.folder import DataFolder
-from decklore.store.raw import Added, RawStore
+from decklore.store.raw.decks import Added, RawStore
 
 DECKS_PER_FLUSH = 10
 

@@ -29,8 +29,8 @@ from decklore.errors import DeckloreError
 from decklore.settings import Settings, is_loopback
 from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
-from decklore.store.log import read_log
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
+from decklore.store.raw.log import read_log
 from decklore.words import counted
 
 Outcome = Literal["done", "budget", "off", "offline", "refused", "failed", "stopped"]

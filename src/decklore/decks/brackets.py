@@ -6,7 +6,7 @@ from math import inf
 from msgspec import Struct
 
 from decklore.cards.card import Card
-from decklore.cards.effects import denies_lands, gives_extra_turns
+from decklore.cards.text.bracket_effects import denies_lands, gives_extra_turns
 from decklore.decks.combos import Combo
 from decklore.errors import InputError
 from decklore.words import counted

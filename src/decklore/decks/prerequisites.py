@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from functools import cache
 
 from decklore.cards.card import NUMBER_WORDS, Card
-from decklore.cards.kinds import is_of_kind
+from decklore.cards.text.card_kinds import is_of_kind
 from decklore.decks.rules import DECK_SIZE, Deck
 
 _Test = Callable[[Deck, Collection[Card]], bool]

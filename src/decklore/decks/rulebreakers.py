@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from decklore.cards.card import Card
-from decklore.cards.kinds import is_of_kind
+from decklore.cards.text.card_kinds import is_of_kind
 from decklore.colours import COLOUR_NAMES, COLOURS, MASKS
 
 _PREFIX = "Rulebreaker —"

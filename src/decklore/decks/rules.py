@@ -18,7 +18,7 @@ from decklore.decks.rulebreakers import Waiver, waivers
 from decklore.words import FORMAT_NAMES, counted
 
 if TYPE_CHECKING:
-    from decklore.cards.sources import Sources
+    from decklore.cards.mana.deck_sources import Sources
 
 DECK_SIZE = 100
 ANY_NUMBER = 10_000
@@ -63,7 +63,7 @@ class Deck:
     @cached_property
     def sources(self) -> "Sources":
         # Most questions start sooner without the patterns that read mana.
-        from decklore.cards.sources import Sources
+        from decklore.cards.mana.deck_sources import Sources
 
         return Sources(self.library, self.commanders, self.identity)
 

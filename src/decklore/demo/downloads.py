@@ -14,10 +14,10 @@ import polars as pl
 from decklore.demo.cards import BASIC_LANDS, InventedCard, Leader
 from decklore.demo.lore import LORE, KnownCombo
 from decklore.demo.mtgjson import PUBLISHED
-from decklore.store.digests import edhrec, mtgjson, scryfall, spellbook
-from decklore.store.downloads import store_download
+from decklore.store.downloads import edhrec, mtgjson, scryfall, spellbook
+from decklore.store.downloads.download import store_download
+from decklore.store.downloads.snapshots import SnapshotFile, incoming, sha256_of
 from decklore.store.folder import DataFolder
-from decklore.store.snapshots import SnapshotFile, incoming, sha256_of
 
 _STORED = (mtgjson.CARDS, mtgjson.PRICES, edhrec.COUNTS, spellbook.VARIANTS, scryfall.TAGS)
 [_TAGS_FILE] = scryfall.TAGS.files

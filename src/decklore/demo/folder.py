@@ -8,7 +8,7 @@ from decklore.errors import InputError
 from decklore.files import write_whole
 from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
-from decklore.store.manifest import read_manifest, update_manifest
+from decklore.store.raw.manifest import read_manifest, update_manifest
 
 
 def claim_folder(data: Path, *, named: bool) -> DataFolder:

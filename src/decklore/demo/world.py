@@ -19,7 +19,7 @@ from decklore.demo.mtgjson import json_files, parquet_files
 from decklore.demo.tournaments import PLAYERS, tournament
 from decklore.importing import import_paths
 from decklore.store.folder import DataFolder
-from decklore.store.raw import RawStore
+from decklore.store.raw.decks import RawStore
 
 SOURCE = "demo"
 

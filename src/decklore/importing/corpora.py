@@ -19,8 +19,8 @@ from decklore.errors import InputError
 from decklore.files import read_lines
 from decklore.importing.dates import parse_day
 from decklore.importing.summary import Summary
-from decklore.store import raw
-from decklore.store.batches import deck_table
+from decklore.store.raw import decks as raw
+from decklore.store.raw.batches import deck_table
 
 MAX_LINE_LENGTH = 1 << 20
 _BATCH_BYTES = 64 << 20

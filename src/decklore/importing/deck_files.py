@@ -14,9 +14,9 @@ from decklore.decks.files.reading import DeckFile, read_deck
 from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
 from decklore.files import read_start
-from decklore.store.copies import ARRIVAL, best_copies, without_withdrawn
-from decklore.store.imports import ImportWriter
-from decklore.store.places import Places, file_name
+from decklore.store.raw.copies import ARRIVAL, best_copies, without_withdrawn
+from decklore.store.raw.file_places import Places, file_name
+from decklore.store.raw.imports import ImportWriter
 
 SOURCE = "files"
 

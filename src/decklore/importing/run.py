@@ -23,21 +23,21 @@ from decklore.importing.finding import FoundFiles
 from decklore.importing.kinds import Kind
 from decklore.importing.summary import Summary
 from decklore.importing.table_files import DeckTable, find_deck_table
-from decklore.store.batches import deck_table
-from decklore.store.cards import (
+from decklore.store.catalog import card_list_in_use, card_lists, load_catalog
+from decklore.store.downloads.snapshots import sha256_of
+from decklore.store.folder import DataFolder
+from decklore.store.raw.batches import deck_table
+from decklore.store.raw.card_lists import (
     imported_lists,
     keep_aliases,
     keep_list,
     stored_aliases,
 )
-from decklore.store.catalog import card_list_in_use, card_lists, load_catalog
-from decklore.store.folder import DataFolder
-from decklore.store.imports import ImportWriter
-from decklore.store.log import Input, ListKind
-from decklore.store.places import Places
-from decklore.store.raw import RawStore, in_batches
-from decklore.store.rehearsal import RehearsalFolder, RehearsalStore
-from decklore.store.snapshots import sha256_of
+from decklore.store.raw.decks import RawStore, in_batches
+from decklore.store.raw.dry_run import RehearsalFolder, RehearsalStore
+from decklore.store.raw.file_places import Places
+from decklore.store.raw.imports import ImportWriter
+from decklore.store.raw.log import Input, ListKind
 
 _LIST_NAMES: dict[ListKind, str] = {"AtomicCards": "card list", "SetList": "set list"}
 

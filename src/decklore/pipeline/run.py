@@ -10,24 +10,29 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from decklore.measures.recommend.trees import lightgbm_problem
-from decklore.pipeline.accepted import Accepted, accept_decks
-from decklore.pipeline.deck_cards import add_bitsets, add_deck_cards
-from decklore.pipeline.deck_facts import add_decks
-from decklore.pipeline.downloads import add_downloads, load_downloads
-from decklore.pipeline.guard import guard_corpus
-from decklore.pipeline.history import add_history
+from decklore.pipeline.accept.accepted import Accepted, accept_decks
+from decklore.pipeline.accept.guard import guard_corpus
 from decklore.pipeline.jobs import Mapper, Progress, map_locally
-from decklore.pipeline.models import add_card_models, add_recommender, model_inputs, top_counts
-from decklore.pipeline.partitions import add_partitions
-from decklore.pipeline.profiles import add_profiles
-from decklore.pipeline.provenance import add_provenance, is_current
-from decklore.pipeline.trends import add_builds, add_trends
-from decklore.pipeline.workers import Workers, with_cache
+from decklore.pipeline.stages.deck_cards import add_bitsets, add_deck_cards
+from decklore.pipeline.stages.deck_facts import add_decks
+from decklore.pipeline.stages.downloads import add_downloads, load_downloads
+from decklore.pipeline.stages.history import add_history
+from decklore.pipeline.stages.models import (
+    add_card_models,
+    add_recommender,
+    model_inputs,
+    top_counts,
+)
+from decklore.pipeline.stages.partitions import add_partitions
+from decklore.pipeline.stages.profiles import add_profiles
+from decklore.pipeline.stages.provenance import add_provenance, is_current
+from decklore.pipeline.stages.trends import add_builds, add_trends
+from decklore.pipeline.step_cache import Workers, with_cache
 from decklore.store.catalog import catalog_pages
-from decklore.store.database import BuildSummary, build_summary
 from decklore.store.folder import DataFolder
-from decklore.store.publish import Stage, Staging, publishing
-from decklore.store.raw import RawStore
+from decklore.store.published.database import BuildSummary, build_summary
+from decklore.store.published.publish import Stage, Staging, publishing
+from decklore.store.raw.decks import RawStore
 from decklore.words import counted
 
 __all__ = ["build", "is_current"]

@@ -9,7 +9,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from decklore.files import replacing
-from decklore.site.labels import FONT
+from decklore.site.graph.labels import FONT
 
 SUFFIXES = (".png", ".svg", ".pdf")
 

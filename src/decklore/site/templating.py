@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from decklore.colours import IDENTITY_NAMES
-from decklore.corpus.overview import Pages
+from decklore.corpus.site_data.overview import Pages
 from decklore.decks.price import money
-from decklore.site import charts
 from decklore.site.credits import credited
-from decklore.site.lookups import data_folder
+from decklore.site.report import charts
+from decklore.site.report.lookups import data_folder
 from decklore.sources import SOURCES
 from decklore.words import FORMAT_NAMES, counted, percent
 

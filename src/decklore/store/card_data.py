@@ -13,11 +13,11 @@ from decklore.cards.mtgjson import CardSet, Face, make_cards, read_atomic_cards,
 from decklore.cards.printings import read_faces, read_sets
 from decklore.cards.reskins import GODZILLA_SERIES
 from decklore.errors import InputError
-from decklore.store.cards import ImportedList, imported_lists, stored_aliases
-from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES
-from decklore.store.digests.scryfall import TAGS
-from decklore.store.downloads import StoredDownload, read_download
+from decklore.store.downloads.download import StoredDownload, read_download
+from decklore.store.downloads.mtgjson import CARDS, FOREIGN_NAMES
+from decklore.store.downloads.scryfall import TAGS
 from decklore.store.folder import DataFolder
+from decklore.store.raw.card_lists import ImportedList, imported_lists, stored_aliases
 
 _LEAST_SHARE = 0.75
 """An imported list with less than this share of the downloaded cards is taken for an excerpt."""

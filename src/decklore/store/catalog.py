@@ -11,10 +11,10 @@ from decklore.cards.catalog import Catalog, Ranking
 from decklore.cards.pages import lazy_catalog, pack_catalog, whole_catalog
 from decklore.errors import InputError
 from decklore.store.cached import cached
-from decklore.store.cards import ImportedList, imported_lists, stored_aliases
+from decklore.store.downloads.snapshots import Snapshot, snapshots_fingerprint, stored_snapshots
 from decklore.store.folder import DataFolder
 from decklore.store.own_aliases import own_aliases, with_folder_aliases
-from decklore.store.snapshots import Snapshot, snapshots_fingerprint, stored_snapshots
+from decklore.store.raw.card_lists import ImportedList, imported_lists, stored_aliases
 
 CardList = Snapshot | ImportedList
 
@@ -22,8 +22,8 @@ _DOWNLOADS = ("mtgjson", "foreign-names", "scryfall")
 _CODE = (
     "colours.py",
     "files.py",
-    "cards/*.py",
-    "store/digests/*.py",
+    "cards/**/*.py",
+    "store/downloads/*.py",
     "store/card_data.py",
     "store/prices.py",
     "*/combos.py",

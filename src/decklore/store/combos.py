@@ -7,8 +7,8 @@ from decklore.cards.catalog import Catalog
 from decklore.decks.combos import Combo, ComboIndex, Template
 from decklore.store.cached import cached
 from decklore.store.catalog import cards_fingerprint, load_catalog
+from decklore.store.downloads.snapshots import snapshots_fingerprint, stored_snapshots
 from decklore.store.folder import DataFolder
-from decklore.store.snapshots import snapshots_fingerprint, stored_snapshots
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,8 +29,8 @@ def combo_frames(
     # A question that finds the index in the cache must not wait for polars.
     import polars as pl
 
-    from decklore.store.digests.spellbook import VARIANTS
-    from decklore.store.downloads import read_download
+    from decklore.store.downloads.download import read_download
+    from decklore.store.downloads.spellbook import VARIANTS
 
     if not (stored := read_download(folder, VARIANTS)):
         return None

@@ -12,7 +12,7 @@ from typing import ClassVar
 
 from decklore.errors import DeckloreError, InputError
 from decklore.files import UNFINISHED_SUFFIX, write_whole
-from decklore.store.swap import UnpublishedError, swap_in
+from decklore.store.published.swap import UnpublishedError, swap_in
 
 STORE_VERSION = 3
 

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from decklore.cards.catalog import Catalog
-from decklore.store.digests.mtgjson import PRICES, cheapest_prices
-from decklore.store.downloads import read_download
+from decklore.store.downloads.download import read_download
+from decklore.store.downloads.mtgjson import PRICES, cheapest_prices
 from decklore.store.folder import DataFolder
 
 

@@ -2,7 +2,7 @@
 
 from decklore.crawl.downloads.fetching import update
 from decklore.crawl.harvest import Harvest
-from decklore.store.digests.edhrec import COUNTS
+from decklore.store.downloads.edhrec import COUNTS
 
 
 def fetch(harvest: Harvest) -> None:

@@ -15,8 +15,8 @@ from decklore.crawl.harvest import Harvest
 from decklore.crawl.problems import PageError, TransientError, UnparsableError
 from decklore.crawl.state import RefusedDownload, as_text, now
 from decklore.errors import InputError
-from decklore.store.downloads import Download, record_history, store_download
-from decklore.store.snapshots import (
+from decklore.store.downloads.download import Download, record_history, store_download
+from decklore.store.downloads.snapshots import (
     Snapshot,
     SnapshotFile,
     incoming,

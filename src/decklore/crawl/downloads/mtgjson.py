@@ -11,9 +11,9 @@ from decklore.crawl.downloads.fetching import update
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.problems import PageError
 from decklore.decks.record import PRECON_SOURCE, RawDeck
-from decklore.store.digests.mtgjson import CARDS, FOREIGN_NAMES, PRECONS, PRICES
-from decklore.store.downloads import Download, read_download
-from decklore.store.snapshots import stored_snapshots
+from decklore.store.downloads.download import Download, read_download
+from decklore.store.downloads.mtgjson import CARDS, FOREIGN_NAMES, PRECONS, PRICES
+from decklore.store.downloads.snapshots import stored_snapshots
 from decklore.words import counted, listed
 
 

@@ -8,7 +8,7 @@ from decklore.crawl.adapter import Reply, Request
 from decklore.crawl.downloads.fetching import update
 from decklore.crawl.harvest import Harvest
 from decklore.crawl.problems import UnparsableError
-from decklore.store.digests.scryfall import TAGS
+from decklore.store.downloads.scryfall import TAGS
 
 
 class _BulkFile(Struct):

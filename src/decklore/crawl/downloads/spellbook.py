@@ -2,7 +2,7 @@
 
 from decklore.crawl.downloads.fetching import update
 from decklore.crawl.harvest import Harvest
-from decklore.store.digests.spellbook import VARIANTS
+from decklore.store.downloads.spellbook import VARIANTS
 
 
 def fetch(harvest: Harvest) -> None:

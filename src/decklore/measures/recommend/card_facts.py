@@ -5,12 +5,12 @@ import polars as pl
 from scipy.sparse import csr_array, diags_array, hstack
 
 from decklore.colours import COLOURS
-from decklore.measures.card_text import CardText
 from decklore.measures.matrix import day_numbers, identity_masks
 from decklore.measures.recommend.facts import COSTS, ROLES, TYPES, CardFacts
 from decklore.measures.recommend.lists import Lists, profile_weights, sparse_rows
 from decklore.measures.recommend.pairs import pair_weights
-from decklore.measures.themes import card_themes, coherence
+from decklore.measures.similarity.card_text import CardText
+from decklore.measures.similarity.card_vectors import card_themes, coherence
 
 _FEWEST_HOLDERS, _MOST_HOLDERS = 4, 2_500
 """Of a phrase that tells anything."""

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from decklore.measures.card_text import CardText
 from decklore.measures.matrix import DeckMatrix
 from decklore.measures.recommend import training
 from decklore.measures.recommend.card_facts import card_facts
@@ -18,6 +17,7 @@ from decklore.measures.recommend.lists import Lists, deck_lists, popularity, pro
 from decklore.measures.recommend.model import Recommender, one_thread
 from decklore.measures.recommend.training import TrainingPlan, TrainingRows
 from decklore.measures.recommend.trees import Trees, lightgbm_problem
+from decklore.measures.similarity.card_text import CardText
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The exact chances that a deck's lands pay for its spells."""

@@ -1,0 +1,102 @@
+"""`castable`: the chance that a deck's lands can pay for a spell on its turn.
+
+It counts the lands among the cards seen by then, given that there are as many as the turn. There
+is no mulligan and no ramp, and tapped lands count.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from math import prod
+from statistics import fmean
+
+from decklore.advice.castable.payments import Kind, Payments, Symbols, land_kind
+from decklore.cards.card import Card
+from decklore.cards.mana.costs import ANY_MANA, Cost, costs, spell_turn
+from decklore.cards.mana.deck_sources import Land, Sources
+from decklore.decks.rules import Deck
+
+OPENING_HAND = 7
+
+# The ways to pay a part of a cost's colours: 32 for WUBRG, 243 for twice that.
+_MOST_PART_PAYMENTS = 200
+
+
+def castable(deck: Deck) -> dict[Card, float]:
+    """For each spell, commanders included. 0 if the deck has fewer lands than the spell's turn."""
+    return {
+        spell: payments.chance()
+        for spells, payments, _ in _spell_groups(deck, deck.sources.spells, set())
+        for spell in spells
+    }
+
+
+def mean_castable(deck: Deck) -> float:
+    """Over distinct spells; 1 for a deck that has none."""
+    return fmean(castable(deck).values() or [1.0])
+
+
+def swap_gains(deck: Deck, swaps: Sequence[tuple[Card, Card]]) -> list[float]:
+    """How much each swap of a land of the deck for another land would raise `mean_castable`.
+
+    The other lands change with it: a fetch land may find more, or less. The spells stay the same.
+    A cost with two symbols of every colour would take seconds, and counts as unchanged.
+    """
+    changes = [tuple(map(tuple, deck.sources.swap_effect(cut, add))) for cut, add in swaps]
+    gains = dict.fromkeys(changes, 0.0)
+    new = {land for _, added in gains for land in added}
+    quick = list(filter(_is_quick, deck.sources.spells))
+    for spells, payments, kinds in _spell_groups(deck, quick, new):
+        share, chance = len(spells) / len(deck.sources.spells), cache(payments.chance)
+        for change in gains:
+            lost, gained = (tuple(sorted(map(kinds.__getitem__, lands))) for lands in change)
+            if lost != gained:
+                gains[change] += share * (chance(lost, gained) - chance())
+    return [gains[change] for change in changes]
+
+
+def land_kinds(
+    sources: Sources, lands: Iterable[Land], spell: Card, symbols: Symbols
+) -> tuple[Kind, ...]:
+    """Which of a spell's symbols each land can pay."""
+    faces = costs(spell)
+    return tuple(
+        land_kind(symbols, (sources.mana_for(land, spell, cost) for cost in faces))
+        for land in lands
+    )
+
+
+def _is_quick(spell: Card) -> bool:
+    coloured = Counter(symbol for symbol in costs(spell)[0].symbols if symbol != ANY_MANA)
+    return prod(count + 1 for count in coloured.values()) <= _MOST_PART_PAYMENTS
+
+
+def _in_doubt(sources: Sources, lands: list[Land], spell: Card, cost: Cost) -> tuple[int, ...]:
+    """There are as many lands as symbols, so generic ones are paid unless a land gives nothing."""
+    if all(sources.mana_for(land, spell, cost) for land in lands):
+        return tuple(symbol for symbol in cost.symbols if symbol != ANY_MANA)
+    return cost.symbols
+
+
+def _spell_groups(
+    deck: Deck, spells: Iterable[Card], spare: set[Land]
+) -> Iterator[tuple[list[Card], Payments, dict[Land, Kind]]]:
+    """Spells that the same lands pay for in the same way, and what each land is to them."""
+    sources, lands = deck.sources, deck.sources.land_supplies
+    every = list(spare.union(lands))
+    groups: dict[tuple[Symbols, int, tuple[Kind, ...]], list[Card]] = {}
+    for spell in spells:
+        symbols = tuple(_in_doubt(sources, every, spell, cost) for cost in costs(spell))
+        kinds = land_kinds(sources, every, spell, symbols)
+        groups.setdefault((symbols, spell_turn(spell) or 1, kinds), []).append(spell)
+    for (symbols, turn, kinds), group in groups.items():
+        kind_of = dict(zip(every, kinds, strict=True))
+        payments = Payments(
+            symbols,
+            [kind_of[land] for land in lands.elements()],
+            kinds,
+            library=deck.size - len(deck.commanders),
+            seen=OPENING_HAND + turn,
+            fewest_lands=turn,
+        )
+        yield group, payments, kind_of

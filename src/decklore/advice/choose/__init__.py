@@ -1,0 +1,1 @@
+"""Choosing a deck's cards under a player's limits."""

@@ -1,0 +1,84 @@
+"""The few hundred candidates that the solver chooses from."""
+
+from collections import Counter
+from dataclasses import dataclass
+from heapq import nsmallest
+
+from decklore.advice.candidates import Candidates
+from decklore.advice.choose.goal import Goal
+from decklore.cards.card import Card
+from decklore.decks.rules import DECK_SIZE, copy_limit
+
+
+@dataclass(frozen=True)
+class PoolSettings:
+    """The likeliest so many of each kind are taken, and under a budget as many cheap ones."""
+
+    spells_a_slot: int = 3
+    lands: int = 60
+    of_a_role: int = 12
+    least_chance: float = 0.01
+    """Once there are enough spells, lands and roles are looked for down to this chance."""
+    least_cheap_chance: float = 0.001
+    """The same, under a budget or with a collection."""
+    least_swarm_chance: float = 0.4
+    """A card that is played by the dozen is taken only if it is as likely as this."""
+
+
+SETTINGS = PoolSettings()
+
+
+def make_pool(candidates: Candidates, goal: Goal) -> list[Card]:
+    """The basic lands, the cards that the player asked for, and the rest likeliest first."""
+    limits, deck = candidates.limits, candidates.deck
+    slots = int(min(goal.most_new, goal.size))
+    wanted = {"land": SETTINGS.lands}
+    if not goal.only_mends_mana:
+        wanted |= {"spell": SETTINGS.spells_a_slot * slots} | dict.fromkeys(
+            goal.roles, SETTINGS.of_a_role
+        )
+    cheap = (limits.budget or 0) / max(1, slots)
+    room = Counter(
+        {(kind, is_cheap): n for kind, n in wanted.items() for is_cheap in (False, True)}
+    )
+
+    is_free = limits.budget is None and limits.owned is None
+    least = SETTINGS.least_chance if is_free else SETTINGS.least_cheap_chance
+
+    pool: list[Card] = []
+    passed_over: list[Card] = []
+    for card in candidates:
+        if not +room or (candidates.chance(card) < least and room["spell", True] <= 0):
+            break
+        if copy_limit(card) > 1 and (
+            goal.most_copies == 1 or candidates.chance(card) < SETTINGS.least_swarm_chance
+        ):
+            continue
+        is_cheap = limits.budget is None or (limits.price(card) or 0) <= cheap
+        kinds = ["land"] if card.is_land else ["spell", *card.roles]
+        places = [
+            (kind, tier) for kind in kinds for tier in {False, is_cheap} if room[kind, tier] > 0
+        ]
+        room.subtract(places)
+        (pool if places else passed_over).append(card)
+    if room["spell", True] > 0:
+        pool += cheapest_spells(passed_over, candidates, DECK_SIZE)
+
+    asked_for = sorted(limits.keep - {*deck.with_companion, *pool}, key=lambda card: card.name)
+    if goal.only_mends_mana:
+        asked_for = [card for card in asked_for if card.is_land]
+    return list(dict.fromkeys([*_basics(candidates), *asked_for, *pool]))
+
+
+def cheapest_spells(cards: list[Card], candidates: Candidates, count: int) -> list[Card]:
+    spells = (card for card in cards if not card.is_land)
+    return nsmallest(count, spells, key=lambda card: candidates.limits.price(card) or 0)
+
+
+def _basics(candidates: Candidates) -> list[Card]:
+    """One for each type of mana that the deck needs: the kind that it has, else a plain one."""
+    deck = candidates.deck
+    allowed = filter(candidates.allows, candidates.evidence.basics)
+    best_last = sorted(allowed, key=lambda c: (deck.cards.get(c, 0), "Snow" not in c.supertypes))
+    by_mana = {card.produces: card for card in best_last}
+    return [by_mana[mana] for mana in deck.sources.needed or "C" if mana in by_mana]

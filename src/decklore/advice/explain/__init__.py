@@ -1,0 +1,1 @@
+"""The reasons, notes and near combos that go with advice."""

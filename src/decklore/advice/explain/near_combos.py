@@ -1,0 +1,106 @@
+"""What a deck is one card short of: known combos, and pairs that other decks play together."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+from msgspec import Struct
+
+from decklore.advice.candidates import Candidates
+from decklore.advice.choose.goal import Partners
+from decklore.advice.explain.links import Link
+from decklore.cards.card import Card
+from decklore.decks.combos import Combo
+
+
+class NearCombo(Struct):
+    id: str
+    add: str
+    cards: list[str]
+    results: list[str]
+    prerequisites: list[str]
+    bracket: int | None
+    price: float | None
+    keep: list[str]
+    """Its cards that the same answer would otherwise cut."""
+
+
+class ShortPair(Struct):
+    have: str
+    add: str
+    score: float
+    together: int
+
+
+def missing_pieces(candidates: Candidates) -> list[tuple[Card, Combo]]:
+    """Each card that may be added and completes a combo, with that combo; the smallest first."""
+    evidence = candidates.evidence
+    found = evidence.combos.one_away(candidates.deck, evidence.catalog) if evidence.combos else []
+    allowed = {card for card in {card for card, _ in found} if candidates.allows(card)}
+    return [(card, combo) for card, combo in found if card in allowed]
+
+
+def partners(candidates: Candidates, pieces: Sequence[tuple[Card, Combo]]) -> Partners:
+    """By the name of a card that the deck lacks: those of its library that go with it."""
+    evidence, deck = candidates.evidence, candidates.deck
+    pairs = [(card.name, other) for card, combo in pieces for other in evidence.pieces(combo)]
+    pairs += [(link.other, link.card) for link in evidence.links]
+    found = defaultdict[str, list[Card]](list)
+    for add, held in dict.fromkeys(pairs):
+        if held.name != add and held not in (*deck.commanders, deck.companion):
+            found[add].append(held)
+    return dict(found)
+
+
+def near_combos(
+    candidates: Candidates,
+    pieces: Sequence[tuple[Card, Combo]],
+    beside: list[Card],
+    gone: set[Card],
+    limit: int,
+) -> list[NearCombo]:
+    """One for each missing card: small combos first, then intact ones, then likely cards."""
+
+    def rank(piece: tuple[Card, Combo]) -> tuple[int, bool, float]:
+        card, combo = piece
+        is_broken = not gone.isdisjoint(candidates.evidence.pieces(combo))
+        return len(combo.cards), is_broken, -candidates.chance(card)
+
+    best: dict[Card, Combo] = {}
+    for card, combo in sorted(pieces, key=rank):
+        best.setdefault(card, combo)
+    return [
+        NearCombo(
+            combo.id,
+            card.name,
+            sorted(piece.name for piece in candidates.evidence.pieces(combo)),
+            list(combo.results),
+            list(combo.prerequisites),
+            combo.bracket,
+            candidates.limits.price(card),
+            sorted(piece.name for piece in gone.intersection(candidates.evidence.pieces(combo))),
+        )
+        for card in islice(candidates.within_bracket(best, beside), limit)
+        for combo in [best[card]]
+    ]
+
+
+def short_pairs(
+    candidates: Candidates, skipped: Collection[str], beside: list[Card], limit: int
+) -> list[ShortPair]:
+    close = [
+        (candidates.evidence.catalog.require(link.other), link)
+        for link in candidates.evidence.links
+        if link.is_close
+        and link.other not in skipped
+        and link.card not in candidates.deck.commanders
+    ]
+    # A pair that suits the rest of the deck comes before one that is merely strong.
+    close.sort(key=lambda pair: -(pair[1].score ** 2) * candidates.chance(pair[0]))
+    best: dict[Card, Link] = {}
+    for add, link in close:
+        # Lands, ramp, draw and removal go together by their players' budgets and tastes.
+        if not (add.roles and link.card.roles) and candidates.allows(add):
+            best.setdefault(add, link)
+    offered = map(best.__getitem__, islice(candidates.within_bracket(best, beside), limit))
+    return [ShortPair(one.card.name, one.other, one.score, one.together) for one in offered]

@@ -1,0 +1,102 @@
+"""What an answer about a deck has to say besides its cards: unmet limits, and what it rests on."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from decklore.advice.candidates import Candidates
+from decklore.advice.castable.chance import castable
+from decklore.advice.context import ENOUGH_DECKS, FEW_FORMAT_DECKS, Evidence
+from decklore.advice.kept import lacking_kept, over_bracket
+from decklore.advice.limits import Limits
+from decklore.cards.mana.costs import costs, mana_mask
+from decklore.colours import MANA_NAMES
+from decklore.decks.rules import DECK_SIZE, Deck, find_problems
+from decklore.words import counted, listed
+
+_SHORT_CASTABLE = 0.7
+"""A colour is short if the spells that need no other are castable less often than this."""
+
+_FEWEST_LANDS = 20
+"""With fewer lands, a deck's mana is yet to be built."""
+
+
+def broken_limits(deck: Deck, limits: Limits, evidence: Evidence) -> list[str]:
+    """What is still wrong with a deck that has been changed as far as it may be."""
+    problems = [one for one in find_problems(deck, limits.format) if one.reason != "size"]
+    return [one.detail for one in problems if not one.excused] + over_bracket(
+        deck, limits, evidence
+    )
+
+
+def not_kept(deck: Deck, limits: Limits) -> Iterator[str]:
+    if missing := lacking_kept(deck, limits):
+        yield (
+            f"No swap here brings in {listed([card.name for card in missing])}. "
+            "`decklore brew --from` fills a deck around the cards to keep."
+        )
+
+
+def unjudged_combos(limits: Limits, evidence: Evidence) -> Iterator[str]:
+    if limits.bracket and limits.bracket < 4 and not evidence.combos:
+        yield (
+            "Brackets also limit combos, which could not be judged without Commander Spellbook's "
+            "list. `decklore refresh` fetches it."
+        )
+
+
+def short_colours(deck: Deck) -> Iterator[str]:
+    sources = deck.sources.counts()
+    if sum(deck.sources.lands.values()) < _FEWEST_LANDS:
+        return
+    chances = castable(deck)
+    for colour in deck.sources.needed:
+        others = mana_mask(deck.sources.needed.replace(colour, ""))
+        needing = [
+            chance
+            for spell, chance in chances.items()
+            for symbols in [costs(spell)[0].symbols]
+            if mana_mask(colour) in symbols and not any(s & others == s for s in symbols)
+        ]
+        if needing and (mean := fmean(needing)) < _SHORT_CASTABLE:
+            name = MANA_NAMES[colour]
+            yield (
+                f"{name.capitalize()} is short: with {counted(sources[colour], 'source')}, a "
+                f"{name} spell can be cast on its turn {mean:.0%} of the time."
+            )
+
+
+def size(deck: Deck) -> Iterator[str]:
+    gap = DECK_SIZE - deck.size
+    if gap and deck.library:
+        state = f"has room for {gap} more" if gap > 0 else f"is {-gap} over"
+        yield f"The deck {state}. Swaps keep its size; `decklore brew --from` makes it {DECK_SIZE}."
+
+
+def prices(unpriced: Sequence[str], limits: Limits, evidence: Evidence) -> Iterator[str]:
+    if not evidence.has_prices:
+        if limits.budget is not None:
+            yield "Nothing was bought, since there are no prices. `decklore refresh` fetches them."
+    elif unpriced:
+        yield f"The price leaves out {listed(unpriced)}, for which none is known."
+
+
+def basis(candidates: Candidates) -> Iterator[str]:
+    format, basis, scores = candidates.limits.format, candidates.evidence.basis, candidates.scores
+    if scores.ranker_problem:
+        yield scores.ranker_problem
+    if scores.is_borrowed:
+        yield (
+            f"The corpus has {'few' if basis.decks else 'no'} {format} decks, so the advice also "
+            f"draws on other formats. The rules are still those of {format}."
+        )
+    elif basis.decks < FEW_FORMAT_DECKS and not scores.edhrec_decks:
+        yield f"The corpus has few {format} decks. Take this as a rough guide."
+    if basis.commander_decks + scores.edhrec_decks < ENOUGH_DECKS:
+        known = "few" if basis.commander_decks or scores.edhrec_decks else "no"
+        hint = " `decklore init` can add EDHREC's counts." * (
+            format == "commander" and not candidates.evidence.has_edhrec
+        )
+        yield (
+            f"The corpus has {known} decks of this commander, so the advice leans on its rules "
+            f"text and on commanders like it.{hint}"
+        )

@@ -1,0 +1,164 @@
+"""The ways in which a card gives mana, read from its rules text. `sources` puts them in a deck."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from decklore.cards.card import NUMBER_WORDS, Card, without_reminders
+from decklore.cards.mana.costs import MANA, mana_letters, mana_mask, parse_cost, union
+from decklore.cards.mana.lands import played_faces
+from decklore.colours import COLOURS
+
+ANY_COLOUR = mana_mask(COLOURS)
+LAND_TYPES = {"Plains": "W", "Island": "U", "Swamp": "B", "Mountain": "R", "Forest": "G"}
+
+# Krosan Verge, at two, is played for its colours. Dearer fetches are played as ramp.
+_DEAREST_FETCH = 2
+
+_LAND_TYPE = "|".join(LAND_TYPES)
+_QUOTED = re.compile(r'"[^"]*"')
+# To itself or to other cards, but not to the tokens that it makes, nor by a land to others alone.
+_GRANTED = re.compile(
+    r"^(?!Other \w+s you control|.*graveyard, lands)"
+    r'.*?(?:This Saga gains|(?<!It)(?<!They) ha(?:s|ve)(?: \w+ and)?) "(.*)"'
+)
+_ADDS = re.compile(r"\b[Aa]dds? ([^.]*)")
+_ANY_TYPE = re.compile(r"mana of (any|that) type|type of mana|this artifact's last noted type")
+_ANY_COLOUR = re.compile(r"mana (of|in) (?!any combination of \{)|of the chosen color")
+_OWN_COLOURS = re.compile(r"commander's color identity|circled|among|exiled card|color of a perm")
+_BY_CHANCE = re.compile(
+    r"among|exiled card|drafted|color of a perm|unless any player|counter on it, instead"
+    r"|only if this land entered this turn\."
+)
+_MIRRORS = re.compile(r"that an? (\w+) you control could produce")
+_COPIES = re.compile(r"enter (the battlefield )?(tapped )?as a copy of any land")
+_BECOMES = re.compile(rf"Each land is an? ({_LAND_TYPE})|choose a basic land type\.")
+_FETCHES = re.compile(
+    rf"[Ss]earch your library for (?:up to \w+ )?([^.]*?(?:land|Gate|{_LAND_TYPE})[^.]* cards?)\b"
+    r"[^.]*, put [^.]*onto the battlefield"
+)
+_NEEDS = re.compile(r"Activate only if [^.]*you control (an? [^.]*?)(?: with [^.]*)?\.")
+_NEEDS_LANDS = re.compile(r"(?:only if|As long as) you control (\w+) or more lands")
+_RESTRICTED = re.compile(r"Spend this mana only|This mana can't be spent to cast")
+_ONLY_FOR = re.compile(r"only to cast (.*?)(?:(,|,? and|,? or) (to )?(activate|that|unlock)|\.)")
+_NOT_FOR = re.compile(r"can't be spent to cast (?:an? )?non(\w+)")
+_SMALL_COST = re.compile(r"(\{[^E}]+\})+|Pay \w+ life")
+_STORED_COST = re.compile(r"Remove a \w+ counter|Pay \{E\}")
+_COMES_STOCKED = re.compile(r"enters[^.]*(with [^.]*counters? on it|you get \{E\})")
+
+
+class Ability(NamedTuple):
+    mana: int
+    """The mask of all that it could give, in any deck."""
+    is_reliable: bool = True
+    """It can pay for a spell on that spell's turn: it takes no extra mana, sacrifice or luck."""
+    own_colours: bool = False
+    """It gives only the colours of the deck's identity."""
+    borrows: str = ""
+    """The kind of land whose mana it gives, by fetching or by copying."""
+    needs: str = ""
+    """The kind of permanent without which it gives nothing."""
+    fewest_lands: int = 0
+    only_for: str | None = None
+    """The kind of spell that its mana is restricted to; empty if it pays for no spell."""
+
+
+@cache
+def mana_abilities(card: Card) -> tuple[Ability, ...]:
+    """Those in its text, brought into line with `card.produces`, which may be MTGJSON's."""
+    produces = mana_mask(card.produces)
+    read = [
+        ability if ability.borrows else ability._replace(mana=(ability.mana or produces) & produces)
+        for type_line, text in played_faces(card)
+        for ability in _read(text, type_line.split())
+    ]
+    unexplained = produces & ~union(ability.mana for ability in read)
+    return (*read, Ability(unexplained, is_reliable=not read)) if unexplained else tuple(read)
+
+
+def produced_mana(
+    rules_text: str, types: Sequence[str], subtypes: Sequence[str], listed: Sequence[str] = ()
+) -> str:
+    """What a face makes or, as a land, fetches in the best of decks: letters of `WUBRGC`.
+
+    `listed` is MTGJSON's `producedMana`. That covers both faces, reminder text, tokens and what
+    an opponent is given, so it only settles the colours of abilities that the text does have.
+    """
+    abilities = list(_read(rules_text, [*types, *subtypes]))
+    borrowed = union(ability.mana for ability in abilities if ability.borrows)
+    # An ability that names no colour, such as "add mana equal to its cost", could give any.
+    unnamed = mana_mask(MANA) if listed else 0
+    made = union(ability.mana or unnamed for ability in abilities)
+    if listed:
+        made &= mana_mask(set(listed) & set(MANA))
+    return mana_letters(made | borrowed)
+
+
+def _read(text: str, types: Sequence[str]) -> Iterator[Ability]:
+    if typed := [LAND_TYPES[word] for word in types if word in LAND_TYPES]:
+        yield Ability(mana_mask(typed))
+    for line in without_reminders(text).splitlines():
+        if _ADDS.search(line):
+            yield from _adding(line, text)
+        if "Land" in types:
+            yield from _borrowing(_QUOTED.sub("", line))
+
+
+def _adding(line: str, text: str) -> Iterator[Ability]:
+    granted = _GRANTED.search(line)
+    own = granted[1] if granted else _QUOTED.sub("", line)
+    cost, _, effect = own.partition(": ") if ": " in own else ("", "", own)
+    needs, lands, mirrors = _NEEDS.search(own), _NEEDS_LANDS.search(line), _MIRRORS.search(own)
+    for sentence in effect.split(". "):
+        if not (added := _ADDS.search(sentence)):
+            continue
+        mana = mana_mask(re.findall(r"\{([WUBRGC])\}", added[1]))
+        if _ANY_TYPE.search(added[1]):
+            mana |= mana_mask(MANA)
+        elif _ANY_COLOUR.search(added[1]):
+            mana |= ANY_COLOUR
+        # What a later sentence adds "instead" does not make the first one unreliable.
+        wording = sentence if "instead" in effect else effect
+        yield Ability(
+            mana,
+            is_reliable=_is_cheap(cost, added[1], text) and not _BY_CHANCE.search(wording),
+            own_colours=bool(_OWN_COLOURS.search(wording)),
+            borrows=mirrors[1] if mirrors else "",
+            needs=needs[1] if needs else "",
+            fewest_lands=NUMBER_WORDS.get(lands[1], 0) if lands else 0,
+            only_for=_restriction(effect),
+        )
+
+
+def _borrowing(line: str) -> Iterator[Ability]:
+    if becomes := _BECOMES.search(line):
+        yield Ability(mana_mask(LAND_TYPES[becomes[1]]) if becomes[1] else ANY_COLOUR)
+    if _COPIES.search(line):
+        yield Ability(ANY_COLOUR, is_reliable="graveyard" not in line, borrows="land")
+    cost, _, effect = line.rpartition(": ")
+    if (cost or " enters" in line) and (fetches := _FETCHES.search(effect)):
+        named = [colour for land_type, colour in LAND_TYPES.items() if land_type in fetches[1]]
+        is_prompt = not cost or (effect.startswith("Search") and _mana_in(cost) <= _DEAREST_FETCH)
+        yield Ability(mana_mask(named) or ANY_COLOUR, is_prompt, borrows=fetches[1])
+
+
+def _is_cheap(cost: str, added: str, text: str) -> bool:
+    """Whether tapping gains mana, for no more than life or counters that the card comes with."""
+    parts = cost.rpartition(" — ")[2].split(", ")
+    is_stocked = _COMES_STOCKED.search(text)
+    gain = NUMBER_WORDS.get(added.split()[0], added.split()[0].count("{")) or 1
+    return gain > _mana_in(cost) and all(
+        _SMALL_COST.fullmatch(part) or (is_stocked and _STORED_COST.match(part)) for part in parts
+    )
+
+
+def _mana_in(cost: str) -> int:
+    return parse_cost(re.sub(r"\{[TQE]\}", "", cost))[0]
+
+
+def _restriction(effect: str) -> str | None:
+    if not _RESTRICTED.search(effect):
+        return None
+    found = _ONLY_FOR.search(effect) or _NOT_FOR.search(effect)
+    return found[1] if found else ""

@@ -1,0 +1,146 @@
+"""`decklore advise`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import convert
+
+from decklore.advice.advise import Advice, Count
+from decklore.advice.castable.mana_odds import ManaOdds
+from decklore.advice.explain.near_combos import NearCombo
+from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
+from decklore.cli.deck_output import basis_line, print_swaps
+from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
+from decklore.cli.output import print_json, print_table
+from decklore.cli.wording import credit, price_cell, say
+from decklore.colours import MANA_NAMES
+from decklore.corpus.corpus import Corpus
+from decklore.decks.price import Currency
+from decklore.words import counted, listed, percent
+
+_RESULTS_SHOWN = 3
+_UNJUDGED_SHOWN = 12
+
+
+def advise(
+    file: Annotated[Path | None, MAY_BE_DASH] = None,
+    /,
+    *,
+    commander: Cards = (),
+    swaps: int | None = None,
+    limit: int = 12,
+    limits: LimitOptions | None = None,
+    json: Json = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Plan the swaps that improve a deck most, and compare its counts and odds with the norm.
+
+    Example: `decklore advise my-deck.txt --budget 30 --bracket 3 --output better.txt`
+
+    Parameters
+    ----------
+    file
+        The deck, whole or in part; a precon's name; or - for standard input. Leave it out to start
+        from --commander.
+    commander
+        The commander, if the file does not mark it. Give it twice for partners.
+    swaps
+        The most swaps in the plan. Default: 10, or as many as the deck needs to be legal.
+    limit
+        Spells to suggest, with a third as many lands; and the length of the other lists.
+    """
+    limits = limits or LimitOptions()
+    with Corpus(data) as corpus:
+        deck, arguments = read_question(corpus, file, commander, limits, data)
+        answer = corpus.advise(deck, limit=limit, swaps=swaps, **arguments)
+        save(corpus, deck, answer, limits.output)
+    print_json(answer) if json else _show(convert(answer, Advice))
+
+
+def _show(answer: Advice) -> None:
+    bracket = f", bracket {answer.bracket}" if answer.bracket else ""
+    leader = f"{' + '.join(answer.commanders)} ({answer.identity})"
+    say(f"{leader}: {counted(answer.size, 'card')}{bracket}", "bold")
+    for line in (basis_line(answer.basis, answer.format), *answer.notes):
+        say(line)
+    if answer.swaps:
+        print_swaps(answer.swaps, answer.price, answer.currency)
+    elif not answer.adds:
+        say("\nNo card is left to suggest.")
+
+    planned = {name for swap in answer.swaps for name in (swap.cut, swap.add)}
+    adds = [
+        (add.card, percent(add.score), price_cell(add.price, answer.currency), add.reason)
+        for add in answer.adds
+        if add.card not in planned
+    ]
+    cuts = [(c.card, percent(c.score), c.reason) for c in answer.cuts if c.card not in planned]
+    combos = [_combo(combo, answer.currency) for combo in answer.near_combos]
+    pairs = [
+        (pair.have, pair.add, pair.together)
+        for pair in answer.one_card_short
+        if pair.add not in planned
+    ]
+    also = " too" * bool(answer.swaps)
+    for title, headers, rows in (
+        (f"Add{also}", ("Card", "Chance", "Price", "Why"), adds),
+        (f"Cut{also}", ("Card", "Chance", "Why"), cuts),
+        ("One card short of a combo", ("Add", "Price", "With", "Gives"), combos),
+        ("One card short of a strong pair", ("You have", "Add", "Decks with both"), pairs),
+        ("Counts", ("Role", "Deck", "Norm", "Usual", ""), list(map(_count, answer.counts))),
+    ):
+        if rows:
+            print_table(headers, rows, title)
+    if answer.odds:
+        _show_odds(answer.odds)
+    if answer.unjudged:
+        names = (
+            listed(answer.unjudged)
+            if len(answer.unjudged) <= _UNJUDGED_SHOWN
+            else f"{len(answer.unjudged)} spells"
+        )
+        say(f"\nToo little is known to cut {names}. To choose a cut yourself, use --exclude CARD.")
+    if sources := ["edhrec"] * bool(answer.basis.edhrec_decks) + ["spellbook"] * bool(combos):
+        say(f"\n{credit(*sources)}")
+
+
+def _combo(combo: NearCombo, currency: Currency) -> tuple[object, ...]:
+    gives = "; ".join(combo.results[:_RESULTS_SHOWN]) or "Not stated"
+    needs = f". Needs: {' '.join(combo.prerequisites)}" * bool(combo.prerequisites)
+    others = " + ".join(
+        name + " (do not cut it)" * (name in combo.keep)
+        for name in combo.cards
+        if name != combo.add
+    )
+    return combo.add, price_cell(combo.price, currency), others, gives + needs
+
+
+def _count(count: Count) -> tuple[object, ...]:
+    verdict = "few" if count.count < count.low else "many" if count.count > count.high else ""
+    return count.role, count.count, round(count.mean), f"{count.low} to {count.high}", verdict
+
+
+def _show_odds(odds: ManaOdds) -> None:
+    chances = {
+        "2 to 5 lands in the first seven": odds.two_to_five_lands,
+        **{f"{drop.turn} lands by turn {drop.turn}": drop.probability for drop in odds.land_drops},
+        "Lands for the commander on curve": odds.commander_on_curve,
+    }
+    print_table(
+        ("Event", "Chance"),
+        [(event, percent(chance)) for event, chance in chances.items()],
+        f"Odds with {odds.lands} lands in {odds.library_size} cards, before ramp and mulligans",
+    )
+    colours = [
+        (
+            MANA_NAMES[colour.colour],
+            colour.sources,
+            percent(colour.by_turn_2),
+            colour.hardest_card,
+            None if colour.hardest_probability is None else percent(colour.hardest_probability),
+        )
+        for colour in odds.colours
+    ]
+    if colours:
+        headers = ("Colour", "Lands", "By turn 2", "Hardest to cast", "Its symbols drawn")
+        print_table(headers, colours, "Colours")

@@ -1,0 +1,164 @@
+"""`decklore card`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+from msgspec import convert, to_builtins
+
+from decklore.cli.conditions import Since, Until, With, Without, show_selection
+from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
+from decklore.cli.output import print_json, print_table
+from decklore.cli.wording import credit, marked, points, price_cell, say
+from decklore.corpus.corpus import Corpus
+from decklore.corpus.questions.cards import CardProfile
+from decklore.decks.price import Currency, money
+from decklore.errors import InputError
+from decklore.words import counted, percent
+
+_QUARTERS_SHOWN = 12
+_BAR_WIDTH = 20
+
+
+def card(
+    name: str,
+    /,
+    *,
+    with_cards: With = (),
+    without: Without = (),
+    since: Since = None,
+    until: Until = None,
+    identity: str | None = None,
+    budget: Annotated[float | None, Parameter(alias="--max-price")] = None,
+    currency: Currency = "usd",
+    limit: int = 10,
+    format: FormatOption = None,
+    json: Json = False,
+    data: Data = DEFAULT_DATA,
+) -> int:
+    """Show how much a card is played, by whom and with what, and what can replace it.
+
+    With conditions or dates, show what else is in the decks that play it and meet them. The exit
+    status is then 1 if there are none.
+
+    Example: `decklore card "Sanguine Bond" --with "Exquisite Blood" --without "Sol Ring"`
+
+    Parameters
+    ----------
+    name
+        The card, spelled as loosely as in a deck file.
+    identity
+        Only substitutes for a deck of these colours: letters of WUBRG (UB) or a name (Dimir).
+    budget
+        Only substitutes that cost at most this much.
+    currency
+        Of the budget and the prices.
+    limit
+        Rows in each list.
+    """
+    with Corpus(data) as corpus:
+        if with_cards or without or since or until:
+            if identity or budget is not None:
+                raise InputError(
+                    "--identity and --budget limit substitutes, which take no conditions."
+                )
+            cards = [name, *with_cards]
+            found = corpus.matching_decks(cards, without, (), since, until, limit, format)
+            print_json(to_builtins(found)) if json else show_selection(found)
+            return 0 if found.decks else 1
+        answer = corpus.card(
+            name, limit=limit, identity=identity, budget=budget, currency=currency, format=format
+        )
+    print_json(answer) if json else _show(convert(answer, CardProfile), currency)
+    return 0
+
+
+def _show(card: CardProfile, currency: Currency) -> None:
+    say("  ".join(filter(None, [card.card, card.mana_cost, card.type_line])), "bold")
+    eligible = counted(card.eligible_decks, f"eligible {card.format} deck")
+    say(f"In {card.decks:,} of {eligible} ({percent(card.share)}).")
+    if card.edhrec_share is not None:
+        share = percent(card.edhrec_share)
+        say(f"On EDHREC, in {counted(card.edhrec_decks, 'deck')}: {share} of those of its colours.")
+    if card.quality is not None:
+        say(f"Quality {card.quality:.2f}: how readily decks choose it over its substitutes.")
+    facts = [
+        f"Counts as {', '.join(card.roles)}." if card.roles else "",
+        f"From {money(card.price, currency)}." if card.price else "",
+        "A Game Changer." if card.is_game_changer else "",
+        {
+            "banned": "Banned today.",
+            "not_legal": "Not legal today.",
+            "restricted": "Banned as a commander.",
+        }.get(card.legality),
+    ]
+    if any(facts):
+        say(" ".join(filter(None, facts)))
+    if card.commanders:
+        print_table(
+            ("Commander", "Decks", "Of", "Inclusion"),
+            [
+                (c.commander, c.decks, c.eligible_decks, percent(c.inclusion))
+                for c in card.commanders
+            ],
+            "Top commanders" + " on EDHREC" * (card.rests_on == "edhrec"),
+        )
+    if card.partners:
+        print_table(
+            ("Card", "Score", "Stored decks", "Relation"),
+            [(marked(p.card, p.is_banned), p.score, p.together, p.relation) for p in card.partners],
+            "Partners",
+        )
+    on_edhrec = bool(card.edhrec_decks) or any(one.edhrec_decks for one in card.substitutes)
+    if card.substitutes:
+        print_table(
+            (
+                "Card",
+                "Colours",
+                "Price",
+                "Decks",
+                *["On EDHREC"] * on_edhrec,
+                "Similarity",
+                "Quality",
+            ),
+            [
+                (
+                    s.card,
+                    s.identity,
+                    price_cell(s.price, currency),
+                    s.decks,
+                    *[s.edhrec_decks] * on_edhrec,
+                    s.score,
+                    s.quality,
+                )
+                for s in card.substitutes
+            ],
+            "Substitutes",
+        )
+    if card.history:
+        _show_trend(card)
+    if on_edhrec or any(partner.rests_on != "decks" for partner in card.partners):
+        say(f"\n{credit('edhrec')}")
+
+
+def _show_trend(card: CardProfile) -> None:
+    quarters = card.history[-_QUARTERS_SHOWN:]
+    peak = max(quarter.share for quarter in quarters) or 1
+    print_table(
+        ("Quarter", "Decks", "Of", "Share", ""),
+        [
+            (
+                f"{q.quarter.year} Q{q.quarter.month // 3 + 1}",
+                q.decks,
+                q.eligible_decks,
+                percent(q.share),
+                "#" * round(_BAR_WIDTH * q.share / peak),
+            )
+            for q in quarters
+        ],
+        "Trend, among dated decks",
+    )
+    if trend := card.trend:
+        say(
+            f"{trend.direction.capitalize()}: {percent(trend.recent_share)} since {trend.since}, "
+            f"against {percent(trend.earlier_share)} just before ({points(trend.change)})."
+        )

@@ -1,0 +1,157 @@
+"""`decklore commander`."""
+
+import sys
+from pathlib import Path
+
+from msgspec import convert, to_builtins
+
+from decklore.cli.conditions import Since, Until, With, Without, show_selection
+from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
+from decklore.cli.output import print_json, print_table
+from decklore.cli.wording import credit, marked, points, say
+from decklore.corpus.arguments import find_deck
+from decklore.corpus.corpus import Corpus
+from decklore.corpus.questions.commanders import CommanderProfile, Results
+from decklore.decks.files.writing import deck_text, write_deck
+from decklore.decks.rules import Deck
+from decklore.errors import InputError
+from decklore.store.folder import DataFolder
+from decklore.store.outputs import check_output
+from decklore.words import counted, percent
+
+_PAIRINGS_SHOWN = 10
+
+
+def commander(
+    name: str,
+    partner: str | None = None,
+    /,
+    *,
+    with_cards: With = (),
+    without: Without = (),
+    since: Since = None,
+    until: Until = None,
+    limit: int = 20,
+    output: Path | None = None,
+    format: FormatOption = None,
+    json: Json = False,
+    data: Data = DEFAULT_DATA,
+) -> int:
+    """Show a commander's cards, its average deck, its distinct builds and its results.
+
+    With conditions or dates, show what is in those of its decks that meet them. The exit status
+    is 1 if there are no such decks.
+
+    Example: `decklore commander "Tymna the Weaver" "Kraum, Ludevic's Opus" --format cedh`
+
+    Parameters
+    ----------
+    name
+        The commander, spelled as loosely as in a deck file.
+    partner
+        The second commander of a pair.
+    limit
+        Rows in each list of cards.
+    output
+        Write the average deck to this file, ready to import: .txt, .csv or .dek.
+    """
+    names = [name, partner] if partner else [name]
+    if output:
+        check_output(output, DataFolder(data))
+    with Corpus(data) as corpus:
+        if with_cards or without or since or until:
+            if output:
+                raise InputError("--output writes the average deck, which takes no conditions.")
+            found = corpus.matching_decks(with_cards, without, names, since, until, limit, format)
+            print_json(to_builtins(found)) if json else show_selection(found)
+            return 0 if found.decks else 1
+        answer = corpus.commander(*names, limit=limit, format=format)
+        profile = convert(answer, CommanderProfile)
+        copies = {slot.card: slot.quantity for slot in profile.average_deck}
+        deck = find_deck(corpus.catalog, names, copies) if copies else None
+    if output and deck:
+        for note in write_deck(deck, output):
+            print(note, file=sys.stderr)
+    if output:
+        print(f"Wrote {output}." if deck else "There is no average deck to write.", file=sys.stderr)
+    print_json(answer) if json else _show(profile, deck)
+    return 0 if deck else 1
+
+
+def _show(profile: CommanderProfile, deck: Deck | None) -> None:
+    decks = counted(profile.decks, f"{profile.format} deck")
+    precons = f", {profile.near_precons:,} close to a precon" if profile.near_precons else ""
+    say(f"{profile.commander} ({profile.identity}): {decks}{precons}", "bold")
+    if profile.rests_on == "edhrec":
+        counts = counted(profile.edhrec_decks, "deck")
+        say(f"Its cards and counts are those of its {counts} on EDHREC. {credit('edhrec')}")
+    if profile.caution:
+        say(profile.caution)
+    if not deck and not profile.pairings:
+        say("`decklore brew NAME` builds a deck for it all the same.")
+    for title, picks in (
+        ("Most played", profile.cards),
+        ("Highest synergy", profile.synergy_cards),
+    ):
+        rows = [
+            (
+                marked(pick.card, pick.is_banned),
+                pick.decks,
+                pick.eligible_decks,
+                percent(pick.inclusion),
+                points(pick.synergy),
+            )
+            for pick in picks
+        ]
+        if rows:
+            print_table(("Card", "Decks", "Of", "Inclusion", "Synergy"), rows, title)
+    if profile.builds:
+        print_table(
+            ("Decks", "Share", "Marked by"),
+            [
+                (build.decks, percent(build.share), "; ".join(build.cards))
+                for build in profile.builds
+            ],
+            "Distinct builds",
+        )
+    if profile.norms:
+        print_table(
+            ("Role", "Mean", "Usual"),
+            [(norm.role, round(norm.mean), f"{norm.low} to {norm.high}") for norm in profile.norms],
+            "Counts",
+        )
+    if profile.results:
+        _show_results(profile.results)
+    if profile.pairings:
+        pairs = [
+            (pair.commander, pair.decks, pair.edhrec_decks or None)
+            for pair in profile.pairings[:_PAIRINGS_SHOWN]
+        ]
+        print_table(
+            ("Commanders", "Decks", "On EDHREC" * any(row[2] for row in pairs)),
+            pairs,
+            "As one of a pair",
+        )
+    if deck:
+        say("\nAverage deck", "bold")
+        print(deck_text(deck), end="")
+
+
+def _show_results(results: Results) -> None:
+    def rate(value: float, low: float | None, high: float | None, usual: float | None) -> str:
+        return f"{value:.1%} (95% interval {low:.1%} to {high:.1%}; all commanders {usual:.1%})"
+
+    say(f"\nTournament results, from {results.entries:,} of its entries", "bold")
+    if results.win_rate is not None:
+        won = rate(
+            results.win_rate, results.win_rate_low, results.win_rate_high, results.format_win_rate
+        )
+        say(f"Won {results.wins:,}, lost {results.losses:,}, drew {results.draws:,}: {won}.")
+    if results.top_quarter_rate is not None:
+        placed = rate(
+            results.top_quarter_rate,
+            results.top_quarter_low,
+            results.top_quarter_high,
+            results.format_top_quarter_rate,
+        )
+        say(f"In the top quarter of its event: {placed}.")

@@ -1,0 +1,17 @@
+"""`decklore report`."""
+
+from decklore.cli.options import DEFAULT_DATA, Data
+from decklore.cli.output import err
+from decklore.store.folder import DataFolder
+
+
+def report(*, data: Data = DEFAULT_DATA) -> None:
+    """Write the report, a static site that opens from disk, and print the path of its first page.
+
+    Example: `decklore report`, then open data/report/index.html in a browser.
+    """
+    from decklore.site.report.site import write_report
+
+    index = write_report(DataFolder(data))
+    err.print("The report is ready. Open this file in a browser:")
+    print(index)

@@ -1,0 +1,200 @@
+"""What the corpus knows of a card."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from decklore.advice.context import ENOUGH_DECKS, FEW_FORMAT_DECKS
+from decklore.cards.card import Card
+from decklore.colours import MASKS
+from decklore.decks.price import Currency, card_price
+from decklore.measures import PRIOR_DECKS
+from decklore.resources import query
+from decklore.store.published.database import Database
+
+LEAST_DECKS = 5
+"""A row that rests on fewer decks is listed after every row that rests on more."""
+
+
+class Leader(Struct):
+    commander: str
+    decks: int
+    eligible_decks: int
+    inclusion: float
+
+
+class Partner(Struct):
+    card: str
+    score: float
+    together: int
+    relation: str
+    is_banned: bool
+    rests_on: str
+
+
+class Substitute(Struct):
+    card: str
+    score: float
+    quality: float | None
+    decks: int
+    edhrec_decks: int
+    identity: str
+    price: float | None
+
+
+class SubstituteFilter(NamedTuple):
+    identity: str | None = None
+    """Only cards that a deck of these colours may play."""
+    budget: float | None = None
+    currency: Currency = "usd"
+
+    def allows(self, card: Card) -> bool:
+        price = card_price(card, self.currency)
+        fits = self.identity is None or not MASKS[card.identity] & ~MASKS[self.identity]
+        return fits and (self.budget is None or (price is not None and price <= self.budget))
+
+
+_ANY = SubstituteFilter()
+
+
+class Quarter(Struct):
+    quarter: date
+    decks: int
+    eligible_decks: int
+    share: float
+
+
+class Trend(Struct):
+    since: date
+    earlier_share: float
+    recent_share: float
+    change: float
+    direction: str
+    earlier_since: date
+    until: date
+    earlier_decks: int
+    earlier_eligible_decks: int
+    recent_decks: int
+    recent_eligible_decks: int
+
+
+class CardProfile(Struct):
+    format: str
+    card: str
+    identity: str
+    mana_cost: str
+    type_line: str
+    roles: list[str]
+    legality: str
+    is_game_changer: bool
+    decks: int
+    eligible_decks: int
+    share: float
+    quality: float | None
+    edhrec_decks: int
+    edhrec_share: float | None
+    """Of EDHREC's decks whose colours allow it. Null without its counts."""
+    price: float | None
+    rests_on: str
+    """Of `commanders`: `decks`, or `edhrec` for EDHREC's counts."""
+    commanders: list[Leader]
+    partners: list[Partner]
+    substitutes: list[Substitute]
+    history: list[Quarter]
+    trend: Trend | None
+
+
+_ASKED = "format = $format and ($card is null or card = $card)"
+_HISTORY = f"""
+    select card, quarter, decks, eligible_decks, share
+    from card_history where {_ASKED} order by card, quarter
+"""
+_TRENDS = f"select card, {', '.join(Trend.__struct_fields__)} from card_trends where {_ASKED}"
+
+
+def card_profiles(
+    database: Database,
+    format: str,
+    card: str | None = None,
+    limit: int = 10,
+    *,
+    unplayed: bool = True,
+    wanted: SubstituteFilter = _ANY,
+) -> dict[str, CardProfile]:
+    """Of one card, by its full name, or of all; with `unplayed`, also those in no deck."""
+    asked = {"format": format, "card": card}
+    ranked = asked | {"limit": limit, "least_decks": LEAST_DECKS}
+    leaders = database.grouped(Leader, query("card_commanders"), ranked)
+    found_partners = partners(database, format, card, limit)
+    found_substitutes = substitutes(database, format, card, limit, unplayed, wanted)
+    history = database.grouped(Quarter, _HISTORY, asked)
+    trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
+
+    facts = database.rows(query("card_facts"), asked | {"unplayed": unplayed})
+    few_decks = database.deck_counts[format] < FEW_FORMAT_DECKS
+    counted = {row[0] for row in facts if row[5] and (few_decks or row[1] < ENOUGH_DECKS)}
+    if counted and limit:
+        in_edhrec = {"card": card} | edhrec_ranking(database, limit)
+        by_counts = database.grouped(Leader, query("edhrec_card_commanders"), in_edhrec)
+        leaders.update({name: by_counts[name] for name in counted})
+
+    profiles = {}
+    for name, decks, eligible_decks, share, quality, edhrec_decks, edhrec_share in facts:
+        found = database.catalog.require(name)
+        profiles[name] = CardProfile(
+            format, name, found.identity, found.mana_cost, found.type_line, list(found.roles),
+            found.legality(format), found.is_game_changer, decks, eligible_decks, share, quality,
+            edhrec_decks, edhrec_share, card_price(found, wanted.currency),
+            "edhrec" if name in counted else "decks", leaders[name], found_partners[name],
+            found_substitutes[name], history[name], trends.get(name),
+        )  # fmt: skip
+    return profiles
+
+
+def edhrec_ranking(database: Database, limit: int) -> dict[str, object]:
+    """The parameters of a query that ranks EDHREC's counts. DuckDB reserves `limit` rows for it."""
+    limit = min(limit, len(database.catalog.cards))
+    return {"limit": limit, "least_decks": LEAST_DECKS, "prior_decks": PRIOR_DECKS}
+
+
+def partners(
+    database: Database, format: str, card: str | None, limit: int
+) -> dict[str, list[Partner]]:
+    is_banned = ban_list(database, format)
+    return database.grouped(
+        lambda other, score, together, relation, rests_on: Partner(
+            other, score, together, relation, is_banned(other), rests_on
+        ),
+        query("card_partners"),
+        {"format": format, "card": card, "limit": limit},
+    )
+
+
+def substitutes(
+    database: Database,
+    format: str,
+    card: str | None,
+    limit: int,
+    unplayed: bool = True,
+    wanted: SubstituteFilter = _ANY,
+) -> dict[str, list[Substitute]]:
+    deepest = limit if wanted.identity is None and wanted.budget is None else None
+    asked = {"format": format, "card": card, "limit": deepest, "unplayed": unplayed}
+    find, found = cache(database.catalog.require), defaultdict[str, list[Substitute]](list)
+    for name, other, score, quality, *decks in database.rows(query("card_substitutes"), asked):
+        alike = find(other)
+        if len(found[name]) < limit and wanted.allows(alike):
+            price = card_price(alike, wanted.currency)
+            found[name].append(
+                Substitute(other, score, quality, decks[0], decks[1], alike.identity, price)
+            )
+    return found
+
+
+def ban_list(database: Database, format: str) -> Callable[[str], bool]:
+    """Tells by a card's name whether it may not be played today."""
+    return cache(lambda name: database.catalog.require(name).is_banned(format))

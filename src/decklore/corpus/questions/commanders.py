@@ -1,0 +1,205 @@
+"""How a commander is built."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from decklore.advice.context import ENOUGH_DECKS, Norm
+from decklore.cards.card import Card
+from decklore.corpus.norms import commander_norms
+from decklore.corpus.questions.cards import LEAST_DECKS, ban_list, edhrec_ranking
+from decklore.decks.commanders import commander_label, commander_problem
+from decklore.decks.rules import Deck
+from decklore.errors import InputError
+from decklore.resources import query
+from decklore.store.published.database import Database
+
+
+class Pick(Struct):
+    card: str
+    decks: int
+    eligible_decks: int
+    inclusion: float
+    synergy: float
+    is_banned: bool
+
+
+class Slot(Struct):
+    card: str
+    quantity: int
+    type: str
+
+
+class Build(Struct):
+    decks: int
+    share: float
+    cards: list[str]
+
+
+class Pairing(Struct):
+    commander: str
+    decks: int
+    edhrec_decks: int
+
+
+class Results(Struct):
+    entries: int
+    wins: int | None
+    losses: int | None
+    draws: int | None
+    win_rate: float | None
+    win_rate_low: float | None
+    win_rate_high: float | None
+    format_win_rate: float | None
+    placed: int | None
+    top_quarter_rate: float | None
+    top_quarter_low: float | None
+    top_quarter_high: float | None
+    format_top_quarter_rate: float | None
+
+
+class CommanderProfile(Struct):
+    format: str
+    commander: str
+    identity: str
+    decks: int
+    near_precons: int
+    edhrec_decks: int
+    rests_on: str
+    """Of the cards, the average deck and the norms: `decks`, or `edhrec` for EDHREC's counts."""
+    caution: str | None
+    cards: list[Pick] = []
+    synergy_cards: list[Pick] = []
+    average_deck: list[Slot] = []
+    norms: list[Norm] = []
+    builds: list[Build] = []
+    results: Results | None = None
+    pairings: list[Pairing] = []
+    """The pairs that a single commander is also part of."""
+
+
+class _Counts(NamedTuple):
+    commander: str
+    identity: str
+    decks: int
+    near_precons: int
+    edhrec_decks: int
+    counts_from: str | None
+    counts_decks: int | None
+    rests_on_edhrec: bool
+
+
+_ASKED = "format = $format and ($commander is null or commander = $commander)"
+
+_BUILDS = f"""
+    select commander, decks, share, cards from commander_builds where {_ASKED}
+    order by commander, build
+"""
+_RESULTS = f"""
+    select commander, {", ".join(Results.__struct_fields__)} from commander_results where {_ASKED}
+"""
+
+
+def commander_profile(
+    database: Database, format: str, commanders: Sequence[Card], limit: int = 20
+) -> CommanderProfile:
+    """For a commander without decks too."""
+    label = commander_label(commanders)
+    profile = commander_profiles(database, format, label, limit).get(label)
+    if profile is None:
+        pairings = _pairings(_counts(database, format, label))[label]
+        if not pairings and (problem := commander_problem(commanders)):
+            raise InputError(problem)
+        identity = Deck(commanders, {}).identity
+        caution = (
+            "It leads only with a partner." if pairings else _no_decks(database, format, label)
+        )
+        return CommanderProfile(
+            format, label, identity, 0, 0, 0, "decks", caution, pairings=pairings
+        )
+    return profile
+
+
+def commander_profiles(
+    database: Database, format: str, commander: str | None = None, limit: int = 20
+) -> dict[str, CommanderProfile]:
+    """Of one commander or pair, by its label, or of all; most played first."""
+    asked = {"format": format, "commander": commander}
+    is_banned, ranked = ban_list(database, format), {"limit": limit, "least_decks": LEAST_DECKS}
+
+    def pick(card: str, decks: int, eligible: int, inclusion: float, synergy: float) -> Pick:
+        return Pick(card, decks, eligible, inclusion, synergy, is_banned(card))
+
+    counts = _counts(database, format, commander)
+    counted = [one for one in counts if one.rests_on_edhrec and commander in (None, one.commander)]
+    in_edhrec = {"commanders": [one.commander for one in counted]} | edhrec_ranking(database, limit)
+
+    picks = database.grouped(pick, query("commander_cards"), asked | ranked)
+    if counted and limit:
+        picks.update(database.grouped(pick, query("edhrec_commander_cards"), in_edhrec))
+    average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
+    builds = database.grouped(Build, _BUILDS, asked)
+    results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
+    norms = commander_norms(database, format, commander)
+    pairings = _pairings(counts)
+    return {
+        label: CommanderProfile(
+            format,
+            label,
+            one.identity,
+            one.decks,
+            one.near_precons,
+            one.edhrec_decks,
+            "edhrec" if one.rests_on_edhrec else "decks",
+            _caution(one),
+            picks[label, False],
+            picks[label, True],
+            average_decks[label],
+            norms.get(label, []),
+            builds[label],
+            results.get(label),
+            pairings[label],
+        )
+        for one in counts
+        if commander in (None, label := one.commander) and (one.decks or one.rests_on_edhrec)
+    }
+
+
+def _counts(database: Database, format: str, commander: str | None) -> list[_Counts]:
+    """Of a commander and the pairs that it is part of, or of all."""
+    rows = database.rows(query("commander_counts"), {"format": format, "commander": commander})
+    return [_Counts(*row) for row in rows]
+
+
+def _pairings(counts: list[_Counts]) -> dict[str, list[Pairing]]:
+    pairings = defaultdict(list)
+    for one in counts:
+        if " + " in one.commander:
+            for name in one.commander.split(" + "):
+                pairings[name].append(Pairing(one.commander, one.decks, one.edhrec_decks))
+    return pairings
+
+
+def _caution(counts: _Counts) -> str | None:
+    decks = (counts.counts_decks or 0) if counts.rests_on_edhrec else counts.decks
+    if decks < ENOUGH_DECKS:
+        return f"With under {ENOUGH_DECKS} decks, this shows a few players' tastes and little more."
+    if counts.rests_on_edhrec and decks > counts.edhrec_decks:
+        return (
+            f"EDHREC counts {decks:,} decks of {counts.counts_from} together, whatever their "
+            "second commander. Only the cards of these colours are shown."
+        )
+    if not counts.rests_on_edhrec and 2 * counts.near_precons > decks:
+        return "Most of these decks are close to a precon. They count for less in the rankings."
+    return None
+
+
+def _no_decks(database: Database, format: str, label: str) -> str:
+    elsewhere = database.rows(
+        "select format, count(*) from decks where commander = ? group by format order by format",
+        [label],
+    )
+    others = " and ".join(f"{decks:,} in {other}" for other, decks in elsewhere)
+    return f"It leads no {format} deck here" + (f", but {others}." if others else ".")

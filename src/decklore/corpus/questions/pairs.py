@@ -1,0 +1,69 @@
+"""Influence, the strongest pairs and the synergy graph of a colour identity."""
+
+import polars as pl
+
+from decklore.cards.card import Card
+from decklore.colours import IDENTITIES
+from decklore.corpus.filters import Filters
+from decklore.corpus.questions.selection import Selection
+from decklore.corpus.window import Day, Window
+from decklore.store.published.database import Database
+
+_PAIR_COLUMNS = (
+    "card_a",
+    "card_b",
+    "strength",
+    "influence",
+    "lift",
+    "together",
+    "identity",
+    "rests_on",
+)
+
+
+def home_identity(database: Database, format: str, card: Card) -> str:
+    """The identity in which most decks play a card."""
+    played = database.rows(
+        "select identity from popularity where format = ? and card = ? "
+        "order by decks desc, identity",
+        [format, card.name],
+    )
+    return played[0][0] if played else card.identity
+
+
+def influence(database: Database, format: str, identity: str, card: Card) -> pl.DataFrame:
+    return database.frame(
+        """
+        select if(card_a = $card, card_b, card_a) as card, influence, lift, together
+        from influence
+        where format = $format and identity = $identity and $card in (card_a, card_b)
+        order by influence desc, card
+        """,
+        {"format": format, "identity": identity, "card": card.name},
+    )
+
+
+def strongest_pairs(
+    database: Database,
+    format: str,
+    identity: str | None,
+    *,
+    lands: bool,
+    limit: int,
+    since: Day = None,
+    until: Day = None,
+) -> pl.DataFrame:
+    """Of one identity; or of all, each pair where it is strongest."""
+    window = Window.of(since, until)
+    strong = pl.concat(
+        Selection(database, Filters(format, each, window)).strongest_pairs(lands=lands)
+        for each in ([identity] if identity else IDENTITIES)
+    )
+    return (
+        strong.sort(
+            "strength", "card_a", "card_b", "identity", descending=[True, False, False, False]
+        )
+        .unique(["card_a", "card_b"], keep="first", maintain_order=True)
+        .select(_PAIR_COLUMNS)
+        .head(limit)
+    )

@@ -1,0 +1,93 @@
+"""What else is in the decks that play some cards and not others, counted on the bitsets."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from msgspec import Struct, field
+
+from decklore.cards.card import Card
+from decklore.corpus.arguments import check_commanders
+from decklore.corpus.window import Window
+from decklore.decks.commanders import commander_label
+from decklore.errors import InputError
+from decklore.resources import query
+from decklore.store.published.database import Database
+
+
+class Played(Struct):
+    card: str
+    decks: int
+    share: float
+    usual_share: float
+    """Among the chosen decks' peers, in the same mix of colours."""
+    synergy: float
+
+
+class PlayedWith(Struct):
+    format: str
+    commander: str | None
+    with_cards: list[str] = field(name="with")
+    without_cards: list[str] = field(name="without")
+    since: date | None
+    until: date | None
+    decks: int
+    undated_decks: int
+    """The format's or the commander's decks that a window leaves out for having no date."""
+    cards: list[Played]
+    synergy_cards: list[Played]
+
+
+_UNDATED = """
+    select count(*) from decks
+    where format = $format and coalesce(commander = $commander, true) and updated is null
+"""
+
+
+def check_conditions(
+    commanders: Sequence[Card], with_cards: Sequence[Card], without_cards: Sequence[Card]
+) -> None:
+    """Refuse what no deck could ever meet."""
+    if commanders:
+        check_commanders(commanders)
+    if both := [card.name for card in (*with_cards, *commanders) if card in without_cards]:
+        raise InputError(f"no deck can be both with and without {both[0]}. Drop one of the two.")
+
+
+def played_with(
+    database: Database,
+    format: str,
+    *,
+    with_cards: Sequence[Card] = (),
+    without_cards: Sequence[Card] = (),
+    commanders: Sequence[Card] = (),
+    window: Window,
+    limit: int,
+) -> PlayedWith:
+    """The cards of the decks that meet every condition, but for basic lands and those named."""
+    check_conditions(commanders, with_cards, without_cards)
+    wanted, unwanted = ([card.name for card in cards] for cards in (with_cards, without_cards))
+    commander = commander_label(commanders) or None
+    scope = {"format": format, "commander": commander}
+    conditions = scope | {"wanted": wanted, "unwanted": unwanted} | vars(window)
+    [(total, counts)] = database.rows(query("played_with"), conditions)
+    [(undated,)] = database.rows(_UNDATED, scope) if window else [(0,)]
+    named = {card.name for card in (*with_cards, *commanders)}
+    cards = [
+        Played(card, decks, decks / total, expected / total, (decks - expected) / total)
+        for card, decks, expected in counts or []
+        if card not in named
+    ]
+    # The excess is counted in decks, so a card in three of them cannot have much.
+    distinctive = sorted((card for card in cards if card.synergy > 0), key=lambda c: -c.synergy)
+    return PlayedWith(
+        format,
+        commander,
+        wanted,
+        unwanted,
+        window.since,
+        window.until,
+        total,
+        undated,
+        cards[:limit],
+        distinctive[:limit],
+    )

@@ -1,0 +1,187 @@
+"""Commanders ranked by play, growth or results, or by how well they suit some cards."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+
+import polars as pl
+
+from decklore.cards.card import Card
+from decklore.colours import IDENTITIES, MASKS, parse_identity
+from decklore.corpus.filters import Filters
+from decklore.decks.price import Currency, deck_price
+from decklore.decks.rules import is_banned_commander
+from decklore.errors import InputError
+from decklore.measures import PRIOR_DECKS
+from decklore.measures.metagame.commander_trends import SETTINGS as TRENDS
+from decklore.measures.metagame.commander_trends import commander_trends
+from decklore.measures.metagame.intervals import wilson
+from decklore.measures.metagame.results import commander_results
+from decklore.measures.metagame.shares import SETTINGS as SHARES
+from decklore.measures.metagame.shares import commander_shares
+from decklore.resources import query
+from decklore.store.published.database import Database
+
+ORDERS = ("play", "growth", "decline", "results")
+
+_PLAYED = ("commander", "identity", "decks", "share", "share_low", "share_high")
+_AVERAGE_DECKS = """
+    select commander, card, quantity from average_decks
+    where format = ? and commander in (select unnest(?::varchar[]))
+"""
+
+
+def rank_commanders(
+    database: Database,
+    filters: Filters,
+    by: str | None,
+    *,
+    within: str | None,
+    owned: Mapping[Card, int] | None,
+    currency: Currency,
+    limit: int,
+) -> pl.DataFrame:
+    """Each step sorts stably, so the one before breaks its ties and the last decides."""
+    if by not in (None, *ORDERS):
+        raise InputError(f"cannot rank by {by!r}. Choose one of {', '.join(ORDERS)}.")
+    on_edhrec = by in (None, "play") and _rests_on_edhrec(database, filters)
+    entries = None if on_edhrec else _entries(database, filters)
+    ranked = _counted_on_edhrec(database) if entries is None else _counted(entries)
+    # Shares and rates are those of the whole format, whichever commanders are shown.
+    ranked = ranked.filter(pl.col("identity").is_in(_identities(filters.identity, within)))
+    ranked = ranked.sort("decks", "commander", descending=[True, False])
+    if filters.cards:
+        ranked = _by_wanting(ranked, _wanted(database, filters, entries), len(filters.cards))
+    if owned is not None:
+        ranked = _by_owning(ranked, database, filters.format, owned)
+    if by == "play":
+        ranked = _best_first(ranked, "decks")
+    elif by and entries is not None:
+        ranked = (
+            _by_results(ranked, entries)
+            if by == "results"
+            else _by_change(ranked, entries, filters, sign=1 if by == "growth" else -1)
+        )
+    ranked = ranked.head(limit)
+    if owned is not None:
+        ranked = ranked.hstack(_rest(database, filters.format, ranked, owned, currency))
+    leaders = map(database.catalog.find_commanders, ranked["commander"])
+    is_banned = [is_banned_commander(cards, filters.format) for cards in leaders]
+    return ranked.with_columns(
+        is_banned=pl.Series(is_banned, dtype=pl.Boolean),
+        rests_on=pl.lit("edhrec" if on_edhrec else "decks"),
+    )
+
+
+def _rests_on_edhrec(database: Database, filters: Filters) -> bool:
+    """Its counts have no dates and no sources. Otherwise the larger sample is taken."""
+    if filters.format != "commander" or filters.window or filters.sources:
+        return False
+    [(counted,)] = database.rows("select coalesce(sum(decks), 0) from edhrec_commanders")
+    return bool(counted > database.deck_counts["commander"])
+
+
+def _entries(database: Database, filters: Filters) -> pl.DataFrame:
+    chosen = {"format": filters.format, "sources": list(filters.sources), **vars(filters.window)}
+    return database.frame(query("counted_entries"), chosen)
+
+
+def _counted(entries: pl.DataFrame) -> pl.DataFrame:
+    identities = entries.group_by("commander").agg(pl.col("identity").mode().min())
+    shares = commander_shares(entries, pl.lit(0)).rename({"entries": "decks"})
+    return shares.join(identities, on="commander").cast({"decks": pl.Int32}).select(_PLAYED)
+
+
+def _counted_on_edhrec(database: Database) -> pl.DataFrame:
+    total = pl.col("decks").sum()
+    low, high = wilson(pl.col("share"), total.cast(pl.Float64), SHARES.level)
+    return (
+        database.frame("select commander, identity, decks from edhrec_commanders where decks > 0")
+        .with_columns(share=pl.col("decks") / total)
+        .with_columns(share_low=low, share_high=high)
+    )
+
+
+def _identities(exactly: str | None, within: str | None) -> list[str]:
+    allowed = MASKS[parse_identity(within or "WUBRG")]
+    return [each for each in IDENTITIES if exactly in (None, each) and not MASKS[each] & ~allowed]
+
+
+def _best_first(ranked: pl.DataFrame, *keys: str | pl.Expr) -> pl.DataFrame:
+    return ranked.sort(keys, descending=True, nulls_last=True, maintain_order=True)
+
+
+def _joined(ranked: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+    return ranked.join(facts, on="commander", maintain_order="left")
+
+
+def _wanted(database: Database, filters: Filters, entries: pl.DataFrame | None) -> pl.DataFrame:
+    cards = {"cards": list(filters.cards)}
+    if entries is None:
+        return database.frame(query("wanted_on_edhrec"), cards)
+    deck_ids = {"deck_ids": entries["deck_id"].unique().to_list()}
+    return database.frame(query("wanted_in_decks"), cards | deck_ids)
+
+
+def _by_wanting(ranked: pl.DataFrame, counts: pl.DataFrame, cards: int) -> pl.DataFrame:
+    """Those that play each of the cards, and all told no less often than is usual."""
+    decks, eligible, usual = pl.col("decks"), pl.col("eligible_decks"), pl.col("usual_share")
+    wanting = (
+        counts.filter(decks > 0)
+        .group_by("commander", "counts_from")
+        .agg(
+            pl.len(),
+            inclusion=(decks / eligible).mean().round(12),
+            synergy=(decks / eligible - usual).mean().round(12),
+            # A product, so that wanting one card very much does not make up for the others.
+            chance=((decks + PRIOR_DECKS * usual) / (eligible + PRIOR_DECKS)).log().sum().round(9),
+        )
+        .filter(pl.col("len") == cards, pl.col("synergy") >= 0)
+    )
+    # EDHREC files many pairs under one commander's counts. The most played stands for them all.
+    distinct = _joined(ranked, wanting).filter(pl.col("counts_from").is_first_distinct())
+    return _best_first(distinct, "chance").drop("counts_from", "len", "chance")
+
+
+def _by_owning(
+    ranked: pl.DataFrame, database: Database, format: str, owned: Mapping[Card, int]
+) -> pl.DataFrame:
+    collection = {"cards": [card.name for card in owned], "copies": list(owned.values())}
+    held = database.frame(query("owned_average_decks"), collection | {"format": format})
+    return _best_first(_joined(ranked, held), "owned_share")
+
+
+def _rest(
+    database: Database,
+    format: str,
+    ranked: pl.DataFrame,
+    owned: Mapping[Card, int],
+    currency: Currency,
+) -> pl.DataFrame:
+    """For each commander, the cards that are `missing`, their `price` and the `unpriced`."""
+    labels, require = ranked["commander"].to_list(), database.catalog.require
+    decks = database.grouped(lambda name, n: (require(name), n), _AVERAGE_DECKS, [format, labels])
+    rows = []
+    for label in labels:
+        rest = Counter({card: n for card, n in decks[label] if not card.is_basic}) - Counter(owned)
+        total, unpriced = deck_price(rest, currency)
+        is_known = not rest or len(unpriced) < len(rest)
+        rows.append((sorted(card.name for card in rest), total if is_known else None, unpriced))
+    names = pl.List(pl.String)
+    return pl.DataFrame(rows, {"missing": names, "price": float, "unpriced": names}, orient="row")
+
+
+def _by_change(
+    ranked: pl.DataFrame, entries: pl.DataFrame, filters: Filters, sign: int
+) -> pl.DataFrame:
+    settings = replace(TRENDS, months=None) if filters.window.since else TRENDS
+    trends = _joined(ranked, commander_trends(entries, settings))
+    return _best_first(trends, sign * pl.col("sure_change"), sign * pl.col("change"))
+
+
+def _by_results(ranked: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
+    """By places or by matches, whichever more entries have."""
+    has_places = entries["top_quarter"].count() >= entries["matches"].count()
+    rate = "top_quarter_rate" if has_places else "win_rate"
+    results = commander_results(entries).drop("entries").drop_nulls(rate)
+    return _best_first(_joined(ranked, results), f"shrunk_{rate}")

@@ -1,0 +1,190 @@
+"""Some of the accepted decks, measured by the functions that the build uses."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import duckdb
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from decklore.cards.frame import with_names
+from decklore.corpus.arguments import check_limit
+from decklore.corpus.filters import Filters, filtered_decks, where_error
+from decklore.errors import InputError
+from decklore.measures.matrix import DeckMatrix
+from decklore.measures.pairs.caution import CautionSettings, caution
+from decklore.measures.pairs.graph import Graph, GraphTables, measure_graph, synergy_graph
+from decklore.measures.pairs.influence import InfluenceSettings, measure_influence
+from decklore.measures.pairs.strong_pairs import PairSettings
+from decklore.measures.popularity import popularity
+from decklore.store.published.database import Database
+
+_CELLS = """
+    select deck_id, card_id, is_commander from internal.deck_card_ids
+    where deck_id between $first and $last and deck_id in (select unnest($deck_ids))
+"""
+_FRACTIONAL_DECKS = """
+    from internal.fractional_decks where coalesce(identity = $identity, true)
+    order by identity, commander
+"""
+
+
+class Matrix(NamedTuple):
+    plays: csr_array
+    """Decks by cards: 1 where the deck holds the card, as commander or not."""
+    deck_ids: list[int]
+    cards: list[str]
+    """The cards that these decks play, in name order."""
+
+
+class Selection:
+    """Some decks of one format. Get one from `Corpus.select`.
+
+    Frames have the columns of the table that they are named after. Their `identity` is null if the
+    decks have several. Pairs and graphs of casual Commander also rest on EDHREC's counts, unless
+    there is a condition on anything but the identity.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        filters: Filters,
+        min_share: float | None = None,
+        neighbours: int | None = None,
+    ) -> None:
+        if min_share is not None and not 0 <= min_share <= 1:
+            raise InputError(f"the share {min_share} is not from 0 to 1. For 2%, give 0.02.")
+        if neighbours is not None and neighbours < 1:
+            raise InputError(f"a card needs at least 1 neighbour, not {neighbours}.")
+        self._database, self.filters = database, filters
+        self._options = {"min_share": min_share, "neighbours": neighbours}
+        try:
+            self._decks = pl.DataFrame(filtered_decks(database, filters).to_arrow_table())
+        except duckdb.Error as error:
+            if not filters.where:
+                raise
+            raise where_error(filters.where, error) from error
+
+    def __len__(self) -> int:
+        return self._decks.height
+
+    def __repr__(self) -> str:
+        return f"<Selection of {len(self):,} decks: {self.filters.title}>"
+
+    def decks(self) -> pl.DataFrame:
+        return self._decks.clone()
+
+    @property
+    def sources(self) -> list[str]:
+        """The sources of these decks, in name order."""
+        return self._decks["source"].unique().sort().to_list()
+
+    @property
+    def edhrec_decks(self) -> int:
+        """The decks behind the counts that their pairs and graph rest on too."""
+        return 0 if self._fractional is None else int(self._fractional["decks"].sum())
+
+    def caution(self) -> str | None:
+        """What to know before trusting the pairs of these decks, if anything."""
+        # One commander's pairs reflect its builds, which is what was asked for.
+        settings = CautionSettings(crowded_share=1) if self.filters.commander else CautionSettings()
+        return caution(self._decks, self._fractional, settings)
+
+    def popularity(self) -> pl.DataFrame:
+        """Every card that they play, most played first."""
+        played = self._table("popularity", lambda: popularity(self._matrix))
+        return played.sort("decks", "card", descending=[True, False])
+
+    def influence(self) -> pl.DataFrame:
+        """Every pair of their frequent cards, highest first."""
+        settings = InfluenceSettings(**self._chosen("min_share"))
+        pairs = self._table("influence", lambda: measure_influence(self._matrix.plays, settings))
+        return pairs.sort("influence", "card_a", "card_b", descending=[True, False, False])
+
+    def strongest_pairs(
+        self, *, lands: bool | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """As in `strong_pairs`, strongest first. `lands` keeps only pairs of lands, or none."""
+        pairs = self._strong_pairs
+        pairs = pairs if lands is None else pairs.filter(is_land_pair=lands)
+        return pairs.head(pairs.height if limit is None else check_limit(limit))
+
+    def graph(self) -> Graph:
+        """Nodes have `community`, `decks`, `share` and `identity`; edges, their pair's columns."""
+        graph = synergy_graph(self._strong_pairs)
+        decks = dict(self.popularity().select("card", "decks").iter_rows())
+        nodes = self._table("communities", lambda: self._graph_tables.communities)
+        for card, community, share in nodes.select("card", "community", "share").iter_rows():
+            colours = self._database.catalog.require(card).identity
+            graph.add_node(
+                card, community=community, decks=decks.get(card, 0), share=share, identity=colours
+            )
+        graph.graph.update({key: value for key, value in self._key.items() if value})
+        return graph
+
+    def matrix(self) -> Matrix:
+        """The decks as a scipy matrix, with the labels of its rows and columns."""
+        card_ids = np.flatnonzero(self._matrix.card_counts())
+        # Wide enough that products of it do not overflow.
+        plays = self._matrix.plays[:, card_ids].astype(np.int32)
+        names = self._cards["name"].gather(card_ids)
+        return Matrix(plays, self._decks["deck_id"].to_list(), names.to_list())
+
+    @cached_property
+    def _key(self) -> dict[str, str | None]:
+        identities = self._decks["identity"].unique()
+        is_of_one = len(identities) == 1 and not self.edhrec_decks
+        identity = identities.item() if is_of_one else self.filters.identity
+        return {"format": self.filters.format, "identity": identity}
+
+    @cached_property
+    def _cards(self) -> pl.DataFrame:
+        return self._database.frame(
+            "select name, identity, is_land, is_basic from cards order by card_id"
+        )
+
+    @cached_property
+    def _matrix(self) -> DeckMatrix:
+        deck_ids = self._decks["deck_id"]
+        ends = {"first": deck_ids.min(), "last": deck_ids.max()}
+        cells = self._database.frame(_CELLS, ends | {"deck_ids": deck_ids.to_list()})
+
+        def matrix(cells: pl.DataFrame) -> csr_array:
+            rows = np.searchsorted(deck_ids, cells["deck_id"])
+            ones = np.ones(len(rows), np.uint8)
+            return csr_array((ones, (rows, cells["card_id"])), (len(self), self._cards.height))
+
+        return DeckMatrix(self._decks, matrix(cells), matrix(cells.filter("is_commander")))
+
+    @cached_property
+    def _fractional(self) -> pl.DataFrame | None:
+        if not self.filters.takes_counts:
+            return None
+        return self._database.frame(_FRACTIONAL_DECKS, {"identity": self.filters.identity})
+
+    @cached_property
+    def _graph_tables(self) -> GraphTables:
+        settings = PairSettings(**self._chosen("min_share", "neighbours"))
+        return measure_graph(self._matrix, self._fractional, self._cards, settings)
+
+    @cached_property
+    def _strong_pairs(self) -> pl.DataFrame:
+        pairs = self._table("strong_pairs", lambda: self._graph_tables.strong_pairs)
+        return pairs.sort("strength", "card_a", "card_b", descending=[True, False, False])
+
+    def _chosen(self, *names: str) -> dict[str, Any]:
+        """Those of these settings that the user gave."""
+        return {name: self._options[name] for name in names if self._options[name] is not None}
+
+    def _table(self, table: str, measure: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+        """Read from the build if it has measured these decks."""
+        if self.filters.is_partition and not self._chosen(*self._options):
+            stored = f"from {table} where format = $format and identity = $identity"
+            return self._database.frame(stored, self._key)
+        empty = self._database.frame(f"from {table} limit 0")
+        if not (len(self) or self.edhrec_decks):
+            return empty
+        key = {name: pl.lit(value, pl.String) for name, value in self._key.items()}
+        return with_names(measure(), self._cards).with_columns(**key).select(empty.columns)

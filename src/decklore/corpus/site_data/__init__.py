@@ -1,0 +1,1 @@
+"""The data behind the site's pages."""

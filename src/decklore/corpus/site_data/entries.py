@@ -1,0 +1,93 @@
+"""What the site's page of a card or commander shows: its profile in each format, and a bit more."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from decklore.cards.card import Card
+from decklore.corpus.questions.cards import LEAST_DECKS, card_profiles
+from decklore.corpus.questions.commanders import Slot, commander_profiles
+from decklore.decks.files.writing import deck_text
+from decklore.decks.price import deck_price
+from decklore.decks.rules import Deck
+from decklore.resources import query
+from decklore.store.published.database import Database
+
+Profiles = Iterator[tuple[str, dict[str, Any]]]
+"""Each with the name that it is of."""
+
+_PICKS = 40
+_COMBOS = 8
+_MONTHS = {"limit": 36, "least_part": 0.1}
+_TRENDS = """
+    from commander_trends where format = $format and ($commander is null or commander = $commander)
+"""
+_CARD_DECKS = """
+    select card, sum(decks)::bigint
+    from (select card, decks from card_shares union all select card, decks from edhrec_shares)
+    group by card
+"""
+
+
+class ListedCombo(Struct):
+    id: str
+    cards: list[str]
+    templates: list[str]
+    prerequisites: str
+    results: list[str]
+    bracket: int | None
+    decks: int
+
+
+def listed_combos(
+    database: Database, kind: str, limit: int, **asked: str | None
+) -> dict[str, list[ListedCombo]]:
+    """By the name of a `card`, `commander` or `format`: those in the most decks first."""
+    sql = query(f"{kind}_combos") + query("listed_combos")
+    return database.grouped(ListedCombo, sql, {"limit": limit, **asked})
+
+
+class Entries:
+    def __init__(
+        self, database: Database, cards: Mapping[str, Card], formats: list[str], default_format: str
+    ) -> None:
+        self._database, self._cards = database, cards
+        self._formats, self._default_format = formats, default_format
+
+    def card_decks(self) -> dict[str, int]:
+        """Over all formats and EDHREC's counts: only to rank the matches of a search."""
+        return dict(self._database.rows(_CARD_DECKS))
+
+    def of_cards(self, card: str | None) -> Profiles:
+        """Of one card or of all, in the default format and in every other that plays it."""
+        for format in self._formats:
+            is_default = format == self._default_format
+            profiles = card_profiles(self._database, format, card, unplayed=is_default)
+            combos = listed_combos(self._database, "card", _COMBOS, format=format, name=card)
+            for name, profile in profiles.items():
+                if is_default or profile.decks:
+                    # A page orders these by inclusion, where one deck of one would come first.
+                    sure = [one for one in profile.commanders if one.decks >= LEAST_DECKS]
+                    more = {"commanders": sure or profile.commanders, "combos": combos[name]}
+                    yield name, asdict(profile) | more
+
+    def of_commanders(self, commander: str | None) -> Profiles:
+        """Of one commander or pair or of all, in every format that has something on it."""
+        database = self._database
+        for format in self._formats:
+            asked = {"format": format, "commander": commander}
+            combos = listed_combos(database, "commander", _COMBOS, format=format, name=commander)
+            months = database.grouped(lambda *row: row, query("commander_months"), asked | _MONTHS)
+            trends = {row["commander"]: row for row in database.frame(_TRENDS, asked).to_dicts()}
+            for name, profile in commander_profiles(database, format, commander, _PICKS).items():
+                more = {"combos": combos[name], "months": months[name], "trend": trends.get(name)}
+                yield name, asdict(profile) | more | self._as_deck(profile.average_deck)
+
+    def _as_deck(self, slots: list[Slot]) -> dict[str, Any]:
+        deck = Deck(
+            [self._cards[slot.card] for slot in slots if slot.type == "Commander"],
+            {self._cards[slot.card]: slot.quantity for slot in slots},
+        )
+        return {"deck_text": deck_text(deck), "deck_price": deck_price(deck.cards)._asdict()}

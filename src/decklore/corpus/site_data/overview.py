@@ -1,0 +1,222 @@
+"""What the site's overviews, lists and colour pages show of a corpus."""
+
+import os
+from dataclasses import dataclass
+from datetime import date
+from functools import cache, cached_property
+from typing import Any
+
+import polars as pl
+
+from decklore.cards.card import Card
+from decklore.cards.text.normalise import plain_text
+from decklore.colours import IDENTITIES
+from decklore.corpus.formats import default_format
+from decklore.corpus.site_data.entries import Entries, ListedCombo, listed_combos
+from decklore.decks.commanders import commander_mask
+from decklore.decks.rules import is_banned_commander
+from decklore.resources import query
+from decklore.store.published.database import Database
+
+Rows = list[dict[str, Any]]
+
+LISTED = 10
+"""The rows of a short list."""
+LONG_LIST = 50
+
+_MOST_THREADS = 4
+"""Each of DuckDB's threads keeps its own best rows of every card, about 100 MB at the real size."""
+_LAND_PAIRS = 5
+_GRAPH_PARTNERS = 8
+_CANDIDATES = 500
+_STRAY_DATE_SHARE = 0.002
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The decks of one format and colour identity."""
+
+    summary: dict[str, Any]
+    """Its row of the table `partitions`."""
+    most_played: Rows
+    commanders: Rows
+    strong_pairs: pl.DataFrame
+    graph_cards: Rows
+    influence: pl.Series
+    """Of every pair of frequent cards that meet."""
+
+
+class Pages:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        database.rows(f"set threads = {min(os.cpu_count() or 1, _MOST_THREADS)}")
+        self.deck_counts = database.deck_counts
+        self.default_format = default_format(database)
+        self.built_at = database.built_at
+        self.is_invented = bool(database.rows("select is_invented from internal.build")[0][0])
+        # One query for all 32 identities takes a fraction of the time of one for each.
+        self._kept_frame = cache(self._frame)
+        self.commanders = cache(self._commanders)
+
+    @cached_property
+    def formats(self) -> list[str]:
+        """Those that there is something to show of."""
+        return [f for f, decks in self.deck_counts.items() if decks or f == self.default_format]
+
+    @cached_property
+    def cards(self) -> dict[str, Card]:
+        return {card.name: card for card in self._database.catalog.cards}
+
+    @cached_property
+    def entries(self) -> Entries:
+        return Entries(self._database, self.cards, self.formats, self.default_format)
+
+    def members(self, commander: str) -> list[Card]:
+        """The cards of a commander or pair."""
+        names = [commander] if commander in self.cards else commander.split(" + ")
+        return [self.cards[name] for name in names]
+
+    def identity_of(self, commander: str) -> str:
+        return IDENTITIES[commander_mask(self.members(commander))]
+
+    def is_banned_commander(self, commander: str, format: str) -> bool:
+        return is_banned_commander(self.members(commander), format)
+
+    def sources(self) -> tuple[list[str], list[str]]:
+        """The names of the deck sources and of the downloads that the build was made from."""
+        rows = self._database.rows("select distinct source, kind = 'download' from provenance")
+        deck_sources = [name for name, is_download in rows if not is_download]
+        return deck_sources, [name for name, is_download in rows if is_download]
+
+    def prices_date(self) -> date | None:
+        dates = "select max(as_of) from provenance where kind = 'download' and name = 'prices'"
+        found: date | None = self._database.rows(dates)[0][0]
+        return found
+
+    def health(self) -> dict[str, Rows]:
+        """The `sources` of all decks, the `rejections` and the commonest `unresolved` names."""
+        unresolved = "from unresolved_names order by decks desc, name limit $limit"
+        return {
+            "sources": self._frame(query("decks_by_source")).fill_null(0).to_dicts(),
+            "rejections": self._frame(query("rejection_reasons")).to_dicts(),
+            "unresolved": self._frame(unresolved, limit=LISTED).to_dicts(),
+        }
+
+    def identities(self, format: str) -> pl.DataFrame:
+        return self._kept_frame("from partitions where format = $format", format=format)
+
+    def partition(self, format: str, identity: str) -> Partition:
+        def own(sql: str, **parameters: object) -> pl.DataFrame:
+            return self._kept_frame(sql, format=format, **parameters).filter(identity=identity)
+
+        influence = self._frame(
+            "select influence from internal.influence_ids "
+            "where format = $format and identity = $identity and together > 0",
+            format=format,
+            identity=identity,
+        )
+        return Partition(
+            self.identities(format).filter(identity=identity).row(0, named=True),
+            own(query("most_played_by_identity"), limit=LONG_LIST).to_dicts(),
+            [row for row in self.commanders(format) if row["identity"] == identity],
+            own("from strong_pairs where format = $format"),
+            own(query("graph_cards"), limit=_GRAPH_PARTNERS).to_dicts(),
+            influence.to_series(),
+        )
+
+    def played_cards(self, format: str) -> pl.DataFrame:
+        return self._kept_frame(
+            "select card, decks, share, is_basic, price_usd as price from card_shares "
+            "join cards on name = card where format = $format order by decks desc, card",
+            format=format,
+        )
+
+    def edhrec_cards(self, format: str, identity: str | None = None) -> Rows:
+        """The most played in EDHREC's counts, of exactly this identity if one is given."""
+        cards = self._kept_frame(
+            "select card, identity, decks, share, price_usd as price from edhrec_shares "
+            "join cards on name = card where $format = 'commander' and not is_basic "
+            "order by decks desc, card",
+            format=format,
+        )
+        return (cards.filter(identity=identity) if identity else cards).head(LONG_LIST).to_dicts()
+
+    def _commanders(self, format: str) -> Rows:
+        """All of a format, the most played first. `change` is null unless it is sure."""
+        return self._frame(query("commander_list"), format=format).to_dicts()
+
+    def cards_by_colour_count(self, format: str) -> dict[int, int]:
+        """How many distinct cards the decks with each number of colours play."""
+        counts = (
+            "select if(identity = 'C', 0, length(identity)), count(distinct card) "
+            "from popularity where format = ? group by all"
+        )
+        return dict(self._database.rows(counts, [format]))
+
+    def decks_by_quarter(self, format: str) -> dict[int, int]:
+        """A quarter's number is four times its year, plus 0 to 3."""
+        counts = self._frame(
+            query("decks_by_quarter"), format=format, stray_share=_STRAY_DATE_SHARE
+        )
+        return dict(counts.iter_rows())
+
+    def best_pairs(self, format: str, relation: str) -> Rows:
+        """Each card is listed once, so that one tight cluster cannot fill the list."""
+        candidates = self._frame(
+            query("best_pairs"), format=format, relation=relation, limit=_CANDIDATES
+        )
+        best, listed = [], set[str]()
+        for pair in candidates.iter_rows(named=True):
+            if listed.isdisjoint(cards := (pair["card_a"], pair["card_b"])):
+                best.append(pair)
+                listed.update(cards)
+        return best[:LISTED]
+
+    def combos(self, format: str) -> list[ListedCombo]:
+        return listed_combos(self._database, "format", LISTED, format=format)[format]
+
+    def trends(self, kind: str, format: str, direction: str) -> Rows:
+        """The surest changes, from `card_trends` or `commander_trends`."""
+        return self._frame(
+            f"from {kind}_trends where format = $format and direction = $direction "
+            f"order by abs(sure_change) desc, {kind} limit {LISTED}",
+            format=format,
+            direction=direction,
+        ).to_dicts()
+
+    def same_text(self, format: str) -> Rows:
+        """The most played cards that have a double at another cost, each with its likeliest one."""
+        members = self.played_cards(format).join(self._families, on="card", maintain_order="left")
+        doubles = (
+            members.unique("family", keep="first", maintain_order=True)
+            .join(members, on="family", suffix="_other", maintain_order="left_right")
+            .filter(pl.col("mana_value") != pl.col("mana_value_other"))
+        )
+        return doubles.unique("family", keep="first", maintain_order=True).head(LISTED).to_dicts()
+
+    @cached_property
+    def _families(self) -> pl.DataFrame:
+        """`card`, `mana_value` and `family` of played spells. A family has one text and size."""
+        cards = self._frame(
+            "select name, type_line, rules_text, mana_value, "
+            "concat_ws('/', types, power, toughness) as body "
+            "from cards where not is_land and name in (select card from card_shares)"
+        )
+        return (
+            cards.with_columns(text=plain_text(cards))
+            .filter(pl.col("text").str.contains(r"\w"))
+            .select("mana_value", card="name", family=pl.concat_str("body", "text"))
+        )
+
+    def _frame(self, sql: str, **parameters: object) -> pl.DataFrame:
+        return self._database.frame(sql, parameters)
+
+
+def listed_pairs(strong_pairs: pl.DataFrame) -> dict[str, Rows]:
+    """The strongest `pairs`, and apart from them the strongest `land_pairs`."""
+    ranked = strong_pairs.sort("strength", "card_a", "card_b", descending=[True, False, False])
+    shown = ("card_a", "card_b", "strength", "influence", "lift", "together", "rests_on")
+    return {
+        "pairs": ranked.filter(is_land_pair=False).select(shown).head(LISTED).to_dicts(),
+        "land_pairs": ranked.filter(is_land_pair=True).select(shown).head(_LAND_PAIRS).to_dicts(),
+    }

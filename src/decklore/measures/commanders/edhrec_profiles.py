@@ -1,0 +1,110 @@
+"""EDHREC's counts in place of a commander's own decks, where the corpus has few of those."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import polars as pl
+
+from decklore.measures import DECK_SIZE, PRIOR_DECKS
+from decklore.measures.commanders.norms import SPELL_ROLES
+from decklore.measures.counting import shrunk_share
+from decklore.measures.matrix import identity_masks
+
+
+@dataclass(frozen=True)
+class EdhrecSettings:
+    enough_decks: float = 50
+    """A commander whose decks in the corpus weigh this much is described by them."""
+    least_inclusion: float = 0.02
+    """Rarer cards are passed over. They are most of the rows, and change no average."""
+    land_deviation: float = 2.5
+    """The counts have no spread between decks. Whole casual decks have about this one."""
+
+
+SETTINGS = EdhrecSettings()
+
+_COMMANDERS_AT_ONCE = 250
+
+
+class Profiles(NamedTuple):
+    commanders: pl.DataFrame
+    played: pl.DataFrame
+    """Both as `average_decks` takes them."""
+    norms: pl.DataFrame
+    """As `role_norms` gives them."""
+
+
+def edhrec_profiles(
+    decks: pl.DataFrame,
+    commanders: pl.DataFrame,
+    counts: Iterable[pl.DataFrame],
+    shares: pl.DataFrame,
+    cards: pl.DataFrame,
+) -> Iterator[Profiles]:
+    """A batch of commanders at a time, from the casual `decks` and slices of the counts."""
+    own = decks.group_by("commander").agg(own=pl.col("weight").sum())
+    chosen = (
+        commanders.join(own, on="commander", how="left")
+        .with_columns(pl.col("own").fill_null(0), weight=pl.col("counts_decks").cast(pl.Float64))
+        .filter(pl.col("own") < pl.min_horizontal(SETTINGS.enough_decks, "weight"))
+        .drop_nulls("counts_id")
+        .select("commander", "identity", "lands", "weight", "counts_id", leaders="commander_ids")
+        .sort("commander")
+    )
+    if chosen.is_empty():
+        return
+    is_common = pl.col("decks") >= SETTINGS.least_inclusion * pl.col("eligible_decks")
+    common = pl.concat(rows.drop("inclusion", "synergy").filter(is_common) for rows in counts)
+    for batch in chosen.iter_slices(_COMMANDERS_AT_ONCE):
+        theirs = common.filter(pl.col("counts_id").is_in(batch["counts_id"].implode()))
+        theirs = theirs.join(shares.select("card_id", "share"), on="card_id")
+        yield _profiles(batch, theirs, cards)
+
+
+def _profiles(chosen: pl.DataFrame, common: pl.DataFrame, cards: pl.DataFrame) -> Profiles:
+    decks_with, eligible, usual = (
+        common[c].to_numpy() for c in ("decks", "eligible_decks", "share")
+    )
+    rates = common.select("counts_id", "card_id").with_columns(
+        rate=decks_with / eligible,
+        chance=shrunk_share(decks_with, eligible, usual, PRIOR_DECKS),
+    )
+    played = chosen.join(rates, on="counts_id").filter(~pl.col("card_id").is_in(pl.col("leaders")))
+    # The counts of a commander that has partners hold cards of all their colours.
+    card_masks = identity_masks(cards["identity"])[played["card_id"].to_numpy()]
+    played = played.filter(card_masks & ~identity_masks(played["identity"]) == 0)
+    weights = played.select(
+        "commander", "card_id", "chance", weight=pl.col("rate") * pl.col("weight")
+    )
+    return Profiles(chosen, weights, _norms(chosen, played, cards))
+
+
+def _norms(commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
+    """A role's part of the spells that are counted, times the spells of a deck."""
+    facts = cards.select(
+        "is_land", *(pl.col("roles").list.contains(r).alias(r) for r in SPELL_ROLES)
+    )
+    rate = pl.col("rate")
+    parts = (
+        played.select("commander", "rate")
+        .hstack(facts[played["card_id"]])
+        .filter(~pl.col("is_land"))
+        .group_by("commander")
+        .agg((pl.col(SPELL_ROLES) * rate).sum() / rate.sum())
+    )
+    spells = DECK_SIZE - pl.col("leaders").list.len() - pl.col("lands")
+    mean = pl.col("mean")
+    return (
+        commanders.drop_nulls("lands")
+        .join(parts, on="commander")
+        .select("identity", "commander", pl.col(SPELL_ROLES) * spells, land="lands", decks="weight")
+        .unpivot(index=["identity", "commander", "decks"], variable_name="role", value_name="mean")
+        .with_columns(
+            pl.col("decks").cast(pl.Int32),
+            # Cards that are each played by chance make a count spread like Poisson's.
+            deviation=pl.when(role="land").then(SETTINGS.land_deviation).otherwise(mean.sqrt()),
+        )
+        .with_columns(pl.col("mean", "deviation").round(4))
+        .sort("identity", "commander", "role")
+    )

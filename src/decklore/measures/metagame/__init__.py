@@ -1,0 +1,1 @@
+"""Events, shares, results and trends."""

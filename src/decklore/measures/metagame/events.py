@@ -1,0 +1,147 @@
+"""Events and entries, each once however many sources report it."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from decklore.measures.metagame.event_reports import IS_ENTRY, RESULT_COLUMNS, read_reports
+from decklore.measures.metagame.repeated_events import (
+    RepeatSettings,
+    main_reports,
+    repeated_decks,
+    repeated_entries,
+)
+
+SETTINGS = RepeatSettings()
+
+_ENTRY = ("source", "source_id", "deck_id", "event_id", "played")
+_RECORD = ("wins", "losses", "draws", "matches")
+_FILLED = ("event", "standing", "last_standing", "top_quarter", *_RECORD)
+_DECK = ("source", "source_id", "deck_id", "commander")
+_IS_ACCEPTED = pl.col("deck_id").is_not_null()
+_COUNTED = ("format", "commander", *_ENTRY)
+
+
+class Events(NamedTuple):
+    """Rows for the tables `events`, `tournament_results` and `metagame`."""
+
+    events: pl.DataFrame
+    entries: pl.DataFrame
+    metagame: pl.DataFrame
+    reported: pl.DataFrame
+    """`source`, `source_id` and the true results of every deck that names an event."""
+
+
+def find_events(decks: pl.DataFrame, settings: RepeatSettings = SETTINGS) -> Events:
+    """Find the events among all stored decks.
+
+    A rejected deck has no `deck_id`, and a `commander` only if that could be read. It is no entry,
+    but it helps to recognise its event, and another source may give its list.
+    """
+    reported = _best_first(read_reports(decks))
+    listed = reported.filter(_IS_ACCEPTED.any().over("report"))
+    reports = (
+        listed.group_by("report")
+        .agg(
+            pl.col("source", "format", "event_key", "event_size", "played", "url").first(),
+            pl.col("is_league", "is_complete", "listed").first(),
+            pl.col("event").drop_nulls().first(),
+        )
+        .sort("report")
+    )
+    main = pl.col("report").replace(main_reports(reports, listed, settings))
+    events = _events(reports.with_columns(main=main))
+    entries = _merged(
+        listed.drop("event_id", "played", "event_size", "is_league")
+        .with_columns(main=main)
+        .join(events.select("main", "event_id", "played", "is_league", event_size="size"), "main")
+    )
+    events = events.join(entries.group_by("event_id").len("entries"), on="event_id")
+    loose = decks.filter(~IS_ENTRY, _IS_ACCEPTED)
+    return Events(
+        events.drop("main").sort("event_id"),
+        entries.select(*_ENTRY, *RESULT_COLUMNS, "top_quarter", "matches"),
+        _metagame(entries, loose, settings),
+        reported.select("source", "source_id", *RESULT_COLUMNS),
+    )
+
+
+def _best_first(entries: pl.DataFrame) -> pl.DataFrame:
+    """Renumber the reports: whole fields, then those that say more, then the earlier."""
+    return (
+        entries.with_columns(
+            played=pl.col("updated").drop_nulls().mode().min().over("report"),
+            results=(pl.col("top_quarter").count() + pl.col("matches").count()).over("report"),
+        )
+        .sort(
+            ["is_complete", "results", "listed", "played", "report", "entry"],
+            descending=[True, True, True, False, False, False],
+            nulls_last=True,
+        )
+        .with_columns(report=pl.col("report").rle_id().cast(pl.Int64))
+    )
+
+
+def _events(reports: pl.DataFrame) -> pl.DataFrame:
+    return (
+        reports.group_by("main")
+        .agg(
+            pl.col("format", "played", "is_complete").first(),
+            pl.col("is_league").any(),
+            name=pl.col("event").drop_nulls().first(),
+            size=pl.col("event_size").drop_nulls().first(),
+            sources=pl.col("source").unique(maintain_order=True),
+        )
+        .sort("format", "played", "main", nulls_last=True)
+        .with_columns(event_id=pl.int_range(pl.len(), dtype=pl.Int32))
+    )
+
+
+def _merged(entries: pl.DataFrame) -> pl.DataFrame:
+    """The best report's entries, then from each further report those that are still missing."""
+    entries = entries.with_columns(turn=pl.col("report").rank("dense").over("event_id"))
+    kept = entries.filter(turn=1)
+    for turn in entries["turn"].unique().sort()[1:]:
+        further = entries.filter(turn=turn)
+        same = repeated_entries(further, kept)
+        is_repeat = pl.col("entry").is_in(list(same))
+        fillers = further.filter(is_repeat).select(pl.col("entry").replace(same), *_FILLED, *_DECK)
+        filled = kept.join(fillers, on="entry", how="left").with_columns(
+            *map(_filled, _FILLED), *map(_from_accepted_copy, _DECK)
+        )
+        # These are not a whole field, so their results would be a biased few.
+        missing = further.filter(~is_repeat).with_columns(top_quarter=None, matches=None)
+        kept = pl.concat([filled.select(kept.columns), missing], how="vertical_relaxed")
+    places = pl.when(~pl.col("is_league")).then(pl.col("standing", "last_standing"))
+    return kept.filter(_IS_ACCEPTED).with_columns(places.name.keep()).sort("source", "source_id")
+
+
+def _filled(name: str) -> pl.Expr:
+    """The kept value, unless it is unknown or only the further report's record counts."""
+    further = pl.col(f"{name}_right")
+    has_better_record = pl.col("matches").is_null() & pl.col("matches_right").is_not_null()
+    is_better = pl.col(name).is_null() | has_better_record & (name in _RECORD)
+    return pl.when(is_better).then(further).otherwise(name).alias(name)
+
+
+def _from_accepted_copy(name: str) -> pl.Expr:
+    """The kept value, unless only the further report's copy of the deck was accepted."""
+    is_better = ~_IS_ACCEPTED & pl.col("deck_id_right").is_not_null()
+    return pl.when(is_better).then(f"{name}_right").otherwise(name).alias(name)
+
+
+def _metagame(entries: pl.DataFrame, loose: pl.DataFrame, settings: RepeatSettings) -> pl.DataFrame:
+    """The entries, and the decks that name no event but for those which repeat another."""
+    loose = loose.sort("updated", "source", "source_id", nulls_last=True).with_columns(
+        played="updated", event_id=pl.lit(None, pl.Int32)
+    )
+    # A casual list that is stored twice was copied. A tournament list was played twice.
+    is_casual = pl.col("format") == "commander"
+    casual = loose.filter(is_casual, pl.col("deck_id").is_first_distinct())
+    casual = casual.join(entries, on="deck_id", how="anti")
+    kept = entries.select(_COUNTED)
+    for _, decks in sorted(loose.filter(~is_casual).partition_by("source", as_dict=True).items()):
+        decks = decks.select(_COUNTED).with_row_index("entry")
+        repeats = repeated_decks(decks, kept.with_row_index("entry"), settings)
+        kept = pl.concat([kept, decks.filter(~pl.col("entry").is_in(repeats)).drop("entry")])
+    return pl.concat([kept, casual.select(_COUNTED)]).sort("format", "source", "source_id")

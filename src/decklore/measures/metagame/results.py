@@ -1,0 +1,94 @@
+"""How commanders fare in the events whose whole field is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from decklore.measures.matrix import Floats
+from decklore.measures.metagame.intervals import wilson, with_pilots
+
+_COIN_VARIANCE = 0.25
+
+
+@dataclass(frozen=True)
+class ResultSettings:
+    level: float = 0.95
+    usual_correlation: float = 0.1
+    """Between two results of one pilot, as assumed until the entries show otherwise."""
+    usual_pairs: int = 200
+    """That assumption counts as so many pairs of results."""
+    shrinkage_trials: tuple[float, float] = (20, 200)
+    """A ranking adds trials at the format's rate: within these bounds, as many as fit the data."""
+
+
+SETTINGS = ResultSettings()
+
+
+def commander_results(entries: pl.DataFrame, settings: ResultSettings = SETTINGS) -> pl.DataFrame:
+    """The table of that name, from one format's `tournament_results` with their `commander`."""
+    entries, has_record = with_pilots(entries), pl.col("matches").is_not_null()
+    counts = entries.group_by("commander").agg(
+        pl.when(has_record.any())
+        .then(pl.col("wins", "losses", "draws").filter(has_record).sum())
+        .name.keep(),
+        entries=pl.len(),
+        placed=pl.col("top_quarter").count().replace(0, None),
+    )
+    matches = entries.select("commander", "pilot", successes="wins", trials="matches")
+    places = entries.select("commander", "pilot", successes="top_quarter", trials=1)
+    for trials, rate, low, high in (
+        (matches, "win_rate", "win_rate_low", "win_rate_high"),
+        (places, "top_quarter_rate", "top_quarter_low", "top_quarter_high"),
+    ):
+        columns = {"rate": rate, "low": low, "high": high}
+        columns |= {"overall": f"format_{rate}", "shrunk": f"shrunk_{rate}"}
+        counts = counts.join(_rates(trials, settings).rename(columns), on="commander", how="left")
+    return counts.sort("commander")
+
+
+def _rates(trials: pl.DataFrame, settings: ResultSettings) -> pl.DataFrame:
+    """Each commander's `rate`, its interval, the `overall` rate and the `shrunk` one."""
+    size = pl.col("trials")
+    pilots = (
+        trials.drop_nulls()
+        .filter(size > 0)
+        .group_by("commander", "pilot", maintain_order=True)
+        .agg(pl.col("successes", "trials").cast(pl.Float64).sum())
+    )
+    # Kish's design effect: a pilot's m results are worth m / (1 + (m - 1) * correlation).
+    inflation = 1 + ((size**2).sum() / size.sum() - 1) * _correlation(pilots, settings)
+    rates = pilots.group_by("commander", maintain_order=True).agg(
+        rate=pl.col("successes").sum() / size.sum(), worth=size.sum() / inflation
+    )
+    overall = float(pilots["successes"].sum()) / max(float(pilots["trials"].sum()), 1)
+    rate, worth = pl.col("rate"), pl.col("worth")
+    added = _shrinkage(rates["rate"].to_numpy(), rates["worth"].to_numpy(), overall, settings)
+    low, high = wilson(rate, worth, settings.level)
+    shrunk = (rate * worth + overall * added) / (worth + added)
+    return rates.select("commander", rate, low=low, high=high, overall=overall, shrunk=shrunk)
+
+
+def _correlation(pilots: pl.DataFrame, settings: ResultSettings) -> float:
+    """Between two results of one pilot: how much more pilots differ than coins would."""
+    size, total = pl.col("trials"), pl.col("trials").sum().over("commander")
+    rate = pl.col("successes").sum().over("commander") / total
+    variance = rate * (1 - rate)
+    # The commander's rate leans towards its own pilots, which makes them look more alike.
+    surprise = (pl.col("successes") - rate * size) ** 2 / (1 - size / total)
+    spare, pairs = (
+        pilots.with_columns(spare=surprise - variance * size, pairs=variance * size * (size - 1))
+        .filter(size > 1, size < total / 2)
+        .select(pl.col("spare", "pairs").sum())
+        .row(0)
+    )
+    assumed = settings.usual_pairs * _COIN_VARIANCE
+    return float(np.clip((spare + assumed * settings.usual_correlation) / (pairs + assumed), 0, 1))
+
+
+def _shrinkage(rates: Floats, worth: Floats, overall: float, settings: ResultSettings) -> float:
+    """The trials of a beta prior that is as wide as commanders truly differ, by moments."""
+    fewest, most = settings.shrinkage_trials
+    noise = overall * (1 - overall)
+    spare = float(np.sum(worth * (rates - overall) ** 2) - noise * (len(rates) - 1))
+    return float(np.clip(noise * worth.sum() / spare, fewest, most)) if spare > 0 else most

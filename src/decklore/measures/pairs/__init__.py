@@ -1,0 +1,1 @@
+"""Which cards go together: influence, strong pairs, graphs and partners."""

@@ -1,0 +1,71 @@
+"""The synergy graph of a partition, and its communities."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import networkx as nx
+import polars as pl
+
+from decklore.cards.frame import with_names
+from decklore.measures.matrix import DeckMatrix
+from decklore.measures.pairs.strong_pairs import SETTINGS, PairSettings, strong_pairs
+
+if TYPE_CHECKING:
+    Graph = nx.Graph[str]
+else:
+    Graph = nx.Graph
+
+_SEED = 0
+_RESOLUTION = 2
+"""At the usual 1, Louvain's method joins unrelated packages that one edge happens to link."""
+
+
+class GraphTables(NamedTuple):
+    """The rows of the tables of these names, without their format and identity."""
+
+    strong_pairs: pl.DataFrame
+    communities: pl.DataFrame
+
+
+def synergy_graph(edges: pl.DataFrame) -> Graph:
+    """A graph of the named strong pairs that are `in_graph`. An edge's weight is its strength."""
+    graph = Graph()
+    for pair in edges.filter("in_graph").sort("card_a", "card_b").iter_rows(named=True):
+        graph.add_edge(
+            pair["card_a"],
+            pair["card_b"],
+            weight=pair["strength"],
+            influence=pair["influence"],
+            lift=pair["lift"],
+            together=pair["together"],
+            rests_on=pair["rests_on"],
+        )
+    return graph
+
+
+def find_communities(graph: Graph) -> pl.DataFrame:
+    """`card` and `community`, by seeded Louvain. Community 0 is the largest."""
+    found = (
+        nx.community.louvain_communities(graph, resolution=_RESOLUTION, seed=_SEED)
+        if len(graph)
+        else []
+    )
+    ordered = sorted(map(sorted, found), key=lambda cards: (-len(cards), cards))
+    return pl.DataFrame(
+        [(card, community) for community, cards in enumerate(ordered) for card in cards],
+        schema={"card": pl.String, "community": pl.Int32},
+        orient="row",
+    )
+
+
+def measure_graph(
+    decks: DeckMatrix,
+    fractional: pl.DataFrame | None,
+    cards: pl.DataFrame,
+    settings: PairSettings = SETTINGS,
+) -> GraphTables:
+    """The strong pairs of some stored and `fractional` decks, and their graph's communities."""
+    pairs, shares = (
+        with_names(rows, cards) for rows in strong_pairs(decks, fractional, cards, settings)
+    )
+    communities = find_communities(synergy_graph(pairs))
+    return GraphTables(pairs, communities.join(shares, on="card", maintain_order="left"))

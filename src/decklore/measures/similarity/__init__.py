@@ -1,0 +1,1 @@
+"""Which cards do the same job, and which of them players prefer."""

@@ -1,0 +1,1 @@
+"""From the raw store to the accepted decks, which every stage reads."""

@@ -1,0 +1,1 @@
+"""The stages of a build. Each fills some of the published tables."""

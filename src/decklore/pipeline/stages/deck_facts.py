@@ -1,0 +1,124 @@
+"""The build step for `decks`, with what `check` says of one: its combos, bracket and price."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from msgspec import msgpack
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from decklore.cards.catalog import Catalog
+from decklore.decks.brackets import bracket_for_effects, bracket_for_game_changers
+from decklore.decks.combos import ComboIndex
+from decklore.decks.price import card_price
+from decklore.decks.rules import Deck
+from decklore.measures.matrix import Floats
+from decklore.pipeline.accept.accepted import DECK_COLUMNS, Accepted
+from decklore.pipeline.accept.packed_decks import NO_COMPANION, Lists
+from decklore.pipeline.stages.combo_finder import ComboFinder
+from decklore.pipeline.step_cache import Workers
+from decklore.store.combos import load_combos
+from decklore.store.folder import DataFolder
+from decklore.store.published.publish import Staging
+
+_SHAPE = ("library_size", "lands", "commander_mana_value", "commander_turn")
+
+
+class _BracketRules(NamedTuple):
+    game_changers: NDArray[np.uint8]
+    effects: NDArray[np.int8]
+    """The lowest bracket that each card allows by itself."""
+    combos: ComboFinder
+
+
+class ListFacts(NamedTuple):
+    facts: pl.DataFrame
+    """For each list, its `lowest_bracket` and what its odds depend on."""
+    combos: pl.DataFrame
+    """The `position` of a list, and a `combo_id` that it holds."""
+
+
+def add_decks(staging: Staging, accepted: Accepted, folder: DataFolder, workers: Workers) -> None:
+    decks, lists, index = accepted.decks, accepted.lists, load_combos(folder)
+    cards = accepted.cards.select("is_land", "mana_value", "turn")
+    rules = workers.once(_bracket_rules, accepted.rules, index=index)
+    found = workers.cached(_facts, lists, cards=cards, catalog=accepted.rules, rules=rules)
+    parts, held = [], []
+    for batch, (facts, combos) in zip(lists.batches, found, strict=True):
+        parts.append(facts)
+        held.append(combos.select("combo_id", list_id=pl.col("position") + batch.start))
+    prices = np.array([card_price(card) or 0.0 for card in accepted.catalog.cards])
+    price = pl.Series(np.concatenate(list(workers.map(_prices, lists, prices=prices))))
+    facts = pl.concat(parts).with_columns(price_usd=price)[decks["list_id"]]
+
+    decks = decks.hstack(facts)
+    shown = decks.select(
+        *DECK_COLUMNS,
+        pl.when(pl.col("format") != "duel").then("lowest_bracket"),
+        pl.when(pl.col("price_usd") > 0).then(pl.col("price_usd").round(2)),
+    )
+    staging.insert("decks", shown)
+    shapes = decks.select("deck_id", *_SHAPE, is_duel=pl.col("format") == "duel")
+    staging.insert("internal.deck_shapes", shapes.filter(decks["has_quantities"]))
+    combos = pl.concat(held).join(
+        decks.select("list_id", "deck_id"), "list_id", maintain_order="left"
+    )
+    staging.insert("deck_combos", combos.drop("list_id").sort("deck_id", maintain_order=True))
+    if index:
+        staging.insert("internal.combo_index", pl.DataFrame({"content": [msgpack.encode(index)]}))
+
+
+def _prices(lists: Lists, prices: Floats) -> Floats:
+    companions = np.where(lists.companions == NO_COMPANION, 0, prices[lists.companions])
+    return np.asarray(lists.copies() @ prices + companions)
+
+
+def _bracket_rules(catalog: Catalog, index: ComboIndex | None) -> _BracketRules:
+    return _BracketRules(
+        np.array([card.is_game_changer for card in catalog.cards], np.uint8),
+        np.array([bracket_for_effects(card) for card in catalog.cards], np.int8),
+        ComboFinder.of(list(index or ())),
+    )
+
+
+def _facts(lists: Lists, cards: pl.DataFrame, catalog: Catalog, rules: _BracketRules) -> ListFacts:
+    plays = _with_companions(lists)
+    counts = plays @ rules.game_changers
+    brackets = np.array([*map(bracket_for_game_changers, range(counts.max(initial=0) + 1))])[counts]
+    effects = np.maximum.reduceat(rules.effects[plays.indices], plays.indptr[:-1])
+    rows, combos = rules.combos.held(plays, partial(_plain_deck, lists, catalog))
+    np.maximum.at(brackets, rows, rules.combos.brackets[combos])
+    facts = _shapes(lists, cards).with_columns(lowest_bracket=np.maximum(brackets, effects))
+    held = pl.DataFrame({"position": rows.astype(np.int32), "combo_id": rules.combos.ids[combos]})
+    return ListFacts(facts.cast(pl.Int32), held)
+
+
+def _shapes(lists: Lists, cards: pl.DataFrame) -> pl.DataFrame:
+    library = lists.copies()
+    library.data[lists.is_commander()] = 0
+    first, last = (cards[card_ids] for card_ids in lists.leaders.T)
+    return pl.select(
+        library_size=pl.Series(library.sum(axis=1)),
+        lands=pl.Series(library @ cards["is_land"].to_numpy().astype(np.int16)),
+        commander_mana_value=pl.min_horizontal(first["mana_value"], last["mana_value"]).ceil(),
+        commander_turn=pl.min_horizontal(first["turn"], last["turn"]).fill_null(1),
+    )
+
+
+def _with_companions(lists: Lists) -> csr_array:
+    plays, rows = lists.plays(), np.flatnonzero(lists.companions != NO_COMPANION)
+    beside = csr_array(([1] * len(rows), (rows, lists.companions[rows])), plays.shape, np.uint8)
+    return plays.maximum(beside) if len(rows) else plays
+
+
+def _plain_deck(lists: Lists, catalog: Catalog, row: int) -> Deck:
+    cards, (first, last, companion) = catalog.cards, lists.zones[row].tolist()
+    entries = lists.entries[slice(*lists.starts[row : row + 2])]
+    held = [cards[card_id] for card_id in entries["card_id"].tolist()]
+    return Deck(
+        [held[at] for at in sorted({first, last})],
+        dict(zip(held, np.maximum(entries["quantity"], 1).tolist(), strict=True)),
+        None if companion == NO_COMPANION else cards[companion],
+    )

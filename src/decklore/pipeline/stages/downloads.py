@@ -1,0 +1,146 @@
+"""The optional downloads as frames keyed by `card_id`, and their tables."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
+
+from decklore.cards.catalog import Catalog
+from decklore.cards.frame import with_names
+from decklore.colours import IDENTITIES, MASKS
+from decklore.pipeline.edhrec_rates import edhrec_rates
+from decklore.store.combos import combo_frames
+from decklore.store.downloads.download import read_download
+from decklore.store.downloads.edhrec import COUNTS, MEANS
+from decklore.store.downloads.scryfall import TAGS
+from decklore.store.downloads.snapshots import snapshot_in_use
+from decklore.store.folder import DataFolder
+from decklore.store.published.publish import Staging, as_names
+
+_WORDS = pl.List(pl.String)
+
+
+def _empty(**schema: Any) -> pl.DataFrame:
+    return pl.DataFrame(schema=schema)
+
+
+class Downloads(Struct, frozen=True):
+    """Each frame is the table of its name with ids for names, and is empty without its source."""
+
+    edhrec_commanders: pl.DataFrame = _empty(
+        commander=pl.String,
+        commander_ids=pl.List(pl.Int32),
+        identity=pl.String,
+        decks=pl.Int32,
+        counts_id=pl.Int32,
+        counts_decks=pl.Int32,
+        **dict.fromkeys(MEANS.values(), pl.Float64),
+    )
+    """`counts_id` is the card under which the counts that stand for a row are filed."""
+    edhrec_slices: Iterable[pl.DataFrame] = ()
+    """The rows of `edhrec_cards`, unpacked a slice at a time whenever they are iterated."""
+    edhrec_shares: pl.DataFrame = _empty(
+        card_id=pl.Int32, decks=pl.Int64, allowed_decks=pl.Int64, share=pl.Float64
+    )
+    tags: pl.DataFrame = _empty(tag=pl.String, aliases=_WORDS)
+    card_tags: pl.DataFrame = _empty(card_id=pl.Int32, tag=pl.String)
+    combos: pl.DataFrame = _empty(
+        combo_id=pl.String,
+        bracket=pl.Int32,
+        results=_WORDS,
+        templates=_WORDS,
+        prerequisites=pl.String,
+        popularity=pl.Int64,
+        identity=pl.String,
+        size=pl.Int32,
+    )
+    combo_cards: pl.DataFrame = _empty(
+        combo_id=pl.String, card_id=pl.Int32, quantity=pl.Int32, must_be_commander=pl.Boolean
+    )
+
+    @property
+    def edhrec_cards(self) -> pl.DataFrame:
+        """All the slices as one new frame. It takes 400 MB at the real size, so do not keep it."""
+        empty = _empty(
+            **dict.fromkeys(("counts_id", "card_id", "decks", "eligible_decks"), pl.Int32),
+            **dict.fromkeys(("inclusion", "synergy"), pl.Float32),
+        )
+        return pl.concat([empty, *(rows.cast(empty.schema) for rows in self.edhrec_slices)])
+
+
+def load_downloads(folder: DataFolder, catalog: Catalog) -> Downloads:
+    downloads = _with_counts(Downloads(), folder, catalog)
+    return _with_combos(_with_tags(downloads, folder, catalog), folder, catalog)
+
+
+def downloads_fingerprint(folder: DataFolder) -> str:
+    """Changes whenever `load_downloads` could give another result for the same catalog."""
+    snapshots = (snapshot_in_use(folder, name) for name in ("edhrec", "scryfall", "spellbook"))
+    return " ".join(f"{each.sha256}@{each.as_of}" if each else "-" for each in snapshots)
+
+
+def add_downloads(staging: Staging, downloads: Downloads, cards: pl.DataFrame) -> None:
+    names = cards["name"]
+    commanders = downloads.edhrec_commanders
+    staging.insert(
+        "edhrec_commanders",
+        commanders.drop("commander_ids", "counts_id").with_columns(
+            commanders=commanders["commander_ids"].list.eval(
+                pl.element().replace_strict(cards["card_id"], names)
+            ),
+            counts_from=names.gather(commanders["counts_id"]),
+        ),
+    )
+    for rows in downloads.edhrec_slices:
+        staging.insert("internal.edhrec_card_ids", rows)
+        named = rows.drop("counts_id", "card_id").to_arrow()
+        named = named.add_column(0, "card", as_names(rows["card_id"].to_numpy(), names))
+        named = named.add_column(0, "commander", as_names(rows["counts_id"].to_numpy(), names))
+        staging.export_rows("edhrec_cards", named)
+    for table in ("edhrec_shares", "tags", "card_tags", "combos", "combo_cards"):
+        staging.insert(table, with_names(getattr(downloads, table), cards))
+
+
+def _with_counts(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> Downloads:
+    if not (stored := read_download(folder, COUNTS)):
+        return downloads
+    counts, averages = stored.tables["counts"], stored.tables["averages"]
+    # Not a step for the workers, since a cluster would have to be sent all the counts.
+    commanders, cards, shares = edhrec_rates(counts, averages, catalog, stored.snapshot.as_of)
+    return replace(
+        downloads, edhrec_commanders=commanders, edhrec_slices=cards, edhrec_shares=shares
+    )
+
+
+def _with_tags(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> Downloads:
+    if not (stored := read_download(folder, TAGS)):
+        return downloads
+    ids = pl.DataFrame(
+        [(card.card_id, card.oracle_id) for card in catalog.cards],
+        {"card_id": pl.Int32, "oracle_id": pl.String},
+        orient="row",
+    )
+    card_tags = ids.join(stored.tables["taggings"], on="oracle_id").drop("oracle_id")
+    return replace(
+        downloads, tags=stored.tables["tags"], card_tags=card_tags.sort("card_id", "tag")
+    )
+
+
+def _with_combos(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> Downloads:
+    if not (frames := combo_frames(folder, catalog)):
+        return downloads
+    combos, combo_cards = frames
+    masks = pl.Series([MASKS[card.identity] for card in catalog.cards], dtype=pl.Int32)
+    facts = (
+        combo_cards.with_columns(mask=masks.gather(combo_cards["card_id"]))
+        .group_by("combo_id")
+        .agg(pl.col("mask").bitwise_or(), size=pl.len().cast(pl.Int32))
+    )
+    facts = facts.select(
+        "combo_id", identity=pl.Series(IDENTITIES).gather(facts["mask"]), size="size"
+    )
+    kinds = pl.col("templates").list.eval(pl.element().struct["name"].fill_null("Another card"))
+    combos = combos.join(facts, on="combo_id", maintain_order="left").with_columns(kinds)
+    return replace(downloads, combos=combos, combo_cards=combo_cards)

@@ -1,0 +1,141 @@
+"""The build step for how cards and commanders are played: shares, norms, trends, average decks."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from decklore.cards.frame import with_names
+from decklore.decks.rules import DECK_SIZE, copy_limit
+from decklore.measures.commanders.average_deck import average_decks
+from decklore.measures.commanders.edhrec_profiles import edhrec_profiles
+from decklore.measures.commanders.inclusion import (
+    commander_counts,
+    commander_inclusion,
+    format_inclusion,
+)
+from decklore.measures.commanders.norms import role_norms, role_sums
+from decklore.measures.matrix import legal_cards
+from decklore.measures.metagame.card_history import card_history, last_day, quarter_counts
+from decklore.measures.metagame.card_trends import card_trends
+from decklore.pipeline.accept.accepted import Accepted, by_commander
+from decklore.pipeline.accept.packed_decks import Lists, Shard
+from decklore.pipeline.stages.downloads import Downloads
+from decklore.pipeline.step_cache import Workers
+from decklore.store.published.publish import Staging, labelled
+
+_COUNTS = ("card_id", "decks", "eligible_decks")
+_DECK_FACTS = ("commander", "identity", "updated", "as_of", "precon", "weight", "has_quantities")
+_CARD_FACTS = (
+    "card_id", "identity", "released", "roles", "types", "mana_cost", "produces", "is_land",
+    "is_basic", "commander_legality", "duel_legality",
+)  # fmt: skip
+
+
+class _Counts(NamedTuple):
+    """Of some commanders in one format."""
+
+    commanders: pl.DataFrame
+    played: pl.DataFrame
+    role_sums: pl.DataFrame
+    quarters: pl.DataFrame
+
+
+def add_profiles(
+    staging: Staging, accepted: Accepted, downloads: Downloads, workers: Workers
+) -> None:
+    copy_limits = np.array([copy_limit(card) for card in accepted.catalog.cards])
+    cards = accepted.cards.select(_CARD_FACTS).with_columns(copy_limit=copy_limits)
+
+    def insert(table: str, rows: pl.DataFrame, **labels: str) -> None:
+        named = rows if table.startswith("internal.") else with_names(rows, accepted.cards)
+        staging.insert(table, labelled(named, **labels))
+
+    casual = accepted.decks.select("format", "commander", "weight").filter(format="commander")
+    counted = downloads.edhrec_commanders, downloads.edhrec_slices, downloads.edhrec_shares
+    shares = cards.join(downloads.edhrec_shares, on="card_id", how="left", maintain_order="left")
+    facts = _facts(cards, "commander", shares["share"].fill_null(0))
+    labels, on_edhrec = {"format": "commander", "rests_on": "edhrec"}, []
+    for borrowed in edhrec_profiles(casual, *counted, cards):
+        insert("average_decks", workers.once(_average_decks, borrowed[:2], cards=facts), **labels)
+        insert("role_norms", borrowed.norms, **labels)
+        on_edhrec += borrowed.commanders["commander"].to_list()
+
+    for (format,), decks in accepted.runs("format").items():
+        decks = decks.select("format", "list_id", *_DECK_FACTS)
+        jobs = (accepted.shard(each, *_DECK_FACTS) for each in by_commander(decks))
+        shards = list(workers.cached(_count_commanders, jobs, cards=cards))
+        usual = format_inclusion(decks, pl.concat(shard.played for shard in shards), cards)
+        in_use = usual.filter(pl.col("decks") > 0)
+        insert("card_shares", in_use.select(*_COUNTS, "share"), format=format)
+        insert("internal.eligible_decks", usual.select("card_id", "eligible_decks"), format=format)
+
+        replaced = on_edhrec if format == "commander" else []
+        is_own, averaged = ~pl.col("commander").is_in(replaced).fill_null(False), []
+        for shard in shards:
+            played = commander_inclusion(shard.played, usual)
+            shown = played.select("commander", *_COUNTS, "inclusion", "synergy")
+            insert("commander_cards", shown, format=format)
+            others = played.filter(~pl.col("leads"))
+            picks = others.select("commander", "card_id", "chance", "usual_chance")
+            picks = picks.filter(~cards["is_basic"].gather(others["card_id"]))
+            insert("internal.commander_picks", picks, format=format)
+            ranked = others.select("commander", "card_id", "chance", "weight")
+            averaged.append((shard.commanders.filter(is_own), ranked))
+
+        labels, facts = (
+            {"format": format, "rests_on": "decks"},
+            _facts(cards, format, usual["chance"]),
+        )
+        for rows in workers.cached(_average_decks, averaged, cards=facts):
+            insert("average_decks", rows, **labels)
+        norms = role_norms(pl.concat(shard.role_sums for shard in shards))
+        insert("role_norms", norms.filter(is_own), **labels)
+
+        history = card_history(decks, pl.concat(shard.quarters for shard in shards), cards)
+        trends = card_trends(history, last_day(decks))
+        insert("card_history", history, format=format)
+        is_banned = ~facts["is_legal"].gather(trends["card_id"])
+        insert("card_trends", trends.with_columns(is_banned=is_banned), format=format)
+
+
+def _facts(cards: pl.DataFrame, format: str, chance: pl.Series) -> pl.DataFrame:
+    return cards.with_columns(is_legal=legal_cards(cards, format), chance=chance)
+
+
+def _count_commanders(shard: Shard, cards: pl.DataFrame) -> _Counts:
+    decks = shard.matrix()
+    played, lands = commander_counts(decks, cards), _land_counts(*shard, cards)
+    return _Counts(
+        _commanders(decks.decks.with_columns(lands=lands), played),
+        played,
+        role_sums(decks, cards["roles"], lands),
+        quarter_counts(decks),
+    )
+
+
+def _average_decks(shard: tuple[pl.DataFrame, pl.DataFrame], cards: pl.DataFrame) -> pl.DataFrame:
+    return average_decks(*shard, cards)
+
+
+def _commanders(decks: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
+    """Each `commander`, its `leaders`, commonest `identity`, mean `lands` and decks' `weight`."""
+    lands, weight = pl.col("lands"), pl.col("weight")
+    mean_lands = (lands * weight).sum() / weight.filter(lands.is_not_null()).sum()
+    return (
+        decks.group_by("commander")
+        .agg(pl.col("identity").mode().min(), mean_lands.fill_nan(None), weight.sum())
+        .join(played.filter("leads").group_by("commander").agg(leaders="card_id"), on="commander")
+        .sort("commander")
+    )
+
+
+def _land_counts(decks: pl.DataFrame, lists: Lists, cards: pl.DataFrame) -> pl.Series:
+    """Each deck's hundred less its spells, which holds for a list without quantities too.
+
+    Null if such a list has a spell of which a deck may play several.
+    """
+    copies, is_spell = lists.copies(), ~cards["is_land"].to_numpy()
+    several = copies @ (is_spell & (cards["copy_limit"].to_numpy() > 1)).astype(np.int16) > 0
+    lands = pl.Series(DECK_SIZE - copies @ is_spell.astype(np.int16)).cast(pl.Float64).clip(0)
+    return lands.set(pl.Series(several) & ~decks["has_quantities"], None)

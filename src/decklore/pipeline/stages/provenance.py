@@ -1,0 +1,184 @@
+"""What a build was made from: `provenance`, `build_info`, and a fingerprint of its inputs."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+from importlib.metadata import version
+from typing import NamedTuple
+
+import msgspec
+import polars as pl
+
+from decklore.cards.catalog import Catalog
+from decklore.decks.record import PRECON_SOURCE, source_key
+from decklore.errors import InputError
+from decklore.measures.recommend.trees import lightgbm_problem
+from decklore.pipeline.stages.downloads import downloads_fingerprint
+from decklore.pipeline.stages.history import history_fingerprint
+from decklore.resources import code_digest, query
+from decklore.settings import load_settings
+from decklore.sources import CREDITED
+from decklore.store.catalog import card_list_in_use, load_catalog
+from decklore.store.downloads.snapshots import snapshots_in_use
+from decklore.store.folder import DataFolder
+from decklore.store.published.database import build_summary, last_build
+from decklore.store.published.publish import Staging
+from decklore.store.published.swap import LAST_TO_ARRIVE
+from decklore.store.published.user_models import model_files
+from decklore.store.raw.card_lists import ImportedList, imported_lists
+from decklore.store.raw.copies import IS_IMPORTED, POSSIBLE_DAY
+from decklore.store.raw.decks import RawStore
+from decklore.store.raw.log import read_log
+
+
+class _Input(NamedTuple):
+    source: str
+    kind: str
+    name: str
+    as_of: date | None
+    fetched_at: datetime
+    sha256: str
+    licence: str | None
+    decks: int | None = None
+    import_number: int | None = None
+
+
+def add_provenance(
+    staging: Staging, folder: DataFolder, catalog: Catalog, decks: pl.DataFrame
+) -> None:
+    """`decks` says how each stored deck came."""
+    inputs = [*_downloads(folder), *_card_files(folder), *_imports(folder, decks), *_crawls(decks)]
+    rows = pl.DataFrame(inputs, infer_schema_length=None).sort("source", "import_number", "name")
+    staging.insert("provenance", rows.with_columns(pl.col("fetched_at").dt.replace_time_zone(None)))
+    info = {
+        "version": version("decklore"),
+        "built_at": datetime.now(UTC).replace(tzinfo=None),
+        "settings": _settings(folder),
+    }
+    staging.insert("build_info", pl.DataFrame([info]))
+    made_from = {
+        "fingerprint": _fingerprint(folder, catalog, decks),
+        "raw_decks": decks.height,
+        "is_invented": folder.is_demo,
+    }
+    staging.insert("internal.build", pl.DataFrame([made_from]))
+    with last_build(folder) as previous:
+        # The last build's counts name the sources, commanders and cards of decks erased since.
+        if previous is not None and not read_log(folder).has_erased_since(previous.built_at):
+            # The first release's cards had no prices.
+            cards = previous.frame("select columns('^(name|.*_legality|price_.*)$') from cards")
+            staging.insert("internal.previous_cards", cards)
+            counts = previous.frame(query("build_counts"))
+            built_at = previous.built_at.replace(tzinfo=None)
+            staging.insert("internal.previous_counts", counts.with_columns(built_at=built_at))
+
+
+def is_current(folder: DataFolder) -> bool:
+    """Whether building again would give the same answers."""
+    try:
+        summary = build_summary(folder)
+    except InputError:
+        return False
+    if summary is None or not (folder.parquet / LAST_TO_ARRIVE).exists():
+        return False
+    if read_log(folder).has_erased_since(summary.built_at):
+        return False
+    decks = RawStore(folder).current("digest")
+    return summary.fingerprint == _fingerprint(folder, load_catalog(folder), decks)
+
+
+def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> str:
+    """Of content rather than files: MTGJSON's change daily, and batches get merged."""
+    digest = hashlib.sha256(msgspec.msgpack.encode(catalog))
+    digest.update(decks["digest"].sort().to_numpy().tobytes())
+    models = [(path.name, path.read_bytes()) for path in model_files(folder) if path.is_file()]
+    digest.update(msgspec.msgpack.encode([sorted(decks["source"].unique()), models]))
+    digest.update(downloads_fingerprint(folder).encode())
+    digest.update(history_fingerprint(folder))
+    digest.update(code_digest())
+    # Installing what LightGBM needs is a reason to build again.
+    digest.update(b"no ranker" if lightgbm_problem() else b"")
+    return digest.hexdigest()
+
+
+def _settings(folder: DataFolder) -> str:
+    """A database gets passed on, so it names no machine and no person."""
+    settings = load_settings(folder)
+    sources = {
+        name: {
+            key: value
+            for key, value in msgspec.structs.asdict(source).items()
+            if not isinstance(value, str) and value is not None
+        }
+        for name, source in settings.sources.items()
+    }
+    return msgspec.json.encode({"sources": sources}, order="sorted").decode()
+
+
+def _licence(source: str) -> str | None:
+    known = CREDITED.get("mtgjson" if source == PRECON_SOURCE else source)
+    return (known.licence or known.terms) if known else None
+
+
+def _downloads(folder: DataFolder) -> Iterator[_Input]:
+    for one in snapshots_in_use(folder):
+        yield _Input(
+            one.source, "download", one.name, one.as_of, one.fetched_at, one.sha256, one.licence
+        )
+
+
+def _card_files(folder: DataFolder) -> Iterator[_Input]:
+    for one in (card_list_in_use(folder), *imported_lists(folder, "SetList")[:1]):
+        if isinstance(one, ImportedList):
+            kind = "import" if one.import_number else "earlier"
+            facts = one.name, one.as_of, one.imported_at, one.sha256, _licence("mtgjson")
+            yield _Input("mtgjson", kind, *facts, import_number=one.import_number)
+
+
+def _imports(folder: DataFolder, decks: pl.DataFrame) -> Iterator[_Input]:
+    by_import = decks.filter(IS_IMPORTED).partition_by("entry", as_dict=True)
+    for entry in read_log(folder).imports:
+        imported, start = by_import.get((entry.number,), decks.clear()), 0
+        for one in entry.inputs:
+            whole = _Input(
+                "aliases", "import", one.name, None, entry.at, one.sha256, None, None, entry.number
+            )
+            if one.kind == "aliases":
+                yield whole
+            # An import numbers its decks in the order of its inputs.
+            stop = start + sum(one.decks.values())
+            of_input = imported.filter(pl.col("serial").is_between(start, stop, closed="left"))
+            for source, part in _by_source(of_input):
+                yield _with_decks(whole, source, part)
+            start = stop
+        # An interrupted import has decks of a file that the log does not name yet.
+        for source, part in _by_source(imported.filter(pl.col("serial") >= start)):
+            yield _without_file("import", source, part)._replace(import_number=entry.number)
+
+
+def _crawls(decks: pl.DataFrame) -> Iterator[_Input]:
+    for origin, kind in (("crawl", "crawl"), ("format 1", "earlier")):
+        for source, part in _by_source(decks.filter(origin=origin)):
+            yield _without_file(kind, source, part)
+
+
+def _by_source(decks: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+    for (source,), part in decks.group_by("source"):
+        yield str(source), part
+
+
+def _without_file(kind: str, source: str, decks: pl.DataFrame) -> _Input:
+    checksum = hashlib.sha256(decks["digest"].sort().to_numpy().tobytes()).hexdigest()
+    stored_at = decks.select(pl.max("stored_at")).item()
+    return _with_decks(
+        _Input(source, kind, "decks", None, stored_at, checksum, None), source, decks
+    )
+
+
+def _with_decks(one: _Input, source: str, decks: pl.DataFrame) -> _Input:
+    return one._replace(
+        source=source,
+        as_of=decks.select(POSSIBLE_DAY.max()).item(),
+        licence=_licence(source_key(source)),
+        decks=decks.height,
+    )

@@ -1,0 +1,115 @@
+"""A synergy graph as files: a picture and GraphML."""
+
+import os
+import re
+from collections.abc import Sequence
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+
+from decklore.errors import InputError
+from decklore.files import write_whole
+from decklore.measures.pairs.graph import Graph
+from decklore.site.credits import credited, evidence_words
+from decklore.site.figures import SUFFIXES, write_picture
+from decklore.site.graph.layout import GRAPH_KEY, Community, communities_of, lay_out
+from decklore.site.graph.picture import draw
+from decklore.store.folder import DataFolder
+from decklore.store.outputs import check_output, output_folder
+
+_GRAPHML = ".graphml"
+_LONGEST_NAME = 100
+_MARK = "decklore graph"
+"""Stands near the start of both files, and tells them from the user's own."""
+
+
+def write_graph(
+    graph: Graph,
+    output: Path | None,
+    *,
+    folder: DataFolder,
+    name: str,
+    title: str,
+    decks: int,
+    edhrec_decks: int,
+    caution: str | None,
+    sources: Sequence[str],
+    is_invented: bool,
+    most_communities: int | None = None,
+) -> dict[str, Any]:
+    """Write both files, called `name` if `output` is a folder. Give their paths and communities."""
+    picture, graphml = _choose_paths(output, name, folder)
+    communities = communities_of(graph)
+    drawn = communities[:most_communities]
+
+    scope = evidence_words(decks, edhrec_decks, sources)
+    if len(drawn) < len(communities):
+        scope += f"; the largest {len(drawn)} of {len(communities)} communities"
+    sites = credited(sources, ["edhrec"] if edhrec_decks else [])
+    notes = [
+        f"{scope}. {caution or ''}",
+        GRAPH_KEY if drawn else "No two spells meet often enough to draw a graph.",
+        "This is the demo. Every card and deck here is invented."
+        if is_invented
+        else " ".join(f"{site.credit} ({site.link})." for site in sites),
+    ]
+    write_picture(draw(lay_out(graph, drawn), title, notes), picture, creator=_MARK)
+    _write_graphml(graph, communities, graphml)
+    return {
+        "communities": [
+            {"community": found.number, "name": found.name, "cards": found.cards}
+            for found in communities
+        ],
+        "picture": picture,
+        "graphml": graphml,
+    }
+
+
+def _choose_paths(output: Path | None, name: str, folder: DataFolder) -> tuple[Path, Path]:
+    """The picture and the GraphML. Only a file that the user named may replace one of theirs."""
+    name = re.sub(r"\W+", "-", name)[:_LONGEST_NAME]
+    if output is None:
+        graphs = output_folder(folder, "graphs")
+        picture, graphml = (graphs / (name + end) for end in (".png", _GRAPHML))
+    elif output.is_dir() or not (output.suffix or output.exists()):
+        picture, graphml = (_vacant(output / (name + end)) for end in (".png", _GRAPHML))
+    elif output.suffix.lower() == _GRAPHML:
+        picture, graphml = _vacant(output.with_suffix(".png")), output
+    elif output.suffix.lower() in SUFFIXES:
+        picture, graphml = output, _vacant(output.with_suffix(_GRAPHML))
+    else:
+        raise InputError(
+            f"cannot draw into {output}: end its name in {', '.join(SUFFIXES)} or {_GRAPHML}, "
+            "or give a folder."
+        )
+    check_output(picture, folder)
+    check_output(graphml, folder)
+    return picture, graphml
+
+
+def _vacant(path: Path) -> Path:
+    """g.png, or else g-2.png and so on: the first that is free or holds an earlier graph."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(
+        each for each in chain([path], numbered) if not os.path.lexists(each) or _is_ours(each)
+    )
+
+
+def _is_ours(path: Path) -> bool:
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return _MARK.encode() in file.read(512)
+
+
+def _write_graphml(graph: Graph, communities: list[Community], path: Path) -> None:
+    """Nodes also get `label`, which most viewers show, and `community_name`."""
+    named = graph.copy()
+    for community in communities:
+        for card in community.cards:
+            named.add_node(card, label=card, community_name=community.name)
+    # A comment, so that the mark is gone once the user has edited and saved the graph.
+    head = ['<?xml version="1.0" encoding="utf-8"?>', f"<!-- {_MARK} -->"]
+    write_whole(path, "\n".join([*head, *nx.generate_graphml(named, named_key_ids=True)]).encode())

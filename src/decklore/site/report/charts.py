@@ -1,0 +1,227 @@
+"""Where the marks of each chart go. Templates draw them as SVG.
+
+Places in a bar chart or curve are percentages of the plot, so that it fits any width.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from decklore.colours import COLOURS, MANA_NAMES
+from decklore.measures.pairs.graph import synergy_graph
+from decklore.site.graph.layout import LABEL_SIZE, TITLE_SIZE, Box, Edge, communities_of, lay_out
+from decklore.site.report.lookups import pack
+from decklore.words import percent
+
+_MOST_LABELLED_BARS = 12
+_AXIS_LABELS = 4
+_CURVE_POINTS = 120
+_QUARTERS = 40
+
+
+class Bar(NamedTuple):
+    label: str
+    text: str
+    x: float
+    """Of its middle."""
+    width: float
+    height: float
+    shows_label: bool
+    shows_text: bool
+    colour: str = ""
+    """A letter of `WUBRGC`."""
+    part: float = 0
+    """The height of its darker part."""
+    decks: int | None = None
+    """The decks behind a bar that shows a share."""
+
+
+class ColourPopularity(NamedTuple):
+    """How the decks of one source divide among the colours."""
+
+    decks: int
+    by_colour: list[Bar]
+    by_colour_count: list[Bar]
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    text: str
+
+
+class Curve(NamedTuple):
+    points: list[Point]
+    levels: dict[str, float]
+    """The height of each line of the grid, by its label."""
+    length: int
+
+
+def bars(values: Mapping[Any, float], text: Callable[[float], str] = "{:,}".format) -> list[Bar]:
+    """A bar for each label. Of many, a few are labelled, and the tallest shows its value."""
+    top, width = max(values.values(), default=0), 100 / max(len(values), 1)
+    are_few = len(values) <= _MOST_LABELLED_BARS
+    step = 1 if are_few else math.ceil(len(values) / _AXIS_LABELS)
+    tallest = max(values, key=values.__getitem__, default=None)
+    return [
+        Bar(
+            str(label),
+            text(value),
+            round((at + 0.5) * width, 2),
+            round(0.76 * width, 2),
+            round(100 * value / (top or 1), 2),
+            shows_label=at % step == step // 2,
+            shows_text=are_few or label == tallest,
+        )
+        for at, (label, value) in enumerate(values.items())
+    ]
+
+
+def colour_popularity(partitions: pl.DataFrame) -> dict[str, ColourPopularity]:
+    """For `edhrec_decks` and `decks`, if one format's rows of `partitions` have any.
+
+    The bars are shares on a common scale, so that sources of any size can be compared.
+    """
+    sources = {
+        column: dict(partitions.select("identity", column).iter_rows())
+        for column in ("edhrec_decks", "decks")
+        if partitions[column].sum()
+    }
+    totals = {source: sum(decks.values()) for source, decks in sources.items()}
+    colours = {source: decks_by_colour(decks) for source, decks in sources.items()}
+    sizes = {source: decks_by_colour_count(decks) for source, decks in sources.items()}
+    top_colour, top_size = (
+        max((max(counts[source].values()) / totals[source] for source in sources), default=1)
+        for counts in (colours, sizes)
+    )
+    popularity = {}
+    for source, total in totals.items():
+        by_colour = [
+            bar._replace(
+                label="None" if bar.label == "C" else MANA_NAMES[bar.label].capitalize(),
+                colour=bar.label,
+                part=round(100 * sources[source][bar.label] / total / top_colour, 2),
+            )
+            for bar in _share_bars(colours[source], total, top_colour)
+        ]
+        by_count = _share_bars(sizes[source], total, top_size)
+        popularity[source] = ColourPopularity(total, by_colour, by_count)
+    return popularity
+
+
+def decks_by_colour(decks: dict[str, int]) -> dict[str, int]:
+    return {c: sum(n for identity, n in decks.items() if c in identity) for c in MANA_NAMES}
+
+
+def decks_by_colour_count(decks: dict[str, int]) -> dict[int, int]:
+    counts = dict.fromkeys(range(len(COLOURS) + 1), 0)
+    for identity, count in decks.items():
+        counts[len(identity.strip("C"))] += count
+    return counts
+
+
+def _share_bars(counts: Mapping[Any, int], total: int, top: float) -> list[Bar]:
+    """`top` is the share of a bar of full height."""
+    return [
+        bar._replace(
+            text=percent(count / total), height=round(100 * count / total / top, 2), decks=count
+        )
+        for bar, count in zip(bars(counts), counts.values(), strict=True)
+    ]
+
+
+def by_colour_count(counts: Mapping[int, int]) -> list[Bar]:
+    return bars({size: counts.get(size, 0) for size in range(len(COLOURS) + 1)})
+
+
+def decks_by_quarter(decks: dict[int, int]) -> list[Bar]:
+    shown = range(min(decks), max(decks) + 1)[-_QUARTERS:] if decks else ()
+    return bars({f"{at // 4} Q{at % 4 + 1}": decks.get(at, 0) for at in shown})
+
+
+def falling_curve(values: NDArray[Any], names: pl.Series | None = None) -> Curve | None:
+    """On a log scale. Its points are densest at the two ends, where values change fastest."""
+    if not (length := len(values)):
+        return None
+    steps = np.geomspace(1, length, _CURVE_POINTS // 3)
+    even = np.linspace(1, length, _CURVE_POINTS // 3)
+    ranks = np.unique(np.concatenate([steps, even, length + 1 - steps]).round().astype(int))
+    low, high = values[-1] / 1.2, values[0] * 1.2
+
+    def height(value: float) -> float:
+        return round(100 * math.log(value / low) / math.log(high / low), 2)
+
+    def text(rank: int) -> str:
+        value = values[rank - 1]
+        return f"{rank:,}. " + (
+            f"{value:.2f}" if names is None else f"{names[rank - 1]}: {value:,}"
+        )
+
+    multiples = (1,) if high / low > 1000 else (1, 2, 5)
+    levels = (multiple * 10.0**power for power in range(-3, 9) for multiple in multiples)
+    return Curve(
+        [
+            Point(
+                round(100 * (rank - 1) / max(length - 1, 1), 2),
+                height(values[rank - 1]),
+                text(rank),
+            )
+            for rank in ranks.tolist()
+        ],
+        {f"{level:,.10g}": height(level) for level in levels if low < level < high},
+        length,
+    )
+
+
+def interactive_graph(
+    strong_pairs: pl.DataFrame, cards: list[dict[str, Any]]
+) -> dict[str, Any] | None:
+    if not cards:
+        return None
+    graph = synergy_graph(strong_pairs)
+    graph.add_nodes_from((card["card"], card) for card in cards)
+    communities = communities_of(graph)
+    layout = lay_out(graph, communities)
+    panels = {panel.community: panel for panel in layout.panels}
+    numbers = {card["card"]: number for number, card in enumerate(cards)}
+    return {
+        "width": layout.width,
+        "height": layout.height,
+        "label_size": LABEL_SIZE,
+        "title_size": TITLE_SIZE,
+        "communities": [
+            (found, panels[found.number], _name_size(found.name, panels[found.number]))
+            for found in communities
+        ],
+        "labels": {card["card"]: layout.labels[card["card"]] for card in cards},
+        "edges": [
+            {
+                "path": _path(edge),
+                "ends": f"{numbers[edge.card_a]} {numbers[edge.card_b]}",
+                "width": edge.width,
+                "ink": None if edge.is_bridge else layout.labels[edge.card_a].ink,
+            }
+            for edge in layout.edges
+        ],
+        "details": pack(cards),
+    }
+
+
+def _name_size(name: str, panel: Box) -> int:
+    """Of a community's name, in two lines across its panel."""
+    letters = max(map(len, name.split(" & "))) + 2
+    return int(min(panel.width / (0.62 * letters), panel.height / 3, 50))
+
+
+def _path(edge: Edge) -> str:
+    """An arc of the layout is a parabola, which one control point gives exactly."""
+    points = np.array([edge.xs, edge.ys]).T
+    start, end = points[0], points[-1]
+    control = 2 * points[len(points) // 2] - (start + end) / 2
+    if len(points) == 2:
+        return "M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*start, *end)
+    return "M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}".format(*start, *control, *end)

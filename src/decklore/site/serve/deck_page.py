@@ -1,0 +1,231 @@
+"""The deck page: from its form to all that `Corpus` says of the deck."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import msgspec
+
+from decklore.cards.card import Card
+from decklore.colours import MANA_NAMES
+from decklore.corpus.arguments import find_deck
+from decklore.corpus.corpus import Corpus
+from decklore.corpus.limits import LimitArguments, find_limits
+from decklore.decks.brackets import BRACKETS
+from decklore.decks.files.reading import DeckFile, parse_deck
+from decklore.decks.files.writing import deck_text
+from decklore.decks.price import card_price, deck_price
+from decklore.decks.rules import Deck
+from decklore.errors import DeckloreError, InputError
+from decklore.files import decode
+from decklore.measures.commanders.average_deck import TYPES
+from decklore.site.report import charts
+from decklore.site.serve.deck_form import Form, History, replay, wishes
+from decklore.site.templating import Templates
+
+PATH = "deck.html"
+MOST_ADVISED_CARDS = 250
+
+_LONGEST_EDITED_TEXT = 100_000
+_DEAREST_ON_CURVE = 7
+_COMMAND_HINT = re.compile(r" [^.]*`decklore brew[^.]*\.")
+
+
+class Upload(NamedTuple):
+    name: str
+    content: bytes
+
+
+@dataclass
+class _Answer:
+    """Its parts are filled in order, as far as the deck allows."""
+
+    file: DeckFile
+    """After the swaps that were taken."""
+    verdict: dict[str, Any]
+    spent: float
+    limits: LimitArguments
+    """With what is left of the budget."""
+    advice: dict[str, Any] | None = None
+    mana: dict[str, Any] | None = None
+
+    @property
+    def text(self) -> str:
+        return _as_list(self.file)
+
+    @property
+    def groups(self) -> dict[str, list[tuple[Card, int]]]:
+        deck = self.file.deck
+        groups: dict[str, list[tuple[Card, int]]] = {
+            "Commander": [(card, 1) for card in deck.commanders],
+            "Companion": [(card, 1) for card in [deck.companion] if card],
+        } | {name: [] for name in (*TYPES[2:], "Land")}
+        for card in sorted(deck.library, key=lambda card: (card.mana_value, card.name)):
+            kind = next((name for name in TYPES if name in card.types), TYPES[-1])
+            groups[kind].append((card, deck.library[card]))
+        return {kind: cards for kind, cards in groups.items() if cards}
+
+    @property
+    def curve(self) -> list[charts.Bar]:
+        values = Counter(
+            min(int(card.mana_value), _DEAREST_ON_CURVE)
+            for card in self.file.deck.library.elements()
+            if not card.is_land
+        )
+        cheaper = {str(value): values[value] for value in range(_DEAREST_ON_CURVE)}
+        return charts.bars(cheaper | {f"{_DEAREST_ON_CURVE}+": values[_DEAREST_ON_CURVE]})
+
+    @property
+    def sources(self) -> list[charts.Bar]:
+        bars = charts.bars(self.mana["sources"] if self.mana else {})
+        return [b._replace(label=MANA_NAMES[b.label].capitalize(), colour=b.label) for b in bars]
+
+
+class DeckPage:
+    def __init__(self, corpus: Corpus, templates: Templates) -> None:
+        self._corpus, self._templates = corpus, templates
+
+    def render(self, form: Form, upload: Upload | None = None) -> tuple[str, bool]:
+        """The page, and whether all that was asked could be done. If not, the page says why."""
+        visit, error = _Visit(self._corpus, form), None
+        try:
+            visit.act(upload)
+        except DeckloreError as caught:
+            error = str(caught)
+        html = self._templates.render(
+            "deck.html",
+            PATH,
+            visit.answer.verdict["format"] if visit.answer else None,
+            form=form,
+            history=visit.history,
+            history_json=msgspec.json.encode(visit.history).decode(),
+            answer=visit.answer,
+            error=error and _sentence(error, upload),
+            brew_notes=visit.brew_notes,
+            precons=self._corpus.precons,
+            brackets=[(bracket, bracket) for bracket in BRACKETS],
+            mana_names=MANA_NAMES,
+            card_price=card_price,
+            # The page has buttons where a note would name a command.
+            without_commands=lambda note: _COMMAND_HINT.sub("", note),
+        )
+        return html, error is None
+
+
+class _Visit:
+    """One press of a button. It changes the form, and keeps what it has found if a step fails."""
+
+    def __init__(self, corpus: Corpus, form: Form) -> None:
+        self._corpus, self._catalog, self._form = corpus, corpus.catalog, form
+        self.history = History()
+        self.answer: _Answer | None = None
+        self.brew_notes: list[str] = []
+
+    def act(self, upload: Upload | None) -> None:
+        form = self._form
+        self.history = form.history_now()
+        form.text, form.commander = form.respelled(), form.choose or form.commander
+        is_blank = not form.text.strip()
+        if form.do == "brew" or (is_blank and form.brew and not (form.do or upload)):
+            self._start(self._brewed(self._command_zone(), form.limits()), History(had=[]))
+        elif form.do == "precon" or (is_blank and form.precon and not upload):
+            self._start(deck_text(self._precon()), History())
+        elif upload:
+            self._start(self._uploaded(upload), History())
+        elif is_blank and form.do:
+            raise InputError("paste a list or choose a file first.")
+        elif is_blank:
+            return
+        self.answer = self._judged()
+        if form.do == "fill":
+            self._fill(self.answer)
+            self.answer = self._judged()
+        self._advise(self.answer)
+
+    def _start(self, text: str, history: History) -> None:
+        self._form.text, self._form.commander, self.history = text, "", history
+
+    def _command_zone(self) -> Deck:
+        if not self._form.brew.strip():
+            raise InputError("name a commander to brew for, or a pair with + between them.")
+        return find_deck(self._catalog, self._form.brew.strip(), ())
+
+    def _brewed(self, start: Deck, limits: LimitArguments) -> str:
+        brew = self._corpus.brew(start, **limits)
+        self.brew_notes = brew["notes"]
+        cards = {self._catalog.require(name): copies for name, copies in brew["cards"].items()}
+        return deck_text(replace(start, cards=cards))
+
+    def _precon(self) -> Deck:
+        try:
+            precon = self._corpus.precon(self._form.precon)
+        except InputError as error:
+            raise InputError(
+                f"{self._form.precon!r} is not the name of one precon. Choose from the list."
+            ) from error
+        return find_deck(self._catalog, precon["commanders"], precon["cards"])
+
+    def _uploaded(self, upload: Upload) -> str:
+        file = parse_deck(upload.content, upload.name, self._catalog)
+        text = decode(upload.content)
+        # A site's JSON describes every printing, and would travel with each press of a button.
+        return _as_list(file) if len(text) > _LONGEST_EDITED_TEXT else text
+
+    def _fill(self, answer: _Answer) -> None:
+        had = self.history.owned
+        text = self._brewed(answer.file.deck, answer.limits)
+        decisions = [one for one in self.history.decisions if one.kind != "take"]
+        self._start(text, History(decisions=decisions, had=had))
+
+    def _read(self) -> DeckFile:
+        named = [name for name in [self._form.commander.strip()] if name]
+        file = parse_deck(self._form.text.encode(), "The list", self._catalog, named)
+        history, deck = self.history, file.deck
+        if named and history.has_commanders_of(deck) and not history.has_list_of(deck):
+            # It was named for the deck before this one.
+            self._form.commander = ""
+            return self._read()
+        return file
+
+    def _judged(self) -> _Answer:
+        file, given = self._read(), self._form.limits()
+        given["format"] = given["format"] or file.format
+        limits = find_limits(self._catalog, **given)
+        self.history = self.history.about(file.deck)
+        deck, self.history.decisions = replay(file.deck, self.history.decisions, self._catalog)
+
+        had = set(self.history.owned)
+        bought = {card: copies for card, copies in deck.cards.items() if card.name not in had}
+        spent = deck_price(bought, limits.currency).total
+        if limits.budget is not None:
+            given["budget"] = max(0, round(limits.budget - spent, 2))
+        file = replace(file, deck=deck)
+        verdict = self._corpus.check(file, format=limits.format, currency=limits.currency)
+        given.update(wishes(deck, self.history.decisions, self._catalog))
+        return _Answer(file, verdict, spent, given)
+
+    def _advise(self, answer: _Answer) -> None:
+        deck = answer.file.deck
+        if deck.size > MOST_ADVISED_CARDS:
+            raise InputError(
+                f"the list has {deck.size:,} cards, and advice is for {MOST_ADVISED_CARDS} at "
+                "most. Take out what is not part of the deck."
+            )
+        if not answer.file.commander_advice:
+            answer.advice = self._corpus.advise(deck, **answer.limits)
+            # A card that is yet to come is the plan's to add.
+            held = [name for name in answer.limits["keep"] if name in answer.verdict["cards"]]
+            answer.mana = self._corpus.mana(deck, **(answer.limits | LimitArguments(keep=held)))
+
+
+def _as_list(file: DeckFile) -> str:
+    """A name that matches no card stays in it, since the card may just be new."""
+    unknown = (f"{row.quantity} {' '.join(row.name.split())}\n" for row in file.unknown)
+    return "".join(unknown) + deck_text(file.deck)
+
+
+def _sentence(message: str, upload: Upload | None) -> str:
+    """Messages start in lower case, to follow `error:`."""
+    is_file = upload and message.startswith(upload.name)
+    return message if is_file else message[:1].upper() + message[1:]

@@ -1,1 +1,0 @@
-"""A module per publisher, which reduces its files to the small tables that decklore reads."""

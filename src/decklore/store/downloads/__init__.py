@@ -1,0 +1,1 @@
+"""The snapshots of each download, and a module that reads each publisher's files."""

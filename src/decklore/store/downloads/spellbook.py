@@ -1,0 +1,143 @@
+"""Commander Spellbook's variants: one JSON object of some 600 MB, of which little is needed."""
+
+import mmap
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import msgspec
+import polars as pl
+import pyarrow as pa
+from msgspec import Struct
+
+from decklore.errors import InputError
+from decklore.files import open_unpacked
+from decklore.store.downloads.download import Digest, Download
+
+_BRACKETS = {"R": 4, "S": 3, "P": 3, "O": 2, "C": 2, "E": 1}
+_MAX_BYTES = 4 << 30
+_COMBOS = pa.schema(
+    {
+        "combo_id": pa.string(),
+        "bracket": pa.int32(),
+        "results": pa.list_(pa.string()),
+        "templates": pa.list_(
+            pa.struct({"name": pa.string(), "query": pa.string(), "quantity": pa.int32()})
+        ),
+        "prerequisites": pa.string(),
+        "popularity": pa.int64(),
+    }
+)
+_USES = {
+    "combo_id": pl.String,
+    "name": pl.String,
+    "oracle_id": pl.String,
+    "quantity": pl.Int32,
+    "must_be_commander": pl.Boolean,
+}
+
+
+class _Named(Struct, rename="camel", gc=False):
+    name: str | None = None
+    oracle_id: str | None = None
+
+
+class _Use(Struct, rename="camel", gc=False):
+    card: _Named
+    quantity: int = 1
+    must_be_commander: bool = False
+
+
+class _Template(Struct, rename="camel", gc=False):
+    name: str | None = None
+    scryfall_query: str | None = None
+
+
+class _Requirement(Struct, gc=False):
+    template: _Template
+    quantity: int = 1
+
+
+class _Result(Struct, gc=False):
+    feature: _Named
+
+
+class _Variant(Struct, rename="camel", gc=False):
+    id: str
+    uses: list[_Use]
+    requires: list[_Requirement]
+    produces: list[_Result]
+    bracket_tag: str | None = None
+    notable_prerequisites: str | None = None
+    easy_prerequisites: str | None = None
+    popularity: int | None = None
+
+
+class _File(Struct):
+    variants: list[_Variant]
+    timestamp: datetime | None = None
+
+
+def _digest(directory: Path) -> Digest:
+    file = _decode(directory / "variants.json.gz")
+    variants = {variant.id: variant for variant in file.variants if variant.uses}.values()
+    combos = pa.Table.from_pylist([_combo(variant) for variant in variants], _COMBOS)
+    uses = pl.DataFrame(
+        [
+            (variant.id, use.card.name, use.card.oracle_id, use.quantity, use.must_be_commander)
+            for variant in variants
+            for use in variant.uses
+        ],
+        _USES,
+        orient="row",
+    )
+    named = uses.filter(pl.coalesce("name", "oracle_id").is_not_null())
+    return Digest(
+        {"combos": pl.DataFrame(combos), "uses": uses},
+        {"combos": named["combo_id"].n_unique()},
+        file.timestamp.date() if file.timestamp else None,
+        {
+            "combos with a bracket": sum(each.bracket_tag in _BRACKETS for each in variants),
+            "combos with results": sum(bool(each.produces) for each in variants),
+            "cards needed as commander": int(uses["must_be_commander"].sum()),
+            "combos with prerequisites": sum(bool(each.notable_prerequisites) for each in variants),
+        },
+    )
+
+
+def _decode(path: Path) -> _File:
+    """From a mapped file, whose pages the system may drop as soon as they have been read."""
+    with TemporaryFile() as unpacked:
+        with open_unpacked(path) as packed:
+            while piece := packed.read(1 << 20):
+                if unpacked.tell() > _MAX_BYTES:
+                    raise InputError(f"it unpacks to over {_MAX_BYTES >> 30} GiB")
+                unpacked.write(piece)
+        unpacked.flush()
+        with mmap.mmap(unpacked.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return msgspec.json.decode(content, type=_File)
+
+
+def _combo(variant: _Variant) -> dict[str, object]:
+    prerequisites = f"{variant.notable_prerequisites or ''}\n{variant.easy_prerequisites or ''}"
+    return {
+        "combo_id": variant.id,
+        "bracket": _BRACKETS.get(variant.bracket_tag or ""),
+        "results": [each.feature.name for each in variant.produces if each.feature.name],
+        "templates": [
+            (each.template.name or None, each.template.scryfall_query, each.quantity)
+            for each in variant.requires
+        ],
+        "prerequisites": "\n".join(filter(None, map(str.strip, prerequisites.splitlines()))),
+        "popularity": variant.popularity,
+    }
+
+
+VARIANTS = Download(
+    name="spellbook",
+    source="spellbook",
+    title="list of combos",
+    files=("variants.json.gz",),
+    tables=("combos", "uses"),
+    digest=_digest,
+)

@@ -1,0 +1,1 @@
+"""The published database and parquet files: writing them and reading them."""

@@ -1,0 +1,1 @@
+"""The raw store: the decks, card lists and history that cannot be rebuilt."""

@@ -1,0 +1,237 @@
+"""Batches of decks: numbered parquet files, each written whole and never changed.
+
+Beside each lies its index, which says which copies of decks it holds. The index is what a build
+chooses from, and what tells which decks are missing when a batch is damaged or lost.
+"""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from operator import attrgetter
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from decklore.decks.record import RawDeck, source_key
+from decklore.errors import DeckloreError
+from decklore.files import replacing
+from decklore.store.raw.copies import is_whole
+
+Origin = Literal["crawl", "import", "format 1"]
+
+DECK_SCHEMA = pa.schema(
+    {
+        "source": pa.string(),
+        "source_id": pa.string(),
+        "format": pa.string(),
+        "commanders": pa.list_(pa.string()),
+        "companion": pa.string(),
+        "cards": pa.list_(pa.string()),
+        "quantities": pa.list_(pa.int16()),
+        "updated": pa.date32(),
+        "revision": pa.string(),
+        "url": pa.string(),
+        "event": pa.string(),
+        "event_id": pa.string(),
+        "event_size": pa.int32(),
+        "standing": pa.int32(),
+        "last_standing": pa.int32(),
+        "wins": pa.int32(),
+        "losses": pa.int32(),
+        "draws": pa.int32(),
+        "digest": pa.uint64(),
+    }
+)
+# How a copy came: `entry` is the log's last number at the time, `serial` its place within that.
+_ARRIVAL_SCHEMA = pa.schema(
+    {
+        "origin": pa.string(),
+        "entry": pa.int32(),
+        "serial": pa.int64(),
+        "stored_at": pa.timestamp("s", "UTC"),
+    }
+)
+SCHEMA = pa.unify_schemas([DECK_SCHEMA, _ARRIVAL_SCHEMA])
+
+_TYPES_AS_READ = dict(zip(SCHEMA.names, SCHEMA.types, strict=True)) | {
+    "cards": pa.list_(pa.dictionary(pa.int32(), pa.string())),
+    "stored_at": pa.timestamp("ms", "UTC"),
+}
+_INDEXED = ["source", "source_id", "updated", "revision", "digest", *_ARRIVAL_SCHEMA.names]
+_SERIALS_A_BATCH = 1 << 20
+# A damaged footer can surface as any of these.
+_DAMAGE = (OSError, KeyError, ValueError, pa.ArrowException)
+_pack = msgspec.msgpack.Encoder(order="sorted").encode
+
+
+class DamagedBatchError(DeckloreError):
+    def __init__(self, path: Path, lost: int | None = None) -> None:
+        decks = "its decks" if lost is None else f"its decks ({lost:,} are missing)"
+        state, first = "missing, so the store is damaged", ""
+        if path.exists():
+            state, first = "damaged", "move it out of that folder and "
+        super().__init__(
+            f"{path} is {state}. Import {decks} again, or restore it from a backup. To go on "
+            f"without them, {first}run `decklore build --force`."
+        )
+
+
+@dataclass(frozen=True)
+class Batch:
+    path: Path
+    copies: pl.DataFrame | None
+    """Its index. None if that is missing and the batch is damaged or missing too."""
+    is_sound: bool
+    has_index: bool
+
+
+def index_path(batch: Path) -> Path:
+    return batch.with_suffix(".index")
+
+
+def first_serial(batch: Path) -> int:
+    return int(batch.stem) * _SERIALS_A_BATCH
+
+
+def digest_of(deck: RawDeck) -> int:
+    deck = msgspec.structs.replace(deck, source=source_key(deck.source))
+    return int.from_bytes(hashlib.blake2b(_pack(deck), digest_size=8).digest())
+
+
+def deck_table(decks: Sequence[RawDeck], digests: Sequence[int] | None = None) -> pa.Table:
+    columns = {name: list(map(attrgetter(name), decks)) for name in RawDeck.__struct_fields__}
+    cards = pa.array(columns["cards"], pa.map_(pa.string(), pa.int16()))
+    columns["cards"] = pa.ListArray.from_arrays(cards.offsets, cards.keys)
+    columns["quantities"] = pa.ListArray.from_arrays(cards.offsets, cards.items)
+    columns["digest"] = list(map(digest_of, decks) if digests is None else digests)
+    return pa.table(columns, schema=DECK_SCHEMA)
+
+
+def arriving(decks: pa.Table, origin: Origin, entry: int, serial: int) -> pa.Table:
+    """The decks as a batch holds them: as copies that come now, the first with this `serial`."""
+    for name, column in _arrival(len(decks), origin, entry, serial, datetime.now(UTC)).items():
+        decks = decks.append_column(name, column)
+    return decks
+
+
+def no_decks() -> bytes:
+    """The file of a batch that is empty."""
+    content = pa.BufferOutputStream()
+    pq.write_table(SCHEMA.empty_table(), content)
+    return bytes(content.getvalue())
+
+
+def _arrival(
+    count: int, origin: Origin, entry: int, serial: int, at: datetime
+) -> dict[str, pa.Array]:
+    return {
+        "origin": pa.repeat(origin, count),
+        "entry": pa.repeat(pa.scalar(entry, pa.int32()), count),
+        "serial": pa.array(serial + np.arange(count, dtype=np.int64)),
+        "stored_at": pa.repeat(pa.scalar(at, SCHEMA.field("stored_at").type), count),
+    }
+
+
+def index_of(table: pa.Table) -> pl.DataFrame:
+    decks = pl.DataFrame(table.select([*_INDEXED, "commanders", "quantities"]))
+    return decks.select(*_INDEXED, is_whole=is_whole()).cast(
+        {"stored_at": pl.Datetime("us", "UTC")}
+    )
+
+
+def read_batch(path: Path, columns: Sequence[str] = SCHEMA.names) -> pa.Table:
+    """Card names come as a dictionary and indices, so that each name is resolved only once."""
+    try:
+        with pq.ParquetFile(
+            path, read_dictionary=["cards.list.element"], page_checksum_verification=True
+        ) as batch:
+            # No checksum covers the footer, where one bit can give a column another type.
+            if any(field.type != _TYPES_AS_READ[field.name] for field in batch.schema_arrow):
+                raise DamagedBatchError(path)
+            table = batch.read(columns)
+            added = {} if "origin" in batch.schema_arrow.names else _since_format_1(path, table)
+        return pa.table({name: added[name] if name in added else table[name] for name in columns})
+    except FileNotFoundError:
+        raise
+    except _DAMAGE as error:
+        raise DamagedBatchError(path) from error
+
+
+def parse_decks(content: bytes) -> pa.Table:
+    """The decks in a sound batch's file, for a worker, which cannot open the file itself."""
+    batch = pq.ParquetFile(pa.py_buffer(content), read_dictionary=["cards.list.element"])
+    table = batch.read(DECK_SCHEMA.names, use_threads=False)
+    for field in DECK_SCHEMA:
+        if field.name not in table.column_names:
+            table = table.append_column(field, pa.nulls(table.num_rows, field.type))
+    return table
+
+
+def _since_format_1(path: Path, table: pa.Table) -> dict[str, pa.Array]:
+    """The columns that a batch of format 1 lacks."""
+    written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    return _arrival(table.num_rows, "format 1", 0, first_serial(path), written) | {
+        name: pa.nulls(table.num_rows, SCHEMA.field(name).type)
+        for name in ("event_id", "last_standing")
+    }
+
+
+def open_batch(path: Path) -> Batch:
+    """A batch that matches its index's checksum need not be unpacked."""
+    copies, checksum = _read_index(path)
+    if checksum == _checksum(path):
+        return Batch(path, copies, is_sound=True, has_index=True)
+    try:
+        return Batch(path, index_of(read_batch(path)), is_sound=True, has_index=False)
+    except DamagedBatchError:
+        return Batch(path, copies, is_sound=False, has_index=copies is not None)
+
+
+def missing_batch(path: Path) -> Batch:
+    """What is known of a batch whose file is gone."""
+    copies, _ = _read_index(path)
+    return Batch(path, copies, is_sound=False, has_index=copies is not None)
+
+
+def _read_index(batch: Path) -> tuple[pl.DataFrame | None, bytes | None]:
+    """The batch's copies and its checksum, if its index can be read."""
+    with suppress(*_DAMAGE):
+        index = pq.ParquetFile(index_path(batch), page_checksum_verification=True).read()
+        copies = pl.DataFrame(index.select([*_INDEXED, "is_whole"]))
+        return copies, (index.schema.metadata or {}).get(b"crc32")
+    return None, None
+
+
+def write_batch(path: Path, table: pa.Table) -> None:
+    with replacing(path) as unfinished:
+        pq.write_table(
+            table,
+            unfinished,
+            compression="zstd",
+            dictionary_pagesize_limit=16 << 20,
+            write_statistics=False,
+            store_schema=False,
+            write_page_checksum=True,
+        )
+    # The index comes second, since an index without its batch means that the batch was lost.
+    write_index(path, index_of(table))
+
+
+def write_index(batch: Path, copies: pl.DataFrame) -> None:
+    index = copies.to_arrow().replace_schema_metadata({b"crc32": _checksum(batch)})
+    with replacing(index_path(batch)) as unfinished:
+        pq.write_table(
+            index, unfinished, compression="zstd", use_dictionary=False, write_page_checksum=True
+        )
+
+
+def _checksum(path: Path) -> bytes:
+    return b"%08x" % zlib.crc32(path.read_bytes())

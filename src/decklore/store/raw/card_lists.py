@@ -1,0 +1,137 @@
+"""Imported card lists, and aliases, in the raw store."""
+
+import hashlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from decklore.cards import mtgjson
+from decklore.errors import DeckloreError, InputError
+from decklore.files import as_utf8, read_bytes, write_whole
+from decklore.store.folder import DataFolder
+from decklore.store.raw.log import Input, ListKind, Log, imports_folder, read_log
+
+
+@dataclass(frozen=True)
+class ImportedList:
+    path: Path
+    name: str
+    as_of: date | None
+    """Its own date."""
+    sha256: str
+    """Of the file as it came."""
+    imported_at: datetime
+    import_number: int | None = None
+    """None for a list that format 1 stored."""
+
+
+class _Meta(Struct):
+    date: str = ""
+
+
+class _Dated(Struct):
+    meta: _Meta
+
+
+def imported_lists(
+    folder: DataFolder, kind: ListKind, log: Log | None = None
+) -> list[ImportedList]:
+    """The lists that count: the newest by its own date first, and else the latest import."""
+    found = _lists_of_format_1(folder, kind) + [
+        ImportedList(
+            folder.to_read(input_path(folder, one)),
+            one.name,
+            one.as_of,
+            one.sha256,
+            entry.at,
+            entry.number,
+        )
+        for entry in (log or read_log(folder)).imports
+        for one in entry.inputs
+        if one.kind == kind
+    ]
+    return sorted(found, key=lambda one: one.as_of or date.min)[::-1]
+
+
+def _lists_of_format_1(folder: DataFolder, kind: ListKind) -> list[ImportedList]:
+    found = []
+    for path in sorted((folder.raw / "cards").glob(f"{kind}.[0-9]*.*")):
+        checksum, stored_at = path.name.split(".")[2], path.stat().st_mtime
+        as_of = _cached_date(folder, path, folder.cache / f"list-date.{checksum}")
+        found.append(
+            ImportedList(path, kind, as_of, checksum, datetime.fromtimestamp(stored_at, UTC))
+        )
+    return found
+
+
+def _cached_date(folder: DataFolder, path: Path, cached: Path) -> date | None:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(folder.to_read(cached).read_bytes(), type=date | None)
+    as_of = None
+    with suppress(DeckloreError):
+        as_of = _own_date(read_bytes(path, mtgjson.MAX_FILE_BYTES))
+        write_whole(folder.to_write(cached), msgspec.json.encode(as_of))
+    return as_of
+
+
+def _own_date(content: bytes) -> date | None:
+    with suppress(ValueError, msgspec.DecodeError):
+        return date.fromisoformat(msgspec.json.decode(as_utf8(content), type=_Dated).meta.date[:10])
+    return None
+
+
+def input_path(folder: DataFolder, one: Input) -> Path:
+    """Where a card list or a table of aliases is kept, once however often it was imported."""
+    return imports_folder(folder) / f"{one.kind}.{one.sha256}"
+
+
+def missing_inputs(folder: DataFolder) -> list[str]:
+    """A message for each card list or table of aliases that the log names and the store lacks."""
+    messages = {
+        path: f"{path} is missing. Import {one.name} again, restore it from a backup, or run "
+        f"`decklore remove --import {entry.number}`."
+        for entry in read_log(folder).imports
+        for one in entry.inputs
+        if one.kind != "decks" and not (path := input_path(folder, one)).exists()
+    }
+    return list(messages.values())
+
+
+def keep_list(folder: DataFolder, kind: ListKind, path: Path, name: str) -> Input:
+    """Store a card or set list, unless it does not parse. It counts once the log names it."""
+    (mtgjson.read_atomic_cards if kind == "AtomicCards" else mtgjson.read_set_list)(path)
+    content = read_bytes(path, mtgjson.MAX_FILE_BYTES)
+    checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+    one = Input(kind=kind, name=name, sha256=checksum, as_of=_own_date(content))
+    folder.keep_copy(input_path(folder, one), path, content)
+    return one
+
+
+def keep_aliases(folder: DataFolder, aliases: Mapping[str, str], name: str) -> Input:
+    """Store other names of cards. They count once the log names them."""
+    content = msgspec.json.format(msgspec.json.encode(aliases, order="sorted"))
+    one = Input(kind="aliases", name=name, sha256=hashlib.sha256(content).hexdigest())
+    write_whole(folder.to_write(input_path(folder, one)), content)
+    return one
+
+
+def stored_aliases(folder: DataFolder) -> dict[str, str]:
+    """Those that format 1 stored, then those of each import that counts. A later one wins."""
+    aliases = _read_aliases(folder.raw / "aliases.json")
+    for entry in read_log(folder).imports:
+        for one in entry.inputs:
+            if one.kind == "aliases":
+                aliases |= _read_aliases(folder.to_read(input_path(folder, one)))
+    return aliases
+
+
+def _read_aliases(path: Path) -> dict[str, str]:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, str]) if path.exists() else {}
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is damaged. Delete it and import the aliases again.") from error

@@ -1,0 +1,176 @@
+"""Which copy of a deck counts: a pure function of the stored copies and the log.
+
+A frame of copies has the columns of a batch's index, and `source_key`.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from decklore.decks.record import CLOCK_SLACK, FIRST_DAY, PRECON_SOURCE, source_key
+from decklore.decks.rules import DECK_SIZE
+from decklore.store.raw.log import Log, Removal
+
+DECK_KEY = ["source_key", "source_id"]
+
+FEWEST_NAMES = 60
+"""A list without quantities that has fewer names is taken for a fragment."""
+
+IS_IMPORTED = pl.col("origin") == "import"
+IS_CRAWLED = pl.col("origin") == "crawl"
+ARRIVAL = [pl.col("entry"), IS_CRAWLED, pl.col("serial")]
+"""Sorts copies into the order in which they came.
+
+A crawled copy's `entry` is the log's last at that time, so it follows what that entry imported.
+"""
+
+POSSIBLE_DAY = pl.when(
+    pl.col("updated").is_between(FIRST_DAY, pl.col("stored_at").dt.date() + CLOCK_SLACK)
+).then("updated")
+"""A copy's date, unless it cannot be true."""
+
+# `//` and `&` can join partners too, but far more often stand in one card's name.
+_JOINED_PARTNERS = r"[+|;]|[^/]/[^/]"
+
+
+def is_whole() -> pl.Expr:
+    """Whether a raw deck is a whole list, as far as that shows without a card list."""
+    commanders, quantities = pl.col("commanders"), pl.col("quantities")
+    leaders = commanders.list.len() + commanders.list.join("").str.contains(_JOINED_PARTNERS)
+    copies = quantities.list.sum()
+    is_full = (
+        pl.when(copies > 0)
+        .then(copies + leaders >= DECK_SIZE)
+        .otherwise(quantities.list.len() + leaders >= FEWEST_NAMES)
+    )
+    return (leaders > 0) & is_full
+
+
+def with_source_key(copies: pl.DataFrame) -> pl.DataFrame:
+    keys = {name: source_key(name) for name in copies["source"].unique()}
+    return copies.with_columns(source_key=pl.col("source").replace(keys))
+
+
+def choose(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """The one copy of each deck that counts, with one spelling for each source."""
+    counting = without_withdrawn(copies, log).filter(~_is_removed(log))
+    best = best_copies(_without_overruled(counting, log))
+    names = counting.group_by("source_key", "source", "entry", "origin").agg(pl.min("serial"))
+    # The plain spelling if there is one, since that is how a crawl and the build know a source.
+    names = names.sort(pl.col("source") != pl.col("source_key"), *ARRIVAL)
+    spelling = dict(names.select("source_key", "source").reverse().iter_rows())
+    return best.with_columns(source=pl.col("source_key").replace(spelling))
+
+
+def best_copies(copies: pl.DataFrame) -> pl.DataFrame:
+    """A whole list beats a fragment, a dated one an undated one, then the later date and copy."""
+    has_rivals = _may_have_rivals(copies)
+    rivals = copies.filter(has_rivals).filter(
+        ~_is_superseded_in_format_1(), ~_is_corrected_precon()
+    )
+    rivals = rivals.sort("is_whole", POSSIBLE_DAY, *ARRIVAL, "is_sound")
+    return pl.concat([copies.filter(~has_rivals), rivals.unique(DECK_KEY, keep="last")])
+
+
+def _is_corrected_precon() -> pl.Expr:
+    """A precon's date is its release, so of the publisher's copies only the latest has a claim."""
+    is_published = IS_CRAWLED & (pl.col("source_key") == PRECON_SOURCE)
+    last = pl.when(is_published).then("serial").max().over(DECK_KEY)
+    return is_published & (pl.col("serial") < last)
+
+
+def _is_superseded_in_format_1() -> pl.Expr:
+    """In format 1 a deck's last copy counted, whatever it held. Only that one has a claim now."""
+    is_format_1 = pl.col("origin") == "format 1"
+    last = pl.when(is_format_1).then("serial").max().over("source", "source_id")
+    return is_format_1 & (pl.col("serial") < last)
+
+
+def arrival_ranks(decks: pl.DataFrame, copies: pl.DataFrame) -> pl.Series:
+    """Each deck's place in the order of arrival. Importing it again unchanged does not move it."""
+    # A merge may drop an earlier crawled copy, and that must change no table.
+    kept = copies.filter(_may_have_rivals(copies), ~IS_CRAWLED).select("digest", "entry", "serial")
+    firsts = kept.sort("entry", "serial").unique("digest", keep="first")
+    came = decks.select("digest", "origin", "entry", "serial").join(
+        firsts, on="digest", how="left", suffix="_first", maintain_order="left"
+    )
+    came = came.with_columns(
+        pl.when(IS_IMPORTED).then(pl.coalesce(f"{name}_first", name)).otherwise(name).alias(name)
+        for name in ("entry", "serial")
+    )
+    return came.select(arrival=pl.arg_sort_by(ARRIVAL).arg_sort()).to_series()
+
+
+def _may_have_rivals(copies: pl.DataFrame) -> pl.Series:
+    """True for each copy of a deck that has several. Most have one, and need no sorting."""
+    hashes = copies.select(DECK_KEY).hash_rows()
+    ordered = hashes.sort()
+    return hashes.is_in(ordered.filter(ordered == ordered.shift()).implode())
+
+
+def without_withdrawn(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """Without those of withdrawn imports, and those that an interrupted erasure has left."""
+    return copies.filter(~_of_imports(log.withdrawn) & ~is_erased(log))
+
+
+def _is_removed(log: Log) -> pl.Expr:
+    """Only an `import --replace` that comes after a removal gets past it."""
+    return pl.any_horizontal(
+        False,
+        *(
+            matches(removal) & ~(_is_correction(log) & (pl.col("entry") > removal.number))
+            for removal in log.removals
+        ),
+    )
+
+
+def _without_overruled(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """`--replace` overrules all that came before it, even if that is imported or crawled again."""
+    corrections = copies.filter(_is_correction(log)).group_by(DECK_KEY).agg(last=pl.max("entry"))
+    if corrections.is_empty():
+        return copies
+    is_correction = IS_IMPORTED & (pl.col("entry") == pl.col("last"))
+    came_before = (pl.col("entry") < pl.col("last")).any().over("digest")
+    return (
+        copies.join(corrections, on=DECK_KEY, how="left")
+        .filter(is_correction.any().over("digest") | ~came_before)
+        .drop("last")
+    )
+
+
+def _is_correction(log: Log) -> pl.Expr:
+    return _of_imports({one.number for one in log.imports if one.replace})
+
+
+def _of_imports(numbers: set[int]) -> pl.Expr:
+    return IS_IMPORTED & pl.col("entry").is_in(list(numbers))
+
+
+def matches(removal: Removal) -> pl.Expr:
+    if removal.source is None:
+        return IS_IMPORTED & (pl.col("entry") == removal.import_number)
+    of_source = pl.col("source_key") == removal.source
+    if removal.source_id is None:
+        return of_source
+    return of_source & (pl.col("source_id") == removal.source_id)
+
+
+def matches_any(removals: Sequence[Removal]) -> pl.Expr:
+    return pl.any_horizontal(False, *map(matches, removals))
+
+
+def is_erased(log: Log) -> pl.Expr:
+    return pl.any_horizontal(
+        False, *(matches(one) & (pl.col("entry") < one.number) for one in log.erasures)
+    )
+
+
+def worth_keeping(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """All that was imported and not erased; of a crawled deck, the latest and the best copy."""
+    copies = copies.filter(~is_erased(log))
+    crawled = copies.filter(IS_CRAWLED)
+    latest = crawled.sort(ARRIVAL).unique(DECK_KEY, keep="last")
+    # A removed deck keeps the copy that would count, for the day that the removal is undone.
+    rivals = copies.filter(pl.col("source_id").is_in(crawled["source_id"].implode()))
+    counting = best_copies(_without_overruled(without_withdrawn(rivals, log), log))
+    return pl.concat([copies.filter(~IS_CRAWLED), latest, best_copies(crawled), counting])
