@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from benchmarks.quality.common import Measure
 from benchmarks.quality.recommend import fit
 from decklore.measures.matrix import identity_masks, legal_cards
-from decklore.measures.recommend.facts import ALLOWS
 from decklore.measures.recommend.lists import deck_lists, profiles
+from decklore.measures.recommend.model_data import ALLOWS
 
 SPELLS = 50
 TRUTHS = {"by EDHREC's counts": (True, 300, 150), "by the corpus's decks": (False, 30, 25)}

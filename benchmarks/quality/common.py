@@ -81,7 +81,7 @@ class Data:
     def similar(self):
         facts = fit_card_facts(self.fitted, self.edhrec, self.cards, self.text)
         counts = play_counts(self.fitted.by_format(), self.edhrec.rates)
-        return similar_cards(counts, self.cards, self.text, facts.themes)
+        return similar_cards(counts, self.cards, self.text, facts.card_vectors)
 
     @cached_property
     def is_in_half(self):

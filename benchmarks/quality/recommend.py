@@ -9,8 +9,8 @@ from benchmarks.quality import baselines
 from benchmarks.quality.common import Measure
 from decklore.decks.record import PRECON_SOURCE
 from decklore.measures.matrix import day_numbers, identity_masks, legal_cards
-from decklore.measures.recommend.facts import ALLOWS
 from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommenders
+from decklore.measures.recommend.model_data import ALLOWS
 
 HIDDEN, SHOWN, SLIPPED = 10, 20, 5
 CASUAL_DECKS, TOURNAMENT_DECKS, FEWEST_DECKS = 300, 150, 20

@@ -39,9 +39,9 @@ PLAYED = [name for name in CARDS["name"] if name != "Unplayed"]
 
 def answers(cards=CARDS, played=PLAYED, format="commander"):
     counts = {format: cards["name"].is_in(played).to_numpy().astype(float)}
-    text, themes = card_text(cards.select(TEXT_COLUMNS)), np.ones((cards.height, 1))
+    text, vectors = card_text(cards.select(TEXT_COLUMNS)), np.ones((cards.height, 1))
     found = {}
-    for row in with_names(similar_cards(counts, cards, text, themes), cards).iter_rows(named=True):
+    for row in with_names(similar_cards(counts, cards, text, vectors), cards).iter_rows(named=True):
         found.setdefault(row["card"], {})[row["other"]] = row["score"]
         assert row["rank"] == len(found[row["card"]])
     return found
@@ -119,8 +119,8 @@ def test_a_large_corpus_answers_only_with_cards_in_twenty_decks():
 
 def test_scores_equal_the_formula_pair_by_pair():
     text, spells, weights = card_text(CARDS), np.arange(7), SETTINGS.spells
-    themes = np.random.default_rng(0).standard_normal((CARDS.height, 3))
-    [scores] = likeness(spells, spells, CARDS, text, themes, weights)
+    vectors = np.random.default_rng(0).standard_normal((CARDS.height, 3))
+    [scores] = likeness(spells, spells, CARDS, text, vectors, weights)
 
     def overlap(phrases, a, b, power):
         holds = phrases.toarray()[spells]
@@ -136,7 +136,10 @@ def test_scores_equal_the_formula_pair_by_pair():
         costs = CARDS["mana_value"][a] + 1, CARDS["mana_value"][b] + 1
         traits = (
             weights.contained * contained**2
-            + weights.theme * themes[a] @ themes[b] / np.linalg.norm(themes[[a, b]], axis=1).prod()
+            + weights.card_vectors
+            * vectors[a]
+            @ vectors[b]
+            / np.linalg.norm(vectors[[a, b]], axis=1).prod()
             + weights.colours * len(mine & theirs) / np.sqrt(len(mine) * len(theirs))
             + weights.types * (CARDS["type_line"][a] == CARDS["type_line"][b])
             + weights.cost * min(costs) / max(costs)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from decklore.measures.matrix import Floats, Ints, day_numbers, identity_masks
+from decklore.measures.matrix import DeckMatrix, Float64Array, Ints, day_numbers, identity_masks
 
 _DAYS = 1 << 24
 
@@ -16,9 +16,9 @@ def eligible_counts(decks: pl.DataFrame, cards: pl.DataFrame) -> Ints:
 def eligible_weights(
     decks: pl.DataFrame,
     cards: pl.DataFrame,
-    weights: Floats,
+    weights: Float64Array,
     groups: tuple[Ints, Ints] | None = None,
-) -> Floats:
+) -> Float64Array:
     """For each row of `cards`, the total weight of the decks that are eligible for it.
 
     `groups` numbers the decks and the rows of `cards`, by commander for example. A row then counts
@@ -41,8 +41,18 @@ def eligible_weights(
 
 
 def shrunk_share(
-    played: Floats | float, eligible: Floats | float, prior: Floats | float, decks: float
-) -> Floats:
+    played: Float64Array | float,
+    eligible: Float64Array | float,
+    prior: Float64Array | float,
+    decks: float,
+) -> Float64Array:
     """`played / eligible`, as if so many more `decks` had been seen, at the share `prior`."""
     # A Rulebreaker's deck can play a card for which it is not eligible.
     return np.asarray((played + decks * prior) / (np.maximum(eligible, played) + decks))
+
+
+def popularity(decks: DeckMatrix) -> pl.DataFrame:
+    """`card_id`, `decks` and `share`, for each card that is played."""
+    counts = pl.DataFrame({"decks": decks.card_counts()}).with_row_index("card_id")
+    played = counts.cast(pl.Int32).filter(pl.col("decks") > 0)
+    return played.with_columns(share=played["decks"].to_numpy() / max(len(decks), 1))

@@ -9,7 +9,14 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from decklore.measures.matrix import SHARD_DECKS, Flags, Floats, Ints, count_cards, day_numbers
+from decklore.measures.matrix import (
+    SHARD_DECKS,
+    Flags,
+    Float64Array,
+    Ints,
+    count_cards,
+    day_numbers,
+)
 
 
 @dataclass(frozen=True)
@@ -95,10 +102,10 @@ def date_decks(
     days = np.where(is_too_old, 0, day_numbers(decks["updated"]).clip(0))
     counts = pl.concat(each.counts for each in evidence)
 
-    def total(column: str, rows: pl.DataFrame = counts) -> Floats:
+    def total(column: str, rows: pl.DataFrame = counts) -> Float64Array:
         return np.bincount(rows["card_id"], rows[column], len(stated)).astype(np.float64)
 
-    def contradicted(early: Floats, holders: Floats) -> Flags:
+    def contradicted(early: Float64Array, holders: Float64Array) -> Flags:
         return np.asarray(early >= np.maximum(settings.early_decks, settings.early_share * holders))
 
     holders = total("dated") + total("undated")

@@ -4,25 +4,22 @@ EASE: Steck, "Embarrassingly Shallow Autoencoders for Sparse Data", 2019.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
-from decklore.measures.matrix import Floats, Ints, count_cards
-
-Singles = NDArray[np.float32]
+from decklore.measures.matrix import Float32Array, Float64Array, Ints, count_cards
 
 _ROWS_AT_ONCE = 512
 _DECKS_AT_ONCE = 10_000
 
 
-def most_played(counts: Ints | Floats, least: int, limit: int) -> Ints:
+def most_played(counts: Ints | Float64Array, least: int, limit: int) -> Ints:
     """The ids, in order, of up to `limit` cards that are each in `least` decks or more."""
     top = np.argsort(-counts, kind="stable")[:limit]
     return np.sort(top[counts[top] >= least])
 
 
-def gram(plays: csr_array) -> Singles:
+def gram(plays: csr_array) -> Float32Array:
     """XᵀX, dense. It adds up over shards of decks, and is exact up to 16 million of them."""
     # Most meetings are among the few commonest cards, which are dense enough for BLAS.
     order = np.argsort(-count_cards(plays), kind="stable")
@@ -42,7 +39,7 @@ def gram(plays: csr_array) -> Singles:
     return product.take(places, axis=0).take(places, axis=1, out=product, mode="clip")
 
 
-def ridge_inverse(matrix: Singles, penalty: float) -> Singles:
+def ridge_inverse(matrix: Float32Array, penalty: float) -> Float32Array:
     """(matrix + penalty·I)⁻¹ for a Gram matrix, which is overwritten."""
     if not len(matrix):
         return matrix
@@ -51,6 +48,6 @@ def ridge_inverse(matrix: Singles, penalty: float) -> Singles:
     factor, failed = lapack.spotrf(matrix.T, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("the penalty is too small for counts this large")
-    inverse: Singles = lapack.spotri(factor, overwrite_c=True)[0].T
+    inverse: Float32Array = lapack.spotri(factor, overwrite_c=True)[0].T
     inverse += np.tril(inverse, -1).T
     return inverse

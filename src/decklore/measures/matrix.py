@@ -10,7 +10,8 @@ from scipy.sparse import csr_array
 from decklore.colours import MASKS
 
 Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
+Float32Array = NDArray[np.float32]
+Float64Array = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 SHARD_DECKS = 25_000

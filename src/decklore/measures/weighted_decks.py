@@ -7,7 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array, vstack
 
 from decklore.measures.bitsets import pair_counts
-from decklore.measures.matrix import DeckMatrix, Flags, Floats, Ints, identity_masks
+from decklore.measures.matrix import DeckMatrix, Flags, Float64Array, Ints, identity_masks
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,14 @@ class WeightedDecks:
         return self.rows.height
 
     @property
-    def weights(self) -> Floats:
+    def weights(self) -> Float64Array:
         return self.rows["weight"].to_numpy()
 
     @property
     def from_edhrec(self) -> Flags:
         return self.rows["from_edhrec"].to_numpy()
 
-    def card_weights(self) -> Floats:
+    def card_weights(self) -> Float64Array:
         """For each card, the weight of the decks that pick it."""
         return np.asarray(self.weights.astype(np.float32) @ self.picks, np.float64)
 
@@ -105,7 +105,7 @@ def weighted_rows(decks: pl.DataFrame, fractional: pl.DataFrame | None) -> pl.Da
     return pl.concat([rows, counted], how="vertical_relaxed")
 
 
-def balanced_weights(rows: pl.DataFrame, settings: WeightSettings = SETTINGS) -> Floats:
+def balanced_weights(rows: pl.DataFrame, settings: WeightSettings = SETTINGS) -> Float64Array:
     """The `weight` of each row, scaled down where its `commander` would otherwise dominate."""
     share = settings.most_commander_share
     totals = rows.group_by("commander").agg(pl.sum("weight"))["weight"].sort().to_numpy()

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from decklore.cards.catalog import Catalog
 from decklore.colours import MASKS, identity_of
-from decklore.measures.matrix import Floats
+from decklore.measures.matrix import Float64Array
 from decklore.store.downloads.edhrec import MEANS
 
 _ROWS_AT_ONCE = 500_000
@@ -35,7 +35,7 @@ class PackedCounts:
     """Compressed frames of `counts_id`, `card_id`, `decks` and `eligible_decks`."""
     all_decks: NDArray[np.int32]
     """The decks behind each `counts_id`."""
-    shares: Floats
+    shares: Float64Array
     """The share of each `card_id`."""
 
     def __iter__(self) -> Iterator[pl.DataFrame]:

@@ -13,12 +13,12 @@ from decklore.cards.frame import with_names
 from decklore.corpus.arguments import check_limit
 from decklore.corpus.filters import Filters, filtered_decks, where_error
 from decklore.errors import InputError
+from decklore.measures.counting import popularity
 from decklore.measures.matrix import DeckMatrix
 from decklore.measures.pairs.caution import CautionSettings, caution
 from decklore.measures.pairs.graph import Graph, GraphTables, measure_graph, synergy_graph
 from decklore.measures.pairs.influence import InfluenceSettings, measure_influence
 from decklore.measures.pairs.strong_pairs import PairSettings
-from decklore.measures.popularity import popularity
 from decklore.store.published.database import Database
 
 _CELLS = """

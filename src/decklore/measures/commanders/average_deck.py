@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from decklore.colours import COLOURS, MASKS
 from decklore.measures import DECK_SIZE, PRIOR_DECKS, USUAL_LANDS
 from decklore.measures.counting import shrunk_share
-from decklore.measures.matrix import Floats, Ints, identity_masks
+from decklore.measures.matrix import Float64Array, Ints, identity_masks
 
 TYPES = (
     "Basic land", "Land", "Creature", "Planeswalker", "Instant", "Sorcery", "Artifact",
@@ -94,7 +94,12 @@ def _ranked(commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame)
 
 
 def _average_deck(
-    ranked: Ints, chosen: Floats, type_means: Floats, size: int, lands: int, facts: _SlotFacts
+    ranked: Ints,
+    chosen: Float64Array,
+    type_means: Float64Array,
+    size: int,
+    lands: int,
+    facts: _SlotFacts,
 ) -> dict[int, int]:
     """The copies of each card, in a deck of `size` cards without its commanders.
 
@@ -124,7 +129,7 @@ def _average_deck(
 
 
 def _basics(
-    ranked: Ints, chosen: Floats, symbols: Ints, count: int, facts: _SlotFacts
+    ranked: Ints, chosen: Float64Array, symbols: Ints, count: int, facts: _SlotFacts
 ) -> dict[int, int]:
     """The likeliest basic land of each colour, in proportion to the symbols that it pays for."""
     if not len(ranked):
@@ -135,7 +140,7 @@ def _basics(
     return {int(card): int(n) for card, n in zip(ranked[firsts], copies, strict=True) if n}
 
 
-def _apportion(weights: Floats, total: int) -> Ints:
+def _apportion(weights: Float64Array, total: int) -> Ints:
     """Whole numbers in proportion to the weights, that add up to `total`."""
     ends: Ints = np.rint(weights.cumsum() * total / (weights.sum() or 1)).astype(np.int64)
     return np.diff(ends, prepend=0)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from decklore.measures.matrix import Flags, Floats, Ints, count_cards
+from decklore.measures.matrix import Flags, Float64Array, Ints, count_cards
 from decklore.measures.pairs.graph import Graph, find_communities
 
 
@@ -81,7 +81,7 @@ def _cores(plays: csr_array, is_land: Flags, settings: BuildSettings) -> list[li
     ]
 
 
-def _surprises(plays: NDArray[np.uint8] | Flags, settings: BuildSettings) -> Floats:
+def _surprises(plays: NDArray[np.uint8] | Flags, settings: BuildSettings) -> Float64Array:
     """How each deck differs from those of about its date: else each year would be a build."""
     count = max(1, round(len(plays) / settings.period_decks))
     sizes = len(plays) // count + (np.arange(count) < len(plays) % count)
@@ -137,7 +137,7 @@ def _followed(
     return []
 
 
-def _is_era(part: Floats, settings: BuildSettings) -> bool:
+def _is_era(part: Float64Array, settings: BuildSettings) -> bool:
     follows = part >= settings.followed_share
     unexplained = _surprises(follows, settings).var()
     return bool(unexplained <= (1 - settings.era_share) * follows.var())

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from decklore.measures import PRIOR_DECKS
 from decklore.measures.counting import eligible_counts, eligible_weights, shrunk_share
-from decklore.measures.matrix import DeckMatrix, Floats, Ints
+from decklore.measures.matrix import DeckMatrix, Float64Array, Ints
 
 
 def commander_counts(decks: DeckMatrix, cards: pl.DataFrame) -> pl.DataFrame:
@@ -55,7 +55,7 @@ def format_inclusion(
     """
     card_ids, eligible = played["card_id"].to_numpy(), eligible_counts(decks, cards)
     counts: Ints = np.bincount(card_ids, played["decks"], cards.height).astype(np.int64)
-    weights: Floats = np.bincount(card_ids, played["weight"], cards.height).astype(np.float64)
+    weights: Float64Array = np.bincount(card_ids, played["weight"], cards.height).astype(np.float64)
     return cards.select("card_id").with_columns(
         decks=counts,
         eligible_decks=np.maximum(eligible, counts),

@@ -4,17 +4,17 @@ from statistics import NormalDist
 
 import polars as pl
 
-PILOT_ENTRIES = 8
+PLAYER_ENTRIES = 8
 """No names are stored. This many entries of one list in a row are taken to be one player's."""
 
 
-def with_pilots(entries: pl.DataFrame) -> pl.DataFrame:
-    """Number the `pilot` of each entry. One pilot's entries are not independent of each other."""
-    run = pl.int_range(pl.len()).over("deck_id") // PILOT_ENTRIES
+def with_players(entries: pl.DataFrame) -> pl.DataFrame:
+    """Number the `player` of each entry. One player's entries are not independent of each other."""
+    run = pl.int_range(pl.len()).over("deck_id") // PLAYER_ENTRIES
     return (
         entries.sort("deck_id", "played", "source", "source_id")
         .with_columns(run=run)
-        .with_columns(pilot=pl.struct("deck_id", "run").rle_id())
+        .with_columns(player=pl.struct("deck_id", "run").rle_id())
         .drop("run")
     )
 

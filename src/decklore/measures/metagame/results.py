@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from decklore.measures.matrix import Floats
-from decklore.measures.metagame.intervals import wilson, with_pilots
+from decklore.measures.matrix import Float64Array
+from decklore.measures.metagame.intervals import wilson, with_players
 
 _COIN_VARIANCE = 0.25
 
@@ -15,7 +15,7 @@ _COIN_VARIANCE = 0.25
 class ResultSettings:
     level: float = 0.95
     usual_correlation: float = 0.1
-    """Between two results of one pilot, as assumed until the entries show otherwise."""
+    """Between two results of one player, as assumed until the entries show otherwise."""
     usual_pairs: int = 200
     """That assumption counts as so many pairs of results."""
     shrinkage_trials: tuple[float, float] = (20, 200)
@@ -27,7 +27,7 @@ SETTINGS = ResultSettings()
 
 def commander_results(entries: pl.DataFrame, settings: ResultSettings = SETTINGS) -> pl.DataFrame:
     """The table of that name, from one format's `tournament_results` with their `commander`."""
-    entries, has_record = with_pilots(entries), pl.col("matches").is_not_null()
+    entries, has_record = with_players(entries), pl.col("matches").is_not_null()
     counts = entries.group_by("commander").agg(
         pl.when(has_record.any())
         .then(pl.col("wins", "losses", "draws").filter(has_record).sum())
@@ -35,8 +35,8 @@ def commander_results(entries: pl.DataFrame, settings: ResultSettings = SETTINGS
         entries=pl.len(),
         placed=pl.col("top_quarter").count().replace(0, None),
     )
-    matches = entries.select("commander", "pilot", successes="wins", trials="matches")
-    places = entries.select("commander", "pilot", successes="top_quarter", trials=1)
+    matches = entries.select("commander", "player", successes="wins", trials="matches")
+    places = entries.select("commander", "player", successes="top_quarter", trials=1)
     for trials, rate, low, high in (
         (matches, "win_rate", "win_rate_low", "win_rate_high"),
         (places, "top_quarter_rate", "top_quarter_low", "top_quarter_high"),
@@ -50,18 +50,18 @@ def commander_results(entries: pl.DataFrame, settings: ResultSettings = SETTINGS
 def _rates(trials: pl.DataFrame, settings: ResultSettings) -> pl.DataFrame:
     """Each commander's `rate`, its interval, the `overall` rate and the `shrunk` one."""
     size = pl.col("trials")
-    pilots = (
+    players = (
         trials.drop_nulls()
         .filter(size > 0)
-        .group_by("commander", "pilot", maintain_order=True)
+        .group_by("commander", "player", maintain_order=True)
         .agg(pl.col("successes", "trials").cast(pl.Float64).sum())
     )
-    # Kish's design effect: a pilot's m results are worth m / (1 + (m - 1) * correlation).
-    inflation = 1 + ((size**2).sum() / size.sum() - 1) * _correlation(pilots, settings)
-    rates = pilots.group_by("commander", maintain_order=True).agg(
+    # Kish's design effect: a player's m results are worth m / (1 + (m - 1) * correlation).
+    inflation = 1 + ((size**2).sum() / size.sum() - 1) * _correlation(players, settings)
+    rates = players.group_by("commander", maintain_order=True).agg(
         rate=pl.col("successes").sum() / size.sum(), worth=size.sum() / inflation
     )
-    overall = float(pilots["successes"].sum()) / max(float(pilots["trials"].sum()), 1)
+    overall = float(players["successes"].sum()) / max(float(players["trials"].sum()), 1)
     rate, worth = pl.col("rate"), pl.col("worth")
     added = _shrinkage(rates["rate"].to_numpy(), rates["worth"].to_numpy(), overall, settings)
     low, high = wilson(rate, worth, settings.level)
@@ -69,15 +69,15 @@ def _rates(trials: pl.DataFrame, settings: ResultSettings) -> pl.DataFrame:
     return rates.select("commander", rate, low=low, high=high, overall=overall, shrunk=shrunk)
 
 
-def _correlation(pilots: pl.DataFrame, settings: ResultSettings) -> float:
-    """Between two results of one pilot: how much more pilots differ than coins would."""
+def _correlation(players: pl.DataFrame, settings: ResultSettings) -> float:
+    """Between two results of one player: how much more players differ than coins would."""
     size, total = pl.col("trials"), pl.col("trials").sum().over("commander")
     rate = pl.col("successes").sum().over("commander") / total
     variance = rate * (1 - rate)
-    # The commander's rate leans towards its own pilots, which makes them look more alike.
+    # The commander's rate leans towards its own players, which makes them look more alike.
     surprise = (pl.col("successes") - rate * size) ** 2 / (1 - size / total)
     spare, pairs = (
-        pilots.with_columns(spare=surprise - variance * size, pairs=variance * size * (size - 1))
+        players.with_columns(spare=surprise - variance * size, pairs=variance * size * (size - 1))
         .filter(size > 1, size < total / 2)
         .select(pl.col("spare", "pairs").sum())
         .row(0)
@@ -86,7 +86,9 @@ def _correlation(pilots: pl.DataFrame, settings: ResultSettings) -> float:
     return float(np.clip((spare + assumed * settings.usual_correlation) / (pairs + assumed), 0, 1))
 
 
-def _shrinkage(rates: Floats, worth: Floats, overall: float, settings: ResultSettings) -> float:
+def _shrinkage(
+    rates: Float64Array, worth: Float64Array, overall: float, settings: ResultSettings
+) -> float:
     """The trials of a beta prior that is as wide as commanders truly differ, by moments."""
     fewest, most = settings.shrinkage_trials
     noise = overall * (1 - overall)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from decklore.measures.metagame.intervals import wilson, with_pilots
+from decklore.measures.metagame.intervals import wilson, with_players
 
 
 @dataclass(frozen=True)
@@ -20,17 +20,17 @@ def commander_shares(
 ) -> pl.DataFrame:
     """For each `period` and `commander`: `entries`, `share`, `share_low` and `share_high`.
 
-    A pilot who comes back says little new, so `worth` is how many independent entries the period
+    A player who comes back says little new, so `worth` is how many independent entries the period
     holds as far as this commander is concerned.
     """
     size, count, squares = pl.col("len"), pl.col("entries"), pl.col("squares")
     total = count.sum().over("period")
-    # Entries per pilot: this commander's own, unless its few pilots fall short of the usual.
+    # Entries per player: this commander's own, unless its few players fall short of the usual.
     inflation = pl.max_horizontal(squares / count, squares.sum().over("period") / total)
     low, high = wilson(pl.col("share"), pl.col("worth"), settings.level)
     return (
-        with_pilots(entries)
-        .group_by("commander", "pilot", period=period)
+        with_players(entries)
+        .group_by("commander", "player", period=period)
         .len()
         .group_by("period", "commander")
         .agg(entries=size.sum(), squares=(size**2).sum())

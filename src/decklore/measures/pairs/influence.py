@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from decklore.measures.matrix import Floats, Ints, count_cards
+from decklore.measures.matrix import Float64Array, Ints, count_cards
 from decklore.measures.together import count_together, shards
 
 
@@ -30,7 +30,9 @@ class InfluenceSettings:
 SETTINGS = InfluenceSettings()
 
 
-def frequent_cards(shares: Floats, decks: Floats | Ints, settings: InfluenceSettings) -> Ints:
+def frequent_cards(
+    shares: Float64Array, decks: Float64Array | Ints, settings: InfluenceSettings
+) -> Ints:
     """The positions, in order, of the cards that are played enough for their pairs to count."""
     # A share that is exactly at the floor must not be lost to rounding.
     is_frequent = (shares >= settings.min_share * (1 - 1e-9)) & (decks >= settings.min_decks)

@@ -9,8 +9,14 @@ from scipy.sparse import csr_array, diags_array
 
 from decklore.colours import IDENTITIES
 from decklore.measures.bitsets import pair_counts
-from decklore.measures.ease import Singles
-from decklore.measures.matrix import DeckMatrix, Floats, Ints, day_numbers, identity_masks
+from decklore.measures.matrix import (
+    DeckMatrix,
+    Float32Array,
+    Float64Array,
+    Ints,
+    day_numbers,
+    identity_masks,
+)
 from decklore.measures.pairs.influence import InfluenceSettings, frequent_cards, influence
 from decklore.measures.weighted_decks import WeightedDecks, balanced_weights, rests_on
 
@@ -118,7 +124,7 @@ def _sample(decks: DeckMatrix, most: int) -> DeckMatrix:
     return decks.take(np.sort(order[np.argsort(turns.to_numpy(), kind="stable")[:most]]))
 
 
-def _shares(evidence: WeightedDecks, weights: Floats, cards: pl.DataFrame) -> Floats:
+def _shares(evidence: WeightedDecks, weights: Float64Array, cards: pl.DataFrame) -> Float64Array:
     """For each card, its share of the decks whose colours allow it."""
     masks = np.arange(len(IDENTITIES))
     by_identity = np.bincount(identity_masks(evidence.rows["identity"]), weights, len(masks))
@@ -127,7 +133,9 @@ def _shares(evidence: WeightedDecks, weights: Floats, cards: pl.DataFrame) -> Fl
     return np.asarray(np.divide(played, allowing, out=np.zeros(len(played)), where=allowing > 0))
 
 
-def _influence(picks: csr_array, weights: Floats, card_ids: Ints) -> tuple[Singles, Singles]:
+def _influence(
+    picks: csr_array, weights: Float64Array, card_ids: Ints
+) -> tuple[Float32Array, Float32Array]:
     """Two squares over some cards: the weight of their meetings, and their influence."""
     played = np.unique(picks.indices)
     counts = _meetings(picks[:, played], picks[:, card_ids], weights)
@@ -137,7 +145,7 @@ def _influence(picks: csr_array, weights: Floats, card_ids: Ints) -> tuple[Singl
     return counts[frequent], influences
 
 
-def _meetings(left: csr_array, right: csr_array, weights: Floats) -> Singles:
+def _meetings(left: csr_array, right: csr_array, weights: Float64Array) -> Float32Array:
     """leftᵀ · W · right, as a dense array."""
     meetings = np.zeros((left.shape[1], right.shape[1]), np.float32)
     rows = np.flatnonzero(weights)
@@ -160,7 +168,7 @@ def _periods(evidence: WeightedDecks, settings: PairSettings) -> Ints:
     return periods
 
 
-def _expected_meetings(picks: csr_array, weights: Floats, strata: Ints) -> Singles:
+def _expected_meetings(picks: csr_array, weights: Float64Array, strata: Ints) -> Float32Array:
     """How often each two cards would meet by chance, if they were shuffled within each stratum."""
     found, numbers = np.unique(strata, return_inverse=True)
     members = csr_array((weights, (numbers, np.arange(len(strata)))), (len(found), len(strata)))

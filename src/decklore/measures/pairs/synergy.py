@@ -11,8 +11,15 @@ from scipy.sparse import csr_array, diags_array
 from decklore.cards.text.mechanics import Mechanics
 from decklore.colours import IDENTITIES
 from decklore.measures import SAME_JOB
-from decklore.measures.ease import Singles, gram, most_played, ridge_inverse
-from decklore.measures.matrix import Flags, Floats, Ints, day_numbers, identity_masks
+from decklore.measures.ease import gram, most_played, ridge_inverse
+from decklore.measures.matrix import (
+    Flags,
+    Float32Array,
+    Float64Array,
+    Ints,
+    day_numbers,
+    identity_masks,
+)
 from decklore.measures.weighted_decks import WeightedDecks
 
 MIN_DECKS = 20
@@ -35,9 +42,9 @@ _TWIN_DISCOUNT, _SAME_RELEASE, _WITH_A_LAND = 0.6, 0.5, 0.4
 class _Counts(NamedTuple):
     """A row for each colour identity, over the decks whose colours allow it."""
 
-    played: Singles
+    played: Float32Array
     """The weight of those that play each card."""
-    totals: Singles
+    totals: Float32Array
 
 
 @dataclass(frozen=True)
@@ -46,9 +53,9 @@ class _Block:
 
     cards: Ints
     others: Ints
-    together: Singles
+    together: Float32Array
     """The weight of the decks that hold both."""
-    partial: Singles | None
+    partial: Float32Array | None
 
 
 def synergies(
@@ -162,7 +169,7 @@ class _Judge:
             return np.zeros(0, bool)
         return np.asarray((self._likeness[a, b] >= SAME_JOB) & ~self._mechanics.are_mirrors(a, b))
 
-    def _plausibility(self, a: Ints, b: Ints, likeness: Singles) -> Floats:
+    def _plausibility(self, a: Ints, b: Ints, likeness: Float32Array) -> Float64Array:
         """What the cards themselves say: up if they feed each other, down for duller reasons."""
         forth, back = self._mechanics.feeds(a, b), self._mechanics.feeds(b, a)
         return np.asarray(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Ids = NDArray[np.int64]
+Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 FloatArray = NDArray[np.floating[Any]]
 
@@ -16,7 +16,7 @@ FloatArray = NDArray[np.floating[Any]]
 class SparseRows:
     """A matrix in compressed sparse row form."""
 
-    starts: Ids
+    starts: Ints
     columns: NDArray[np.unsignedinteger[Any]]
     values: FloatArray
     width: int
@@ -25,15 +25,15 @@ class SparseRows:
         return len(self.starts) - 1
 
     @cached_property
-    def sizes(self) -> Ids:
+    def sizes(self) -> Ints:
         return np.diff(self.starts)
 
-    def entries(self, rows: Ids) -> tuple[Ids, Ids, FloatArray]:
+    def entries(self, rows: Ints) -> tuple[Ints, Ints, FloatArray]:
         """For each entry of these rows: its place in `rows`, its column and its value."""
         columns, values = self._gather(rows)
         return np.arange(len(rows)).repeat(self.sizes[rows]), columns, values
 
-    def sum(self, rows: Ids, weights: FloatArray | None = None) -> FloatArray:
+    def sum(self, rows: Ints, weights: FloatArray | None = None) -> FloatArray:
         """The weighted sum of these rows."""
         columns, values = self._gather(rows)
         if weights is not None:
@@ -42,7 +42,7 @@ class SparseRows:
         np.add.at(total, columns, values)
         return total
 
-    def column_sum(self, columns: Ids, weights: FloatArray | None = None) -> FloatArray:
+    def column_sum(self, columns: Ints, weights: FloatArray | None = None) -> FloatArray:
         """The weighted sum of these columns."""
         vector = np.bincount(columns, weights, self.width)
         places = np.flatnonzero((vector != 0).take(self.columns))
@@ -50,11 +50,11 @@ class SparseRows:
         products = self.values.take(places) * vector.take(self.columns.take(places))
         return np.bincount(rows, products, len(self)).astype(np.float32)
 
-    def dot(self, rows: Ids, vector: FloatArray) -> FloatArray:
+    def dot(self, rows: Ints, vector: FloatArray) -> FloatArray:
         row, column, value = self.entries(rows)
         return np.bincount(row, value * vector[column], len(rows)).astype(np.float32)
 
-    def block(self, rows: Ids, columns: Ids) -> FloatArray:
+    def block(self, rows: Ints, columns: Ints) -> FloatArray:
         """These rows and distinct columns, dense."""
         row, column, value = self.entries(rows)
         # The columns that were not asked for land in a last one, which is dropped.
@@ -67,7 +67,7 @@ class SparseRows:
     def indexed(self) -> "IndexedRows":
         return IndexedRows(self.starts, self.columns, self.values, self.width)
 
-    def _gather(self, rows: Ids) -> tuple[Ids, FloatArray]:
+    def _gather(self, rows: Ints) -> tuple[Ints, FloatArray]:
         sizes = self.sizes[rows]
         places = (self.starts[rows] - sizes.cumsum() + sizes).repeat(sizes)
         places += np.arange(len(places))
@@ -77,7 +77,7 @@ class SparseRows:
 class IndexedRows(SparseRows):
     """The same, for hundreds of queries: it pays once for a copy by columns."""
 
-    def column_sum(self, columns: Ids, weights: FloatArray | None = None) -> FloatArray:
+    def column_sum(self, columns: Ints, weights: FloatArray | None = None) -> FloatArray:
         return self._transposed.sum(columns, weights)
 
     @cached_property
@@ -88,7 +88,7 @@ class IndexedRows(SparseRows):
         return SparseRows(starts, rows.take(order), self.values.take(order), len(self))
 
 
-def best(scores: FloatArray, limit: int) -> Ids:
+def best(scores: FloatArray, limit: int) -> Ints:
     """The places of the highest scores above 0, best first, and the earlier of equals."""
     found = np.flatnonzero(scores > 0)
     if len(found) > limit:
@@ -117,7 +117,7 @@ class Ridge:
         gram = fitted @ fitted.T + penalty * np.eye(len(basis), dtype=np.float32)
         self._inverse = np.linalg.inv(gram)
 
-    def predict(self, cards: Ids) -> FloatArray:
+    def predict(self, cards: Ints) -> FloatArray:
         """For these columns of the basis, each as if it had been left out of the fit."""
         columns = self._basis[:, cards]
         solved = self._inverse @ columns

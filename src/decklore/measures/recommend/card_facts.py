@@ -6,11 +6,11 @@ from scipy.sparse import csr_array, diags_array, hstack
 
 from decklore.colours import COLOURS
 from decklore.measures.matrix import day_numbers, identity_masks
-from decklore.measures.recommend.facts import COSTS, ROLES, TYPES, CardFacts
-from decklore.measures.recommend.lists import Lists, profile_weights, sparse_rows
+from decklore.measures.recommend.lists import ListTable, profile_weights, sparse_rows
+from decklore.measures.recommend.model_data import COSTS, ROLES, TYPES, CardFacts
 from decklore.measures.recommend.pairs import pair_weights
 from decklore.measures.similarity.card_text import CardText
-from decklore.measures.similarity.card_vectors import card_themes, coherence
+from decklore.measures.similarity.card_vectors import coherence, fit_card_vectors
 
 _FEWEST_HOLDERS, _MOST_HOLDERS = 4, 2_500
 """Of a phrase that tells anything."""
@@ -19,7 +19,9 @@ _TOURNAMENT_WEIGHT, _TOURNAMENT_VOTE = 0.3, 0.05
 """Tournament decks share their staples whatever the commander, and say less about themes."""
 
 
-def card_facts(profiles: Lists, decks: Lists, cards: pl.DataFrame, text: CardText) -> CardFacts:
+def card_facts(
+    profiles: ListTable, decks: ListTable, cards: pl.DataFrame, text: CardText
+) -> CardFacts:
     phrases = hstack([text.wording, text.gist, text.outline, text.jobs], format="csr")
     holders = np.bincount(phrases.indices, minlength=phrases.shape[1])
     is_telling = (holders >= _FEWEST_HOLDERS) & (holders <= _MOST_HOLDERS)
@@ -32,7 +34,7 @@ def card_facts(profiles: Lists, decks: Lists, cards: pl.DataFrame, text: CardTex
         0.5 * text.names_words,
     ]
     is_casual = profiles.rows["format"] == "commander"
-    themes = card_themes(
+    themes = fit_card_vectors(
         profiles.rates,
         profile_weights(profiles) * np.where(is_casual, 1, _TOURNAMENT_WEIGHT),
         np.where(is_casual, 1, _TOURNAMENT_VOTE),

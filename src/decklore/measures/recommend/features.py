@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from decklore.measures.recommend.arrays import FloatArray, Ids, Ridge, best, logit
-from decklore.measures.recommend.facts import ALLOWS, Knowledge, Query
+from decklore.measures.recommend.arrays import FloatArray, Ints, Ridge, best, logit
+from decklore.measures.recommend.model_data import ALLOWS, ModelData, Query
 from decklore.measures.recommend.neighbours import Comparison, Neighbours
 from decklore.measures.recommend.prior import SETTINGS as PRIOR
 from decklore.measures.recommend.prior import CommanderPrior
@@ -43,7 +43,7 @@ SETTINGS = FeatureSettings()
 
 
 class DeckFeatures:
-    def __init__(self, known: Knowledge, query: Query) -> None:
+    def __init__(self, known: ModelData, query: Query) -> None:
         self._known, self._query = known, query
         self.prior = prior = CommanderPrior(known, query)
         held, facts = query.cards, known.facts
@@ -61,12 +61,12 @@ class DeckFeatures:
         )
         self._fitted = np.r_[held, best(likely * (1 - self._is_held), SETTINGS.fitted_cards)]
         self._expected = self._shown * prior.rates
-        surplus = (self._is_held - self._expected)[self._fitted] @ facts.theme_vectors[self._fitted]
-        taste = facts.theme_vectors @ (surplus / (len(held) + 20))
+        surplus = (self._is_held - self._expected)[self._fitted] @ facts.card_vectors[self._fitted]
+        taste = facts.card_vectors @ (surplus / (len(held) + 20))
         self.rough = likely * np.exp(4 * taste)
         """For every card a quick score, good enough to choose those worth a closer look."""
 
-    def table(self, cards: Ids) -> dict[str, FloatArray]:
+    def table(self, cards: Ints) -> dict[str, FloatArray]:
         """The features of these distinct cards. The first is the log odds of a first guess."""
         compared = np.r_[self._fitted, np.setdiff1d(cards, self._fitted, assume_unique=True)]
         places = np.empty(len(self._is_held), np.int64)
@@ -97,7 +97,7 @@ class DeckFeatures:
             profiles, held, weights, head_start, reach, SETTINGS.near_profiles
         )
 
-    def _from_neighbours(self, compared: Ids, places: Ids) -> Iterator[Feature]:
+    def _from_neighbours(self, compared: Ints, places: Ints) -> Iterator[Feature]:
         facts, fitted, cards = self._known.facts, self._fitted, compared[places]
         prior, shown = self.prior.rates[compared], max(self._shown, 0.01)
         surprises = (self._is_held[fitted] - self._expected[fitted]) / np.float32(shown)
@@ -108,7 +108,7 @@ class DeckFeatures:
 
         # One Newton step of a logistic regression from the prior, over themes and kinds of card.
         spread = np.sqrt((prior * (1 - prior)).clip(0.03))
-        basis = np.c_[facts.theme_vectors[compared], facts.groups[compared] * np.float32(0.4)].T
+        basis = np.c_[facts.card_vectors[compared], facts.groups[compared] * np.float32(0.4)].T
         taste = Ridge(
             basis * spread, surprises / spread[: len(fitted)], SETTINGS.theme_penalty / shown
         )
@@ -128,7 +128,7 @@ class DeckFeatures:
         yield from self._votes("deck", decks, places, cards)
         yield from self._votes("profile", profiles, places, cards)
 
-    def _votes(self, name: str, lists: Comparison, places: Ids, cards: Ids) -> Iterator[Feature]:
+    def _votes(self, name: str, lists: Comparison, places: Ints, cards: Ints) -> Iterator[Feature]:
         near, prior = lists.near, self.prior.rates[cards]
         rates, eligible = lists.rates[:, places], lists.eligible[:, places]
         margins = near.margins(rates, (self._card_weights * self._is_held)[cards])
@@ -148,7 +148,7 @@ class DeckFeatures:
             share = ((votes * rates).sum(axis=0) + 0.1 * prior) / (votes.sum(axis=0) + 0.1)
             yield f"{kind}_{name}_vote", logit(share) - logit(prior)
 
-    def _from_prior(self, cards: Ids) -> Iterator[Feature]:
+    def _from_prior(self, cards: Ints) -> Iterator[Feature]:
         prior = self.prior
         rates, share = logit(prior.rates[cards]), logit(prior.share[cards])
         yield "prior", rates
@@ -166,7 +166,7 @@ class DeckFeatures:
         yield "own_decks_lift", logit(own) - rates
         yield "edhrec_decks", prior.edhrec_decks[cards]
 
-    def _from_newest(self, cards: Ids) -> Iterator[Feature]:
+    def _from_newest(self, cards: Ints) -> Iterator[Feature]:
         """How far the newest decks, of any commander, have moved from each card's usual share."""
         facts, decks = self._known.facts, self._known.decks
         rows = best((decks.as_of + 1.0) * self._query.usable_decks, SETTINGS.newest_decks)
@@ -175,7 +175,7 @@ class DeckFeatures:
         expected = allowed[facts.identity[cards]] * self.prior.share[cards]
         yield "newest_decks_lift", np.log((played[cards] + 1) / (expected + 1))
 
-    def _from_commander(self, cards: Ids) -> Iterator[Feature]:
+    def _from_commander(self, cards: Ints) -> Iterator[Feature]:
         prior, released = self.prior, self._known.facts.released
         yield "commander_theme", prior.theme_likeness[cards]
         yield "commander_phrases", prior.phrase_likeness[cards]
@@ -186,7 +186,7 @@ class DeckFeatures:
             released[cards] - released[self._query.commanders].max(initial=0),
         )
 
-    def _from_deck(self, cards: Ids) -> Iterator[Feature]:
+    def _from_deck(self, cards: Ints) -> Iterator[Feature]:
         facts, held, own = self._known.facts, self._query.cards, self._is_held[cards]
         size = len(held) + 5
         phrases = facts.phrases.sum(held)
@@ -201,8 +201,8 @@ class DeckFeatures:
             words = np.flatnonzero(counts)
             others = counts[words].astype("f") - own[:, None] * (theirs.block(cards, words) > 0)
             yield name, (has.block(cards, words) * others).max(axis=1, initial=0) / size
-        themes = facts.theme_vectors[cards]
-        likeness = facts.theme_vectors[held] @ themes.T * (held[:, None] != cards)
+        themes = facts.card_vectors[cards]
+        likeness = facts.card_vectors[held] @ themes.T * (held[:, None] != cards)
         yield "nearest_theme", likeness.max(axis=0, initial=0)
         yield "deck_theme", likeness.sum(axis=0) / size
         same_day = facts.released[held, None] == facts.released[cards]
@@ -211,7 +211,7 @@ class DeckFeatures:
         yield "deck_popularity", fame[held].sum() / size
         yield "deck_size", len(held)
 
-    def _of_card(self, cards: Ids) -> Iterator[Feature]:
+    def _of_card(self, cards: Ints) -> Iterator[Feature]:
         facts, colours = self._known.facts, self._query.colours
         yield "useful_mana_colours", np.bitwise_count(facts.produces[cards] & colours)
         yield "deck_colours", colours.bit_count()

@@ -12,9 +12,9 @@ import polars as pl
 from decklore.measures.matrix import DeckMatrix
 from decklore.measures.recommend import training
 from decklore.measures.recommend.card_facts import card_facts
-from decklore.measures.recommend.facts import CardFacts, Knowledge
-from decklore.measures.recommend.lists import Lists, deck_lists, popularity, profiles
+from decklore.measures.recommend.lists import ListTable, deck_lists, popularity, profiles
 from decklore.measures.recommend.model import Recommender, one_thread
+from decklore.measures.recommend.model_data import CardFacts, ModelData
 from decklore.measures.recommend.training import TrainingPlan, TrainingRows
 from decklore.measures.recommend.trees import Trees, lightgbm_problem
 from decklore.measures.similarity.card_text import CardText
@@ -34,7 +34,7 @@ SETTINGS = RankerSettings()
 
 
 def fit_card_facts(
-    decks: DeckMatrix, edhrec: Lists, cards: pl.DataFrame, text: CardText
+    decks: DeckMatrix, edhrec: ListTable, cards: pl.DataFrame, text: CardText
 ) -> CardFacts:
     """Without what the ranker trains on: facts that had seen its answers would seem too good."""
     lists = deck_lists(decks, cards)
@@ -44,22 +44,24 @@ def fit_card_facts(
     return card_facts(merged, lists, cards, text)
 
 
-def fit_ranker(decks: DeckMatrix, edhrec: Lists, cards: pl.DataFrame, facts: CardFacts) -> Trees:
+def fit_ranker(
+    decks: DeckMatrix, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts
+) -> Trees:
     """One ranker for all formats, from the same decks as `facts`."""
     with one_thread():
         return _boost(list(_training_rows(deck_lists(decks, cards), edhrec, cards, facts)))
 
 
 def recommenders(
-    decks: DeckMatrix, edhrec: Lists, cards: pl.DataFrame, facts: CardFacts, trees: Trees
+    decks: DeckMatrix, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts, trees: Trees
 ) -> dict[str, Recommender]:
     known = _knowledge(deck_lists(decks, cards), edhrec, cards, facts)
     return {format: Recommender(each, trees) for format, each in known.items()}
 
 
 def _knowledge(
-    decks: Lists, edhrec: Lists, cards: pl.DataFrame, facts: CardFacts
-) -> dict[str, Knowledge]:
+    decks: ListTable, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts
+) -> dict[str, ModelData]:
     merged = profiles(decks, edhrec)
     packed = merged.packed()
     facts = replace(
@@ -69,7 +71,7 @@ def _knowledge(
         names_words=facts.names_words.indexed(),
     )
     return {
-        format: Knowledge(
+        format: ModelData(
             format,
             facts,
             packed,
@@ -81,7 +83,7 @@ def _knowledge(
 
 
 def _training_rows(
-    decks: Lists, edhrec: Lists, cards: pl.DataFrame, facts: CardFacts
+    decks: ListTable, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts
 ) -> Iterator[TrainingRows]:
     known, plan = _knowledge(decks, edhrec, cards, facts), TrainingPlan.of(decks, edhrec)
     rng = np.random.default_rng(1)

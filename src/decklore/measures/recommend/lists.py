@@ -8,9 +8,9 @@ from scipy.sparse import csr_array, diags_array, vstack
 
 from decklore.colours import IDENTITIES
 from decklore.measures.counting import eligible_weights
-from decklore.measures.matrix import DeckMatrix, Floats, day_numbers, identity_masks
+from decklore.measures.matrix import DeckMatrix, Float64Array, day_numbers, identity_masks
 from decklore.measures.recommend.arrays import SparseRows
-from decklore.measures.recommend.facts import BREADTH, CardLists, Popularity
+from decklore.measures.recommend.model_data import BREADTH, CardLists, Popularity
 
 
 @dataclass(frozen=True)
@@ -32,17 +32,17 @@ _ROWS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
-class Lists:
+class ListTable:
     """`CardLists` in the making. Row i of `rows` describes row i of `rates`."""
 
     rows: pl.DataFrame
     """`first, last, identity, as_of, decks, format, from_edhrec, least_rate`."""
     rates: csr_array
 
-    def where(self, keep: np.ndarray) -> "Lists":
-        return Lists(self.rows.filter(keep), self.rates[np.flatnonzero(keep)])
+    def where(self, keep: np.ndarray) -> "ListTable":
+        return ListTable(self.rows.filter(keep), self.rates[np.flatnonzero(keep)])
 
-    def without(self, commanders: np.ndarray) -> "Lists":
+    def without(self, commanders: np.ndarray) -> "ListTable":
         first, last = (np.isin(self.rows[name], commanders) for name in ("first", "last"))
         return self.where(~first & ~last)
 
@@ -69,7 +69,7 @@ def sparse_rows(matrix: csr_array) -> SparseRows:
     )
 
 
-def deck_lists(decks: DeckMatrix, cards: pl.DataFrame) -> Lists:
+def deck_lists(decks: DeckMatrix, cards: pl.DataFrame) -> ListTable:
     """The decks to remember, of all formats. `turn` is 0 for each commander's newest, and so on."""
     leaders, starts = decks.leads.sorted_indices().indices, decks.leads.indptr
     rows = (
@@ -82,10 +82,10 @@ def deck_lists(decks: DeckMatrix, cards: pl.DataFrame) -> Lists:
         .filter(pl.int_range(pl.len()).over("format") < SETTINGS.most_decks)
         .with_columns(from_edhrec=False, least_rate=0.0)
     )
-    return Lists(rows, _without_basics(decks.plays[rows["row"].to_numpy()], cards))
+    return ListTable(rows, _without_basics(decks.plays[rows["row"].to_numpy()], cards))
 
 
-def profiles(decks: Lists, edhrec: Lists) -> Lists:
+def profiles(decks: ListTable, edhrec: ListTable) -> ListTable:
     """A profile for each format and commander of the decks, then EDHREC's."""
     recent = decks.where((decks.rows["turn"] < SETTINGS.profile_decks).to_numpy())
     keys = ("format", "first", "last")
@@ -98,13 +98,13 @@ def profiles(decks: Lists, edhrec: Lists) -> Lists:
     shares = recent.rows["decks"].to_numpy() / rows["decks"].to_numpy()[profile]
     shape = (rows.height, recent.rows.height)
     means = csr_array((shares.astype(np.float32), (profile, np.arange(len(profile)))), shape=shape)
-    return Lists(
+    return ListTable(
         pl.concat([rows, edhrec.rows.select(rows.columns)], how="vertical_relaxed"),
         vstack([means @ recent.rates, edhrec.rates], format="csr"),
     )
 
 
-def edhrec_lists(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataFrame) -> Lists:
+def edhrec_lists(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataFrame) -> ListTable:
     """From the frames of `edhrec_commanders` and `edhrec_cards`: each one's most played cards."""
     rows = (
         commanders.drop_nulls("counts_id")
@@ -135,7 +135,7 @@ def edhrec_lists(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataF
         from_edhrec=True,
         least_rate=(fewest / rows["decks"].to_numpy()).clip(max=1),
     )
-    return Lists(rows, _without_basics(matrix, cards))
+    return ListTable(rows, _without_basics(matrix, cards))
 
 
 def _most_played(counts: pl.DataFrame, size: int) -> pl.DataFrame:
@@ -150,11 +150,11 @@ def _most_played(counts: pl.DataFrame, size: int) -> pl.DataFrame:
     return pl.concat(part.with_columns(order=order).filter(is_top) for part in parts).filter(is_top)
 
 
-def profile_weights(profiles: Lists) -> Floats:
+def profile_weights(profiles: ListTable) -> Float64Array:
     return profiles.rows["decks"].clip(upper_bound=SETTINGS.full_profile).sqrt().to_numpy().copy()
 
 
-def popularity(profiles: Lists, cards: pl.DataFrame, format: str) -> Popularity:
+def popularity(profiles: ListTable, cards: pl.DataFrame, format: str) -> Popularity:
     rows, weights = profiles.rows, profile_weights(profiles)
     is_own = (rows["format"] == format).to_numpy()
     weights[~is_own] *= min(SETTINGS.borrowed_weight / (weights[~is_own].sum() + 1e-9), 0.3)

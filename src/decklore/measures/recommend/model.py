@@ -8,9 +8,9 @@ from functools import cache, cached_property
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from decklore.measures.recommend.arrays import Flags, FloatArray, Ids, best, expit, logit
-from decklore.measures.recommend.facts import CardFacts, Knowledge, Query
+from decklore.measures.recommend.arrays import Flags, FloatArray, Ints, best, expit, logit
 from decklore.measures.recommend.features import DeckFeatures
+from decklore.measures.recommend.model_data import CardFacts, ModelData, Query
 from decklore.measures.recommend.prior import CommanderPrior
 from decklore.measures.recommend.reasons import Reasons, find_reasons
 from decklore.measures.recommend.trees import Trees
@@ -46,7 +46,7 @@ class Scores:
 
     0 for basic lands, the commanders and cards outside the colours. Legality is not looked at.
     """
-    _known: Knowledge
+    _known: ModelData
     _query: Query
     _prior: CommanderPrior
     weight: float = 1
@@ -111,7 +111,7 @@ class Scores:
 class Recommender:
     """One format's model. Commanders and cards are `card_id`s."""
 
-    known: Knowledge
+    known: ModelData
     trees: Trees
 
     def score(
@@ -164,5 +164,5 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _ids(cards: Sequence[int]) -> Ids:
+def _ids(cards: Sequence[int]) -> Ints:
     return np.array(cards, np.int64)

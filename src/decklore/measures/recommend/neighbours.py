@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from decklore.measures.recommend.arrays import FloatArray, Ids, Ridge, best
-from decklore.measures.recommend.facts import CardFacts, CardLists
+from decklore.measures.recommend.arrays import FloatArray, Ints, Ridge, best
+from decklore.measures.recommend.model_data import CardFacts, CardLists
 
 
 class Neighbours:
@@ -12,7 +12,7 @@ class Neighbours:
     def __init__(
         self,
         lists: CardLists,
-        cards: Ids,
+        cards: Ints,
         card_weights: FloatArray,
         head_start: FloatArray,
         reach: FloatArray,
@@ -31,7 +31,7 @@ class Neighbours:
         votes = np.square(self.closeness - self._cutoff)
         return self.lists.rates.sum(self.rows, votes / (votes.sum() + 1e-9))
 
-    def compare(self, facts: CardFacts, cards: Ids, prior: FloatArray) -> "Comparison":
+    def compare(self, facts: CardFacts, cards: Ints, prior: FloatArray) -> "Comparison":
         return Comparison(self, facts, cards, prior)
 
     def margins(self, rates: FloatArray, held_weights: FloatArray) -> FloatArray:
@@ -43,13 +43,13 @@ class Neighbours:
 class Comparison:
     """The neighbours' rates of some cards. Where one could not play a card, the prior stands in."""
 
-    def __init__(self, near: Neighbours, facts: CardFacts, cards: Ids, prior: FloatArray) -> None:
+    def __init__(self, near: Neighbours, facts: CardFacts, cards: Ints, prior: FloatArray) -> None:
         self.near = near
         self.rates = near.lists.rates.block(near.rows, cards)
         self.eligible = near.lists.eligible(near.rows, facts, cards) | (self.rates > 0)
         self.deviations = (self.rates - prior) * self.eligible
 
-    def blend(self, surprises: FloatArray, places: Ids, penalty: float) -> FloatArray:
+    def blend(self, surprises: FloatArray, places: Ints, penalty: float) -> FloatArray:
         """The mix of the neighbours' deviations from the prior that best explains the deck's own.
 
         Unlike a vote, a mix counts ten copies of one list once, and can subtract a list.

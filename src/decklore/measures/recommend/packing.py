@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from decklore.measures.recommend.facts import CardFacts, CardLists, Knowledge, Popularity
 from decklore.measures.recommend.model import Recommender
+from decklore.measures.recommend.model_data import CardFacts, CardLists, ModelData, Popularity
 from decklore.measures.recommend.trees import Trees
 
 _Part = TypeVar("_Part")
@@ -30,7 +30,7 @@ def unpack(parts: Mapping[str, bytes], format: str) -> Recommender:
     def decode(name: str, kind: type[_Part]) -> _Part:
         return msgspec.msgpack.decode(parts[name], type=kind, dec_hook=_array)
 
-    known = Knowledge(
+    known = ModelData(
         format,
         decode("facts", CardFacts),
         decode("profiles", CardLists),

@@ -8,11 +8,11 @@ from scipy.sparse import csr_array, diags_array, vstack
 
 from decklore.measures.ease import gram, most_played, ridge_inverse
 from decklore.measures.matrix import count_cards
-from decklore.measures.recommend.lists import Lists
+from decklore.measures.recommend.lists import ListTable
 
 
 @dataclass(frozen=True)
-class PairSettings:
+class PairWeightSettings:
     cards: int = 5_000
     fewest_lists: int = 3
     kept: int = 200
@@ -25,10 +25,10 @@ class PairSettings:
     """A profile counts as one more deck, of the cards whose rates are at least this."""
 
 
-SETTINGS = PairSettings()
+SETTINGS = PairWeightSettings()
 
 
-def pair_weights(decks: Lists, profiles: Lists) -> csr_array:
+def pair_weights(decks: ListTable, profiles: ListTable) -> csr_array:
     """Cards by cards."""
     is_used = (pl.col("format") == "commander") | (pl.col("turn") < SETTINGS.tournament_decks)
     decks = decks.where(decks.rows.select(is_used).to_series().to_numpy())

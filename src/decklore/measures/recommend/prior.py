@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from decklore.measures.recommend.arrays import FloatArray, Ids, best
-from decklore.measures.recommend.facts import ALLOWS, BREADTH, Knowledge, Query
+from decklore.measures.recommend.arrays import FloatArray, Ints, best
+from decklore.measures.recommend.model_data import ALLOWS, BREADTH, ModelData, Query
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ SETTINGS = PriorSettings()
 class CommanderPrior:
     """Each array has a value for every card. `rates` is the estimate, and the rest its parts."""
 
-    def __init__(self, known: Knowledge, query: Query) -> None:
+    def __init__(self, known: ModelData, query: Query) -> None:
         self._known, self._query = known, query
         facts, profiles, commanders = known.facts, known.profiles, query.commanders
         self.playable = facts.playable(query.colours)
@@ -99,7 +99,7 @@ class CommanderPrior:
 
     def _compare_with_commanders(self) -> None:
         facts, commanders = self._known.facts, self._query.commanders
-        themes = facts.theme_vectors
+        themes = facts.card_vectors
         self.theme_likeness = themes @ (themes[commanders].sum(axis=0) / max(len(commanders), 1))
         _, phrases, weights = facts.phrases.entries(commanders)
         self.phrase_likeness = facts.phrases.column_sum(phrases, weights)
@@ -164,7 +164,7 @@ class CommanderPrior:
     def _from_own_decks(self) -> tuple[FloatArray, FloatArray]:
         """The weight of the commander's decks that play each card, and of those that could."""
         decks = self._known.decks
-        rows: Ids = self.own_rows[np.argsort(-decks.as_of[self.own_rows], kind="stable")][:200]
+        rows: Ints = self.own_rows[np.argsort(-decks.as_of[self.own_rows], kind="stable")][:200]
         weights = decks.decks[rows]
         played = decks.rates.sum(rows, weights)
         eligible = self._known.facts.not_before(decks.as_of[rows], weights)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from decklore.measures.recommend.arrays import Flags, FloatArray, Ids, SparseRows, best
-from decklore.measures.recommend.facts import ROLES, TYPES, Knowledge, Query
+from decklore.measures.recommend.arrays import Flags, FloatArray, Ints, SparseRows, best
+from decklore.measures.recommend.model_data import ROLES, TYPES, ModelData, Query
 from decklore.measures.recommend.prior import CommanderPrior
 
 _LEAST_PAIR_WEIGHT = 0.025
@@ -25,12 +25,12 @@ class Reasons:
     decks: int
     """How many decks are behind that share."""
     from_edhrec: bool
-    theme: str | None
+    shared_type: str | None
     """A type or keyword that the commander names and the card has or names too, or the reverse."""
 
 
 def find_reasons(
-    known: Knowledge, query: Query, prior: CommanderPrior, cards: Ids, limit: int
+    known: ModelData, query: Query, prior: CommanderPrior, cards: Ints, limit: int
 ) -> list[Reasons]:
     weights = known.facts.pairs.block(query.cards, cards).T
     # A staple is called for a little by every card, and that is no reason.
@@ -46,7 +46,7 @@ def find_reasons(
     ]
 
 
-def _work_together(known: Knowledge, cards: Ids, held: Ids) -> Flags:
+def _work_together(known: ModelData, cards: Ints, held: Ints) -> Flags:
     """`cards` by `held`: whether one feeds or names the other, or they share a mechanic."""
     facts, a, b = known.facts, cards[:, None], held
     feeds = (facts.causes[a] & facts.uses[b]) | (facts.uses[a] & facts.causes[b]) != 0
@@ -61,13 +61,13 @@ def _work_together(known: Knowledge, cards: Ids, held: Ids) -> Flags:
     return np.asarray(feeds | is_linked)
 
 
-def _products(mine: SparseRows, theirs: SparseRows, cards: Ids, held: Ids) -> FloatArray:
+def _products(mine: SparseRows, theirs: SparseRows, cards: Ints, held: Ints) -> FloatArray:
     columns = np.unique(theirs.entries(held)[1])
     return mine.block(cards, columns) @ theirs.block(held, columns).T
 
 
 def _commander_share(
-    known: Knowledge, prior: CommanderPrior, card: int
+    known: ModelData, prior: CommanderPrior, card: int
 ) -> tuple[float | None, int, bool]:
     if prior.is_listed[card]:
         return float(prior.edhrec_rate[card]), round(prior.edhrec_decks[card]), True
@@ -79,7 +79,7 @@ def _commander_share(
     return float(plays.sum() / decks), decks, False
 
 
-def _theme(known: Knowledge, query: Query, card: int) -> str | None:
+def _theme(known: ModelData, query: Query, card: int) -> str | None:
     facts, ids = known.facts, np.array([card])
     has, names = facts.has_words, facts.names_words
     leader_has, leader_names, its_has, its_names = (

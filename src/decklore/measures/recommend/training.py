@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from decklore.measures.recommend.arrays import Flags, FloatArray, Ids
-from decklore.measures.recommend.facts import Knowledge, Query
+from decklore.measures.recommend.arrays import Flags, FloatArray, Ints
 from decklore.measures.recommend.features import DeckFeatures
-from decklore.measures.recommend.lists import Lists, profiles
+from decklore.measures.recommend.lists import ListTable, profiles
+from decklore.measures.recommend.model_data import ModelData, Query
 from decklore.measures.recommend.prior import CommanderPrior
 
 
@@ -45,11 +45,11 @@ class TrainingRows:
 class TrainingPlan:
     is_trained_on: Flags
     """For each deck."""
-    unknown: Ids
+    unknown: Ints
     """The commanders whose decks and counts are hidden."""
 
     @classmethod
-    def of(cls, decks: Lists, edhrec: Lists) -> "TrainingPlan":
+    def of(cls, decks: ListTable, edhrec: ListTable) -> "TrainingPlan":
         """Of each format at most a third: none that is old, and spread over the commanders."""
         rng = np.random.default_rng(0)
         is_trained_on = np.zeros(decks.rows.height, bool)
@@ -69,7 +69,7 @@ class TrainingPlan:
 
 
 def deck_rows(
-    known: Knowledge, deck: int, is_dated: bool, unknown: Ids, rng: np.random.Generator
+    known: ModelData, deck: int, is_dated: bool, unknown: Ints, rng: np.random.Generator
 ) -> TrainingRows:
     """From one of the corpus's decks."""
     decks, row = known.decks, np.array([deck])
@@ -90,14 +90,14 @@ def deck_rows(
     return _rows(known, query, labels, rng)
 
 
-def commander_rows(known: Knowledge, commander: int, rng: np.random.Generator) -> TrainingRows:
+def commander_rows(known: ModelData, commander: int, rng: np.random.Generator) -> TrainingRows:
     """From a commander alone, as if nothing were known of it. The labels are its decks' rates."""
     query = _alone(known, commander)
     return _rows(known, _as_unknown(known, query), CommanderPrior(known, query).rates, rng)
 
 
 def drawn_rows(
-    known: Knowledge, commander: int, unknown: Ids, rng: np.random.Generator
+    known: ModelData, commander: int, unknown: Ints, rng: np.random.Generator
 ) -> TrainingRows:
     """From a deck drawn at a commander's rates, for a corpus that has counts but few decks.
 
@@ -125,7 +125,7 @@ def drawn_rows(
     return _rows(known, _as_unknown(known, query) if commander in unknown else query, rates, rng)
 
 
-def _alone(known: Knowledge, commander: int) -> Query:
+def _alone(known: ModelData, commander: int) -> Query:
     every_deck, every_profile = (
         np.ones(len(lists), bool) for lists in (known.decks, known.profiles)
     )
@@ -133,20 +133,20 @@ def _alone(known: Knowledge, commander: int) -> Query:
     return Query(np.array([commander]), np.zeros(0, np.int64), colours, every_deck, every_profile)
 
 
-def _as_unknown(known: Knowledge, query: Query) -> Query:
+def _as_unknown(known: ModelData, query: Query) -> Query:
     decks = query.usable_decks & ~known.decks.led_by_any(query.commanders)
     others = query.usable_profiles & ~known.profiles.led_by_any(query.commanders)
     return Query(query.commanders, query.cards, query.colours, decks, others)
 
 
-def _shown(cards: Ids, rng: np.random.Generator) -> Ids:
+def _shown(cards: Ints, rng: np.random.Generator) -> Ints:
     """Most decks that people ask about are nearly whole, but some are a commander and an idea."""
     share = rng.random() ** 2 if rng.random() < SETTINGS.partial_share else rng.uniform(0.8, 1)
     return np.sort(rng.permutation(cards)[: round(share * len(cards))])
 
 
 def _rows(
-    known: Knowledge, query: Query, labels: FloatArray, rng: np.random.Generator
+    known: ModelData, query: Query, labels: FloatArray, rng: np.random.Generator
 ) -> TrainingRows:
     """The likely cards and a sample of the rest, weighted so that they stand for all cards."""
     features = DeckFeatures(known, query)

@@ -7,12 +7,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, cg, svds
 
-from decklore.measures.ease import Singles
-from decklore.measures.matrix import Floats
+from decklore.measures.matrix import Float32Array, Float64Array
 
 
 @dataclass(frozen=True)
-class ThemeSettings:
+class CardVectorSettings:
     dimensions: int = 64
     fewest_profiles: int = 3
     """A card in fewer is placed by its text alone."""
@@ -24,17 +23,17 @@ class ThemeSettings:
     """A phrase on so many cards has half the coherence that they show."""
 
 
-SETTINGS = ThemeSettings()
+SETTINGS = CardVectorSettings()
 
 
-def card_themes(
+def fit_card_vectors(
     rates: csr_array,
-    weights: Floats,
-    votes: Floats,
+    weights: Float64Array,
+    votes: Float64Array,
     deck_masks: NDArray[np.uint8],
     card_masks: NDArray[np.uint8],
     text: csr_array,
-) -> Singles:
+) -> Float32Array:
     """A short vector for each card, close to those of the cards that the same commanders favour.
 
     `rates` is commanders' profiles by cards, and `text` cards by phrases. The vectors are the main
@@ -50,18 +49,18 @@ def card_themes(
     seen = _main_directions(rates[:, known], weights, deck_masks, card_masks[known], dimensions)
     voters = (votes @ (rates > 0))[known, None]
     trust = (voters / (voters + SETTINGS.profiles_for_trust)).astype(np.float32)
-    themes = text @ _ridge(csr_array(text[known] * np.sqrt(trust)), seen * np.sqrt(trust))
-    themes[known] += trust * (seen - themes[known])
-    return np.asarray(themes / np.sqrt(np.linalg.norm(themes, axis=1, keepdims=True) + 1e-6))
+    vectors = text @ _ridge(csr_array(text[known] * np.sqrt(trust)), seen * np.sqrt(trust))
+    vectors[known] += trust * (seen - vectors[known])
+    return np.asarray(vectors / np.sqrt(np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6))
 
 
-def coherence(holders: csr_array, themes: Singles) -> Floats:
-    """For each phrase, the mean cosine between the centred themes of two cards that hold it.
+def coherence(holders: csr_array, vectors: Float32Array) -> Float64Array:
+    """For each phrase, the mean cosine between the centred vectors of two cards that hold it.
 
     Deck builders seek out "proliferate" and ignore "until end of turn", and this tells the two
     apart. It is never negative, and is shrunk towards 0 for a phrase on few cards.
     """
-    centred = unit(themes - themes.sum(axis=0) / max(len(themes), 1))
+    centred = unit(vectors - vectors.sum(axis=0) / max(len(vectors), 1))
     cards = holders.sum(axis=0)
     sums = holders.T @ centred
     # The square of a sum holds every ordered pair's product, and each card's with itself.
@@ -69,17 +68,17 @@ def coherence(holders: csr_array, themes: Singles) -> Floats:
     return np.asarray(np.maximum(mean, 0) * cards / (cards + SETTINGS.holders_for_trust))
 
 
-def unit(rows: Singles) -> Singles:
+def unit(rows: Float32Array) -> Float32Array:
     return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9))
 
 
 def _main_directions(
     rates: csr_array,
-    weights: Floats,
+    weights: Float64Array,
     deck_masks: NDArray[np.uint8],
     card_masks: NDArray[np.uint8],
     dimensions: int,
-) -> Singles:
+) -> Float32Array:
     rates = csr_array(rates.sqrt())
     of_mask = (deck_masks[:, None] == np.arange(32)).astype(np.float32)
     allows = card_masks & ~np.arange(32, dtype=np.uint8)[:, None] == 0
@@ -96,11 +95,11 @@ def _main_directions(
     return unit((directions.T * np.sqrt(strengths)).astype(np.float32))
 
 
-def _ridge(inputs: csr_array, targets: Singles) -> Singles:
+def _ridge(inputs: csr_array, targets: Float32Array) -> Float32Array:
     """The coefficients of a ridge regression for each column of `targets`, solved as one system."""
     transposed = csr_array(inputs.T)
 
-    def normal(flat: Singles) -> Singles:
+    def normal(flat: Float32Array) -> Float32Array:
         duals = flat.reshape(targets.shape)
         return np.asarray(inputs @ (transposed @ duals) + SETTINGS.text_penalty * duals).ravel()
 

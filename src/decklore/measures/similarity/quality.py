@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.linalg import cg
 from scipy.special import expit
 
-from decklore.measures.matrix import Floats, Ints, count_cards, day_numbers, identity_masks
+from decklore.measures.matrix import Float64Array, Ints, count_cards, day_numbers, identity_masks
 from decklore.measures.weighted_decks import WeightedDecks
 
 
@@ -51,7 +51,7 @@ def card_quality(
     return pl.concat(parts).drop_nans("quality")
 
 
-def _rating(decks: WeightedDecks, cards: pl.DataFrame, similar: pl.DataFrame) -> Floats:
+def _rating(decks: WeightedDecks, cards: pl.DataFrame, similar: pl.DataFrame) -> Float64Array:
     """In log odds of being chosen, and nan for a card that is not rated."""
     is_rated = (count_cards(decks.picks + decks.leads) > 0) & ~cards["is_basic"].to_numpy()
     rivals = similar.filter(
@@ -74,7 +74,9 @@ def _rating(decks: WeightedDecks, cards: pl.DataFrame, similar: pl.DataFrame) ->
     return np.where(is_rated, rating, np.nan)
 
 
-def head_to_head(decks: pl.DataFrame, picks: csr_array, cards: pl.DataFrame, pairs: Ints) -> Floats:
+def head_to_head(
+    decks: pl.DataFrame, picks: csr_array, cards: pl.DataFrame, pairs: Ints
+) -> Float64Array:
     """For rows of two cards: the weight of the decks that could play either and picked each."""
     deck_masks, as_of = identity_masks(decks["identity"]), day_numbers(decks["as_of"])
     needs = np.bitwise_or.reduce(identity_masks(cards["identity"])[pairs], axis=1)
@@ -95,7 +97,9 @@ def head_to_head(decks: pl.DataFrame, picks: csr_array, cards: pl.DataFrame, pai
     return chosen
 
 
-def _fit_contests(pairs: Ints, chosen: Floats, likeness: Floats, cards: int) -> Floats:
+def _fit_contests(
+    pairs: Ints, chosen: Float64Array, likeness: Float64Array, cards: int
+) -> Float64Array:
     """The ratings whose differences best fit each pair's log odds, by ridge regression."""
     log_odds = np.log1p(chosen[:, 0]) - np.log1p(chosen[:, 1])
     choices = chosen.sum(axis=1)
@@ -107,7 +111,7 @@ def _fit_contests(pairs: Ints, chosen: Floats, likeness: Floats, cards: int) -> 
     return np.asarray(cg(normal, contests.T @ (trust * log_odds), rtol=1e-8, M=scaling)[0])
 
 
-def _choosers(decks: pl.DataFrame, picks: csr_array, rating: Floats) -> Floats:
+def _choosers(decks: pl.DataFrame, picks: csr_array, rating: Float64Array) -> Float64Array:
     """For each card, how far the decks that pick it stand above their commanders' other decks.
 
     Price and habit make many play the worse of two cards, but seldom those whose other picks are

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
-from decklore.measures.ease import Singles, most_played
-from decklore.measures.matrix import DeckMatrix, Floats, Ints, legal_cards
+from decklore.measures.ease import most_played
+from decklore.measures.matrix import DeckMatrix, Float32Array, Float64Array, Ints, legal_cards
 from decklore.measures.similarity.card_text import CardText
 from decklore.measures.similarity.card_vectors import unit
 
@@ -26,7 +26,7 @@ class Weights:
     outline: float
     contained: float
     """One card's wording is the other's and more."""
-    theme: float
+    card_vectors: float
     colours: float
     types: float
     cost: float
@@ -40,11 +40,11 @@ class Weights:
 class SubstituteSettings:
     spells: Weights = Weights(
         jobs=0.13, gist=0.23, wording=0.27, outline=0.09, popularity=0.01, power=0.5,
-        contained=0.05, theme=0.09, colours=0.05, types=0.03, cost=0.05,
+        contained=0.05, card_vectors=0.09, colours=0.05, types=0.03, cost=0.05,
     )  # fmt: skip
     lands: Weights = Weights(
         jobs=0.12, gist=0.01, wording=0.16, outline=0.02, popularity=0.03, power=0.8,
-        contained=0.21, theme=0.04, colours=0.27, types=0.04, cost=0.10,
+        contained=0.21, card_vectors=0.04, colours=0.27, types=0.04, cost=0.10,
     )  # fmt: skip
     kept: int = 20
     well_played_decks: int = 20
@@ -75,7 +75,7 @@ _SCHEMA = pl.Schema(
 )
 
 
-def play_counts(by_format: Mapping[str, DeckMatrix], edhrec: csr_array) -> dict[str, Floats]:
+def play_counts(by_format: Mapping[str, DeckMatrix], edhrec: csr_array) -> dict[str, Float64Array]:
     """Each format's decks of each card. `edhrec` is its commanders' rates of each card."""
     counts = {format: decks.card_counts().astype(float) for format, decks in by_format.items()}
     if edhrec.shape[0]:
@@ -85,7 +85,7 @@ def play_counts(by_format: Mapping[str, DeckMatrix], edhrec: csr_array) -> dict[
 
 
 def similar_cards(
-    counts: Mapping[str, Floats], cards: pl.DataFrame, text: CardText, themes: Singles
+    counts: Mapping[str, Float64Array], cards: pl.DataFrame, text: CardText, vectors: Float32Array
 ) -> pl.DataFrame:
     """`format, card_id, other_id, score, rank`: each card's best well-played substitutes."""
     is_land, is_basic = cards["is_land"].to_numpy(), cards["is_basic"].to_numpy()
@@ -100,7 +100,7 @@ def similar_cards(
         # The cards are the same in every format, so they are compared once for all.
         columns = np.unique(np.concatenate(list(others.values())))
         lists = {f: _Shortlists(some, columns, counts[f], weights) for f, some in others.items()}
-        for scores in likeness(ids, columns, cards, text, themes, weights):
+        for scores in likeness(ids, columns, cards, text, vectors, weights):
             for each in lists.values():
                 each.add(scores)
         for format, each in lists.items():
@@ -114,15 +114,20 @@ def similar_cards(
 
 
 def likeness(
-    ids: Ints, others: Ints, cards: pl.DataFrame, text: CardText, themes: Singles, weights: Weights
-) -> Iterator[Singles]:
+    ids: Ints,
+    others: Ints,
+    cards: pl.DataFrame,
+    text: CardText,
+    vectors: Float32Array,
+    weights: Weights,
+) -> Iterator[Float32Array]:
     """Some of `ids` at a time against the `others`: the score but for its popularity and power."""
     jobs = _Overlap(text.jobs, ids, others, most_holders=cards.height, sharpness=1)
     gist, wording, outline = (
         _Overlap(phrases, ids, others, SETTINGS.everyday_holders, SETTINGS.sharpness)
         for phrases in (text.gist, text.wording, text.outline)
     )
-    mine, theirs = _traits(cards, text, themes, weights)
+    mine, theirs = _traits(cards, text, vectors, weights)
     theirs = theirs[others].T.copy()
     for start in range(0, len(ids), _CARDS_AT_ONCE):
         rows = slice(start, start + _CARDS_AT_ONCE)
@@ -156,10 +161,10 @@ class _Overlap:
         self._scales = self.sizes**-SETTINGS.asked_share
         self._other_scales = self.other_sizes ** (SETTINGS.asked_share - 1)
 
-    def shared(self, rows: slice) -> Singles:
+    def shared(self, rows: slice) -> Float32Array:
         return np.asarray((self._mine[rows] @ self._theirs).toarray())
 
-    def scaled(self, shared: Singles, rows: slice, weight: float) -> Singles:
+    def scaled(self, shared: Float32Array, rows: slice, weight: float) -> Float32Array:
         """From 0 to `weight`, in place: like a cosine, but leaning on the asked card's size."""
         shared *= weight * self._scales[rows, None]
         shared *= self._other_scales
@@ -167,8 +172,8 @@ class _Overlap:
 
 
 def _traits(
-    cards: pl.DataFrame, text: CardText, themes: Singles, weights: Weights
-) -> tuple[Singles, Singles]:
+    cards: pl.DataFrame, text: CardText, vectors: Float32Array, weights: Weights
+) -> tuple[Float32Array, Float32Array]:
     """Two vectors for each card, whose products add up the likeness in all but phrases."""
     land = pl.when("is_land")
     colours = land.then("produces").otherwise("identity").str.replace_all("C", "")
@@ -180,9 +185,9 @@ def _traits(
     steps = np.arange(1, 10)
     closeness = np.minimum.outer(steps, steps) / np.maximum.outer(steps, steps)
     by_cost = np.eye(len(steps))[costs.astype(int)]
-    directions = unit(themes.astype(np.float32))
+    directions = unit(vectors.astype(np.float32))
     mine = [
-        weights.theme * directions,
+        weights.card_vectors * directions,
         weights.colours * by_colour,
         weights.types * by_type,
         weights.cost * by_cost @ closeness,
@@ -191,13 +196,13 @@ def _traits(
     return np.hstack(mine, dtype=np.float32), np.hstack(theirs, dtype=np.float32)
 
 
-def _one_of(texts: pl.Series, names: tuple[str, ...] | str) -> Singles:
+def _one_of(texts: pl.Series, names: tuple[str, ...] | str) -> Float32Array:
     """Unit vectors over the names that each text holds, with a last place for none."""
     holds = np.column_stack([texts.str.contains(name) for name in names])
     return unit(np.c_[holds, ~holds.any(axis=1)].astype(np.float32))
 
 
-def _well_played(counts: Floats) -> Ints:
+def _well_played(counts: Float64Array) -> Ints:
     enough = (counts >= SETTINGS.well_played_decks).sum()
     limit = np.clip(enough, SETTINGS.fewest_answers, SETTINGS.most_answers)
     return most_played(counts, 1, int(limit))
@@ -206,14 +211,18 @@ def _well_played(counts: Floats) -> Ints:
 class _Shortlists:
     """One format's best answers for each row of the scores that it is given."""
 
-    def __init__(self, answers: Ints, columns: Ints, counts: Floats, weights: Weights) -> None:
+    def __init__(
+        self, answers: Ints, columns: Ints, counts: Float64Array, weights: Weights
+    ) -> None:
         self._answers, self._places = answers, np.searchsorted(columns, answers)
-        fame = np.log1p(counts[answers])
-        self._bonus = (weights.popularity * fame / fame.max()).astype(np.float32)
+        log_popularity = np.log1p(counts[answers])
+        self._bonus = (weights.popularity * log_popularity / log_popularity.max()).astype(
+            np.float32
+        )
         self._power, self.kept = weights.power, min(SETTINGS.kept, len(answers))
-        self._best: list[tuple[Ints, Singles]] = []
+        self._best: list[tuple[Ints, Float32Array]] = []
 
-    def add(self, scores: Singles) -> None:
+    def add(self, scores: Float32Array) -> None:
         scores = scores.take(self._places, axis=1)
         scores += self._bonus
         best = np.argpartition(scores, -self.kept, axis=1)[:, -self.kept :].copy()

@@ -14,7 +14,7 @@ from decklore.decks.brackets import bracket_for_effects, bracket_for_game_change
 from decklore.decks.combos import ComboIndex
 from decklore.decks.price import card_price
 from decklore.decks.rules import Deck
-from decklore.measures.matrix import Floats
+from decklore.measures.matrix import Float64Array
 from decklore.pipeline.accept.accepted import DECK_COLUMNS, Accepted
 from decklore.pipeline.accept.packed_decks import NO_COMPANION, Lists
 from decklore.pipeline.stages.combo_finder import ComboFinder
@@ -70,7 +70,7 @@ def add_decks(staging: Staging, accepted: Accepted, folder: DataFolder, workers:
         staging.insert("internal.combo_index", pl.DataFrame({"content": [msgpack.encode(index)]}))
 
 
-def _prices(lists: Lists, prices: Floats) -> Floats:
+def _prices(lists: Lists, prices: Float64Array) -> Float64Array:
     companions = np.where(lists.companions == NO_COMPANION, 0, prices[lists.companions])
     return np.asarray(lists.copies() @ prices + companions)
 

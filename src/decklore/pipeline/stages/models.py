@@ -5,11 +5,11 @@ from typing import NamedTuple
 import polars as pl
 
 from decklore.cards.frame import with_names
-from decklore.measures.ease import Singles
+from decklore.measures.matrix import Float32Array
 from decklore.measures.pairs.synergy import synergies
 from decklore.measures.recommend import lists
-from decklore.measures.recommend.facts import CardFacts
 from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommenders
+from decklore.measures.recommend.model_data import CardFacts
 from decklore.measures.recommend.packing import pack
 from decklore.measures.recommend.trees import Trees
 from decklore.measures.similarity.card_text import TEXT_COLUMNS, CardText, card_text
@@ -29,7 +29,7 @@ _DECK_COLUMNS = ("format", "identity", "commander", "updated", "as_of", "weight"
 
 class ModelInputs(NamedTuple):
     subset: Shard
-    edhrec: lists.Lists
+    edhrec: lists.ListTable
     cards: pl.DataFrame
     text: CardText
     facts: CardFacts
@@ -39,7 +39,7 @@ class ModelInputs(NamedTuple):
 class Counts(NamedTuple):
     """EDHREC's counts, cut to each commander's most played cards."""
 
-    lists: lists.Lists
+    lists: lists.ListTable
     fractional: pl.DataFrame
     """The rows of `internal.fractional_decks`."""
 
@@ -91,7 +91,7 @@ def add_card_models(
         fractional=fractional,
         cards=cards,
         text=text,
-        themes=facts.themes,
+        card_vectors=facts.card_vectors,
     )
     if "synergies" in tables:
         tables["synergies"] = with_together(tables["synergies"], accepted, workers)
@@ -112,25 +112,25 @@ def _newest(decks: pl.DataFrame) -> pl.DataFrame:
 
 
 def _card_facts(
-    subset: Shard, edhrec: lists.Lists, cards: pl.DataFrame, text: CardText
+    subset: Shard, edhrec: lists.ListTable, cards: pl.DataFrame, text: CardText
 ) -> CardFacts:
     return fit_card_facts(subset.matrix(), edhrec, cards, text)
 
 
-def _ranker(subset: Shard, edhrec: lists.Lists, cards: pl.DataFrame, facts: CardFacts) -> Trees:
+def _ranker(subset: Shard, edhrec: lists.ListTable, cards: pl.DataFrame, facts: CardFacts) -> Trees:
     return fit_ranker(subset.matrix(), edhrec, cards, facts)
 
 
 def _card_tables(
     subset: Shard,
-    edhrec: lists.Lists,
+    edhrec: lists.ListTable,
     fractional: pl.DataFrame,
     cards: pl.DataFrame,
     text: CardText,
-    themes: Singles,
+    card_vectors: Float32Array,
 ) -> dict[str, pl.DataFrame]:
     decks = subset.matrix()
-    similar = similar_cards(play_counts(decks.by_format(), edhrec.rates), cards, text, themes)
+    similar = similar_cards(play_counts(decks.by_format(), edhrec.rates), cards, text, card_vectors)
     evidence = evidence_by_format(decks, fractional)
     tables = {"similar_cards": similar, "card_quality": card_quality(evidence, cards, similar)}
     partners = [
@@ -143,7 +143,7 @@ def _card_tables(
 
 
 def _recommender(
-    newest: Shard, edhrec: lists.Lists, cards: pl.DataFrame, facts: CardFacts, trees: Trees
+    newest: Shard, edhrec: lists.ListTable, cards: pl.DataFrame, facts: CardFacts, trees: Trees
 ) -> pl.DataFrame:
     models = recommenders(newest.matrix(), edhrec, cards, facts, trees)
     return pl.DataFrame(list(pack(models)), ["part", "format", "content"], orient="row")

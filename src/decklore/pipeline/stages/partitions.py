@@ -9,10 +9,10 @@ import polars as pl
 from decklore.cards.frame import with_names
 from decklore.colours import IDENTITIES, IDENTITY_NAMES
 from decklore.decks.record import FORMATS
+from decklore.measures.counting import popularity
 from decklore.measures.pairs.caution import caution
 from decklore.measures.pairs.graph import measure_graph
 from decklore.measures.pairs.influence import measure_influence
-from decklore.measures.popularity import popularity
 from decklore.pipeline.accept.accepted import Accepted
 from decklore.pipeline.accept.packed_decks import Shard
 from decklore.pipeline.step_cache import Workers

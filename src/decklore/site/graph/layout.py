@@ -13,7 +13,7 @@ import numpy as np
 
 from decklore.measures.pairs.graph import Graph
 from decklore.site.graph.labels import front_name, shorten, text_width, wrap
-from decklore.site.graph.node_grid import Floats, seat_cards
+from decklore.site.graph.node_grid import Float64Array, seat_cards
 from decklore.site.palette import community_colours
 
 LABEL_SIZE = 11
@@ -182,7 +182,7 @@ def _edge(card_a: str, card_b: str, strength: float, labels: dict[str, Box]) -> 
     return Edge(card_a, card_b, xs, ys, width, is_bridge)
 
 
-def _clearest_curve(a: Box, b: Box, boxes: list[Box]) -> Floats:
+def _clearest_curve(a: Box, b: Box, boxes: list[Box]) -> Float64Array:
     """The flattest arc from a to b among those that pass behind the least of other labels."""
     start, span = np.array([a.x, a.y]), np.array([b.x - a.x, b.y - a.y])
     sideways = np.array([-span[1], span[0]]) / np.hypot(*span)
@@ -192,5 +192,5 @@ def _clearest_curve(a: Box, b: Box, boxes: list[Box]) -> Floats:
         [(box.x, box.y, box.width, box.height) for box in boxes if box is not a and box is not b]
     ).reshape(-1, 4)
     behind = (np.abs(curves[:, :, None] - others[:, :2]) < others[:, 2:] / 2 + 2).all(axis=3)
-    clearest: Floats = curves[behind.sum(axis=(1, 2)).argmin()]
+    clearest: Float64Array = curves[behind.sum(axis=(1, 2)).argmin()]
     return clearest

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decklore.cards import card
-from decklore.measures.recommend.arrays import Flags, FloatArray, Ids, SparseRows
+from decklore.measures.recommend.arrays import Flags, FloatArray, Ints, SparseRows
 
 TYPES = ("Land", "Creature", "Instant", "Sorcery", "Artifact", "Enchantment", "Planeswalker")
 ROLES = tuple(role for role in card.ROLES if role != "land")
@@ -63,11 +63,11 @@ class CardFacts:
         return np.asarray(totals.take(release_of_card))
 
     @cached_property
-    def _releases(self) -> tuple[NDArray[np.int32], Ids]:
+    def _releases(self) -> tuple[NDArray[np.int32], Ints]:
         return np.unique(self.released, return_inverse=True)
 
     @cached_property
-    def theme_vectors(self) -> FloatArray:
+    def card_vectors(self) -> FloatArray:
         return self.themes.astype(np.float32)
 
 
@@ -77,7 +77,7 @@ class CardLists:
 
     rates: SparseRows
     """Lists by cards, with the commanders and without basic lands."""
-    commanders: Ids
+    commanders: Ints
     """Two for each list. A lone commander is there twice."""
     identity: NDArray[np.uint8]
     as_of: NDArray[np.int32]
@@ -97,20 +97,20 @@ class CardLists:
     def are_of(self, format: str) -> Flags:
         return np.asarray(self.format == format.encode())
 
-    def led_by_any(self, commanders: Ids) -> Flags:
+    def led_by_any(self, commanders: Ints) -> Flags:
         found = np.zeros(len(self), bool)
         for commander in commanders:
             found |= (self.commanders[:, 0] == commander) | (self.commanders[:, 1] == commander)
         return found
 
-    def led_by(self, commanders: Ids) -> Flags:
+    def led_by(self, commanders: Ints) -> Flags:
         """The lists of exactly these commanders, who must be in order."""
         if not len(commanders):
             return np.zeros(len(self), bool)
         first, last = self.commanders.T
         return np.asarray((first == commanders[0]) & (last == commanders[-1]))
 
-    def eligible(self, rows: Ids, facts: CardFacts, cards: Ids) -> Flags:
+    def eligible(self, rows: Ints, facts: CardFacts, cards: Ints) -> Flags:
         """Lists by cards: whether the list's colours and date allow the card."""
         in_colours = facts.identity[cards] & ~self.identity[rows, None] == 0
         return np.asarray(in_colours & (facts.released[cards] <= self.as_of[rows, None]))
@@ -129,7 +129,7 @@ class Popularity:
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class ModelData:
     """All that is known when a deck of one format is scored."""
 
     format: str
@@ -144,9 +144,9 @@ class Knowledge:
 class Query:
     """A deck to score, and what of the corpus may speak about it."""
 
-    commanders: Ids
+    commanders: Ints
     """In order."""
-    cards: Ids
+    cards: Ints
     """The others, distinct, within the colours and without basic lands."""
     colours: int
     usable_decks: Flags
