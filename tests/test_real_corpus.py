@@ -62,7 +62,7 @@ def test_mono_black_falls_into_its_archetypes(accepted):
     graph = synergy_graph(shown_pairs(accepted, "commander", "B"))
     community = dict(find_communities(graph).rows())
     archetypes = [
-        ("Entomb", "Reanimate"),
+        ("Entomb", "Buried Alive"),
         ("Carrion Feeder", "Viscera Seer"),
         ("Liliana's Caress", "Waste Not"),
         ("Basilica Screecher", "Pontiff of Blight"),

@@ -133,7 +133,7 @@ def test_a_heavily_sampled_commander_does_not_decide_the_graph():
     rng = np.random.default_rng(4)
     x = rng.random((3_300, 60)) < 0.3
     x[:, :4] = False
-    x[:40, 0:2] = x[300:900, 2:4] = True
+    x[:40, 0:2] = x[300:420, 2:4] = True
     commanders = [*map(str, range(300)), *["Popular"] * 3_000]
     for most_decks in (20_000, 500):
         found = find(stored(x, commander=commanders), most_decks=most_decks)
@@ -146,7 +146,7 @@ def test_balancing_holds_each_commander_to_one_ceiling(sizes):
     commanders = np.repeat(np.arange(len(sizes)), sizes)
     rows = pl.DataFrame({"commander": commanders, "weight": 1.0})
     totals = np.bincount(commanders, balanced_weights(rows))
-    ceiling = max(10, sorted(sizes)[len(sizes) // 2], 0.05 * totals.sum())
+    ceiling = max(100, 0.05 * totals.sum())
     np.testing.assert_allclose(totals, np.minimum(sizes, ceiling))
 
 
@@ -173,5 +173,5 @@ def test_cautions():
     assert of([]) == "No decks."
     assert "Too few decks (3)" in of(["a"] * 3)
     assert "75% of the evidence" in of(list("abcd") * 30)
-    assert of(["a"] * 600 + list(map(str, range(40)))) is None
+    assert of(["a"] * 900 + list(map(str, range(200)))) is None
     assert of(["a"] * 3, counted(np.ones((20, 1)))) is None

@@ -20,10 +20,10 @@ class WeightSettings:
     """
     most_commander_share: float = 0.05
     """Where commanders are balanced, none has more than this share of the weight."""
-    least_ceiling: float = 10
-    """Balancing takes no commander below this weight or the median one.
+    least_ceiling: float = 100
+    """Balancing takes no commander below this weight.
 
-    Among few commanders, a handful of decks would otherwise count as much as hundreds.
+    Otherwise a few single decks would count for more than the hundred that show a real pair.
     """
 
 
@@ -112,8 +112,7 @@ def balanced_weights(rows: pl.DataFrame, settings: WeightSettings = SETTINGS) ->
     # If the k heaviest are held to the ceiling c, then c = share · (k · c + all the others).
     held = np.arange(min(len(totals), int(np.ceil(1 / share) - 1)) + 1)
     others = np.r_[0, totals.cumsum()][len(totals) - held]
-    usual = totals[len(totals) // 2] if len(totals) else 0
-    ceiling = max(np.min(share * others / (1 - share * held)), usual, settings.least_ceiling)
+    ceiling = max(np.min(share * others / (1 - share * held)), settings.least_ceiling)
     weight = pl.col("weight")
     scale = (ceiling / weight.sum().over("commander")).clip(upper_bound=1)
     return rows.select(weight * scale).to_series().to_numpy()

@@ -73,7 +73,9 @@ def _cores(plays: csr_array, is_land: Flags, settings: BuildSettings) -> list[li
     is_optional = (counts >= max(fewest, settings.least_card_decks)) & (counts <= most) & ~is_land
     graph = _graph(sample[:, is_optional].toarray(), np.flatnonzero(is_optional), settings)
     ties, (smallest, largest) = dict(graph.degree(weight="weight")), settings.core_sizes
-    communities = find_communities(graph).group_by("community", maintain_order=True).agg("card")
+    communities = (
+        find_communities(graph, resolution=1).group_by("community", maintain_order=True).agg("card")
+    )
     return [
         [int(card) for card in sorted(members, key=lambda card: -ties[card])[:largest]]
         for members in communities["card"].to_list()

@@ -42,10 +42,10 @@ def synergy_graph(edges: pl.DataFrame) -> Graph:
     return graph
 
 
-def find_communities(graph: Graph) -> pl.DataFrame:
+def find_communities(graph: Graph, resolution: float = _RESOLUTION) -> pl.DataFrame:
     """`card` and `community`, by seeded Louvain. Community 0 is the largest."""
     found = (
-        nx.community.louvain_communities(graph, resolution=_RESOLUTION, seed=_SEED)
+        nx.community.louvain_communities(graph, resolution=resolution, seed=_SEED)
         if len(graph)
         else []
     )
