@@ -1,4 +1,4 @@
-"""Internal: the Prefect flows."""
+"""Defines the Prefect flows that refresh and build a data folder."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""The build flow, with its heavy stages on a Dask cluster."""
+"""Defines the flow that runs a build with its heavy stages on a Dask cluster."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The build's jobs as tasks on a Dask cluster, through prefect-dask."""
+"""Runs the build's jobs as tasks on a Dask cluster, through prefect-dask."""
 
 import socket
 from collections import deque
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 60.0
-"""How long a cluster may be without workers before the build gives up."""
+"""The number of seconds that a cluster may be without workers before the build gives up."""
 
 _INSTALL = "pip install '.[dask]' in a checkout"
 _KEPT = "The published corpus is unchanged."
@@ -72,7 +72,10 @@ class Cluster:
         self._require_same_release()
 
     def mapper(self) -> Mapper:
-        """Call it inside a flow run, to which the tasks will belong."""
+        """Return a function that maps jobs over the cluster.
+
+        Call this inside a flow run, to which the tasks will belong.
+        """
         say(f"Building on {self._address}; worker threads: {self._threads()}")
         if obstacle := self._why_untracked():
             say(f"Prefect will not list the workers' tasks, since {obstacle}")
@@ -90,7 +93,10 @@ class Cluster:
     def _map(
         self, tracked: bool, function: Callable[[Any], Any], jobs: Iterable[Any]
     ) -> Iterator[Any]:
-        """Takes a job only when a worker is about to have room, so that memory stays bounded."""
+        """Run `function` on each job on the cluster, and yield the results in order.
+
+        A job is taken only when a worker is about to have room, so that memory stays bounded.
+        """
         from distributed import KilledWorker
 
         running: deque[Any] = deque()
@@ -126,7 +132,10 @@ class Cluster:
             return self._runner.submit(named, {"function": function, "job": job}).wrapped_future
 
     def _result(self, future: Any) -> Any:
-        """Dask gives a lost worker's jobs to the others, but waits for ever if there are none."""
+        """Wait for a job's result, and fail if the cluster has no workers left.
+
+        Dask gives a lost worker's jobs to the others, but would wait for ever if there were none.
+        """
         while True:
             try:
                 result = future.result(timeout=1)
@@ -148,7 +157,10 @@ class Cluster:
             ) from error
 
     def _require_same_release(self) -> None:
-        """Results from a worker go into the cache, under the versions of the code here."""
+        """Fail unless every worker runs the same code and library versions as this process.
+
+        Workers' results are cached under this process's versions.
+        """
         wanted = _versions()
         for worker, found in self._client.run(_versions, on_error="return").items():
             for package in wanted:
@@ -164,7 +176,7 @@ def _versions() -> dict[str, str]:
 
 
 def _wrapped(value: Any) -> _Job:
-    """Or Prefect and Dask would walk through it, looking for futures."""
+    """Hide a value inside a function, so that Prefect and Dask do not search it for futures."""
     return partial(_same, value)
 
 
@@ -179,7 +191,10 @@ def _run(function: Callable[[Any], Any], job: _Job) -> Any:
 
 
 def _reaches(api_url: str | None) -> bool:
-    """Runs on a worker, where a Prefect task cannot start without the server."""
+    """Return whether the Prefect server can be reached.
+
+    This runs on a worker, where a Prefect task cannot start without the server.
+    """
     with suppress(httpx.HTTPError, httpx.InvalidURL, SOCKSError, ValueError):
         # A proxy's error or login page is an answer too, but not this one.
         return httpx.get(f"{api_url}/health", timeout=5).raise_for_status().json() is True

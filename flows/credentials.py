@@ -1,4 +1,4 @@
-"""Whether Prefect's settings may go to Dask workers, as they do inside every tracked task."""
+"""Decides whether Prefect's settings, which go along with every tracked task, are safe to send."""
 
 from collections.abc import Collection
 from urllib.parse import urlsplit
@@ -9,7 +9,10 @@ from decklore.settings import is_loopback
 
 
 def may_travel(settings: Settings, addresses: Collection[str]) -> bool:
-    """`addresses` are the scheduler's: the one that we dial, and the one that it gives workers."""
+    """Return whether the settings can be sent to Dask workers without exposing a secret.
+
+    `addresses` are the scheduler's: the one that we connect to, and the one that it gives workers.
+    """
     if all(urlsplit(address).scheme in ("tls", "wss") for address in addresses):
         return True
     secrets = _secrets(settings)
@@ -20,7 +23,7 @@ def may_travel(settings: Settings, addresses: Collection[str]) -> bool:
 
 
 def _secrets(settings: Settings) -> set[str]:
-    """The names of the settings that hold one."""
+    """Return the names of the Prefect settings that currently hold a secret."""
     plain = settings.to_environment_variables(include_secrets=True)
     masked = settings.to_environment_variables(include_secrets=False)
     secrets = {

@@ -1,4 +1,4 @@
-"""The process of a private Prefect server: it prints its port and serves until stdin closes.
+"""Runs a private Prefect server, which prints its port and serves until standard input closes.
 
 Prefect's own temporary server runs no schedules, outlives a killed parent and works on the
 user's own Prefect database.

@@ -1,4 +1,4 @@
-"""What a flow says as it goes, on standard error and in Prefect's log of the run."""
+"""Reports a flow's progress on standard error and in Prefect's log of the run."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""The refresh flow: cards and decks from every source that is on, then the build and the report."""
+"""Defines the refresh flow, which crawls every enabled source, builds and writes the report."""
 
 from concurrent.futures import wait
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The refresh flow, served on a cron schedule."""
+"""Runs the refresh flow on a cron schedule."""
 
 import asyncio
 import hashlib
@@ -29,7 +29,7 @@ from decklore.store.folder import DataFolder
 def serve(
     folder: DataFolder, cron: str, timezone: str, max_decks: int | None, minutes: float | None
 ) -> None:
-    """Returns after Ctrl-C or SIGTERM, with the schedule paused."""
+    """Refresh the folder on a schedule until Ctrl-C or SIGTERM, then pause the schedule."""
     schedule, first_run = _schedule(cron, timezone)
     data = folder.root.resolve()
     # Schedules of different folders may share a server, and must not replace each other.
@@ -66,7 +66,10 @@ def _after_run(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
 
 
 def _skip_overdue(deployment_id: UUID) -> None:
-    """Left waiting, runs missed in a power cut or during a long run would crawl back to back."""
+    """Cancel the scheduled runs that are already overdue.
+
+    Otherwise the runs missed during a power cut or a long run would crawl back to back.
+    """
     with get_client(sync_client=True) as client:
         due = partial(client.get_scheduled_flow_runs_for_deployments, [deployment_id], now())
         while runs := due():

@@ -1,4 +1,4 @@
-"""The Prefect server that a flow runs against: the user's, or a private one for this command."""
+"""Provides the Prefect server for a flow: the user's own, or a private one for this command."""
 
 import gzip
 import os
@@ -60,13 +60,13 @@ def _check(url: str) -> None:
 
 
 def _first_line(error: Exception) -> str:
-    """Without the password that a proxy's address may hold."""
+    """Return the first line of an error's message, without any password in a proxy's address."""
     return re.sub(r"//[^/\s]*@", "//", str(error).partition("\n")[0]) or type(error).__name__
 
 
 @contextmanager
 def private_server(folder: DataFolder) -> Iterator[None]:
-    """A whole server on loopback, behind a password, that ends when this process does."""
+    """Run a password-protected Prefect server on loopback, which ends when this process does."""
     keep_libraries_off_proxies()
     password = f"decklore:{secrets.token_hex()}"
     with (
@@ -83,7 +83,10 @@ def private_server(folder: DataFolder) -> Iterator[None]:
 
 @contextmanager
 def _server_process(folder: DataFolder, password: str) -> Iterator[str]:
-    """Each server works on a copy of an empty database, so none inherits another's runs."""
+    """Start a server process and yield its URL.
+
+    Each server works on a copy of an empty database, so that none inherits another's runs.
+    """
     with TemporaryDirectory(prefix="decklore-prefect-", ignore_cleanup_errors=True) as home:
         database = Path(home, "prefect.db")
         migrated = _cached_database(folder)

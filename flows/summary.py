@@ -1,4 +1,4 @@
-"""How each step of a refresh ended, for the terminal and for Prefect's artifact."""
+"""Formats the outcome of each step of a refresh, for the terminal and for Prefect's artifact."""
 
 import re
 from collections.abc import Sequence
@@ -23,5 +23,5 @@ def as_markdown(steps: Sequence[Step]) -> str:
 
 
 def _literal(text: str) -> str:
-    """Messages quote paths and what sites sent, which must stay text."""
+    """Escape Markdown in a message, which may quote paths and what sites sent."""
     return re.sub(r"[\\`*_\[\]<>|&~]", r"\\\g<0>", " ".join(text.split()))

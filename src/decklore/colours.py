@@ -1,4 +1,4 @@
-"""Colour identities, as text in WUBRG order (`C` for none) and as five-bit masks."""
+"""Names and parses colour identities, as text in WUBRG order (`C` for none) or five-bit masks."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ IDENTITIES = tuple(
     "".join(colour for bit, colour in enumerate(COLOURS) if mask >> bit & 1) or "C"
     for mask in range(32)
 )
-"""All 32 identities; an identity's position is its mask."""
+"""All 32 colour identities. The index of an identity is its bit mask."""
 
 MASKS = {identity: mask for mask, identity in enumerate(IDENTITIES)}
 
@@ -37,13 +37,13 @@ _BY_NAME = {_key(name): identity for identity, name in IDENTITY_NAMES.items()}
 
 
 def identity_of(colours: Iterable[str]) -> str:
-    """The identity made of these colour letters, in any order and with repeats."""
+    """Return the identity made of these colour letters, in any order and with repeats."""
     present = set(colours)
     return "".join(colour for colour in COLOURS if colour in present) or "C"
 
 
 def parse_identity(text: str) -> str:
-    """An identity as a person types it: `bu`, `U/B`, `Dimir` or `mono black`."""
+    """Parse a colour identity as a person types it: `bu`, `U/B`, `Dimir` or `mono black`."""
     if named := _BY_NAME.get(_key(text)):
         return named
     letters = _key(text).upper()

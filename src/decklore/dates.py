@@ -1,4 +1,4 @@
-"""Dates as people and programs write them."""
+"""Parses dates in the spellings that people and programs use."""
 
 from datetime import date, datetime
 from functools import lru_cache
@@ -8,7 +8,7 @@ from decklore.errors import InputError
 
 @lru_cache(maxsize=10_000)
 def span(text: str) -> tuple[date, date]:
-    """The first and last day of a year, month or day: `2024`, `June 2024`, `2024-06-15`."""
+    """Return the first and last day of a year, month or day: `2024`, `June 2024`, `2024-06-15`."""
     from dateutil.parser import parse
 
     error = InputError(f"{text[:40]!r} is not a date. Write it as 2024, 2024-06 or 2024-06-15.")

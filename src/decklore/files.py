@@ -24,7 +24,7 @@ _ALWAYS_PLAUSIBLE_BYTES = 16 << 20
 
 
 def label_of(path: Path) -> str:
-    """What to call a file in a message."""
+    """Return the name by which messages refer to a file."""
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
@@ -85,7 +85,10 @@ def _only_member(stream: IO[bytes], label: str) -> IO[bytes]:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    """The unpacked content, refused as soon as it passes `limit` bytes."""
+    """Return a file's decompressed content.
+
+    Raise `InputError` as soon as it passes `limit` bytes.
+    """
     plausible = limit
     if path != STANDARD_INPUT and path.is_file():
         plausible = max(_ALWAYS_PLAUSIBLE_BYTES, _MAX_PACKING_RATIO * path.stat().st_size)
@@ -105,12 +108,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_start(path: Path) -> str:
-    """Enough of the text to tell what a file is."""
+    """Return the start of a file as text, which is enough to tell what kind of file it is."""
     return decode(_first_bytes(path, _START_BYTES))
 
 
 def read_lines(path: Path, longest: int) -> Iterator[str]:
-    """Stream a text. A line over `longest` characters comes in pieces."""
+    """Yield the lines of a text file.
+
+    A line of over `longest` characters comes in several pieces.
+    """
     encoding = _encoding(_first_bytes(path, _SAMPLE_BYTES))
     with open_unpacked(path) as stream, io.TextIOWrapper(stream, encoding, "replace") as text:
         while line := text.readline(longest):
@@ -118,7 +124,7 @@ def read_lines(path: Path, longest: int) -> Iterator[str]:
 
 
 def _first_bytes(path: Path, size: int) -> bytes:
-    """Fewer if the file ends, or is damaged, before that."""
+    """Return about the first `size` decompressed bytes, or fewer if it is short or damaged."""
     content = bytearray()
     try:
         with open_unpacked(path) as stream:
@@ -131,7 +137,10 @@ def _first_bytes(path: Path, size: int) -> bytes:
 
 
 def _whole_characters(content: bytes, size: int) -> bytes:
-    """About the first `size` bytes. Cut inside a character, UTF-8 would pass for Windows-1252."""
+    """Shorten `content` to at most `size` bytes without cutting a character in two.
+
+    UTF-8 that was cut inside a character would be mistaken for Windows-1252.
+    """
     while size and not content[size - 4 : size].isascii() and len(content) >= size:
         size -= 4
     return content[:size]
@@ -149,12 +158,12 @@ def _encoding(content: bytes) -> str:
 
 
 def decode(content: bytes) -> str:
-    """Text as editors save it: any Unicode encoding or Windows-1252, with any line ends."""
+    """Decode bytes in any Unicode encoding or Windows-1252, and normalise the line ends."""
     return io.TextIOWrapper(io.BytesIO(content), _encoding(content), "replace").read()
 
 
 def as_utf8(content: bytes) -> bytes:
-    """JSON in any encoding, made fit for a parser."""
+    """Convert any supported encoding to UTF-8 without a byte order mark, for a JSON parser."""
     # A decoded copy of a whole card list would take four times its memory.
     if _encoding(_whole_characters(content, _SAMPLE_BYTES)) == "utf_8_sig":
         return content.removeprefix(codecs.BOM_UTF8)

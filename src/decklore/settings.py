@@ -1,4 +1,4 @@
-"""`decklore.toml` in the data folder: every setting is optional."""
+"""Reads and validates `decklore.toml` in the data folder. Every setting is optional."""
 
 import ipaddress
 import re
@@ -63,7 +63,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return max(wanted or 0, SOURCES[name].pace)
 
     def why_off(self, name: str) -> str | None:
-        """Why a source is not crawled and how to change that, or None if it is on."""
+        """Explain why a source is switched off and how to change that, or return None if it is on."""
         source, chosen = SOURCES[name], self.source(name)
         place = f"under `[sources.{name}]` in the data folder's decklore.toml"
         is_own_server = is_loopback(self.address(name))
@@ -137,7 +137,10 @@ def _settings(document: dict[str, Any], folder: DataFolder) -> Settings:
 
 
 def _stored_sources(folder: DataFolder) -> list[str]:
-    """Erased ones too, or erasing a source would leave the settings unreadable."""
+    """Return the name of every source that the raw store has held decks from.
+
+    Erased sources are included, since otherwise erasing one would make its settings invalid.
+    """
     from decklore.store.raw.decks import RawStore
     from decklore.store.raw.log import read_log
 

@@ -17,16 +17,16 @@ class Source:
     credit: str
     base_url: str
     second_host: str | None = None
-    """The only other address at which the source's own pages may name a file."""
+    """A second host from which files may be downloaded, if the source's own index links to them."""
     pace: float
-    """Seconds between requests. Settings and robots.txt can only lengthen it."""
+    """The minimum number of seconds between requests. Settings and robots.txt can only raise it."""
     terms: str
     licence: str | None = None
     minutes: float = 8.0
-    """A site's default budget, which leaves time for a build within ten minutes."""
+    """The default time limit for crawling a site. It leaves time for a build within ten minutes."""
     opt_in: bool = False
     needs_contact: bool = False
-    """Whether its terms ask for the user's address in the User-Agent."""
+    """Whether the source's terms require the user's contact address in the User-Agent header."""
     key_variable: str | None = None
 
     def key(self) -> str:

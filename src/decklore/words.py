@@ -1,4 +1,4 @@
-"""Names and numbers as commands, pictures and the report spell them."""
+"""Formats names, counts and percentages for the commands, the charts and the report."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ def counted(count: int, singular: str, plural: str | None = None) -> str:
 
 
 def listed(names: Sequence[str], joint: str = "and") -> str:
-    """With semicolons if a name has a comma, as many cards do."""
+    """Join names as in "a, b and c". Semicolons separate them if a name contains a comma."""
     comma = "; " if any("," in name for name in names) else ", "
     return f" {joint} ".join(filter(None, [comma.join(names[:-1]), *names[-1:]]))
 

@@ -1,1 +1,1 @@
-"""Internal: one polite client, and one small adapter per site."""
+"""Fetches decks from sites and files from publishers, through one rate-limited HTTP client."""

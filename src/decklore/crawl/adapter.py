@@ -1,4 +1,7 @@
-"""What an adapter is: it builds requests and parses replies, and does nothing else."""
+"""Defines the interface of a site adapter, and the helpers that adapters share.
+
+An adapter builds requests and parses replies. It does no I/O.
+"""
 
 import codecs
 import re
@@ -30,7 +33,7 @@ _Shape = TypeVar("_Shape")
 @dataclass(frozen=True)
 class Request:
     path: str
-    """Under the source's base URL, or a whole address on one of the source's own hosts."""
+    """A path under the source's base URL, or a full URL on one of the source's own hosts."""
     query: Mapping[str, str] = field(default_factory=dict)
     form: Mapping[str, str] | None = None
     json: object = None
@@ -38,9 +41,9 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     max_bytes: int = MAX_PAGE_BYTES
     cut_at_limit: bool = False
-    """Whether a larger answer is read up to its last whole line within the limit, or refused."""
+    """If true, a body over `max_bytes` is cut at its last whole line instead of being refused."""
     also_read: tuple[int, ...] = ()
-    """Statuses besides 200 that go to the parser."""
+    """The HTTP statuses besides 200 whose replies are passed to the parser."""
     save_to: Path | None = None
 
 
@@ -53,7 +56,10 @@ class Reply:
 
     @cached_property
     def text(self) -> str:
-        """By the charset that the site declares, unless a byte order mark or the bytes deny it."""
+        """The body as text, decoded with the charset that the site declares.
+
+        The encoding is detected instead if there is a byte order mark or the charset does not fit.
+        """
         if self._charset and not self.body.startswith(_BYTE_ORDER_MARKS):
             with suppress(LookupError, ValueError):
                 return self.body.decode(self._charset)
@@ -87,24 +93,30 @@ class Reply:
 
 @dataclass(frozen=True)
 class Page:
-    """One page of a listing, newest first."""
+    """One page of a site's deck listing, with the newest deck first."""
 
     entries: Sequence[Lead | RawDeck]
     next: str | None = None
     previous: str | None = None
-    """Set where pages are numbered, since entries can then slip from one page to another."""
+    """The previous page's cursor. It is set for numbered pages, between which entries can slip."""
     recent: bool = False
-    """Decks may still be added this far down, so knowing them all is no reason to stop."""
+    """Whether decks may still be added to this page, so that the crawl must not stop at it."""
     at_cap: bool = False
-    """If the listing ends here, the site may have more than it shows."""
+    """Whether the site may have more decks than it shows, should the listing end on this page."""
     may_be_last: bool = False
     blank: bool = False
-    """It has no entries and does not say why: a failure, unless the page before may be last."""
+    """Whether the page is empty for no stated reason.
+
+    That counts as a failure, unless the page before it has `may_be_last` set.
+    """
     notes: Sequence[str] = ()
 
 
 class Adapter(Protocol):
-    """A module of `sites`. A listing is named by a string, and a cursor of None is its start."""
+    """The interface of a module in `sites/`.
+
+    A listing is identified by a string, and a page of it by a cursor, which is None for the first.
+    """
 
     LISTINGS: tuple[str, ...]
 
@@ -114,7 +126,7 @@ class Adapter(Protocol):
 
 
 class DeckPages(Protocol):
-    """An adapter whose listings give leads."""
+    """The further interface of an adapter whose decks each need a request of their own."""
 
     def deck_request(self, lead: Lead) -> Request: ...
 
@@ -122,17 +134,17 @@ class DeckPages(Protocol):
 
 
 Narrower = Callable[[str, Callable[[], list[str]]], list[str]]
-"""Divides a listing that the site caps into narrower ones, such as one for each commander."""
+"""A function that splits a listing with capped paging into narrower ones, as by commander."""
 
 
 def neighbours(cursor: str | None) -> tuple[int, str | None, str]:
-    """A numbered page, with the cursors before and after it."""
+    """Return the page number of a cursor, and the cursors of the previous and the next page."""
     number = int(cursor or 1)
     return number, str(number - 1) if number > 1 else None, str(number + 1)
 
 
 def is_recent(day: date | None) -> bool:
-    """Whether lists of an event on this day may still be to come."""
+    """Return whether an event on this day is so recent that more of its lists may be published."""
     return day is not None and (date.today() - day).days <= _LATE_LISTS_DAYS
 
 
@@ -146,7 +158,7 @@ def add_up(lines: Iterable[tuple[str, int]]) -> dict[str, int | None]:
 
 
 def card_line(line: str) -> tuple[str, int]:
-    """`2 Name` or `2x Name`."""
+    """Parse a line such as `2 Name` or `2x Name` into the card's name and quantity."""
     if found := re.fullmatch(r"(\d{1,9})x?\s+(\S.*)", line.strip()):
         return found[2], int(found[1])
     raise UnparsableError("a line is not a quantity and a card")

@@ -1,4 +1,4 @@
-"""Reading a response: its body within limits, and whether it is a refusal."""
+"""Reads an HTTP response within size limits, and detects when a site is refusing the crawler."""
 
 import re
 import sys
@@ -24,7 +24,11 @@ _BLOCK_PAGE = re.compile(
 
 
 def read_body(response: httpx.Response, request: Request, check: Callable[[], None]) -> bytes:
-    """The body, unpacked. One that is saved to a file stays packed, and only its start is given."""
+    """Read and decompress a response's body, calling `check` after each chunk.
+
+    If the request has `save_to`, the body is written there as it came, and only its start is
+    returned.
+    """
     if request.save_to and response.status_code == 200:
         with request.save_to.open("w+b") as file:
             file.writelines(_raw_chunks(response, request.max_bytes, check))
@@ -80,7 +84,10 @@ def refusal_in_body(body: bytes) -> str | None:
 
 
 def retry_after(headers: httpx.Headers) -> float | None:
-    """Seconds to wait. A date is counted from the site's own clock, since ours may be ahead."""
+    """Return the seconds that a Retry-After header asks to wait, or None if there is none.
+
+    A date is compared with the site's own clock, since ours may be ahead.
+    """
     value = headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return min(float(value), _LONGEST_WAIT)

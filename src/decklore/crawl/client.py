@@ -1,4 +1,4 @@
-"""The one way to a source: robots.txt, pace, retries and limits, for each of its hosts."""
+"""Sends every request to a source, applying robots.txt, pacing, retries and size limits."""
 
 import ipaddress
 import time
@@ -46,7 +46,7 @@ class Client:
         contact: str | None = None,
         second_host: str | None = None,
     ) -> None:
-        """The key and the contact go to the base URL's host alone."""
+        """Create a client. The API key and the contact are sent only to the base URL's host."""
         if key and not (key.isascii() and key.isprintable()):
             raise CrawlError("The key holds characters that no key has. Copy it again.")
         if key and httpx.URL(base_url).scheme != "https" and not is_loopback(base_url):
@@ -68,7 +68,7 @@ class Client:
             host.close()
 
     def fetch(self, request: Request, parse: Callable[[Reply], _Parsed]) -> _Parsed:
-        """Ask, and ask again while the answer or `parse` shows a passing fault."""
+        """Send a request and parse its reply, retrying if either raises `TransientError`."""
         url = self._locate(request)
         if time.monotonic() > self._host(url).robots_expire:
             self._read_robots(url)
@@ -79,7 +79,10 @@ class Client:
     def download(
         self, request: Request, to: Path, known: SnapshotFile | None = None
     ) -> SnapshotFile | None:
-        """Stream a file to disk as it is sent, still packed. None if it is the one `known`."""
+        """Stream a file to disk without decompressing it.
+
+        Return None if the host says that the file `known` is still current.
+        """
         conditions = known.conditions if known else {}
         request = replace(
             request,
@@ -107,7 +110,7 @@ class Client:
         return httpx.URL(str(self._base).rstrip("/") + path, params=request.query or None)
 
     def _permitted(self, link: str) -> httpx.URL:
-        """An address from the source's index, which must be on one of the source's own hosts."""
+        """Parse a link from the source's index, refusing it unless it is on the source's hosts."""
         try:
             url = httpx.URL(link)
         except httpx.InvalidURL as error:
@@ -192,7 +195,10 @@ def _stays_on_host(origin: httpx.URL, target: httpx.URL) -> bool:
 
 
 def _may_hold_robots(origin: httpx.URL, target: httpx.URL) -> bool:
-    """Any web host may, but a public site must not send us into the user's own network."""
+    """Return whether a redirect of robots.txt to `target` may be followed.
+
+    Any web host is allowed, except that a public site may not redirect into a private network.
+    """
     is_web = target.scheme in ("http", "https") and bool(target.host) and not target.userinfo
     return is_web and (_is_private(origin) or not _is_private(target))
 

@@ -1,4 +1,4 @@
-"""What one run has fetched: decks on their way to the store, its budget and its failures."""
+"""Tracks one source's crawl: the decks waiting to be stored, the deck limit and the failures."""
 
 import math
 import time
@@ -86,7 +86,10 @@ class Harvest:
         self.report("fetching decks")
 
     def take_listed(self, decks: list[RawDeck]) -> None:
-        """Keep decks that came with their listing. Only new and changed ones use up the budget."""
+        """Store decks that came whole in a listing.
+
+        Only new and changed ones count to the limit.
+        """
         while decks:
             self.check_budget()
             room = int(min(len(decks), self.max_decks - self.taken))
@@ -95,7 +98,7 @@ class Harvest:
             self.report("fetching decks")
 
     def fail(self, error: PageError) -> None:
-        """Note a page that failed, and end the run if such pages pile up."""
+        """Record a page that failed, and end the run if too many recent pages have failed."""
         self.failures.append(str(error))
         self._latest.append(error)
         last_two = list(self._latest)[-2:]

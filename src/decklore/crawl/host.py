@@ -1,4 +1,4 @@
-"""One host of a source: its connection, and what each answer's status means."""
+"""Holds the connection to one host, and turns HTTP statuses into crawl errors."""
 
 import math
 import time
@@ -76,7 +76,10 @@ class Host:
         )
 
     def exchange(self, outgoing: httpx.Request, request: Request) -> tuple[httpx.Response, bytes]:
-        """Wait for the host's turn and ask once. The answer is usable, or a redirect."""
+        """Wait until the host may be asked, then send one request.
+
+        Return a usable response or a redirect, with its body. Anything else raises an error.
+        """
         with self.pace.turn():
             self.requests += 1
             try:
@@ -102,7 +105,10 @@ class Host:
         return response, body
 
     def _read(self, response: httpx.Response, request: Request) -> bytes:
-        """The head is obeyed before the body is read, which may never come whole."""
+        """Act on the response's headers, then read its body.
+
+        Refusals and Retry-After are handled first, since the body may never arrive whole.
+        """
         wait = answers.retry_after(response.headers)
         if refusal := answers.refusal_in_head(response, is_robots=request is ROBOTS):
             raise RefusedError(refusal, max(wait or 0, RefusedError.USUAL_SECONDS))

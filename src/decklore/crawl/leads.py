@@ -1,4 +1,4 @@
-"""Fetching the decks that a listing names, and coming back to those that could not be had."""
+"""Fetches the decks that a listing links to, and retries those that failed in earlier runs."""
 
 from collections.abc import Iterator, Sequence
 
@@ -27,7 +27,7 @@ class Leads:
         self._gone_in_a_row = 0
 
     def is_settled(self, entry: Lead | RawDeck) -> bool:
-        """Whether this run has nothing more to do about an entry's deck."""
+        """Return whether an entry's deck is up to date, deferred or already tried in this run."""
         if entry.source_id in self._tried:
             return True
         known = self.stored.get(entry.source_id)
@@ -38,7 +38,7 @@ class Leads:
         return known is not None and not _is_newer(entry, known.revision)
 
     def settle(self, entries: Sequence[Lead | RawDeck]) -> Iterator[None]:
-        """Store or defer every entry's deck, pausing after each request."""
+        """Store or defer every entry's deck, yielding after each request."""
         self._harvest.take_listed([entry for entry in entries if isinstance(entry, RawDeck)])
         for entry in entries:
             if isinstance(entry, Lead) and not self.is_settled(entry):

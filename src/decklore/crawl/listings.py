@@ -1,4 +1,4 @@
-"""Crawling a site: its listings side by side, then narrower ones where paging is capped."""
+"""Crawls a site's listings in turn, then narrower listings where the site caps its paging."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def crawl_listings(harvest: Harvest, adapter: Adapter) -> None:
 
 
 def _in_turns(harvest: Harvest, walks: list[Iterator[None]]) -> None:
-    """Share the budget, so that no format waits for another's years of decks."""
+    """Advance the walks one request each in turn, so that all formats share the budget."""
     while walks:
         steps = walks.pop(0)
         try:
@@ -47,7 +47,10 @@ def _in_turns(harvest: Harvest, walks: list[Iterator[None]]) -> None:
 
 
 def _divide(wide: Walk, narrower: Narrower) -> None:
-    """Reach what lies beyond a listing's cap, starting with the part that has waited longest."""
+    """Reach the decks beyond a listing's paging cap by walking narrower listings.
+
+    The narrower listing that was finished longest ago goes first.
+    """
     harvest, positions = wide.harvest, wide.harvest.state.positions
     overflowed = positions[wide.listing].overflowed
     if overflowed is None:
@@ -83,12 +86,20 @@ def _divide(wide: Walk, narrower: Narrower) -> None:
 
 
 def _walk_if_different(walk: Walk, wide: Walk) -> bool:
-    """False at once if the site answers a narrower listing with the wide one."""
+    """Walk a narrower listing.
+
+    Return False at once if the site ignores its filter, which shows as the same first page as the
+    wide listing's.
+    """
     return not any(walk.first_page and walk.first_page == wide.first_page for _ in walk.steps())
 
 
 def _commanders(wide: Walk) -> list[str]:
-    """Those of the source's own decks, most played first, then the rest of the card list."""
+    """Return the commanders by which to narrow a listing.
+
+    Those of the source's stored decks come first, most played first, then the rest of the card
+    list.
+    """
     harvest = wide.harvest
     decks = harvest.store.current("commanders").filter(source=harvest.source)
     played = Counter(name for names in decks["commanders"].to_list() for name in names)

@@ -1,4 +1,4 @@
-"""When the next request to a host may go."""
+"""Decides when the next request to a host may be sent."""
 
 import math
 import random
@@ -50,7 +50,7 @@ _hosts: dict[bytes, _Turns] = {}
 
 
 class Pace:
-    """One request at a time, each `delay` seconds after the answer to the last began.
+    """Allows one request to a host at a time, with a delay after the start of each response.
 
     Counting from the answer, not from sending, means that no delay on the way can make two
     requests arrive closer together than that.

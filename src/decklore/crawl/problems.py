@@ -1,8 +1,8 @@
-"""The ways a request or a run ends other than with a page. Messages are for the user."""
+"""Defines the errors that end a request or a crawl. Their messages are shown to the user."""
 
 
 class CrawlError(Exception):
-    """Ends the source's run, unless it concerns a single deck."""
+    """A failure that ends the source's crawl, unless it concerns only a single deck."""
 
 
 class OfflineError(CrawlError):
@@ -10,7 +10,7 @@ class OfflineError(CrawlError):
 
 
 class RefusedError(CrawlError):
-    """The site said no. Nothing is sent to it for `seconds`."""
+    """The site refused the crawler. Nothing is sent to it for the next `seconds` seconds."""
 
     USUAL_SECONDS = 86_400.0
 
@@ -20,7 +20,7 @@ class RefusedError(CrawlError):
 
 
 class PageError(CrawlError):
-    """One page could not be had; others may."""
+    """One page could not be fetched or read, but other pages may still work."""
 
 
 class GoneError(PageError):
@@ -32,19 +32,22 @@ class BarredError(GoneError):
 
 
 class TransientError(PageError):
-    """Asking again may help."""
+    """The request failed in a way that a retry may fix."""
 
 
 class TooFastError(TransientError):
-    """Status 429."""
+    """The site answered with status 429, too many requests."""
 
 
 class UnparsableError(PageError):
-    """The page came whole, but cannot be read. Never quote it: it may name people."""
+    """The page arrived whole but cannot be parsed.
+
+    The message must not quote the page, which may contain people's names.
+    """
 
 
 class OutOfBudgetError(Exception):
-    """The run has had its decks or its minutes."""
+    """The run has reached its limit of decks or of minutes."""
 
 
 class StoppedError(Exception):

@@ -1,4 +1,4 @@
-"""Which proxy the environment names for an address.
+"""Finds the proxy that the environment variables specify for an address.
 
 httpx would read the same variables, but fails on forms that other programs accept, such as a
 range of IPv6 addresses in NO_PROXY.
@@ -30,7 +30,7 @@ def proxy_for(url: httpx.URL) -> httpx.Proxy | None:
 
 
 def proxy_variables() -> str:
-    """The names of those that are set, for a message."""
+    """Return the names of the proxy variables that are set, for use in an error message."""
     names = {name.upper() for name, value in os.environ.items() if value}
     return ", ".join(sorted(names & {"ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}))
 

@@ -1,4 +1,4 @@
-"""One source's run, from its settings to a result."""
+"""Runs the crawl of one source, and reports how it ended."""
 
 import math
 import threading
@@ -53,7 +53,7 @@ class Result(Struct, frozen=True):
 
 
 def why_off(name: str, folder: DataFolder, settings: Settings) -> str | None:
-    """Why a source is not fetched into this folder, or None if it is."""
+    """Explain why a source is not fetched into this folder, or return None if it is."""
     if read_log(folder).removes(name):
         return "Removed with `decklore remove`; `decklore undo` takes that back."
     return settings.why_off(name)
@@ -89,7 +89,7 @@ def crawl_source(
     pause, due = _FIRST_PAUSE, time.monotonic() + _FIRST_PAUSE
 
     def report(doing: str) -> None:
-        """Often at first, then once a minute."""
+        """Report progress, often at first and then at most once a minute."""
         nonlocal pause, due
         if time.monotonic() >= due:
             progress(f"{name}: {doing}" + (f", {harvest.taken:,} so far" if harvest.taken else ""))
@@ -201,7 +201,7 @@ def _cooling_down(state: State) -> str:
 
 
 def _printable(harvest: Harvest, message: str) -> str:
-    """Messages quote what sites sent, which may echo the key or hold terminal codes."""
+    """Remove the API key and control characters from a message, which may quote a site's reply."""
     if key := SOURCES[harvest.source].key():
         message = message.replace(key, "[key]")
     return "".join(letter if letter.isprintable() else " " for letter in message)

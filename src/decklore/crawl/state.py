@@ -1,4 +1,4 @@
-"""What a source's crawl remembers between runs: `raw/crawl/SOURCE.json`.
+"""Defines what a source's crawl remembers between runs, in `raw/crawl/SOURCE.json`.
 
 Every field has a default and unknown ones are ignored, so any release reads any other's file.
 """
@@ -17,18 +17,21 @@ NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Lead(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A deck that a listing names, whose cards take a request of their own."""
+    """A listing's link to a deck, whose cards have to be fetched with a separate request."""
 
     source_id: str
     revision: str | None = None
     changed_after: str | None = None
-    """Where a listing dates a change only roughly: its earliest time, `revision` its latest."""
+    """The earliest time of the last change, if only roughly known.
+
+    `revision` is then the latest.
+    """
     facts: dict[str, str] = {}
-    """What else the adapter saw in the listing."""
+    """Other details from the listing that the adapter needs in order to fetch and read the deck."""
 
 
 class Deferred(Struct, omit_defaults=True):
-    """A deck that could not be had. The position moves on, and this keeps it from being lost."""
+    """A deck that could not be fetched, and is to be retried once `due` has passed."""
 
     lead: Lead
     due: datetime
@@ -39,34 +42,34 @@ class Stretch(Struct, omit_defaults=True):
     """Consecutive pages of a listing whose decks are all stored or deferred."""
 
     top: list[int] = []
-    """Digests of the first decks, by which it is recognised wherever it has slid to."""
+    """Digests of the stretch's first decks, which identify it after the listing has shifted."""
     cursor: str | None = None
-    """Its last page."""
+    """The cursor of the stretch's last page."""
     ended: datetime | None = None
-    """When it first reached the end of the listing."""
+    """The time at which the stretch first reached the end of the listing."""
     capped: bool = False
 
 
 class Position(Struct, omit_defaults=True):
     stretches: list[Stretch] = []
-    """Newest first, with gaps between them."""
+    """The parts of the listing that have been crawled, newest first, with gaps between them."""
     finished: datetime | None = None
     overflowed: datetime | None = None
-    """When decks were last found to lie beyond the site's paging cap."""
+    """The last time that decks were found to lie beyond the site's paging cap."""
 
 
 class RefusedDownload(Struct, frozen=True):
-    """Files that were fetched in full, but failed their checks."""
+    """A record of a download that was fetched in full but failed its checks."""
 
     at: datetime
     reason: str
     times: int = 1
-    """How many times in a row that has happened."""
+    """The number of consecutive times that the download has failed its checks."""
 
 
 class State(Struct, omit_defaults=True):
     running: bool = False
-    """Still true at the start of a run if the one before was killed."""
+    """Whether a crawl is in progress. If it is true when a run starts, the last run was killed."""
     delay: float = 0.0
     crawl_delay: float = 0.0
     not_before: datetime | None = None
@@ -78,9 +81,9 @@ class State(Struct, omit_defaults=True):
     positions: dict[str, Position] = {}
     deferred: dict[str, Deferred] = {}
     refused_downloads: dict[str, RefusedDownload] = {}
-    """By name, the downloads whose latest files were not kept."""
+    """The downloads whose latest files failed their checks, by name."""
     other_hosts: dict[str, "State"] = {}
-    """The pace owed to each further host of the source."""
+    """The pacing state of each of the source's other hosts, by host name."""
 
     @property
     def is_cooling_down(self) -> bool:

@@ -1,4 +1,4 @@
-"""Walking one listing: what is new first, then on from where earlier runs stopped.
+"""Pages through one listing: new decks first, then onwards from where earlier runs stopped.
 
 Page numbers mean little, since a listing slides as decks are added, changed and deleted. So a
 position is a list of stretches, each known by the decks at its top. Every walk starts a new
@@ -28,7 +28,7 @@ class Walk:
     adapter: Adapter
     listing: str
     first_page: list[str] = field(default_factory=list)
-    """The ids on the first page, once it is read."""
+    """The ids of the decks on the first page. The list is empty until that page is read."""
 
     def __post_init__(self) -> None:
         self._position = self.harvest.state.positions.setdefault(self.listing, Position())
@@ -42,7 +42,7 @@ class Walk:
         self._passed: set[int] = set()
 
     def steps(self) -> Iterator[None]:
-        """Walk to the end, pausing after each request so that listings can take turns."""
+        """Page to the end of the listing, yielding after each request so that others get a turn."""
         cursor: str | None = None
         seen: set[str] = set()
         repeats, at_cap = 0, False
@@ -77,13 +77,16 @@ class Walk:
 
     @property
     def shown(self) -> int:
-        """How many decks a numbered listing has shown, once it is walked."""
+        """The number of decks that a numbered listing showed.
+
+        It is valid once the walk has ended.
+        """
         return len(self.first_page) * int(self._stretch.cursor or 1)
 
     def _read_joined(self, cursor: str | None) -> list[Page]:
-        """A page and, nearest first, as many before it as it takes to meet known decks.
+        """Read a page, then earlier pages, nearest first, until one starts with a known deck.
 
-        When a deck further up is deleted, another slips back onto a page that was already read.
+        This is needed because deleting a deck moves another back onto a page already read.
         """
         page, reply = self._read(cursor)
         pages = [page]
@@ -113,7 +116,10 @@ class Walk:
         self._stretch.cursor = cursor
 
     def _join(self, cursor: str | None, page: Page) -> bool:
-        """Merge with the deepest older stretch that was reached. True if that goes further."""
+        """Merge the current stretch with the deepest older stretch that it has reached.
+
+        Return True if that moves the cursor further down the listing.
+        """
         for depth, older in reversed(list(enumerate(self._older))):
             if 2 * len(self._passed.intersection(older.top)) > len(older.top):
                 del self._older[: depth + 1]

@@ -1,1 +1,1 @@
-"""Internal: a generated world, and the local site that serves it."""
+"""Generates an invented world of cards and decks, and serves it from a local site."""

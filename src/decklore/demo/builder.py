@@ -1,4 +1,4 @@
-"""How the invented world's players put a deck together."""
+"""Builds random legal decks for the invented world, with the planted patterns in them."""
 
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -62,7 +62,7 @@ class DeckBuilder:
         }
 
     def build(self, leader: Leader, day: date, random: Random) -> dict[str, int | None]:
-        """All of a legal deck but its commanders."""
+        """Return the cards of a random legal deck for `leader`, without the commanders."""
         land_urn, spell_urn = self._urns[max(start for start in self._urns if start <= day)]
         land_count = random.randint(34, 39)
         spell_count = DECK_SIZE - len(leader.cards) - land_count

@@ -1,4 +1,4 @@
-"""The invented cards, and the part that each plays in decks."""
+"""Generates the invented cards, grouped by the part that each plays in decks."""
 
 import re
 import uuid
@@ -23,7 +23,7 @@ _PLACES = [start + end for start, end in product(LORE.tail.place_starts, LORE.ta
 
 @dataclass(frozen=True)
 class InventedCard:
-    """The faces of a two-faced card are joined by `//` in each field."""
+    """A card of the invented world. In a two-faced card, `//` separates the faces in each field."""
 
     name: str
     cost: str
@@ -73,7 +73,10 @@ class Leader:
 
 
 class CardPool:
-    """Only the long tail and the rare commanders depend on `tail_size`."""
+    """All the invented cards, grouped by their role.
+
+    `tail_size` is the number of filler cards. It also sets the number of rare commanders.
+    """
 
     def __init__(self, tail_size: int) -> None:
         parse, random = InventedCard.parse, Random(0)
@@ -83,7 +86,7 @@ class CardPool:
         self.combos = [(parse(combo.first), parse(combo.second)) for combo in LORE.combos]
         self.archetypes = {theme.name: _archetype_cards(theme, random) for theme in LORE.archetypes}
         self.tail = _tail(tail_size, random)
-        """Each card with its weight in a draw."""
+        """The filler cards, each with its weight in a random draw."""
         self.leaders = _popular_leaders()
         self.leaders += _rare_leaders(
             max(len(IDENTITIES), tail_size // 30), 1 - sum(each.share for each in self.leaders)

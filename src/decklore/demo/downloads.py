@@ -1,4 +1,4 @@
-"""What EDHREC, Commander Spellbook and Scryfall would publish about the invented world."""
+"""Writes the files that EDHREC, Commander Spellbook and Scryfall would publish for the demo."""
 
 import gzip
 import io
@@ -27,7 +27,7 @@ Decks = Sequence[Mapping[str, int | None]]
 
 
 def store_files(folder: DataFolder, published: Mapping[str, Mapping[str, bytes]]) -> None:
-    """Keep some publishers' files as a crawl would."""
+    """Store publishers' files in the data folder, as a crawl would."""
     for download in (each for each in _STORED if each.source in published):
         with folder.writing(), incoming(folder, download.name) as gathered:
             files = {}
@@ -40,7 +40,10 @@ def store_files(folder: DataFolder, published: Mapping[str, Mapping[str, bytes]]
 def edhrec_files(
     decks: Mapping[Leader, Decks], cards: Mapping[str, InventedCard]
 ) -> dict[str, bytes]:
-    """A pair's decks are counted under its first commander, mixed with that one's own."""
+    """Return EDHREC's two archives for these decks, by file name.
+
+    As on EDHREC, the cards of a pair of partners are counted under the first commander.
+    """
     counts = Counter(
         (leader.names[0], name.partition(" // ")[0])
         for leader, its_decks in decks.items()
@@ -129,7 +132,10 @@ def scryfall_index(base_url: str) -> bytes:
 
 
 def _tags(cards: Sequence[InventedCard]) -> Iterator[dict[str, Any]]:
-    """A card is given the most exact tag alone, and not those above it."""
+    """Yield Scryfall's tag records.
+
+    A card gets only its most specific tag, not that tag's parents.
+    """
     spells = [card for card in cards if not card.is_land]
     for slug, tag in LORE.tags.items():
         tagged = [card for card in spells if tag.text and re.search(tag.text, card.text)]

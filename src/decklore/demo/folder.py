@@ -1,4 +1,4 @@
-"""The demo's data folder, which never holds a real deck."""
+"""Chooses and resets the demo's data folder, which never holds a real deck."""
 
 import shutil
 from pathlib import Path
@@ -12,7 +12,10 @@ from decklore.store.raw.manifest import read_manifest, update_manifest
 
 
 def claim_folder(data: Path, *, named: bool) -> DataFolder:
-    """Mark `demo` inside the data folder as invented; or the folder itself, if `named` and free.
+    """Choose the demo's folder and mark it as invented.
+
+    It is `demo` inside the data folder, or the data folder itself if the user `named` it and it is
+    empty.
 
     A folder that is only the default, or comes from the environment, is meant for real decks.
     """

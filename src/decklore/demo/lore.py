@@ -1,4 +1,4 @@
-"""The shape of lore.toml, which says what is planted in the invented world."""
+"""Loads lore.toml, which lists the cards and patterns that are planted in the invented world."""
 
 from datetime import date
 from pathlib import Path
@@ -29,7 +29,7 @@ class KnownCombo(Struct):
     bracket_tag: str
     commander: str | None = None
     templates: dict[str, str] = {}
-    """The search that finds each kind of card, by the kind's name."""
+    """The Scryfall query for each generic card that the combo needs, keyed by its description."""
     prerequisite: str = ""
 
 

@@ -1,4 +1,4 @@
-"""Invented cards and decks, written as MTGJSON writes real ones."""
+"""Writes the invented cards and precons in MTGJSON's file formats."""
 
 import io
 import re
@@ -32,7 +32,7 @@ _KEYWORD = re.compile(
 
 
 def json_files(cards: Iterable[InventedCard]) -> dict[str, bytes]:
-    """The files that a user imports, by name."""
+    """Return the content of the JSON files that a user would import, by file name."""
     files = {
         "AtomicCards.json": {card.name: list(_faces(card)) for card in cards},
         "SetList.json": _SETS,
@@ -43,7 +43,7 @@ def json_files(cards: Iterable[InventedCard]) -> dict[str, bytes]:
 def parquet_files(
     cards: Mapping[str, InventedCard], precons: Iterable[RawDeck]
 ) -> dict[str, bytes]:
-    """The files that a crawl fetches, by name. Each card has one printing."""
+    """Return the parquet files that a crawl would fetch, by name. Each card has one printing."""
     printings = pl.DataFrame(
         [row for card in cards.values() for row in _printing(card)], infer_schema_length=None
     )
@@ -122,7 +122,10 @@ def _mana_value(cost: str) -> int:
 
 
 def _produced_mana(text: str) -> list[str]:
-    """Like the real field, this covers both faces, and the mana of the Treasures that are made."""
+    """Return the colours that a card's text can produce.
+
+    Like MTGJSON's `producedMana`, this covers both faces and any Treasures that the card makes.
+    """
     added = " ".join(re.findall(r"Add [^.]*", text))
     any_colour = COLOURS if "any color" in added or "Treasure" in text else ""
     return sorted({*re.findall(r"\{([WUBRGC])\}", added), *any_colour})

@@ -1,4 +1,4 @@
-"""Decks as TappedOut shows them: the parts of its pages that a crawler reads."""
+"""Renders decks as TappedOut's pages, with only the parts that the crawler reads."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The invented world on loopback: a rate-limited deck site, and the publishers' downloads."""
+"""Serves the invented world on loopback, as a rate-limited deck site and publishers' downloads."""
 
 import hashlib
 import math
@@ -25,7 +25,7 @@ PATHS = {
     "scryfall": "/scryfall",
     "tappedout": "",
 }
-"""Where on the site each source that it stands in for begins."""
+"""The URL prefix under which the demo site imitates each source."""
 DECKS_A_PAGE = 20
 
 _ROBOTS = "User-agent: *\nDisallow: /accounts/\nDisallow: /api/v5/*.json\nCrawl-delay: {:f}\n"
@@ -41,7 +41,7 @@ class Reply:
 
 class Visit(NamedTuple):
     time: float
-    """Of the request's arrival, by `time.monotonic`."""
+    """The time at which the request arrived, by `time.monotonic`."""
     target: str
     status: int
 
@@ -50,7 +50,10 @@ _NOT_FOUND = Reply(404, pages.page("Page not found", "<h1>404</h1>").encode())
 
 
 class Site:
-    """Answers 429 to a deck request that comes within `interval` seconds of the one before."""
+    """A local web site that imitates TappedOut and the publishers of downloads.
+
+    It answers 429 to a deck request that comes within `interval` seconds of the one before.
+    """
 
     def __init__(self, world: World, *, interval: float = 0) -> None:
         self.interval = interval
@@ -59,7 +62,7 @@ class Site:
             for source, files in world.downloads.items()
             for name, content in files.items()
         }
-        """The downloads, by path."""
+        """The content of each downloadable file, by URL path."""
         self.decks = {deck.source_id: deck for deck in world.decks()}
         self.log: list[Visit] = []
         self._last_arrival = -math.inf
@@ -128,7 +131,10 @@ class Site:
         return Reply(200, pages.listing_page(decks[start : start + DECKS_A_PAGE]).encode())
 
     def _download(self, path: str) -> Reply:
-        """MTGJSON has checksums, EDHREC no validators, and Spellbook marks its file as packed."""
+        """Serve a file as its real publisher does.
+
+        MTGJSON offers checksums, EDHREC sends no ETag, and Spellbook declares gzip encoding.
+        """
         if (content := self.files.get(path.removesuffix(".sha256"))) is None:
             return _NOT_FOUND
         checksum = hashlib.sha256(content).hexdigest()
@@ -165,4 +171,4 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.site.handle(self)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The site keeps a log of its own."""
+        """Suppress the standard request log, since the site keeps its own."""

@@ -1,4 +1,4 @@
-"""The invented world's tournaments: whole fields, in a year with a ban in the middle."""
+"""Generates tournaments in which every player is listed, over a year with a ban in the middle."""
 
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
@@ -26,7 +26,10 @@ def tournament(
     make_deck: DeckMaker,
     random: Random,
 ) -> list[RawDeck]:
-    """Until the ban, the second leader plays the banned card, and is both popular and strong."""
+    """Generate the entries of one tournament.
+
+    Until the ban, the second of `leaders` plays the banned card and is both popular and strong.
+    """
     day = FIRST_DAY + timedelta(random.randrange((LAST_DAY - FIRST_DAY).days))
     favourite = leaders[1] if day < BAN_DAY else None
     field = [
@@ -56,7 +59,7 @@ def tournament(
 
 
 def _swiss(strengths: Sequence[float], random: Random) -> list[int]:
-    """Each player's wins, when every round pairs those with like records."""
+    """Play Swiss rounds, which pair players with similar records, and return each one's wins."""
     wins = [0] * len(strengths)
     for _ in range(_ROUNDS):
         order = sorted(range(len(wins)), key=lambda player: (wins[player], random.random()))
@@ -67,7 +70,7 @@ def _swiss(strengths: Sequence[float], random: Random) -> list[int]:
 
 
 def _with_ban(cards: dict[str, int | None], *, plays_it: bool) -> dict[str, int | None]:
-    """The banned card takes the place of a basic land, or gives its own to one."""
+    """Add or remove the banned card, adjusting a basic land so that the deck keeps its size."""
     *_, basic = cards
     spare = (LORE.banned in cards) - plays_it
     others = {name: copies for name, copies in cards.items() if name != LORE.banned}

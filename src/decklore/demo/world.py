@@ -1,4 +1,4 @@
-"""An invented world of cards and decks, in which what an analysis should find is known."""
+"""Generates a world of cards and decks with planted patterns that an analysis should find."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -32,13 +32,15 @@ _FAULTS = {
     60: "duplicate",
 }
 _COUNTED_DECKS = 2_000
-"""About how many decks EDHREC has of the commanders that have decks in the world."""
+"""The approximate number of decks behind the invented EDHREC counts for the world's leaders."""
 _FEWEST_COUNTED_DECKS = 5
 _DECKLESS_COUNTED_DECKS = 200
 
 
 class World:
-    """Deck number n depends on the seed and n alone, so a larger world extends a smaller one.
+    """An invented set of cards, decks and downloads.
+
+    Deck number n depends only on the seed and n, so a larger world extends a smaller one.
 
     `tail` is the number of cards with no planted role. `tournaments` is the share of decks
     that are cEDH or Duel Commander, in events of which every player is listed.
@@ -62,7 +64,7 @@ class World:
         self.cards: dict[str, InventedCard] = {card.name: card for card in pool.all()}
         self.leaders = pool.leaders
         self.deckless_leaders = pool.deckless_leaders
-        """Commanders that only EDHREC's counts know."""
+        """Commanders that appear in EDHREC's counts but lead none of the world's decks."""
         self.staples = {card.name: share for card, share in pool.staples.items()}
         self.substitutes = [(usual.name, other.name) for usual, other in pool.substitutes]
         self.archetypes = {
@@ -72,7 +74,7 @@ class World:
         """The reason for rejecting a deck, by `source_id`. Every other deck is accepted."""
 
     def combos(self, identity: str = "WUBRG") -> list[tuple[str, str]]:
-        """The planted pairs that an identity allows, each in name order."""
+        """Return the planted combos that fit a colour identity, each as two names in order."""
         return [
             (min(a.name, b.name), max(a.name, b.name))
             for a, b in self._pool.combos
@@ -83,7 +85,7 @@ class World:
         return map(self.deck, range(self.size))
 
     def season(self, events: int) -> list[RawDeck]:
-        """The entries of so many Duel Commander events, which are not among `decks`."""
+        """Return the entries of `events` Duel Commander events, which are not among `decks`."""
         first = self.size // PLAYERS + 1
         return [
             deck for event in range(first, first + events) for deck in self._event(event, "duel")
@@ -141,7 +143,7 @@ class World:
                 import_paths(folder, [path])
 
     def store_downloads(self, folder: DataFolder, *sources: str) -> None:
-        """Store what a crawl of these publishers would, or of all four, but for the precons."""
+        """Store the downloads of these publishers, or of all four. Precons are not stored."""
         store_files(
             folder, {source: self.downloads[source] for source in sources or self.downloads}
         )
@@ -154,7 +156,7 @@ class World:
             RawStore(folder).add(self.decks())
 
     def _counted_decks(self) -> dict[Leader, list[dict[str, int | None]]]:
-        """The decks behind EDHREC's counts, which are not among `decks`."""
+        """Generate the decks behind EDHREC's counts, which are not among `decks`."""
         sizes = {
             leader: max(_FEWEST_COUNTED_DECKS, round(leader.share * _COUNTED_DECKS))
             for leader in self.leaders
@@ -200,7 +202,10 @@ class World:
         return self._events[event, format]
 
     def _spoiled(self, deck: RawDeck, reason: str) -> RawDeck:
-        """A mono-black deck with exactly one thing wrong, or a later copy of the first deck."""
+        """Return a deck that the build must reject for `reason`.
+
+        It is a mono-black deck with exactly one fault, or a later copy of the first deck.
+        """
         if reason == "duplicate":
             return replace(self.deck(0), source_id=deck.source_id, updated=LAST_DAY)
         leader = self.leaders[0]

@@ -1,4 +1,4 @@
-"""Internal: bringing files into the raw store."""
+"""Imports users' files into the raw store."""
 
 from decklore.importing.run import import_paths
 

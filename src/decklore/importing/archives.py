@@ -1,4 +1,4 @@
-"""Tournament archives: one JSON file an event, laid out as in mtg_decklist_cache.
+"""Reads tournament archives, which have one JSON file for each event, as in mtg_decklist_cache.
 
 The layout of MTGODecklistCache differs only in its keys, which are renamed on reading.
 """
@@ -24,7 +24,7 @@ from decklore.importing.dates import parse_day
 MAX_FILE_BYTES = 64 << 20
 
 _MOST_STANDINGS = 32
-"""Magic Online shows no more, however many played."""
+"""The most standings that Magic Online shows. A list of this length may be incomplete."""
 _HEADER = re.compile(r'\s*\{\s*"[Tt]ournament"\s*:\s*(\{[^{}]*\})')
 _FORMAT_IN_NAME = re.compile(r"(?i)\b(?:(?:duel|french)[\s-]?(?:commander|edh)|cedh)\b")
 _RENAMED_KEYS = {
@@ -49,7 +49,7 @@ class _Standing(Struct):
     rank: Tally | None = None
     wins: Tally | None = None
     losses: Annotated[int, Meta(le=1_000_000)] | None = None
-    """The archive works these out from a guess at the rounds, which can leave fewer than none."""
+    """The archive derives losses from a guess at the number of rounds, so they can be negative."""
     draws: Tally | None = None
 
 
@@ -62,7 +62,7 @@ class _Event(Struct):
 class _Copies(Struct, gc=False):
     name: str
     count: Annotated[int, Meta(ge=0, le=MAX_QUANTITY)]
-    """0 is how the archive's scraper has written a blank line."""
+    """The number of copies. The archive's scraper writes 0 for a blank line."""
 
 
 class _Deck(Struct):
@@ -75,7 +75,10 @@ class _Deck(Struct):
 
 
 def is_wanted_event(start: str) -> bool | None:
-    """Whether a file that starts so is an event of a Commander format. None if it doesn't say."""
+    """Tell from the start of a file whether it is an event of a Commander format.
+
+    Return None if the start has no event header.
+    """
     if found := _HEADER.match(start):
         with suppress(msgspec.DecodeError, RecursionError):
             header = _with_usual_keys(msgspec.json.decode(found[1]))
@@ -85,7 +88,10 @@ def is_wanted_event(start: str) -> bool | None:
 
 
 def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] | None:
-    """An event's decks, or None if it is of another format. A faulty one goes to `on_problem`."""
+    """Return an event's decks, or None if it is not of a Commander format.
+
+    A faulty deck is left out and reported to `on_problem`.
+    """
     content = as_utf8(read_bytes(path, MAX_FILE_BYTES))
     try:
         if b'"Tournament"' in content:
@@ -158,7 +164,10 @@ def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawD
 
 
 def _format(stated: object, event_name: object) -> Format | None:
-    """Sites mean either format by a bare `Commander` or `EDH`, so then the event's name decides."""
+    """Return an event's format, or None if it is neither cEDH nor Duel Commander.
+
+    Sites use a bare `Commander` or `EDH` for both, so in that case the event's name decides.
+    """
     format = format_named(str(stated)) if stated else "commander"
     if format != "commander":
         return format
@@ -167,7 +176,10 @@ def _format(stated: object, event_name: object) -> Format | None:
 
 
 def _address(event_url: str, deck_url: str, position: int) -> tuple[str, str, str]:
-    """A deck's source, id and link. Only MTGTop8's deck links are free of the player's name."""
+    """Return a deck's source, id and link.
+
+    The link is the event's except on MTGTop8, since other sites' deck links hold the player's name.
+    """
     event = urlsplit(event_url)
     if not event.hostname:
         raise ValueError(f"the event's url {event_url[:80]!r} names no site")

@@ -1,4 +1,4 @@
-"""Corpora: JSON Lines files with one deck a line."""
+"""Reads corpora, which are JSON Lines files with one deck on each line."""
 
 import json
 from collections import Counter
@@ -25,7 +25,7 @@ from decklore.store.raw.batches import deck_table
 MAX_LINE_LENGTH = 1 << 20
 _BATCH_BYTES = 64 << 20
 _DECKS_AT_ONCE = 100
-"""How many decks are held as Python objects, which take many times the memory of a table."""
+"""The number of decks held as Python objects at once. They take far more memory than a table."""
 
 # What may pass between two decks, so that an endless run of junk is refused quickly.
 _MAX_JUNK = 128 << 20
@@ -60,7 +60,7 @@ _BAD_LINE = (ValueError, msgspec.DecodeError, RecursionError)
 
 
 def is_corpus(start: str) -> bool:
-    """Whether any line at the start of a file is a deck, even a faulty one."""
+    """Return whether any line at the start of a file is a deck, even a faulty one."""
     for line in start.split("\n"):
         if line.lstrip().startswith("{"):
             with suppress(*_BAD_LINE):
@@ -71,7 +71,7 @@ def is_corpus(start: str) -> bool:
 
 
 def read_corpus(path: Path, summary: Summary) -> Iterator[pa.Table]:
-    """Stream the decks as tables. What cannot be read goes to `summary`, and the rest goes on."""
+    """Yield the decks in batches, as tables. Unreadable lines are reported to `summary`."""
     decks = _read_decks(path, summary)
     parts: list[pa.Table] = []
     count = size = 0
@@ -146,7 +146,7 @@ def _fields(text: str) -> dict[str, Any]:
 
 
 def _adding_copies(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A card that is listed twice has the copies of both entries."""
+    """Build a JSON object from its pairs, adding up the copies of a card that is listed twice."""
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key not in found:
@@ -192,7 +192,11 @@ def _deck(line: _Line) -> RawDeck:
 
 
 def listed_cards(names: list[str]) -> dict[str, int | None]:
-    """Names without quantities, unless there is one for every copy of a whole deck."""
+    """Convert a list of card names into quantities by name.
+
+    The quantities are None, meaning unknown, unless the list repeats names and is as long as a
+    deck.
+    """
     distinct: dict[str, int | None] = dict.fromkeys(names)
     if len(distinct) < len(names) and DECK_SIZE - 2 <= len(names) <= MAX_QUANTITY:
         return dict(Counter(names))

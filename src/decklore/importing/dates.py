@@ -17,7 +17,10 @@ _READINGS = (
 
 @lru_cache(maxsize=1 << 14)
 def parse_day(text: str | None) -> date | None:
-    """The day of a date or timestamp, in any spelling that can mean only one day."""
+    """Parse a date or timestamp in any spelling that can mean only one day.
+
+    Return None for blank text, and raise `ValueError` if it is ambiguous or not a date.
+    """
     if not text or text.isspace():
         return None
     days = set()

@@ -1,4 +1,4 @@
-"""A player's deck file as a record of the raw store."""
+"""Converts a player's deck file into a deck for the raw store, and gives it a stable id."""
 
 import hashlib
 import re
@@ -30,7 +30,7 @@ _DECK_SIGNS = [
 
 
 def may_be_deck(path: Path, catalog: Catalog) -> bool:
-    """A quick look at a file found in a folder, where most things may be something else."""
+    """Guess from its start whether a file that was found in a folder is worth reading as a deck."""
     start = read_start(path)
     if any(sign.search(start) for sign in _DECK_SIGNS):
         return True
@@ -43,7 +43,7 @@ def may_be_deck(path: Path, catalog: Catalog) -> bool:
 
 
 def read_deck_file(path: Path, catalog: Catalog) -> DeckFile:
-    """Like `read_deck`, but a list of other things, or of another game, is refused."""
+    """Read a deck file, and refuse it if it is a collection or most lines name no card."""
     if not catalog.cards:
         raise InputError(
             f"{path}: read as a deck file, which needs cards, and there is no card list yet. "
@@ -72,7 +72,7 @@ class _Earlier(NamedTuple):
 
 
 class EarlierFiles:
-    """The decks that files gave before, which decide a new copy's id and format."""
+    """An index of the decks from earlier files, which decides a new deck's id and format."""
 
     def __init__(self, writer: ImportWriter, catalog: Catalog, places: Places) -> None:
         self._replace, self._places = writer.entry.replace, places
@@ -80,7 +80,7 @@ class EarlierFiles:
         decks = writer.store.with_columns(best_copies(copies), "commanders", "format").sort(ARRIVAL)
         self._by_file: dict[str, list[_Earlier]] = defaultdict(list)
         self._alike: dict[tuple[str, str], list[str]] = defaultdict(list)
-        """The ids of files, by name and commander."""
+        """The ids of earlier files, keyed by file name and commander."""
         self._formats: dict[str, Format] = dict(decks.select("source_id", "format").rows())
         for source_id, names, format in decks.select("source_id", "commanders", "format").rows():
             leaders = [card for name in names for card in catalog.find_commanders(name)]
@@ -90,7 +90,7 @@ class EarlierFiles:
             self._alike[file_id.rpartition("#")[0], earlier.commander].append(file_id)
 
     def identify(self, file: DeckFile, path: Path) -> tuple[str, list[str]]:
-        """The file's id, and remarks on it. A file that has moved keeps the id that it had."""
+        """Return the file's id and any remarks for the user. A moved file keeps its earlier id."""
         alike = self._alike[file_name(path), commander_label(file.deck.commanders)]
         file_id, has_moved = self._places.identify(path, self._by_file, alike)
         if has_moved:
@@ -106,7 +106,11 @@ class EarlierFiles:
         return file_id, []
 
     def identify_table(self, commanders: dict[str, str], path: Path) -> str:
-        """A table's id. It has moved if a table of its name had most of these decks' commanders."""
+        """Return the id of a file that holds a table of decks.
+
+        The file counts as moved, and keeps its id, if an earlier table of the same name had the
+        same commanders for most of these decks.
+        """
         alike = []
         for file_id, decks in self._by_file.items():
             if file_id.rpartition("#")[0] == file_name(path):
@@ -116,7 +120,11 @@ class EarlierFiles:
         return self._places.identify(path, self._by_file, alike)[0]
 
     def format_of(self, source_id: str, stated: Format | None) -> Format:
-        """The format of a table's deck that was imported without one being given."""
+        """Choose the format of a table's deck when the user gave none.
+
+        A stated format other than plain Commander wins. Otherwise the deck keeps its earlier
+        format.
+        """
         if stated in (None, "commander"):
             return self._formats.get(source_id, "commander")
         return stated
@@ -124,7 +132,10 @@ class EarlierFiles:
     def as_raw_deck(
         self, file: DeckFile, file_id: str, format: Format | None
     ) -> tuple[RawDeck, list[str]]:
-        """The deck, and remarks on it. Under another commander, a file holds another deck."""
+        """Return the deck to store and any remarks for the user.
+
+        If the file's commander has changed, the deck gets a new id and the earlier deck is kept.
+        """
         try:
             names = raw_names(file.rows)
         except FormatError as error:
@@ -153,5 +164,5 @@ class EarlierFiles:
 
 
 def id_of_content(path: Path) -> str:
-    """For a deck that came through a pipe, and so has no place of its own."""
+    """Return an id made from a file's content, for piped input that has no path of its own."""
     return f"stdin#{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"

@@ -1,4 +1,4 @@
-"""Gathering the rows of a table, one for each card, into decks."""
+"""Groups the rows of a table, which has one row for each card, into decks."""
 
 import hashlib
 import re
@@ -40,7 +40,7 @@ class _Deck:
 
 
 class TableReader:
-    """Gathers a table's rows into decks. What cannot be read goes to `summary`."""
+    """Groups a table's rows into decks. Rows that cannot be read are reported to `summary`."""
 
     def __init__(self, table: DeckTable, catalog: Catalog, summary: Summary) -> None:
         self._table, self._catalog, self._summary = table, catalog, summary
@@ -56,7 +56,9 @@ class TableReader:
         self._refuse_counts(list(self._decks.values()))
 
     def first_commanders(self) -> dict[str, str]:
-        """The first decks' marked commanders, by id, which identify a table that has moved."""
+        """Return the commanders of the first decks, by deck id, to recognise a table that has
+        moved.
+        """
         found = {}
         for key, deck in islice(self._decks.items(), _COMPARED_DECKS):
             entries = with_leaders(deck.entries, self._named_leaders(deck), self._cards_named)
@@ -68,7 +70,10 @@ class TableReader:
     def decks(
         self, file_id: str, format_of: Callable[[str, Format | None], Format]
     ) -> Iterator[RawDeck]:
-        """`format_of` chooses a deck's format, given its id and the format that its rows state."""
+        """Yield the table's decks.
+
+        `format_of` chooses a deck's format, given its id and the format that its rows state.
+        """
         path, leaderless = self._table.path, 0
         for key, deck in self._decks.items():
             try:
@@ -144,7 +149,10 @@ class TableReader:
         return tables.read_entry(row, None, "main", self._catalog)
 
     def _refuse_counts(self, decks: list[_Deck]) -> None:
-        """Card lists and counts by commander have similar columns."""
+        """Refuse a table in which every group of rows is too large to be a deck.
+
+        Card lists and counts by commander have columns much like those of a table of decks.
+        """
         if all(sum(entry.quantity for entry in deck.entries) > LARGEST_DECK for deck in decks):
             raise NotADeckError(
                 f"{self._table.path}: its rows make no deck of {LARGEST_DECK} cards or fewer. "
@@ -158,7 +166,7 @@ class TableReader:
         key: tuple[str, ...],
         format_of: Callable[[str, Format | None], Format],
     ) -> RawDeck | None:
-        """Return None for a deck of a format that is not Commander."""
+        """Convert a deck's rows into a `RawDeck`, or return None if it is not a Commander deck."""
         values = self._values(deck)
         # A column whose value changes within a deck is about the cards, as a `rank` may be.
         facts = {role: cells[0] for role, cells in values.items() if len(cells) == 1}
@@ -195,7 +203,7 @@ class TableReader:
         )
 
     def _values(self, deck: _Deck) -> Mapping[str, list[str]]:
-        """The distinct values that the deck's rows have in each column that describes it."""
+        """Return the distinct values that the deck's rows have in each column that describes it."""
         values: dict[str, list[str]] = {}
         for at, role in enumerate(self._deck_roles):
             distinct = dict.fromkeys(" ".join(cells[at].split()) for cells in deck.descriptions)
@@ -216,7 +224,10 @@ class TableReader:
         return arranged.rows
 
     def _deck_id(self, key: tuple[str, ...]) -> str:
-        """The table's own id, or else a digest, since titles and links may name players."""
+        """Return the table's own id for a deck, or else a hash of its key.
+
+        The key is hashed because titles and links may contain players' names.
+        """
         if self._table.key[-1:] in (["deck id"], ["id"]) and "://" not in key[-1]:
             return "/".join(part.removesuffix(".0") for part in key)
         return hashlib.sha256("\n".join(key).encode()).hexdigest()[:12]

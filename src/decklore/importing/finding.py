@@ -1,4 +1,4 @@
-"""Finding the files that an import was given, and sorting them by kind."""
+"""Finds the files under the paths that an import was given, and sorts them by kind."""
 
 import os
 import shutil
@@ -19,7 +19,8 @@ class FoundFiles:
     ) -> None:
         self.by_kind: dict[Kind, list[Path]] = defaultdict(list)
         self.piped: dict[Path, str] = {}
-        """What to call each pipe, by the file that holds its content for the time being."""
+        """The display name of each piped input, keyed by the temporary file that holds it.
+        """
         self._data, self._scratch, self._summary = data, scratch, summary
         found: list[Path] = []
         for path in paths:
@@ -36,13 +37,16 @@ class FoundFiles:
                 self.by_kind[kind].append(path)
 
     def name_of(self, path: Path) -> str:
-        """For the log, which holds no folder's name."""
+        """Return a file's name for the import log, which never records the names of folders."""
         return (
             "standard input" if path in self.piped else path.name.encode(errors="replace").decode()
         )
 
     def _walk(self, top: Path) -> Iterator[Path]:
-        """Files in name order, but for hidden ones, such as git's, the store's and a demo's."""
+        """Yield the files under a folder in name order.
+
+        Hidden files, the data folder's own files and demo folders are skipped.
+        """
         data = self._data
         own = {path.resolve() for path in (data.raw, data.cache, data.report, data.parquet)}
 
@@ -63,7 +67,7 @@ class FoundFiles:
             yield from filter(Path.is_file, files)
 
     def _on_disk(self, path: Path) -> Path:
-        """A pipe can be read only once."""
+        """Return a path that can be read repeatedly, copying a pipe's content to a file first."""
         if path != STANDARD_INPUT and path.is_file():
             return path
         copy = self._scratch / f"{len(self.piped)}.piped"

@@ -1,4 +1,4 @@
-"""Telling by its content what kind of file an import was given."""
+"""Detects from a file's content what kind of file it is."""
 
 import re
 from contextlib import suppress
@@ -35,7 +35,10 @@ _items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 def kind_of(path: Path) -> Kind:
-    """Whatever is nothing else is a `deck file`, for the deck reader to accept or refuse."""
+    """Detect a file's kind.
+
+    Anything unrecognised is a `deck file`, which the deck reader then accepts or refuses.
+    """
     start = read_start(path)
     if (wanted := archives.is_wanted_event(start)) is not None:
         return "event" if wanted else "other event"
@@ -75,7 +78,7 @@ def _keys(value: msgspec.Raw) -> set[str]:
 
 
 def _first(value: msgspec.Raw) -> msgspec.Raw:
-    """The first thing in an object or array, else null."""
+    """Return the first value of a JSON object or array, or JSON null if there is none."""
     with suppress(msgspec.ValidationError, StopIteration):
         return next(iter(_members(value).values()))
     with suppress(msgspec.ValidationError, IndexError):

@@ -1,4 +1,4 @@
-"""One import: card lists and aliases first, then the decks that need them."""
+"""Runs one import: card lists and aliases first, then the decks that depend on them."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -82,7 +82,7 @@ class _Import:
         self.format = format
         self.writer = ImportWriter(store, replace)
         self.parts: list[tuple[str, int, int]] = []
-        """What each run of decks is called, where it starts and how long it is."""
+        """The label, first index and number of decks of each group of decks that was added."""
 
     def run(self) -> None:
         self.summary.other_formats += len(self.files.by_kind["other event"])
@@ -184,7 +184,10 @@ class _Import:
         self._store(what, with_decks, map(deck_table, in_batches(decks())))
 
     def _store(self, what: str, paths: list[Path], decks: Iterable[pa.Table]) -> int:
-        """`paths` need be complete only once the decks have been read."""
+        """Store batches of decks, log their input files and return the number of decks.
+
+        `paths` is read only after `decks` is exhausted, so the caller may fill it along the way.
+        """
         start = self.writer.deck_count
         sources = self.writer.add_decks(decks)
         if sources:
@@ -264,7 +267,7 @@ def _of(day: object) -> str:
 
 
 def _checksum(paths: list[Path]) -> str:
-    """Of the one file, or of the files' own checksums, sorted."""
+    """Return the SHA-256 of a single file or, for several, of their sorted checksums."""
     checksums = sorted(map(sha256_of, paths))
     return (
         checksums[0] if len(paths) == 1 else hashlib.sha256("".join(checksums).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""What an import did, and what it left out."""
+"""Collects what an import stored and what it left out, to be shown to the user."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -33,21 +33,21 @@ class Summary:
     stored: list[str] = field(default_factory=list)
     """A sentence for each file, or kind of file, that was read, and for each deck replaced."""
     number: int | None = None
-    """The import's number in the log. None if it gave nothing."""
+    """The import's number in the log, or None if the import stored nothing."""
     fresh_decks: int = 0
-    """How many decks were new or changed."""
+    """The number of decks that were new or changed."""
     notes: list[str] = field(default_factory=list)
     note_count: int = 0
     problems: list[str] = field(default_factory=list)
-    """Lines, decks and files that could not be read. Like `notes`, the first `_MAX_MESSAGES`."""
+    """Messages about what could not be read. As with `notes`, only `_MAX_MESSAGES` are kept."""
     problem_count: int = 0
     named: set[Path] = field(default_factory=set)
     """The files that were asked for by name, not found in a folder."""
     unreadable: set[Path] = field(default_factory=set)
     unrelated: list[Path] = field(default_factory=list)
-    """Files in folders that hold nothing to import."""
+    """The files that were found in folders but hold nothing to import."""
     other_formats: int = 0
-    """Events and products that are not Commander."""
+    """The number of events, products and decks that were skipped for not being Commander."""
     _today: date = field(default_factory=lambda: datetime.now(UTC).date())
 
     def add_problem(self, message: str) -> None:
@@ -65,7 +65,7 @@ class Summary:
             self.add_note(f"{path}, deck {deck.source_id}: {doubt} It counts as unknown.")
 
     def add_decks(self, what: str, decks: pl.DataFrame) -> None:
-        """`decks` is a part of what `ImportWriter.finish` gives."""
+        """Describe the outcomes of some decks, given as rows of `ImportWriter.finish`'s result."""
         counts = Counter(dict(decks["outcome"].value_counts().rows()))
         details = ", ".join(
             f"{counts[key]:,} {text}" for key, text in _OUTCOMES.items() if counts[key]
@@ -99,7 +99,7 @@ class Summary:
 
     @contextmanager
     def reading(self, path: Path) -> Iterator[None]:
-        """A bad file is a problem to report, not the end of the import."""
+        """Record an `InputError` raised while `path` is read, so that the import can continue."""
         try:
             yield
         except InputError as error:

@@ -1,4 +1,4 @@
-"""Recognising a CSV or parquet file as a table of decks, and streaming its rows."""
+"""Recognises a CSV or parquet file as a table of decks, and streams its rows."""
 
 import csv
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from decklore.files import open_file, read_lines, read_start
 from decklore.importing.corpora import MAX_LINE_LENGTH
 
 _SAMPLE_ROWS = 5_000
-"""The first rows decide what each column means."""
+"""The number of rows that are examined to decide what each column means."""
 _PARQUET_ROWS_AT_ONCE = 100_000
 
 _NumberedRows = Iterator[tuple[int, Sequence[str]]]
@@ -26,7 +26,7 @@ _NumberedRows = Iterator[tuple[int, Sequence[str]]]
 
 @dataclass(frozen=True)
 class DeckTable:
-    """A file that has been found to be such a table."""
+    """A CSV or parquet file that holds decks, with the meanings of its columns."""
 
     path: Path
     layout: Layout
@@ -47,7 +47,10 @@ class DeckTable:
 
 
 def find_deck_table(path: Path, catalog: Catalog) -> DeckTable | None:
-    """Look at the start of a file. Return None for a text that holds at most one deck."""
+    """Recognise a table of decks from its first rows.
+
+    Return None for text with one deck or none.
+    """
     if not catalog.cards:
         return None
     with open_file(path) as stream:

@@ -1,4 +1,4 @@
-"""Answers, and the choice of engine that gives them."""
+"""Defines the result types, and chooses between the exact engine and the simulation."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,9 @@ _Z_95 = 1.959964
 
 @dataclass(frozen=True, kw_only=True)
 class Method:
-    """How to work an answer out: exactly, unless that would visit more than `max_states` states.
+    """Settings that choose between an exact answer and a simulation.
+
+    The answer is exact unless that would visit more than `max_states` states.
 
     Past that limit, or if `simulate` is set, `trials` games are played from `seed` instead.
     """
@@ -50,7 +52,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Distribution:
-    """`chances[k]` is the chance of exactly k cards."""
+    """The probability of each number of cards: `chances[k]` is the chance of exactly k."""
 
     chances: tuple[Answer, ...]
 
@@ -65,7 +67,10 @@ class Distribution:
 
 @dataclass(frozen=True)
 class Fewest:
-    """`copies` is None if no number is enough. `curve` has the answer for each number tried."""
+    """The result of a search for the fewest copies that reach a wanted probability.
+
+    `copies` is None if no number is enough. `curve` has the answer for each number that was tried.
+    """
 
     copies: int | None
     curve: Mapping[int, Answer]
@@ -78,7 +83,10 @@ def answer(
     notes: Sequence[str] = (),
     budget: Budget | None = None,
 ) -> list[list[Answer] | None]:
-    """Each query's answers, one a goal. None for a query whose `given` never holds."""
+    """Answer the queries exactly or, if that is too much work, by simulation.
+
+    Each query gets a list with one answer for each goal, or None if its `given` never holds.
+    """
     assumptions = (*describe(setup), *notes)
     if method.simulate:
         return _simulated(setup, queries, method, assumptions)
@@ -119,7 +127,10 @@ def _simulated(
 
 
 def wilson_interval(met: int, games: int) -> tuple[float, float]:
-    """Unlike the normal interval, this keeps a width when every game, or none, succeeds."""
+    """Return the 95% Wilson score interval for `met` successes in `games` trials.
+
+    Unlike the normal approximation, it has a width even when every game, or none, succeeds.
+    """
     centre = met + _Z_95**2 / 2
     spread = _Z_95 * sqrt(met * (games - met) / games + _Z_95**2 / 4)
     low, high = ((centre + side * spread) / (games + _Z_95**2) for side in (-1, 1))

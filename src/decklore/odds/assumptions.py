@@ -1,4 +1,4 @@
-"""What an answer takes for granted, in words."""
+"""Writes the sentences that tell the user what an answer assumes about the deck and the game."""
 
 from collections.abc import Iterator
 

@@ -2,7 +2,7 @@
 
 
 class OverBudgetError(Exception):
-    """The exact engine has visited as many states as it may."""
+    """The exact engine has reached its limit on the number of states that it may visit."""
 
 
 class Budget:

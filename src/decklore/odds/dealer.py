@@ -1,4 +1,4 @@
-"""One step of the exact engine: every way to take some cards off the library.
+"""Performs one step of the exact engine: it counts every way to draw some cards from the library.
 
 Piles are dealt one after another, so a test is settled, and forgotten, as soon as its piles are
 done. Meanwhile a state's weight is a polynomial whose x^k term counts the ways to have dealt k
@@ -33,12 +33,15 @@ def cards_in(left: int, piles: Iterable[int]) -> int:
 
 
 def fields(piles: Iterable[int]) -> int:
-    """A mask of the packed counts of some piles."""
+    """Return a bit mask that selects these piles' counts from a packed integer."""
     return sum([_FIELD << pile * _FIELD_BITS for pile in piles])
 
 
 class _Polynomials:
-    """Polynomials cut off after x^degree, with no coefficient above `largest`."""
+    """Builds the polynomials that count draws, each packed into one integer.
+
+    Terms beyond x^degree are dropped, and no coefficient may exceed `largest`.
+    """
 
     def __init__(self, degree: int, largest: int) -> None:
         self.degree = degree
@@ -50,7 +53,10 @@ class _Polynomials:
         self._binomials: dict[int, int] = {}
 
     def ways(self, cards: int, fewest: int = 0) -> int:
-        """The ways to take `fewest` or more of `cards`: the tail of (1 + x)^cards."""
+        """Return the polynomial (1 + x)^cards without its terms below x^fewest.
+
+        Its x^k term counts the ways to choose k of the cards.
+        """
         if cards not in self._binomials:
             terms = range(min(cards, self.degree) + 1)
             self._binomials[cards] = sum([comb(cards, k) << k * self.width for k in terms])
@@ -76,7 +82,10 @@ class Dealer:
         library: int,
         watched: list[int],
     ) -> Iterator[tuple[Position, Fraction]]:
-        """Deal `cards` of `library`. The `watched` piles stay counted even if no goal asks."""
+        """Deal `cards` cards from a library of `library`, and yield each outcome with its chance.
+
+        The cards left in the `watched` piles are tracked even if no goal depends on them.
+        """
         scale = lcm(*{chance.denominator for chance in chances.values()})
         polynomials = _Polynomials(cards, scale * comb(library, min(cards, library // 2)))
         self._budget.spend(len(chances) * (2 + polynomials.cost))
@@ -136,7 +145,7 @@ class Dealer:
         return after
 
     def _finished(self, slots: int, step: int, pile: int, watched: list[int]) -> int:
-        """The fields of the piles, up to this one, that none of `slots` will count again."""
+        """Return a mask of the piles, up to `pile`, that no remaining slot in `slots` counts."""
         later = slots & -self.slot(step, pile + 1)
         counted = self._first_pile
         return fields([p for p in range(pile + 1) if not (later & counted << p or p in watched)])

@@ -1,4 +1,4 @@
-"""A deck, as so many cards of each kind."""
+"""Reduces a deck to the number of cards of each kind, where a kind is a combination of groups."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ from decklore.odds.terms import Kind, Name
 
 @dataclass(frozen=True)
 class Decklist:
-    """A deck known card by card.
+    """A deck given as a list of individual cards, rather than as the sizes of groups.
 
     Attributes:
         copies: The copies of each card that is shuffled.
@@ -27,11 +27,11 @@ class Decklist:
 
 
 DeckContents: TypeAlias = Mapping[str, int] | Decklist
-"""The size of each group, or a deck known card by card."""
+"""A deck, given either as the size of each group or as a `Decklist`."""
 
 
 def kinds_of(deck: DeckContents, size: int, names: Iterable[Name]) -> dict[Kind, int]:
-    """How many cards there are of each kind, telling them apart by `names` only."""
+    """Count the deck's cards of each kind. Only the groups in `names` distinguish two cards."""
     decklist = deck if isinstance(deck, Decklist) else _from_groups(deck, size)
     members: dict[str, Collection[str]] = {}
     for name in names:
@@ -48,7 +48,7 @@ def kinds_of(deck: DeckContents, size: int, names: Iterable[Name]) -> dict[Kind,
 
 
 def group_kind(group: str) -> Kind:
-    """The groups that a name such as `land & blue` is the overlap of."""
+    """Split the name of an overlap, such as `land & blue`, into the keys of its groups."""
     return frozenset(map(group_key, group.split("&")))
 
 
@@ -75,7 +75,7 @@ def _from_groups(groups: Mapping[str, int], size: int) -> Decklist:
 
 
 def _separate(groups: Mapping[str, int]) -> dict[Kind, int]:
-    """Turn sizes that include their overlaps into sizes that share no card."""
+    """Convert group sizes that include their overlaps into the sizes of disjoint kinds."""
     kinds: dict[Kind, int] = {}
     for group in sorted(groups, key=lambda group: -len(group_kind(group))):
         kind, size = group_kind(group), groups[group]

@@ -1,4 +1,4 @@
-"""What can be wrong with a question."""
+"""Defines the errors for an invalid or oversized question, and the checks that raise them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -11,11 +11,11 @@ class OddsError(ValueError):
 
 
 class ImpossibleError(OddsError):
-    """The group sizes cannot all hold. A search over sizes skips such decks."""
+    """The group sizes contradict each other or the deck size. `fewest_copies` skips such decks."""
 
 
 def error_at(text: str, start: int, end: int, message: str) -> OddsError:
-    """An error that quotes `text`, with carets under `text[start:end]`."""
+    """Return an error that quotes `text`, with carets under `text[start:end]`."""
     end = min(end, start + _CONTEXT)
     first = max(0, start - _CONTEXT)
     line = "".join(c if c.isprintable() else " " for c in text[first : end + _CONTEXT])
@@ -23,7 +23,7 @@ def error_at(text: str, start: int, end: int, message: str) -> OddsError:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence offering the choice most like `word`, or nothing if none is close."""
+    """Return a sentence that suggests the choice most like `word`, or "" if none is close."""
     spellings = {choice.casefold(): choice for choice in choices}
     close = get_close_matches(word.casefold(), spellings, n=1)
     return f"Did you mean {spellings[close[0]]!r}?" if close else ""

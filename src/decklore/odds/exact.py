@@ -1,4 +1,7 @@
-"""The exact engine: a dynamic programme over what is undecided and what is left to draw."""
+"""Computes exact probabilities by dynamic programming.
+
+A state holds the part of the query that is still undecided and the cards left in the library.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,7 +24,7 @@ _OPENING, _PRIZES, _FIRST_MOMENT = range(3)
 
 
 class _Moment(NamedTuple):
-    """A point in play: after so many ordinary draws, and so many chances of an extra one."""
+    """A point in the game, after `draws` ordinary draws and `extras` of the extra-draw rules."""
 
     draws: int
     extras: int
@@ -41,7 +44,7 @@ _Starts: TypeAlias = dict[tuple[Hand, Hand], Fraction]
 
 
 def solve(setup: Setup, queries: Sequence[Query], budget: Budget) -> list[list[Fraction] | None]:
-    """Each query's chances, one a goal. None for a query whose `given` never holds."""
+    """Return the exact chance of each goal of each query, or None where `given` never holds."""
     piles = Piles(setup)
     starts = kept_hands(setup, piles, budget) if setup.keep else {(piles.seen,) * 2: Fraction(1)}
     return [_Run(setup, piles, query, budget).chances(starts) for query in queries]
@@ -163,7 +166,10 @@ class _Run:
             yield from (_Moment(draws, index), _Moment(draws, index + 1))
 
     def _moment(self, place: Place, extras: int) -> _Moment:
-        """When a place is counted, by a test that comes after the first `extras` extra draws."""
+        """Return the moment at which cards at `place` are counted.
+
+        Only the first `extras` extra-draw rules can have been applied by then.
+        """
         if place.zone != "turn":
             return _Moment(place.number, 0)
         earlier = [extra for extra in self._setup.extras[:extras] if extra.turn <= place.number]

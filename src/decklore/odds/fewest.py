@@ -1,4 +1,4 @@
-"""The inverse question: how many copies are enough?"""
+"""Finds the fewest copies of a group with which a query reaches a wanted probability."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ def fewest_copies(
     reach: float | Fraction | str,
     method: Method = EXACT,
 ) -> Fewest:
-    """The fewest cards of `group` with which the query's chance is `reach` or more.
+    """Find the fewest cards of `group` with which the query's chance is `reach` or more.
 
     New copies replace cards that the question does not name. If `group` is an overlap, such as
     `"land & blue"`, they replace other cards of its first part: lands become blue.
@@ -69,7 +69,7 @@ def _chance(reach: float | Fraction | str) -> Fraction:
 
 
 def _with_group(deck: DeckContents, cards: Cards) -> DeckContents:
-    """The group being solved for needs no size of its own."""
+    """Add the group that is being solved for, with no cards, if the deck does not define it."""
     if isinstance(deck, Decklist):
         return deck
     known = {key for group in deck for key in group_kind(group)}
@@ -77,7 +77,7 @@ def _with_group(deck: DeckContents, cards: Cards) -> DeckContents:
 
 
 def _setups_by_copies(setup: Setup, cards: Cards) -> Iterator[Setup]:
-    """The setup with 0, 1, 2, ... copies of `cards`, until no card is left to swap for one."""
+    """Yield the setup with 0, 1, 2, ... copies of `cards`, until no card is left to replace."""
     named = {name.key for counted in setup.counted for name in counted.names()}
     for name in cards.names():
         if name.key not in named:
@@ -97,7 +97,11 @@ def _setups_by_copies(setup: Setup, cards: Cards) -> Iterator[Setup]:
 def _chance_with(
     setup: Setup, query: Query, method: Method, notes: list[str], budget: Budget, wanted: Fraction
 ) -> Answer:
-    """A simulation is run in full only for sizes that a short one cannot rule out."""
+    """Answer the query for one number of copies.
+
+    If it has to be simulated, a short simulation runs first, and the full one follows only if the
+    `wanted` chance may be within reach.
+    """
     rough = replace(method, trials=min(method.trials, _ROUGH_TRIALS))
     [found] = answer(setup, [query], rough, notes, budget)
     if found and found[0].interval:

@@ -1,4 +1,4 @@
-"""The rules by which cards reach a hand."""
+"""Describes how a game deals cards: the opening hand, mulligans, prizes and draws."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -88,11 +88,11 @@ GAMES: Mapping[str, Game] = MappingProxyType(
 
 
 def draws_by(game: Game, turn: int) -> int:
-    """The ordinary draws from now to the end of `turn`."""
+    """Return the ordinary draws from now to the end of `turn`."""
     drawn_already = max(game.turn, 0 if game.first_draw else 1)
     return max(0, turn - drawn_already) * game.draws
 
 
 def mulligan_costs(game: Game) -> list[int]:
-    """The cards put on the bottom at each attempt at an opening hand."""
+    """Return the number of cards put on the bottom at each attempt at an opening hand."""
     return [0] * (1 + game.free_mulligan) + list(range(1, game.hand - game.min_hand + 1))

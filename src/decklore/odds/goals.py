@@ -1,7 +1,8 @@
-"""What is still to be decided about a query, part of the way through a deal.
+"""Represents the part of a query that is still undecided while cards are being dealt.
 
-A deal is a run of slots, one for each pile of cards in each step. A goal says how many more cards
-it needs from which slots, so it forgets all else: counts past a threshold, and settled branches.
+A deal is a sequence of slots, one for each pile of cards in each step. A goal records only how many
+more cards it needs from which slots. It drops counts past a threshold and branches that are already
+decided, so that many different deals lead to the same goal.
 """
 
 from collections.abc import Iterable
@@ -14,7 +15,10 @@ Operator: TypeAlias = Literal["between", "outside", "and", "or", "each"]
 
 
 class Goal:
-    """A join of `parts`, or a test that the cards still to come in `slots` are `low` to `high`.
+    """A condition that is not yet decided.
+
+    It either combines its `parts` with `operator`, or tests whether the number of cards still to be
+    dealt into `slots` is from `low` to `high`.
 
     Equal goals are one object, so that states hash and compare by identity.
     """
@@ -47,7 +51,7 @@ FALSE = Goal("or")
 
 
 class Goals:
-    """Makes goals, and remembers what each becomes."""
+    """Creates goals, sharing equal ones, and caches how each changes as cards are dealt."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
@@ -64,7 +68,11 @@ class Goals:
         return self._made[key]
 
     def join(self, operator: Operator, parts: Iterable[Goal]) -> Goal:
-        """`and` and `or` are simplified; `each` keeps all its parts, to be read one by one."""
+        """Combine goals with an operator.
+
+        `and` and `or` are simplified where possible. `each` keeps all its parts, so that they can
+        be read separately.
+        """
         parts = tuple(parts)
         self._budget.spend(1 + len(parts) // 8)
         if operator != "each":
@@ -81,7 +89,7 @@ class Goals:
         return goal
 
     def draw(self, goal: Goal, slot: int) -> Goal:
-        """What is left of a goal after one more card in a slot (given as its bit)."""
+        """Return the goal that remains after one more card is dealt into `slot`, a bit mask."""
         if not goal.slots & slot:
             return goal
         after = self._drawn.get((goal, slot))
@@ -95,7 +103,7 @@ class Goals:
         return after
 
     def close(self, goal: Goal, slot: int) -> Goal:
-        """What is left of a goal once a slot has all its cards."""
+        """Return the goal that remains once no more cards can be dealt into `slot`."""
         if not goal.ends & slot:
             return goal
         after = self._closed.get((goal, slot))

@@ -1,4 +1,4 @@
-"""The hands that the London mulligan ends in, exactly."""
+"""Computes the exact distribution of the hands that are kept under the London mulligan."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,7 +13,10 @@ from decklore.odds.terms import Condition, Count, Not
 
 
 def kept_hands(setup: Setup, piles: Piles, budget: Budget) -> dict[tuple[Hand, Hand], Fraction]:
-    """The chance of each (cards taken from the deck, cards still in hand) that play starts with."""
+    """Return the chance of each way in which the mulligans can end.
+
+    A key is a pair: the cards dealt from the deck, and those of them that stay in the hand.
+    """
     game = setup.game
     # Counting first refuses a hopeless enumeration at once.
     budget.spend(_count_hands(piles.copies, game.hand) * len(piles))
@@ -47,7 +50,7 @@ def _count_hands(copies: Hand, size: int) -> int:
 
 
 def _hands(copies: Hand, size: int) -> Iterator[tuple[Hand, int]]:
-    """Every hand of `size` cards, with the number of ways to draw it."""
+    """Yield every hand of `size` cards, with the number of ways to draw it."""
     partial: list[tuple[Hand, int, int]] = [((), size, 1)]
     for index, pile in enumerate(copies):
         later = sum(copies[index + 1 :])
@@ -62,7 +65,10 @@ def _hands(copies: Hand, size: int) -> Iterator[tuple[Hand, int]]:
 def _bottom_one(
     ways: dict[tuple[Hand, Hand], int], setup: Setup, piles: Piles, budget: Budget
 ) -> tuple[dict[tuple[Hand, Hand], int], int]:
-    """The weights after one more card goes, and the factor by which they were scaled up."""
+    """Put one card of every hand on the bottom.
+
+    Return the new weights, and the factor by which they were multiplied to stay whole numbers.
+    """
     scale = lcm(*range(1, setup.game.hand + 1))
     after: dict[tuple[Hand, Hand], int] = defaultdict(int)
     for (dealt, held), weight in ways.items():
@@ -75,7 +81,7 @@ def _bottom_one(
 
 
 def _expendable(held: Hand, setup: Setup, piles: Piles) -> list[int]:
-    """The piles from which the next card to put on the bottom is picked, at random."""
+    """Return the piles from which the next card to go to the bottom is picked at random."""
     ruled = (piles.of[cards] for cards, rule in setup.bottom if _holds(rule, held, piles))
     for candidates in (*ruled, piles.uncounted):
         if choices := [pile for pile in candidates if held[pile]]:

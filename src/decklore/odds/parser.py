@@ -1,4 +1,4 @@
-"""The query language.
+"""Parses the query language, which has this grammar.
 
 query     = condition ["given" condition]
 condition = conjunction {"or" conjunction}
@@ -48,7 +48,7 @@ _CHANCE = re.compile(r"[0-9]{0,20}[./]?[0-9]{1,20}%?")
 
 
 def group_key(name: str) -> str:
-    """Names match in any case and spacing."""
+    """Normalise a group's name, so that names match whatever their case and spacing."""
     return " ".join(name.casefold().split())
 
 
@@ -58,7 +58,7 @@ def parse_query(text: str) -> Query:
 
 
 def parse_count(text: str) -> Query:
-    """A query whose one goal is some cards and a place, with no comparison."""
+    """Parse the query of a distribution, which has cards and a place but no comparison."""
     tokens = Tokens(text)
     cards = _cards(tokens)
     place = _place(tokens)
@@ -75,7 +75,7 @@ def parse_hand_rule(text: str) -> Condition:
 
 
 def parse_cards(text: str) -> Cards:
-    """Cards on their own, where a single name needs no quotes."""
+    """Parse a set of cards that stands alone, outside a query. A single name needs no quotes."""
     if text.strip() and not re.search(r"""["“+&]|\s-\s|^\s*'""", text):
         name = Name(group_key(text), text.strip(), text, 0, len(text))
         return Cards((Term(True, (name,)),), name.text)
@@ -117,7 +117,7 @@ def parse_extra(text: str) -> Extra:
 
 
 def parse_chance(text: str) -> Fraction:
-    """`0.66`, `66%` or `2/3`, exactly."""
+    """Parse a probability written as `0.66`, `66%` or `2/3` into an exact fraction."""
     text = text.strip()
     if _CHANCE.fullmatch(text):
         with suppress(ValueError, ZeroDivisionError):

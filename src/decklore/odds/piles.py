@@ -1,4 +1,4 @@
-"""The deck as the exact engine sees it: piles of cards that the question treats alike."""
+"""Groups a deck into piles of cards that the question cannot tell apart."""
 
 from collections import Counter
 from typing import TypeAlias
@@ -37,7 +37,11 @@ class Piles:
 
 
 def _dealing_order(setup: Setup, kind: Kind) -> tuple[int, list[int]]:
-    """Dealing first the piles whose tests end first, and neighbours together, keeps states few."""
+    """Return the sort key that decides when a kind's pile is dealt.
+
+    Piles whose tests end earliest come first, and piles in the same tests are adjacent, which keeps
+    the number of states small.
+    """
     tests = {order: test for order, test in enumerate(setup.asked) if kind in test.cards}
     ends = [test.place.number if test.place else MAX_TURN for test in tests.values()]
     return max(ends, default=0), list(tests)

@@ -1,4 +1,4 @@
-"""The questions that can be asked of a deck."""
+"""Provides the public functions that ask for probabilities about a deck."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ EXACT = Method()
 def probability(
     query: str, deck: DeckContents, game: Game = COMMANDER, *, method: Method = EXACT
 ) -> Answer:
-    """The chance that a query holds, such as `"land >= 3 by 3 and ramp by 2"`.
+    """Return the chance that a query holds, such as `"land >= 3 by 3 and ramp by 2"`.
 
     `deck` is a `Decklist`, or the size of each group: `{"land": 36, "ramp": 10}`. Groups share
     no cards unless their overlap is given too, as in `"land & ramp": 2`.
@@ -29,7 +29,9 @@ def probability(
 def by_turn(
     query: str, deck: DeckContents, game: Game = COMMANDER, *, method: Method = EXACT
 ) -> dict[int, Answer]:
-    """The chance by each turn, which becomes the place of every test that has none.
+    """Return the chance that a query holds by each turn.
+
+    A test that names no place is counted by the turn in question.
 
     Turns in which the query's `given` cannot hold are left out.
     """
@@ -57,7 +59,7 @@ def by_turn(
 def distribution(
     cards: str, deck: DeckContents, game: Game = COMMANDER, *, method: Method = EXACT
 ) -> Distribution:
-    """The chance of each number of some cards at a place, such as `"target in prizes"`."""
+    """Return the chance of each possible number of cards at a place, as in `"target in prizes"`."""
     parsed = parse_count(cards)
     setup = set_up(deck, game, parsed.counts())
     test = next(counts(*parsed.goals))
@@ -67,7 +69,7 @@ def distribution(
 
 
 def mulligan_rate(deck: DeckContents, game: Game, *, method: Method = EXACT) -> Answer:
-    """The chance that the first hand is sent back, under the game's `until` or `keep` rule."""
+    """Return the chance that the first hand fails the game's `until` or `keep` rule."""
     if game.seen or not (game.until or game.keep):
         raise OddsError("No mulligan is taken: give an `until` or `keep` rule, and no cards seen.")
     rule = game.until or game.keep[0]
@@ -80,7 +82,7 @@ def mulligan_rate(deck: DeckContents, game: Game, *, method: Method = EXACT) -> 
 
 
 def lacks_place(query: str) -> bool:
-    """Whether the query is one for `by_turn`."""
+    """Return whether some test in the query names no place, so that it needs `by_turn`."""
     return not all(test.place for test in parse_query(query).counts())
 
 
@@ -114,7 +116,7 @@ def _placed_query(query: Query, place: Place) -> Query:
 
 
 def _capacity(setup: Setup, place: Place | None) -> int:
-    """The most cards that a place can hold."""
+    """Return the most cards that a place can hold."""
     game = setup.game
     zone, number = place or Place("hand")
     if zone in ("prizes", "next"):

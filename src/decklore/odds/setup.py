@@ -1,4 +1,4 @@
-"""A parsed and checked deck and game: the input of the exact engine and of the simulation."""
+"""Parses and validates a deck and a game into the input that both engines work from."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -42,7 +42,10 @@ class Setup:
         return tuple(dict.fromkeys([*cards, *self.redraw]))
 
     def membership(self, kind: Kind) -> tuple[bool, ...]:
-        """Which of the counted sets a kind is in. The question treats equal ones alike."""
+        """Return, for each counted set of cards, whether this kind is in it.
+
+        Kinds with the same result are interchangeable for the question.
+        """
         return tuple(kind in cards for cards in self.counted)
 
     def redraws(self, kind: Kind) -> bool:
@@ -53,7 +56,7 @@ class Setup:
 
     @cached_property
     def seen_kinds(self) -> dict[Kind, int]:
-        """How many cards of each kind have been seen."""
+        """The number of cards of each kind that have already been drawn in a game in progress."""
         taken = dict.fromkeys(self.kinds, 0)
         entries = [(self._matching(cards), cards, count) for cards, count in self.seen]
         # Narrow names choose first, so that `land` cannot use up the Forests.
@@ -83,7 +86,7 @@ class Setup:
 
     @property
     def library(self) -> int:
-        """The cards that can be drawn from now on."""
+        """The number of cards that are left to draw after the opening hand and the prizes."""
         game = self.game
         return game.size - game.prizes - (sum(game.seen.values()) if game.seen else game.hand)
 

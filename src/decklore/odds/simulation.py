@@ -1,4 +1,4 @@
-"""Monte Carlo: shuffles and plays many games at once, card by card.
+"""Estimates probabilities by shuffling and playing many games at once, card by card.
 
 It checks the exact engine, so it deliberately shares nothing with it but the parsed question.
 """
@@ -26,7 +26,11 @@ _CARDS_PER_TRIAL = 100
 def simulate(
     setup: Setup, queries: Sequence[Query], trials: int, seed: int
 ) -> tuple[int, list[tuple[list[int], int]]]:
-    """The games played and, per query, each goal's successes and the games where `given` held."""
+    """Play up to `trials` games and count the successes.
+
+    Return the number of games played and, for each query, the successes of each goal and the number
+    of games in which `given` held.
+    """
     random = np.random.default_rng(seed)
     tests = [count for query in queries for count in query.counts()]
     tallies = [np.zeros(len(query.goals) + 1, dtype=np.int64) for query in queries]
@@ -55,7 +59,10 @@ def _judge(condition: Condition, games: int, count: Callable[[Count], _Ints]) ->
 
 
 class _Games:
-    """One row a game. A card is the index of its kind; a hand is a count of each kind."""
+    """A batch of simulated games, held in arrays with one row for each game.
+
+    A card is stored as the index of its kind, and a hand as a count of each kind.
+    """
 
     def __init__(
         self, setup: Setup, tests: list[Count], games: int, random: np.random.Generator
@@ -79,7 +86,7 @@ class _Games:
         self.noted: dict[tuple[Place | None, Cards], _Ints] = {}
 
     def play(self) -> _Bools:
-        """Play every game as far as the tests look, and say which of them got started."""
+        """Play every game as far as the tests need, and return which games got an opening hand."""
         game = self.setup.game
         started = np.ones(len(self.all), dtype=np.bool_)
         if self.setup.until:
@@ -173,7 +180,10 @@ class _Games:
             rows = rows[again]
 
     def _take(self, rows: _Ints) -> NDArray[np.int16]:
-        """The top card. This is one step of a Fisher-Yates shuffle, done only when it is needed."""
+        """Take the top card of the library in each of these games.
+
+        This is one step of a Fisher-Yates shuffle, so only the cards that are drawn get shuffled.
+        """
         top = self.top[rows]
         other = self.random.integers(top, self.deck.shape[1])
         cards: NDArray[np.int16] = self.deck[rows, other]

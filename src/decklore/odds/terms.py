@@ -1,4 +1,4 @@
-"""The parts of a parsed query: sets of cards, places and conditions."""
+"""Defines the syntax tree of a query: sets of cards, places and conditions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ Kind: TypeAlias = frozenset[str]
 
 @dataclass(frozen=True)
 class Name:
-    """A group's name, and where it was written."""
+    """A group's name, with its position in the query so that an error can point at it."""
 
     key: str
     text: str = field(compare=False)
@@ -21,7 +21,7 @@ class Name:
 
 
 class Term(NamedTuple):
-    """The cards that are in every one of `names`, added to a sum or taken out of it."""
+    """One term of a set of cards: the cards in all of `names`, which are added or subtracted."""
 
     added: bool
     names: tuple[Name, ...]
@@ -46,7 +46,10 @@ class Cards:
 
 
 class Place(NamedTuple):
-    """Where cards are counted. `number` is the turn, or how many of the next cards."""
+    """The place where cards are counted.
+
+    `number` is the turn for the zone `turn`, and the number of cards for the zone `next`.
+    """
 
     zone: Literal["hand", "prizes", "turn", "next"]
     number: int = 0
@@ -54,7 +57,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Count:
-    """Holds if the number of `cards` at `place` is from `low` to `high`."""
+    """A condition that holds if the number of `cards` at `place` is from `low` to `high`."""
 
     cards: Cards
     low: int
@@ -79,7 +82,7 @@ ALWAYS = Join("and", ())
 
 
 class Query(NamedTuple):
-    """Asks for the chance of each goal, among the games in which `given` holds."""
+    """A request for the chance of each goal, among the games in which `given` holds."""
 
     goals: tuple[Condition, ...]
     given: Condition = ALWAYS
@@ -89,7 +92,11 @@ class Query(NamedTuple):
 
 
 class Extra(NamedTuple):
-    """After the draw of `turn`, if `condition` holds, draw `cards` more with some chance."""
+    """A rule for an extra draw.
+
+    After the draw of `turn`, if `condition` holds, `cards` more cards are drawn with probability
+    `chance`.
+    """
 
     cards: int
     turn: int
@@ -99,7 +106,7 @@ class Extra(NamedTuple):
 
 
 class Bottom(NamedTuple):
-    """One of `cards` may go to the bottom while `condition` holds of the hand."""
+    """A mulligan rule: one of `cards` may go to the bottom if the hand meets `condition`."""
 
     cards: Cards
     condition: Condition
@@ -116,7 +123,7 @@ def counts(*conditions: Condition) -> Iterator[Count]:
 
 
 def placed(condition: Condition, place: Place) -> Condition:
-    """The condition, with `place` given to each count that has none."""
+    """Return the condition, with `place` given to each count that has none."""
     if isinstance(condition, Count):
         return condition if condition.place else replace(condition, place=place)
     if isinstance(condition, Not):

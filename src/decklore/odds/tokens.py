@@ -1,4 +1,4 @@
-"""A cursor over the words and signs of a query."""
+"""Splits a query into tokens, and lets the parser step through them."""
 
 import re
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Token(NamedTuple):
 
 class Tokens:
     def __init__(self, text: str, lead: str = "") -> None:
-        """An error shows `lead` before the text, to say what it is the text of."""
+        """Split `text` into tokens. Errors show `lead` before the text, to give it context."""
         if len(text) > _MAX_LENGTH:
             raise OddsError(f"A query or rule may have {_MAX_LENGTH:,} characters at most.")
         self.text = text = lead + text
@@ -57,6 +57,6 @@ class Tokens:
         return word
 
     def error(self, message: str, token: Token | None = None) -> OddsError:
-        """An error pointing at `token`, or else at the next one."""
+        """Return an error that points at `token`, which is the next token by default."""
         token = token or self.next
         return error_at(self.text, token.start, token.end, message)

@@ -1,1 +1,1 @@
-"""One module per publisher of bulk files."""
+"""Fetches bulk files, with one module for each publisher."""

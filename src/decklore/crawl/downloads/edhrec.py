@@ -1,4 +1,4 @@
-"""EDHREC: how many casual decks of each commander play each card."""
+"""Fetches EDHREC's counts of how many casual decks of each commander play each card."""
 
 from decklore.crawl.downloads.fetching import update
 from decklore.crawl.harvest import Harvest

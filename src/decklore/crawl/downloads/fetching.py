@@ -1,4 +1,4 @@
-"""The one way in which a download is brought up to date."""
+"""Brings a download up to date. Every publisher's module calls `update`."""
 
 import re
 import shutil
@@ -25,7 +25,7 @@ from decklore.store.downloads.snapshots import (
 )
 
 DUE_AFTER = timedelta(days=7)
-"""When a weekly download is fetched again, or a file whose host cannot say if it has changed."""
+"""The age at which a weekly download, or a file with no ETag or date, is fetched again."""
 
 _MAX_BYTES = 2 << 30
 
@@ -80,7 +80,10 @@ def update(
 
 
 def _is_waiting(harvest: Harvest, download: Download, last: Snapshot | None) -> bool:
-    """Whether the week is still running. After a refusal, the source fails until it is over."""
+    """Return whether a weekly download was fetched less than a week ago.
+
+    If that download failed its checks, raise `PageError` instead until the week is over.
+    """
     has_good_copy = last is not None and last.is_whole(harvest.folder)
     refused = harvest.state.refused_downloads.get(download.name)
     if refused is None:

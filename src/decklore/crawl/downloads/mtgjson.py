@@ -1,4 +1,6 @@
-"""MTGJSON: the card list, then prices, foreign names and precons, each of which may fail alone.
+"""Fetches MTGJSON's card list, then its prices, foreign names and precons.
+
+Each of these may fail without stopping the others.
 
 Its robots.txt bars the JSON files and allows the parquet ones.
 """
@@ -60,7 +62,10 @@ def _take_precons(harvest: Harvest) -> None:
 
 
 def _note_dropped(harvest: Harvest, ids: set[str]) -> None:
-    """Decks leave the store only when the user asks, so name those that were renamed or dropped."""
+    """Tell the user which stored precons MTGJSON has renamed or dropped.
+
+    They are not removed, since decks leave the store only when the user asks.
+    """
     counting = harvest.store.current().filter(source=PRECON_SOURCE)["source_id"]
     if names := sorted(ids.intersection(counting)):
         harvest.notes.append(
@@ -70,7 +75,10 @@ def _note_dropped(harvest: Harvest, ids: set[str]) -> None:
 
 
 def precon_decks(lines: pl.DataFrame, printings: pl.DataFrame) -> list[RawDeck]:
-    """Newest first. A deck with a printing that the card list lacks waits for a newer list."""
+    """Convert MTGJSON's precon rows into decks, newest first.
+
+    A deck with a printing that the card list lacks is left out until a newer list has it.
+    """
     named = lines.join(printings, on="uuid", how="left").filter(
         pl.col("name").is_not_null().all().over("id")
     )

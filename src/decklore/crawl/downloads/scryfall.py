@@ -1,4 +1,7 @@
-"""Scryfall: tags for what cards do. An index names the day's file, which is on another host."""
+"""Fetches Scryfall's tags for what cards do.
+
+Scryfall's index gives the address of the day's file, which is on another host.
+"""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Commander Spellbook: known combos."""
+"""Fetches Commander Spellbook's file of known combos."""
 
 from decklore.crawl.downloads.fetching import update
 from decklore.crawl.harvest import Harvest

@@ -1,1 +1,1 @@
-"""One adapter per site: each builds requests and parses replies, and does no I/O."""
+"""Holds one adapter for each deck site. An adapter builds requests and parses replies."""

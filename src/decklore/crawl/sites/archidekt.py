@@ -1,4 +1,4 @@
-"""Archidekt: casual decks, from its API."""
+"""Reads casual decks from Archidekt's API."""
 
 from collections.abc import Callable
 from datetime import date

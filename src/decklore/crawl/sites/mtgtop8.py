@@ -1,4 +1,4 @@
-"""MTGTop8: cEDH and Duel Commander, from its deck search and each deck's event page."""
+"""Reads cEDH and Duel Commander decks from MTGTop8's deck search and event pages."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""TappedOut: casual decks, from its search pages and each deck's own page."""
+"""Reads casual decks from TappedOut's search pages and deck pages."""
 
 import re
 import unicodedata
@@ -115,7 +115,7 @@ def _leads(page: LexborHTMLParser) -> Iterator[Lead]:
 
 
 def change_window(age: str, moment: datetime) -> tuple[str | None, str | None]:
-    """The earliest and latest time that words such as `Updated 3 days ago.` can mean."""
+    """Return the earliest and latest time that words such as `Updated 3 days ago.` can mean."""
     parts = [(int(n) if n.isdecimal() else 1, *_UNITS[unit]) for n, unit in _AGE.findall(age)]
     if not parts and re.search(r"\b(now|moments?|seconds)\b", age):
         parts = [(0, *_UNITS["minute"])]

@@ -1,4 +1,4 @@
-"""TopDeck.gg: cEDH and Duel Commander tournaments from its API, a few days at a time."""
+"""Reads cEDH and Duel Commander tournaments from TopDeck.gg's API, a few days at a time."""
 
 import hashlib
 import re
@@ -86,7 +86,10 @@ def read_listing(reply: Reply, listing: str, cursor: str | None) -> Page:
 
 
 def _window(cursor: str | None) -> tuple[int, int]:
-    """Its end in days since 1970, and its length, which grows while there are no events."""
+    """Return the range of days that a cursor stands for, as its end and its length.
+
+    The end is in days since 1970. The length grows while no events are found.
+    """
     if cursor is None:
         return int(now().timestamp()) // _DAY + 1, _DAYS
     end, days = cursor.split("/")
@@ -139,7 +142,10 @@ def _sections(row: _Standing) -> _Sections:
 
 
 def _text_sections(decklist: str) -> _Sections:
-    """Empty for a link to another site, which is not followed."""
+    """Split a decklist in plain text into its sections.
+
+    The result is empty if the text is a link to another site, which is not followed.
+    """
     text = re.sub(r"\\(['\"])", r"\1", decklist.replace("\\n", "\n"))
     _, *parts = re.split(r"~~([^~\n]+)~~", text)
     # Players type these, so a line that is no card is their remark, not a change of the site.
