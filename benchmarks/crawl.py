@@ -17,8 +17,8 @@ from email.utils import formatdate
 from itertools import cycle, pairwise
 from pathlib import Path
 
-from decklore.crawl.harvest import DECKS_PER_FLUSH
-from decklore.demo.site import Reply, Site
+from decklore.crawl.session import DECKS_PER_FLUSH
+from decklore.demo.site import DemoReply, DemoSite
 from decklore.demo.world import World
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore, read_batch
@@ -27,7 +27,7 @@ FAULTS = ("429", "5xx", "reset", "truncated", "slow", "429 by date", "cut page",
 TIMEOUT = 1.0
 
 
-class FaultySite(Site):
+class FaultySite(DemoSite):
     """Spoils a share of its responses, each kind of fault in turn."""
 
     def __init__(self, world, interval, share, seed):
@@ -46,12 +46,12 @@ class FaultySite(Site):
         if fault.startswith("429"):
             self.holds[len(self.log)] = 1
             wait = formatdate(time.time() + 2, usegmt=True) if "date" in fault else "1"
-            return Reply(429, b"Slow down.", headers={"Retry-After": wait})
+            return DemoReply(429, b"Slow down.", headers={"Retry-After": wait})
         if fault == "5xx":
-            return Reply(self._random.choice([500, 502, 503]), b"Sorry.")
+            return DemoReply(self._random.choice([500, 502, 503]), b"Sorry.")
         if fault == "cut page" and target != "/robots.txt":
-            return Reply(200, reply.body[: -self._random.randrange(30, 300)])
-        return Reply(200, reply.body, reply.content_type, {"X-Fault": fault})
+            return DemoReply(200, reply.body[: -self._random.randrange(30, 300)])
+        return DemoReply(200, reply.body, reply.content_type, {"X-Fault": fault})
 
     def send(self, connection, reply):
         fault = reply.headers.get("X-Fault")
@@ -63,7 +63,9 @@ class FaultySite(Site):
             connection.connection.close()
         elif fault == "truncated":
             whole = {"Content-Length": str(len(reply.body))}
-            super().send(connection, Reply(200, reply.body[: len(reply.body) // 2], headers=whole))
+            super().send(
+                connection, DemoReply(200, reply.body[: len(reply.body) // 2], headers=whole)
+            )
         else:
             super().send(connection, reply)
 

@@ -97,6 +97,7 @@ class Cluster:
 
         A job is taken only when a worker is about to have room, so that memory stays bounded.
         """
+        # Dask is an optional extra, and `connected` explains how to install it.
         from distributed import KilledWorker
 
         running: deque[Any] = deque()

@@ -11,11 +11,11 @@ from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectConcurrentFuture
 from prefect.states import Completed
 
-from decklore.crawl.run import Result, crawl_source, why_off
+from decklore.crawl.run import CrawlResult, crawl_source, why_off
 from decklore.errors import DeckloreError
 from decklore.flows.build import build
 from decklore.flows.progress import say
-from decklore.flows.summary import Step, as_markdown, as_text
+from decklore.flows.summary import RefreshStep, as_markdown, as_text
 from decklore.pipeline import run as pipeline
 from decklore.settings import Settings, load_settings
 from decklore.site.report.site import current_report, write_report
@@ -25,7 +25,7 @@ from decklore.store.folder import BusyError, DataFolder
 from decklore.store.raw.decks import RawStore
 
 
-class _OfflineError(DeckloreError):
+class _SourceOfflineError(DeckloreError):
     pass
 
 
@@ -51,7 +51,7 @@ def refresh(
     return None
 
 
-def _build_and_report(folder: DataFolder, settings: Settings) -> list[Step]:
+def _build_and_report(folder: DataFolder, settings: Settings) -> list[RefreshStep]:
     if not card_lists(folder):
         # The build's own advice would be to crawl mtgjson, which has just been tried.
         cause = why_off("mtgjson", folder, settings) or "Mend its fault, shown above."
@@ -59,7 +59,7 @@ def _build_and_report(folder: DataFolder, settings: Settings) -> list[Step]:
             f"There is no card list yet, since mtgjson gave none. {cause} Or get AtomicCards.json "
             "and SetList.json from https://mtgjson.com yourself, and `decklore import` them."
         )
-        return [Step("build", "failed", advice)]
+        return [RefreshStep("build", "failed", advice)]
     built = _step("build", _build(folder, settings.build.cluster, return_state=True))
     if built.outcome != "ok":
         return [built]
@@ -68,9 +68,9 @@ def _build_and_report(folder: DataFolder, settings: Settings) -> list[Step]:
 
 def _crawl_sources(
     folder: DataFolder, settings: Settings, max_decks: int | None, minutes: float | None
-) -> list[Step]:
+) -> list[RefreshStep]:
     reasons = {name: why_off(name, folder, settings) for name in SOURCES}
-    off = [Step(name, "off", reason) for name, reason in reasons.items() if reason]
+    off = [RefreshStep(name, "off", reason) for name, reason in reasons.items() if reason]
     for step in off:
         # Whoever switched a source off has made the choice already.
         if settings.source(step.name).enabled is not False:
@@ -82,7 +82,9 @@ def _crawl_sources(
     runs = {
         name: _crawl.submit(name, folder, store, settings, max_decks, minutes, stop) for name in on
     }
-    threads = [cast(PrefectConcurrentFuture[Result], run).wrapped_future for run in runs.values()]
+    threads = [
+        cast(PrefectConcurrentFuture[CrawlResult], run).wrapped_future for run in runs.values()
+    ]
     try:
         # Once polars is loaded, a wait with no time limit does not notice Ctrl-C.
         while wait(threads, timeout=0.5).not_done:
@@ -92,17 +94,19 @@ def _crawl_sources(
         stop.set()
         endings = [run.result(raise_on_failure=False) for run in runs.values()]
     # A download that is not yet due sends no request, and so says nothing about the network.
-    tried = [ending for ending in endings if not isinstance(ending, Result) or ending.requests]
-    if tried and all(isinstance(ending, _OfflineError) for ending in tried):
+    tried = [ending for ending in endings if not isinstance(ending, CrawlResult) or ending.requests]
+    if tried and all(isinstance(ending, _SourceOfflineError) for ending in tried):
         say("Offline: no source could be reached. Going on with what is stored.")
     return [*(_step(name, run.state) for name, run in runs.items()), *off]
 
 
-def _step(name: str, state: State[Any]) -> Step:
+def _step(name: str, state: State[Any]) -> RefreshStep:
     ending = state.result(raise_on_failure=False)
     if isinstance(ending, DeckloreError | OSError):
-        return Step(name, "failed", str(ending))
-    return Step(name, "ok", ending.message if isinstance(ending, Result) else state.result())
+        return RefreshStep(name, "failed", str(ending))
+    return RefreshStep(
+        name, "ok", ending.message if isinstance(ending, CrawlResult) else state.result()
+    )
 
 
 # Nothing is retried, whatever Prefect's defaults are: the client has already tried again.
@@ -115,7 +119,7 @@ def _crawl(
     max_decks: int | None,
     minutes: float | None,
     stop: Event,
-) -> Result:
+) -> CrawlResult:
     result = crawl_source(
         name,
         folder,
@@ -127,7 +131,9 @@ def _crawl(
         progress=say,
     )
     if not result.ok:
-        raise (_OfflineError if result.outcome == "offline" else DeckloreError)(result.message)
+        raise (_SourceOfflineError if result.outcome == "offline" else DeckloreError)(
+            result.message
+        )
     return result
 
 

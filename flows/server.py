@@ -21,7 +21,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import get_current_settings, temporary_settings
 from socksio import SOCKSError
 
-from decklore.crawl.proxies import keep_libraries_off_proxies, proxy_variables
+from decklore.crawl.http.proxies import keep_libraries_off_proxies, proxy_variables
 from decklore.errors import DeckloreError
 from decklore.files import write_whole
 from decklore.flows.progress import say

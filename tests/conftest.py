@@ -58,9 +58,9 @@ def command():
 @pytest.fixture(scope="session")
 def world():
     """A generated world with all three formats. It knows what was planted in it."""
-    from decklore.demo.world import World
+    from tests.known_world import KnownWorld
 
-    return World(1800, tournaments=0.2)
+    return KnownWorld(1800, tournaments=0.2)
 
 
 @pytest.fixture(scope="session")

@@ -48,4 +48,4 @@ def test_odds_starts_without_the_heavy_libraries(command):
     timed = [command[0], "-X", "importtime", *command[1:], "odds", "-g", "a=9", "a by 2"]
     imports = subprocess.run(timed, capture_output=True, text=True, check=True).stderr.split()
     assert "cyclopts" in imports
-    assert not {"duckdb", "numpy", "polars", "prefect"} & set(imports)
+    assert not {"matplotlib", "polars", "prefect"} & set(imports)

@@ -3,6 +3,7 @@
 The names in `__all__`, here and in `decklore.odds`, are public. Every other module is internal.
 """
 
+import importlib
 import os
 from typing import TYPE_CHECKING
 
@@ -28,7 +29,5 @@ def __getattr__(name: str) -> object:
 
         return Corpus
     if name == "odds":
-        import importlib
-
         return importlib.import_module("decklore.odds")
     raise AttributeError(f"module 'decklore' has no attribute {name!r}")

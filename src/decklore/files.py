@@ -5,10 +5,14 @@ import io
 import math
 import os
 import sys
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
+
+from charset_normalizer import from_bytes
+from xopen import xopen
 
 from decklore.errors import DeckloreError, InputError
 
@@ -51,8 +55,6 @@ def open_file(path: Path) -> Iterator[io.BufferedReader]:
 @contextmanager
 def open_unpacked(path: Path) -> Iterator[io.BufferedReader]:
     """Open a plain, gzip, xz, bzip2, zstd or one-file zip file."""
-    from xopen import xopen
-
     with open_file(path) as stream:
         try:
             if stream.peek(4).startswith(b"PK\x03\x04"):
@@ -68,8 +70,6 @@ def open_unpacked(path: Path) -> Iterator[io.BufferedReader]:
 
 
 def _only_member(stream: IO[bytes], label: str) -> IO[bytes]:
-    import zipfile
-
     if not stream.seekable():
         raise InputError(f"{label}: a zip cannot be read from a pipe. Unpack it first.")
     try:
@@ -147,10 +147,8 @@ def _whole_characters(content: bytes, size: int) -> bytes:
 
 
 def _encoding(content: bytes) -> str:
-    from charset_normalizer import from_bytes
-
     # A short Windows-1252 name is also valid UTF-16, but has none of its zero bytes.
-    candidates = _ENCODINGS + _UNMARKED_UTF_16 * (0 in content[:2])
+    candidates = _ENCODINGS + _UNMARKED_UTF_16 if 0 in content[:2] else _ENCODINGS
     # Card lists are full of symbols, so no reading is ruled out for looking odd.
     matches = from_bytes(content, cp_isolation=candidates, threshold=math.inf)
     best = max(matches, key=lambda match: match.multi_byte_usage, default=None)

@@ -42,16 +42,16 @@ class SourceSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             raise ValueError(f"contact must be {CONTACT_FORM}")
 
 
-class BuildSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ClusterSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     cluster: Annotated[str, Meta(min_length=1)] | None = None
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     sources: dict[str, SourceSettings] = {}
-    build: BuildSettings = BuildSettings()
+    build: ClusterSettings = ClusterSettings()
 
     def source(self, name: str) -> SourceSettings:
-        return self.sources.get(_plain(name), SourceSettings())
+        return self.sources.get(_normalise_key(name), SourceSettings())
 
     def address(self, name: str) -> str:
         return (self.source(name).base_url or SOURCES[name].base_url).rstrip("/")
@@ -63,7 +63,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return max(wanted or 0, SOURCES[name].pace)
 
     def why_off(self, name: str) -> str | None:
-        """Explain why a source is switched off and how to change that, or return None if it is on."""
+        """Explain why a source is off and how to change that, or return None if it is on."""
         source, chosen = SOURCES[name], self.source(name)
         place = f"under `[sources.{name}]` in the data folder's decklore.toml"
         is_own_server = is_loopback(self.address(name))
@@ -89,7 +89,7 @@ def load_settings(folder: DataFolder) -> Settings:
         return Settings()
     text = decode(read_bytes(folder.settings, _MAX_BYTES)).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        return _settings(_with_plain_keys(tomllib.loads(text)), folder)
+        return _parse_settings(_with_normalised_keys(tomllib.loads(text)), folder)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{folder.settings}: {error}. Write each table once, as [sources.NAME], and under it "
@@ -120,20 +120,21 @@ def is_loopback(url: str) -> bool:
         return host == "localhost"
 
 
-def _settings(document: dict[str, Any], folder: DataFolder) -> Settings:
+def _parse_settings(document: dict[str, Any], folder: DataFolder) -> Settings:
     # Each source is checked alone first, since msgspec's errors leave out a dictionary's keys.
     sources = document.get("sources")
-    for name, table in sources.items() if isinstance(sources, dict) else ():
+    tables = sources if isinstance(sources, dict) else {}
+    for name, table in tables.items():
         if name not in CREDITED and name not in (stored := _stored_sources(folder)):
             known = ", ".join(dict.fromkeys([*SOURCES, *stored]))
             raise InputError(f"{name!r} is no source. Choose from {known}.")
-        _checked(
+        _validate(
             table,
             SourceSettings,
             f"Under [sources.{name}], write any of {', '.join(SourceSettings.__struct_fields__)}. "
             "A key belongs in the environment, as TOPDECK_API_KEY.",
         )
-    return _checked(document, Settings, "The tables are [sources.NAME], and [build] with cluster.")
+    return _validate(document, Settings, "The tables are [sources.NAME], and [build] with cluster.")
 
 
 def _stored_sources(folder: DataFolder) -> list[str]:
@@ -141,28 +142,29 @@ def _stored_sources(folder: DataFolder) -> list[str]:
 
     Erased sources are included, since otherwise erasing one would make its settings invalid.
     """
+    # The raw store loads polars, which most commands that read the settings do not use.
     from decklore.store.raw.decks import RawStore
     from decklore.store.raw.log import read_log
 
     known = {PRECON_SOURCE, *RawStore(folder).sources(), *read_log(folder).sources}
-    return sorted(set(map(_plain, known)))
+    return sorted(set(map(_normalise_key, known)))
 
 
-def _checked(table: object, shape: type[_Table], advice: str) -> _Table:
+def _validate(table: object, shape: type[_Table], advice: str) -> _Table:
     try:
         return msgspec.convert(table, shape, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{str(error).replace('`$.', '`')}. {advice}") from error
 
 
-def _with_plain_keys(table: dict[str, Any]) -> dict[str, Any]:
+def _with_normalised_keys(table: dict[str, Any]) -> dict[str, Any]:
     plain: dict[str, Any] = {}
     for written, value in table.items():
-        if (key := _plain(written)) in plain:
+        if (key := _normalise_key(written)) in plain:
             raise InputError(f"{key!r} is given twice. Keep one.")
-        plain[key] = _with_plain_keys(value) if isinstance(value, dict) else value
+        plain[key] = _with_normalised_keys(value) if isinstance(value, dict) else value
     return plain
 
 
-def _plain(key: str) -> str:
+def _normalise_key(key: str) -> str:
     return source_key(key).replace("-", "_")

@@ -1,7 +1,7 @@
 import pytest
 
 from decklore import files
-from decklore.crawl import pace
+from decklore.crawl.http import pace
 from decklore.crawl.run import crawl_source
 from decklore.settings import Settings, SourceSettings
 from decklore.store.folder import DataFolder

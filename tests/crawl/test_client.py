@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decklore.crawl.answers import retry_after
-from decklore.crawl.client import ATTEMPTS
-from decklore.crawl.pace import Control, Pace
+from decklore.crawl.http.client import ATTEMPTS
+from decklore.crawl.http.pace import Pace, RunControl
+from decklore.crawl.http.responses import retry_after
 from decklore.crawl.run import crawl_source
-from decklore.crawl.state import State, after, load_state, save_state, seconds_until
+from decklore.crawl.state import CrawlState, after, load_state, save_state, seconds_until
 from decklore.settings import Settings, SourceSettings
 from decklore.store.raw.decks import RawStore
 from tests.crawl.stub import CHALLENGE, Answer, Casual, Drip, fetched, gaps
@@ -42,7 +42,7 @@ def test_a_contact_stays_text_and_goes_to_its_source_alone(serve, crawl):
 
 
 def test_a_run_after_a_kill_waits_out_the_pace(serve, crawl, folder):
-    save_state(folder, "tappedout", State(running=True, delay=0.3))
+    save_state(folder, "tappedout", CrawlState(running=True, delay=0.3))
     site, started = serve(Casual(1)), time.monotonic()
     crawl(site)
     assert site.log[0].time - started >= 0.3
@@ -137,8 +137,8 @@ def test_endless_429s_are_a_refusal(serve, crawl):
 
 @given(st.lists(st.sampled_from(["fine", "error", "429"])), st.floats(0.01, 200))
 def test_errors_only_ever_slow_the_pace(events, floor):
-    state = State()
-    pace = Pace(httpx.URL("http://127.0.0.1"), floor, state, lambda: None, Control())
+    state = CrawlState()
+    pace = Pace(httpx.URL("http://127.0.0.1"), floor, state, lambda: None, RunControl())
     for event in events:
         pace.obey_crawl_delay(0)
         before = state.delay

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from decklore.crawl.state import State, after, load_state, save_state
+from decklore.crawl.state import CrawlState, after, load_state, save_state
 from decklore.decks.record import RawDeck
 from decklore.settings import Settings, SourceSettings
 from decklore.store.raw.decks import RawStore
@@ -75,7 +75,7 @@ def test_a_success_clears_a_failure(run, serve):
 
 
 def test_max_age_notices_a_schedule_that_has_died(run, folder):
-    save_state(folder, "mtgtop8", State(last_success=after(-3 * 3_600)))
+    save_state(folder, "mtgtop8", CrawlState(last_success=after(-3 * 3_600)))
     for hours, state in [(2, "stale"), (4, "ok")]:
         assert states(run("status", "--json", "--max-age", hours))["mtgtop8"] == (state, 0)
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.crawl import FAULTS, trial
-from decklore.crawl.harvest import DECKS_PER_FLUSH
+from decklore.crawl.session import DECKS_PER_FLUSH
 from decklore.crawl.state import load_state, save_state
 from decklore.errors import DeckloreError
 from decklore.store.raw.decks import RawStore

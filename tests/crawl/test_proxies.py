@@ -7,7 +7,7 @@ import threading
 import httpx
 import pytest
 
-from decklore.crawl.proxies import keep_libraries_off_proxies, proxy_for
+from decklore.crawl.http.proxies import keep_libraries_off_proxies, proxy_for
 from decklore.crawl.run import crawl_source
 from decklore.settings import Settings, SourceSettings
 from decklore.store.raw.decks import RawStore

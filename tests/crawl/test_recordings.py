@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from decklore.crawl.adapter import Reply
-from decklore.crawl.answers import refusal_in_body
-from decklore.crawl.problems import TransientError
+from decklore.crawl.errors import TransientError
+from decklore.crawl.http.responses import refusal_in_body
 from decklore.crawl.sites import archidekt, mtgtop8, tappedout, topdeck
 from decklore.crawl.state import Lead
 

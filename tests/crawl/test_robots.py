@@ -6,7 +6,7 @@ from itertools import chain, repeat
 import httpx
 import pytest
 
-from decklore.crawl.client import _may_hold_robots
+from decklore.crawl.http.client import _may_hold_robots
 from tests.crawl.stub import CHALLENGE, Answer, Casual, Drip, fetched, gaps
 
 NO_DECK_1 = "User-agent: *\nDisallow: /mtg-decks/deck-1/\n"

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decklore.crawl.adapter import Reply
-from decklore.crawl.client import Client
-from decklore.crawl.problems import CrawlError, GoneError, TransientError
+from decklore.crawl.errors import CrawlError, GoneError, TransientError
+from decklore.crawl.http.client import Client
 from decklore.crawl.sites import tappedout
 from decklore.crawl.state import Lead
 from decklore.decks.record import RawDeck

@@ -7,10 +7,10 @@ import httpx
 import pytest
 
 from decklore.crawl.adapter import Request
-from decklore.crawl.client import Client
-from decklore.crawl.pace import Control, Pace
-from decklore.crawl.problems import BarredError, PageError, RefusedError
-from decklore.crawl.state import State, now
+from decklore.crawl.errors import BarredError, PageError, RefusedError
+from decklore.crawl.http.client import Client
+from decklore.crawl.http.pace import Pace, RunControl
+from decklore.crawl.state import CrawlState, now
 from decklore.store.downloads.snapshots import SnapshotFile
 from tests.crawl.stub import Answer
 
@@ -25,7 +25,7 @@ def target(tmp_path):
 @pytest.fixture
 def download(target):
     def run(site, path="/file.gz", known=None, **options):
-        pace = Pace(httpx.URL(site.url), 0.0001, State(), lambda: None, Control())
+        pace = Pace(httpx.URL(site.url), 0.0001, CrawlState(), lambda: None, RunControl())
         with closing(Client(site.url, pace, 5, **options)) as client:
             return client.download(Request(path, max_bytes=1 << 20), target, known)
 

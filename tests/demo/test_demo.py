@@ -7,10 +7,10 @@ import pytest
 
 import decklore
 from decklore.demo.folder import claim_folder, start_over
-from decklore.demo.world import World
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
+from tests.known_world import KnownWorld
 
 EXAMPLE_DECK = Path(__file__).parents[2] / "data" / "examples" / "demo-deck.txt"
 
@@ -18,10 +18,10 @@ EXAMPLE_DECK = Path(__file__).parents[2] / "data" / "examples" / "demo-deck.txt"
 def test_the_demo_crawls_builds_reports_and_finds_what_was_planted(
     cli, command, tmp_path, pytestconfig
 ):
-    world, real, scratch = World(610), tmp_path / "my data", tmp_path / "scratch"
+    world, real, scratch = KnownWorld(610), tmp_path / "my data", tmp_path / "scratch"
     scratch.mkdir()
     # As an earlier demo would have left it.
-    World(3, seed=1).fill(DataFolder(real / "demo"))
+    KnownWorld(3, seed=1).fill(DataFolder(real / "demo"))
     # Shared with the flows' tests, so that Prefect sets up its database only once.
     (shared_cache := pytestconfig.cache.mkdir("prefect") / "cache" / "prefect").mkdir(
         parents=True, exist_ok=True
@@ -74,7 +74,7 @@ def test_a_named_folder_is_used_if_it_is_free_or_a_demos_own(tmp_path):
 @pytest.mark.parametrize("named", [True, False])
 def test_real_decks_are_left_alone(tmp_path, named):
     real = DataFolder(tmp_path)
-    RawStore(real).add(World(2).decks())
+    RawStore(real).add(KnownWorld(2).decks())
 
     folder = claim_folder(tmp_path, named=named)
     start_over(folder, "http://127.0.0.1:1", pace=1)
@@ -97,7 +97,7 @@ def test_what_is_in_the_way_is_not_overwritten(tmp_path):
 
 
 def test_the_example_deck_is_legal_in_the_invented_world(cli, tmp_path):
-    World().store_cards(DataFolder(tmp_path))
+    KnownWorld().store_cards(DataFolder(tmp_path))
 
     answer = cli("check", EXAMPLE_DECK, "--json", "--data", tmp_path).json
 

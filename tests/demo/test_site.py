@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from decklore.crawl.adapter import Reply
 from decklore.crawl.sites import tappedout
 from decklore.crawl.state import Lead
-from decklore.demo.site import Site
+from decklore.demo.site import DemoSite
 from decklore.demo.world import World
 
 WORLD = World(45)
@@ -16,7 +16,7 @@ WORLD = World(45)
 
 @pytest.fixture
 def site():
-    return Site(WORLD)
+    return DemoSite(WORLD)
 
 
 @pytest.fixture

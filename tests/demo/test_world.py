@@ -5,13 +5,13 @@ from itertools import islice
 import pytest
 
 from decklore.decks.rules import Deck, find_problems
-from decklore.demo.world import World
 from decklore.errors import InputError
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
+from tests.known_world import KnownWorld
 
-WORLD = World()
+WORLD = KnownWorld()
 DECKS = list(WORLD.decks())
 
 
@@ -40,8 +40,8 @@ def share(name, decks):
 
 
 def test_a_deck_depends_on_the_seed_and_its_number_alone():
-    assert list(islice(World(10**9).decks(), 100)) == DECKS[:100]
-    assert World().deck(700) == DECKS[700] != World(seed=1).deck(700)
+    assert list(islice(KnownWorld(10**9).decks(), 100)) == DECKS[:100]
+    assert KnownWorld().deck(700) == DECKS[700] != KnownWorld(seed=1).deck(700)
 
 
 def test_only_the_decks_meant_to_be_illegal_are(catalog):
@@ -57,7 +57,7 @@ def test_only_the_decks_meant_to_be_illegal_are(catalog):
 
 
 def test_a_world_with_a_long_tail_and_tournaments_is_legal_too(tmp_path):
-    world = World(seed=3, tail=3000, tournaments=0.5)
+    world = KnownWorld(seed=3, tail=3000, tournaments=0.5)
     catalog = catalog_of(world, tmp_path)
     decks = [world.deck(number) for number in range(100, 400)]
 
@@ -69,7 +69,7 @@ def test_a_world_with_a_long_tail_and_tournaments_is_legal_too(tmp_path):
 
 def test_a_tail_past_the_supply_of_names_is_refused():
     with pytest.raises(InputError, match="38,400"):
-        World(tail=10**6)
+        KnownWorld(tail=10**6)
 
 
 def test_cards_read_back_as_real_ones_do(catalog):
@@ -108,7 +108,7 @@ def test_one_card_rises_and_another_falls():
 
 def test_filling_a_folder_stores_every_deck_and_marks_it_as_invented(tmp_path):
     folder = DataFolder(tmp_path)
-    World(70).fill(folder)
+    KnownWorld(70).fill(folder)
 
     assert folder.is_demo
     assert RawStore(folder).current()["source_id"].to_list() == [d.source_id for d in DECKS[:70]]

@@ -2,11 +2,11 @@ import pytest
 
 from decklore import files
 from decklore.crawl.run import crawl_source
-from decklore.demo.site import PATHS, Site
-from decklore.demo.world import World
+from decklore.demo.site import PATHS, DemoSite
 from decklore.settings import Settings, SourceSettings
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
+from tests.known_world import KnownWorld
 from tests.store.conftest import run  # noqa: F401
 
 
@@ -18,7 +18,7 @@ def _no_power_cuts(monkeypatch):
 @pytest.fixture(scope="session")
 def world():
     """Its downloads, without its decks."""
-    return World(0)
+    return KnownWorld(0)
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def site(world):
-    return Site(world)
+    return DemoSite(world)
 
 
 @pytest.fixture

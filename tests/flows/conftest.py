@@ -4,9 +4,9 @@ from dataclasses import dataclass
 import pytest
 
 from decklore.demo.folder import settings_for
-from decklore.demo.site import Site
-from decklore.demo.world import World
+from decklore.demo.site import DemoSite
 from decklore.store.folder import DataFolder
+from tests.known_world import KnownWorld
 
 
 @pytest.fixture(scope="session")
@@ -58,12 +58,12 @@ def closed_port():
 @pytest.fixture(scope="session")
 def small_world():
     """Few decks, so that a build takes little time."""
-    return World(5)
+    return KnownWorld(5)
 
 
 @pytest.fixture
 def site(small_world):
-    return Site(small_world)
+    return DemoSite(small_world)
 
 
 @pytest.fixture

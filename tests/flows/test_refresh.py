@@ -6,7 +6,7 @@ from filelock import FileLock
 
 import decklore
 from decklore.demo.folder import settings_for
-from decklore.demo.site import Reply
+from decklore.demo.site import DemoReply
 from decklore.demo.world import World
 from decklore.store.raw.decks import RawStore
 from tests.flows.waiting import eventually
@@ -50,7 +50,9 @@ def test_refresh_builds_only_when_something_is_new_and_offline_too(
 
 def test_a_source_that_refuses_stops_neither_the_others_nor_the_build(cli, folder, site, server):
     answer = site.answer
-    site.answer = lambda target: Reply(403, b"No.") if "/mtg-decks/" in target else answer(target)
+    site.answer = lambda target: (
+        DemoReply(403, b"No.") if "/mtg-decks/" in target else answer(target)
+    )
     folder.settings.write_text(
         folder.settings.read_text().replace("[sources.archidekt]\nenabled = false\n", "")
     )
@@ -142,8 +144,8 @@ def test_real_decks_are_not_fetched_into_a_demo_folder(cli, folder, site, comman
 
 
 def test_what_a_site_said_stays_text_in_the_artifact():
-    from decklore.flows.summary import Step, as_markdown
+    from decklore.flows.summary import RefreshStep, as_markdown
 
-    table = as_markdown([Step("site", "failed", "a | <b>\n[c](d)")])
+    table = as_markdown([RefreshStep("site", "failed", "a | <b>\n[c](d)")])
 
     assert table.splitlines()[2] == r"| site | failed | a \| \<b\> \[c\](d) |"

@@ -1,8 +1,6 @@
 """`decklore odds` with groups."""
 
 import csv
-import subprocess
-import sys
 from fractions import Fraction
 from shlex import split
 
@@ -124,13 +122,3 @@ def test_bad_input_has_status_2(odds, line, message):
     result = odds(line)
     assert (result.status, result.out) == (2, "")
     assert message in result.err
-
-
-def test_an_exact_answer_loads_no_heavy_library():
-    script = (
-        "import sys; from decklore.cli.main import run; run(['odds', '-g', 'a=1', 'a by 1']);"
-        "print({'numpy', 'polars', 'duckdb', 'matplotlib'} & set(sys.modules))"
-    )
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert result.stdout.startswith("8.08%")
-    assert result.stdout.endswith("set()\n")

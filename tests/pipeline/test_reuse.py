@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from scipy.sparse import csr_array
 
-from decklore.demo.world import World
 from decklore.measures.recommend.training import TrainingSettings
 from decklore.pipeline import step_cache as workers
 from decklore.pipeline.accept import accepted
@@ -28,6 +27,7 @@ from decklore.pipeline.subset import SubsetSettings, stable_subset
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
+from tests.known_world import KnownWorld
 
 NEVER_KEPT = {"find_events", "prices", "commander_tables", "recommender"}
 
@@ -55,7 +55,7 @@ def assert_same_tables(folder, other, but=()):
 def test_a_build_from_the_cache_equals_one_from_nothing(tmp_path, cli, monkeypatch):
     few = TrainingSettings({"commander": 10, "cedh": 2, "duel": 2}, unknown_commanders=2)
     monkeypatch.setattr("decklore.measures.recommend.training.SETTINGS", few)
-    world, folder = World(400, tournaments=0.2), DataFolder(tmp_path / "data")
+    world, folder = KnownWorld(400, tournaments=0.2), DataFolder(tmp_path / "data")
     wanted = [leader.names for leader in world.leaders if leader.identity in ("B", "G")]
     decks = [deck for deck in world.decks() if deck.commanders in wanted]
     card = next(iter(decks[0].cards))

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from decklore.demo.world import World
 from decklore.measures.bitsets import pair_counts
 from decklore.pipeline.accept.accepted import accept_decks
 from decklore.pipeline.stages.synergies import with_together
 from decklore.pipeline.step_cache import Workers
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
+from tests.known_world import KnownWorld
 
 
 @given(st.integers(1, 200), st.integers(1, 600), st.integers(0, 99))
@@ -25,7 +25,7 @@ def test_pair_counts_are_entries_of_the_product(decks, count, seed):
 
 def test_all_decks_of_a_format_are_counted(tmp_path, monkeypatch):
     monkeypatch.setattr("decklore.pipeline.stages.synergies.SHARD_DECKS", 40)
-    world, folder = World(250, tournaments=0.5), DataFolder(tmp_path)
+    world, folder = KnownWorld(250, tournaments=0.5), DataFolder(tmp_path)
     world.store_cards(folder)
     RawStore(folder).add(world.decks())
     accepted, names = accept_decks(folder), ["Sunstone Ring", "Quickstep Boots"]

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from decklore.importing.archives import read_event
-from decklore.importing.kinds import kind_of
+from decklore.importing.file_kinds import kind_of
 
 
 def test_impossible_losses_blank_lines_and_an_empty_name_cost_no_deck(tmp_path):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from decklore.errors import InputError
 from decklore.importing import import_paths
 from decklore.importing.deck_tables import TableReader
-from decklore.importing.summary import Summary
+from decklore.importing.summary import ImportSummary
 from decklore.importing.table_files import find_deck_table
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
@@ -53,7 +53,7 @@ NAMED = "deck_id,commander,partner,card_name,quantity"
 @pytest.fixture(scope="session")
 def read_table(save, catalog):
     def read(content):
-        summary = Summary()
+        summary = ImportSummary()
         reader = TableReader(find_deck_table(save(content), catalog), catalog, summary)
         return list(reader.decks("t", lambda _, stated: stated or "commander")), summary
 

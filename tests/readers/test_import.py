@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from decklore.cards.aliases import printing_aliases, read_aliases
 from decklore.errors import InputError
 from decklore.importing.corpora import MAX_LINE_LENGTH, read_corpus
-from decklore.importing.summary import Summary
+from decklore.importing.summary import ImportSummary
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore, read_batch
@@ -129,7 +129,7 @@ def test_bad_lines_are_reported_by_number_and_the_rest_is_kept(cli, put, empty):
 
 
 def read(path):
-    summary = Summary()
+    summary = ImportSummary()
     decks = [deck for table in read_corpus(path, summary) for deck in table.to_pylist()]
     return decks, summary.problems
 

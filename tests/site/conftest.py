@@ -6,11 +6,11 @@ import pytest
 from filelock import FileLock
 from msgspec.structs import replace
 
-from decklore.demo.world import World
 from decklore.pipeline.run import build
 from decklore.site.report.site import write_report
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
+from tests.known_world import KnownWorld
 from tests.site.browsing import BANNED, HOSTILE, Visitor
 
 
@@ -42,7 +42,7 @@ def empty(reported):
     """Its only deck was rejected."""
 
     def prepare(folder):
-        world = World(1)
+        world = KnownWorld(1)
         world.store_cards(folder)
         with folder.writing():
             RawStore(folder).add([replace(world.deck(0), cards={"Swamp": 1})])
@@ -59,7 +59,7 @@ def hostile(reported):
         return [HOSTILE.get(name, name) for name in names]
 
     def prepare(folder):
-        world = World(1000)
+        world = KnownWorld(1000)
         for old, new in HOSTILE.items():
             cards = world.mtgjson["AtomicCards.json"]
             world.mtgjson["AtomicCards.json"] = cards.replace(

@@ -14,11 +14,11 @@ from starlette.testclient import TestClient
 
 import decklore
 from decklore.decks.files.reading import parse_deck
-from decklore.demo.world import World
 from decklore.pipeline.run import build
 from decklore.site.serve.server import MOST_BODY_BYTES, LatestBuild, make_app
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
+from tests.known_world import KnownWorld
 from tests.site.browsing import HOSTILE
 
 OWN = "http://127.0.0.1:8100"
@@ -159,7 +159,7 @@ def test_a_brew_is_paid_for_and_a_pasted_deck_is_not(client, checked):
 
 
 def test_a_precon_is_opened_by_an_offered_name(tmp_path):
-    world, folder = World(1), DataFolder(tmp_path)
+    world, folder = KnownWorld(1), DataFolder(tmp_path)
     world.store_cards(folder)
     with folder.writing():
         RawStore(folder).add(world.precons)

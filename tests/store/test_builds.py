@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import decklore
-from decklore.crawl.state import State, now, save_state
+from decklore.crawl.state import CrawlState, now, save_state
 from decklore.errors import DeckloreError
 from decklore.pipeline.accept.accepted import accept_decks
 from decklore.pipeline.accept.guard import guard_corpus
@@ -220,7 +220,7 @@ def test_a_damaged_batch_is_named_and_importing_again_mends_it(
 
 @pytest.mark.parametrize(("days", "state"), [(13, "ok"), (15, "quiet")])
 def test_a_site_that_brings_nothing_for_long_is_quiet(folder, run, days, state):
-    save_state(folder, "mtgtop8", State(last_success=now() + timedelta(days)))
+    save_state(folder, "mtgtop8", CrawlState(last_success=now() + timedelta(days)))
     health = run("status", "--json").json
     assert {one["source"]: one["state"] for one in health["sources"]}["mtgtop8"] == state
     assert health["ok"] == (state == "ok")

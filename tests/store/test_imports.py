@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from decklore.importing.dates import parse_day
+from decklore.dates import parse_day
 from decklore.store.catalog import load_catalog
 from decklore.store.raw.decks import RawStore
 from tests.handmade import FILLER, raw_deck

@@ -17,7 +17,7 @@ from typing import Protocol, TypeVar
 import msgspec
 from selectolax.lexbor import LexborHTMLParser
 
-from decklore.crawl.problems import TransientError, UnparsableError
+from decklore.crawl.errors import TransientError, UnparsableError
 from decklore.crawl.state import Lead
 from decklore.decks.record import MAX_QUANTITY, RawDeck
 from decklore.files import decode
@@ -137,7 +137,7 @@ Narrower = Callable[[str, Callable[[], list[str]]], list[str]]
 """A function that splits a listing with capped paging into narrower ones, as by commander."""
 
 
-def neighbours(cursor: str | None) -> tuple[int, str | None, str]:
+def page_cursors(cursor: str | None) -> tuple[int, str | None, str]:
     """Return the page number of a cursor, and the cursors of the previous and the next page."""
     number = int(cursor or 1)
     return number, str(number - 1) if number > 1 else None, str(number + 1)
@@ -148,7 +148,7 @@ def is_recent(day: date | None) -> bool:
     return day is not None and (date.today() - day).days <= _LATE_LISTS_DAYS
 
 
-def add_up(lines: Iterable[tuple[str, int]]) -> dict[str, int | None]:
+def sum_quantities(lines: Iterable[tuple[str, int]]) -> dict[str, int | None]:
     cards: dict[str, int] = {}
     for name, quantity in lines:
         cards[name] = cards.get(name, 0) + quantity
@@ -157,7 +157,7 @@ def add_up(lines: Iterable[tuple[str, int]]) -> dict[str, int | None]:
     return {name: quantity for name, quantity in cards.items() if quantity}
 
 
-def card_line(line: str) -> tuple[str, int]:
+def parse_card_line(line: str) -> tuple[str, int]:
     """Parse a line such as `2 Name` or `2x Name` into the card's name and quantity."""
     if found := re.fullmatch(r"(\d{1,9})x?\s+(\S.*)", line.strip()):
         return found[2], int(found[1])

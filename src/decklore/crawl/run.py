@@ -13,18 +13,18 @@ import httpx
 from msgspec import Struct
 
 from decklore.crawl.adapter import Adapter
-from decklore.crawl.client import Client
-from decklore.crawl.harvest import Harvest
-from decklore.crawl.listings import crawl_listings
-from decklore.crawl.pace import Control, Pace
-from decklore.crawl.problems import (
+from decklore.crawl.errors import (
     CrawlError,
     OfflineError,
     OutOfBudgetError,
     RefusedError,
     StoppedError,
 )
-from decklore.crawl.state import State, after, as_text, load_state, now, save_state
+from decklore.crawl.http.client import Client
+from decklore.crawl.http.pace import Pace, RunControl
+from decklore.crawl.listings import crawl_listings
+from decklore.crawl.session import CrawlSession
+from decklore.crawl.state import CrawlState, after, as_text, load_state, now, save_state
 from decklore.errors import DeckloreError
 from decklore.settings import Settings, is_loopback
 from decklore.sources import SOURCES
@@ -36,10 +36,13 @@ from decklore.words import counted
 Outcome = Literal["done", "budget", "off", "offline", "refused", "failed", "stopped"]
 
 
-_FIRST_PAUSE, _LONGEST_PAUSE, _PAUSE_GROWTH = 2.0, 60.0, 1.25
+# The pause between progress reports, in seconds, grows with each report.
+_FIRST_PAUSE = 2.0
+_LONGEST_PAUSE = 60.0
+_PAUSE_GROWTH = 1.25
 
 
-class Result(Struct, frozen=True):
+class CrawlResult(Struct, frozen=True):
     outcome: Outcome
     message: str
     new: int = 0
@@ -70,14 +73,14 @@ def crawl_source(
     force: bool = False,
     stop: threading.Event | None = None,
     progress: Callable[[str], None] = lambda _: None,
-) -> Result:
+) -> CrawlResult:
     """Fetch one source into the raw store. Its failure is a result, not an exception.
 
     Threads may each run a source with the same `store`. Setting `stop` ends the run with all that
     it fetched stored. With `force`, a download is kept even if it is older or smaller than before.
     """
     if reason := why_off(name, folder, settings):
-        return Result("off", reason)
+        return CrawlResult("off", reason)
     source, chosen = SOURCES[name], settings.source(name)
     address = settings.address(name)
     max_decks = max_decks or chosen.max_decks
@@ -92,7 +95,7 @@ def crawl_source(
         """Report progress, often at first and then at most once a minute."""
         nonlocal pause, due
         if time.monotonic() >= due:
-            progress(f"{name}: {doing}" + (f", {harvest.taken:,} so far" if harvest.taken else ""))
+            progress(f"{name}: {doing}" + (f", {session.taken:,} so far" if session.taken else ""))
             pause = min(pause * _PAUSE_GROWTH, _LONGEST_PAUSE)
             due = time.monotonic() + pause
 
@@ -102,9 +105,9 @@ def crawl_source(
         with folder.writing():
             state = load_state(folder, name)
             if state.is_cooling_down:
-                return Result("refused", _cooling_down(state))
+                return CrawlResult("refused", _cooling_down(state))
             save = partial(save_state, folder, name, state)
-            control = Control(stop or threading.Event(), time.monotonic() + 60 * minutes, report)
+            control = RunControl(stop or threading.Event(), time.monotonic() + 60 * minutes, report)
             pace = Pace(httpx.URL(address), settings.pace(name), state, save, control)
             client = Client(
                 address,
@@ -115,53 +118,53 @@ def crawl_source(
                 second_host=source.second_host,
             )
             with closing(client):
-                harvest = Harvest(
+                session = CrawlSession(
                     name, chosen, folder, store, state, client, report, max_decks or math.inf, force
                 )
-                return _run(harvest)
+                return _run(session)
     except Exception as error:
-        return Result("failed", _explain(error))
+        return CrawlResult("failed", _explain(error))
 
 
-def _run(harvest: Harvest) -> Result:
-    state = harvest.state
+def _run(session: CrawlSession) -> CrawlResult:
+    state = session.state
     state.running = True
-    harvest.save()
+    session.save()
     try:
-        outcome, problem = _attempt(harvest)
+        outcome, problem = _attempt(session)
     finally:
-        harvest.flush()
+        session.flush()
         state.running = False
-        harvest.save()
-    if harvest.failures and outcome in ("done", "budget"):
+        session.save()
+    if session.failures and outcome in ("done", "budget"):
         outcome = "failed"
-        problem = _describe_failures(harvest)
-    result = _result(harvest, outcome, problem)
-    if outcome == "done" or (result.ok and harvest.client.requests):
+        problem = _describe_failures(session)
+    result = _result(session, outcome, problem)
+    if outcome == "done" or (result.ok and session.client.requests):
         state.last_success = now()
     elif not result.ok and outcome != "stopped":
-        state.last_error, state.last_error_at = _printable(harvest, problem), now()
-    harvest.save()
+        state.last_error, state.last_error_at = _printable(session, problem), now()
+    session.save()
     if outcome != "stopped":
-        harvest.store.compact()
+        session.store.compact()
     return result
 
 
-def _describe_failures(harvest: Harvest) -> str:
+def _describe_failures(session: CrawlSession) -> str:
     # A publisher has few files, and whoever accepts one with --force must know of them all.
-    if SOURCES[harvest.source].kind == "download":
-        return " ".join(harvest.failures)
-    return f"{counted(len(harvest.failures), 'page')} failed. {harvest.failures[0]}"
+    if SOURCES[session.source].kind == "download":
+        return " ".join(session.failures)
+    return f"{counted(len(session.failures), 'page')} failed. {session.failures[0]}"
 
 
-def _attempt(harvest: Harvest) -> tuple[Outcome, str]:
+def _attempt(session: CrawlSession) -> tuple[Outcome, str]:
     try:
-        kind = SOURCES[harvest.source].kind
-        module = import_module(f"decklore.crawl.{kind}s.{harvest.source}")
+        kind = SOURCES[session.source].kind
+        module = import_module(f"decklore.crawl.{kind}s.{session.source}")
         if kind == "download":
-            module.fetch(harvest)
+            module.fetch(session)
         else:
-            crawl_listings(harvest, cast(Adapter, module))
+            crawl_listings(session, cast(Adapter, module))
     except OutOfBudgetError:
         return "budget", "The budget is used; the next run goes on from here."
     except StoppedError:
@@ -169,9 +172,9 @@ def _attempt(harvest: Harvest) -> tuple[Outcome, str]:
     except OfflineError as error:
         return "offline", str(error)
     except RefusedError as error:
-        harvest.state.cooldown_until = after(error.seconds)
-        harvest.state.cooldown_reason = _printable(harvest, str(error))
-        return "refused", _cooling_down(harvest.state)
+        session.state.cooldown_until = after(error.seconds)
+        session.state.cooldown_reason = _printable(session, str(error))
+        return "refused", _cooling_down(session.state)
     except Exception as error:
         return "failed", _explain(error)
     return "done", "Up to date."
@@ -184,24 +187,24 @@ def _explain(error: Exception) -> str:
     return f"decklore itself failed, which is worth reporting: {error!r}"
 
 
-def _result(harvest: Harvest, outcome: Outcome, problem: str) -> Result:
-    added = harvest.added
+def _result(session: CrawlSession, outcome: Outcome, problem: str) -> CrawlResult:
+    added = session.added
     decks = f"{counted(added.new, 'new deck')}, {added.changed:,} changed."
-    expects_decks = outcome in ("done", "budget") and SOURCES[harvest.source].kind == "site"
-    parts = [decks] if harvest.taken or expects_decks else []
-    message = _printable(harvest, " ".join([*parts, problem, *dict.fromkeys(harvest.notes)]))
-    return Result(
-        outcome, message, added.new, added.changed, len(harvest.failures), harvest.client.requests
+    expects_decks = outcome in ("done", "budget") and SOURCES[session.source].kind == "site"
+    parts = [decks] if session.taken or expects_decks else []
+    message = _printable(session, " ".join([*parts, problem, *dict.fromkeys(session.notes)]))
+    return CrawlResult(
+        outcome, message, added.new, added.changed, len(session.failures), session.client.requests
     )
 
 
-def _cooling_down(state: State) -> str:
+def _cooling_down(state: CrawlState) -> str:
     until = as_text(state.cooldown_until or now())
     return f"{state.cooldown_reason} Cooling down: nothing is sent to it before {until}."
 
 
-def _printable(harvest: Harvest, message: str) -> str:
+def _printable(session: CrawlSession, message: str) -> str:
     """Remove the API key and control characters from a message, which may quote a site's reply."""
-    if key := SOURCES[harvest.source].key():
+    if key := SOURCES[session.source].key():
         message = message.replace(key, "[key]")
     return "".join(letter if letter.isprintable() else " " for letter in message)

@@ -30,7 +30,7 @@ class Lead(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Other details from the listing that the adapter needs in order to fetch and read the deck."""
 
 
-class Deferred(Struct, omit_defaults=True):
+class DeferredDeck(Struct, omit_defaults=True):
     """A deck that could not be fetched, and is to be retried once `due` has passed."""
 
     lead: Lead
@@ -50,7 +50,7 @@ class Stretch(Struct, omit_defaults=True):
     capped: bool = False
 
 
-class Position(Struct, omit_defaults=True):
+class ListingPosition(Struct, omit_defaults=True):
     stretches: list[Stretch] = []
     """The parts of the listing that have been crawled, newest first, with gaps between them."""
     finished: datetime | None = None
@@ -67,7 +67,7 @@ class RefusedDownload(Struct, frozen=True):
     """The number of consecutive times that the download has failed its checks."""
 
 
-class State(Struct, omit_defaults=True):
+class CrawlState(Struct, omit_defaults=True):
     running: bool = False
     """Whether a crawl is in progress. If it is true when a run starts, the last run was killed."""
     delay: float = 0.0
@@ -78,11 +78,11 @@ class State(Struct, omit_defaults=True):
     last_success: datetime | None = None
     last_error: str | None = None
     last_error_at: datetime | None = None
-    positions: dict[str, Position] = {}
-    deferred: dict[str, Deferred] = {}
+    positions: dict[str, ListingPosition] = {}
+    deferred: dict[str, DeferredDeck] = {}
     refused_downloads: dict[str, RefusedDownload] = {}
     """The downloads whose latest files failed their checks, by name."""
-    other_hosts: dict[str, "State"] = {}
+    other_hosts: dict[str, "CrawlState"] = {}
     """The pacing state of each of the source's other hosts, by host name."""
 
     @property
@@ -106,10 +106,14 @@ def as_text(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def load_state(folder: DataFolder, source: str) -> State:
+def load_state(folder: DataFolder, source: str) -> CrawlState:
     path = _path(folder, source)
     try:
-        return msgspec.json.decode(path.read_bytes(), type=State) if path.exists() else State()
+        return (
+            msgspec.json.decode(path.read_bytes(), type=CrawlState)
+            if path.exists()
+            else CrawlState()
+        )
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         # Starting afresh without a word could cut a cool-down short.
         raise DeckloreError(
@@ -118,7 +122,7 @@ def load_state(folder: DataFolder, source: str) -> State:
         ) from error
 
 
-def save_state(folder: DataFolder, source: str, state: State) -> None:
+def save_state(folder: DataFolder, source: str, state: CrawlState) -> None:
     write_whole(_path(folder, source), msgspec.json.encode(state))
 
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from decklore.crawl.adapter import Adapter, Page, Reply
-from decklore.crawl.harvest import Harvest
-from decklore.crawl.leads import Leads
-from decklore.crawl.problems import CrawlError
-from decklore.crawl.state import Position, Stretch, now, seconds_until
+from decklore.crawl.deck_fetcher import DeckFetcher
+from decklore.crawl.errors import CrawlError
+from decklore.crawl.session import CrawlSession
+from decklore.crawl.state import ListingPosition, Stretch, now, seconds_until
 
 _TOP_DECKS = 20
 _KEPT_STRETCHES = 8
@@ -23,15 +23,17 @@ _SWEEP_SECONDS = 30 * 86_400.0
 
 @dataclass
 class Walk:
-    harvest: Harvest
-    leads: Leads
+    """One pass through one listing, which updates the listing's saved position as it goes."""
+
+    session: CrawlSession
+    fetcher: DeckFetcher
     adapter: Adapter
     listing: str
     first_page: list[str] = field(default_factory=list)
     """The ids of the decks on the first page. The list is empty until that page is read."""
 
     def __post_init__(self) -> None:
-        self._position = self.harvest.state.positions.setdefault(self.listing, Position())
+        self._position = self.session.state.positions.setdefault(self.listing, ListingPosition())
         # A finished listing is read through again now and then, for what was added far down.
         self._older = [
             stretch
@@ -47,21 +49,21 @@ class Walk:
         seen: set[str] = set()
         repeats, at_cap = 0, False
         while repeats < _REPEATS_THAT_END:
-            page, *before = self._read_joined(cursor)
+            page, *before = self._read_back_to_known(cursor)
             ids = [entry.source_id for entry in page.entries]
-            self.harvest.notes += page.notes
+            self.session.notes += page.notes
             self.first_page = self.first_page or ids
             yield
-            taken, settled = self.harvest.taken, all(map(self.leads.is_settled, page.entries))
+            taken, settled = self.session.taken, all(map(self.fetcher.is_settled, page.entries))
             for part in reversed([page, *before]):
-                yield from self.leads.settle(part.entries)
+                yield from self.fetcher.settle(part.entries)
             if ids and seen.issuperset(ids):
                 repeats += 1
             elif ids or page.next:
                 repeats, at_cap = 0, page.at_cap
                 self._extend(cursor, ids)
             seen.update(ids)
-            quiet = ids and settled and taken == self.harvest.taken and not page.recent
+            quiet = ids and settled and taken == self.session.taken and not page.recent
             if quiet and self._join(cursor, page):
                 cursor, seen = self._stretch.cursor, set(self.first_page)
             elif page.next is None:
@@ -83,14 +85,14 @@ class Walk:
         """
         return len(self.first_page) * int(self._stretch.cursor or 1)
 
-    def _read_joined(self, cursor: str | None) -> list[Page]:
+    def _read_back_to_known(self, cursor: str | None) -> list[Page]:
         """Read a page, then earlier pages, nearest first, until one starts with a known deck.
 
         This is needed because deleting a deck moves another back onto a page already read.
         """
         page, reply = self._read(cursor)
         pages = [page]
-        while pages[-1].previous and not self._starts_known(pages[-1]):
+        while pages[-1].previous and not self._starts_with_known_deck(pages[-1]):
             pages.append(self._read(pages[-1].previous)[0])
         filled = next((earlier for earlier in pages if earlier.entries), None)
         is_whole_site = self.listing in self.adapter.LISTINGS
@@ -99,18 +101,18 @@ class Walk:
         return pages
 
     def _read(self, cursor: str | None) -> tuple[Page, Reply]:
-        self.harvest.report("reading the listing")
-        return self.harvest.fetch(
+        self.session.report("reading the listing")
+        return self.session.fetch(
             self.adapter.listing_request(self.listing, cursor),
             lambda reply: (self.adapter.read_listing(reply, self.listing, cursor), reply),
         )
 
-    def _starts_known(self, page: Page) -> bool:
-        return bool(page.entries) and self.leads.is_settled(page.entries[0])
+    def _starts_with_known_deck(self, page: Page) -> bool:
+        return bool(page.entries) and self.fetcher.is_settled(page.entries[0])
 
     def _extend(self, cursor: str | None, ids: list[str]) -> None:
         # A digest changes with its deck, so one that was edited and moved up marks nothing.
-        digests = [known.digest for known in map(self.leads.stored.get, ids) if known]
+        digests = [known.digest for known in map(self.fetcher.stored.get, ids) if known]
         self._passed.update(digests)
         self._stretch.top = self._stretch.top or digests[:_TOP_DECKS]
         self._stretch.cursor = cursor
@@ -143,7 +145,7 @@ class Walk:
     def _save(self) -> None:
         current = [self._stretch] if self._stretch.top else []
         self._position.stretches = current + self._older[1 - _KEPT_STRETCHES :]
-        self.harvest.save()
+        self.session.save()
 
 
 def _is_further(cursor: str | None, than: str | None, *, numbered: bool) -> bool:

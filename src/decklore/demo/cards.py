@@ -9,7 +9,7 @@ from itertools import cycle, islice, product
 from random import Random
 
 from decklore.colours import COLOURS, IDENTITIES, MASKS, identity_of
-from decklore.demo.lore import LORE, Archetype, Kind
+from decklore.demo.lore import LORE, Archetype, FillerKind
 from decklore.errors import InputError
 
 BASIC_LANDS = {
@@ -56,7 +56,7 @@ class InventedCard:
 
 
 @dataclass(frozen=True)
-class Leader:
+class InventedLeader:
     """A commander or a pair of partners."""
 
     cards: tuple[InventedCard, ...]
@@ -146,28 +146,28 @@ def _commander(name: str, cost: str, archetype: Archetype) -> InventedCard:
     return InventedCard(name, cost, f"Legendary Creature — {archetype.tribe} Noble", text)
 
 
-def _leader(line: str, archetype: str, share: float) -> Leader:
+def _leader(line: str, archetype: str, share: float) -> InventedLeader:
     name, cost = line.split(" | ")
     [theme] = (each for each in LORE.archetypes if each.name == archetype)
-    return Leader((_commander(name, cost, theme),), archetype, share)
+    return InventedLeader((_commander(name, cost, theme),), archetype, share)
 
 
-def _popular_leaders() -> list[Leader]:
+def _popular_leaders() -> list[InventedLeader]:
     alone = (_leader(line, *facts) for line, facts in LORE.commanders.items())
     leaders = {leader.names[0]: leader for leader in alone}
     first, second = (leaders.pop(name) for name in LORE.partners)
-    pair = Leader(first.cards + second.cards, first.archetype, first.share + second.share)
+    pair = InventedLeader(first.cards + second.cards, first.archetype, first.share + second.share)
     return [*leaders.values(), pair]
 
 
-def _rare_leaders(count: int, total_share: float) -> list[Leader]:
+def _rare_leaders(count: int, total_share: float) -> list[InventedLeader]:
     random = Random(1)
     names = random.sample(list(product(LORE.tail.people, _PLACES)), count)
     leaders = []
     for (person, place), identity in zip(names, cycle(IDENTITIES), strict=False):
         archetype = random.choice([each for each in LORE.archetypes if each.colour in identity])
         card = _commander(f"{person} of {place}", _cost(random.randint(3, 6), identity), archetype)
-        leaders.append(Leader((card,), archetype.name, total_share / count))
+        leaders.append(InventedLeader((card,), archetype.name, total_share / count))
     return leaders
 
 
@@ -187,7 +187,9 @@ def _tail(size: int, random: Random) -> dict[InventedCard, float]:
     return tail
 
 
-def _tail_card(name: str, kind: Kind, colour: str, mana_value: int, random: Random) -> InventedCard:
+def _tail_card(
+    name: str, kind: FillerKind, colour: str, mana_value: int, random: Random
+) -> InventedCard:
     is_land = kind.type == "Land"
     abilities = [random.choice(kind.effects), "" if is_land else random.choice(LORE.tail.riders)]
     if abilities[1].endswith(".") and kind.type not in ("Instant", "Sorcery"):

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from decklore.demo.cards import BASIC_LANDS, InventedCard, Leader
+from decklore.demo.cards import BASIC_LANDS, InventedCard, InventedLeader
 from decklore.demo.lore import LORE, KnownCombo
 from decklore.demo.mtgjson import PUBLISHED
 from decklore.store.downloads import edhrec, mtgjson, scryfall, spellbook
@@ -38,7 +38,7 @@ def store_files(folder: DataFolder, published: Mapping[str, Mapping[str, bytes]]
 
 
 def edhrec_files(
-    decks: Mapping[Leader, Decks], cards: Mapping[str, InventedCard]
+    decks: Mapping[InventedLeader, Decks], cards: Mapping[str, InventedCard]
 ) -> dict[str, bytes]:
     """Return EDHREC's two archives for these decks, by file name.
 
@@ -65,7 +65,7 @@ def _kind(card: InventedCard) -> str:
     return next(kind for kind in _TYPES if kind in card.type_line.lower())
 
 
-def _average(leader: Leader, decks: Decks, kinds: Mapping[str, str]) -> dict[str, Any]:
+def _average(leader: InventedLeader, decks: Decks, kinds: Mapping[str, str]) -> dict[str, Any]:
     totals = dict.fromkeys((*_TYPES, "nonbasicland", "basicland"), 0)
     for deck in decks:
         for name, copies in deck.items():

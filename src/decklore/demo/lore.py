@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 
-class CardSet(Struct):
+class InventedSet(Struct):
     name: str
     released: date
 
@@ -17,7 +17,7 @@ class Substitutes(Struct):
     other: str
 
 
-class Combo(Struct):
+class PlantedCombo(Struct):
     first: str
     second: str
 
@@ -33,7 +33,7 @@ class KnownCombo(Struct):
     prerequisite: str = ""
 
 
-class Tag(Struct):
+class InventedTag(Struct):
     text: str | None = None
     parent: str | None = None
     aliases: list[str] = []
@@ -48,7 +48,7 @@ class Archetype(Struct):
     effects: list[str]
 
 
-class Kind(Struct):
+class FillerKind(Struct):
     type: str
     nouns: list[str]
     effects: list[str]
@@ -59,7 +59,7 @@ class Tail(Struct):
     place_ends: list[str]
     people: list[str]
     riders: list[str]
-    kinds: list[Kind]
+    kinds: list[FillerKind]
 
 
 class Lore(Struct):
@@ -69,12 +69,12 @@ class Lore(Struct):
     unpriced: str
     game_changers: list[str]
     partners: tuple[str, str]
-    sets: dict[str, CardSet]
+    sets: dict[str, InventedSet]
     staples: dict[str, float]
     substitutes: list[Substitutes]
-    combos: list[Combo]
+    combos: list[PlantedCombo]
     known_combos: list[KnownCombo]
-    tags: dict[str, Tag]
+    tags: dict[str, InventedTag]
     prices: dict[str, float]
     flavour_names: dict[str, str]
     archetypes: list[Archetype]

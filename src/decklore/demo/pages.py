@@ -6,7 +6,8 @@ from datetime import date
 from html import escape
 
 from decklore.decks.record import RawDeck
-from decklore.demo.builder import LAST_DAY
+from decklore.demo.deck_builder import LAST_DAY
+from decklore.words import counted
 
 _DAYS_IN = {"year": 365, "month": 30, "week": 7, "day": 1}
 
@@ -38,7 +39,7 @@ def _age(day: date) -> str:
     days = (LAST_DAY - day).days
     for unit, length in _DAYS_IN.items():
         if (count := days // length) > 0:
-            return f"{count} {unit}{'s' * (count > 1)}"
+            return counted(count, unit)
     return "1 hour"
 
 

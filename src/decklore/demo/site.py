@@ -32,24 +32,24 @@ _ROBOTS = "User-agent: *\nDisallow: /accounts/\nDisallow: /api/v5/*.json\nCrawl-
 
 
 @dataclass
-class Reply:
+class DemoReply:
     status: int
     body: bytes
     content_type: str = "text/html; charset=utf-8"
     headers: dict[str, str] = field(default_factory=dict)
 
 
-class Visit(NamedTuple):
+class LoggedRequest(NamedTuple):
     time: float
     """The time at which the request arrived, by `time.monotonic`."""
     target: str
     status: int
 
 
-_NOT_FOUND = Reply(404, pages.page("Page not found", "<h1>404</h1>").encode())
+_NOT_FOUND = DemoReply(404, pages.page("Page not found", "<h1>404</h1>").encode())
 
 
-class Site:
+class DemoSite:
     """A local web site that imitates TappedOut and the publishers of downloads.
 
     It answers 429 to a deck request that comes within `interval` seconds of the one before.
@@ -58,13 +58,13 @@ class Site:
     def __init__(self, world: World, *, interval: float = 0) -> None:
         self.interval = interval
         self.files = {
-            f"{PATHS[source]}{'/parquet' * (source == 'mtgjson')}/{name}": content
+            f"{PATHS[source]}{'/parquet' if source == 'mtgjson' else ''}/{name}": content
             for source, files in world.downloads.items()
             for name, content in files.items()
         }
         """The content of each downloadable file, by URL path."""
         self.decks = {deck.source_id: deck for deck in world.decks()}
-        self.log: list[Visit] = []
+        self.log: list[LoggedRequest] = []
         self._last_arrival = -math.inf
         self._lock = threading.Lock()
 
@@ -85,23 +85,23 @@ class Site:
         with self._lock:
             reply = self._limit(connection.path, arrival) or self.answer(connection.path)
             if (etag := reply.headers.get("ETag")) and etag == connection.headers["If-None-Match"]:
-                reply = Reply(304, b"")
-            self.log.append(Visit(arrival, connection.path, reply.status))
+                reply = DemoReply(304, b"")
+            self.log.append(LoggedRequest(arrival, connection.path, reply.status))
         self.send(connection, reply)
 
-    def answer(self, target: str) -> Reply:
+    def answer(self, target: str) -> DemoReply:
         address = urlsplit(target)
         path, query = unquote(address.path), dict(parse_qsl(address.query))
         match path.strip("/").split("/"):
             case ["robots.txt"]:
-                return Reply(200, _ROBOTS.format(self.interval).encode(), "text/plain")
+                return DemoReply(200, _ROBOTS.format(self.interval).encode(), "text/plain")
             case ["mtg-decks", "search"]:
                 return self._search(query)
             case ["mtg-decks", slug] if deck := self.decks.get(slug):
-                return Reply(200, pages.deck_page(deck).encode())
+                return DemoReply(200, pages.deck_page(deck).encode())
         return self._download(path)
 
-    def send(self, connection: BaseHTTPRequestHandler, reply: Reply) -> None:
+    def send(self, connection: BaseHTTPRequestHandler, reply: DemoReply) -> None:
         connection.send_response(reply.status)
         headers = {"Content-Type": reply.content_type, "Content-Length": str(len(reply.body))}
         for name, value in (headers | reply.headers).items():
@@ -109,16 +109,16 @@ class Site:
         connection.end_headers()
         connection.wfile.write(reply.body)
 
-    def _limit(self, target: str, arrival: float) -> Reply | None:
+    def _limit(self, target: str, arrival: float) -> DemoReply | None:
         if not target.startswith("/mtg-decks/"):
             return None
         gap, self._last_arrival = arrival - self._last_arrival, arrival
         if gap >= self.interval:
             return None
         wait = {"Retry-After": str(math.ceil(self.interval))}
-        return Reply(429, b"Too many requests.\n", "text/plain", wait)
+        return DemoReply(429, b"Too many requests.\n", "text/plain", wait)
 
-    def _search(self, query: dict[str, str]) -> Reply:
+    def _search(self, query: dict[str, str]) -> DemoReply:
         page = query.get("page", "1")
         if not page.isdecimal() or int(page) < 1:
             return _NOT_FOUND
@@ -128,9 +128,9 @@ class Site:
         start = (int(page) - 1) * DECKS_A_PAGE
         if start and start >= len(decks):
             return _NOT_FOUND
-        return Reply(200, pages.listing_page(decks[start : start + DECKS_A_PAGE]).encode())
+        return DemoReply(200, pages.listing_page(decks[start : start + DECKS_A_PAGE]).encode())
 
-    def _download(self, path: str) -> Reply:
+    def _download(self, path: str) -> DemoReply:
         """Serve a file as its real publisher does.
 
         MTGJSON offers checksums, EDHREC sends no ETag, and Spellbook declares gzip encoding.
@@ -139,11 +139,11 @@ class Site:
             return _NOT_FOUND
         checksum = hashlib.sha256(content).hexdigest()
         if path.endswith(".sha256"):
-            return Reply(200, self.files.get(path, checksum.encode()), "text/plain")
+            return DemoReply(200, self.files.get(path, checksum.encode()), "text/plain")
         headers = {} if path.startswith(PATHS["edhrec"]) else {"ETag": f'"{checksum}"'}
         if path.startswith(PATHS["spellbook"]):
             headers["Content-Encoding"] = "gzip"
-        return Reply(200, content, "application/octet-stream", headers)
+        return DemoReply(200, content, "application/octet-stream", headers)
 
 
 def _recency(deck: RawDeck) -> tuple[date, str]:
@@ -151,7 +151,7 @@ def _recency(deck: RawDeck) -> tuple[date, str]:
 
 
 class _Server(ThreadingHTTPServer):
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: DemoSite) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.site = site
 

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from random import Random
 
 from decklore.decks.record import Format, RawDeck
-from decklore.demo.cards import Leader
+from decklore.demo.cards import InventedLeader
 from decklore.demo.lore import LORE
 
 PLAYERS = 24
@@ -15,14 +15,14 @@ _ROUNDS = 5
 _FAVOURITE_SHARE = 0.25
 _FAVOURITE_STRENGTH = 2.0
 
-DeckMaker = Callable[[Leader, date, Random], dict[str, int | None]]
+DeckMaker = Callable[[InventedLeader, date, Random], dict[str, int | None]]
 
 
 def tournament(
     source: str,
     source_ids: Sequence[str],
     format: Format,
-    leaders: Sequence[Leader],
+    leaders: Sequence[InventedLeader],
     make_deck: DeckMaker,
     random: Random,
 ) -> list[RawDeck]:
@@ -72,8 +72,10 @@ def _swiss(strengths: Sequence[float], random: Random) -> list[int]:
 def _with_ban(cards: dict[str, int | None], *, plays_it: bool) -> dict[str, int | None]:
     """Add or remove the banned card, adjusting a basic land so that the deck keeps its size."""
     *_, basic = cards
-    spare = (LORE.banned in cards) - plays_it
+    basics = cards[basic] or 0
     others = {name: copies for name, copies in cards.items() if name != LORE.banned}
-    return (
-        dict.fromkeys([LORE.banned] * plays_it, 1) | others | {basic: (cards[basic] or 0) + spare}
-    )
+    if LORE.banned in cards:
+        basics += 1
+    if plays_it:
+        return {LORE.banned: 1, **others, basic: basics - 1}
+    return {**others, basic: basics}

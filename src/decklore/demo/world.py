@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from decklore.decks.record import PRECON_SOURCE, Format, RawDeck
-from decklore.demo.builder import FIRST_DAY, LAST_DAY, DeckBuilder
-from decklore.demo.cards import CardPool, InventedCard, Leader
+from decklore.demo.cards import CardPool, InventedCard, InventedLeader
+from decklore.demo.deck_builder import FIRST_DAY, LAST_DAY, DeckBuilder
 from decklore.demo.downloads import edhrec_files, scryfall_files, spellbook_files, store_files
 from decklore.demo.lore import LORE
 from decklore.demo.mtgjson import json_files, parquet_files
@@ -23,7 +23,7 @@ from decklore.store.raw.decks import RawStore
 
 SOURCE = "demo"
 
-_FAULTS = {
+FAULTS = {
     10: "unknown_card",
     20: "size",
     30: "commander",
@@ -31,6 +31,7 @@ _FAULTS = {
     50: "singleton",
     60: "duplicate",
 }
+"""The reason for which the build must reject a deck, by the deck's number."""
 _COUNTED_DECKS = 2_000
 """The approximate number of decks behind the invented EDHREC counts for the world's leaders."""
 _FEWEST_COUNTED_DECKS = 5
@@ -46,17 +47,13 @@ class World:
     that are cEDH or Duel Commander, in events of which every player is listed.
     """
 
-    banned, rising, falling = LORE.banned, LORE.rising, LORE.falling
-    game_changers, partners = LORE.game_changers, LORE.partners
-    known_combos = LORE.known_combos
-
     def __init__(
         self, size: int = 1500, *, seed: int = 0, tail: int = 900, tournaments: float = 0.0
     ) -> None:
         self.size = size
         self._seed = seed
         self._tournaments = tournaments
-        self._pool = pool = CardPool(tail)
+        self.pool = pool = CardPool(tail)
         self._leader_totals = list(accumulate(leader.share for leader in pool.leaders))
         self._builders: dict[str, DeckBuilder] = {}
         self._events: dict[tuple[int, Format], list[RawDeck]] = {}
@@ -65,19 +62,12 @@ class World:
         self.leaders = pool.leaders
         self.deckless_leaders = pool.deckless_leaders
         """Commanders that appear in EDHREC's counts but lead none of the world's decks."""
-        self.staples = {card.name: share for card, share in pool.staples.items()}
-        self.substitutes = [(usual.name, other.name) for usual, other in pool.substitutes]
-        self.archetypes = {
-            name: [card.name for card in cards] for name, cards in pool.archetypes.items()
-        }
-        self.illegal = {_deck_id(n): reason for n, reason in _FAULTS.items() if n < size}
-        """The reason for rejecting a deck, by `source_id`. Every other deck is accepted."""
 
     def combos(self, identity: str = "WUBRG") -> list[tuple[str, str]]:
         """Return the planted combos that fit a colour identity, each as two names in order."""
         return [
             (min(a.name, b.name), max(a.name, b.name))
-            for a, b in self._pool.combos
+            for a, b in self.pool.combos
             if a.fits(identity) and b.fits(identity)
         ]
 
@@ -93,7 +83,7 @@ class World:
 
     def deck(self, number: int) -> RawDeck:
         deck = self._legal_deck(number)
-        return self._spoiled(deck, _FAULTS[number]) if number in _FAULTS else deck
+        return self._illegal_deck(deck, FAULTS[number]) if number in FAULTS else deck
 
     @cached_property
     def precons(self) -> list[RawDeck]:
@@ -125,7 +115,7 @@ class World:
         return {
             "mtgjson": parquet_files(self.cards, self.precons),
             "edhrec": edhrec_files(self._counted_decks(), self.cards),
-            "spellbook": spellbook_files(self.known_combos, self.cards),
+            "spellbook": spellbook_files(LORE.known_combos, self.cards),
             "scryfall": scryfall_files(self.cards.values()),
         }
 
@@ -155,7 +145,7 @@ class World:
             self.store_downloads(folder)
             RawStore(folder).add(self.decks())
 
-    def _counted_decks(self) -> dict[Leader, list[dict[str, int | None]]]:
+    def _counted_decks(self) -> dict[InventedLeader, list[dict[str, int | None]]]:
         """Generate the decks behind EDHREC's counts, which are not among `decks`."""
         sizes = {
             leader: max(_FEWEST_COUNTED_DECKS, round(leader.share * _COUNTED_DECKS))
@@ -167,22 +157,22 @@ class World:
             for leader, size in sizes.items()
         }
 
-    def _builder(self, leader: Leader) -> DeckBuilder:
+    def _builder(self, leader: InventedLeader) -> DeckBuilder:
         if leader.identity not in self._builders:
-            self._builders[leader.identity] = DeckBuilder(self._pool, leader.identity)
+            self._builders[leader.identity] = DeckBuilder(self.pool, leader.identity)
         return self._builders[leader.identity]
 
     def _legal_deck(self, number: int) -> RawDeck:
         event, seat = divmod(number, PLAYERS)
         chance = Random(f"{self._seed} {event}")
-        if event * PLAYERS > max(_FAULTS) and chance.random() < self._tournaments:
+        if event * PLAYERS > max(FAULTS) and chance.random() < self._tournaments:
             return self._event(event, chance.choice(("cedh", "duel")))[seat]
         random = Random(self._seed << 40 | number)
         [leader] = random.choices(self.leaders, cum_weights=self._leader_totals)
         day = FIRST_DAY + timedelta(random.randrange((LAST_DAY - FIRST_DAY).days))
         return RawDeck(
             source=SOURCE,
-            source_id=_deck_id(number),
+            source_id=deck_id(number),
             format="commander",
             commanders=leader.names,
             cards=self._builder(leader).build(leader, day, random),
@@ -193,7 +183,7 @@ class World:
         if (event, format) not in self._events:
             self._events[event, format] = tournament(
                 SOURCE,
-                [_deck_id(event * PLAYERS + seat) for seat in range(PLAYERS)],
+                [deck_id(event * PLAYERS + seat) for seat in range(PLAYERS)],
                 format,
                 self.leaders,
                 lambda leader, day, random: self._builder(leader).build(leader, day, random),
@@ -201,7 +191,7 @@ class World:
             )
         return self._events[event, format]
 
-    def _spoiled(self, deck: RawDeck, reason: str) -> RawDeck:
+    def _illegal_deck(self, deck: RawDeck, reason: str) -> RawDeck:
         """Return a deck that the build must reject for `reason`.
 
         It is a mono-black deck with exactly one fault, or a later copy of the first deck.
@@ -224,5 +214,5 @@ class World:
         return replace(deck, commanders=commanders, cards=cards)
 
 
-def _deck_id(number: int) -> str:
+def deck_id(number: int) -> str:
     return f"invented-deck-{number:07}"

@@ -14,12 +14,12 @@ from urllib.parse import parse_qs, urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
+from decklore.dates import parse_day
 from decklore.decks.files.headings import format_named
 from decklore.decks.places import parse_places
 from decklore.decks.record import MAX_QUANTITY, Format, RawDeck, Tally
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes
-from decklore.importing.dates import parse_day
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -36,7 +36,7 @@ _RENAMED_KEYS = {
 }
 
 
-class _Tournament(Struct):
+class _EventHeader(Struct):
     url: str
     format: str | list[str] | None = None
     name: str | None = None
@@ -44,7 +44,7 @@ class _Tournament(Struct):
     players: Tally | None = None
 
 
-class _Standing(Struct):
+class _ArchivedStanding(Struct):
     player: str | None = None
     rank: Tally | None = None
     wins: Tally | None = None
@@ -53,21 +53,21 @@ class _Standing(Struct):
     draws: Tally | None = None
 
 
-class _Event(Struct):
-    tournament: _Tournament
+class _ArchivedEvent(Struct):
+    tournament: _EventHeader
     decks: list[msgspec.Raw]
-    standings: list[_Standing] | None = None
+    standings: list[_ArchivedStanding] | None = None
 
 
-class _Copies(Struct, gc=False):
+class _ArchivedCard(Struct, gc=False):
     name: str
     count: Annotated[int, Meta(ge=0, le=MAX_QUANTITY)]
     """The number of copies. The archive's scraper writes 0 for a blank line."""
 
 
-class _Deck(Struct):
-    mainboard: list[_Copies]
-    sideboard: list[_Copies] | None = None
+class _ArchivedDeck(Struct):
+    mainboard: list[_ArchivedCard]
+    sideboard: list[_ArchivedCard] | None = None
     date: str | None = None
     player: str | None = None
     result: Tally | str | None = None
@@ -96,7 +96,7 @@ def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] |
     try:
         if b'"Tournament"' in content:
             content = msgspec.json.encode(_with_usual_keys(msgspec.json.decode(content)))
-        event = msgspec.json.decode(content, type=_Event, strict=False)
+        event = msgspec.json.decode(content, type=_ArchivedEvent, strict=False)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not a whole event ({error}). Fetch it again.") from error
     format = _format(event.tournament.format, event.tournament.name)
@@ -104,12 +104,12 @@ def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] |
         return None
     # Where a site gave no records, some archives write 0-0 for everybody.
     if not any(row.wins for row in event.standings or []):
-        event.standings = [_Standing(row.player, row.rank) for row in event.standings or []]
+        event.standings = [_ArchivedStanding(row.player, row.rank) for row in event.standings or []]
     decks: list[RawDeck] = []
     placed: dict[tuple[str, int], RawDeck] = {}
     for position, raw in enumerate(event.decks, start=1):
         try:
-            listed = msgspec.json.decode(raw, type=_Deck, strict=False)
+            listed = msgspec.json.decode(raw, type=_ArchivedDeck, strict=False)
             deck = _raw_deck(event, format, listed, position)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             on_problem(f"{path}, deck {position}: {error}. The deck was left out.")
@@ -132,12 +132,12 @@ def _with_usual_keys(value: Any) -> Any:
     return list(map(_with_usual_keys, value)) if isinstance(value, list) else value
 
 
-def _raw_deck(event: _Event, format: Format, deck: _Deck, position: int) -> RawDeck:
+def _raw_deck(event: _ArchivedEvent, format: Format, deck: _ArchivedDeck, position: int) -> RawDeck:
     tournament, standings = event.tournament, event.standings or []
-    source, source_id, url = _address(tournament.url, deck.anchor_uri or "", position)
+    source, source_id, url = _identify_deck(tournament.url, deck.anchor_uri or "", position)
     # The player's name only ties a deck to its record, and goes no further.
     record = next((row for row in standings if deck.player and row.player == deck.player), None)
-    record = record or _Standing()
+    record = record or _ArchivedStanding()
     cards: Counter[str] = Counter()
     for copies in deck.mainboard:
         cards[copies.name] += copies.count
@@ -175,7 +175,7 @@ def _format(stated: object, event_name: object) -> Format | None:
     return format_named(named[0]) if named else None
 
 
-def _address(event_url: str, deck_url: str, position: int) -> tuple[str, str, str]:
+def _identify_deck(event_url: str, deck_url: str, position: int) -> tuple[str, str, str]:
     """Return a deck's source, id and link.
 
     The link is the event's except on MTGTop8, since other sites' deck links hold the player's name.

@@ -12,13 +12,13 @@ import msgspec
 import pyarrow as pa
 from msgspec import Meta, Struct
 
+from decklore.dates import parse_day
 from decklore.decks.files.headings import format_named
 from decklore.decks.record import FORMATS, MAX_QUANTITY, Quantity, RawDeck, Tally
 from decklore.decks.rules import DECK_SIZE
 from decklore.errors import InputError
 from decklore.files import read_lines
-from decklore.importing.dates import parse_day
-from decklore.importing.summary import Summary
+from decklore.importing.summary import ImportSummary
 from decklore.store.raw import decks as raw
 from decklore.store.raw.batches import deck_table
 
@@ -34,7 +34,7 @@ _LEAST_JUNK_A_LINE = 1 << 10
 _Label = Annotated[str, Meta(min_length=1, max_length=500)]
 
 
-class _Line(Struct, forbid_unknown_fields=True, gc=False):
+class _CorpusLine(Struct, forbid_unknown_fields=True, gc=False):
     source: _Label
     id: _Label | int
     format: str
@@ -53,7 +53,7 @@ class _Line(Struct, forbid_unknown_fields=True, gc=False):
     draws: Tally | None = None
 
 
-_decode_line = msgspec.json.Decoder(_Line, strict=False).decode
+_decode_line = msgspec.json.Decoder(_CorpusLine, strict=False).decode
 _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 _decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _BAD_LINE = (ValueError, msgspec.DecodeError, RecursionError)
@@ -70,14 +70,14 @@ def is_corpus(start: str) -> bool:
     return False
 
 
-def read_corpus(path: Path, summary: Summary) -> Iterator[pa.Table]:
+def read_corpus(path: Path, summary: ImportSummary) -> Iterator[pa.Table]:
     """Yield the decks in batches, as tables. Unreadable lines are reported to `summary`."""
     decks = _read_decks(path, summary)
     parts: list[pa.Table] = []
     count = size = 0
-    while some := list(islice(decks, min(_DECKS_AT_ONCE, raw.BATCH_DECKS))):
-        parts.append(deck_table(some))
-        count, size = count + len(some), size + parts[-1].nbytes
+    while chunk := list(islice(decks, min(_DECKS_AT_ONCE, raw.BATCH_DECKS))):
+        parts.append(deck_table(chunk))
+        count, size = count + len(chunk), size + parts[-1].nbytes
         if count >= raw.BATCH_DECKS or size > _BATCH_BYTES:
             yield pa.concat_tables(parts)
             parts, count, size = [], 0, 0
@@ -89,7 +89,7 @@ def read_line(text: str) -> RawDeck:
     return _deck(_parse(text, set()))
 
 
-def _read_decks(path: Path, summary: Summary) -> Iterator[RawDeck]:
+def _read_decks(path: Path, summary: ImportSummary) -> Iterator[RawDeck]:
     ignored_fields: set[str] = set()
     number, junk, is_line_ended = 0, 0, True
     try:
@@ -99,7 +99,8 @@ def _read_decks(path: Path, summary: Summary) -> Iterator[RawDeck]:
             if junk > _MAX_JUNK:
                 raise InputError(f"{path}: far too much in a row that is no deck. Check the file.")
             starts_line, is_line_ended = is_line_ended, piece.endswith("\n")
-            number += starts_line
+            if starts_line:
+                number += 1
             if not starts_line or piece.isspace():
                 continue
             try:
@@ -117,7 +118,7 @@ def _read_decks(path: Path, summary: Summary) -> Iterator[RawDeck]:
         summary.add_note(f"{path}: fields that are not kept: {names}.")
 
 
-def _parse(text: str, ignored_fields: set[str]) -> _Line:
+def _parse(text: str, ignored_fields: set[str]) -> _CorpusLine:
     try:
         line = _decode_line(text)
         # The quick decoder keeps only the last of a repeated key, so the keys must add up.
@@ -127,11 +128,11 @@ def _parse(text: str, ignored_fields: set[str]) -> _Line:
     except msgspec.DecodeError:
         pass
     fields = _fields(text)
-    ignored = fields.keys() - _Line.__struct_fields__
+    ignored = fields.keys() - _CorpusLine.__struct_fields__
     if len(ignored_fields) < 20:
         ignored_fields |= ignored
     kept = {key: value for key, value in fields.items() if key not in ignored and value != ""}
-    return msgspec.convert(kept, _Line, strict=False)
+    return msgspec.convert(kept, _CorpusLine, strict=False)
 
 
 def _fields(text: str) -> dict[str, Any]:
@@ -151,14 +152,14 @@ def _adding_copies(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in pairs:
         if key not in found:
             found[key] = value
-        elif key not in _Line.__struct_fields__ and f"{found[key]}{value}".isdecimal():
+        elif key not in _CorpusLine.__struct_fields__ and f"{found[key]}{value}".isdecimal():
             found[key] = int(found[key]) + int(value)
         elif found[key] != value:
             raise ValueError(f"the key {key[:40]!r} is repeated, with different values")
     return found
 
 
-def _deck(line: _Line) -> RawDeck:
+def _deck(line: _CorpusLine) -> RawDeck:
     format = format_named(line.format)
     if format is None:
         raise ValueError(f"the format {line.format[:40]!r} is none of {', '.join(FORMATS)}")

@@ -65,7 +65,7 @@ def remarks(file: DeckFile, catalog: Catalog) -> list[str]:
     return file.warnings(catalog) + ([] if file.deck.commanders else [leaderless])
 
 
-class _Earlier(NamedTuple):
+class _EarlierDeck(NamedTuple):
     source_id: str
     commander: str
     format: Format
@@ -78,13 +78,13 @@ class EarlierFiles:
         self._replace, self._places = writer.entry.replace, places
         copies = without_withdrawn(writer.copies_before, writer.log).filter(source_key=SOURCE)
         decks = writer.store.with_columns(best_copies(copies), "commanders", "format").sort(ARRIVAL)
-        self._by_file: dict[str, list[_Earlier]] = defaultdict(list)
+        self._by_file: dict[str, list[_EarlierDeck]] = defaultdict(list)
         self._alike: dict[tuple[str, str], list[str]] = defaultdict(list)
         """The ids of earlier files, keyed by file name and commander."""
         self._formats: dict[str, Format] = dict(decks.select("source_id", "format").rows())
         for source_id, names, format in decks.select("source_id", "commanders", "format").rows():
             leaders = [card for name in names for card in catalog.find_commanders(name)]
-            earlier = _Earlier(source_id, commander_label(leaders), format)
+            earlier = _EarlierDeck(source_id, commander_label(leaders), format)
             file_id = source_id.partition("/")[0]
             self._by_file[file_id].append(earlier)
             self._alike[file_id.rpartition("#")[0], earlier.commander].append(file_id)

@@ -8,6 +8,7 @@ from functools import cache, partial
 from itertools import islice
 
 from decklore.cards.catalog import Catalog
+from decklore.dates import parse_day
 from decklore.decks.commanders import commander_label
 from decklore.decks.files import tables
 from decklore.decks.files.arranging import Arrangement
@@ -19,9 +20,8 @@ from decklore.decks.files.listing import Entry, FormatError, Listing, NotADeckEr
 from decklore.decks.places import parse_places
 from decklore.decks.record import Format, RawDeck
 from decklore.importing.corpora import listed_cards
-from decklore.importing.dates import parse_day
 from decklore.importing.deck_files import LARGEST_DECK, SOURCE
-from decklore.importing.summary import Summary
+from decklore.importing.summary import ImportSummary
 from decklore.importing.table_files import DeckTable
 from decklore.words import counted
 
@@ -31,7 +31,7 @@ _TALLY = re.compile(r"([0-9]{1,6})(?:[.,]0+)?")
 
 
 @dataclass
-class _Deck:
+class _DeckRows:
     first_row: int
     entries: list[Entry] = field(default_factory=list)
     descriptions: dict[tuple[str, ...], None] = field(default_factory=dict)
@@ -42,7 +42,7 @@ class _Deck:
 class TableReader:
     """Groups a table's rows into decks. Rows that cannot be read are reported to `summary`."""
 
-    def __init__(self, table: DeckTable, catalog: Catalog, summary: Summary) -> None:
+    def __init__(self, table: DeckTable, catalog: Catalog, summary: ImportSummary) -> None:
         self._table, self._catalog, self._summary = table, catalog, summary
         columns = table.layout.columns
         shared = {*DECK_ROLES, "title", "format", *table.leaders}
@@ -56,9 +56,7 @@ class TableReader:
         self._refuse_counts(list(self._decks.values()))
 
     def first_commanders(self) -> dict[str, str]:
-        """Return the commanders of the first decks, by deck id, to recognise a table that has
-        moved.
-        """
+        """Return the commanders of the first decks, by deck id, to recognise a moved table."""
         found = {}
         for key, deck in islice(self._decks.items(), _COMPARED_DECKS):
             entries = with_leaders(deck.entries, self._named_leaders(deck), self._cards_named)
@@ -80,7 +78,8 @@ class TableReader:
                 if deck.fault:
                     self._summary.add_problem(f"{deck.fault} The deck was left out.")
                 elif raw_deck := self._raw_deck(deck, file_id, key, format_of):
-                    leaderless += not raw_deck.commanders
+                    if not raw_deck.commanders:
+                        leaderless += 1
                     yield raw_deck
             except (ValueError, FormatError) as error:
                 self._summary.add_problem(
@@ -99,13 +98,13 @@ class TableReader:
                 f"which the build will reject. {advice}"
             )
 
-    def _gather(self) -> dict[tuple[str, ...], _Deck]:
+    def _gather(self) -> dict[tuple[str, ...], _DeckRows]:
         table, layout = self._table, self._table.layout
         key_at, deck_at, card_at = (
             [layout.columns[role] for role in roles]
             for roles in (table.key, self._deck_roles, self._card_roles)
         )
-        decks: dict[tuple[str, ...], _Deck] = {}
+        decks: dict[tuple[str, ...], _DeckRows] = {}
         key, skipped = ("",) * len(key_at), []
         header: Sequence[str] = ()
         for number, cells in table.rows():
@@ -123,7 +122,7 @@ class TableReader:
             # A spreadsheet may name the deck only on its first row.
             key = own_key if any(own_key) else key
             if key not in decks:
-                decks[key] = _Deck(number)
+                decks[key] = _DeckRows(number)
             deck = decks[key]
             try:
                 if any(cells[layout.width :]):
@@ -148,7 +147,7 @@ class TableReader:
         }
         return tables.read_entry(row, None, "main", self._catalog)
 
-    def _refuse_counts(self, decks: list[_Deck]) -> None:
+    def _refuse_counts(self, decks: list[_DeckRows]) -> None:
         """Refuse a table in which every group of rows is too large to be a deck.
 
         Card lists and counts by commander have columns much like those of a table of decks.
@@ -161,7 +160,7 @@ class TableReader:
 
     def _raw_deck(
         self,
-        deck: _Deck,
+        deck: _DeckRows,
         file_id: str,
         key: tuple[str, ...],
         format_of: Callable[[str, Format | None], Format],
@@ -202,7 +201,7 @@ class TableReader:
             draws=_tally(facts, "draws"),
         )
 
-    def _values(self, deck: _Deck) -> Mapping[str, list[str]]:
+    def _values(self, deck: _DeckRows) -> Mapping[str, list[str]]:
         """Return the distinct values that the deck's rows have in each column that describes it."""
         values: dict[str, list[str]] = {}
         for at, role in enumerate(self._deck_roles):
@@ -210,17 +209,18 @@ class TableReader:
             values[role] = [cell for cell in distinct if not is_blank(cell)]
         return values
 
-    def _named_leaders(self, deck: _Deck) -> dict[str, list[str]]:
+    def _named_leaders(self, deck: _DeckRows) -> dict[str, list[str]]:
         values = self._values(deck)
         return {role: values[role] for role in self._table.leaders}
 
-    def _arranged(self, deck: _Deck) -> Sequence[Entry]:
+    def _arranged(self, deck: _DeckRows) -> Sequence[Entry]:
         entries = with_leaders(deck.entries, self._named_leaders(deck), self._cards_named)
         is_led = any(entry.zone == "commander" for entry in entries)
         if is_led and not any(entry.doubtful for entry in entries):
             return entries
         arranged = Arrangement(Listing(entries), self._catalog)
-        self._inferred += not is_led and bool(arranged.zone("commander"))
+        if not is_led and arranged.zone("commander"):
+            self._inferred += 1
         return arranged.rows
 
     def _deck_id(self, key: tuple[str, ...]) -> str:

@@ -19,9 +19,9 @@ from decklore.importing import deck_files
 from decklore.importing.archives import read_event
 from decklore.importing.corpora import read_corpus
 from decklore.importing.deck_tables import TableReader
-from decklore.importing.finding import FoundFiles
-from decklore.importing.kinds import Kind
-from decklore.importing.summary import Summary
+from decklore.importing.file_kinds import FileKind
+from decklore.importing.found_files import FoundFiles
+from decklore.importing.summary import ImportSummary
 from decklore.importing.table_files import DeckTable, find_deck_table
 from decklore.store.catalog import card_list_in_use, card_lists, load_catalog
 from decklore.store.downloads.snapshots import sha256_of
@@ -49,7 +49,7 @@ def import_paths(
     *,
     replace: bool = False,
     dry_run: bool = False,
-) -> Summary:
+) -> ImportSummary:
     """Store what these files and folders hold. `format` is that of the deck files among them."""
     for path in paths:
         if path != STANDARD_INPUT and not path.exists():
@@ -63,18 +63,18 @@ def import_paths(
         else:
             store = RawStore(folder)
         with store.folder.writing():
-            summary = Summary()
+            summary = ImportSummary()
             files = FoundFiles(paths, folder, Path(scratch), summary)
-            _Import(store, files, summary, format, replace).run()
+            _Importer(store, files, summary, format, replace).run()
     return summary
 
 
-class _Import:
+class _Importer:
     def __init__(
         self,
         store: RawStore,
         files: FoundFiles,
-        summary: Summary,
+        summary: ImportSummary,
         format: Format | None,
         replace: bool,
     ) -> None:
@@ -99,7 +99,7 @@ class _Import:
         for what, start, count in self.parts:
             self.summary.add_decks(what, outcomes.slice(start, count))
         self.summary.number = self.writer.entry.number if self.writer.is_logged else None
-        self._tend_batches()
+        self._check_damaged_batches()
         for copy, label in self.files.piped.items():
             self.summary.rename(str(copy), label)
 
@@ -119,10 +119,10 @@ class _Import:
                 in_use = card_list_in_use(self.folder) if is_cards else best
                 state = "unchanged" if one.sha256 in {old.sha256 for old in earlier} else "stored"
                 if one.sha256 != in_use.sha256:
-                    state += f", but the list{_of(in_use.as_of)} stays in use"
+                    state += f", but the list{_of_date(in_use.as_of)} stays in use"
                 elif earlier and earlier[0].sha256 != one.sha256:
-                    state += f". It replaces the list{_of(earlier[0].as_of)}"
-                self.summary.stored.append(f"{path}: {what}{_of(one.as_of)}, {state}.")
+                    state += f". It replaces the list{_of_date(earlier[0].as_of)}"
+                self.summary.stored.append(f"{path}: {what}{_of_date(one.as_of)}, {state}.")
 
     def _keep_lists(self, kind: ListKind) -> dict[Path, Input]:
         kept = {}
@@ -159,7 +159,7 @@ class _Import:
             if alias in earlier
         ]
         for path, table in tables.items():
-            for doubt in _doubts(table, self._catalog):
+            for doubt in _alias_warnings(table, self._catalog):
                 self.summary.add_note(f"{path}: {doubt}")
 
     def _add_corpus(self, path: Path) -> None:
@@ -169,7 +169,9 @@ class _Import:
             if self.summary.problem_count == before:
                 self.summary.add_problem(f"{path}: no decks in it.")
 
-    def _add_files(self, what: str, kind: Kind, read: Callable[[Path], Iterable[RawDeck]]) -> None:
+    def _add_files(
+        self, what: str, kind: FileKind, read: Callable[[Path], Iterable[RawDeck]]
+    ) -> None:
         with_decks: list[Path] = []
 
         def decks() -> Iterator[RawDeck]:
@@ -203,12 +205,15 @@ class _Import:
 
     def _precon(self, path: Path) -> list[RawDeck]:
         deck = parse_precon(read_bytes(path, mtgjson.MAX_FILE_BYTES), str(path))
-        self.summary.other_formats += not deck.commanders
-        return [deck] if deck.commanders else []
+        if not deck.commanders:
+            self.summary.other_formats += 1
+            return []
+        return [deck]
 
     def _event(self, path: Path) -> list[RawDeck]:
         decks = read_event(path, self.summary.add_problem)
-        self.summary.other_formats += decks is None
+        if decks is None:
+            self.summary.other_formats += 1
         return decks or []
 
     @cached_property
@@ -244,7 +249,7 @@ class _Import:
             self.summary.add_note(f"{path}: {text}")
         return [deck]
 
-    def _tend_batches(self) -> None:
+    def _check_damaged_batches(self) -> None:
         for path, lost in self.store.damage().items():
             state = "damaged" if path.exists() else "missing"
             if lost:
@@ -262,7 +267,7 @@ class _Import:
         self.store.compact()
 
 
-def _of(day: object) -> str:
+def _of_date(day: object) -> str:
     return f" of {day}" if day else ""
 
 
@@ -274,8 +279,10 @@ def _checksum(paths: list[Path]) -> str:
     )
 
 
-def _doubts(aliases: dict[str, str], catalog: Catalog) -> Iterator[str]:
-    for alias, name in aliases.items() if catalog.cards else ():
+def _alias_warnings(aliases: dict[str, str], catalog: Catalog) -> Iterator[str]:
+    if not catalog.cards:
+        return
+    for alias, name in aliases.items():
         card, taken = catalog.find(name), catalog.find(alias)
         if not card:
             yield f"{name!r} is no card, so the alias {alias!r} has no effect until it is one."

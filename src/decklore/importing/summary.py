@@ -29,7 +29,7 @@ _OUTCOMES = {
 
 
 @dataclass
-class Summary:
+class ImportSummary:
     stored: list[str] = field(default_factory=list)
     """A sentence for each file, or kind of file, that was read, and for each deck replaced."""
     number: int | None = None
@@ -86,8 +86,8 @@ class Summary:
         for deck in decks.head(_NAMED_DECKS).iter_rows(named=True):
             line = sentence.format(
                 deck=f"{deck['source']} {deck['source_id']}",
-                old=_copy(deck["was_whole"], deck["was_updated"]),
-                new=_copy(deck["is_whole"], deck["updated"]),
+                old=_describe_copy(deck["was_whole"], deck["was_updated"]),
+                new=_describe_copy(deck["is_whole"], deck["updated"]),
             )
             self.stored.append(f"  {line}")
         if decks.height > _NAMED_DECKS:
@@ -110,6 +110,6 @@ class Summary:
                 self.unreadable.add(path)
 
 
-def _copy(is_whole: bool, day: object) -> str:
+def _describe_copy(is_whole: bool, day: object) -> str:
     kind = "list" if is_whole else "fragment"
     return f"a {kind} of {day}" if day else f"an undated {kind}"

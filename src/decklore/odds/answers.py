@@ -6,12 +6,12 @@ from fractions import Fraction
 from math import sqrt
 from typing import Literal
 
-from decklore.odds import exact
 from decklore.odds.assumptions import describe
-from decklore.odds.budget import Budget, OverBudgetError
-from decklore.odds.errors import check_range
+from decklore.odds.errors import OverBudgetError, StateBudget, check_range
+from decklore.odds.exact.solver import solve
 from decklore.odds.setup import Setup
-from decklore.odds.terms import Query
+from decklore.odds.simulation import simulate
+from decklore.odds.syntax import Query
 
 _Z_95 = 1.959964
 
@@ -81,7 +81,7 @@ def answer(
     queries: Sequence[Query],
     method: Method,
     notes: Sequence[str] = (),
-    budget: Budget | None = None,
+    budget: StateBudget | None = None,
 ) -> list[list[Answer] | None]:
     """Answer the queries exactly or, if that is too much work, by simulation.
 
@@ -91,7 +91,7 @@ def answer(
     if method.simulate:
         return _simulated(setup, queries, method, assumptions)
     try:
-        solved = exact.solve(setup, queries, budget or Budget(method.max_states))
+        solved = solve(setup, queries, budget or StateBudget(method.max_states))
     except OverBudgetError:
         why = f"An exact answer would pass the limit of {method.max_states:,} states."
         return _simulated(setup, queries, method, (*assumptions, why))
@@ -106,9 +106,6 @@ def answer(
 def _simulated(
     setup: Setup, queries: Sequence[Query], method: Method, assumptions: tuple[str, ...]
 ) -> list[list[Answer] | None]:
-    # Importing numpy takes longer than most exact answers.
-    from decklore.odds.simulation import simulate
-
     played, tallies = simulate(setup, queries, method.trials, method.seed)
     how = f"Simulated: {played:,} games from seed {method.seed}, with 95% Wilson intervals."
     return [

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from decklore.odds.game import mulligan_costs
 from decklore.odds.setup import Setup
-from decklore.odds.terms import Cards
+from decklore.odds.syntax import Cards
 
 
 def describe(setup: Setup) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from decklore.odds.errors import ImpossibleError, OddsError, check_range, did_you_mean, error_at
 from decklore.odds.game import MAX_SIZE
 from decklore.odds.parser import group_key
-from decklore.odds.terms import Kind, Name
+from decklore.odds.syntax import Kind, Name
 
 
 @dataclass(frozen=True)

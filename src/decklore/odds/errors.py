@@ -14,6 +14,22 @@ class ImpossibleError(OddsError):
     """The group sizes contradict each other or the deck size. `fewest_copies` skips such decks."""
 
 
+class OverBudgetError(Exception):
+    """The exact engine has reached its limit on the number of states that it may visit."""
+
+
+class StateBudget:
+    """Counts the exact engine's work, and raises `OverBudgetError` once it passes a limit."""
+
+    def __init__(self, states: int) -> None:
+        self._states = states
+
+    def spend(self, states: int) -> None:
+        self._states -= states
+        if self._states < 0:
+            raise OverBudgetError
+
+
 def error_at(text: str, start: int, end: int, message: str) -> OddsError:
     """Return an error that quotes `text`, with carets under `text[start:end]`."""
     end = min(end, start + _CONTEXT)

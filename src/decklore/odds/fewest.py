@@ -6,14 +6,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from decklore.odds.answers import Answer, Fewest, Method, answer
-from decklore.odds.budget import Budget
 from decklore.odds.deck import DeckContents, Decklist, group_kind
-from decklore.odds.errors import ImpossibleError, OddsError
+from decklore.odds.errors import ImpossibleError, OddsError, StateBudget
 from decklore.odds.game import Game
 from decklore.odds.parser import parse_cards, parse_chance
 from decklore.odds.questions import COMMANDER, EXACT, never_given_error, parse_placed_query
 from decklore.odds.setup import Setup, set_up
-from decklore.odds.terms import Cards, Query
+from decklore.odds.syntax import Cards, Query
 
 # A search may visit this many times the states of a single answer.
 _SEARCH_BUDGET_FACTOR = 4
@@ -48,7 +47,7 @@ def fewest_copies(
         notes.append(
             f"The {fixed} `{cards.text}` that are in other groups too are never taken out."
         )
-    budget = Budget(method.max_states * _SEARCH_BUDGET_FACTOR)
+    budget = StateBudget(method.max_states * _SEARCH_BUDGET_FACTOR)
     curve: dict[int, Answer] = {}
     for sized in _setups_by_copies(setup, cards):
         try:
@@ -95,7 +94,12 @@ def _setups_by_copies(setup: Setup, cards: Cards) -> Iterator[Setup]:
 
 
 def _chance_with(
-    setup: Setup, query: Query, method: Method, notes: list[str], budget: Budget, wanted: Fraction
+    setup: Setup,
+    query: Query,
+    method: Method,
+    notes: list[str],
+    budget: StateBudget,
+    wanted: Fraction,
 ) -> Answer:
     """Answer the query for one number of copies.
 

@@ -30,7 +30,7 @@ class Game:
         free_mulligan: Whether the first mulligan costs no card.
         min_hand: A hand of this size is kept whatever it holds.
         redraw: Groups whose cards replace themselves at once.
-        extra: Extra draws: `"draw 1 on 2 with chance 0.66 if (a and b) by 2"`.
+        extra: ExtraDraw draws: `"draw 1 on 2 with chance 0.66 if (a and b) by 2"`.
         seen: For a game in progress, the cards already drawn: `{"land": 3, "other": 6}`.
         turn: For a game in progress, the last turn whose draw is among `seen`.
     """
@@ -95,4 +95,5 @@ def draws_by(game: Game, turn: int) -> int:
 
 def mulligan_costs(game: Game) -> list[int]:
     """Return the number of cards put on the bottom at each attempt at an opening hand."""
-    return [0] * (1 + game.free_mulligan) + list(range(1, game.hand - game.min_hand + 1))
+    free_attempts = [0, 0] if game.free_mulligan else [0]
+    return free_attempts + list(range(1, game.hand - game.min_hand + 1))

@@ -18,13 +18,13 @@ from fractions import Fraction
 
 from decklore.odds.errors import OddsError, did_you_mean
 from decklore.odds.game import MAX_SIZE, MAX_TURN
-from decklore.odds.terms import (
+from decklore.odds.syntax import (
     ALWAYS,
-    Bottom,
+    BottomRule,
     Cards,
     Condition,
     Count,
-    Extra,
+    ExtraDraw,
     Join,
     Name,
     Not,
@@ -40,8 +40,16 @@ _MAX_DEPTH = 30
 _KEYWORDS = ("and", "or", "not", "by", "in", "given", "if")
 _SIGNS = (">=", "<=", ">", "<", "=", "!=")
 _SPELLINGS = {"==": "=", "≥": ">=", "≤": "<=", "≠": "!="}
-_SLIPS = {"=>": ">=", "=<": "<=", "<>": "!=", "&": "and", "&&": "and", "|": "or", "||": "or"}
-_SLIPS |= {"on": "by", "at": "by", "turn": "by", "!": "not"}
+_COMMON_MISTAKES = {
+    "=>": ">=",
+    "=<": "<=",
+    "<>": "!=",
+    "&": "and",
+    "&&": "and",
+    "|": "or",
+    "||": "or",
+}
+_COMMON_MISTAKES |= {"on": "by", "at": "by", "turn": "by", "!": "not"}
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _RANGE = re.compile(r"([0-9]{1,9})\.\.([0-9]{1,9})")
 _CHANCE = re.compile(r"[0-9]{0,20}[./]?[0-9]{1,20}%?")
@@ -85,15 +93,15 @@ def parse_cards(text: str) -> Cards:
     return cards
 
 
-def parse_bottom(text: str) -> Bottom:
+def parse_bottom(text: str) -> BottomRule:
     tokens = Tokens(text)
     cards = _cards(tokens)
     condition = _hand_condition(tokens) if tokens.accept("if") else ALWAYS
     _finish(tokens)
-    return Bottom(cards, condition)
+    return BottomRule(cards, condition)
 
 
-def parse_extra(text: str) -> Extra:
+def parse_extra(text: str) -> ExtraDraw:
     tokens = Tokens(text)
     usage = "Write an extra draw as `draw 1 on 2 with chance 0.66 if (a and b) by 2`."
     if not tokens.accept("draw"):
@@ -113,7 +121,7 @@ def parse_extra(text: str) -> Extra:
     condition = _condition(tokens) if tokens.previous.text.casefold() == "if" else ALWAYS
     _finish(tokens)
     turn = _extra_turn(text, condition, turn)
-    return Extra(cards, turn, chance, placed(condition, Place("turn", turn)), text.strip())
+    return ExtraDraw(cards, turn, chance, placed(condition, Place("turn", turn)), text.strip())
 
 
 def parse_chance(text: str) -> Fraction:
@@ -164,8 +172,8 @@ def _condition(tokens: Tokens, depth: int = 0) -> Condition:
         factors = [_factor(tokens, depth)]
         while tokens.accept("and"):
             factors.append(_factor(tokens, depth))
-        alternatives.append(Join("and", tuple(factors)) if factors[1:] else factors[0])
-    return Join("or", tuple(alternatives)) if alternatives[1:] else alternatives[0]
+        alternatives.append(Join("and", tuple(factors)) if len(factors) > 1 else factors[0])
+    return Join("or", tuple(alternatives)) if len(alternatives) > 1 else alternatives[0]
 
 
 def _factor(tokens: Tokens, depth: int) -> Condition:
@@ -223,7 +231,9 @@ def _name(tokens: Tokens) -> Name:
     if token.text.casefold() in _KEYWORDS:
         raise tokens.error(f'Expected a group. If one is called {token.text}, put it in "quotes".')
     if token.kind not in ("word", "quoted"):
-        raise tokens.error(f"Expected a group, as in `land >= 3 by 3`. {_slip(token.text)}".strip())
+        raise tokens.error(
+            f"Expected a group, as in `land >= 3 by 3`. {_correction(token.text)}".strip()
+        )
     text = tokens.take().text[1:-1] if token.kind == "quoted" else tokens.take().text
     return Name(group_key(text), text, tokens.text, token.start, token.end)
 
@@ -271,10 +281,10 @@ def _unexpected(tokens: Tokens) -> OddsError:
         hint = "A test is cards, a comparison and a place, in that order; join tests with `and`."
     else:
         typo = "" if word.istitle() else did_you_mean(word, _KEYWORDS)
-        hint = _slip(word) or f'{typo} A name with spaces needs "quotes".'
+        hint = _correction(word) or f'{typo} A name with spaces needs "quotes".'
     return tokens.error(f"Unexpected {word!r}. {hint.strip()}")
 
 
-def _slip(word: str) -> str:
-    meant = _SLIPS.get(word.casefold())
+def _correction(word: str) -> str:
+    meant = _COMMON_MISTAKES.get(word.casefold())
     return f"Did you mean {meant!r}?" if meant else ""

@@ -8,7 +8,7 @@ from decklore.odds.errors import OddsError
 from decklore.odds.game import GAMES, Game, draws_by
 from decklore.odds.parser import parse_count, parse_hand_rule, parse_query
 from decklore.odds.setup import Setup, set_up
-from decklore.odds.terms import Not, Place, Query, counts, placed
+from decklore.odds.syntax import Not, Place, Query, counts, placed
 
 COMMANDER = GAMES["commander"]
 EXACT = Method()

@@ -14,22 +14,34 @@ from decklore.odds.parser import (
     parse_extra,
     parse_hand_rule,
 )
-from decklore.odds.terms import ALWAYS, Bottom, Cards, Condition, Count, Extra, Kind, Place, counts
+from decklore.odds.syntax import (
+    ALWAYS,
+    BottomRule,
+    Cards,
+    Condition,
+    Count,
+    ExtraDraw,
+    Kind,
+    Place,
+    counts,
+)
 
 _OTHER = "other"
 
 
 @dataclass(frozen=True)
 class Setup:
+    """A deck and a game with every rule parsed, and the tests that the question asks."""
+
     game: Game
     kinds: Mapping[Kind, int]
     deck_assumptions: tuple[str, ...]
     asked: tuple[Count, ...]
     until: Condition | None
     keep: tuple[Condition, ...]
-    bottom: tuple[Bottom, ...]
+    bottom: tuple[BottomRule, ...]
     redraw: tuple[Cards, ...]
-    extras: tuple[Extra, ...]
+    extras: tuple[ExtraDraw, ...]
     # None stands for the cards that nothing counts.
     seen: tuple[tuple[Cards | None, int], ...]
 

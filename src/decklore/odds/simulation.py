@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decklore.odds.setup import Setup
-from decklore.odds.terms import Cards, Condition, Count, Not, Place, Query, counts
+from decklore.odds.syntax import Cards, Condition, Count, Not, Place, Query, counts
 
-_Ints: TypeAlias = NDArray[np.int64]
-_Bools: TypeAlias = NDArray[np.bool_]
+_IntArray: TypeAlias = NDArray[np.int64]
+_BoolArray: TypeAlias = NDArray[np.bool_]
 
 _GAMES_AT_ONCE = 10_000
 # A game still without a hand after so many cards is left out, which biases nothing.
@@ -45,16 +45,16 @@ def simulate(
     return played, [(tally[:-1].tolist(), int(tally[-1])) for tally in tallies]
 
 
-def _judge(condition: Condition, games: int, count: Callable[[Count], _Ints]) -> _Bools:
+def _evaluate(condition: Condition, games: int, count: Callable[[Count], _IntArray]) -> _BoolArray:
     if isinstance(condition, Count):
         found = count(condition)
         return (found >= condition.low) & (condition.high is None or found <= condition.high)
     if isinstance(condition, Not):
-        return ~_judge(condition.part, games, count)
+        return ~_evaluate(condition.part, games, count)
     combine = np.logical_and if condition.word == "and" else np.logical_or
     verdict = np.full(games, condition.word == "and")
     for part in condition.parts:
-        verdict = combine(verdict, _judge(part, games, count))
+        verdict = combine(verdict, _evaluate(part, games, count))
     return verdict
 
 
@@ -83,9 +83,9 @@ class _Games:
         self.wanted: dict[Place | None, set[Cards]] = defaultdict(set)
         for test in (*tests, *counts(*(extra.condition for extra in setup.extras))):
             self.wanted[test.place].add(test.cards)
-        self.noted: dict[tuple[Place | None, Cards], _Ints] = {}
+        self.recorded: dict[tuple[Place | None, Cards], _IntArray] = {}
 
-    def play(self) -> _Bools:
+    def play(self) -> _BoolArray:
         """Play every game as far as the tests need, and return which games got an opening hand."""
         game = self.setup.game
         started = np.ones(len(self.all), dtype=np.bool_)
@@ -98,41 +98,45 @@ class _Games:
         prizes = np.zeros_like(self.hand)
         for _ in range(game.prizes):
             prizes[self.all, self._take(self.all)] += 1
-        self._note(Place("prizes"), prizes)
+        self._record_counts(Place("prizes"), prizes)
         owed = self.hand[:, self.replaces_itself].sum(axis=1)
         self.hand[:, self.replaces_itself] = 0
         for card in range(owed.max()):
             self._draw(self.all[owed > card])
-        self._note(Place("hand"), self.hand)
+        self._record_counts(Place("hand"), self.hand)
         self._take_turns()
         return started
 
-    def met(self, condition: Condition) -> _Bools:
-        return _judge(condition, len(self.all), lambda test: self.noted[test.place, test.cards])
+    def met(self, condition: Condition) -> _BoolArray:
+        return _evaluate(
+            condition, len(self.all), lambda test: self.recorded[test.place, test.cards]
+        )
 
     def _take_turns(self) -> None:
         game, opening = self.setup.game, self.hand.copy()
         last_turn = max((p.number for p in self.wanted if p and p.zone == "turn"), default=0)
         last_card = max((p.number for p in self.wanted if p and p.zone == "next"), default=0)
         turn, drawn = game.turn, 0
-        self._note(Place("turn", turn), self.hand)
-        self._note(Place("next", 0), self.hand - opening)
+        self._record_counts(Place("turn", turn), self.hand)
+        self._record_counts(Place("next", 0), self.hand - opening)
         while turn < last_turn or drawn < last_card:
             turn += 1
             for _ in range(game.draws if turn > 1 or game.first_draw else 0):
                 self._draw(self.all)
                 drawn += 1
                 if drawn <= last_card:
-                    self._note(Place("next", drawn), self.hand - opening)
-            self._note(Place("turn", turn), self.hand)
-            for extra in (extra for extra in self.setup.extras if extra.turn == turn):
-                lucky = self.random.random(len(self.all)) < float(extra.chance)
-                rows = self.all[lucky & self.met(extra.condition)]
+                    self._record_counts(Place("next", drawn), self.hand - opening)
+            self._record_counts(Place("turn", turn), self.hand)
+            for extra in self.setup.extras:
+                if extra.turn != turn:
+                    continue
+                is_drawn = self.random.random(len(self.all)) < float(extra.chance)
+                rows = self.all[is_drawn & self.met(extra.condition)]
                 for _ in range(extra.cards):
                     self._draw(rows)
-                self._note(Place("turn", turn), self.hand)
+                self._record_counts(Place("turn", turn), self.hand)
 
-    def _deal_until(self, condition: Condition) -> _Bools:
+    def _deal_until(self, condition: Condition) -> _BoolArray:
         rows = self.all
         for _ in range(1 + _MAX_REDEALT_CARDS // max(1, self.setup.game.hand)):
             self._new_hands(rows)
@@ -141,18 +145,19 @@ class _Games:
 
     def _take_mulligans(self) -> None:
         game, keep = self.setup.game, self.setup.keep
+        free_mulligans = 1 if game.free_mulligan else 0
         rows, mulligans = self.all, 0
         while len(rows):
             self._new_hands(rows)
-            cost = max(0, mulligans - game.free_mulligan)
+            cost = max(0, mulligans - free_mulligans)
             for _ in range(cost):
                 self._bottom_one(rows)
-            if mulligans >= game.free_mulligan and game.hand - cost <= game.min_hand:
+            if mulligans >= free_mulligans and game.hand - cost <= game.min_hand:
                 break
             rows = rows[~self._holds(keep[min(mulligans, len(keep) - 1)], rows)]
             mulligans += 1
 
-    def _bottom_one(self, rows: _Ints) -> None:
+    def _bottom_one(self, rows: _IntArray) -> None:
         hand = self.hand[rows]
         unwanted = hand * ~np.any(list(self.member.values()), axis=0)
         preferred = [
@@ -166,20 +171,20 @@ class _Games:
         picked = self.random.integers(running[:, -1])
         self.hand[rows, (running > picked[:, None]).argmax(axis=1)] -= 1
 
-    def _new_hands(self, rows: _Ints) -> None:
+    def _new_hands(self, rows: _IntArray) -> None:
         self.top[rows] = 0
         self.hand[rows] = 0
         for _ in range(self.setup.game.hand):
             self.hand[rows, self._take(rows)] += 1
 
-    def _draw(self, rows: _Ints) -> None:
+    def _draw(self, rows: _IntArray) -> None:
         while len(rows := rows[self.top[rows] < self.deck.shape[1]]):
             cards = self._take(rows)
             again = self.replaces_itself[cards]
             self.hand[rows, cards] += ~again
             rows = rows[again]
 
-    def _take(self, rows: _Ints) -> NDArray[np.int16]:
+    def _take(self, rows: _IntArray) -> NDArray[np.int16]:
         """Take the top card of the library in each of these games.
 
         This is one step of a Fisher-Yates shuffle, so only the cards that are drawn get shuffled.
@@ -193,10 +198,10 @@ class _Games:
         self.dealt += len(rows)
         return cards
 
-    def _holds(self, condition: Condition, rows: _Ints) -> _Bools:
+    def _holds(self, condition: Condition, rows: _IntArray) -> _BoolArray:
         hand = self.hand[rows]
-        return _judge(condition, len(rows), lambda test: hand @ self.member[test.cards])
+        return _evaluate(condition, len(rows), lambda test: hand @ self.member[test.cards])
 
-    def _note(self, place: Place, hand: _Ints) -> None:
+    def _record_counts(self, place: Place, hand: _IntArray) -> None:
         for cards in self.wanted.get(place, ()):
-            self.noted[place, cards] = hand @ self.member[cards]
+            self.recorded[place, cards] = hand @ self.member[cards]

@@ -11,7 +11,7 @@ from decklore.cli.options import DEFAULT_DATA
 from decklore.cli.output import err, out, print_table
 from decklore.corpus.corpus import Corpus
 from decklore.demo.folder import claim_folder, start_over
-from decklore.demo.site import Site
+from decklore.demo.site import DemoSite
 from decklore.demo.world import World
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
@@ -49,7 +49,7 @@ def demo(
         from decklore.flows.refresh import refresh
         from decklore.flows.server import private_server
 
-        site = Site(world, interval=_SECONDS_BETWEEN_REQUESTS)
+        site = DemoSite(world, interval=_SECONDS_BETWEEN_REQUESTS)
         with site.serving() as url, private_server(folder):
             err.print(f"A stand-in for every source is at {url}; no real site is asked.")
             start_over(folder, url, site.interval)

@@ -10,7 +10,7 @@ from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data
 from decklore.cli.output import err
 from decklore.cli.wording import say
 from decklore.decks.record import Format
-from decklore.importing.summary import Summary
+from decklore.importing.summary import ImportSummary
 from decklore.store.folder import DataFolder
 
 _NAMED_FILES = 5
@@ -64,7 +64,7 @@ def import_paths(
     return 1 if summary.problem_count else 0
 
 
-def _show(summary: Summary) -> None:
+def _show(summary: ImportSummary) -> None:
     for note in summary.notes:
         err.print(f"note: {note}")
     if unlisted := summary.note_count - len(summary.notes):

@@ -7,7 +7,7 @@ import polars as pl
 from msgspec import Struct
 
 from decklore.corpus.questions.changes import changes
-from decklore.crawl.state import NEVER, State, as_text, load_state, now, seconds_until
+from decklore.crawl.state import NEVER, CrawlState, as_text, load_state, now, seconds_until
 from decklore.decks.record import PRECON_SOURCE, source_key
 from decklore.errors import DeckloreError
 from decklore.settings import Settings, load_settings
@@ -201,16 +201,16 @@ def _jumps_in_rejections(folder: DataFolder) -> list[str]:
     return jumps
 
 
-def _state(folder: DataFolder, name: str) -> State:
+def _state(folder: DataFolder, name: str) -> CrawlState:
     try:
         return load_state(folder, name)
     except DeckloreError as error:
-        return State(last_error=str(error), last_error_at=now())
+        return CrawlState(last_error=str(error), last_error_at=now())
 
 
 def _condition(
     name: str,
-    state: State,
+    state: CrawlState,
     settings: Settings,
     max_age_hours: float | None,
     last_deck_at: datetime | None,

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from decklore.crawl.adapter import Reply, Request
-from decklore.crawl.answers import http_date
-from decklore.crawl.harvest import Harvest
-from decklore.crawl.problems import PageError, TransientError, UnparsableError
+from decklore.crawl.errors import PageError, TransientError, UnparsableError
+from decklore.crawl.http.responses import http_date
+from decklore.crawl.session import CrawlSession
 from decklore.crawl.state import RefusedDownload, as_text, now
 from decklore.errors import InputError
 from decklore.store.downloads.download import Download, record_history, store_download
@@ -31,7 +31,7 @@ _MAX_BYTES = 2 << 30
 
 
 def update(
-    harvest: Harvest,
+    session: CrawlSession,
     download: Download,
     address: Callable[[str], str] = "/{}".format,
     *,
@@ -44,20 +44,20 @@ def update(
     `address` says where the file of a name is. With `has_checksums`, a `.sha256` lies beside it.
     With `is_weekly`, the host is left alone for a week after it has sent the files.
     """
-    folder = harvest.folder
+    folder = session.folder
     last = next(iter(stored_snapshots(folder, download.name)), None)
     record_history(folder, download)
-    if is_weekly and _is_waiting(harvest, download, last):
+    if is_weekly and _is_waiting(session, download, last):
         return
     fetch = _fetch_by_checksum if has_checksums else _fetch_by_validators
     with incoming(folder, download.name) as gathered:
         files = {}
         for name in download.files:
-            harvest.report(f"fetching {name}")
+            session.report(f"fetching {name}")
             stored = last.files[name] if last and last.holds_whole(folder, name) else None
-            files[name] = fetch(harvest, address(name), gathered / name, stored)
+            files[name] = fetch(session, address(name), gathered / name, stored)
         fetched = {name for name in files if (gathered / name).exists()}
-        refused = harvest.state.refused_downloads.pop(download.name, None)
+        refused = session.state.refused_downloads.pop(download.name, None)
         if not fetched:
             return
         if last and _has_content(last, files) and last.is_whole(folder):
@@ -66,31 +66,31 @@ def update(
         if last:
             for name in files.keys() - fetched:
                 shutil.copyfile(last.directory(folder) / name, gathered / name)
-        harvest.report(f"checking the {download.title}")
+        session.report(f"checking the {download.title}")
         try:
             store_download(
-                folder, download, gathered, files, as_of or _modified(files), force=harvest.force
+                folder, download, gathered, files, as_of or _modified(files), force=session.force
             )
         except InputError as error:
             reason = f"{error}{' The last good copy is kept.' if last else ''}"
             times = refused.times + 1 if refused else 1
-            harvest.state.refused_downloads[download.name] = RefusedDownload(now(), reason, times)
+            session.state.refused_downloads[download.name] = RefusedDownload(now(), reason, times)
             raise PageError(reason) from error
-    harvest.notes.append(f"New {download.title}.")
+    session.notes.append(f"New {download.title}.")
 
 
-def _is_waiting(harvest: Harvest, download: Download, last: Snapshot | None) -> bool:
+def _is_waiting(session: CrawlSession, download: Download, last: Snapshot | None) -> bool:
     """Return whether a weekly download was fetched less than a week ago.
 
     If that download failed its checks, raise `PageError` instead until the week is over.
     """
-    has_good_copy = last is not None and last.is_whole(harvest.folder)
-    refused = harvest.state.refused_downloads.get(download.name)
+    has_good_copy = last is not None and last.is_whole(session.folder)
+    refused = session.state.refused_downloads.get(download.name)
     if refused is None:
         files = last.files.values() if last and has_good_copy else ()
         return any(_is_recent(file.fetched_at) for file in files)
     # Whoever has nothing to use in the meantime gets one more try.
-    may_retry = harvest.force or (not has_good_copy and refused.times == 1)
+    may_retry = session.force or (not has_good_copy and refused.times == 1)
     if _is_recent(refused.at) and not may_retry:
         due = as_text(refused.at + DUE_AFTER)
         raise PageError(f"{refused.reason} Without --force it is not fetched again before {due}.")
@@ -111,15 +111,15 @@ def _modified(files: Mapping[str, SnapshotFile]) -> date | None:
 
 
 def _fetch_by_checksum(
-    harvest: Harvest, path: str, to: Path, stored: SnapshotFile | None
+    session: CrawlSession, path: str, to: Path, stored: SnapshotFile | None
 ) -> SnapshotFile:
     # A second round, since the day's new build may come out between the two requests.
     for _ in range(2):
-        checksum = harvest.fetch(Request(f"{path}.sha256"), _read_checksum)
+        checksum = session.fetch(Request(f"{path}.sha256"), _read_checksum)
         if stored and stored.sha256 == checksum:
             to.unlink(missing_ok=True)
             return stored
-        got = harvest.client.download(Request(path, max_bytes=_MAX_BYTES), to)
+        got = session.client.download(Request(path, max_bytes=_MAX_BYTES), to)
         if got and got.sha256 == checksum:
             return got
     raise PageError(f"{to.name} does not match its checksum, and was not kept.")
@@ -135,13 +135,13 @@ def _read_checksum(reply: Reply) -> str:
 
 
 def _fetch_by_validators(
-    harvest: Harvest, path: str, to: Path, stored: SnapshotFile | None
+    session: CrawlSession, path: str, to: Path, stored: SnapshotFile | None
 ) -> SnapshotFile:
     is_same_file = stored and urlsplit(stored.origin).path.endswith(urlsplit(path).path)
     known = stored if is_same_file else None
     if known and not known.conditions and _is_recent(known.fetched_at):
         return known
-    got = harvest.client.download(Request(path, max_bytes=_MAX_BYTES), to, known)
+    got = session.client.download(Request(path, max_bytes=_MAX_BYTES), to, known)
     if got is None:
         assert known is not None
         return known

@@ -10,8 +10,8 @@ from datetime import date
 import polars as pl
 
 from decklore.crawl.downloads.fetching import update
-from decklore.crawl.harvest import Harvest
-from decklore.crawl.problems import PageError
+from decklore.crawl.errors import PageError
+from decklore.crawl.session import CrawlSession
 from decklore.decks.record import PRECON_SOURCE, RawDeck
 from decklore.store.downloads.download import Download, read_download
 from decklore.store.downloads.mtgjson import CARDS, FOREIGN_NAMES, PRECONS, PRICES
@@ -19,56 +19,58 @@ from decklore.store.downloads.snapshots import stored_snapshots
 from decklore.words import counted, listed
 
 
-def fetch(harvest: Harvest) -> None:
+def fetch(session: CrawlSession) -> None:
     try:
-        _update(harvest, CARDS)
+        _update(session, CARDS)
     except PageError as error:
-        if not stored_snapshots(harvest.folder, CARDS.name):
+        if not stored_snapshots(session.folder, CARDS.name):
             raise
         # Prices carry their own date. The other files are dated by the card list, so they wait.
-        harvest.fail(error)
-        _update_alone(harvest, PRICES)
+        session.fail(error)
+        _update_or_record_failure(session, PRICES)
         return
-    built = stored_snapshots(harvest.folder, CARDS.name)[0].as_of
-    foreign_names = [FOREIGN_NAMES] if harvest.settings.foreign_names else []
+    built = stored_snapshots(session.folder, CARDS.name)[0].as_of
+    foreign_names = [FOREIGN_NAMES] if session.settings.foreign_names else []
     for download in (PRICES, *foreign_names, PRECONS):
-        _update_alone(harvest, download, built)
-    _take_precons(harvest)
+        _update_or_record_failure(session, download, built)
+    _take_precons(session)
 
 
-def _update_alone(harvest: Harvest, download: Download, as_of: date | None = None) -> None:
+def _update_or_record_failure(
+    session: CrawlSession, download: Download, as_of: date | None = None
+) -> None:
     try:
-        _update(harvest, download, as_of)
+        _update(session, download, as_of)
     except PageError as error:
-        harvest.fail(error)
+        session.fail(error)
 
 
-def _update(harvest: Harvest, download: Download, as_of: date | None = None) -> None:
-    update(harvest, download, "/parquet/{}".format, has_checksums=True, as_of=as_of)
+def _update(session: CrawlSession, download: Download, as_of: date | None = None) -> None:
+    update(session, download, "/parquet/{}".format, has_checksums=True, as_of=as_of)
 
 
-def _take_precons(harvest: Harvest) -> None:
-    cards, precons = (read_download(harvest.folder, each) for each in (CARDS, PRECONS))
+def _take_precons(session: CrawlSession) -> None:
+    cards, precons = (read_download(session.folder, each) for each in (CARDS, PRECONS))
     if not (cards and precons):
         return
     decks = precon_decks(precons.tables["lines"], cards.tables["printings"])
     if waiting := precons.tables["lines"]["id"].n_unique() - len(decks):
-        harvest.notes.append(f"Left out {counted(waiting, 'precon')} with cards not yet listed.")
-    harvest.take_listed(decks)
-    stored = harvest.store.stored(PRECON_SOURCE)
+        session.notes.append(f"Left out {counted(waiting, 'precon')} with cards not yet listed.")
+    session.add_listed_decks(decks)
+    stored = session.store.stored(PRECON_SOURCE)
     crawled = {source_id for source_id, copy in stored.items() if not copy.is_imported}
     if dropped := crawled - set(precons.tables["lines"]["id"]):
-        _note_dropped(harvest, dropped)
+        _note_dropped(session, dropped)
 
 
-def _note_dropped(harvest: Harvest, ids: set[str]) -> None:
+def _note_dropped(session: CrawlSession, ids: set[str]) -> None:
     """Tell the user which stored precons MTGJSON has renamed or dropped.
 
     They are not removed, since decks leave the store only when the user asks.
     """
-    counting = harvest.store.current().filter(source=PRECON_SOURCE)["source_id"]
+    counting = session.store.current().filter(source=PRECON_SOURCE)["source_id"]
     if names := sorted(ids.intersection(counting)):
-        harvest.notes.append(
+        session.notes.append(
             f"MTGJSON no longer lists {listed(names)}. To take one out, run "
             f"`decklore remove --source {PRECON_SOURCE} --id ID`."
         )

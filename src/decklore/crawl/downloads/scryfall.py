@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from decklore.crawl.adapter import Reply, Request
 from decklore.crawl.downloads.fetching import update
-from decklore.crawl.harvest import Harvest
-from decklore.crawl.problems import UnparsableError
+from decklore.crawl.errors import UnparsableError
+from decklore.crawl.session import CrawlSession
 from decklore.store.downloads.scryfall import TAGS
 
 
@@ -24,10 +24,10 @@ class _Index(Struct):
     data: list[_BulkFile]
 
 
-def fetch(harvest: Harvest) -> None:
-    listed = harvest.fetch(Request("/bulk-data", accept="application/json"), _read_index)
+def fetch(session: CrawlSession) -> None:
+    listed = session.fetch(Request("/bulk-data", accept="application/json"), _read_index)
     as_of = listed.updated_at.date() if listed.updated_at else None
-    update(harvest, TAGS, lambda _: listed.jsonl_download_uri, as_of=as_of)
+    update(session, TAGS, lambda _: listed.jsonl_download_uri, as_of=as_of)
 
 
 def _read_index(reply: Reply) -> _BulkFile:

@@ -1,9 +1,9 @@
 """Fetches Commander Spellbook's file of known combos."""
 
 from decklore.crawl.downloads.fetching import update
-from decklore.crawl.harvest import Harvest
+from decklore.crawl.session import CrawlSession
 from decklore.store.downloads.spellbook import VARIANTS
 
 
-def fetch(harvest: Harvest) -> None:
-    update(harvest, VARIANTS)
+def fetch(session: CrawlSession) -> None:
+    update(session, VARIANTS)

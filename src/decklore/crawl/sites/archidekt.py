@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, urlencode
 
 from msgspec import Struct
 
-from decklore.crawl.adapter import Page, Reply, Request, neighbours
-from decklore.crawl.problems import GoneError, TransientError, UnparsableError
+from decklore.crawl.adapter import Page, Reply, Request, page_cursors
+from decklore.crawl.errors import GoneError, TransientError, UnparsableError
 from decklore.crawl.state import Lead
 from decklore.decks.files.archidekt import parse_archidekt
 from decklore.decks.files.listing import raw_names
@@ -21,14 +21,14 @@ LISTINGS: tuple[str, ...] = (f"deckFormat={_COMMANDER}",)
 _COUNT_CAP = 1_000
 
 
-class _Row(Struct, rename="camel"):
+class _ListedDeck(Struct, rename="camel"):
     id: int
     updated_at: str
     deck_format: int | None = _COMMANDER
 
 
-class _Rows(Struct):
-    results: list[_Row]
+class _SearchResults(Struct):
+    results: list[_ListedDeck]
     next: str | None
     count: int = 0
     message: str | None = None
@@ -40,10 +40,10 @@ def listing_request(listing: str, cursor: str | None) -> Request:
 
 
 def read_listing(reply: Reply, listing: str, cursor: str | None) -> Page:
-    number, previous, following = neighbours(cursor)
+    number, previous, following = page_cursors(cursor)
     if reply.status == 404:
         return Page([], previous=previous)
-    rows = reply.json(_Rows)
+    rows = reply.json(_SearchResults)
     if not rows.results and (rows.message or rows.count < 0):
         raise TransientError("the site's search timed out")
     if not rows.results:

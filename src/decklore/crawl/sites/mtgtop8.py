@@ -12,12 +12,12 @@ from decklore.crawl.adapter import (
     Page,
     Reply,
     Request,
-    add_up,
-    card_line,
     is_recent,
-    neighbours,
+    page_cursors,
+    parse_card_line,
+    sum_quantities,
 )
-from decklore.crawl.problems import GoneError, UnparsableError
+from decklore.crawl.errors import GoneError, UnparsableError
 from decklore.crawl.state import Lead
 from decklore.decks.places import parse_places
 from decklore.decks.record import Format, RawDeck
@@ -34,7 +34,7 @@ def listing_request(listing: str, cursor: str | None) -> Request:
 
 
 def read_listing(reply: Reply, listing: str, cursor: str | None) -> Page:
-    number, previous, following = neighbours(cursor)
+    number, previous, following = page_cursors(cursor)
     page = reply.html()
     total = re.search(r"(\d+) decks? matching", reply.text)
     if not total:
@@ -76,7 +76,7 @@ def read_deck(reply: Reply, lead: Lead) -> RawDeck:
         format=_FORMATS[lead.facts["format"]],
         # Older decks have no heading for commanders, and a companion is in the sideboard.
         commanders=[name for heading, (name, _) in lines if _is_outside(heading)],
-        cards=add_up(main),
+        cards=sum_quantities(main),
         updated=_day(lead.facts["date"]),
         url=reply.url,
         event=lead.facts["event"] or None,
@@ -105,7 +105,7 @@ def _lines(page: LexborHTMLParser) -> Iterator[tuple[str, tuple[str, int]]]:
     for node in page.css("div.O14, div.deck_line"):
         if name := node.css_first("span.L14"):
             quantity = node.text().split()[0]
-            yield heading, card_line(f"{quantity} {name.text()}")
+            yield heading, parse_card_line(f"{quantity} {name.text()}")
         elif "O14" in (node.attrs["class"] or ""):
             heading = node.text().upper()
         else:

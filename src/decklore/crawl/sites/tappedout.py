@@ -10,8 +10,15 @@ from urllib.parse import parse_qsl, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from decklore.crawl.adapter import Page, Reply, Request, add_up, card_line, neighbours
-from decklore.crawl.problems import GoneError, TransientError, UnparsableError
+from decklore.crawl.adapter import (
+    Page,
+    Reply,
+    Request,
+    page_cursors,
+    parse_card_line,
+    sum_quantities,
+)
+from decklore.crawl.errors import GoneError, TransientError, UnparsableError
 from decklore.crawl.state import Lead, now
 from decklore.dates import span
 from decklore.decks.record import RawDeck
@@ -42,7 +49,7 @@ def listing_request(listing: str, cursor: str | None) -> Request:
 
 
 def read_listing(reply: Reply, listing: str, cursor: str | None) -> Page:
-    number, previous, following = neighbours(cursor)
+    number, previous, following = page_cursors(cursor)
     if reply.status == 404:
         return Page([], previous=previous, blank=number == 1)
     leads = list(_leads(reply.html()))
@@ -94,7 +101,7 @@ def read_deck(reply: Reply, lead: Lead) -> RawDeck:
         source_id=lead.source_id,
         format="commander",
         commanders=commanders,
-        cards=add_up(lines),
+        cards=sum_quantities(lines),
         companion=next(iter(_under_heading(page, "Companion")), None),
         updated=_updated(page),
         url=reply.url,
@@ -134,7 +141,7 @@ def _blocks(export: str) -> dict[str, list[tuple[str, int]]]:
         if line.lower() in ("about", "commander", "companion", "deck", "sideboard", "maybeboard"):
             block = line.lower()
         elif block in ("commander", "deck"):
-            blocks.setdefault(block, []).append(card_line(_PRINTING.sub("", line)))
+            blocks.setdefault(block, []).append(parse_card_line(_PRINTING.sub("", line)))
     return blocks
 
 

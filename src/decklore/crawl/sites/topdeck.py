@@ -10,8 +10,8 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from decklore.crawl.adapter import Page, Reply, Request, add_up, card_line, is_recent
-from decklore.crawl.problems import UnparsableError
+from decklore.crawl.adapter import Page, Reply, Request, is_recent, parse_card_line, sum_quantities
+from decklore.crawl.errors import UnparsableError
 from decklore.crawl.state import now
 from decklore.decks.record import Format, RawDeck, Tally
 from decklore.sources import SOURCES
@@ -27,7 +27,7 @@ _FIRST_DAY = (date(2021, 1, 1) - date(1970, 1, 1)).days
 _Sections = dict[str, list[tuple[str, int]]]
 
 
-class _Copies(Struct):
+class _CardCount(Struct):
     count: int
 
 
@@ -100,7 +100,7 @@ def _decks(event: _Tournament, format: Format, unreadable: list[str]) -> Iterato
     for number, row in enumerate(event.standings, start=1):
         try:
             sections = _sections(row)
-            cards = add_up(sections.get("mainboard", []))
+            cards = sum_quantities(sections.get("mainboard", []))
         except (msgspec.ValidationError, UnparsableError) as error:
             # One odd list must not bar the way to every earlier event.
             unreadable.append(f"A list in the event {event.id} is unreadable: {error}.")
@@ -134,7 +134,7 @@ def _sections(row: _Standing) -> _Sections:
     sections: _Sections = {}
     for title, cards in (row.deck_obj or {}).items():
         if title != "metadata":
-            copies = msgspec.convert(cards, dict[str, _Copies])
+            copies = msgspec.convert(cards, dict[str, _CardCount])
             sections[title.lower()] = [(name, one.count) for name, one in copies.items()]
     if sections and "mainboard" not in sections and "commanders" not in sections:
         raise UnparsableError("it has no section Mainboard")
@@ -150,7 +150,9 @@ def _text_sections(decklist: str) -> _Sections:
     _, *parts = re.split(r"~~([^~\n]+)~~", text)
     # Players type these, so a line that is no card is their remark, not a change of the site.
     return {
-        title.lower(): [card_line(line) for line in re.findall(r"(?m)^ *\d{1,3}x? +\S.*", lines)]
+        title.lower(): [
+            parse_card_line(line) for line in re.findall(r"(?m)^ *\d{1,3}x? +\S.*", lines)
+        ]
         for title, lines in zip(parts[::2], parts[1::2], strict=True)
     }
 

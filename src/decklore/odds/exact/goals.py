@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from math import inf
 from typing import Literal, TypeAlias
 
-from decklore.odds.budget import Budget
+from decklore.odds.errors import StateBudget
 
 Operator: TypeAlias = Literal["between", "outside", "and", "or", "each"]
 
@@ -50,10 +50,10 @@ TRUE = Goal("and")
 FALSE = Goal("or")
 
 
-class Goals:
+class GoalFactory:
     """Creates goals, sharing equal ones, and caches how each changes as cards are dealt."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: StateBudget) -> None:
         self._budget = budget
         self._made: dict[tuple[object, ...], Goal] = {}
         self._drawn: dict[tuple[Goal, int], Goal] = {}

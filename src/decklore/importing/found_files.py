@@ -8,16 +8,16 @@ from pathlib import Path
 
 from decklore.decks.files.listing import NotADeckError
 from decklore.files import STANDARD_INPUT, label_of, open_file
-from decklore.importing.kinds import Kind, kind_of
-from decklore.importing.summary import Summary
+from decklore.importing.file_kinds import FileKind, kind_of
+from decklore.importing.summary import ImportSummary
 from decklore.store.folder import DataFolder
 
 
 class FoundFiles:
     def __init__(
-        self, paths: Sequence[Path], data: DataFolder, scratch: Path, summary: Summary
+        self, paths: Sequence[Path], data: DataFolder, scratch: Path, summary: ImportSummary
     ) -> None:
-        self.by_kind: dict[Kind, list[Path]] = defaultdict(list)
+        self.by_kind: dict[FileKind, list[Path]] = defaultdict(list)
         self.piped: dict[Path, str] = {}
         """The display name of each piped input, keyed by the temporary file that holds it.
         """

@@ -12,9 +12,9 @@ from fractions import Fraction
 from math import comb, lcm
 from typing import TypeAlias
 
-from decklore.odds.budget import Budget
+from decklore.odds.errors import StateBudget
+from decklore.odds.exact.goals import Goal, GoalFactory
 from decklore.odds.game import MAX_SIZE
-from decklore.odds.goals import Goal, Goals
 
 _FIELD_BITS = MAX_SIZE.bit_length()
 _FIELD = (1 << _FIELD_BITS) - 1
@@ -64,7 +64,9 @@ class _Polynomials:
 
 
 class Dealer:
-    def __init__(self, goals: Goals, piles: int, steps: int, budget: Budget) -> None:
+    """Deals the cards of one step, pile by pile, from every position at once."""
+
+    def __init__(self, goals: GoalFactory, piles: int, steps: int, budget: StateBudget) -> None:
         self._goals = goals
         self._piles = piles
         self._budget = budget
@@ -72,6 +74,7 @@ class Dealer:
         self._first_pile = sum(self.slot(step, 0) for step in range(steps))
 
     def slot(self, step: int, pile: int) -> int:
+        """Return the bit that stands for the cards dealt from one pile in one step."""
         return 1 << step * self._piles + pile
 
     def deal(
@@ -96,11 +99,11 @@ class Dealer:
             * polynomials.ways(library - cards_in(position[1], piles))
             for position, chance in chances.items()
         }
-        ends = lefts = 0
+        ends = any_left = 0
         for goal, left in chances:
-            ends, lefts = ends | goal.ends, lefts | left
+            ends, any_left = ends | goal.ends, any_left | left
         for pile in piles:
-            if ends & self.slot(step, pile) or cards_in(lefts, [pile]):
+            if ends & self.slot(step, pile) or cards_in(any_left, [pile]):
                 layer = self._deal_pile(layer, step, pile, polynomials, watched)
         total = scale * comb(library, cards)
         for position, weight in layer.items():
@@ -116,7 +119,8 @@ class Dealer:
         watched: list[int],
     ) -> dict[Position, int]:
         slot = self.slot(step, pile)
-        from_now = self._first_pile << pile & -slot
+        # This pile's slots in this and later steps. `-slot` has every bit from `slot` upwards.
+        from_now = (self._first_pile << pile) & -slot
         shift = pile * _FIELD_BITS
         draw, close, mask = self._goals.draw, self._goals.close, polynomials.mask
         is_watched = pile in watched

@@ -5,9 +5,9 @@ from typing import TypeAlias
 
 from decklore.odds.game import MAX_TURN
 from decklore.odds.setup import Setup
-from decklore.odds.terms import Cards, Kind
+from decklore.odds.syntax import Cards, Kind
 
-# So many cards from each pile.
+# The number of cards from each pile.
 Hand: TypeAlias = tuple[int, ...]
 
 

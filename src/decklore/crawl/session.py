@@ -10,15 +10,15 @@ from typing import TypeVar
 from msgspec import DecodeError
 
 from decklore.crawl.adapter import Reply, Request
-from decklore.crawl.client import Client
-from decklore.crawl.problems import (
+from decklore.crawl.errors import (
     CrawlError,
     OutOfBudgetError,
     PageError,
     TransientError,
     UnparsableError,
 )
-from decklore.crawl.state import State, save_state
+from decklore.crawl.http.client import Client
+from decklore.crawl.state import CrawlState, save_state
 from decklore.decks.record import RawDeck
 from decklore.settings import SourceSettings
 from decklore.store.folder import DataFolder
@@ -27,7 +27,9 @@ from decklore.store.raw.decks import Added, RawStore
 DECKS_PER_FLUSH = 10
 
 _SECONDS_PER_FLUSH = 60.0
-_PILE, _PILE_WINDOW = 5, 20
+# The run ends once this many of the most recent pages have failed.
+_MAX_RECENT_FAILURES = 5
+_RECENT_PAGES = 20
 
 # Whatever a page does to a parser, it is the page that failed and not the run.
 _PARSER_FAULTS = (ValueError, AttributeError, TypeError, LookupError, ArithmeticError)
@@ -36,12 +38,12 @@ _Parsed = TypeVar("_Parsed")
 
 
 @dataclass
-class Harvest:
+class CrawlSession:
     source: str
     settings: SourceSettings
     folder: DataFolder
     store: RawStore
-    state: State
+    state: CrawlState
     client: Client
     report: Callable[[str], None]
     max_decks: float = math.inf
@@ -53,7 +55,9 @@ class Harvest:
     notes: list[str] = field(default_factory=list)
     _batch: list[RawDeck] = field(default_factory=list)
     _flushed: float = field(default_factory=time.monotonic)
-    _latest: deque[PageError | None] = field(default_factory=lambda: deque(maxlen=_PILE_WINDOW))
+    _recent_errors: deque[PageError | None] = field(
+        default_factory=lambda: deque(maxlen=_RECENT_PAGES)
+    )
 
     def fetch(self, request: Request, parse: Callable[[Reply], _Parsed]) -> _Parsed:
         def guarded(reply: Reply) -> _Parsed:
@@ -73,9 +77,9 @@ class Harvest:
         if self.taken >= self.max_decks:
             raise OutOfBudgetError
 
-    def take(self, deck: RawDeck) -> None:
+    def add_deck(self, deck: RawDeck) -> None:
         """Keep a deck that was fetched with a request of its own."""
-        self._latest.append(None)
+        self._recent_errors.append(None)
         self._batch.append(deck)
         self.taken += 1
         if (
@@ -85,7 +89,7 @@ class Harvest:
             self.flush()
         self.report("fetching decks")
 
-    def take_listed(self, decks: list[RawDeck]) -> None:
+    def add_listed_decks(self, decks: list[RawDeck]) -> None:
         """Store decks that came whole in a listing.
 
         Only new and changed ones count to the limit.
@@ -100,11 +104,11 @@ class Harvest:
     def fail(self, error: PageError) -> None:
         """Record a page that failed, and end the run if too many recent pages have failed."""
         self.failures.append(str(error))
-        self._latest.append(error)
-        last_two = list(self._latest)[-2:]
+        self._recent_errors.append(error)
+        last_two = list(self._recent_errors)[-2:]
         if len(last_two) == 2 and all(isinstance(fault, TransientError) for fault in last_two):
             raise CrawlError(f"The site seems to be down. {error}")
-        if sum(fault is not None for fault in self._latest) >= _PILE:
+        if sum(fault is not None for fault in self._recent_errors) >= _MAX_RECENT_FAILURES:
             raise CrawlError(f"Stopped, since failed pages are piling up. The last: {error}")
 
     def flush(self) -> None:

@@ -10,18 +10,22 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from decklore.crawl.problems import OfflineError, OutOfBudgetError, RefusedError, StoppedError
-from decklore.crawl.state import State, after, seconds_until
+from decklore.crawl.errors import OfflineError, OutOfBudgetError, RefusedError, StoppedError
+from decklore.crawl.state import CrawlState, after, seconds_until
 
 MAX_WAIT = 300.0
 
 _MAX_BACKOFF = 60.0
 _NOTICEABLE_WAIT = 10.0
+# The delay is multiplied by one of these after each success, failure or status 429.
 _RECOVERY = 0.9
+_SLOWDOWN = 1.1
+_TOO_FAST_SLOWDOWN = 2
+_MAX_JITTER = 1.5
 
 
 @dataclass
-class Control:
+class RunControl:
     """A run's stop signal, deadline and progress callback."""
 
     stop: threading.Event = field(default_factory=threading.Event)
@@ -39,14 +43,14 @@ class Control:
 
 
 @dataclass
-class _Turns:
+class _HostTiming:
     lock: threading.Lock = field(default_factory=threading.Lock)
     answered: float = -math.inf
     held_until: float = -math.inf
 
 
 # Shared, so that sources which are pointed at one host take turns.
-_hosts: dict[bytes, _Turns] = {}
+_hosts: dict[bytes, _HostTiming] = {}
 
 
 class Pace:
@@ -57,10 +61,15 @@ class Pace:
     """
 
     def __init__(
-        self, url: httpx.URL, floor: float, state: State, save: Callable[[], None], control: Control
+        self,
+        url: httpx.URL,
+        floor: float,
+        state: CrawlState,
+        save: Callable[[], None],
+        control: RunControl,
     ) -> None:
         self.control = control
-        self._host = _hosts.setdefault(url.netloc, _Turns())
+        self._host = _hosts.setdefault(url.netloc, _HostTiming())
         self._chosen = floor
         # The last run's Crawl-delay holds until robots.txt has been read again.
         self._floor = self._delay = max(floor, min(state.crawl_delay, MAX_WAIT))
@@ -71,7 +80,7 @@ class Pace:
         state.delay = max(state.delay, self._floor)
 
     def for_other_host(self, url: httpx.URL) -> "Pace":
-        state = self._state.other_hosts.setdefault(url.host, State())
+        state = self._state.other_hosts.setdefault(url.host, CrawlState())
         return Pace(url, self._chosen, state, self._save, self.control)
 
     @contextmanager
@@ -108,8 +117,9 @@ class Pace:
 
     def failed(self, attempt: int, *, too_fast: bool) -> None:
         """Slow down, and back off before the next attempt."""
-        self._delay = max(self._delay, min(self._delay * (2 if too_fast else 1.1), _MAX_BACKOFF))
-        self.hold(min(self._floor * 2**attempt, _MAX_BACKOFF) * random.uniform(1, 1.5))
+        slowdown = _TOO_FAST_SLOWDOWN if too_fast else _SLOWDOWN
+        self._delay = max(self._delay, min(self._delay * slowdown, _MAX_BACKOFF))
+        self.hold(min(self._floor * 2**attempt, _MAX_BACKOFF) * random.uniform(1, _MAX_JITTER))
 
     def hold(self, seconds: float) -> None:
         if seconds > MAX_WAIT:

@@ -91,7 +91,7 @@ class Query(NamedTuple):
         return counts(*self.goals, self.given)
 
 
-class Extra(NamedTuple):
+class ExtraDraw(NamedTuple):
     """A rule for an extra draw.
 
     After the draw of `turn`, if `condition` holds, `cards` more cards are drawn with probability
@@ -105,7 +105,7 @@ class Extra(NamedTuple):
     text: str
 
 
-class Bottom(NamedTuple):
+class BottomRule(NamedTuple):
     """A mulligan rule: one of `cards` may go to the bottom if the hand meets `condition`."""
 
     cards: Cards

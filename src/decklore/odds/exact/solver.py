@@ -10,14 +10,14 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple, TypeAlias
 
-from decklore.odds.budget import Budget
-from decklore.odds.dealer import Dealer, Position, cards_in, fields, pack
+from decklore.odds.errors import StateBudget
+from decklore.odds.exact.dealer import Dealer, Position, cards_in, fields, pack
+from decklore.odds.exact.goals import FALSE, TRUE, Goal, GoalFactory
+from decklore.odds.exact.mulligan import kept_hands
+from decklore.odds.exact.piles import Hand, Piles
 from decklore.odds.game import draws_by
-from decklore.odds.goals import FALSE, TRUE, Goal, Goals
-from decklore.odds.mulligan import kept_hands
-from decklore.odds.piles import Hand, Piles
 from decklore.odds.setup import Setup
-from decklore.odds.terms import Condition, Count, Not, Place, Query, counts
+from decklore.odds.syntax import Condition, Count, Not, Place, Query, counts
 
 # The steps of a game: the hand as dealt, the prizes, then one up to each moment that matters.
 _OPENING, _PRIZES, _FIRST_MOMENT = range(3)
@@ -30,7 +30,7 @@ class _Moment(NamedTuple):
     extras: int
 
 
-class _State(NamedTuple):
+class _DealState(NamedTuple):
     # Its parts are the given, the condition of each extra draw, and the query's goals.
     goal: Goal
     left: int
@@ -39,32 +39,39 @@ class _State(NamedTuple):
     owed: int
 
 
-_States: TypeAlias = dict[_State, Fraction]
+_DealStates: TypeAlias = dict[_DealState, Fraction]
 _Starts: TypeAlias = dict[tuple[Hand, Hand], Fraction]
 
 
-def solve(setup: Setup, queries: Sequence[Query], budget: Budget) -> list[list[Fraction] | None]:
+def solve(
+    setup: Setup, queries: Sequence[Query], budget: StateBudget
+) -> list[list[Fraction] | None]:
     """Return the exact chance of each goal of each query, or None where `given` never holds."""
     piles = Piles(setup)
-    starts = kept_hands(setup, piles, budget) if setup.keep else {(piles.seen,) * 2: Fraction(1)}
-    return [_Run(setup, piles, query, budget).chances(starts) for query in queries]
+    if setup.keep:
+        starts = kept_hands(setup, piles, budget)
+    else:
+        starts = {(piles.seen, piles.seen): Fraction(1)}
+    return [_Solver(setup, piles, query, budget).chances(starts) for query in queries]
 
 
-def _merged(states: Iterable[tuple[_State, Fraction]]) -> _States:
-    merged: _States = {}
+def _merged(states: Iterable[tuple[_DealState, Fraction]]) -> _DealStates:
+    merged: _DealStates = {}
     for state, chance in states:
         if chance and state.goal.parts[0] is not FALSE:
             merged[state] = merged[state] + chance if state in merged else chance
     return merged
 
 
-class _Run:
-    def __init__(self, setup: Setup, piles: Piles, query: Query, budget: Budget) -> None:
+class _Solver:
+    """Follows every possible deal through the steps of a game, for one query."""
+
+    def __init__(self, setup: Setup, piles: Piles, query: Query, budget: StateBudget) -> None:
         self._setup = setup
         self._piles = piles
         self._query = query
         self._budget = budget
-        self._goals = Goals(budget)
+        self._goals = GoalFactory(budget)
         self._places = {count.place for count in query.counts() if count.place}
         self._moments = sorted(set(self._all_moments()))
         self._dealer = Dealer(self._goals, len(piles), _FIRST_MOMENT + len(self._moments), budget)
@@ -86,7 +93,7 @@ class _Run:
             for part in range(first, first + len(self._query.goals))
         ]
 
-    def _open(self, starts: _Starts) -> _States:
+    def _open(self, starts: _Starts) -> _DealStates:
         game, redrawn = self._setup.game, self._piles.redrawn
         root = self._root()
         states = _merged((self._start(root, *hands), chance) for hands, chance in starts.items())
@@ -100,7 +107,7 @@ class _Run:
             for state, chance in dealt
         )
 
-    def _start(self, goal: Goal, dealt: Hand, held: Hand) -> _State:
+    def _start(self, goal: Goal, dealt: Hand, held: Hand) -> _DealState:
         game = self._setup.game
         self._budget.spend(1 + len(held) // 2)
         for pile, count in enumerate(held):
@@ -111,9 +118,9 @@ class _Run:
         else:
             owed = 0 if game.seen else game.hand
         left = pack(copies - gone for copies, gone in zip(self._piles.copies, dealt, strict=True))
-        return _State(goal, left & ~fields(self._piles.uncounted), game.size - sum(dealt), owed)
+        return _DealState(goal, left & ~fields(self._piles.uncounted), game.size - sum(dealt), owed)
 
-    def _set_prizes_aside(self, states: _States) -> _States:
+    def _set_prizes_aside(self, states: _DealStates) -> _DealStates:
         prizes, redrawn = self._setup.game.prizes, self._piles.redrawn
         # Prizes that nobody looks at change nothing, unless the library could run out.
         if prizes and (Place("prizes") in self._places or redrawn or self._setup.extras):
@@ -122,15 +129,18 @@ class _Run:
             return states
         # From here on, a card that replaces itself might as well not be in the library.
         return _merged(
-            (_State(goal, left & ~fields(redrawn), library - cards_in(left, redrawn), owed), chance)
+            (
+                _DealState(goal, left & ~fields(redrawn), library - cards_in(left, redrawn), owed),
+                chance,
+            )
             for (goal, left, library, owed), chance in states.items()
         )
 
-    def _draw(self, states: _States, step: int, cards: int) -> _States:
+    def _draw(self, states: _DealStates, step: int, cards: int) -> _DealStates:
         dealt = self._deal(states, step, lambda state: state.owed + cards, watched=[])
         return _merged((state._replace(owed=0), chance) for state, chance in dealt)
 
-    def _draw_extra(self, states: _States, step: int, index: int) -> _States:
+    def _draw_extra(self, states: _DealStates, step: int, index: int) -> _DealStates:
         extra = self._setup.extras[index]
         branches = []
         for state, chance in states.items():
@@ -143,15 +153,15 @@ class _Run:
         return self._draw(_merged(branches), step, 0)
 
     def _deal(
-        self, states: _States, step: int, cards: Callable[[_State], int], watched: list[int]
-    ) -> Iterator[tuple[_State, Fraction]]:
+        self, states: _DealStates, step: int, cards: Callable[[_DealState], int], watched: list[int]
+    ) -> Iterator[tuple[_DealState, Fraction]]:
         batches: dict[tuple[int, int, int], dict[Position, Fraction]] = defaultdict(dict)
         for state, chance in states.items():
             batch = min(cards(state), state.library), state.library, state.owed
             batches[batch][state.goal, state.left] = chance
         for (count, library, owed), chances in batches.items():
             for position, chance in self._dealer.deal(chances, step, count, library, watched):
-                yield _State(*position, library - count, owed), chance
+                yield _DealState(*position, library - count, owed), chance
 
     def _all_moments(self) -> Iterator[_Moment]:
         extras = self._setup.extras

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from decklore.crawl.adapter import DeckPages
-from decklore.crawl.harvest import Harvest
-from decklore.crawl.problems import CrawlError, GoneError, PageError, RefusedError
-from decklore.crawl.state import Deferred, Lead, after, seconds_until
+from decklore.crawl.errors import CrawlError, GoneError, PageError, RefusedError
+from decklore.crawl.session import CrawlSession
+from decklore.crawl.state import DeferredDeck, Lead, after, seconds_until
 from decklore.decks.record import RawDeck
 
 _DAY = 86_400.0
@@ -17,12 +17,14 @@ _GONE_IN_A_ROW = 10
 _FAILED_RETRIES = 3
 
 
-class Leads:
-    def __init__(self, harvest: Harvest, pages: DeckPages) -> None:
-        self.stored = harvest.store.stored(harvest.source)
+class DeckFetcher:
+    """Fetches the decks of listing entries, and defers those that fail to a later run."""
+
+    def __init__(self, session: CrawlSession, pages: DeckPages) -> None:
+        self.stored = session.store.stored(session.source)
         self.gone: list[str] = []
-        self._harvest, self._pages = harvest, pages
-        self._deferred = harvest.state.deferred
+        self._session, self._pages = session, pages
+        self._deferred = session.state.deferred
         self._tried: set[str] = set()
         self._gone_in_a_row = 0
 
@@ -39,13 +41,13 @@ class Leads:
 
     def settle(self, entries: Sequence[Lead | RawDeck]) -> Iterator[None]:
         """Store or defer every entry's deck, yielding after each request."""
-        self._harvest.take_listed([entry for entry in entries if isinstance(entry, RawDeck)])
+        self._session.add_listed_decks([entry for entry in entries if isinstance(entry, RawDeck)])
         for entry in entries:
             if isinstance(entry, Lead) and not self.is_settled(entry):
                 if error := self._fetch(entry):
                     self._count(error)
                 yield
-        self._harvest.flush()
+        self._session.flush()
 
     def retry_deferred(self) -> None:
         """Retry the decks that are due. Their failures are reported, but never end the run."""
@@ -59,7 +61,7 @@ class Leads:
                 self._defer(entry.lead, gone=False)
                 raise
             if error and not isinstance(error, GoneError):
-                self._harvest.failures.append(str(error))
+                self._session.failures.append(str(error))
                 failed += 1
                 if failed == _FAILED_RETRIES:
                     return
@@ -67,16 +69,16 @@ class Leads:
     def _fetch(self, lead: Lead) -> PageError | None:
         request = self._pages.deck_request(lead)
         try:
-            deck = self._harvest.fetch(request, lambda reply: self._pages.read_deck(reply, lead))
+            deck = self._session.fetch(request, lambda reply: self._pages.read_deck(reply, lead))
         except PageError as error:
             self._defer(lead, gone=isinstance(error, GoneError))
             self._tried.add(lead.source_id)
             return error
         self._tried.add(lead.source_id)
         self._gone_in_a_row = 0
-        self._harvest.take(replace(deck, revision=lead.revision))
+        self._session.add_deck(replace(deck, revision=lead.revision))
         if lead.source_id in self._deferred:
-            self._harvest.flush()
+            self._session.flush()
             del self._deferred[lead.source_id]
         return None
 
@@ -87,11 +89,11 @@ class Leads:
             return
         # A failure is tried again by the very next run, and after that ever more rarely.
         days = min(2 ** (tries - 1), _LONGEST_DEFERRAL_DAYS) if gone or earlier else 0
-        self._deferred[lead.source_id] = Deferred(lead, after(days * _DAY), tries)
+        self._deferred[lead.source_id] = DeferredDeck(lead, after(days * _DAY), tries)
 
     def _count(self, error: PageError) -> None:
         if not isinstance(error, GoneError):
-            self._harvest.fail(error)
+            self._session.fail(error)
             return
         self.gone.append(str(error))
         self._gone_in_a_row += 1

@@ -14,7 +14,7 @@ from decklore.files import as_utf8, read_bytes, read_start
 from decklore.importing import archives
 from decklore.importing.corpora import is_corpus
 
-Kind = Literal[
+FileKind = Literal[
     "AtomicCards",
     "SetList",
     "aliases",
@@ -34,7 +34,7 @@ _members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
-def kind_of(path: Path) -> Kind:
+def kind_of(path: Path) -> FileKind:
     """Detect a file's kind.
 
     Anything unrecognised is a `deck file`, which the deck reader then accepts or refuses.
@@ -52,7 +52,7 @@ def kind_of(path: Path) -> Kind:
     return "aliases" if has_alias_header(start) else "deck file"
 
 
-def _mtgjson_kind(path: Path) -> Kind:
+def _mtgjson_kind(path: Path) -> FileKind:
     try:
         data = _members(as_utf8(read_bytes(path, mtgjson.MAX_FILE_BYTES)))["data"]
         fields = _keys(data)

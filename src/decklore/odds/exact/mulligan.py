@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import comb, lcm
 
-from decklore.odds.budget import Budget
+from decklore.odds.errors import StateBudget
+from decklore.odds.exact.piles import Hand, Piles
 from decklore.odds.game import mulligan_costs
-from decklore.odds.piles import Hand, Piles
 from decklore.odds.setup import Setup
-from decklore.odds.terms import Condition, Count, Not
+from decklore.odds.syntax import Condition, Count, Not
 
 
-def kept_hands(setup: Setup, piles: Piles, budget: Budget) -> dict[tuple[Hand, Hand], Fraction]:
+def kept_hands(
+    setup: Setup, piles: Piles, budget: StateBudget
+) -> dict[tuple[Hand, Hand], Fraction]:
     """Return the chance of each way in which the mulligans can end.
 
     A key is a pair: the cards dealt from the deck, and those of them that stay in the hand.
@@ -63,7 +65,7 @@ def _hands(copies: Hand, size: int) -> Iterator[tuple[Hand, int]]:
 
 
 def _bottom_one(
-    ways: dict[tuple[Hand, Hand], int], setup: Setup, piles: Piles, budget: Budget
+    ways: dict[tuple[Hand, Hand], int], setup: Setup, piles: Piles, budget: StateBudget
 ) -> tuple[dict[tuple[Hand, Hand], int], int]:
     """Put one card of every hand on the bottom.
 

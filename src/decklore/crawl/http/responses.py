@@ -11,7 +11,7 @@ from email.utils import parsedate_to_datetime
 import httpx
 
 from decklore.crawl.adapter import MAX_PAGE_BYTES, Request
-from decklore.crawl.problems import PageError, TransientError
+from decklore.crawl.errors import PageError, TransientError
 from decklore.crawl.state import now
 
 _START_BYTES = 64 << 10

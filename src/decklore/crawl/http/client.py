@@ -11,9 +11,7 @@ import httpx
 from protego import Protego
 
 from decklore.crawl.adapter import Reply, Request
-from decklore.crawl.host import ROBOT_NAME, ROBOTS, Host
-from decklore.crawl.pace import Pace
-from decklore.crawl.problems import (
+from decklore.crawl.errors import (
     BarredError,
     CrawlError,
     GoneError,
@@ -23,12 +21,15 @@ from decklore.crawl.problems import (
     TooFastError,
     TransientError,
 )
+from decklore.crawl.http.host import ROBOT_NAME, ROBOTS, Host
+from decklore.crawl.http.pace import Pace
 from decklore.crawl.state import now
 from decklore.settings import is_loopback
 from decklore.store.downloads.snapshots import SnapshotFile, sha256_of
 
 ATTEMPTS = 5
 
+_TOO_FAST_COOLDOWN = 3_600
 _MAX_REDIRECTS = 5
 _ROBOTS_LIFETIME = 86_400.0
 
@@ -167,7 +168,9 @@ class Client:
                 pace.succeeded()
                 return parsed
         if isinstance(fault, TooFastError):
-            raise RefusedError("The site keeps answering 429, too many requests.", 3_600)
+            raise RefusedError(
+                "The site keeps answering 429, too many requests.", _TOO_FAST_COOLDOWN
+            )
         raise TransientError(f"{url}: {fault}, at every attempt.") from fault
 
     def _follow(self, url: httpx.URL, request: Request) -> Reply:

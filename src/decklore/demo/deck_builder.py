@@ -6,7 +6,7 @@ from itertools import accumulate, compress, islice
 from random import Random
 
 from decklore.decks.rules import DECK_SIZE
-from decklore.demo.cards import BASIC_LANDS, CardPool, InventedCard, Leader
+from decklore.demo.cards import BASIC_LANDS, CardPool, InventedCard, InventedLeader
 from decklore.demo.lore import LORE
 
 FIRST_DAY, LAST_DAY = date(2022, 1, 1), date(2025, 12, 31)
@@ -16,9 +16,12 @@ _LONE_COMBO_PIECE_SHARE = 0.005
 _ARCHETYPE_CARD_SHARE = 0.75
 _STRAY_CARD_SHARE = 0.02
 _OFF_THEME_SHARE = 0.1
+# One random number picks between two substitutes. The ranges overlap, so a few decks play both.
+_USUAL_SUBSTITUTE_BELOW = 0.6
+_OTHER_SUBSTITUTE_FROM, _OTHER_SUBSTITUTE_BELOW = 0.57, 0.87
 
 
-class _Urn:
+class _WeightedSampler:
     """Draws distinct cards by weight, of those printed by a given day."""
 
     def __init__(self, weights: Mapping[InventedCard, float], day: date) -> None:
@@ -56,27 +59,34 @@ class DeckBuilder:
         tail = {card: weight for card, weight in pool.tail.items() if card.fits(identity)}
         lands = {card: weight for card, weight in tail.items() if card.is_land}
         spells = {card: weight for card, weight in tail.items() if not card.is_land}
-        self._urns = {
-            each.released: (_Urn(lands, each.released), _Urn(spells, each.released))
+        self._samplers = {
+            each.released: (
+                _WeightedSampler(lands, each.released),
+                _WeightedSampler(spells, each.released),
+            )
             for each in LORE.sets.values()
         }
 
-    def build(self, leader: Leader, day: date, random: Random) -> dict[str, int | None]:
+    def build(self, leader: InventedLeader, day: date, random: Random) -> dict[str, int | None]:
         """Return the cards of a random legal deck for `leader`, without the commanders."""
-        land_urn, spell_urn = self._urns[max(start for start in self._urns if start <= day)]
+        land_sampler, spell_sampler = self._samplers[
+            max(start for start in self._samplers if start <= day)
+        ]
         land_count = random.randint(34, 39)
         spell_count = DECK_SIZE - len(leader.cards) - land_count
         planted = dict.fromkeys(self._planted_spells(leader, day, random))
         spells = list(islice(planted, spell_count))
-        spells += spell_urn.draw(spell_count - len(spells), random)
+        spells += spell_sampler.draw(spell_count - len(spells), random)
         lands = _each_by_chance(self._land_staples, random)
-        lands += land_urn.draw(random.randint(1, 4) * len(self._basics), random)
+        lands += land_sampler.draw(random.randint(1, 4) * len(self._basics), random)
 
         deck: dict[str, int | None] = dict.fromkeys(spells + lands, 1)
         each, extra = divmod(land_count - len(lands), len(self._basics))
-        return deck | {name: each + (turn < extra) for turn, name in enumerate(self._basics)}
+        for index, name in enumerate(self._basics):
+            deck[name] = each + 1 if index < extra else each
+        return deck
 
-    def _planted_spells(self, leader: Leader, day: date, random: Random) -> Iterator[str]:
+    def _planted_spells(self, leader: InventedLeader, day: date, random: Random) -> Iterator[str]:
         for combo in self._combos:
             if (roll := random.random()) < _COMBO_SHARE:
                 yield from combo
@@ -92,9 +102,9 @@ class DeckBuilder:
 
         for usual, other in self._substitutes:
             roll = random.random()
-            if roll < 0.6:
+            if roll < _USUAL_SUBSTITUTE_BELOW:
                 yield usual
-            if 0.57 < roll < 0.87:
+            if _OTHER_SUBSTITUTE_FROM < roll < _OTHER_SUBSTITUTE_BELOW:
                 yield other
 
         lateness = (day - FIRST_DAY) / (LAST_DAY - FIRST_DAY)

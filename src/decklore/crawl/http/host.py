@@ -10,10 +10,8 @@ import httpx
 from protego import Protego
 from socksio import SOCKSError
 
-from decklore.crawl import answers
 from decklore.crawl.adapter import Request
-from decklore.crawl.pace import Pace
-from decklore.crawl.problems import (
+from decklore.crawl.errors import (
     CrawlError,
     GoneError,
     OfflineError,
@@ -22,7 +20,9 @@ from decklore.crawl.problems import (
     TooFastError,
     TransientError,
 )
-from decklore.crawl.proxies import proxy_for, proxy_variables
+from decklore.crawl.http import responses
+from decklore.crawl.http.pace import Pace
+from decklore.crawl.http.proxies import proxy_for, proxy_variables
 from decklore.settings import is_loopback
 
 ROBOT_NAME = "decklore"
@@ -109,8 +109,8 @@ class Host:
 
         Refusals and Retry-After are handled first, since the body may never arrive whole.
         """
-        wait = answers.retry_after(response.headers)
-        if refusal := answers.refusal_in_head(response, is_robots=request is ROBOTS):
+        wait = responses.retry_after(response.headers)
+        if refusal := responses.refusal_in_head(response, is_robots=request is ROBOTS):
             raise RefusedError(refusal, max(wait or 0, RefusedError.USUAL_SECONDS))
         if wait is None and response.status_code == 429:
             wait = 1 if self._loopback else 60
@@ -123,8 +123,8 @@ class Host:
                 raise TransientError("the answer came too slowly")
             self.pace.control.check_stop()
 
-        body = answers.read_body(response, request, check)
-        if refusal := answers.refusal_in_body(body):
+        body = responses.read_body(response, request, check)
+        if refusal := responses.refusal_in_body(body):
             raise RefusedError(refusal)
         return body
 

@@ -1,0 +1,1 @@
+"""Sends HTTP requests politely: it obeys robots.txt, paces each host and stops when refused."""

@@ -1,0 +1,1 @@
+"""Computes probabilities as exact fractions. The entry point is `solver.solve`."""
