@@ -1,17 +1,36 @@
--- For $card, or every card if that is null: the commanders that are likeliest to play it.
-with ranked as (
+-- The commanders that most surely play $card, or each card if that is null. Those that play it in
+-- under $least_decks decks are listed only if there are no others.
+-- For all cards this reads millions of rows, so it keeps only the best few of each as it goes.
+with best as (
     select
-        *,
-        row_number() over (
-            partition by card order by decks < $least_decks, chance desc, commander
-        ) as rank
-    from commander_cards
-    join (select card_id, name as card from cards) using (card)
-    join internal.commander_picks using (format, commander, card_id)
-    where format = $format and ($card is null or card = $card)
+        card,
+        min(
+            {
+                'is_rare': decks < $least_decks,
+                'negated_low': -inclusion_low,
+                'commander': commander,
+                'decks': decks,
+                'counted_decks': counted_decks,
+                'inclusion': inclusion,
+                'estimated_inclusion': estimated_inclusion,
+                'rests_on': rests_on
+            },
+            $limit
+        ) as picks
+    from internal.commander_rates
+    where format = $format and ($card is null or card = $card) and not is_repeat
+    group by card
 )
 
-select card, commander, decks, eligible_decks, inclusion
-from ranked
-where rank <= $limit
-order by card, rank
+select
+    card,
+    pick.commander,
+    pick.decks,
+    pick.counted_decks,
+    pick.inclusion,
+    -pick.negated_low as inclusion_low,
+    pick.estimated_inclusion,
+    pick.rests_on
+from (select card, picks[1].is_rare as are_all_rare, unnest(picks) as pick from best)
+where are_all_rare or not pick.is_rare
+order by card, pick

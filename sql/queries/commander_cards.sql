@@ -1,19 +1,52 @@
--- For $commander, or all if that is null: the likeliest cards, and those most above their usual chance.
-with ranked as (
+-- The cards with the highest inclusion, and those with the highest synergy, under $commander or
+-- under each commander if that is null. Basic lands are left out.
+-- For all commanders this reads millions of rows, so it keeps only the best few of each as it goes.
+with stored as (
+    select commander, count(*) as stored_decks from decks where format = $format group by commander
+),
+
+rates as (
     select
-        *,
-        row_number() over (
-            partition by commander, by_synergy
-            order by decks < $least_decks, chance - if(by_synergy, usual_chance, 0) desc, card
-        ) as rank
-    from commander_cards
-    join (select card_id, name as card from cards) using (card)
-    join internal.commander_picks using (format, commander, card_id)
+        commander,
+        inclusion,
+        synergy,
+        {
+            'negated_decks': -decks,
+            'card': card,
+            'counted_decks': counted_decks,
+            'inclusion': inclusion,
+            'estimated_inclusion': estimated_inclusion,
+            'synergy': synergy
+        } as figures
+    from internal.commander_rates
+    left join stored using (commander)
+    where format = $format and ($commander is null or commander = $commander) and not is_basic
+        -- A card so new that it is in two decks of two would otherwise lead both lists.
+        and (rests_on = 'edhrec' or counted_decks >= $least_eligible or 2 * counted_decks > stored_decks)
+),
+
+best as (
+    select
+        commander,
+        min({'negated_score': -inclusion, 'figures': figures}, $limit) as most_played,
+        min({'negated_score': -synergy, 'figures': figures}, $limit) as highest_synergy
+    from rates
+    group by commander
+),
+
+picks as (
+    select commander, by_synergy, unnest(if(by_synergy, highest_synergy, most_played)) as pick
+    from best
     cross join (values (false), (true)) as orders (by_synergy)
-    where format = $format and ($commander is null or commander = $commander)
 )
 
-select (commander, by_synergy), card, decks, eligible_decks, inclusion, synergy
-from ranked
-where rank <= $limit
-order by commander, by_synergy, rank
+select
+    (commander, by_synergy),
+    pick.figures.card,
+    -pick.figures.negated_decks as decks,
+    pick.figures.counted_decks,
+    pick.figures.inclusion,
+    pick.figures.estimated_inclusion,
+    pick.figures.synergy
+from picks
+order by commander, by_synergy, pick

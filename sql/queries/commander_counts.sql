@@ -25,11 +25,8 @@ select
     coalesce(edhrec_decks, 0) as edhrec_decks,
     counts_from,
     counts_decks,
-    commander in (
-        select commander from average_decks
-        where rests_on = 'edhrec' and format = $format
-            and ($commander is null or commander = $commander)
-    ) as rests_on_edhrec
+    $format = 'commander'
+    and commander in (select commander from internal.edhrec_described) as rests_on_edhrec
 from own
 full join counted using (commander)
 where $commander is null or commander = $commander or $commander in string_split(commander, ' + ')

@@ -1,7 +1,7 @@
--- One row per commander and wanted card: how many of its lists among $deck_ids play it, of how many
--- that could.
+-- One row per commander and card of $cards that it plays in the lists $deck_ids. The columns are
+-- those of wanted_rates.sql, counted afresh because dates or sources have narrowed the decks.
 with wanted as (
-    select card_id, identity, released from cards where list_contains($cards, name)
+    select card_id, name, identity, released from cards where list_contains($cards, name)
 ),
 
 held as (
@@ -11,7 +11,7 @@ held as (
 ),
 
 counts as (
-    select commander, wanted.card_id, count(is_held) as decks, count(*) as eligible_decks
+    select commander, wanted.card_id, name, count(is_held) as decks, count(*) as eligible_decks
     from decks
     cross join wanted
     left join held using (deck_id, card_id)
@@ -22,14 +22,17 @@ counts as (
             or translate(wanted.identity, decks.identity || 'C', '') = ''
             and coalesce(as_of >= released, true)
         )
-    group by commander, wanted.card_id
+    group by commander, wanted.card_id, name
 )
 
 select
     commander,
     commander as counts_from,
-    decks,
-    eligible_decks,
-    sum(decks) over card / sum(eligible_decks) over card as usual_share
+    'decks' as rests_on,
+    decks / eligible_decks as inclusion,
+    internal.inclusion_low(decks, eligible_decks) as inclusion_low,
+    null::double as estimated_inclusion,
+    decks / eligible_decks - sum(decks) over card / sum(eligible_decks) over card as synergy
 from counts
 window card as (partition by card_id)
+qualify decks > 0 and name not in string_split(commander, ' + ')

@@ -1,6 +1,13 @@
 -- One row per commander and card played with it on EDHREC.
 create view edhrec_cards as
-select leader.name as commander, played.name as card, decks, eligible_decks, inclusion, synergy
+select
+    leader.name as commander,
+    played.name as card,
+    decks,
+    eligible_decks,
+    inclusion,
+    synergy,
+    decks / eligible_decks as estimated_inclusion
 from internal.edhrec_card_ids as counts
 join cards as leader on leader.card_id = counts.counts_id
 join cards as played on played.card_id = counts.card_id;
@@ -15,3 +22,5 @@ comment on column edhrec_cards.eligible_decks is
 comment on column edhrec_cards.inclusion is
     'decks / counts_decks of edhrec_commanders, and at most 1.';
 comment on column edhrec_cards.synergy is 'Inclusion minus the card''s share in edhrec_shares.';
+comment on column edhrec_cards.estimated_inclusion is
+    'decks / eligible_decks: an estimate of inclusion that allows for the card''s age and colours.';

@@ -11,7 +11,6 @@ from msgspec import to_builtins
 from decklore import InputError
 from decklore.corpus.questions.cards import card_profiles
 from decklore.corpus.questions.commanders import commander_profiles
-from decklore.measures import PRIOR_DECKS
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import Database
 
@@ -55,16 +54,6 @@ def test_the_planted_trends_lead(corpus, world):
     assert (trends["direction"] == "steady").mean() > 0.9
 
 
-def test_three_decks_never_top_a_ranking(built):
-    with Database(DataFolder(built)) as database:
-        rankings = [card.commanders for card in card_profiles(database, "commander").values()]
-        for profile in commander_profiles(database, "commander").values():
-            rankings += [profile.cards, profile.synergy_cards]
-    mixed = [rows for rows in rankings if any(row.decks >= 5 for row in rows)]
-    assert sum(any(row.decks <= 3 for row in rows) for rows in mixed) > 100
-    assert all(rows[0].decks >= 5 for rows in mixed)
-
-
 def test_bulk_profiles_are_those_of_the_commands(built, corpus):
     with Database(DataFolder(built)) as database:
         cards, commanders = card_profiles(database, "cedh"), commander_profiles(database, "cedh")
@@ -96,32 +85,6 @@ def test_a_commander_without_decks_rests_on_edhrecs_counts(ask, corpus, world):
     best = {pick["card"] for pick in answer["synergy_cards"][:10]}
     assert len(best.intersection(world.archetypes["reanimator"])) >= 6
     assert "https://edhrec.com" in ask("commander", name).out
-
-
-@pytest.mark.parametrize("limit", [0, 7, 1_000_000])
-def test_edhrecs_rankings_are_those_of_a_full_sort(corpus, world, limit):
-    [name] = world.deckless_leaders[0].names
-    rates = f"""
-        select commander, card,
-            (counts.decks + {PRIOR_DECKS} * share) / (eligible_decks + {PRIOR_DECKS}) as chance
-        from edhrec_cards as counts join edhrec_shares using (card) join cards on name = card
-    """
-    profile = corpus.commander(name, limit=limit)
-    for key, score in {"cards": "chance", "synergy_cards": "chance - share"}.items():
-        order = f"order by counts.decks < 5, {score} desc, card"
-        ranked = corpus.sql(f"{rates} where commander = ? and not is_basic {order}", [name])
-        assert [pick["card"] for pick in profile[key]] == ranked["card"].to_list()[:limit]
-
-    rarest = corpus.sql(
-        "select card from edhrec_cards where card not in "
-        "(select card from card_shares where format = 'commander' and decks >= 20) "
-        "group by card order by count(*) desc, card"
-    )["card"][0]
-    order = "order by counts.decks < 5, chance desc, commander"
-    ranked = corpus.sql(f"{rates} where card = ? {order}", [rarest])["commander"].to_list()
-    answer = corpus.card(rarest, limit=limit)
-    assert (answer["rests_on"], len(ranked) > 1) == ("edhrec", True)
-    assert [leader["commander"] for leader in answer["commanders"]] == ranked[:limit]
 
 
 @pytest.mark.parametrize("name", [MORWEN, "Ysolde, Keeper of Graves"])

@@ -74,20 +74,18 @@ def test_no_results_say_why(ask):
     assert "whole field" in result.err
 
 
-@pytest.mark.parametrize(
-    ("source", "counts"),
-    [((), "edhrec_cards"), ("demo", "(from commander_cards where format = 'commander')")],
-)
-def test_with_finds_who_plays_the_card_most(corpus, world, source, counts):
+def test_with_counts_afresh_in_the_chosen_sources(corpus, world):
     card = world.combos("B")[0][0]
-    found = corpus.commanders(cards=card.lower(), source=source)
-    rates = corpus.sql(
-        f"select commander, decks / eligible_decks from {counts} where card = ?", [card]
+    found = corpus.commanders(cards=card.lower(), source="demo")
+    table = (
+        "select commander, inclusion from commander_cards where format = 'commander' and card = ?"
     )
-    alone = found.filter(~found["commander"].str.contains(" + ", literal=True))
-    assert alone.height
-    for row in alone.to_dicts():
-        assert row["inclusion"] == pytest.approx(dict(rates.rows())[row["commander"]])
+    rates = dict(corpus.sql(table, [card]).rows())
+    assert found.height
+    assert found["inclusion_low"].is_sorted(descending=True)
+    for row in found.to_dicts():
+        assert row["inclusion"] == pytest.approx(rates[row["commander"]])
+        assert (row["inclusion_rests_on"], row["estimated_inclusion"]) == ("decks", None)
         assert "B" in row["identity"]
         assert row["synergy"] >= 0
 

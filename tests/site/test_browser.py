@@ -12,10 +12,6 @@ CARD, PARTNER, COMMANDER = "Crimson Covenant", "Leech King's Chalice", "Morwen, 
 DECKLESS = "Ysolde, Keeper of Graves"
 
 
-def falling(rows, key):
-    return sorted(rows, key=lambda row: -row[key])
-
-
 def query(folder, sql):
     with decklore.open(folder.root) as corpus:
         return corpus.sql(sql).rows()
@@ -38,10 +34,13 @@ def test_a_cards_page_gives_what_the_command_gives(visitor, demo, cli):
             write.format(**row) if row["price"] or header != "Price" else ""
             for row in answer["substitutes"]
         ]
-    assert [cell.partition(" ")[2] for cell in visitor.column("Top commanders", "Inclusion")] == [
-        f"{row['decks']} of {row['eligible_decks']}"
-        for row in falling(answer["commanders"], "inclusion")
-        if row["decks"] >= 5
+    assert visitor.column("Top commanders", "Inclusion") == [
+        "{inclusion:.1%} {decks:,} of {eligible_decks:,}".format(**row)
+        + (" on EDHREC" if row["rests_on"] == "edhrec" else "")
+        for row in answer["commanders"]
+    ]
+    assert visitor.column("Top commanders", "At least") == [
+        f"{row['inclusion_low']:.1%}" for row in answer["commanders"]
     ]
     [(decks,)] = query(
         demo,
@@ -65,11 +64,12 @@ def test_a_commanders_page_gives_what_the_command_gives(visitor, demo, cli):
 
     [(name,)] = query(demo, "select min(commander) from commander_builds where share < 0.5")
     page, casual = visitor.open(demo, "commander.html", name=name), answer(name, "commander")
-    assert visitor.column("Most played", "Card") == [
-        pick["card"] for pick in falling(casual["cards"], "inclusion")
+    assert visitor.column("Most played", "Card") == [pick["card"] for pick in casual["cards"]]
+    assert visitor.column("Most played", "Inclusion") == [
+        "{inclusion:.1%} {decks:,} of {eligible_decks:,}".format(**pick) for pick in casual["cards"]
     ]
     assert [float(cell) for cell in visitor.column("Highest synergy", "Synergy")] == [
-        round(100 * pick["synergy"], 1) for pick in falling(casual["synergy_cards"], "synergy")
+        round(100 * pick["synergy"], 1) for pick in casual["synergy_cards"]
     ]
     assert visitor.column("Counts", "Role") == [norm["role"] for norm in casual["norms"]]
     builds = visitor.column("Distinct builds", "Decks")

@@ -8,9 +8,16 @@ from msgspec import convert, to_builtins
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
+from decklore.cli.rates import (
+    AT_LEAST_NOTE,
+    ESTIMATE_NOTE,
+    EVIDENCE_NAMES,
+    estimate_cell,
+    print_columns,
+)
 from decklore.cli.wording import credit, marked, points, price_cell, say
 from decklore.corpus.corpus import Corpus
-from decklore.corpus.questions.cards import CardProfile
+from decklore.corpus.questions.cards import CardProfile, Substitute, TopCommander
 from decklore.decks.price import Currency, money
 from decklore.errors import InputError
 from decklore.words import counted, percent
@@ -94,14 +101,7 @@ def _show(card: CardProfile, currency: Currency) -> None:
     if any(facts):
         say(" ".join(filter(None, facts)))
     if card.commanders:
-        print_table(
-            ("Commander", "Decks", "Of", "Inclusion"),
-            [
-                (c.commander, c.decks, c.eligible_decks, percent(c.inclusion))
-                for c in card.commanders
-            ],
-            "Top commanders" + " on EDHREC" * (card.rests_on == "edhrec"),
-        )
+        _show_commanders(card.commanders)
     if card.partners:
         print_table(
             ("Card", "Score", "Stored decks", "Relation"),
@@ -110,34 +110,45 @@ def _show(card: CardProfile, currency: Currency) -> None:
         )
     on_edhrec = bool(card.edhrec_decks) or any(one.edhrec_decks for one in card.substitutes)
     if card.substitutes:
-        print_table(
-            (
-                "Card",
-                "Colours",
-                "Price",
-                "Decks",
-                *["On EDHREC"] * on_edhrec,
-                "Similarity",
-                "Quality",
-            ),
-            [
-                (
-                    s.card,
-                    s.identity,
-                    price_cell(s.price, currency),
-                    s.decks,
-                    *[s.edhrec_decks] * on_edhrec,
-                    s.score,
-                    s.quality,
-                )
-                for s in card.substitutes
-            ],
-            "Substitutes",
-        )
+        _show_substitutes(card.substitutes, currency, on_edhrec)
     if card.history:
         _show_trend(card)
     if on_edhrec or any(partner.rests_on != "decks" for partner in card.partners):
         say(f"\n{credit('edhrec')}")
+
+
+def _show_commanders(commanders: list[TopCommander]) -> None:
+    columns: dict[str, list[object]] = {
+        "Commander": [one.commander for one in commanders],
+        "Decks": [one.decks for one in commanders],
+        "Of": [one.eligible_decks for one in commanders],
+        "Inclusion": [percent(one.inclusion) for one in commanders],
+        "At least": [percent(one.inclusion_low) for one in commanders],
+    }
+    estimates = [estimate_cell(one.inclusion, one.estimated_inclusion) for one in commanders]
+    if any(estimates):
+        columns["Estimate"] = [*estimates]
+    if any(one.rests_on == "edhrec" for one in commanders):
+        columns["Rests on"] = [EVIDENCE_NAMES[one.rests_on] for one in commanders]
+    print_columns(columns, "Top commanders")
+    say(AT_LEAST_NOTE)
+    if any(estimates):
+        say(ESTIMATE_NOTE)
+
+
+def _show_substitutes(substitutes: list[Substitute], currency: Currency, on_edhrec: bool) -> None:
+    columns: dict[str, list[object]] = {
+        "Card": [one.card for one in substitutes],
+        "Colours": [one.identity for one in substitutes],
+        "Price": [price_cell(one.price, currency) for one in substitutes],
+        "Decks": [one.decks for one in substitutes],
+        "On EDHREC": [one.edhrec_decks for one in substitutes],
+        "Similarity": [one.score for one in substitutes],
+        "Quality": [one.quality for one in substitutes],
+    }
+    if not on_edhrec:
+        del columns["On EDHREC"]
+    print_columns(columns, "Substitutes")
 
 
 def _show_trend(card: CardProfile) -> None:

@@ -8,10 +8,11 @@ from msgspec import convert, to_builtins
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
+from decklore.cli.rates import ESTIMATE_NOTE, estimate_cell, print_columns
 from decklore.cli.wording import credit, marked, points, say
 from decklore.corpus.arguments import find_deck
 from decklore.corpus.corpus import Corpus
-from decklore.corpus.questions.commanders import CommanderProfile, Results
+from decklore.corpus.questions.commanders import CommanderProfile, Pairing, Pick, Results
 from decklore.decks.files.writing import deck_text, write_deck
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
@@ -89,22 +90,9 @@ def _show(profile: CommanderProfile, deck: Deck | None) -> None:
         say(profile.caution)
     if not deck and not profile.pairings:
         say("`decklore brew NAME` builds a deck for it all the same.")
-    for title, picks in (
-        ("Most played", profile.cards),
-        ("Highest synergy", profile.synergy_cards),
-    ):
-        rows = [
-            (
-                marked(pick.card, pick.is_banned),
-                pick.decks,
-                pick.eligible_decks,
-                percent(pick.inclusion),
-                points(pick.synergy),
-            )
-            for pick in picks
-        ]
-        if rows:
-            print_table(("Card", "Decks", "Of", "Inclusion", "Synergy"), rows, title)
+    if profile.cards:
+        _show_picks(profile.cards, "Most played")
+        _show_picks(profile.synergy_cards, "Highest synergy")
     if profile.builds:
         print_table(
             ("Decks", "Share", "Marked by"),
@@ -123,18 +111,36 @@ def _show(profile: CommanderProfile, deck: Deck | None) -> None:
     if profile.results:
         _show_results(profile.results)
     if profile.pairings:
-        pairs = [
-            (pair.commander, pair.decks, pair.edhrec_decks or None)
-            for pair in profile.pairings[:_PAIRINGS_SHOWN]
-        ]
-        print_table(
-            ("Commanders", "Decks", "On EDHREC" * any(row[2] for row in pairs)),
-            pairs,
-            "As one of a pair",
-        )
+        _show_pairings(profile.pairings[:_PAIRINGS_SHOWN])
     if deck:
         say("\nAverage deck", "bold")
         print(deck_text(deck), end="")
+
+
+def _show_picks(picks: list[Pick], title: str) -> None:
+    columns: dict[str, list[object]] = {
+        "Card": [marked(pick.card, pick.is_banned) for pick in picks],
+        "Decks": [pick.decks for pick in picks],
+        "Of": [pick.eligible_decks for pick in picks],
+        "Inclusion": [percent(pick.inclusion) for pick in picks],
+        "Synergy": [points(pick.synergy) for pick in picks],
+    }
+    estimates = [estimate_cell(pick.inclusion, pick.estimated_inclusion) for pick in picks]
+    if any(estimates):
+        columns["Estimate"] = [*estimates]
+    print_columns(columns, title)
+    if any(estimates):
+        say(ESTIMATE_NOTE)
+
+
+def _show_pairings(pairings: list[Pairing]) -> None:
+    columns: dict[str, list[object]] = {
+        "Commanders": [pair.commander for pair in pairings],
+        "Decks": [pair.decks for pair in pairings],
+    }
+    if any(pair.edhrec_decks for pair in pairings):
+        columns["On EDHREC"] = [pair.edhrec_decks or None for pair in pairings]
+    print_columns(columns, "As one of a pair")
 
 
 def _show_results(results: Results) -> None:

@@ -10,6 +10,7 @@ from cyclopts import Parameter
 from decklore.cli.conditions import Since, SourceOption, Until
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import print_json, print_table
+from decklore.cli.rates import AT_LEAST_NOTE, ESTIMATE_NOTE, EVIDENCE_NAMES, estimate_cell
 from decklore.cli.wording import credit, marked, points, say
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.window import Window
@@ -113,12 +114,15 @@ def _read_owned(path: Path, corpus: Corpus) -> dict[str, int]:
 
 def _show(rows: list[Row], title: str, currency: Currency) -> None:
     first = rows[0]
-    parts = [
-        *([_wanting()] if "inclusion" in first else []),
-        *([_owning(currency)] if "owned" in first else []),
-        *([_change(first)] if "change" in first else []),
-        *(_results(rows) if "placed" in first else []),
-    ]
+    parts = []
+    if "inclusion" in first:
+        parts.append(_wanting(rows))
+    if "owned" in first:
+        parts.append(_owning(currency))
+    if "change" in first:
+        parts.append(_change(first))
+    if "placed" in first:
+        parts += _results(rows)
     columns: Columns = {
         "Commander": lambda row: marked(row["commander"], row["is_banned"]),
         "Colours": lambda row: row["identity"],
@@ -135,9 +139,11 @@ def _show(rows: list[Row], title: str, currency: Currency) -> None:
     for _, note in parts:
         say(note)
     if first["rests_on"] == "edhrec":
-        say(f"These are EDHREC's counts of decks, not the corpus's own.\n{credit('edhrec')}")
+        say("The commanders' decks are those that EDHREC counts, not the corpus's own.")
     else:
         say("A list counts once for each event that it entered, however many sources report it.")
+    if any("edhrec" in (row["rests_on"], row.get("inclusion_rests_on")) for row in rows):
+        say(credit("edhrec"))
 
 
 def _rate(header: str, rate: str, low: str, high: str) -> Columns:
@@ -150,11 +156,25 @@ def _rate(header: str, rate: str, low: str, high: str) -> Columns:
     }
 
 
-def _wanting() -> tuple[Columns, str]:
-    return {
+def _wanting(rows: list[Row]) -> tuple[Columns, str]:
+    def estimate(row: Row) -> str | None:
+        return estimate_cell(row["inclusion"], row["estimated_inclusion"])
+
+    columns: Columns = {
         "Inclusion": lambda row: percent(row["inclusion"]),
+        "At least": lambda row: percent(row["inclusion_low"]),
         "Synergy": lambda row: points(row["synergy"]),
-    }, "Inclusion is the share of its decks that play a card; synergy, how far above usual that is."
+    }
+    notes = [
+        "Inclusion is the share of its decks that play a card. Synergy is that less the usual.",
+        AT_LEAST_NOTE,
+    ]
+    if any(map(estimate, rows)):
+        columns["Estimate"] = estimate
+        notes.append(ESTIMATE_NOTE)
+    if any(row["inclusion_rests_on"] != row["rests_on"] for row in rows):
+        columns["Inclusion from"] = lambda row: EVIDENCE_NAMES[row["inclusion_rests_on"]]
+    return columns, "\n".join(notes)
 
 
 def _owning(currency: Currency) -> tuple[Columns, str]:

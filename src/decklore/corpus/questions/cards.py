@@ -8,23 +8,29 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from decklore.advice.context import ENOUGH_DECKS, FEW_FORMAT_DECKS
 from decklore.cards.card import Card
 from decklore.colours import MASKS
 from decklore.decks.price import Currency, card_price
-from decklore.measures import PRIOR_DECKS
 from decklore.resources import query
 from decklore.store.published.database import Database
 
 LEAST_DECKS = 5
-"""A row that rests on fewer decks is listed after every row that rests on more."""
+"""A commander that plays a card in fewer decks is listed only if none plays it in more."""
 
 
-class Leader(Struct):
+class TopCommander(Struct):
+    """How often one commander's decks play the card."""
+
     commander: str
     decks: int
     eligible_decks: int
+    """The decks that `inclusion` is a share of. For EDHREC, these are all that it counted."""
     inclusion: float
+    inclusion_low: float
+    """The lower end of the 95% interval of `inclusion`. The list is in this order."""
+    estimated_inclusion: float | None
+    """EDHREC's rate corrected for the card's age and colours, or None for stored decks."""
+    rests_on: str
 
 
 class Partner(Struct):
@@ -100,8 +106,8 @@ class CardProfile(Struct):
     """Of EDHREC's decks whose colours allow it. Null without its counts."""
     price: float | None
     rests_on: str
-    """Of `commanders`: `decks`, or `edhrec` for EDHREC's counts."""
-    commanders: list[Leader]
+    """The evidence behind the rows of `commanders`: `decks`, `edhrec` or `both`."""
+    commanders: list[TopCommander]
     partners: list[Partner]
     substitutes: list[Substitute]
     history: list[Quarter]
@@ -127,38 +133,36 @@ def card_profiles(
 ) -> dict[str, CardProfile]:
     """Of one card, by its full name, or of all; with `unplayed`, also those in no deck."""
     asked = {"format": format, "card": card}
-    ranked = asked | {"limit": limit, "least_decks": LEAST_DECKS}
-    leaders = database.grouped(Leader, query("card_commanders"), ranked)
+    ranked = asked | {"limit": top_rows(database, limit), "least_decks": LEAST_DECKS}
+    leaders = database.grouped(TopCommander, query("card_commanders"), ranked)
     found_partners = partners(database, format, card, limit)
     found_substitutes = substitutes(database, format, card, limit, unplayed, wanted)
     history = database.grouped(Quarter, _HISTORY, asked)
     trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
 
     facts = database.rows(query("card_facts"), asked | {"unplayed": unplayed})
-    few_decks = database.deck_counts[format] < FEW_FORMAT_DECKS
-    counted = {row[0] for row in facts if row[5] and (few_decks or row[1] < ENOUGH_DECKS)}
-    if counted and limit:
-        in_edhrec = {"card": card} | edhrec_ranking(database, limit)
-        by_counts = database.grouped(Leader, query("edhrec_card_commanders"), in_edhrec)
-        leaders.update({name: by_counts[name] for name in counted})
-
     profiles = {}
     for name, decks, eligible_decks, share, quality, edhrec_decks, edhrec_share in facts:
         found = database.catalog.require(name)
+        top = leaders[name][:limit]
         profiles[name] = CardProfile(
             format, name, found.identity, found.mana_cost, found.type_line, list(found.roles),
             found.legality(format), found.is_game_changer, decks, eligible_decks, share, quality,
             edhrec_decks, edhrec_share, card_price(found, wanted.currency),
-            "edhrec" if name in counted else "decks", leaders[name], found_partners[name],
+            _evidence(top), top, found_partners[name],
             found_substitutes[name], history[name], trends.get(name),
         )  # fmt: skip
     return profiles
 
 
-def edhrec_ranking(database: Database, limit: int) -> dict[str, object]:
-    """The parameters of a query that ranks EDHREC's counts. DuckDB reserves `limit` rows for it."""
-    limit = min(limit, len(database.catalog.cards))
-    return {"limit": limit, "least_decks": LEAST_DECKS, "prior_decks": PRIOR_DECKS}
+def _evidence(commanders: list[TopCommander]) -> str:
+    kinds = {commander.rests_on for commander in commanders}
+    return "both" if len(kinds) > 1 else next(iter(kinds), "decks")
+
+
+def top_rows(database: Database, limit: int) -> int:
+    """Clamp `limit` for DuckDB's `min(value, n)`, which refuses 0 and reserves `n` rows."""
+    return max(1, min(limit, len(database.catalog.cards)))
 
 
 def partners(

@@ -2,26 +2,34 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from decklore.advice.context import ENOUGH_DECKS, Norm
 from decklore.cards.card import Card
 from decklore.corpus.norms import commander_norms
-from decklore.corpus.questions.cards import LEAST_DECKS, ban_list, edhrec_ranking
+from decklore.corpus.questions.cards import ban_list, top_rows
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
 from decklore.resources import query
 from decklore.store.published.database import Database
 
+LEAST_ELIGIBLE_DECKS = 10
+"""A new card is listed once this many of a commander's decks, or most of them, could play it."""
+
 
 class Pick(Struct):
+    """How often the commander's decks play one card."""
+
     card: str
     decks: int
     eligible_decks: int
+    """The decks that `inclusion` is a share of. For EDHREC, these are all that it counted."""
     inclusion: float
+    estimated_inclusion: float | None
+    """EDHREC's rate corrected for the card's age and colours, or None for stored decks."""
     synergy: float
     is_banned: bool
 
@@ -127,18 +135,15 @@ def commander_profiles(
 ) -> dict[str, CommanderProfile]:
     """Of one commander or pair, by its label, or of all; most played first."""
     asked = {"format": format, "commander": commander}
-    is_banned, ranked = ban_list(database, format), {"limit": limit, "least_decks": LEAST_DECKS}
+    ranked = asked | {"limit": top_rows(database, limit), "least_eligible": LEAST_ELIGIBLE_DECKS}
+    is_banned = ban_list(database, format)
 
-    def pick(card: str, decks: int, eligible: int, inclusion: float, synergy: float) -> Pick:
-        return Pick(card, decks, eligible, inclusion, synergy, is_banned(card))
+    def pick(card: str, *figures: Any) -> Pick:
+        decks, eligible_decks, inclusion, estimate, synergy = figures
+        return Pick(card, decks, eligible_decks, inclusion, estimate, synergy, is_banned(card))
 
     counts = _counts(database, format, commander)
-    counted = [one for one in counts if one.rests_on_edhrec and commander in (None, one.commander)]
-    in_edhrec = {"commanders": [one.commander for one in counted]} | edhrec_ranking(database, limit)
-
-    picks = database.grouped(pick, query("commander_cards"), asked | ranked)
-    if counted and limit:
-        picks.update(database.grouped(pick, query("edhrec_commander_cards"), in_edhrec))
+    picks = database.grouped(pick, query("commander_cards"), ranked)
     average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
     builds = database.grouped(Build, _BUILDS, asked)
     results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
@@ -154,8 +159,8 @@ def commander_profiles(
             one.edhrec_decks,
             "edhrec" if one.rests_on_edhrec else "decks",
             _caution(one),
-            picks[label, False],
-            picks[label, True],
+            picks[label, False][:limit],
+            picks[label, True][:limit],
             average_decks[label],
             norms.get(label, []),
             builds[label],
@@ -192,7 +197,7 @@ def _caution(counts: _Counts) -> str | None:
             "second commander. Only the cards of these colours are shown."
         )
     if not counts.rests_on_edhrec and 2 * counts.near_precons > decks:
-        return "Most of these decks are close to a precon. They count for less in the rankings."
+        return "Most of these decks are close to a precon. They count for less in the average deck."
     return None
 
 

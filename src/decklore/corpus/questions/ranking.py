@@ -12,7 +12,6 @@ from decklore.corpus.filters import Filters
 from decklore.decks.price import Currency, deck_price
 from decklore.decks.rules import is_banned_commander
 from decklore.errors import InputError
-from decklore.measures import PRIOR_DECKS
 from decklore.measures.metagame.commander_trends import SETTINGS as TRENDS
 from decklore.measures.metagame.commander_trends import commander_trends
 from decklore.measures.metagame.intervals import wilson
@@ -44,14 +43,14 @@ def rank_commanders(
     """Each step sorts stably, so the one before breaks its ties and the last decides."""
     if by not in (None, *ORDERS):
         raise InputError(f"cannot rank by {by!r}. Choose one of {', '.join(ORDERS)}.")
-    on_edhrec = by in (None, "play") and _rests_on_edhrec(database, filters)
+    on_edhrec = by in (None, "play") and _shares_rest_on_edhrec(database, filters)
     entries = None if on_edhrec else _entries(database, filters)
     ranked = _counted_on_edhrec(database) if entries is None else _counted(entries)
     # Shares and rates are those of the whole format, whichever commanders are shown.
     ranked = ranked.filter(pl.col("identity").is_in(_identities(filters.identity, within)))
     ranked = ranked.sort("decks", "commander", descending=[True, False])
     if filters.cards:
-        ranked = _by_wanting(ranked, _wanted(database, filters, entries), len(filters.cards))
+        ranked = _by_wanting(ranked, _wanted_rates(database, filters, entries), len(filters.cards))
     if owned is not None:
         ranked = _by_owning(ranked, database, filters.format, owned)
     if by == "play":
@@ -73,8 +72,12 @@ def rank_commanders(
     )
 
 
-def _rests_on_edhrec(database: Database, filters: Filters) -> bool:
-    """Its counts have no dates and no sources. Otherwise the larger sample is taken."""
+def _shares_rest_on_edhrec(database: Database, filters: Filters) -> bool:
+    """Tell whether the commanders' shares of the format are taken from EDHREC's counts.
+
+    Shares must all come from one sample, so the larger is taken. The counts have no dates and no
+    sources, so they cannot answer a question about either.
+    """
     if filters.format != "commander" or filters.window or filters.sources:
         return False
     [(counted,)] = database.rows("select coalesce(sum(decks), 0) from edhrec_commanders")
@@ -115,32 +118,34 @@ def _joined(ranked: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     return ranked.join(facts, on="commander", maintain_order="left")
 
 
-def _wanted(database: Database, filters: Filters, entries: pl.DataFrame | None) -> pl.DataFrame:
+def _wanted_rates(
+    database: Database, filters: Filters, entries: pl.DataFrame | None
+) -> pl.DataFrame:
+    """Return how often each commander plays each of the cards that the filters name."""
     cards = {"cards": list(filters.cards)}
-    if entries is None:
-        return database.frame(query("wanted_on_edhrec"), cards)
+    if entries is None or not (filters.window or filters.sources):
+        return database.frame(query("wanted_rates"), cards | {"format": filters.format})
     deck_ids = {"deck_ids": entries["deck_id"].unique().to_list()}
     return database.frame(query("wanted_in_decks"), cards | deck_ids)
 
 
-def _by_wanting(ranked: pl.DataFrame, counts: pl.DataFrame, cards: int) -> pl.DataFrame:
-    """Those that play each of the cards, and all told no less often than is usual."""
-    decks, eligible, usual = pl.col("decks"), pl.col("eligible_decks"), pl.col("usual_share")
+def _by_wanting(ranked: pl.DataFrame, rates: pl.DataFrame, cards: int) -> pl.DataFrame:
+    """Keep the commanders that play every card, on average no less often than is usual."""
     wanting = (
-        counts.filter(decks > 0)
-        .group_by("commander", "counts_from")
+        rates.group_by("commander", "counts_from", inclusion_rests_on="rests_on")
         .agg(
             pl.len(),
-            inclusion=(decks / eligible).mean().round(12),
-            synergy=(decks / eligible - usual).mean().round(12),
-            # A product, so that wanting one card very much does not make up for the others.
-            chance=((decks + PRIOR_DECKS * usual) / (eligible + PRIOR_DECKS)).log().sum().round(9),
+            # Rounding hides the order of addition, which would otherwise break ties at random.
+            pl.col("inclusion", "estimated_inclusion", "synergy").mean().round(12),
+            # A geometric mean, so that wanting one card very much does not make up for the others.
+            pl.col("inclusion_low").log().mean().exp().round(12),
         )
         .filter(pl.col("len") == cards, pl.col("synergy") >= 0)
     )
     # EDHREC files many pairs under one commander's counts. The most played stands for them all.
-    distinct = _joined(ranked, wanting).filter(pl.col("counts_from").is_first_distinct())
-    return _best_first(distinct, "chance").drop("counts_from", "len", "chance")
+    is_first = pl.struct("counts_from", "inclusion_rests_on").is_first_distinct()
+    distinct = _joined(ranked, wanting).filter(is_first)
+    return _best_first(distinct, "inclusion_low").drop("counts_from", "len")
 
 
 def _by_owning(

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from decklore.cards.card import Card
-from decklore.corpus.questions.cards import LEAST_DECKS, card_profiles
+from decklore.corpus.questions.cards import card_profiles
 from decklore.corpus.questions.commanders import Slot, commander_profiles
 from decklore.decks.files.writing import deck_text
 from decklore.decks.price import deck_price
@@ -68,10 +68,7 @@ class Entries:
             combos = listed_combos(self._database, "card", _COMBOS, format=format, name=card)
             for name, profile in profiles.items():
                 if is_default or profile.decks:
-                    # A page orders these by inclusion, where one deck of one would come first.
-                    sure = [one for one in profile.commanders if one.decks >= LEAST_DECKS]
-                    more = {"commanders": sure or profile.commanders, "combos": combos[name]}
-                    yield name, asdict(profile) | more
+                    yield name, asdict(profile) | {"combos": combos[name]}
 
     def of_commanders(self, commander: str | None) -> Profiles:
         """Of one commander or pair or of all, in every format that has something on it."""

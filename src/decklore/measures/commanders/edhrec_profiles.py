@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from decklore.measures import DECK_SIZE, PRIOR_DECKS
+from decklore.measures.commanders.inclusion import ESTIMATED_INCLUSION
 from decklore.measures.commanders.norms import SPELL_ROLES
 from decklore.measures.counting import shrunk_share
 from decklore.measures.matrix import identity_masks
@@ -35,16 +36,14 @@ class Profiles(NamedTuple):
     """As `role_norms` gives them."""
 
 
-def edhrec_profiles(
-    decks: pl.DataFrame,
-    commanders: pl.DataFrame,
-    counts: Iterable[pl.DataFrame],
-    shares: pl.DataFrame,
-    cards: pl.DataFrame,
-) -> Iterator[Profiles]:
-    """A batch of commanders at a time, from the casual `decks` and slices of the counts."""
+def described_by_edhrec(decks: pl.DataFrame, commanders: pl.DataFrame) -> pl.DataFrame:
+    """Choose the commanders that EDHREC's counts describe, in place of their stored decks.
+
+    This is the only rule for that choice. Every command and page follows it, through the view
+    `internal.commander_rates`.
+    """
     own = decks.group_by("commander").agg(own=pl.col("weight").sum())
-    chosen = (
+    return (
         commanders.join(own, on="commander", how="left")
         .with_columns(pl.col("own").fill_null(0), weight=pl.col("counts_decks").cast(pl.Float64))
         .filter(pl.col("own") < pl.min_horizontal(SETTINGS.enough_decks, "weight"))
@@ -52,6 +51,20 @@ def edhrec_profiles(
         .select("commander", "identity", "lands", "weight", "counts_id", leaders="commander_ids")
         .sort("commander")
     )
+
+
+def edhrec_profiles(
+    decks: pl.DataFrame,
+    commanders: pl.DataFrame,
+    counts: Iterable[pl.DataFrame],
+    shares: pl.DataFrame,
+    cards: pl.DataFrame,
+) -> Iterator[Profiles]:
+    """Describe the commanders that rest on EDHREC's counts, a batch of them at a time.
+
+    `decks` are the stored casual decks, and `counts` are slices of `edhrec_cards`.
+    """
+    chosen = described_by_edhrec(decks, commanders)
     if chosen.is_empty():
         return
     is_common = pl.col("decks") >= SETTINGS.least_inclusion * pl.col("eligible_decks")
@@ -66,8 +79,10 @@ def _profiles(chosen: pl.DataFrame, common: pl.DataFrame, cards: pl.DataFrame) -
     decks_with, eligible, usual = (
         common[c].to_numpy() for c in ("decks", "eligible_decks", "share")
     )
-    rates = common.select("counts_id", "card_id").with_columns(
-        rate=decks_with / eligible,
+    rates = common.select(
+        "counts_id",
+        "card_id",
+        rate=ESTIMATED_INCLUSION,
         chance=shrunk_share(decks_with, eligible, usual, PRIOR_DECKS),
     )
     played = chosen.join(rates, on="counts_id").filter(~pl.col("card_id").is_in(pl.col("leaders")))

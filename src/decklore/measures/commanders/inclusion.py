@@ -8,6 +8,9 @@ from decklore.measures import PRIOR_DECKS
 from decklore.measures.counting import eligible_counts, eligible_weights, shrunk_share
 from decklore.measures.matrix import DeckMatrix, Float64Array, Ints
 
+ESTIMATED_INCLUSION = (pl.col("decks") / pl.col("eligible_decks")).alias("estimated_inclusion")
+"""EDHREC's rate corrected for a card's age and colours, for rows of `edhrec_cards`."""
+
 
 def commander_counts(decks: DeckMatrix, cards: pl.DataFrame) -> pl.DataFrame:
     """A row for each `card_id` that a `commander` plays, from all of that commander's decks.
@@ -65,7 +68,7 @@ def format_inclusion(
 
 
 def commander_inclusion(played: pl.DataFrame, usual: pl.DataFrame) -> pl.DataFrame:
-    """The counts with `inclusion`, `synergy`, `chance` and the format's `usual_chance`."""
+    """Add `inclusion`, `synergy` and the shrunk `chance` to each commander's counts."""
     share, prior = (usual[name].gather(played["card_id"]) for name in ("share", "chance"))
     weight, eligible = played["weight"].to_numpy(), played["eligible_weight"].to_numpy()
     inclusion = played["decks"] / played["eligible_decks"]
@@ -73,5 +76,4 @@ def commander_inclusion(played: pl.DataFrame, usual: pl.DataFrame) -> pl.DataFra
         inclusion=inclusion,
         synergy=inclusion - share,
         chance=shrunk_share(weight, eligible, prior.to_numpy(), PRIOR_DECKS),
-        usual_chance=prior,
     )

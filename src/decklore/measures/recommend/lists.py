@@ -7,6 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array, diags_array, vstack
 
 from decklore.colours import IDENTITIES
+from decklore.measures.commanders.inclusion import ESTIMATED_INCLUSION
 from decklore.measures.counting import eligible_weights
 from decklore.measures.matrix import DeckMatrix, Float64Array, day_numbers, identity_masks
 from decklore.measures.recommend.arrays import SparseRows
@@ -117,7 +118,7 @@ def edhrec_lists(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataF
     listed = _most_played(counts, cards.height).join(
         rows.with_row_index("row").select("row", counts_id="first"), on="counts_id"
     )
-    rates = (listed["decks"] / listed["eligible_decks"].clip(1)).clip(0, 1).to_numpy()
+    rates = listed.select(ESTIMATED_INCLUSION).to_series().to_numpy()
     leaders = rows["first"].to_numpy()
     shape = (rows.height, cards.height)
     matrix = csr_array((rates, (listed["row"], listed["card_id"])), shape=shape)

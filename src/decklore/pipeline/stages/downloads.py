@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
 from decklore.colours import IDENTITIES, MASKS
+from decklore.measures.commanders.inclusion import ESTIMATED_INCLUSION
 from decklore.pipeline.edhrec_rates import edhrec_rates
 from decklore.store.combos import combo_frames
 from decklore.store.downloads.download import read_download
@@ -95,7 +96,7 @@ def add_downloads(staging: Staging, downloads: Downloads, cards: pl.DataFrame) -
     )
     for rows in downloads.edhrec_slices:
         staging.insert("internal.edhrec_card_ids", rows)
-        named = rows.drop("counts_id", "card_id").to_arrow()
+        named = rows.drop("counts_id", "card_id").with_columns(ESTIMATED_INCLUSION).to_arrow()
         named = named.add_column(0, "card", as_names(rows["card_id"].to_numpy(), names))
         named = named.add_column(0, "commander", as_names(rows["counts_id"].to_numpy(), names))
         staging.export_rows("edhrec_cards", named)

@@ -77,9 +77,6 @@ def add_profiles(
             shown = played.select("commander", *_COUNTS, "inclusion", "synergy")
             insert("commander_cards", shown, format=format)
             others = played.filter(~pl.col("leads"))
-            picks = others.select("commander", "card_id", "chance", "usual_chance")
-            picks = picks.filter(~cards["is_basic"].gather(others["card_id"]))
-            insert("internal.commander_picks", picks, format=format)
             ranked = others.select("commander", "card_id", "chance", "weight")
             averaged.append((shard.commanders.filter(is_own), ranked))
 

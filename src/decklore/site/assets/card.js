@@ -12,17 +12,20 @@ function cardTags(entry, profile) {
 }
 
 function topCommanders({ commanders, rests_on }) {
-  const onEdhrec = rests_on === "edhrec";
-  const meaning =
-    "The share of the commander's decks that play it, among those not older than the card.";
+  const atLeast = numberColumn(
+    "At least",
+    (row) => row.inclusion_low,
+    (low) => percent(low),
+    "The lower end of inclusion's 95% interval, so that a few decks do not outrank thousands.",
+  );
   return box(
     "Top commanders",
-    `Those whose decks ${onEdhrec ? "on EDHREC " : ""}most surely play it.`,
-    table(commanders, [commanderColumn, inclusionColumn(meaning)], {
-      by: "Inclusion",
+    "Those whose decks most surely play it.",
+    table(commanders, [commanderColumn, inclusionColumn(), atLeast, estimateColumn], {
+      by: "At least",
       otherwise: "None.",
     }),
-    onEdhrec && credit("edhrec"),
+    rests_on !== "decks" && credit("edhrec"),
   );
 }
 

@@ -7,7 +7,8 @@ function picks(profile) {
   const whose = profile.rests_on === "edhrec" ? "its decks on EDHREC" : "its decks";
   const cells = [
     cardColumn,
-    inclusionColumn(`The share of ${whose} that play it, among those not older than the card.`),
+    inclusionColumn(),
+    estimateColumn,
     numberColumn(
       "Synergy",
       (row) => row.synergy,
@@ -25,7 +26,7 @@ function picks(profile) {
       profile.synergy_cards,
       "Synergy",
     ),
-    list("Most played", `What ${whose} are likeliest to hold.`, profile.cards, "Inclusion"),
+    list("Most played", `What ${whose} hold most often.`, profile.cards, "Inclusion"),
   );
 }
 

@@ -16,15 +16,30 @@ const priceColumn = numberColumn(
   words.price,
 );
 
-/** The share of some decks, with their counts below it. */
-function inclusionColumn(meaning) {
+/** Make the column for the share of a commander's decks that play a card, with its counts. */
+function inclusionColumn() {
   const write = (value, row) => [
     share(value),
     " ",
     small(`${number(row.decks)} of ${number(row.eligible_decks)}`),
+    row.rests_on === "edhrec" && [" ", small("on EDHREC")],
   ];
+  const meaning =
+    "The share of the commander's decks that play the card. Stored decks that are older than " +
+    "the card are left out. EDHREC gives no dates, so all its decks count.";
   return numberColumn("Inclusion", (row) => row.decks / row.eligible_decks, write, meaning);
 }
+
+/** An estimate is shown only where it is a percentage point or more above inclusion. */
+const estimateColumn = numberColumn(
+  "Estimate",
+  (row) =>
+    row.estimated_inclusion - row.decks / row.eligible_decks >= 0.01
+      ? row.estimated_inclusion
+      : null,
+  (estimate) => percent(estimate),
+  "An estimate of EDHREC's rate among only the decks that are new enough for the card and in its colours.",
+);
 
 function box(title, note, ...content) {
   const heading = [element("h3", {}, title), note && element("p", { className: "note" }, note)];

@@ -24,17 +24,26 @@ _SHARD = re.compile(r"(card|commander)-([0-9]{1,9})\.js")
 
 # A profile's long lists are most of the site's size. So each is stored as columns: only these, with
 # positions for names, and with no more digits than a page shows.
-_PICK = ("card", "decks", "eligible_decks", "synergy")
+_PICK = ("card", "decks", "eligible_decks", "estimated_inclusion", "synergy")
 _COLUMNS = {
-    "commanders": ("commander", "decks", "eligible_decks"),
+    "commanders": (
+        "commander", "decks", "eligible_decks", "inclusion_low", "estimated_inclusion", "rests_on",
+    ),
     "partners": ("card", "score", "together", "relation", "rests_on"),
     "substitutes": ("card", "score", "quality", "decks", "edhrec_decks"),
     "history": ("quarter", "decks", "eligible_decks"),
     "cards": _PICK,
     "synergy_cards": _PICK,
     "average_deck": ("card", "quantity", "type"),
+}  # fmt: skip
+_DIGITS = {
+    "score": 2,
+    "quality": 2,
+    "synergy": 3,
+    "edhrec_share": 3,
+    "inclusion_low": 3,
+    "estimated_inclusion": 3,
 }
-_DIGITS = {"score": 2, "quality": 2, "synergy": 3, "edhrec_share": 3}
 _UNSHOWN = {"card", "identity", "mana_cost", "type_line", "price", "share", "pairings"}
 
 
