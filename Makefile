@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 # An editable install leaves compiling to each start, which may not be allowed to keep the result.
 COMPILE := @$(BIN)/python -m compileall -q src flows
+OXLINT := npx --yes oxlint@1.89.0
 
 .PHONY: install demo test lint notebooks
 
@@ -19,6 +20,7 @@ lint: .venv/.has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(OXLINT) --deny-warnings src/decklore/site
 
 notebooks: .venv/.has-notebooks
 	test -n "$$DECKLORE_DATA" || test -f data/demo/decklore.duckdb || $(BIN)/decklore demo

@@ -30,7 +30,7 @@ function picks(profile) {
   );
 }
 
-function builds({ builds, decks, near_precons }) {
+function buildsBox({ builds, decks, near_precons }) {
   if (!builds.length) return null;
   const all = decks - near_precons;
   const rest = all - sum(builds.map((build) => build.decks));
@@ -210,7 +210,7 @@ showProfile("commander", (entry, profile, tabs) => {
     return [top, caution(why), columns(cards, pairs)];
   }
   const facts = present([cards, pairs, tournamentResults(profile.results)]);
-  const last = [builds(profile), commanderTrend(profile)];
+  const last = [buildsBox(profile), commanderTrend(profile)];
   // The counts fill a gap at the top if there is one.
   (facts.length % 2 ? facts : last).push(norms(profile));
   return [

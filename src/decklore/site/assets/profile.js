@@ -42,8 +42,8 @@ const estimateColumn = numberColumn(
 );
 
 function box(title, note, ...content) {
-  const heading = [element("h3", {}, title), note && element("p", { className: "note" }, note)];
-  return element("section", { className: "box" }, heading, content);
+  const head = [element("h3", {}, title), note && element("p", { className: "note" }, note)];
+  return element("section", { className: "box" }, head, content);
 }
 
 function credit(source) {

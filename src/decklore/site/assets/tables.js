@@ -16,7 +16,7 @@ function table(rows, allColumns, { by, shown = 10, otherwise = "Too few decks to
   const columns = present(allColumns).filter(({ cell }) => rows.some(cell));
   const order = columns.find(({ header }) => header === by)?.value;
   const className = (column) => (column.value ? "number" : "");
-  const header = (column) =>
+  const headerCell = (column) =>
     element(
       "th",
       { className: className(column), ariaSort: column.header === by ? "descending" : null },
@@ -28,7 +28,7 @@ function table(rows, allColumns, { by, shown = 10, otherwise = "Too few decks to
       {},
       columns.map((column) => element("td", { className: className(column) }, column.cell(row))),
     );
-  const head = element("thead", {}, element("tr", {}, columns.map(header)));
+  const head = element("thead", {}, element("tr", {}, columns.map(headerCell)));
   const ordered = order ? rows.toSorted((a, b) => order(b) - order(a)) : rows;
   const body = element("tbody", {}, ordered.map(line));
   const meanings = columns
