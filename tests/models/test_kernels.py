@@ -6,25 +6,30 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from decklore.measures.recommend.arrays import Ridge, best
-from decklore.measures.recommend.lists import sparse_rows
+from decklore.measures.recommend.arrays import (
+    Ridge,
+    best,
+    column_counts,
+    dense_block,
+    row_sizes,
+    row_sum,
+)
+from decklore.measures.recommend.lists import compact
 
 
 @settings(max_examples=30)
 @given(st.integers(0, 99), st.integers(1, 9), st.integers(1, 9), st.integers(0, 5))
-def test_sparse_rows_agree_with_a_dense_matrix(seed, height, width, asked):
+def test_operations_on_sparse_rows_agree_with_a_dense_matrix(seed, height, width, asked):
     rng = np.random.default_rng(seed)
     dense = rng.integers(-2, 3, (height, width)) * (rng.random((height, width)) < 0.5)
-    sparse = sparse_rows(csr_array(dense))
+    sparse = compact(csr_array(dense))
     rows, columns = rng.integers(height, size=asked), rng.integers(width, size=asked)
-    weights, vector, distinct = rng.random(asked), rng.random(width), np.unique(columns)
-    assert sparse.sum(rows, weights) == pytest.approx(weights @ dense[rows], abs=1e-5)
-    assert sparse.dot(rows, vector) == pytest.approx(dense[rows] @ vector, abs=1e-5)
-    assert sparse.block(rows, distinct).tolist() == dense[rows][:, distinct].tolist()
-    for each in (sparse, sparse.indexed()):
-        expected = dense[:, columns] @ weights
-        assert each.column_sum(columns, weights) == pytest.approx(expected, abs=1e-5)
-        assert each.column_sum(columns).tolist() == dense[:, columns].sum(axis=1).tolist()
+    weights = rng.random(asked)
+    assert row_sum(sparse, rows, weights) == pytest.approx(weights @ dense[rows], abs=1e-5)
+    assert row_sum(sparse, rows).tolist() == dense[rows].sum(axis=0).tolist()
+    assert row_sizes(sparse).tolist() == (dense != 0).sum(axis=1).tolist()
+    assert column_counts(sparse, rows).tolist() == (dense[rows] != 0).sum(axis=0).tolist()
+    assert dense_block(sparse, rows, columns).tolist() == dense[rows][:, columns].tolist()
 
 
 def test_best_takes_positive_scores_and_the_earlier_of_equals():

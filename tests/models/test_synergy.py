@@ -87,8 +87,8 @@ def test_a_niche_pair_comes_first(plays):
 
 
 def test_cards_past_the_inverse_still_get_partners(plays, monkeypatch):
-    monkeypatch.setattr(synergy, "_FEWEST_CARDS", 10)
-    monkeypatch.setattr(synergy, "_MOST_CARDS", 40)
+    few = synergy.SynergySettings(fewest_cards=10, most_cards=40)
+    monkeypatch.setattr(synergy, "SETTINGS", few)
     plays[:, :4] = False
     plays[:25, :2] = plays[100:160, 2] = plays[100:260, 3] = True
     found = find(plays)

@@ -6,7 +6,7 @@ PRIOR_DECKS = 10
 DECK_SIZE = 100
 
 USUAL_LANDS = 37
-"""In a deck, where there are no others to go by."""
+"""The number of lands that a deck is assumed to need when no similar decks are known."""
 
 SAME_JOB = 0.6
-"""From this score in `similar_cards` up, one card can usually stand in for the other."""
+"""At this score in `similar_cards` or above, one card can usually stand in for the other."""

@@ -1,4 +1,4 @@
-"""Rows of a sparse 0/1 matrix as packed bits."""
+"""Pack the rows of a sparse 0/1 matrix into bits, and count pairs of cards with them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ _PAIRS_AT_ONCE = 256
 
 
 def pack_rows(matrix: csr_array, leading_bits: int = 0) -> NDArray[np.uint8]:
-    """Each row as whole bytes, first column in the highest bit, after `leading_bits` zeros."""
+    """Pack each row into bytes: `leading_bits` zeros, then the columns, highest bit first."""
     bits = matrix.indices + leading_bits
     values = np.right_shift(np.uint8(0x80), bits.astype(np.uint8) & 7)
     shape = matrix.shape[0], (leading_bits + matrix.shape[1] + 7) // 8
@@ -18,7 +18,7 @@ def pack_rows(matrix: csr_array, leading_bits: int = 0) -> NDArray[np.uint8]:
 
 
 def pair_counts(plays: csr_array, pairs: NDArray[np.int64]) -> NDArray[np.int64]:
-    """For each row of two card ids, the decks that hold both."""
+    """Count, for each row of two card ids in `pairs`, the decks that hold both cards."""
     cards, places = np.unique(pairs, return_inverse=True)
     holders = plays[:, cards].T.tocsr()
     words = pack_rows(holders, leading_bits=-plays.shape[0] % 64).view(np.uint64)

@@ -1,4 +1,4 @@
-"""How decks are counted in every measure: which could play a card, their weights, and shrinkage."""
+"""How every measure counts decks: which play a card, which could have, and shrinkage."""
 
 import numpy as np
 import polars as pl
@@ -6,10 +6,11 @@ import polars as pl
 from decklore.measures.matrix import DeckMatrix, Float64Array, Ints, day_numbers, identity_masks
 
 _DAYS = 1 << 24
+"""A number larger than any day number, so that a group and a day fit in one sort key."""
 
 
 def eligible_counts(decks: pl.DataFrame, cards: pl.DataFrame) -> Ints:
-    """For each card, the decks whose identity allows it and that are not older than it."""
+    """Count, for each card, the decks whose colours allow it and that are not older than it."""
     return eligible_weights(decks, cards, np.ones(decks.height)).astype(np.int64)
 
 
@@ -19,7 +20,7 @@ def eligible_weights(
     weights: Float64Array,
     groups: tuple[Ints, Ints] | None = None,
 ) -> Float64Array:
-    """For each row of `cards`, the total weight of the decks that are eligible for it.
+    """Return, for each row of `cards`, the total weight of the decks that could play it.
 
     `groups` numbers the decks and the rows of `cards`, by commander for example. A row then counts
     only the decks that have its number.
@@ -46,13 +47,13 @@ def shrunk_share(
     prior: Float64Array | float,
     decks: float,
 ) -> Float64Array:
-    """`played / eligible`, as if so many more `decks` had been seen, at the share `prior`."""
+    """Return `played / eligible` as if `decks` more had been seen that play at the rate `prior`."""
     # A Rulebreaker's deck can play a card for which it is not eligible.
     return np.asarray((played + decks * prior) / (np.maximum(eligible, played) + decks))
 
 
 def popularity(decks: DeckMatrix) -> pl.DataFrame:
-    """`card_id`, `decks` and `share`, for each card that is played."""
+    """Return `card_id`, `decks` and `share` for each card that some deck plays."""
     counts = pl.DataFrame({"decks": decks.card_counts()}).with_row_index("card_id")
     played = counts.cast(pl.Int32).filter(pl.col("decks") > 0)
     return played.with_columns(share=played["decks"].to_numpy() / max(len(decks), 1))

@@ -1,4 +1,4 @@
-"""How new each deck is, once the dates of decks and of cards have been held against each other."""
+"""Work out how new each deck is, by checking decks' dates and release dates against each other."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,17 +21,20 @@ from decklore.measures.matrix import (
 
 @dataclass(frozen=True)
 class DatingSettings:
+    """The thresholds at which a deck's date or a card's release date is taken to be wrong."""
+
     too_old_days: int = 5 * 365
     """A deck's date is wrong if most of its cards came out this long after it."""
     preview_days: int = 90
-    """How long before its release a card may turn up in decks."""
+    """A card may turn up in decks this many days before its release."""
     early_decks: int = 3
+    """A release date is doubted only if at least this many decks play the card too early."""
     early_share: float = 0.25
-    """A release date is wrong if that many decks, and this share of the card's, are too early."""
+    """Those early decks must also be at least this share of the card's decks."""
     source_cards: int = 5
-    """An undated deck is dated by the oldest of its source's newest so many cards."""
+    """An undated deck gets the oldest release date among this many of its source's newest cards."""
     source_decks: int = 100
-    """Only a source of this size says enough about its undated decks to fault a release date."""
+    """A source's undated decks can show a release date to be wrong only if it has this many."""
 
 
 SETTINGS = DatingSettings()
@@ -43,13 +46,16 @@ class DateEvidence(NamedTuple):
     """What a shard of decks says about dates."""
 
     is_too_old: Flags
-    """For each deck, whether its cards show its date to be wrong."""
+    """For each deck, whether its cards are so much newer than its date that the date is wrong."""
     counts: pl.DataFrame
-    """By `source` and `card_id`: its `dated` and `undated` decks, and dated ones too `early`."""
+    """For each `source` and `card_id`, the number of `dated`, `undated` and too `early` decks."""
 
 
 class Dating(NamedTuple):
+    """The date that each deck is taken to have, and the stated dates that were found wrong."""
+
     as_of: pl.Series
+    """For each deck, the later of its own date and the release of its newest card."""
     is_too_old: Flags
     is_misdated: Flags
     """For each card, whether its decks show its release date to be wrong."""
@@ -58,7 +64,10 @@ class Dating(NamedTuple):
 def date_evidence(
     decks: pl.DataFrame, plays: csr_array, released: pl.Series, settings: DatingSettings = SETTINGS
 ) -> DateEvidence:
-    """`decks` has `source`, `updated` and `newest_card`."""
+    """Compare one shard's dates with the release dates of its cards.
+
+    `decks` needs the columns `source`, `updated` and `newest_card`.
+    """
     stated, newest = day_numbers(released), day_numbers(decks["newest_card"])
     days = day_numbers(decks["updated"])
     is_too_old = np.zeros(decks.height, dtype=bool)
@@ -93,7 +102,9 @@ def date_decks(
     last_day: date,
     settings: DatingSettings = SETTINGS,
 ) -> Dating:
-    """From the evidence of consecutive shards of `decks`, none newer than `last_day`.
+    """Date all `decks` from the evidence of their consecutive shards.
+
+    `last_day` is the latest date that any deck can have.
 
     `plays_of` is asked only for the rows whose newest card may be misdated.
     """

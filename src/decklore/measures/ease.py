@@ -1,4 +1,4 @@
-"""Counts of pairs, and their ridge-regularised inverse, behind EASE and partial correlation.
+"""Count pairs of cards and invert the counts, as EASE and partial correlation both need.
 
 EASE: Steck, "Embarrassingly Shallow Autoencoders for Sparse Data", 2019.
 """
@@ -14,13 +14,13 @@ _DECKS_AT_ONCE = 10_000
 
 
 def most_played(counts: Ints | Float64Array, least: int, limit: int) -> Ints:
-    """The ids, in order, of up to `limit` cards that are each in `least` decks or more."""
+    """Return the sorted ids of the `limit` most played cards that are in `least` decks or more."""
     top = np.argsort(-counts, kind="stable")[:limit]
     return np.sort(top[counts[top] >= least])
 
 
 def gram(plays: csr_array) -> Float32Array:
-    """XᵀX, dense. It adds up over shards of decks, and is exact up to 16 million of them."""
+    """Return XᵀX of a deck-by-card matrix, as a dense array. It is exact up to 16 million decks."""
     # Most meetings are among the few commonest cards, which are dense enough for BLAS.
     order = np.argsort(-count_cards(plays), kind="stable")
     plays = plays[:, order].astype(np.float32)
@@ -40,7 +40,7 @@ def gram(plays: csr_array) -> Float32Array:
 
 
 def ridge_inverse(matrix: Float32Array, penalty: float) -> Float32Array:
-    """(matrix + penalty·I)⁻¹ for a Gram matrix, which is overwritten."""
+    """Return (matrix + penalty·I)⁻¹ of a Gram matrix. The argument is overwritten."""
     if not len(matrix):
         return matrix
     matrix[np.diag_indices_from(matrix)] += penalty

@@ -15,7 +15,7 @@ Float64Array = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 SHARD_DECKS = 25_000
-"""How many decks to work on at once, where any number would do."""
+"""Large sets of decks are processed this many at a time, to bound the memory."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ class DeckMatrix:
     decks: pl.DataFrame
     """Rows of the `decks` table, with `as_of` (how new the deck is) and `weight`."""
     plays: csr_array
-    """1 where the deck holds the card, commanders included. uint8: widen it before a product."""
+    """This is 1 where the deck holds the card or commander. Widen its uint8 before a product."""
     leads: csr_array
-    """1 where the card is one of the deck's commanders."""
+    """This is 1 where the card is one of the deck's commanders."""
 
     def __len__(self) -> int:
         return self.decks.height
@@ -37,16 +37,17 @@ class DeckMatrix:
         return DeckMatrix(self.decks[rows], plays, self.leads[rows])
 
     def by_format(self) -> dict[str, "DeckMatrix"]:
-        """The decks of a format must be consecutive."""
+        """Split the decks by format. The decks of each format must be consecutive."""
         runs = self.decks["format"].rle().struct.unnest().with_columns(end=pl.col("len").cum_sum())
         return {format: self.take(slice(end - size, end)) for size, format, end in runs.rows()}
 
     def card_counts(self) -> Ints:
-        """How many of the decks hold each card."""
+        """Count the decks that hold each card."""
         return count_cards(self.plays)
 
 
 def count_cards(plays: csr_array) -> Ints:
+    """Count the stored entries in each column of a deck-by-card matrix."""
     # Unlike `bincount` or `sum`, this makes no widened copy of every entry.
     counts = np.zeros(plays.shape[1], dtype=np.int64)
     np.add.at(counts, plays.indices, 1)
@@ -54,7 +55,7 @@ def count_cards(plays: csr_array) -> Ints:
 
 
 def row_range(matrix: csr_array, rows: slice) -> csr_array:
-    """Consecutive rows that share the matrix's memory, where scipy's own slices copy."""
+    """Return consecutive rows as a view of the matrix's memory. scipy's own slices are copies."""
     start, stop, step = rows.indices(matrix.shape[0])
     if step != 1 or start >= stop:
         return matrix[rows]
@@ -67,16 +68,16 @@ def row_range(matrix: csr_array, rows: slice) -> csr_array:
 
 
 def identity_masks(identities: pl.Series) -> NDArray[np.uint8]:
-    """A card fits a deck when `card_mask & ~deck_mask == 0`."""
+    """Turn colour identities into bit masks. A card fits a deck if `card & ~deck == 0`."""
     return identities.replace_strict(MASKS, return_dtype=pl.UInt8).to_numpy()
 
 
 def legal_cards(cards: pl.DataFrame, format: str) -> Flags:
-    """Which cards may be among a deck's hundred today."""
+    """Return, for each card, whether a deck of this format may hold it today."""
     legality = cards["duel_legality" if format == "duel" else "commander_legality"]
     return legality.is_in(["legal", "restricted"]).to_numpy()
 
 
 def day_numbers(dates: pl.Series) -> Ints:
-    """Days since 1970, with an unknown date as the earliest."""
+    """Turn dates into days since 1970. An unknown date becomes 0."""
     return dates.cast(pl.Int64).fill_null(0).to_numpy()

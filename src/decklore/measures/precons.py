@@ -1,4 +1,4 @@
-"""Decks that are barely changed preconstructed products."""
+"""Find the decks that are barely changed copies of preconstructed products."""
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,7 @@ def closest_precons(
     is_basic: Flags,
     settings: PreconSettings = SETTINGS,
 ) -> pl.DataFrame:
-    """For each deck the `precon` that it is close to, if any, and its `weight` in the models."""
+    """Return, for each deck, the `precon` that it is close to, if any, and its `weight`."""
     closest, shares = np.zeros(plays.shape[0], dtype=np.int64), np.zeros(plays.shape[0])
     if len(names):
         contents = np.ascontiguousarray((precons.toarray() * ~is_basic).T, dtype=np.uint8)

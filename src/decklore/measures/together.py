@@ -1,4 +1,4 @@
-"""How many decks hold two cards together: some columns of XᵀX.
+"""Count the decks that hold two cards together, which gives some columns of XᵀX.
 
 Each deck's row of those columns is added to a tally for each of its cards. The time goes with the
 bytes added, so a tally counts in single bytes, and a card takes a fresh one before any overflows.
@@ -18,7 +18,7 @@ _SHARD_DECKS = 25_000
 
 
 def count_together(plays: csr_array, played: Ints, others: Ints) -> NDArray[np.uint32]:
-    """`plays[:, played].T @ plays[:, others]`, where `played` has every card that is in a deck."""
+    """Return `plays[:, played].T @ plays[:, others]`. `played` must list every card in a deck."""
     together = np.zeros((len(played), len(others)), np.uint32)
     for shard in shards(plays):
         adding, owners = _tallies(shard, played)
@@ -30,13 +30,16 @@ def count_together(plays: csr_array, played: Ints, others: Ints) -> NDArray[np.u
 
 
 def shards(plays: csr_array) -> Iterator[csr_array]:
-    """So few decks at a time that copies are small, and counts fit in 16 bits."""
+    """Yield the decks in runs that are small enough to copy, and to count in 16 bits."""
     for start in range(0, plays.shape[0], _SHARD_DECKS):
         yield row_range(plays, slice(start, start + _SHARD_DECKS))
 
 
 def _tallies(plays: csr_array, played: Ints) -> tuple[csc_array, Ints]:
-    """Which decks each tally takes, at most 255, and its card's position in `played`."""
+    """Deal each card's decks out to tallies of at most 255 decks.
+
+    Return a tally-by-deck matrix, and for each tally the position of its card in `played`.
+    """
     positions = np.zeros(plays.shape[1], np.int32)
     positions[played] = np.arange(len(played))
     current, taken = positions.copy(), np.zeros(len(positions), np.int64)
@@ -56,7 +59,7 @@ def _tallies(plays: csr_array, played: Ints) -> tuple[csc_array, Ints]:
 
 
 def _byte_rows(plays: csr_array, cards: Ints) -> NDArray[np.uint8]:
-    """`plays[:, cards]` as a dense array, padded with zeros to whole vectors."""
+    """Return `plays[:, cards]` as dense bytes, padded with zeros to a multiple of 16 columns."""
     width = (len(cards) // _VECTOR_BYTES + 1) * _VECTOR_BYTES
     # Sending all other cards to a spare column is quicker than leaving them out.
     columns = np.full(plays.shape[1], width - 1, np.int32)
@@ -68,5 +71,6 @@ def _byte_rows(plays: csr_array, cards: Ints) -> NDArray[np.uint8]:
 
 
 def _ones(rows: NDArray[np.integer], starts: NDArray[np.integer], height: int) -> csc_array:
+    """Build a matrix of ones from the row indices and the column starts of its entries."""
     parts = np.ones(len(rows), np.uint16), rows, starts
     return csc_array(parts, shape=(height, len(starts) - 1))

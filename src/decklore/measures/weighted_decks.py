@@ -12,6 +12,8 @@ from decklore.measures.matrix import DeckMatrix, Flags, Float64Array, Ints, iden
 
 @dataclass(frozen=True)
 class WeightSettings:
+    """How EDHREC's counts are weighted against stored decks, and commanders against each other."""
+
     decks_per_root: float = 0.6
     """Counts of n decks weigh as much as this many times √n stored decks.
 
@@ -40,7 +42,7 @@ class WeightedDecks:
     """
 
     rows: pl.DataFrame
-    """`identity`, `commander`, `as_of`, `from_edhrec`, and `weight` in stored decks."""
+    """Each deck's `identity`, `commander`, `as_of`, `from_edhrec` and `weight` in decks."""
     picks: csr_array
     """How much of each card the deck holds, from 0 to 1, its commanders left out."""
     leads: csr_array
@@ -48,7 +50,7 @@ class WeightedDecks:
 
     @classmethod
     def of(cls, decks: DeckMatrix, fractional: pl.DataFrame | None = None) -> "WeightedDecks":
-        """Some stored decks, followed by the rows of `fractional_decks` that go with them."""
+        """Stack some stored decks and the rows of `fractional_decks` that go with them."""
         leads = decks.leads.astype(np.float32)
         picks = decks.plays.astype(np.float32) - leads
         if fractional is not None:
@@ -70,16 +72,16 @@ class WeightedDecks:
         return self.rows["from_edhrec"].to_numpy()
 
     def card_weights(self) -> Float64Array:
-        """For each card, the weight of the decks that pick it."""
+        """Return, for each card, the weight of the decks that play it other than as commander."""
         return np.asarray(self.weights.astype(np.float32) @ self.picks, np.float64)
 
     def are_counted(self, pairs: Ints) -> Flags:
-        """For rows of two cards, whether some commander's counts have both."""
+        """Return, for each row of two cards, whether EDHREC lists both for some commander."""
         return pair_counts((self.picks + self.leads)[self.from_edhrec], pairs) > 0
 
 
 def evidence_by_format(decks: DeckMatrix, fractional: pl.DataFrame) -> dict[str, WeightedDecks]:
-    """The evidence of each format that has any. EDHREC's counts are of casual Commander."""
+    """Return each format's weighted decks. EDHREC's counts go to casual Commander alone."""
     by_format = decks.by_format()
     if fractional.height:
         by_format.setdefault("commander", decks.take(slice(0, 0)))
@@ -90,13 +92,13 @@ def evidence_by_format(decks: DeckMatrix, fractional: pl.DataFrame) -> dict[str,
 
 
 def rests_on(together: Ints, is_counted: Flags) -> pl.Series:
-    """Which evidence has each pair: stored `decks`, `edhrec` or `both`."""
-    kinds = np.where(is_counted, np.where(together > 0, 2, 1), 0)
-    return pl.Series("rests_on", ["decks", "edhrec", "both"]).gather(kinds)
+    """Name the evidence that has each pair: stored `decks`, `edhrec` or `both`."""
+    kinds = np.where(is_counted, np.where(together > 0, "both", "edhrec"), "decks")
+    return pl.Series("rests_on", kinds, pl.String)
 
 
 def weighted_rows(decks: pl.DataFrame, fractional: pl.DataFrame | None) -> pl.DataFrame:
-    """The `rows` of `WeightedDecks`, from those of `decks` and of `fractional_decks`."""
+    """Build `WeightedDecks.rows` from stored decks and the rows of `fractional_decks`."""
     rows = decks.select(_COLUMNS).with_columns(from_edhrec=False)
     if fractional is None:
         return rows
@@ -106,7 +108,7 @@ def weighted_rows(decks: pl.DataFrame, fractional: pl.DataFrame | None) -> pl.Da
 
 
 def balanced_weights(rows: pl.DataFrame, settings: WeightSettings = SETTINGS) -> Float64Array:
-    """The `weight` of each row, scaled down where its `commander` would otherwise dominate."""
+    """Return each row's `weight`, scaled down where its `commander` would otherwise dominate."""
     share = settings.most_commander_share
     totals = rows.group_by("commander").agg(pl.sum("weight"))["weight"].sort().to_numpy()
     # If the k heaviest are held to the ceiling c, then c = share · (k · c + all the others).
@@ -121,7 +123,7 @@ def balanced_weights(rows: pl.DataFrame, settings: WeightSettings = SETTINGS) ->
 def fractional_decks(
     commanders: pl.DataFrame, counts: pl.DataFrame, rates: csr_array, cards: pl.DataFrame
 ) -> pl.DataFrame:
-    """The rows of `internal.fractional_decks`, from the frame of `edhrec_commanders`.
+    """Turn EDHREC's counts into the rows of `internal.fractional_decks`.
 
     Row i of `rates` belongs to row i of `counts`, which has its `counts_id` and `as_of`. EDHREC
     files a pair's decks under one of the two, so that one's rates stand for each identity that it
@@ -152,7 +154,7 @@ def fractional_decks(
 
 
 def _matrix(card_ids: pl.Series, card_count: int, values: pl.Series | None = None) -> csr_array:
-    """A row for each list of ids, with these values or else ones."""
+    """Build a sparse matrix with a row for each list of ids. Its entries are `values`, or ones."""
     starts = np.r_[0, card_ids.list.len().cum_sum()].astype(np.int32)
     columns = card_ids.explode().drop_nulls().to_numpy().astype(np.int32)
     data = np.ones(len(columns)) if values is None else values.explode().drop_nulls().to_numpy()

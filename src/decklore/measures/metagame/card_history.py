@@ -12,7 +12,7 @@ from decklore.measures.matrix import DeckMatrix
 
 _HISTORY = {"card_id": pl.Int32, "quarter": pl.Date, "decks": pl.Int64, "eligible_decks": pl.Int64}
 # By how new a deck is, since a list may have been edited after its date. Near-precons are left out:
-# a product's release is no change of taste.
+# a product's release is no change in what players prefer.
 _QUARTER = (
     pl.when(pl.col("updated").is_not_null(), pl.col("precon").is_null())
     .then(pl.col("as_of").dt.truncate("1q"))
@@ -22,15 +22,17 @@ _QUARTER = (
 
 @dataclass(frozen=True)
 class HistorySettings:
+    """How many decks a card's history needs."""
+
     least_decks: int = 20
-    """For a quarter to be shown, and for a card to have a history."""
+    """A quarter needs this many decks to be shown, and a card this many to have a history."""
 
 
 SETTINGS = HistorySettings()
 
 
 def quarter_counts(decks: DeckMatrix) -> pl.DataFrame:
-    """`quarter`, `card_id` and `decks`, which add up over shards of decks."""
+    """Count the `decks` of each `quarter` and `card_id`. The counts of shards can be added up."""
     quarters = decks.decks.select(_QUARTER).with_row_index("row").drop_nulls()
     days, numbers = np.unique(quarters["quarter"].to_physical(), return_inverse=True)
     where = numbers.astype(np.int32), quarters["row"].to_numpy().astype(np.int32)
@@ -41,7 +43,7 @@ def quarter_counts(decks: DeckMatrix) -> pl.DataFrame:
 
 
 def last_day(decks: pl.DataFrame) -> date | None:
-    """Of the newest deck that a history counts."""
+    """Return the date of the newest deck that a history counts, or None if there is none."""
     day: date | None = decks.select(pl.col("as_of").filter(_QUARTER.is_not_null()).max()).item()
     return day
 
@@ -52,7 +54,7 @@ def card_history(
     cards: pl.DataFrame,
     settings: HistorySettings = SETTINGS,
 ) -> pl.DataFrame:
-    """`card_id`, `quarter`, `decks`, `eligible_decks` and `share`, of one format."""
+    """Return one format's `decks`, `eligible_decks` and `share` by `card_id` and `quarter`."""
     is_common = (
         np.bincount(counts["card_id"], counts["decks"], cards.height) >= settings.least_decks
     )

@@ -10,12 +10,14 @@ from decklore.measures.metagame.intervals import with_change
 
 @dataclass(frozen=True)
 class CardTrendSettings:
+    """The periods that a card's trend compares, and the evidence that it needs."""
+
     quarters: int = 4
-    """The length of each period. With fewer quarters, each has half of them."""
+    """The length of each period. A shorter history is split in half instead."""
     least_decks: int = 20
-    """The eligible decks that a card needs in both periods."""
+    """A card needs this many eligible decks in each period."""
     level: float = 0.99
-    """High, because thousands of cards are compared at once."""
+    """The confidence level of the change. It is high because thousands of cards are compared."""
 
 
 SETTINGS = CardTrendSettings()
@@ -24,7 +26,7 @@ SETTINGS = CardTrendSettings()
 def card_trends(
     history: pl.DataFrame, last_day: date | None, settings: CardTrendSettings = SETTINGS
 ) -> pl.DataFrame:
-    """The table of that name, from one format's `card_history` and the day on which that ends."""
+    """Return one format's rows of `card_trends`, from its history and that history's last day."""
     quarters = history["quarter"].unique().sort()
     span = min(settings.quarters, len(quarters) // 2)
     compared = quarters.tail(2 * span)

@@ -1,4 +1,4 @@
-"""Each source's account of an event: its decks, their places, and whether its results can count.
+"""Read each source's report of an event: its decks, their places, and whether results count.
 
 Everything is inferred from what every source gives, so it holds for decks stored at any time.
 """
@@ -19,10 +19,12 @@ _IS_ONLINE = pl.concat_str("source", "event", ignore_nulls=True).str.contains(
 )
 # Magic Online publishes points. Its losses are rounds less wins, so they run on after a drop.
 _HAS_DERIVED_LOSSES = _SOURCE == "mtgo"
+_PLAYERS_PER_DOUBLE_LOSS = 16
+"""An event may have one more loss than wins for this many players, from double losses."""
 
 
 def read_reports(decks: pl.DataFrame) -> pl.DataFrame:
-    """Number the `report` of each entry, and make what it says true.
+    """Group entries into numbered reports, and correct the places and records that they state.
 
     `decks` holds rejected decks too, since they are part of the field. Added are `listed`,
     `is_league`, `is_complete`, and where results count, `top_quarter` and `matches`.
@@ -46,7 +48,7 @@ def read_reports(decks: pl.DataFrame) -> pl.DataFrame:
 
 
 def _numbered(entries: pl.DataFrame) -> pl.DataFrame:
-    """An event is known by its own id; without one, by its name, date and size."""
+    """Number each `entry` and its `report`, by the event's id or else its name, date and size."""
     prefix = pl.col("source_id").str.extract("^(.+)/[^/]+$")
     url = pl.col("url").str.strip_chars_end("/")
     event_key = pl.coalesce(
@@ -74,7 +76,7 @@ def _numbered(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def _without_double_listings(entries: pl.DataFrame) -> pl.DataFrame:
-    """In a report of more decks than players, one list in one place is one entry."""
+    """Drop an entry that repeats a list and place, if its report has more decks than players."""
     is_overfull = (pl.len() > _SIZE.max()).over("report")
     is_repeat = ~pl.struct("report", "deck_id", "standing").is_first_distinct()
     is_known = pl.col("deck_id").is_not_null() & _STANDING.is_not_null()
@@ -82,13 +84,16 @@ def _without_double_listings(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_league() -> pl.Expr:
-    """An online league lists its undefeated decks. A shop's league night is a tournament."""
+    """Detect online leagues, which list only undefeated decks. A shop's league night is not one."""
     is_named = pl.col("event").str.contains(r"(?i)\bleague\b").fill_null(False)
     return is_named & (_IS_ONLINE | _SIZE.is_null() & (_LOSSES == 0).fill_null(False).all())
 
 
 def _last_standing() -> pl.Expr:
-    """Four decks in 5th place share 5th to 8th, unless the source says otherwise."""
+    """Return the last place that an entry shares: four decks in 5th share 5th to 8th.
+
+    A range that the source states takes precedence.
+    """
     following = _STANDING.sort().search_sorted(_STANDING, "right")
     next_place = _STANDING.sort().gather(following, null_on_oob=True).over("report")
     tied = _STANDING + pl.len().over("report", "standing") - 1
@@ -98,6 +103,7 @@ def _last_standing() -> pl.Expr:
 
 
 def _is_complete() -> pl.Expr:
+    """Detect the reports that list every player of their event."""
     # Without a count of players, the archive's size is that of standings which may be cut short.
     is_cut_short = _HAS_DERIVED_LOSSES & _has_spare_wins()
     return ((pl.col("listed") == _SIZE) & (_SIZE > 1) & ~is_cut_short).fill_null(False)
@@ -108,18 +114,18 @@ def _is_known(value: pl.Expr) -> pl.Expr:
 
 
 def _has_spare_losses() -> pl.Expr:
-    """Between two players every loss is a win, but for a rare double loss."""
+    """Detect two-player events with more losses than wins and rare double losses explain."""
     spare = (_LOSSES.sum() - _WINS.sum()).over("report")
-    return (pl.col("format") == "duel") & (spare > pl.col("listed") // 16)
+    return (pl.col("format") == "duel") & (spare > pl.col("listed") // _PLAYERS_PER_DOUBLE_LOSS)
 
 
 def _has_spare_wins() -> pl.Expr:
-    """More wins without a loser than the byes of every round explain."""
+    """Detect two-player events with more wins than losses and byes explain."""
     is_spare = (_WINS.sum() - _LOSSES.sum() > 2 * _MATCHES.max()) & _LOSSES.is_not_null().any()
     return (pl.col("format") == "duel") & is_spare.over("report")
 
 
 def _top_quarter() -> pl.Expr:
-    """The part of an entry's shared places that lies in the top quarter: a field's mean is 1/4."""
+    """Return the part of an entry's shared places that lies in the top quarter of its field."""
     first, last = (_STANDING.rank(end).over("report") for end in ("min", "max"))
     return ((_SIZE / 4 - (first - 1)) / (last - first + 1)).clip(0, 1)

@@ -1,4 +1,4 @@
-"""Events and entries, each once however many sources report it."""
+"""Find the events and their entries, and count each once however many sources report it."""
 
 from typing import NamedTuple
 
@@ -6,13 +6,12 @@ import polars as pl
 
 from decklore.measures.metagame.event_reports import IS_ENTRY, RESULT_COLUMNS, read_reports
 from decklore.measures.metagame.repeated_events import (
+    SETTINGS,
     RepeatSettings,
     main_reports,
     repeated_decks,
     repeated_entries,
 )
-
-SETTINGS = RepeatSettings()
 
 _ENTRY = ("source", "source_id", "deck_id", "event_id", "played")
 _RECORD = ("wins", "losses", "draws", "matches")
@@ -29,7 +28,7 @@ class Events(NamedTuple):
     entries: pl.DataFrame
     metagame: pl.DataFrame
     reported: pl.DataFrame
-    """`source`, `source_id` and the true results of every deck that names an event."""
+    """The `source`, `source_id` and corrected results of every deck that names an event."""
 
 
 def find_events(decks: pl.DataFrame, settings: RepeatSettings = SETTINGS) -> Events:
@@ -67,7 +66,7 @@ def find_events(decks: pl.DataFrame, settings: RepeatSettings = SETTINGS) -> Eve
 
 
 def _best_first(entries: pl.DataFrame) -> pl.DataFrame:
-    """Renumber the reports: whole fields, then those that say more, then the earlier."""
+    """Renumber the reports so that complete ones come first, then fuller, then earlier ones."""
     return (
         entries.with_columns(
             played=pl.col("updated").drop_nulls().mode().min().over("report"),
@@ -83,6 +82,7 @@ def _best_first(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def _events(reports: pl.DataFrame) -> pl.DataFrame:
+    """Merge the reports of each event into one row, and give it an `event_id`."""
     return (
         reports.group_by("main")
         .agg(
@@ -98,7 +98,7 @@ def _events(reports: pl.DataFrame) -> pl.DataFrame:
 
 
 def _merged(entries: pl.DataFrame) -> pl.DataFrame:
-    """The best report's entries, then from each further report those that are still missing."""
+    """Keep the entries of each event's best report, and add what its other reports have besides."""
     entries = entries.with_columns(turn=pl.col("report").rank("dense").over("event_id"))
     kept = entries.filter(turn=1)
     for turn in entries["turn"].unique().sort()[1:]:
@@ -117,21 +117,23 @@ def _merged(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def _filled(name: str) -> pl.Expr:
-    """The kept value, unless it is unknown or only the further report's record counts."""
+    """Take a column from the further report if the kept one lacks it or has no usable record."""
     further = pl.col(f"{name}_right")
     has_better_record = pl.col("matches").is_null() & pl.col("matches_right").is_not_null()
-    is_better = pl.col(name).is_null() | has_better_record & (name in _RECORD)
+    is_better = pl.col(name).is_null()
+    if name in _RECORD:
+        is_better |= has_better_record
     return pl.when(is_better).then(further).otherwise(name).alias(name)
 
 
 def _from_accepted_copy(name: str) -> pl.Expr:
-    """The kept value, unless only the further report's copy of the deck was accepted."""
+    """Take a column from the further report if only its copy of the deck was accepted."""
     is_better = ~_IS_ACCEPTED & pl.col("deck_id_right").is_not_null()
     return pl.when(is_better).then(f"{name}_right").otherwise(name).alias(name)
 
 
 def _metagame(entries: pl.DataFrame, loose: pl.DataFrame, settings: RepeatSettings) -> pl.DataFrame:
-    """The entries, and the decks that name no event but for those which repeat another."""
+    """Return all entries, and the decks without an event that do not repeat another deck."""
     loose = loose.sort("updated", "source", "source_id", nulls_last=True).with_columns(
         played="updated", event_id=pl.lit(None, pl.Int32)
     )

@@ -1,4 +1,4 @@
-"""Intervals for shares and rates, and who is taken to be one player."""
+"""Confidence intervals for shares and rates, and the guess at which entries are one player's."""
 
 from statistics import NormalDist
 
@@ -9,7 +9,7 @@ PLAYER_ENTRIES = 8
 
 
 def with_players(entries: pl.DataFrame) -> pl.DataFrame:
-    """Number the `player` of each entry. One player's entries are not independent of each other."""
+    """Number the presumed `player` of each entry, as one player's results are not independent."""
     run = pl.int_range(pl.len()).over("deck_id") // PLAYER_ENTRIES
     return (
         entries.sort("deck_id", "played", "source", "source_id")
@@ -20,7 +20,7 @@ def with_players(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def wilson(rate: pl.Expr, trials: pl.Expr, level: float) -> tuple[pl.Expr, pl.Expr]:
-    """Both ends of Wilson's score interval, for so many independent trials."""
+    """Return both ends of Wilson's score interval for a rate in this many independent trials."""
     z = NormalDist().inv_cdf((1 + level) / 2)
     centre = rate + z**2 / (2 * trials)
     margin = z * (rate * (1 - rate) / trials + z**2 / (4 * trials**2)).sqrt()
@@ -31,7 +31,10 @@ def wilson(rate: pl.Expr, trials: pl.Expr, level: float) -> tuple[pl.Expr, pl.Ex
 def with_change(
     shares: pl.DataFrame, earlier_trials: pl.Expr, recent_trials: pl.Expr, level: float
 ) -> pl.DataFrame:
-    """From `earlier_share` to `recent_share`: `change`, Newcombe's interval and `direction`."""
+    """Add the `change` from `earlier_share` to `recent_share`, its interval and `direction`.
+
+    The interval is Newcombe's. `sure_change` is the value in it that is closest to 0.
+    """
     earlier, recent = pl.col("earlier_share"), pl.col("recent_share")
     earlier_low, earlier_high = wilson(earlier, earlier_trials, level)
     recent_low, recent_high = wilson(recent, recent_trials, level)

@@ -1,4 +1,4 @@
-"""Which reports, and which entries, tell of the same thing.
+"""Find the reports, and the entries, that describe the same event or the same deck in it.
 
 Players keep a list for weeks, so a list that two events share proves little. A repeat has most of
 its lists in the same places, within days, and as a rule in a field of the same size.
@@ -11,16 +11,21 @@ import polars as pl
 
 @dataclass(frozen=True)
 class RepeatSettings:
+    """How closely two reports must agree to be taken for the same event."""
+
     days_apart: int = 2
-    """Sites date an event by their own time zone, or by when they heard of it."""
+    """Their dates may differ by this many days, as sites use their own time zones."""
     agreeing_share: float = 0.7
-    """The part of the shorter report's entries that must be in the other."""
+    """This share of the shorter report's entries must be in the other."""
     entries_within_source: int = 4
-    """A source seldom repeats itself, so that takes this many entries, on the same day."""
+    """Two reports from one source need this many matching entries, and the same date."""
     lists_despite_size: int = 4
-    """Sites miscount players. So many lists in the same places outweigh another count."""
+    """Reports of different sizes still match if this many lists are in the same places."""
     loose_days_apart: int = 1
-    """For a deck that names no event, and has only its list and date to be known by."""
+    """A deck without an event repeats another of the same list within this many days."""
+
+
+SETTINGS = RepeatSettings()
 
 
 def _other(name: str) -> pl.Expr:
@@ -40,14 +45,16 @@ _COMPARED = ("entry", "report", "deck_id", "commander", "standing", "last_standi
 def main_reports(
     reports: pl.DataFrame, entries: pl.DataFrame, settings: RepeatSettings
 ) -> dict[int, int]:
-    """For each report that repeats another, the best report of its event.
+    """Map each report that repeats another to the best report of its event.
 
     Reports are numbered best first. `entries` include rejected decks, which may be any list of
     their commander.
     """
     agreeing = _PLACES_OVERLAP.fill_null(_IS_SAME_LIST.fill_null(True))
     counts = (
-        _comparable_entries(_neighbours(reports, entries, settings), entries.select(_COMPARED))
+        _comparable_entries(
+            _candidate_reports(reports, entries, settings), entries.select(_COMPARED)
+        )
         .filter(agreeing)
         .group_by("report", "report_other")
         .agg(
@@ -92,7 +99,7 @@ def main_reports(
 
 
 def _comparable_entries(pairs: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
-    """For pairs of reports, the pairs of their entries whose commanders are the same or unknown."""
+    """Pair the entries of each two reports whose commanders are the same or unknown."""
     ours = pairs.join(entries, on="report")
     theirs = entries.select(pl.all().name.suffix("_other"))
     is_unknown = pl.col("commander").is_null()
@@ -110,10 +117,10 @@ def _comparable_entries(pairs: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFr
     )
 
 
-def _neighbours(
+def _candidate_reports(
     reports: pl.DataFrame, entries: pl.DataFrame, settings: RepeatSettings
 ) -> pl.DataFrame:
-    """Pairs of reports of one kind that share a list within days. The later is first."""
+    """Pair the reports of one kind that share a list within days, the higher number first."""
     lists = entries.select("report", "deck_id", "played").drop_nulls("deck_id").unique()
     facts = reports.select(
         "report", "source", "event_key", "event_size", "is_league", "played", "listed"
@@ -136,7 +143,7 @@ def _neighbours(
 
 
 def repeated_entries(repeats: pl.DataFrame, kept: pl.DataFrame) -> dict[int, int]:
-    """For the entries of further reports, the kept entry of the same `event_id` that each is."""
+    """Map each entry of a further report to the kept entry of its event that it repeats."""
     is_same_commander = pl.col("commander") == _other("commander")
     fits = _PLACES_OVERLAP.fill_null(True)
     # Sites mistype lists and places. In a whole field, even an unlike deck is somebody listed.
@@ -162,7 +169,7 @@ def repeated_entries(repeats: pl.DataFrame, kept: pl.DataFrame) -> dict[int, int
 
 
 def repeated_decks(loose: pl.DataFrame, kept: pl.DataFrame, settings: RepeatSettings) -> list[int]:
-    """Of one source's decks that name no event, the `entry` of each that another has reported."""
+    """Return the `entry` of each deck without an event that another source already reported."""
     columns = ("entry", "deck_id", "played")
     pairs = _same_list_within(
         loose.select(*columns, "source"), kept.select(columns), settings.loose_days_apart
@@ -171,7 +178,7 @@ def repeated_decks(loose: pl.DataFrame, kept: pl.DataFrame, settings: RepeatSett
 
 
 def _same_list_within(rows: pl.DataFrame, others: pl.DataFrame, days: int) -> pl.DataFrame:
-    """Undated rows meet each other."""
+    """Join the rows that have the same list at most `days` apart, or that are both undated."""
     shifts = pl.DataFrame({"shift": range(-days, days + 1)})
     return (
         rows.join(shifts, how="cross")

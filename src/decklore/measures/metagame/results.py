@@ -13,20 +13,23 @@ _COIN_VARIANCE = 0.25
 
 @dataclass(frozen=True)
 class ResultSettings:
+    """The intervals of commanders' results, and how far their rankings are shrunk."""
+
     level: float = 0.95
+    """The confidence level of the intervals."""
     usual_correlation: float = 0.1
-    """Between two results of one player, as assumed until the entries show otherwise."""
+    """The correlation assumed between two results of one player, before the entries are seen."""
     usual_pairs: int = 200
-    """That assumption counts as so many pairs of results."""
+    """That assumption weighs as much as this many observed pairs of results."""
     shrinkage_trials: tuple[float, float] = (20, 200)
-    """A ranking adds trials at the format's rate: within these bounds, as many as fit the data."""
+    """The fewest and most trials at the format's rate that a ranking adds to each commander."""
 
 
 SETTINGS = ResultSettings()
 
 
 def commander_results(entries: pl.DataFrame, settings: ResultSettings = SETTINGS) -> pl.DataFrame:
-    """The table of that name, from one format's `tournament_results` with their `commander`."""
+    """Return one format's rows of `commander_results`, from its entries and their `commander`."""
     entries, has_record = with_players(entries), pl.col("matches").is_not_null()
     counts = entries.group_by("commander").agg(
         pl.when(has_record.any())
@@ -48,7 +51,7 @@ def commander_results(entries: pl.DataFrame, settings: ResultSettings = SETTINGS
 
 
 def _rates(trials: pl.DataFrame, settings: ResultSettings) -> pl.DataFrame:
-    """Each commander's `rate`, its interval, the `overall` rate and the `shrunk` one."""
+    """Return each commander's `rate`, its interval, the `overall` rate and the `shrunk` rate."""
     size = pl.col("trials")
     players = (
         trials.drop_nulls()
@@ -59,18 +62,20 @@ def _rates(trials: pl.DataFrame, settings: ResultSettings) -> pl.DataFrame:
     # Kish's design effect: a player's m results are worth m / (1 + (m - 1) * correlation).
     inflation = 1 + ((size**2).sum() / size.sum() - 1) * _correlation(players, settings)
     rates = players.group_by("commander", maintain_order=True).agg(
-        rate=pl.col("successes").sum() / size.sum(), worth=size.sum() / inflation
+        rate=pl.col("successes").sum() / size.sum(), effective_size=size.sum() / inflation
     )
     overall = float(players["successes"].sum()) / max(float(players["trials"].sum()), 1)
-    rate, worth = pl.col("rate"), pl.col("worth")
-    added = _shrinkage(rates["rate"].to_numpy(), rates["worth"].to_numpy(), overall, settings)
-    low, high = wilson(rate, worth, settings.level)
-    shrunk = (rate * worth + overall * added) / (worth + added)
+    rate, effective_size = pl.col("rate"), pl.col("effective_size")
+    added = _shrinkage(
+        rates["rate"].to_numpy(), rates["effective_size"].to_numpy(), overall, settings
+    )
+    low, high = wilson(rate, effective_size, settings.level)
+    shrunk = (rate * effective_size + overall * added) / (effective_size + added)
     return rates.select("commander", rate, low=low, high=high, overall=overall, shrunk=shrunk)
 
 
 def _correlation(players: pl.DataFrame, settings: ResultSettings) -> float:
-    """Between two results of one player: how much more players differ than coins would."""
+    """Estimate the correlation of one player's results, from how much players differ."""
     size, total = pl.col("trials"), pl.col("trials").sum().over("commander")
     rate = pl.col("successes").sum().over("commander") / total
     variance = rate * (1 - rate)
@@ -87,10 +92,10 @@ def _correlation(players: pl.DataFrame, settings: ResultSettings) -> float:
 
 
 def _shrinkage(
-    rates: Float64Array, worth: Float64Array, overall: float, settings: ResultSettings
+    rates: Float64Array, effective_size: Float64Array, overall: float, settings: ResultSettings
 ) -> float:
-    """The trials of a beta prior that is as wide as commanders truly differ, by moments."""
+    """Estimate how many trials the beta prior is worth, from how far commanders' rates differ."""
     fewest, most = settings.shrinkage_trials
     noise = overall * (1 - overall)
-    spare = float(np.sum(worth * (rates - overall) ** 2) - noise * (len(rates) - 1))
-    return float(np.clip(noise * worth.sum() / spare, fewest, most)) if spare > 0 else most
+    spare = float(np.sum(effective_size * (rates - overall) ** 2) - noise * (len(rates) - 1))
+    return float(np.clip(noise * effective_size.sum() / spare, fewest, most)) if spare > 0 else most

@@ -1,4 +1,4 @@
-"""Whether some evidence is large and varied enough for its pairs to be trusted."""
+"""Warn when the evidence is too small or too one-sided for its pairs to be trusted."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,14 @@ from decklore.measures.weighted_decks import balanced_weights, weighted_rows
 
 @dataclass(frozen=True)
 class CautionSettings:
+    """The thresholds at which pairs come with a warning."""
+
     few_decks: int = 50
+    """Fewer decks than this get a warning."""
     top_commanders: int = 3
+    """This many of the most played commanders are checked for dominating the evidence."""
     crowded_share: float = 0.5
-    """If the top commanders keep more of the weight than this, pairs only describe their builds."""
+    """There is a warning if those commanders have more than this share of the weight."""
 
 
 SETTINGS = CautionSettings()
@@ -21,7 +25,7 @@ SETTINGS = CautionSettings()
 def caution(
     decks: pl.DataFrame, fractional: pl.DataFrame | None, settings: CautionSettings = SETTINGS
 ) -> str | None:
-    """What a reader should know before trusting the pairs of some stored and fractional decks."""
+    """Return a warning about the pairs of these stored and fractional decks, if one is due."""
     count = decks.height + (0 if fractional is None else int(fractional["decks"].sum()))
     if not count:
         return "No decks."

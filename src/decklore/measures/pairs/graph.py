@@ -20,14 +20,14 @@ _RESOLUTION = 2
 
 
 class GraphTables(NamedTuple):
-    """The rows of the tables of these names, without their format and identity."""
+    """One partition's rows of `strong_pairs` and `communities`, without format and identity."""
 
     strong_pairs: pl.DataFrame
     communities: pl.DataFrame
 
 
 def synergy_graph(edges: pl.DataFrame) -> Graph:
-    """A graph of the named strong pairs that are `in_graph`. An edge's weight is its strength."""
+    """Build a graph from the strong pairs that are `in_graph`, weighted by their strength."""
     graph = Graph()
     for pair in edges.filter("in_graph").sort("card_a", "card_b").iter_rows(named=True):
         graph.add_edge(
@@ -43,7 +43,7 @@ def synergy_graph(edges: pl.DataFrame) -> Graph:
 
 
 def find_communities(graph: Graph, resolution: float = _RESOLUTION) -> pl.DataFrame:
-    """`card` and `community`, by seeded Louvain. Community 0 is the largest."""
+    """Return each `card` and its `community`, by Louvain's method. Community 0 is the largest."""
     found = (
         nx.community.louvain_communities(graph, resolution=resolution, seed=_SEED)
         if len(graph)
@@ -63,7 +63,7 @@ def measure_graph(
     cards: pl.DataFrame,
     settings: PairSettings = SETTINGS,
 ) -> GraphTables:
-    """The strong pairs of some stored and `fractional` decks, and their graph's communities."""
+    """Find the strong pairs of some stored and `fractional` decks, and their communities."""
     pairs, shares = (
         with_names(rows, cards) for rows in strong_pairs(decks, fractional, cards, settings)
     )

@@ -19,12 +19,14 @@ from decklore.measures.together import count_together, shards
 
 @dataclass(frozen=True)
 class InfluenceSettings:
+    """Which cards are frequent enough for their pairs to be measured."""
+
     min_share: float = 0.05
     """Pairs are measured between the cards that this share of the decks play."""
     min_decks: int = 5
     """A card in fewer decks is not frequent, however small the partition."""
     most_cards: int = 3_000
-    """Only so many of the most played cards are frequent, which bounds the memory."""
+    """At most this many of the most played cards count as frequent, which bounds the memory."""
 
 
 SETTINGS = InfluenceSettings()
@@ -33,7 +35,7 @@ SETTINGS = InfluenceSettings()
 def frequent_cards(
     shares: Float64Array, decks: Float64Array | Ints, settings: InfluenceSettings
 ) -> Ints:
-    """The positions, in order, of the cards that are played enough for their pairs to count."""
+    """Return the sorted positions of the cards that are played enough for their pairs to count."""
     # A share that is exactly at the floor must not be lost to rounding.
     is_frequent = (shares >= settings.min_share * (1 - 1e-9)) & (decks >= settings.min_decks)
     found = np.flatnonzero(is_frequent)
@@ -41,7 +43,7 @@ def frequent_cards(
 
 
 def influence(counts: NDArray[Any], row_sums: NDArray[Any], frequent: Ints) -> NDArray[Any]:
-    """The square of influence between the `frequent` cards, from their columns of XᵀX.
+    """Return the matrix of influence between the `frequent` cards, from their columns of XᵀX.
 
     The diagonal's cells in `counts` are set to 0.
     """
@@ -54,7 +56,10 @@ def influence(counts: NDArray[Any], row_sums: NDArray[Any], frequent: Ints) -> N
 
 
 def measure_influence(plays: csr_array, settings: InfluenceSettings = SETTINGS) -> pl.DataFrame:
-    """Every pair of frequent cards: `card_a_id < card_b_id`, `together`, `influence` and `lift`."""
+    """Return `together`, `influence` and `lift` for each pair of frequent cards.
+
+    A pair appears once, with `card_a_id < card_b_id`.
+    """
     decks, deck_count = count_cards(plays), plays.shape[0]
     played = np.flatnonzero(decks)
     frequent = frequent_cards(decks[played] / deck_count, decks[played], settings)

@@ -1,4 +1,4 @@
-"""The pairs worth showing to people, from stored decks and EDHREC's counts alike."""
+"""Find the pairs that are worth showing, in stored decks and EDHREC's counts alike."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,18 +23,22 @@ from decklore.measures.weighted_decks import WeightedDecks, balanced_weights, re
 
 @dataclass(frozen=True)
 class PairSettings:
+    """Which pairs count as strong, and which of those become edges of the graph."""
+
     min_share: float = 0.015
-    """Pairs are sought among the cards with this share of the decks whose colours allow them."""
+    """A card is paired only if this share of the decks whose colours allow it play it."""
     neighbours: int = 5
     """The graph joins two cards if their pair is among this many strongest of both."""
     min_edge_lift: float = 2.5
     """A pair with a lower lift is no edge. Such pairs are mostly two staples."""
     standard_errors: float = 2
-    """How far below its influence a pair's strength starts."""
+    """A pair's strength starts this many standard errors below its influence."""
     most_decks: int = 20_000
     """Past this many stored decks, those of the most played commanders are sampled."""
     most_periods: int = 12
+    """To allow for release dates, the stored decks are split into at most this many periods."""
     least_period_decks: int = 25
+    """There are fewer periods if one would otherwise have fewer decks than this."""
 
 
 SETTINGS = PairSettings()
@@ -43,6 +47,8 @@ _DECKS_AT_ONCE = 2_000
 
 
 class StrongPairs(NamedTuple):
+    """The strong pairs of some decks, and how common their cards are."""
+
     pairs: pl.DataFrame
     """The rows of `strong_pairs`, strongest first."""
     shares: pl.DataFrame
@@ -125,7 +131,7 @@ def _sample(decks: DeckMatrix, most: int) -> DeckMatrix:
 
 
 def _shares(evidence: WeightedDecks, weights: Float64Array, cards: pl.DataFrame) -> Float64Array:
-    """For each card, its share of the decks whose colours allow it."""
+    """Return each card's share of the decks whose colours allow it."""
     masks = np.arange(len(IDENTITIES))
     by_identity = np.bincount(identity_masks(evidence.rows["identity"]), weights, len(masks))
     allowing = ((masks[:, None] & ~masks == 0) @ by_identity)[identity_masks(cards["identity"])]
@@ -136,7 +142,7 @@ def _shares(evidence: WeightedDecks, weights: Float64Array, cards: pl.DataFrame)
 def _influence(
     picks: csr_array, weights: Float64Array, card_ids: Ints
 ) -> tuple[Float32Array, Float32Array]:
-    """Two squares over some cards: the weight of their meetings, and their influence."""
+    """Return two matrices over `card_ids`: the weight of the decks with both, and influence."""
     played = np.unique(picks.indices)
     counts = _meetings(picks[:, played], picks[:, card_ids], weights)
     row_sums = (weights * picks.sum(axis=1)) @ picks - weights @ picks.power(2)
@@ -146,7 +152,7 @@ def _influence(
 
 
 def _meetings(left: csr_array, right: csr_array, weights: Float64Array) -> Float32Array:
-    """leftᵀ · W · right, as a dense array."""
+    """Return leftᵀ · diag(weights) · right: the weight of the decks that hold each two cards."""
     meetings = np.zeros((left.shape[1], right.shape[1]), np.float32)
     rows = np.flatnonzero(weights)
     for start in range(0, len(rows), _DECKS_AT_ONCE):
@@ -157,7 +163,7 @@ def _meetings(left: csr_array, right: csr_array, weights: Float64Array) -> Float
 
 
 def _periods(evidence: WeightedDecks, settings: PairSettings) -> Ints:
-    """The stored decks cut by date into parts of about equal size. The counts are one more part."""
+    """Number each deck's period. Stored decks are split evenly by date, and EDHREC's get 0."""
     is_stored = ~evidence.from_edhrec
     periods = np.zeros(len(evidence), np.int64)
     if is_stored.any():
@@ -169,7 +175,7 @@ def _periods(evidence: WeightedDecks, settings: PairSettings) -> Ints:
 
 
 def _expected_meetings(picks: csr_array, weights: Float64Array, strata: Ints) -> Float32Array:
-    """How often each two cards would meet by chance, if they were shuffled within each stratum."""
+    """Return how often each two cards would meet if they were shuffled within each stratum."""
     found, numbers = np.unique(strata, return_inverse=True)
     members = csr_array((weights, (numbers, np.arange(len(strata)))), (len(found), len(strata)))
     scaled = (members @ picks).toarray() / np.sqrt(members.sum(axis=1))[:, None]
@@ -177,6 +183,7 @@ def _expected_meetings(picks: csr_array, weights: Float64Array, strata: Ints) ->
 
 
 def _is_mutually_strongest(ranked: pl.DataFrame, count: int) -> pl.Series:
+    """Return, for each pair, whether it is among the `count` strongest of both of its cards."""
     spells = ranked.with_row_index("pair").filter("is_lifted", ~pl.col("is_land_pair"))
     mutual = (
         spells.unpivot(["card_a_id", "card_b_id"], index="pair", value_name="card_id")

@@ -1,6 +1,6 @@
-"""The recommender. docs/recommendations.md gives the method.
+"""The recommender, which gives the chance that a deck plays each card.
 
-Scoring needs NumPy and LightGBM. Only `fit` and what it calls import Polars.
+docs/recommendations.md gives the method. `fit` builds a model and `model` scores a deck with it.
 """
 
 from decklore.measures.recommend.model import Recommender, Scores

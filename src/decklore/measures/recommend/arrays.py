@@ -1,95 +1,43 @@
-"""The little linear algebra that scoring needs, since SciPy takes too long to import."""
+"""Array operations that the recommender's modules share."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 FloatArray = NDArray[np.floating[Any]]
 
-
-@dataclass(frozen=True)
-class SparseRows:
-    """A matrix in compressed sparse row form."""
-
-    starts: Ints
-    columns: NDArray[np.unsignedinteger[Any]]
-    values: FloatArray
-    width: int
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    @cached_property
-    def sizes(self) -> Ints:
-        return np.diff(self.starts)
-
-    def entries(self, rows: Ints) -> tuple[Ints, Ints, FloatArray]:
-        """For each entry of these rows: its place in `rows`, its column and its value."""
-        columns, values = self._gather(rows)
-        return np.arange(len(rows)).repeat(self.sizes[rows]), columns, values
-
-    def sum(self, rows: Ints, weights: FloatArray | None = None) -> FloatArray:
-        """The weighted sum of these rows."""
-        columns, values = self._gather(rows)
-        if weights is not None:
-            values *= weights.repeat(self.sizes[rows])
-        total = np.zeros(self.width, np.float32)
-        np.add.at(total, columns, values)
-        return total
-
-    def column_sum(self, columns: Ints, weights: FloatArray | None = None) -> FloatArray:
-        """The weighted sum of these columns."""
-        vector = np.bincount(columns, weights, self.width)
-        places = np.flatnonzero((vector != 0).take(self.columns))
-        rows = self.starts.searchsorted(places, "right") - 1
-        products = self.values.take(places) * vector.take(self.columns.take(places))
-        return np.bincount(rows, products, len(self)).astype(np.float32)
-
-    def dot(self, rows: Ints, vector: FloatArray) -> FloatArray:
-        row, column, value = self.entries(rows)
-        return np.bincount(row, value * vector[column], len(rows)).astype(np.float32)
-
-    def block(self, rows: Ints, columns: Ints) -> FloatArray:
-        """These rows and distinct columns, dense."""
-        row, column, value = self.entries(rows)
-        # The columns that were not asked for land in a last one, which is dropped.
-        places = np.full(self.width, len(columns))
-        places[columns] = np.arange(len(columns))
-        dense = np.zeros((len(rows), len(columns) + 1), np.float32)
-        dense[row, places[column]] = value
-        return dense[:, :-1]
-
-    def indexed(self) -> "IndexedRows":
-        return IndexedRows(self.starts, self.columns, self.values, self.width)
-
-    def _gather(self, rows: Ints) -> tuple[Ints, FloatArray]:
-        sizes = self.sizes[rows]
-        places = (self.starts[rows] - sizes.cumsum() + sizes).repeat(sizes)
-        places += np.arange(len(places))
-        return self.columns.take(places).astype(np.int64), self.values.take(places).astype("f")
+_LEAST_CHANCE, _MOST_CHANCE = 1e-7, 0.99
 
 
-class IndexedRows(SparseRows):
-    """The same, for hundreds of queries: it pays once for a copy by columns."""
+def row_sum(matrix: csr_array, rows: Ints, weights: FloatArray | None = None) -> FloatArray:
+    """Return the weighted sum of these rows. Without `weights`, each counts once."""
+    chosen = matrix[rows]
+    if weights is not None:
+        chosen.data *= weights.repeat(row_sizes(chosen))
+    return np.asarray(chosen.sum(axis=0))
 
-    def column_sum(self, columns: Ints, weights: FloatArray | None = None) -> FloatArray:
-        return self._transposed.sum(columns, weights)
 
-    @cached_property
-    def _transposed(self) -> SparseRows:
-        order = np.argsort(self.columns, kind="stable")
-        rows = np.arange(len(self), dtype=np.min_scalar_type(len(self))).repeat(self.sizes)
-        starts = np.r_[0, np.bincount(self.columns, minlength=self.width).cumsum()]
-        return SparseRows(starts, rows.take(order), self.values.take(order), len(self))
+def row_sizes(matrix: csr_array) -> Ints:
+    """Count the stored entries in each row."""
+    return np.diff(matrix.indptr)
+
+
+def column_counts(matrix: csr_array, rows: Ints) -> FloatArray:
+    """Count, for each column, how many of these rows have an entry in it."""
+    return np.bincount(matrix[rows].indices, minlength=matrix.shape[1]).astype(np.float32)
+
+
+def dense_block(matrix: csr_array, rows: Ints, columns: Ints) -> FloatArray:
+    """Return these rows and columns as a dense array."""
+    return np.asarray(matrix[rows][:, columns].toarray())
 
 
 def best(scores: FloatArray, limit: int) -> Ints:
-    """The places of the highest scores above 0, best first, and the earlier of equals."""
+    """Return the indices of the `limit` highest positive scores, best first and ties in order."""
     found = np.flatnonzero(scores > 0)
     if len(found) > limit:
         found = found[scores[found] >= np.partition(scores[found], -limit)[-limit]]
@@ -97,12 +45,9 @@ def best(scores: FloatArray, limit: int) -> Ints:
 
 
 def logit(chances: FloatArray) -> FloatArray:
-    chances = chances.clip(1e-7, 0.99)
+    """Return the log odds of each chance, which is first clipped to keep them finite."""
+    chances = chances.clip(_LEAST_CHANCE, _MOST_CHANCE)
     return np.asarray(np.log(chances / (1 - chances)))
-
-
-def expit(log_odds: FloatArray) -> FloatArray:
-    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 class Ridge:
@@ -118,7 +63,7 @@ class Ridge:
         self._inverse = np.linalg.inv(gram)
 
     def predict(self, cards: Ints) -> FloatArray:
-        """For these columns of the basis, each as if it had been left out of the fit."""
+        """Predict these columns of the basis, each as if it had been left out of the fit."""
         columns = self._basis[:, cards]
         solved = self._inverse @ columns
         predictions = (self._fitted @ self._targets) @ solved

@@ -1,4 +1,6 @@
-"""The cards as the recommender knows them: their own text, and the themes that decks give them."""
+"""Fit what the recommender knows of each card, from its text and the decks that play it."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -6,45 +8,65 @@ from scipy.sparse import csr_array, diags_array, hstack
 
 from decklore.colours import COLOURS
 from decklore.measures.matrix import day_numbers, identity_masks
-from decklore.measures.recommend.lists import ListTable, profile_weights, sparse_rows
+from decklore.measures.recommend.lists import ListTable, compact, profile_weights
 from decklore.measures.recommend.model_data import COSTS, ROLES, TYPES, CardFacts
 from decklore.measures.recommend.pairs import pair_weights
 from decklore.measures.similarity.card_text import CardText
 from decklore.measures.similarity.card_vectors import coherence, fit_card_vectors
 
-_FEWEST_HOLDERS, _MOST_HOLDERS = 4, 2_500
-"""Of a phrase that tells anything."""
-_PHRASES_KEPT = 24
-_TOURNAMENT_WEIGHT, _TOURNAMENT_VOTE = 0.3, 0.05
-"""Tournament decks share their staples whatever the commander, and say less about themes."""
+
+@dataclass(frozen=True)
+class CardFactSettings:
+    """Which phrases of rules text describe a card, and what its vector is fitted on."""
+
+    fewest_holders: int = 4
+    """A phrase on fewer cards is too rare to learn from."""
+    most_holders: int = 2_500
+    """A phrase on more cards is too common to tell cards apart."""
+    phrases_kept: int = 24
+    """Each card keeps this many of its phrases, those with the largest weights."""
+    least_coherence: float = 0.01
+    """This is added to every phrase's coherence, so that none gets a weight of zero."""
+    own_words_weight: float = 0.4
+    """The weight of a card's types and keywords, beside its phrases, in predicting its vector."""
+    named_words_weight: float = 0.5
+    """The weight of the types and keywords that its rules refer to, in the same prediction."""
+    tournament_weight: float = 0.3
+    """A tournament profile's weight is scaled by this, as such decks share most of their cards."""
+    tournament_vote: float = 0.05
+    """What a tournament profile adds to the evidence for a card. A casual one adds 1."""
+
+
+SETTINGS = CardFactSettings()
 
 
 def card_facts(
     profiles: ListTable, decks: ListTable, cards: pl.DataFrame, text: CardText
 ) -> CardFacts:
+    """Fit the card vectors, phrase weights and pair weights, and gather them with plain facts."""
     phrases = hstack([text.wording, text.gist, text.outline, text.jobs], format="csr")
     holders = np.bincount(phrases.indices, minlength=phrases.shape[1])
-    is_telling = (holders >= _FEWEST_HOLDERS) & (holders <= _MOST_HOLDERS)
-    phrases = phrases[:, is_telling]
-    rarity = np.log1p(cards.height / holders[is_telling]).astype(np.float32)
+    is_informative = (holders >= SETTINGS.fewest_holders) & (holders <= SETTINGS.most_holders)
+    phrases = phrases[:, is_informative]
+    rarity = np.log1p(cards.height / holders[is_informative]).astype(np.float32)
 
-    vectors = [
+    text_features = [
         _unit_rows(phrases @ diags_array(rarity)),
-        0.4 * text.has_words,
-        0.5 * text.names_words,
+        SETTINGS.own_words_weight * text.has_words,
+        SETTINGS.named_words_weight * text.names_words,
     ]
     is_casual = profiles.rows["format"] == "commander"
-    themes = fit_card_vectors(
+    vectors = fit_card_vectors(
         profiles.rates,
-        profile_weights(profiles) * np.where(is_casual, 1, _TOURNAMENT_WEIGHT),
-        np.where(is_casual, 1, _TOURNAMENT_VOTE),
+        profile_weights(profiles) * np.where(is_casual, 1, SETTINGS.tournament_weight),
+        np.where(is_casual, 1, SETTINGS.tournament_vote),
         identity_masks(profiles.rows["identity"]),
         identity_masks(cards["identity"]),
-        hstack(vectors, format="csr"),
+        hstack(text_features, format="csr"),
     )
     played = np.unique(profiles.rates.indices)
-    sought = coherence(phrases[played], themes[played]) + 0.01
-    phrases = phrases @ diags_array((rarity * np.sqrt(sought)).astype(np.float32))
+    coherences = coherence(phrases[played], vectors[played]) + SETTINGS.least_coherence
+    phrases = phrases @ diags_array((rarity * np.sqrt(coherences)).astype(np.float32))
 
     costs = cards["mana_value"].clip(0, COSTS[-1]).floor()
     groups = [
@@ -60,24 +82,26 @@ def card_facts(
         is_basic=cards["is_basic"].to_numpy(),
         released=day_numbers(cards["released"]).astype(np.int32),
         groups=np.column_stack(groups),
-        phrases=sparse_rows(_unit_rows(_largest(phrases, _PHRASES_KEPT))),
-        has_words=sparse_rows(text.has_words),
-        names_words=sparse_rows(text.names_words),
+        phrases=compact(_unit_rows(_largest(phrases, SETTINGS.phrases_kept))),
+        has_words=compact(text.has_words),
+        names_words=compact(text.names_words),
         words=text.words,
-        themes=themes.astype(np.float16),
-        pairs=sparse_rows(pair_weights(decks, profiles)),
+        stored_vectors=vectors.astype(np.float16),
+        pairs=compact(pair_weights(decks, profiles)),
         causes=text.mechanics.causes,
         uses=text.mechanics.uses,
     )
 
 
 def _largest(matrix: csr_array, kept: int) -> csr_array:
-    """Only the largest entries of each row."""
+    """Keep only the `kept` largest entries of each row."""
     rows = np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))
+    # The values are scaled to below 1, so one sort orders by row and then by falling value.
     order = np.argsort(rows - matrix.data / (matrix.data.max(initial=0) + 1.0), kind="stable")
     order = order[np.arange(len(rows)) - matrix.indptr[rows] < kept]
     return csr_array((matrix.data[order], (rows[order], matrix.indices[order])), shape=matrix.shape)
 
 
 def _unit_rows(matrix: csr_array) -> csr_array:
+    """Scale each row to length 1."""
     return csr_array(diags_array(1 / np.sqrt(matrix.power(2).sum(axis=1) + 1e-9)) @ matrix)

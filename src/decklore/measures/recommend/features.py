@@ -1,4 +1,4 @@
-"""All that speaks for or against each card in one deck, as named features for the ranker.
+"""Compute the named features from which the ranker scores each card for one deck.
 
 No feature of a card depends on whether the deck holds it, so held cards and others share a scale.
 """
@@ -8,9 +8,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from decklore.measures.recommend.arrays import FloatArray, Ints, Ridge, best, logit
-from decklore.measures.recommend.model_data import ALLOWS, ModelData, Query
-from decklore.measures.recommend.neighbours import Comparison, Neighbours
+from decklore.measures.recommend.arrays import (
+    FloatArray,
+    Ints,
+    Ridge,
+    best,
+    column_counts,
+    dense_block,
+    logit,
+    row_sizes,
+    row_sum,
+)
+from decklore.measures.recommend.model_data import ALLOWS, DeckQuery, ModelData
+from decklore.measures.recommend.neighbours import NeighbourRates, Neighbours
 from decklore.measures.recommend.prior import SETTINGS as PRIOR
 from decklore.measures.recommend.prior import CommanderPrior
 
@@ -19,55 +29,105 @@ Feature = tuple[str, FloatArray | float]
 
 @dataclass(frozen=True)
 class FeatureSettings:
+    """How a deck's neighbours are found, and how its features and first guess are made."""
+
     near_decks: int = 150
+    """The number of stored decks that are taken as neighbours."""
     near_profiles: int = 80
+    """The number of commanders' profiles that are taken as neighbours."""
+    same_commander_bonus: float = 4
+    """Sharing a commander brings a stored deck as close as sharing this many rare cards."""
+    colours_per_card: float = 6
+    """Differing in this many colours would cost a stored deck as much as one rare card."""
+    deck_weight_power: float = 0.2
+    """A deck's closeness is scaled by its weight to this power, which demotes precons' copies."""
+    profile_weight_power: float = 0.25
+    """A profile's closeness is scaled by its weight to this power."""
+    least_deck_length: float = 8
+    """Closeness is divided by a deck's Euclidean length, which is taken as at least this."""
+    least_profile_length: float = 3
+    """Closeness is divided by a profile's Euclidean length, which is taken as at least this."""
+
+    rough_evidence_weight: float = 0.25
+    """The weight of the neighbours and pair weights, beside the prior, in the rough score."""
+    rough_vector_boost: float = 4
+    """The log of the rough score rises by this times the card's match with the deck's vector."""
+    vector_smoothing_cards: int = 20
+    """The deck's vector is shrunk towards 0 as if it had this many more cards."""
+
     fitted_cards: int = 400
-    """The likeliest cards, over which the blends are fitted."""
+    """The regressions are fitted on the deck's cards and this many of the likeliest others."""
     deck_penalty: float = 60
+    """The ridge penalty of the regression on the neighbouring decks."""
     profile_penalty: float = 15
-    theme_penalty: float = 3
-    commander_in_cards: float = 4
-    """What sharing the commander adds to a neighbour's closeness."""
-    recent_days: float = 60
-    newest_decks: int = 800
+    """The ridge penalty of the regression on the neighbouring profiles."""
+    vector_penalty: float = 3
+    """The ridge penalty of the regression on card vectors."""
+    group_weight: float = 0.4
+    """The weight of a card's types, roles and cost, beside its vector, in that regression."""
+    least_variance: float = 0.03
+    """The floor on a card's variance in that regression, which limits a rare card's pull."""
+    least_completeness: float = 0.01
+    """A deck is taken to be at least this complete, since the regressions divide by that."""
+
     deck_blend: float = 0.45
-    """What that feature counts for in the first guess, as do the next three."""
+    """The weight of the regression on neighbouring decks in the first guess."""
     profile_blend: float = 0.35
+    """The weight of the regression on neighbouring profiles in the first guess."""
     pair_weights: float = 0.4
-    theme_fit: float = 0.25
+    """The weight of EASE's score in the first guess."""
+    vector_fit: float = 0.25
+    """The weight of the regression on card vectors in the first guess's log odds."""
     least_of_prior: float = 0.4
-    """The blends take no card below this part of its prior."""
+    """The blended chance is no lower than this part of the card's prior."""
+    most_blended: float = 0.95
+    """The blended chance is no higher than this."""
+
+    prior_votes: float = 0.1
+    """The neighbours' vote on a card is shrunk as if the prior had this many votes."""
+    recent_days: float = 60
+    """In the recent vote, a deck's weight falls by a factor of e in this many days."""
+    newest_decks: int = 800
+    """A card's trend is measured on this many of the format's newest decks."""
+    size_smoothing_cards: int = 5
+    """This is added to the deck's size wherever a feature is divided by it."""
 
 
 SETTINGS = FeatureSettings()
 
 
 class DeckFeatures:
-    def __init__(self, known: ModelData, query: Query) -> None:
-        self._known, self._query = known, query
-        self.prior = prior = CommanderPrior(known, query)
-        held, facts = query.cards, known.facts
+    """Finds one deck's neighbours, scores all cards roughly, and computes features on demand."""
+
+    def __init__(self, data: ModelData, query: DeckQuery) -> None:
+        self._data, self._query = data, query
+        self.prior = prior = CommanderPrior(data, query)
+        held, facts = query.cards, data.facts
         self._is_held = np.zeros(len(facts), np.float32)
         self._is_held[held] = 1
-        self._shown = min(len(held) / PRIOR.deck_size, 1)
-        """The part of a whole deck that is given."""
+        self._completeness = min(len(held) / PRIOR.deck_size, 1)
+        """The share of a whole deck that the query holds, from 0 to 1."""
+        self._smoothed_size = len(held) + SETTINGS.size_smoothing_cards
+        # Sharing a rare card says more about two decks than sharing a staple.
         self._card_weights = (1 - np.sqrt(prior.share)).astype(np.float32)
 
         self.near_decks, self.near_profiles = self._find_neighbours()
-        self._called = facts.pairs.sum(np.r_[query.commanders, held])
-        likely = prior.rates + prior.playable / np.float32(4) * (
-            self._shown * (self.near_decks.favourites() + self.near_profiles.favourites())
-            + self._called.clip(0)
+        self._pair_scores = row_sum(facts.pairs, np.r_[query.commanders, held])
+        likely = prior.rates + prior.playable * np.float32(SETTINGS.rough_evidence_weight) * (
+            self._completeness * (self.near_decks.play_rates() + self.near_profiles.play_rates())
+            + self._pair_scores.clip(0)
         )
         self._fitted = np.r_[held, best(likely * (1 - self._is_held), SETTINGS.fitted_cards)]
-        self._expected = self._shown * prior.rates
+        self._expected = self._completeness * prior.rates
         surplus = (self._is_held - self._expected)[self._fitted] @ facts.card_vectors[self._fitted]
-        taste = facts.card_vectors @ (surplus / (len(held) + 20))
-        self.rough = likely * np.exp(4 * taste)
-        """For every card a quick score, good enough to choose those worth a closer look."""
+        vector_score = facts.card_vectors @ (
+            surplus / (len(held) + SETTINGS.vector_smoothing_cards)
+        )
+        self.rough = likely * np.exp(SETTINGS.rough_vector_boost * vector_score)
+        """A quick score for every card, which decides the cards that the ranker sees."""
 
     def table(self, cards: Ints) -> dict[str, FloatArray]:
-        """The features of these distinct cards. The first is the log odds of a first guess."""
+        """Return the features of these distinct cards. The first is a first guess's log odds."""
         compared = np.r_[self._fitted, np.setdiff1d(cards, self._fitted, assume_unique=True)]
         places = np.empty(len(self._is_held), np.int64)
         places[compared] = np.arange(len(compared))
@@ -78,57 +138,69 @@ class DeckFeatures:
                 *self._from_newest(cards),
                 *self._from_commander(cards),
                 *self._from_deck(cards),
-                *self._of_card(cards),
+                *self._from_card(cards),
             )
         )
         return {name: np.full(len(cards), values, np.float32) for name, values in features.items()}
 
     def _find_neighbours(self) -> tuple[Neighbours, Neighbours]:
-        decks, profiles, query = self._known.decks, self._known.profiles, self._query
+        """Find the stored decks and the profiles that are most like this deck."""
+        decks, profiles, query = self._data.decks, self._data.profiles, self._query
         held, weights = query.cards, self._card_weights[query.cards]
-        same_colours = 1 - np.bitwise_count(decks.identity ^ query.colours) / np.float32(6)
-        head_start = same_colours + SETTINGS.commander_in_cards * decks.led_by_any(query.commanders)
-        # A precon's copies are pushed away, or its filler would win every close vote.
-        reach = query.usable_decks * decks.decks**0.2 / decks.length.clip(8)
-        near_decks = Neighbours(decks, held, weights, head_start, reach, SETTINGS.near_decks)
-        reach = self.prior.profile_trust**0.25 / profiles.length.clip(3)
-        head_start = self.prior.likeness.clip(0)
-        return near_decks, Neighbours(
-            profiles, held, weights, head_start, reach, SETTINGS.near_profiles
-        )
+        differences = np.bitwise_count(decks.identity ^ query.colours)
+        same_colours = 1 - differences / np.float32(SETTINGS.colours_per_card)
+        bonus = same_colours + SETTINGS.same_commander_bonus * decks.led_by_any(query.commanders)
+        # Copies of a precon have low weights, or its filler would win every close vote.
+        scale = query.usable_decks * decks.decks**SETTINGS.deck_weight_power
+        scale /= decks.length.clip(SETTINGS.least_deck_length)
+        near_decks = Neighbours(decks, held, weights, bonus, scale, SETTINGS.near_decks)
+        scale = self.prior.profile_weights**SETTINGS.profile_weight_power
+        scale /= profiles.length.clip(SETTINGS.least_profile_length)
+        bonus = self.prior.profile_similarity.clip(0)
+        return near_decks, Neighbours(profiles, held, weights, bonus, scale, SETTINGS.near_profiles)
 
     def _from_neighbours(self, compared: Ints, places: Ints) -> Iterator[Feature]:
-        facts, fitted, cards = self._known.facts, self._fitted, compared[places]
-        prior, shown = self.prior.rates[compared], max(self._shown, 0.01)
-        surprises = (self._is_held[fitted] - self._expected[fitted]) / np.float32(shown)
-        decks = self.near_decks.compare(facts, compared, prior)
-        profiles = self.near_profiles.compare(facts, compared, prior)
-        deck_blend = decks.blend(surprises, places, SETTINGS.deck_penalty / shown)
-        profile_blend = profiles.blend(surprises, places, SETTINGS.profile_penalty / shown)
+        """Yield the first guess and its parts, for the cards at `places` in `compared`."""
+        facts, fitted, cards = self._data.facts, self._fitted, compared[places]
+        prior = self.prior.rates[compared]
+        completeness = max(self._completeness, SETTINGS.least_completeness)
+        residuals = (self._is_held[fitted] - self._expected[fitted]) / np.float32(completeness)
+        decks = NeighbourRates(self.near_decks, facts, compared, prior)
+        profiles = NeighbourRates(self.near_profiles, facts, compared, prior)
+        deck_blend = decks.blend(residuals, places, SETTINGS.deck_penalty / completeness)
+        profile_blend = profiles.blend(residuals, places, SETTINGS.profile_penalty / completeness)
 
-        # One Newton step of a logistic regression from the prior, over themes and kinds of card.
-        spread = np.sqrt((prior * (1 - prior)).clip(0.03))
-        basis = np.c_[facts.card_vectors[compared], facts.groups[compared] * np.float32(0.4)].T
-        taste = Ridge(
-            basis * spread, surprises / spread[: len(fitted)], SETTINGS.theme_penalty / shown
+        # One Newton step of a logistic regression from the prior, over vectors and kinds of card.
+        spread = np.sqrt((prior * (1 - prior)).clip(SETTINGS.least_variance))
+        groups = facts.groups[compared] * np.float32(SETTINGS.group_weight)
+        basis = np.c_[facts.card_vectors[compared], groups].T
+        regression = Ridge(
+            basis * spread,
+            residuals / spread[: len(fitted)],
+            SETTINGS.vector_penalty / completeness,
         )
-        theme_fit = taste.predict(places) / spread[places]
+        vector_fit = regression.predict(places) / spread[places]
 
         prior = prior[places]
-        called = self._called[cards]
+        pair_scores = self._pair_scores[cards]
         blended = prior + SETTINGS.deck_blend * deck_blend + SETTINGS.profile_blend * profile_blend
-        blended += SETTINGS.pair_weights * (called - shown * prior) * (facts.pairs.sizes[cards] > 0)
-        blended = blended.clip(SETTINGS.least_of_prior * prior, 0.95)
-        yield "first_guess", logit(blended) + SETTINGS.theme_fit * theme_fit
-        yield "pair_weights", called / shown
-        yield "strongest_pair", facts.pairs.block(self._query.cards, cards).max(axis=0, initial=0)
+        has_pairs = row_sizes(facts.pairs)[cards] > 0
+        blended += SETTINGS.pair_weights * (pair_scores - completeness * prior) * has_pairs
+        blended = blended.clip(SETTINGS.least_of_prior * prior, SETTINGS.most_blended)
+        yield "first_guess", logit(blended) + SETTINGS.vector_fit * vector_fit
+        yield "pair_weights", pair_scores / completeness
+        pairs = dense_block(facts.pairs, self._query.cards, cards)
+        yield "strongest_pair", pairs.max(axis=0, initial=0)
         yield "deck_blend", deck_blend
         yield "profile_blend", profile_blend
-        yield "theme_fit", theme_fit
+        yield "vector_fit", vector_fit
         yield from self._votes("deck", decks, places, cards)
         yield from self._votes("profile", profiles, places, cards)
 
-    def _votes(self, name: str, lists: Comparison, places: Ints, cards: Ints) -> Iterator[Feature]:
+    def _votes(
+        self, name: str, lists: NeighbourRates, places: Ints, cards: Ints
+    ) -> Iterator[Feature]:
+        """Yield how much more the neighbours play each card than the prior expects."""
         near, prior = lists.near, self.prior.rates[cards]
         rates, eligible = lists.rates[:, places], lists.eligible[:, places]
         margins = near.margins(rates, (self._card_weights * self._is_held)[cards])
@@ -140,15 +212,14 @@ class DeckFeatures:
             days = near.lists.as_of[near.rows]
             ages = (days.max(initial=0) - days) / SETTINGS.recent_days
             kinds["recent"] = np.square(broad) * np.exp(-ages).astype(np.float32)[:, None]
-            yield (
-                "nearest_deck",
-                near.closeness.max(initial=0) / np.sqrt(len(self._query.cards) + 5),
-            )
+            yield "nearest_deck", near.closeness.max(initial=0) / np.sqrt(self._smoothed_size)
         for kind, votes in kinds.items():
-            share = ((votes * rates).sum(axis=0) + 0.1 * prior) / (votes.sum(axis=0) + 0.1)
+            played = (votes * rates).sum(axis=0) + SETTINGS.prior_votes * prior
+            share = played / (votes.sum(axis=0) + SETTINGS.prior_votes)
             yield f"{kind}_{name}_vote", logit(share) - logit(prior)
 
     def _from_prior(self, cards: Ints) -> Iterator[Feature]:
+        """Yield the commander's prior for each card, and the parts that it was made from."""
         prior = self.prior
         rates, share = logit(prior.rates[cards]), logit(prior.share[cards])
         yield "prior", rates
@@ -158,7 +229,7 @@ class DeckFeatures:
             "eligible_profiles",
             np.log1p(prior.eligible[cards]) / np.log1p(prior.eligible.max() + 1),
         )
-        yield "like_commanders_lift", np.log(prior.like_lift[cards])
+        yield "like_commanders_lift", np.log(prior.similar_lift[cards])
         yield "host_decks_lift", np.log(prior.host_lift[cards])
         yield "own_lift", rates - logit(prior.borrowed[cards])
         yield "own_decks", prior.own_decks[cards]
@@ -167,18 +238,19 @@ class DeckFeatures:
         yield "edhrec_decks", prior.edhrec_decks[cards]
 
     def _from_newest(self, cards: Ints) -> Iterator[Feature]:
-        """How far the newest decks, of any commander, have moved from each card's usual share."""
-        facts, decks = self._known.facts, self._known.decks
+        """Yield how far the newest decks, of any commander, are from each card's usual share."""
+        facts, decks = self._data.facts, self._data.decks
         rows = best((decks.as_of + 1.0) * self._query.usable_decks, SETTINGS.newest_decks)
-        played = decks.rates.sum(rows, decks.decks[rows])
-        allowed = np.bincount(decks.identity[rows], decks.decks[rows], 32) @ ALLOWS
+        played = row_sum(decks.rates, rows, decks.decks[rows])
+        allowed = np.bincount(decks.identity[rows], decks.decks[rows], len(ALLOWS)) @ ALLOWS
         expected = allowed[facts.identity[cards]] * self.prior.share[cards]
         yield "newest_decks_lift", np.log((played[cards] + 1) / (expected + 1))
 
     def _from_commander(self, cards: Ints) -> Iterator[Feature]:
-        prior, released = self.prior, self._known.facts.released
-        yield "commander_theme", prior.theme_likeness[cards]
-        yield "commander_phrases", prior.phrase_likeness[cards]
+        """Yield how each card resembles the commander in vector, text, types and age."""
+        prior, released = self.prior, self._data.facts.released
+        yield "commander_vector", prior.vector_similarity[cards]
+        yield "commander_phrases", prior.phrase_similarity[cards]
         yield "named_by_commander", prior.named_by_commander[cards]
         yield "shares_commander_type", prior.shares_type[cards]
         yield (
@@ -187,32 +259,32 @@ class DeckFeatures:
         )
 
     def _from_deck(self, cards: Ints) -> Iterator[Feature]:
-        facts, held, own = self._known.facts, self._query.cards, self._is_held[cards]
-        size = len(held) + 5
-        phrases = facts.phrases.sum(held)
-        has_phrases = facts.phrases.sizes[cards] > 0
-        yield (
-            "deck_phrases",
-            (facts.phrases.dot(cards, phrases) - own * has_phrases).round(2) / size,
-        )
+        """Yield how each card resembles the deck's other cards, and facts of the whole deck."""
+        facts, held, own = self._data.facts, self._query.cards, self._is_held[cards]
+        size = self._smoothed_size
+        # Each feature leaves out what a held card would add for being like itself.
+        shared = facts.phrases[cards] @ row_sum(facts.phrases, held).astype(np.float64)
+        has_phrases = row_sizes(facts.phrases)[cards] > 0
+        yield "deck_phrases", (shared.astype(np.float32) - own * has_phrases).round(2) / size
         has, names = facts.has_words, facts.names_words
         for name, theirs in (("shares_deck_types", has), ("named_by_deck", names)):
-            counts = np.bincount(theirs.entries(held)[1], minlength=theirs.width)
+            counts = column_counts(theirs, held)
             words = np.flatnonzero(counts)
-            others = counts[words].astype("f") - own[:, None] * (theirs.block(cards, words) > 0)
-            yield name, (has.block(cards, words) * others).max(axis=1, initial=0) / size
-        themes = facts.card_vectors[cards]
-        likeness = facts.card_vectors[held] @ themes.T * (held[:, None] != cards)
-        yield "nearest_theme", likeness.max(axis=0, initial=0)
-        yield "deck_theme", likeness.sum(axis=0) / size
+            others = counts[words] - own[:, None] * (dense_block(theirs, cards, words) > 0)
+            yield name, (dense_block(has, cards, words) * others).max(axis=1, initial=0) / size
+        vectors = facts.card_vectors[cards]
+        similarity = facts.card_vectors[held] @ vectors.T * (held[:, None] != cards)
+        yield "nearest_vector", similarity.max(axis=0, initial=0)
+        yield "deck_vector", similarity.sum(axis=0) / size
         same_day = facts.released[held, None] == facts.released[cards]
         yield "same_release", same_day.sum(axis=0) - own
-        fame = logit(self.prior.share)
-        yield "deck_popularity", fame[held].sum() / size
+        log_popularity = logit(self.prior.share)
+        yield "deck_popularity", log_popularity[held].sum() / size
         yield "deck_size", len(held)
 
-    def _of_card(self, cards: Ints) -> Iterator[Feature]:
-        facts, colours = self._known.facts, self._query.colours
+    def _from_card(self, cards: Ints) -> Iterator[Feature]:
+        """Yield the card's useful mana colours, with the deck's colour count and format."""
+        facts, colours = self._data.facts, self._query.colours
         yield "useful_mana_colours", np.bitwise_count(facts.produces[cards] & colours)
         yield "deck_colours", colours.bit_count()
-        yield "is_tournament", self._known.format != "commander"
+        yield "is_tournament", self._data.format != "commander"

@@ -1,4 +1,4 @@
-"""Decks and EDHREC's counts as the recommender's lists, and each format's popularity."""
+"""Turn decks and EDHREC's counts into the recommender's lists, profiles and popularity."""
 
 from dataclasses import dataclass
 
@@ -10,21 +10,25 @@ from decklore.colours import IDENTITIES
 from decklore.measures.commanders.inclusion import ESTIMATED_INCLUSION
 from decklore.measures.counting import eligible_weights
 from decklore.measures.matrix import DeckMatrix, Float64Array, day_numbers, identity_masks
-from decklore.measures.recommend.arrays import SparseRows
-from decklore.measures.recommend.model_data import BREADTH, CardLists, Popularity
+from decklore.measures.recommend.model_data import IN_BREADTH, CardLists, Popularity
 
 
 @dataclass(frozen=True)
 class ListSettings:
+    """How many decks and cards the recommender remembers, and how it weights profiles."""
+
     most_decks: int = 20_000
-    """Of one format. Past this, each commander's newest are kept, so rare commanders lose none."""
+    """The limit for one format. Past it, each commander's newest decks are kept."""
     profile_decks: int = 200
-    """The newest decks of a commander that make its profile."""
+    """A commander's profile is made from this many of its newest decks."""
     profile_cards: int = 500
+    """A profile from EDHREC keeps this many of the commander's most played cards."""
     full_profile: int = 100
-    """A profile counts by the root of its decks, up to so many."""
+    """A profile's weight is the square root of its decks, counting at most this many."""
     borrowed_weight: float = 40
-    """What all other formats' profiles together count for in a format's popularity."""
+    """The total weight that other formats' profiles have in a format's popularity."""
+    most_borrowed_scale: float = 0.3
+    """A profile of another format keeps at most this part of its weight."""
 
 
 SETTINGS = ListSettings()
@@ -34,23 +38,25 @@ _ROWS_AT_ONCE = 500_000
 
 @dataclass(frozen=True)
 class ListTable:
-    """`CardLists` in the making. Row i of `rows` describes row i of `rates`."""
+    """Decks or profiles in the form that fitting uses. Each has a row in `rows` and `rates`."""
 
     rows: pl.DataFrame
-    """`first, last, identity, as_of, decks, format, from_edhrec, least_rate`."""
+    """The facts of each list, named as in `CardLists`. `first` and `last` are its commanders."""
     rates: csr_array
 
     def where(self, keep: np.ndarray) -> "ListTable":
         return ListTable(self.rows.filter(keep), self.rates[np.flatnonzero(keep)])
 
     def without(self, commanders: np.ndarray) -> "ListTable":
+        """Drop the lists that have any of these commanders."""
         first, last = (np.isin(self.rows[name], commanders) for name in ("first", "last"))
         return self.where(~first & ~last)
 
-    def packed(self) -> CardLists:
+    def as_arrays(self) -> CardLists:
+        """Convert the lists to the form that scoring uses, which needs no polars."""
         rows = self.rows
         return CardLists(
-            rates=sparse_rows(self.rates).indexed(),
+            rates=compact(self.rates),
             commanders=rows.select("first", "last").to_numpy().astype(np.int64),
             identity=identity_masks(rows["identity"]),
             as_of=day_numbers(rows["as_of"]).astype(np.int32),
@@ -62,16 +68,16 @@ class ListTable:
         )
 
 
-def sparse_rows(matrix: csr_array) -> SparseRows:
-    width = matrix.shape[1]
-    columns = matrix.indices.astype(np.min_scalar_type(width))
-    return SparseRows(
-        matrix.indptr.astype(np.int64), columns, matrix.data.astype(np.float16), width
-    )
+def compact(matrix: csr_array) -> csr_array:
+    """Return the matrix as the model stores it, with 32-bit indices and rounded values."""
+    # Half precision is ample and compresses well, but scipy cannot compute in it.
+    values = matrix.data.astype(np.float16).astype(np.float32)
+    parts = values, matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    return csr_array(parts, shape=matrix.shape)
 
 
 def deck_lists(decks: DeckMatrix, cards: pl.DataFrame) -> ListTable:
-    """The decks to remember, of all formats. `turn` is 0 for each commander's newest, and so on."""
+    """Choose the decks that the model remembers. `turn` numbers a commander's from the newest."""
     leaders, starts = decks.leads.sorted_indices().indices, decks.leads.indptr
     rows = (
         decks.decks.select("identity", "as_of", "format", "updated", decks="weight")
@@ -87,7 +93,7 @@ def deck_lists(decks: DeckMatrix, cards: pl.DataFrame) -> ListTable:
 
 
 def profiles(decks: ListTable, edhrec: ListTable) -> ListTable:
-    """A profile for each format and commander of the decks, then EDHREC's."""
+    """Return a profile for each format and commander of the decks, followed by EDHREC's."""
     recent = decks.where((decks.rows["turn"] < SETTINGS.profile_decks).to_numpy())
     keys = ("format", "first", "last")
     rows = (
@@ -106,7 +112,7 @@ def profiles(decks: ListTable, edhrec: ListTable) -> ListTable:
 
 
 def edhrec_lists(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataFrame) -> ListTable:
-    """From the frames of `edhrec_commanders` and `edhrec_cards`: each one's most played cards."""
+    """Make a profile of each commander's top cards, from `edhrec_commanders` and `edhrec_cards`."""
     rows = (
         commanders.drop_nulls("counts_id")
         .with_columns(mask=identity_masks(commanders.drop_nulls("counts_id")["identity"]))
@@ -140,7 +146,7 @@ def edhrec_lists(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataF
 
 
 def _most_played(counts: pl.DataFrame, size: int) -> pl.DataFrame:
-    """Each commander's top cards. Thousands may tie for the last places, and the commonest win."""
+    """Keep each commander's top cards. A tie goes to the card that is more played overall."""
     # The real file has 15 million rows, so they are narrowed down a slice at a time.
     parts = [counts.clear(), *counts.iter_slices(_ROWS_AT_ONCE)]
     overall = np.sum([np.bincount(part["card_id"], part["decks"], size) for part in parts], axis=0)
@@ -152,14 +158,17 @@ def _most_played(counts: pl.DataFrame, size: int) -> pl.DataFrame:
 
 
 def profile_weights(profiles: ListTable) -> Float64Array:
+    """Weight each profile by the square root of its decks, up to a limit."""
     return profiles.rows["decks"].clip(upper_bound=SETTINGS.full_profile).sqrt().to_numpy().copy()
 
 
-def popularity(profiles: ListTable, cards: pl.DataFrame, format: str) -> Popularity:
+def format_popularity(profiles: ListTable, cards: pl.DataFrame, format: str) -> Popularity:
+    """Sum the profiles into one format's popularity. Other formats' profiles count for little."""
     rows, weights = profiles.rows, profile_weights(profiles)
     is_own = (rows["format"] == format).to_numpy()
-    weights[~is_own] *= min(SETTINGS.borrowed_weight / (weights[~is_own].sum() + 1e-9), 0.3)
-    by_breadth = (np.arange(4)[:, None] == BREADTH[identity_masks(rows["identity"])]) * weights
+    scale = SETTINGS.borrowed_weight / (weights[~is_own].sum() + 1e-9)
+    weights[~is_own] *= min(scale, SETTINGS.most_borrowed_scale)
+    by_breadth = IN_BREADTH[:, identity_masks(rows["identity"])] * weights
     return Popularity(
         weights=weights.astype(np.float32),
         played=by_breadth.astype(np.float32) @ profiles.rates,
@@ -170,7 +179,7 @@ def popularity(profiles: ListTable, cards: pl.DataFrame, format: str) -> Popular
 
 def _without_basics(matrix: csr_array, cards: pl.DataFrame) -> csr_array:
     kept = csr_array(
-        matrix.astype(np.float32) @ diags_array(~cards["is_basic"].to_numpy(), dtype="f")
+        matrix.astype(np.float32) @ diags_array(~cards["is_basic"].to_numpy(), dtype=np.float32)
     )
     kept.eliminate_zeros()
     return kept

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
+from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
-from decklore.measures.recommend.arrays import Flags, FloatArray, Ints, best, expit, logit
+from decklore.measures.recommend.arrays import Flags, FloatArray, Ints, best, logit, row_sizes
 from decklore.measures.recommend.features import DeckFeatures
-from decklore.measures.recommend.model_data import CardFacts, ModelData, Query
+from decklore.measures.recommend.model_data import CardFacts, DeckQuery, ModelData
 from decklore.measures.recommend.prior import CommanderPrior
 from decklore.measures.recommend.reasons import Reasons, find_reasons
 from decklore.measures.recommend.trees import Trees
@@ -18,20 +19,24 @@ from decklore.measures.recommend.trees import Trees
 
 @dataclass(frozen=True)
 class ScoreSettings:
+    """Which cards the ranker scores, and how chances become a card's fit."""
+
     ranked_cards: int = 700
-    """The cards that the ranker sees besides the deck's own. The rest keep their rough order."""
+    """The ranker scores the deck's cards and this many others. The rest keep their rough order."""
+    tail_divisor: int = 10
+    """The last one in this many of the ranked cards set the scale of the unranked ones."""
     copy_share: float = 0.9
-    """A deck of the corpus is a copy of the one scored if that holds this much of it."""
+    """A stored deck is ignored as a copy if the scored deck holds this share of its cards."""
     rarity_allowance: float = 0.7
-    """How much of a card's rarity everywhere is forgiven in its fit."""
+    """This part of the log odds of a card's usual share is subtracted in its fit."""
     staple_share: float = 0.05
-    """No more is asked of a card for being more common than this."""
+    """The usual share is capped at this in the fit, so that a staple is not cut for being one."""
     decks_to_judge: int = 20
-    """So many of the commander's decks can judge any card that they could play."""
+    """A card can be judged once this many of the commander's decks could have played it."""
     other_decks_to_judge: int = 200
-    """Or so many of the format's."""
+    """A card can also be judged once this many of the format's decks could have played it."""
     idle_fixer: float = 0.02
-    """What is left of the chance of a land that only fixes colours, in a deck of one colour."""
+    """In a deck of one colour, the chance of a land that only fixes colours is scaled by this."""
 
 
 SETTINGS = ScoreSettings()
@@ -39,15 +44,15 @@ SETTINGS = ScoreSettings()
 
 @dataclass(frozen=True)
 class Scores:
-    """What the model makes of one deck. Item i of each array is for `card_id` i."""
+    """The model's scores for one deck. Item i of each array is for `card_id` i."""
 
     chances: FloatArray
-    """That a finished deck like this plays the card, whether or not this one does so far.
+    """The chance that a finished deck like this plays the card, whether or not this one does.
 
     0 for basic lands, the commanders and cards outside the colours. Legality is not looked at.
     """
-    _known: ModelData
-    _query: Query
+    _data: ModelData
+    _query: DeckQuery
     _prior: CommanderPrior
     weight: float = 1
     """The part of the chances that comes from the deck, and not from its commander alone."""
@@ -55,20 +60,20 @@ class Scores:
     """What the user can do about it, if the ranker was left out for lack of its library."""
 
     def weighted(self, weight: float) -> "Scores":
-        """For a deck of which only this part was its player's choice, the rest being a precon's.
+        """Return the scores for a deck of which only the share `weight` was its player's choice.
 
-        Cards that came in a box would only call for more of their age and price, so the
-        commander's own rates stand in for them, as far as those are known. Nor is such a card
-        spared for being rare.
+        The rest came from a precon, and would only suggest more cards of the same age and price.
+        So the commander's own rates stand in for that part, as far as those are known, and the
+        allowance for rare cards in `fit` shrinks too.
         """
-        known = float(self._prior.own_decks.max()) + self.edhrec_decks
-        weight += (1 - weight) * SETTINGS.decks_to_judge / (known + SETTINGS.decks_to_judge)
-        usual = self._prior.rates * _fixer_factors(self._known.facts, self._query.colours)
+        decks = float(self._prior.own_decks.max()) + self.edhrec_decks
+        weight += (1 - weight) * SETTINGS.decks_to_judge / (decks + SETTINGS.decks_to_judge)
+        usual = self._prior.rates * _fixer_factors(self._data.facts, self._query.colours)
         return replace(self, chances=weight * self.chances + (1 - weight) * usual, weight=weight)
 
     @cached_property
     def fit(self) -> FloatArray:
-        """The log odds of the chance, with an allowance for a card that is rare everywhere.
+        """How well each card suits the deck: its log odds, with an allowance for rare cards.
 
         The held card with the lowest fit is the first to cut. nan for basic lands and the
         commanders, and -inf outside the colours.
@@ -76,51 +81,55 @@ class Scores:
         usual = self._prior.share.clip(max=SETTINGS.staple_share)
         fit = logit(self.chances) - self.weight * SETTINGS.rarity_allowance * logit(usual)
         fit[~self._prior.playable] = -np.inf
-        fit[self._known.facts.is_basic] = fit[self._query.commanders] = np.nan
+        fit[self._data.facts.is_basic] = fit[self._query.commanders] = np.nan
         return fit
 
     @cached_property
     def is_judged(self) -> Flags:
         """Whether enough decks could have played the card for its absence to mean something."""
         own = self._prior.own_decks + self._prior.edhrec_decks >= SETTINGS.decks_to_judge
-        return own | (self._known.popularity.decks >= SETTINGS.other_decks_to_judge)
+        return own | (self._data.popularity.decks >= SETTINGS.other_decks_to_judge)
 
     @property
     def commander_decks(self) -> int:
-        """The corpus's decks of this format and these commanders that were used."""
+        """The number of stored decks of this format and these commanders that were used."""
         return len(self._prior.own_rows)
 
     @property
     def edhrec_decks(self) -> int:
-        return round(float(self._known.profiles.decks[self._prior.edhrec_rows].sum()))
+        return round(float(self._data.profiles.decks[self._prior.edhrec_rows].sum()))
 
     @property
     def is_borrowed(self) -> bool:
         """Whether the format has so few decks that the scores rest largely on other formats'."""
-        known = self._known
-        is_scarce = known.popularity.decks.max(initial=0) < SETTINGS.other_decks_to_judge
-        return bool(is_scarce and not known.profiles.are_of(known.format).all())
+        data = self._data
+        is_scarce = data.popularity.decks.max(initial=0) < SETTINGS.other_decks_to_judge
+        return bool(is_scarce and not data.profiles.in_format(data.format).all())
 
     def reasons(self, cards: Sequence[int], limit: int = 3) -> list[Reasons]:
-        """For each of these distinct cards, with up to `limit` of the deck's own."""
+        """Explain each of these distinct cards, naming up to `limit` of the deck's own for each."""
         with one_thread():
-            return find_reasons(self._known, self._query, self._prior, _ids(cards), limit)
+            return find_reasons(self._data, self._query, self._prior, _ids(cards), limit)
 
 
 @dataclass(frozen=True)
 class Recommender:
     """One format's model. Commanders and cards are `card_id`s."""
 
-    known: ModelData
+    data: ModelData
     trees: Trees
 
     def score(
         self, commanders: Sequence[int], cards: Sequence[int], colours: int | None = None
     ) -> Scores:
-        """`colours` is a mask: by default the commanders', or the cards' if there are none."""
-        facts, query = self.known.facts, self._query(commanders, cards, colours)
+        """Score every card for a deck.
+
+        `colours` is a mask. It defaults to the commanders' colours, or the cards' if there are
+        none.
+        """
+        facts, query = self.data.facts, self._query(commanders, cards, colours)
         with one_thread():
-            features = DeckFeatures(self.known, query)
+            features = DeckFeatures(self.data, query)
             rough = features.rough.copy()
             rough[query.cards] = 0
             others = best(rough, SETTINGS.ranked_cards)
@@ -129,32 +138,39 @@ class Recommender:
         ranked_chances = expit(table[:, 0] + self.trees.predict(table))
         chances = rough.astype(np.float64)
         if len(others):
-            # The rest go on from where the last tenth of the ranked cards leave off.
-            last = len(others) // 10 + 1
+            # Scale the unranked cards so that they continue from the lowest ranked ones.
+            last = len(others) // SETTINGS.tail_divisor + 1
             chances *= np.median(ranked_chances[-last:]) / np.median(rough[others[-last:]])
         chances[ranked] = ranked_chances
         chances *= _fixer_factors(facts, query.colours)
-        return Scores(chances, self.known, query, features.prior, ranker_problem=self.trees.problem)
+        return Scores(chances, self.data, query, features.prior, ranker_problem=self.trees.problem)
 
-    def _query(self, commanders: Sequence[int], cards: Sequence[int], colours: int | None) -> Query:
-        facts, decks = self.known.facts, self.known.decks
-        leaders = np.unique(_ids(commanders))
-        held = np.setdiff1d(_ids(cards), leaders)
+    def _query(
+        self, commanders: Sequence[int], cards: Sequence[int], colours: int | None
+    ) -> DeckQuery:
+        facts, decks = self.data.facts, self.data.decks
+        commander_ids = np.unique(_ids(commanders))
+        held = np.setdiff1d(_ids(cards), commander_ids)
         if colours is None:
-            colours = int(np.bitwise_or.reduce(facts.identity[leaders if len(leaders) else held]))
+            colours = int(
+                np.bitwise_or.reduce(facts.identity[commander_ids if len(commander_ids) else held])
+            )
         held = held[facts.playable(colours)[held]]
         # The deck itself may be in the corpus, and would vouch for every card in it.
-        shared = decks.rates.column_sum(np.r_[leaders, held])
-        is_copy = shared >= SETTINGS.copy_share * decks.rates.sizes
-        return Query(leaders, held, colours, ~is_copy, np.ones(len(self.known.profiles), bool))
+        shared = decks.overlaps(np.r_[commander_ids, held])
+        is_copy = shared >= SETTINGS.copy_share * row_sizes(decks.rates)
+        return DeckQuery(
+            commander_ids, held, colours, ~is_copy, np.ones(len(self.data.profiles), bool)
+        )
 
 
 def _fixer_factors(facts: CardFacts, colours: int) -> FloatArray:
+    """Return each card's factor, which is below 1 for a colour fixer in a deck of one colour."""
     return np.where(facts.only_fixes & (colours.bit_count() <= 1), SETTINGS.idle_fixer, 1)
 
 
 def one_thread() -> AbstractContextManager[object]:
-    """These matrices are so small that BLAS's threads would mostly wait for each other."""
+    """Limit BLAS to one thread, as on such small matrices its threads only wait for each other."""
     limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
     return limit
 

@@ -5,59 +5,65 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array, csr_array
 
 from decklore.cards import card
-from decklore.measures.recommend.arrays import Flags, FloatArray, Ints, SparseRows
+from decklore.colours import IDENTITIES
+from decklore.measures.recommend.arrays import Flags, FloatArray, Ints
 
 TYPES = ("Land", "Creature", "Instant", "Sorcery", "Artifact", "Enchantment", "Planeswalker")
 ROLES = tuple(role for role in card.ROLES if role != "land")
 COSTS = (0, 1, 2, 3, 4, 5, 6)
-"""Mana values of cards other than lands. The last stands for all from there up."""
+"""The mana values by which spells are grouped. The last also stands for all higher ones."""
 
-_MASKS = np.arange(32)
+_MASKS = np.arange(len(IDENTITIES))
 ALLOWS = _MASKS & ~_MASKS[:, None] == 0
-"""`ALLOWS[deck, card]`, for the masks of two colour identities."""
+"""`ALLOWS[deck, card]` says whether a deck's colour mask allows a card's."""
 BREADTH = np.array([0, 0, 1, 2, 3, 3])[np.bitwise_count(_MASKS)]
-"""For each mask: 0 for one colour or none, 1 for two, 2 for three, 3 for more."""
+"""The group of each colour mask: 0 for one colour or none, 1 for two, 2 for three, 3 for more."""
+IN_BREADTH = np.unique(BREADTH)[:, None] == BREADTH
+"""`IN_BREADTH[breadth, mask]` says whether a colour mask is in that group of `BREADTH`."""
 
 
 @dataclass(frozen=True)
 class CardFacts:
-    """Row i of each array is `card_id` i."""
+    """What the recommender knows of each card. Row i of each array is for `card_id` i."""
 
     identity: NDArray[np.uint8]
     produces: NDArray[np.uint8]
-    """The mask of the colours of mana that it makes or fetches."""
+    """The mask of the colours of mana that the card makes or fetches."""
     only_fixes: Flags
-    """A land whose one use is to give a choice of colours."""
+    """Whether the card is a land whose only use is to give a choice of colours."""
     is_basic: Flags
     released: NDArray[np.int32]
-    """In days since 1970."""
+    """The day on which the card came out, counted from 1970."""
     groups: Flags
-    """Whether it is of each of `TYPES`, `ROLES` and `COSTS`, in that order."""
-    phrases: SparseRows
-    """Unit vectors over the most telling phrases of its rules."""
-    has_words: SparseRows
-    """The `words` that are its types or keywords, each weighted by its rarity."""
-    names_words: SparseRows
-    """The `words` that its rules refer to, likewise."""
+    """Whether the card belongs to each of `TYPES`, `ROLES` and `COSTS`, in that order."""
+    phrases: csr_array
+    """A unit vector over the most informative phrases of the card's rules."""
+    has_words: csr_array
+    """Which of `words` are the card's types or keywords, each weighted by its rarity."""
+    names_words: csr_array
+    """Which of `words` the card's rules refer to, each weighted by its rarity."""
     words: NDArray[np.str_]
-    themes: FloatArray
-    """Short vectors, close together for cards that the same commanders favour."""
-    pairs: SparseRows
-    """How much playing it adds to the chance of each other card, all else being equal."""
+    stored_vectors: NDArray[np.float16]
+    """The `card_vectors` in half precision, as they are stored."""
+    pairs: csr_array
+    """EASE's weights: how much playing the row's card adds to the chance of the column's."""
     causes: NDArray[np.uint32]
-    """As in `Mechanics`, with `uses`."""
+    """A bit for each game event that the card causes, as in `Mechanics`."""
     uses: NDArray[np.uint32]
+    """A bit for each game event that the card benefits from."""
 
     def __len__(self) -> int:
         return len(self.identity)
 
     def playable(self, colours: int) -> Flags:
-        return np.asarray((self.identity & (31 ^ colours) == 0) & ~self.is_basic)
+        """Return, for each card, whether it is within these colours and is not a basic land."""
+        return np.asarray(ALLOWS[colours, self.identity] & ~self.is_basic)
 
-    def not_before(self, days: NDArray[np.int32], weights: FloatArray) -> FloatArray:
-        """For each card, the total weight of the `days` on which it was already out."""
+    def eligible_weight(self, days: NDArray[np.int32], weights: FloatArray) -> FloatArray:
+        """Return, for each card, the total weight of the `days` on which it was already out."""
         releases, release_of_card = self._releases
         totals = weights.astype(np.float32) @ (days[:, None] >= releases)
         return np.asarray(totals.take(release_of_card))
@@ -68,86 +74,102 @@ class CardFacts:
 
     @cached_property
     def card_vectors(self) -> FloatArray:
-        return self.themes.astype(np.float32)
+        """Short embeddings that lie close together for cards that the same commanders favour."""
+        return self.stored_vectors.astype(np.float32)
 
 
 @dataclass(frozen=True)
 class CardLists:
-    """Whole decks, or profiles: the share of one commander's decks that play each card."""
+    """A set of card lists, which are either whole decks or profiles.
 
-    rates: SparseRows
-    """Lists by cards, with the commanders and without basic lands."""
+    A profile gives the share of one commander's decks that play each card.
+    """
+
+    rates: csr_array
+    """A list-by-card matrix of rates, which includes the commanders but no basic lands."""
     commanders: Ints
-    """Two for each list. A lone commander is there twice."""
+    """Each list's two commanders. A lone commander appears twice."""
     identity: NDArray[np.uint8]
     as_of: NDArray[np.int32]
     """The list could play no card that came out after this day."""
     decks: FloatArray
-    """The weight of the decks that it stands for."""
+    """The total weight of the decks that each list stands for."""
     format: NDArray[np.bytes_]
     from_edhrec: Flags
     length: FloatArray
-    """The Euclidean length of its rates."""
+    """The Euclidean length of each list's rates."""
     least_rate: FloatArray
-    """No card that it leaves out is played more than this."""
+    """An upper bound on the rate of any card that the list leaves out."""
 
     def __len__(self) -> int:
         return len(self.identity)
 
-    def are_of(self, format: str) -> Flags:
+    def overlaps(self, cards: Ints, weights: FloatArray | None = None) -> FloatArray:
+        """Return each list's weighted sum of its rates of these cards."""
+        weights = np.ones(len(cards)) if weights is None else weights
+        return np.asarray(self._rates_by_card[:, cards] @ weights.astype(np.float32))
+
+    @cached_property
+    def _rates_by_card(self) -> csc_array:
+        return self.rates.tocsc()
+
+    def in_format(self, format: str) -> Flags:
         return np.asarray(self.format == format.encode())
 
     def led_by_any(self, commanders: Ints) -> Flags:
+        """Return, for each list, whether it has at least one of these commanders."""
         found = np.zeros(len(self), bool)
         for commander in commanders:
             found |= (self.commanders[:, 0] == commander) | (self.commanders[:, 1] == commander)
         return found
 
     def led_by(self, commanders: Ints) -> Flags:
-        """The lists of exactly these commanders, who must be in order."""
+        """Return, for each list, whether it has exactly these commanders, given in sorted order."""
         if not len(commanders):
             return np.zeros(len(self), bool)
         first, last = self.commanders.T
         return np.asarray((first == commanders[0]) & (last == commanders[-1]))
 
     def eligible(self, rows: Ints, facts: CardFacts, cards: Ints) -> Flags:
-        """Lists by cards: whether the list's colours and date allow the card."""
+        """Return a list-by-card matrix of whether the list's colours and date allow the card."""
         in_colours = facts.identity[cards] & ~self.identity[rows, None] == 0
         return np.asarray(in_colours & (facts.released[cards] <= self.as_of[rows, None]))
 
 
 @dataclass(frozen=True)
 class Popularity:
-    """One format's weighted sum of the profiles. Each array has a row for each `BREADTH`."""
+    """How much each card is played in one format, as a weighted sum of the profiles."""
 
     weights: FloatArray
-    """Of each profile."""
+    """The weight that each profile has in the sums."""
     played: FloatArray
+    """The weighted rates of each card, with a row for each group of `BREADTH`."""
     eligible: FloatArray
+    """The weight of the profiles that could play each card, with the same rows."""
     decks: FloatArray
-    """For each card, the format's own decks that could play it, EDHREC's among them."""
+    """The number of the format's own decks, EDHREC's included, that could play each card."""
 
 
 @dataclass(frozen=True)
 class ModelData:
-    """All that is known when a deck of one format is scored."""
+    """All the data that is used to score a deck of one format."""
 
     format: str
     facts: CardFacts
     profiles: CardLists
-    """Of every format."""
+    """The commanders' profiles from every format, since one format borrows from the others."""
     decks: CardLists
     popularity: Popularity
 
 
 @dataclass(frozen=True)
-class Query:
-    """A deck to score, and what of the corpus may speak about it."""
+class DeckQuery:
+    """A deck to score, and which stored decks and profiles may be used as evidence for it."""
 
     commanders: Ints
-    """In order."""
+    """The commanders' ids, sorted."""
     cards: Ints
-    """The others, distinct, within the colours and without basic lands."""
+    """The ids of the deck's other cards, each once, without basic lands or off-colour cards."""
     colours: int
     usable_decks: Flags
     usable_profiles: Flags

@@ -1,60 +1,63 @@
-"""The decks or profiles most like a given deck, and what they say of each card."""
+"""Find the decks or profiles that are most like a given deck, and how they play each card."""
 
 import numpy as np
 
-from decklore.measures.recommend.arrays import FloatArray, Ints, Ridge, best
+from decklore.measures.recommend.arrays import FloatArray, Ints, Ridge, best, dense_block, row_sum
 from decklore.measures.recommend.model_data import CardFacts, CardLists
 
 
 class Neighbours:
-    """Closeness is the lists' `head_start`, plus their rates of the deck's cards, times `reach`."""
+    """The `limit` lists that are closest to a deck.
+
+    A list's closeness is its weighted overlap with the deck's `cards`, plus its `bonus`, all
+    multiplied by its `scale`.
+    """
 
     def __init__(
         self,
         lists: CardLists,
         cards: Ints,
         card_weights: FloatArray,
-        head_start: FloatArray,
-        reach: FloatArray,
+        bonus: FloatArray,
+        scale: FloatArray,
         limit: int,
     ) -> None:
         self.lists = lists
-        overlaps = lists.rates.column_sum(cards, card_weights)
-        closeness = ((overlaps + head_start) * reach).astype(np.float32)
+        overlaps = lists.overlaps(cards, card_weights)
+        closeness = ((overlaps + bonus) * scale).astype(np.float32)
         rows = best(closeness, limit + 1)
         self._cutoff = closeness[rows[limit:]].sum()
         self.rows = rows[:limit]
-        self.closeness, self._reach = closeness[self.rows], reach[self.rows].astype(np.float32)
+        self.closeness, self._scale = closeness[self.rows], scale[self.rows].astype(np.float32)
 
-    def favourites(self) -> FloatArray:
-        """Roughly, for every card, the share of the neighbours that play it."""
+    def play_rates(self) -> FloatArray:
+        """Return the share of the neighbours that play each card, favouring closer ones."""
         votes = np.square(self.closeness - self._cutoff)
-        return self.lists.rates.sum(self.rows, votes / (votes.sum() + 1e-9))
-
-    def compare(self, facts: CardFacts, cards: Ints, prior: FloatArray) -> "Comparison":
-        return Comparison(self, facts, cards, prior)
+        return row_sum(self.lists.rates, self.rows, votes / (votes.sum() + 1e-9))
 
     def margins(self, rates: FloatArray, held_weights: FloatArray) -> FloatArray:
-        """Lists by cards: how far past the cutoff each list would be without that card."""
+        """Return, by list and card, how far above the cutoff the list would be without the card."""
         margins = (self.closeness - self._cutoff)[:, None]
-        return np.asarray((margins - rates * held_weights * self._reach[:, None]).clip(0))
+        return np.asarray((margins - rates * held_weights * self._scale[:, None]).clip(0))
 
 
-class Comparison:
-    """The neighbours' rates of some cards. Where one could not play a card, the prior stands in."""
+class NeighbourRates:
+    """The neighbours' rates of some cards, and how far those are from the prior.
+
+    The deviation is 0 where a neighbour could not have played the card.
+    """
 
     def __init__(self, near: Neighbours, facts: CardFacts, cards: Ints, prior: FloatArray) -> None:
         self.near = near
-        self.rates = near.lists.rates.block(near.rows, cards)
+        self.rates = dense_block(near.lists.rates, near.rows, cards)
         self.eligible = near.lists.eligible(near.rows, facts, cards) | (self.rates > 0)
         self.deviations = (self.rates - prior) * self.eligible
 
-    def blend(self, surprises: FloatArray, places: Ints, penalty: float) -> FloatArray:
-        """The mix of the neighbours' deviations from the prior that best explains the deck's own.
+    def blend(self, residuals: FloatArray, places: Ints, penalty: float) -> FloatArray:
+        """Predict cards by the mix of the neighbours' deviations that best explains the deck's.
 
         Unlike a vote, a mix counts ten copies of one list once, and can subtract a list.
         """
         decks = self.near.lists.decks[self.near.rows, None]
-        return Ridge(self.deviations * np.sqrt(decks.clip(max=1)), surprises, penalty).predict(
-            places
-        )
+        basis = self.deviations * np.sqrt(decks.clip(max=1))
+        return Ridge(basis, residuals, penalty).predict(places)

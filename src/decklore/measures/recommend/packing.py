@@ -1,50 +1,32 @@
-"""The recommenders as plain bytes, in parts, so that formats share what they have in common."""
+"""Convert the recommenders to bytes and back, in parts, so that formats share what is common."""
 
-import io
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
 
-import msgspec
-import numpy as np
-
+from decklore.codec import decode, encode
 from decklore.measures.recommend.model import Recommender
 from decklore.measures.recommend.model_data import CardFacts, CardLists, ModelData, Popularity
 from decklore.measures.recommend.trees import Trees
 
-_Part = TypeVar("_Part")
-
 
 def pack(models: Mapping[str, Recommender]) -> Iterator[tuple[str, str | None, bytes]]:
-    """Each part's name, its format if it has one, and its content."""
-    encode = msgspec.msgpack.Encoder(enc_hook=_array_bytes).encode
+    """Yield each part's name, its format (None if all formats share it) and its content."""
+
     first = next(iter(models.values()))
-    yield "facts", None, encode(first.known.facts)
-    yield "profiles", None, encode(first.known.profiles)
+    yield "facts", None, encode(first.data.facts)
+    yield "profiles", None, encode(first.data.profiles)
     yield "trees", None, encode(first.trees)
     for format, model in models.items():
-        yield "decks", format, encode(model.known.decks)
-        yield "popularity", format, encode(model.known.popularity)
+        yield "decks", format, encode(model.data.decks)
+        yield "popularity", format, encode(model.data.popularity)
 
 
 def unpack(parts: Mapping[str, bytes], format: str) -> Recommender:
-    def decode(name: str, kind: type[_Part]) -> _Part:
-        return msgspec.msgpack.decode(parts[name], type=kind, dec_hook=_array)
-
-    known = ModelData(
+    """Rebuild one format's recommender from its own parts and the shared ones, given by name."""
+    data = ModelData(
         format,
-        decode("facts", CardFacts),
-        decode("profiles", CardLists),
-        decode("decks", CardLists),
-        decode("popularity", Popularity),
+        decode(parts["facts"], CardFacts),
+        decode(parts["profiles"], CardLists),
+        decode(parts["decks"], CardLists),
+        decode(parts["popularity"], Popularity),
     )
-    return Recommender(known, decode("trees", Trees))
-
-
-def _array_bytes(array: Any) -> memoryview:
-    content = io.BytesIO()
-    np.save(content, array, allow_pickle=False)
-    return content.getbuffer()
-
-
-def _array(_kind: type, content: bytes) -> Any:
-    return np.load(io.BytesIO(content), allow_pickle=False)
+    return Recommender(data, decode(parts["trees"], Trees))

@@ -1,4 +1,4 @@
-"""EASE's weights between the most played cards: how much each calls for each other."""
+"""Fit EASE's weights, which say how much playing one card adds to the chance of another."""
 
 from dataclasses import dataclass
 
@@ -13,35 +13,42 @@ from decklore.measures.recommend.lists import ListTable
 
 @dataclass(frozen=True)
 class PairWeightSettings:
+    """Which cards and lists EASE is fitted on, and how strongly it is regularised."""
+
     cards: int = 5_000
+    """Weights are fitted between this many of the most played cards."""
     fewest_lists: int = 3
+    """A card in fewer lists gets no weights."""
     kept: int = 200
-    """Of each card's weights, the furthest from 0."""
+    """Each card keeps this many of its weights, those furthest from 0."""
     penalty: float = 100
-    """In a corpus of 10,000 lists or more. It falls with the root of their number."""
+    """The ridge penalty in a corpus of `full_penalty_lists` or more."""
+    full_penalty_lists: int = 10_000
+    """With fewer lists, the penalty falls with the square root of their number."""
     tournament_decks: int = 3
-    """Of each commander. They are so alike that more would say little."""
-    profile_cards: float = 0.1
-    """A profile counts as one more deck, of the cards whose rates are at least this."""
+    """Only this many of a commander's tournament decks are used, as they are much alike."""
+    least_profile_rate: float = 0.1
+    """An EDHREC profile counts as one more deck, of the cards with at least this rate."""
 
 
 SETTINGS = PairWeightSettings()
 
 
 def pair_weights(decks: ListTable, profiles: ListTable) -> csr_array:
-    """Cards by cards."""
+    """Return a sparse card-by-card matrix of the largest weights between the most played cards."""
     is_used = (pl.col("format") == "commander") | (pl.col("turn") < SETTINGS.tournament_decks)
     decks = decks.where(decks.rows.select(is_used).to_series().to_numpy())
     counted = profiles.where(profiles.rows["from_edhrec"].to_numpy()).rates
     weights = np.sqrt(decks.rows["decks"].to_numpy(), dtype=np.float32)
     lists = vstack(
-        [diags_array(weights) @ decks.rates, counted * (counted >= SETTINGS.profile_cards)], "csr"
+        [diags_array(weights) @ decks.rates, counted * (counted >= SETTINGS.least_profile_rate)],
+        "csr",
     )
     shape = (lists.shape[1],) * 2
     cards = most_played(count_cards(lists), SETTINGS.fewest_lists, SETTINGS.cards)
     if not len(cards):
         return csr_array(shape, dtype=np.float32)
-    penalty = SETTINGS.penalty * min(lists.shape[0] / 10_000, 1) ** 0.5
+    penalty = SETTINGS.penalty * min(lists.shape[0] / SETTINGS.full_penalty_lists, 1) ** 0.5
     pairs = ridge_inverse(gram(lists[:, cards]), penalty)
     pairs /= -pairs.diagonal()
     np.fill_diagonal(pairs, 0)

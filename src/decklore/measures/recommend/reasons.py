@@ -3,90 +3,124 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from decklore.measures.recommend.arrays import Flags, FloatArray, Ints, SparseRows, best
-from decklore.measures.recommend.model_data import ROLES, TYPES, ModelData, Query
+from decklore.measures.recommend.arrays import (
+    Flags,
+    FloatArray,
+    Ints,
+    best,
+    column_counts,
+    dense_block,
+    row_sum,
+)
+from decklore.measures.recommend.model_data import ROLES, TYPES, DeckQuery, ModelData
 from decklore.measures.recommend.prior import CommanderPrior
 
-_LEAST_PAIR_WEIGHT = 0.025
-_LEAST_SHARED_PHRASES = 0.1
-_LEAST_RARITY = 0.6
-"""Of a type or keyword that makes a theme: it is on a sixteenth of all cards at most."""
-_FEWEST_OWN_DECKS = 5
-_FEWEST_OF_A_THEME = 8
+
+@dataclass(frozen=True)
+class ReasonSettings:
+    """How much evidence each kind of reason needs before it is given."""
+
+    least_pair_weight: float = 0.025
+    """A held card is a reason if its pair weight is this far above the card's usual share."""
+    least_phrase_similarity: float = 0.1
+    """Two cards share a mechanic if the cosine of their phrases is at least this."""
+    least_rarity: float = 0.6
+    """A shared type or keyword must be this rare, which is on a sixteenth of all cards at most."""
+    fewest_own_decks: int = 5
+    """A share of the commander's stored decks is given only if this many could play the card."""
+    cards_of_shared_type: int = 8
+    """A shared type needs this many cards in the deck, or one in this many of a short list."""
+
+
+SETTINGS = ReasonSettings()
 
 
 @dataclass(frozen=True)
 class Reasons:
+    """The evidence that one card suits a deck."""
+
     cards: tuple[int, ...]
-    """The deck's cards that players pair it with, and whose rules say why. Strongest first."""
+    """The deck's cards that players pair it with and whose rules explain why, strongest first."""
     share: float | None
-    """Of the commander's decks that could play it, if enough are known and some do."""
+    """The share of the commander's eligible decks that play it, or None if too few are known."""
     decks: int
     """How many decks are behind that share."""
     from_edhrec: bool
+    """Whether that share is EDHREC's, instead of being counted in stored decks."""
     shared_type: str | None
-    """A type or keyword that the commander names and the card has or names too, or the reverse."""
+    """A type or keyword that ties the card to the commander, and that the deck has plenty of."""
 
 
 def find_reasons(
-    known: ModelData, query: Query, prior: CommanderPrior, cards: Ints, limit: int
+    data: ModelData, query: DeckQuery, prior: CommanderPrior, cards: Ints, limit: int
 ) -> list[Reasons]:
-    weights = known.facts.pairs.block(query.cards, cards).T
-    # A staple is called for a little by every card, and that is no reason.
-    strengths = weights - _LEAST_PAIR_WEIGHT - prior.share[cards, None]
-    strengths *= _work_together(known, cards, query.cards)
+    """Return the reasons for each of `cards`, naming up to `limit` of the deck's own cards."""
+    weights = dense_block(data.facts.pairs, query.cards, cards).T
+    # Every card has a small weight towards a staple, and that is no reason.
+    strengths = weights - SETTINGS.least_pair_weight - prior.share[cards, None]
+    strengths *= _work_together(data, cards, query.cards)
     return [
         Reasons(
             tuple(query.cards[best(strength, limit)].tolist()),
-            *_commander_share(known, prior, card),
-            _theme(known, query, card),
+            *_commander_share(data, prior, card),
+            _shared_type(data, query, card),
         )
         for card, strength in zip(cards, strengths, strict=True)
     ]
 
 
-def _work_together(known: ModelData, cards: Ints, held: Ints) -> Flags:
-    """`cards` by `held`: whether one feeds or names the other, or they share a mechanic."""
-    facts, a, b = known.facts, cards[:, None], held
+def _work_together(data: ModelData, cards: Ints, held: Ints) -> Flags:
+    """Return, by card and held card, whether one feeds or names the other or shares a mechanic."""
+    facts, a, b = data.facts, cards[:, None], held
     feeds = (facts.causes[a] & facts.uses[b]) | (facts.uses[a] & facts.causes[b]) != 0
     has, names = facts.has_words, facts.names_words
     named = _products(has, names, cards, held) + _products(names, has, cards, held)
     named += _products(names, names, cards, held)
-    is_alike = _products(facts.phrases, facts.phrases, cards, held) >= _LEAST_SHARED_PHRASES
+    is_alike = (
+        _products(facts.phrases, facts.phrases, cards, held) >= SETTINGS.least_phrase_similarity
+    )
     # Two mana rocks or two removal spells meet because of their price and colours, as lands do.
     roles = facts.groups[:, len(TYPES) : len(TYPES) + len(ROLES)]
     is_land, same_role = facts.groups[:, TYPES.index("Land")], (roles[a] & roles[b]).any(axis=2)
-    is_linked = (is_alike | (named >= _LEAST_RARITY**2)) & ~same_role & ~is_land[a] & ~is_land[b]
+    is_linked = (
+        (is_alike | (named >= SETTINGS.least_rarity**2)) & ~same_role & ~is_land[a] & ~is_land[b]
+    )
     return np.asarray(feeds | is_linked)
 
 
-def _products(mine: SparseRows, theirs: SparseRows, cards: Ints, held: Ints) -> FloatArray:
-    columns = np.unique(theirs.entries(held)[1])
-    return mine.block(cards, columns) @ theirs.block(held, columns).T
+def _products(mine: csr_array, theirs: csr_array, cards: Ints, held: Ints) -> FloatArray:
+    """Return the dot products of the rows `cards` of `mine` with the rows `held` of `theirs`."""
+    return np.asarray((mine[cards] @ theirs[held].T).toarray())
 
 
 def _commander_share(
-    known: ModelData, prior: CommanderPrior, card: int
+    data: ModelData, prior: CommanderPrior, card: int
 ) -> tuple[float | None, int, bool]:
+    """Return the `share`, `decks` and `from_edhrec` of a card's `Reasons`."""
     if prior.is_listed[card]:
         return float(prior.edhrec_rate[card]), round(prior.edhrec_decks[card]), True
     rows, ids = prior.own_rows, np.array([card])
-    plays = known.decks.rates.block(rows, ids)[:, 0] > 0
-    decks = int((known.decks.eligible(rows, known.facts, ids)[:, 0] | plays).sum())
-    if decks < _FEWEST_OWN_DECKS or not plays.any():
+    plays = dense_block(data.decks.rates, rows, ids)[:, 0] > 0
+    decks = int((data.decks.eligible(rows, data.facts, ids)[:, 0] | plays).sum())
+    if decks < SETTINGS.fewest_own_decks or not plays.any():
         return None, 0, False
     return float(plays.sum() / decks), decks, False
 
 
-def _theme(known: ModelData, query: Query, card: int) -> str | None:
-    facts, ids = known.facts, np.array([card])
+def _shared_type(data: ModelData, query: DeckQuery, card: int) -> str | None:
+    """Return the deck's commonest type or keyword that ties the card to the commander, if any."""
+    facts, ids = data.facts, np.array([card])
     has, names = facts.has_words, facts.names_words
-    leader_has, leader_names, its_has, its_names = (
-        (words.sum(of) >= _LEAST_RARITY) for of in (query.commanders, ids) for words in (has, names)
-    )
-    held = np.bincount(has.entries(query.cards)[1], minlength=has.width)
-    # A commander that makes one Insect does not make a theme of them. Its deck must bear it out.
-    is_theme = leader_names & (its_has | its_names) | leader_has & its_names
-    is_theme &= held >= min(_FEWEST_OF_A_THEME, len(query.cards) // _FEWEST_OF_A_THEME)
-    return next(iter(facts.words[best(is_theme * (held + 1.0), 1)].tolist()), None)
+    commander_has = row_sum(has, query.commanders) >= SETTINGS.least_rarity
+    commander_names = row_sum(names, query.commanders) >= SETTINGS.least_rarity
+    card_has = row_sum(has, ids) >= SETTINGS.least_rarity
+    card_names = row_sum(names, ids) >= SETTINGS.least_rarity
+    is_shared = commander_names & (card_has | card_names) | commander_has & card_names
+    # A commander that makes one Insect does not lead an Insect deck, so the deck must hold some.
+    held, enough = column_counts(has, query.cards), SETTINGS.cards_of_shared_type
+    is_shared &= held >= min(enough, len(query.cards) // enough)
+    if not is_shared.any():
+        return None
+    return str(facts.words[is_shared][held[is_shared].argmax()])

@@ -1,4 +1,4 @@
-"""What kind of deck plays a card, and which phrases of rules text decide that."""
+"""Embed cards as short vectors, so that cards which the same commanders play lie close together."""
 
 from dataclasses import dataclass
 
@@ -7,20 +7,32 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, cg, svds
 
+from decklore.colours import IDENTITIES
 from decklore.measures.matrix import Float32Array, Float64Array
 
 
 @dataclass(frozen=True)
 class CardVectorSettings:
+    """The size of the card vectors, and how play and rules text are mixed in them."""
+
     dimensions: int = 64
+    """The length of a vector. A small corpus gets shorter ones."""
     fewest_profiles: int = 3
-    """A card in fewer is placed by its text alone."""
+    """A card in fewer commanders' profiles gets its vector from its text alone."""
     profiles_for_trust: float = 8
-    """A card with so many votes is placed half by its profiles and half by its text."""
+    """A card in this many profiles gets half of its vector from them, and half from its text."""
     text_penalty: float = 0.7
+    """The ridge penalty of the regression from text to vectors."""
     text_steps: int = 8
+    """That regression is solved by this many steps of conjugate gradients."""
+    popularity_damping: float = 0.4
+    """Each card's column is divided by its plays to this power, so that staples do not dominate."""
+    svd_tolerance: float = 0.1
+    """The tolerance of the truncated SVD. The directions need not be exact."""
+    most_colours: int = 4
+    """Decks of this many colours or more are one group when usual rates are computed."""
     holders_for_trust: int = 10
-    """A phrase on so many cards has half the coherence that they show."""
+    """The coherence of a phrase that is on this many cards is halved."""
 
 
 SETTINGS = CardVectorSettings()
@@ -34,7 +46,7 @@ def fit_card_vectors(
     card_masks: NDArray[np.uint8],
     text: csr_array,
 ) -> Float32Array:
-    """A short vector for each card, close to those of the cards that the same commanders favour.
+    """Return a vector for each card, close to those of cards that the same commanders favour.
 
     `rates` is commanders' profiles by cards, and `text` cards by phrases. The vectors are the main
     directions in which profiles differ from what their colours explain. A ridge regression from
@@ -55,7 +67,7 @@ def fit_card_vectors(
 
 
 def coherence(holders: csr_array, vectors: Float32Array) -> Float64Array:
-    """For each phrase, the mean cosine between the centred vectors of two cards that hold it.
+    """Return, for each phrase, the mean cosine between the centred vectors of its cards.
 
     Deck builders seek out "proliferate" and ignore "until end of turn", and this tells the two
     apart. It is never negative, and is shrunk towards 0 for a phrase on few cards.
@@ -69,6 +81,7 @@ def coherence(holders: csr_array, vectors: Float32Array) -> Float64Array:
 
 
 def unit(rows: Float32Array) -> Float32Array:
+    """Scale each row to length 1. A row of zeros stays as it is."""
     return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9))
 
 
@@ -79,24 +92,25 @@ def _main_directions(
     card_masks: NDArray[np.uint8],
     dimensions: int,
 ) -> Float32Array:
+    """Return unit vectors from a truncated SVD of the rates, less what colours explain of them."""
     rates = csr_array(rates.sqrt())
-    of_mask = (deck_masks[:, None] == np.arange(32)).astype(np.float32)
-    allows = card_masks & ~np.arange(32, dtype=np.uint8)[:, None] == 0
+    of_mask = (deck_masks[:, None] == np.arange(len(IDENTITIES))).astype(np.float32)
+    allows = card_masks & ~np.arange(len(IDENTITIES), dtype=np.uint8)[:, None] == 0
     # A card is more usual in decks of fewer colours, so each number of colours has its own share.
-    breadth = np.bitwise_count(np.arange(32)).clip(1, 4)
+    breadth = np.bitwise_count(np.arange(len(IDENTITIES))).clip(1, SETTINGS.most_colours)
     peers = (breadth[:, None] == breadth) @ of_mask.T * weights
     usual = (peers @ rates) / (peers @ of_mask @ allows + 1e-6) * allows
     rows = diags_array(np.sqrt(weights).astype(np.float32))
-    scales = ((weights @ rates.power(2) + 1) ** -0.4).astype(np.float32)
+    scales = ((weights @ rates.power(2) + 1) ** -SETTINGS.popularity_damping).astype(np.float32)
     deviations = aslinearoperator(rows @ rates @ diags_array(scales)) - aslinearoperator(
         rows @ of_mask
     ) @ aslinearoperator((usual * scales).astype(np.float32))
-    _, strengths, directions = svds(deviations, dimensions, tol=0.1, rng=0)
+    _, strengths, directions = svds(deviations, dimensions, tol=SETTINGS.svd_tolerance, rng=0)
     return unit((directions.T * np.sqrt(strengths)).astype(np.float32))
 
 
 def _ridge(inputs: csr_array, targets: Float32Array) -> Float32Array:
-    """The coefficients of a ridge regression for each column of `targets`, solved as one system."""
+    """Fit a ridge regression for each column of `targets`, and return the coefficients."""
     transposed = csr_array(inputs.T)
 
     def normal(flat: Float32Array) -> Float32Array:

@@ -1,4 +1,4 @@
-"""How strongly a card is chosen over its substitutes. docs/substitutes.md gives the formula."""
+"""Rate how strongly a card is chosen over its substitutes. docs/substitutes.md has the formula."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,20 +15,30 @@ from decklore.measures.weighted_decks import WeightedDecks
 
 @dataclass(frozen=True)
 class QualitySettings:
+    """How contests between substitutes become ratings, and how far those are shrunk."""
+
     rivals: int = 10
-    """The substitutes that a card is compared with."""
+    """A card is compared with this many of its best substitutes."""
     counts_weight: float = 0.2
-    """The part of their usual weight that EDHREC's counts have, as they lack the rarest cards."""
+    """The weight of EDHREC's counts is scaled by this, because they lack the rarest cards."""
     ridge: float = 0.05
+    """The penalty that pulls every rating towards 0."""
+    similarity_power: int = 4
+    """A contest is weighted by the two cards' similarity to this power."""
+    temperature: float = 2
+    """A rating is divided by this before the logistic function turns it into a quality."""
+    chooser_rounds: int = 2
+    """The number of times that decks are rated by their cards, and cards by their decks."""
     chooser_weight: float = 2
+    """The weight, in a card's rating, of how good the other cards in its decks are."""
     other_format: float = 0.25
-    """The part of its rating in each other format that a card is given too."""
+    """A card also gets this part of its rating in each other format."""
     decks_for_contest: float = 10
-    """A contest between two cards counts half when so many decks chose either."""
+    """A contest between two cards counts half when this many decks chose either."""
     decks_for_commander: float = 30
-    """A commander's usual standing counts half at so many decks."""
+    """The mean rating of a commander's decks is halved when it has this many."""
     decks_for_card: float = 5
-    """A card's good rating, or its choosers' standing, counts half at so many decks."""
+    """A positive rating, and the rating of a card's decks, is halved at this many decks."""
 
 
 SETTINGS = QualitySettings()
@@ -37,7 +47,7 @@ SETTINGS = QualitySettings()
 def card_quality(
     by_format: Mapping[str, WeightedDecks], cards: pl.DataFrame, similar: pl.DataFrame
 ) -> pl.DataFrame:
-    """`format, card_id, quality` for each played card but basic lands, from 0 to 1."""
+    """Return `format`, `card_id` and a `quality` from 0 to 1 for each played nonbasic card."""
     ratings = {
         format: _rating(decks, cards, similar.filter(format=format))
         for format, decks in by_format.items()
@@ -46,13 +56,15 @@ def card_quality(
     total = np.nansum(list(ratings.values()), axis=0)
     parts = [pl.DataFrame(schema={"format": pl.String, "card_id": pl.Int32, "quality": float})]
     for format, own in ratings.items():
-        quality = expit((own + SETTINGS.other_format * (total - own)) / 2).round(6)
+        quality = expit((own + SETTINGS.other_format * (total - own)) / SETTINGS.temperature).round(
+            6
+        )
         parts.append(cards.select(pl.lit(format).alias("format"), "card_id", quality=quality))
     return pl.concat(parts).drop_nans("quality")
 
 
 def _rating(decks: WeightedDecks, cards: pl.DataFrame, similar: pl.DataFrame) -> Float64Array:
-    """In log odds of being chosen, and nan for a card that is not rated."""
+    """Return each card's log odds of being chosen over a substitute, or nan if it is not rated."""
     is_rated = (count_cards(decks.picks + decks.leads) > 0) & ~cards["is_basic"].to_numpy()
     rivals = similar.filter(
         is_rated[similar["card_id"].to_numpy()], pl.col("rank") <= SETTINGS.rivals
@@ -77,7 +89,7 @@ def _rating(decks: WeightedDecks, cards: pl.DataFrame, similar: pl.DataFrame) ->
 def head_to_head(
     decks: pl.DataFrame, picks: csr_array, cards: pl.DataFrame, pairs: Ints
 ) -> Float64Array:
-    """For rows of two cards: the weight of the decks that could play either and picked each."""
+    """Return, for each pair, the weight of the decks that play each card and could play both."""
     deck_masks, as_of = identity_masks(decks["identity"]), day_numbers(decks["as_of"])
     needs = np.bitwise_or.reduce(identity_masks(cards["identity"])[pairs], axis=1)
     released = day_numbers(cards["released"])[pairs].max(axis=1)
@@ -100,10 +112,10 @@ def head_to_head(
 def _fit_contests(
     pairs: Ints, chosen: Float64Array, likeness: Float64Array, cards: int
 ) -> Float64Array:
-    """The ratings whose differences best fit each pair's log odds, by ridge regression."""
+    """Fit ratings whose differences match each pair's log odds, by ridge regression."""
     log_odds = np.log1p(chosen[:, 0]) - np.log1p(chosen[:, 1])
     choices = chosen.sum(axis=1)
-    trust = likeness**4 * choices / (choices + SETTINGS.decks_for_contest)
+    trust = likeness**SETTINGS.similarity_power * choices / (choices + SETTINGS.decks_for_contest)
     identity = eye_array(cards, format="csr")
     contests = identity[pairs[:, 0]] - identity[pairs[:, 1]]
     normal = contests.T @ diags_array(trust) @ contests + SETTINGS.ridge * identity
@@ -112,7 +124,7 @@ def _fit_contests(
 
 
 def _choosers(decks: pl.DataFrame, picks: csr_array, rating: Float64Array) -> Float64Array:
-    """For each card, how far the decks that pick it stand above their commanders' other decks.
+    """Return, for each card, how much better its decks are than their commanders' other decks.
 
     Price and habit make many play the worse of two cards, but seldom those whose other picks are
     good. The second round judges each deck by its cards' choosers, which no longer favours a deck
@@ -122,7 +134,7 @@ def _choosers(decks: pl.DataFrame, picks: csr_array, rating: Float64Array) -> Fl
     commander = decks["commander"].rank("dense").to_numpy()
     peers = np.bincount(commander) + SETTINGS.decks_for_commander
     pickers = picks.T @ weights + SETTINGS.decks_for_card
-    for _ in range(2):
+    for _ in range(SETTINGS.chooser_rounds):
         standing = picks @ rating / sizes
         usual = standing.mean()
         standing -= usual

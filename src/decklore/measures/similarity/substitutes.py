@@ -1,4 +1,4 @@
-"""Which cards do the same job. docs/substitutes.md gives the formula and the reasons."""
+"""Find the cards that do the same job. docs/substitutes.md gives the formula and the reasons."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,58 +14,73 @@ from decklore.measures.similarity.card_vectors import unit
 
 
 @dataclass(frozen=True)
-class Weights:
-    """What each kind of likeness adds to the score. Together they come to 1.
+class SimilarityWeights:
+    """The weight of each kind of similarity in the score. The weights add up to 1.
 
     Those from `contained` to `cost` count only as far as the substitute does the card's jobs.
     """
 
     jobs: float
+    """The weight of the functions that both cards have, such as removal or ramp."""
     gist: float
+    """The weight of the phrases that they share in `CardText.gist`."""
     wording: float
+    """The weight of the phrases that they share in `CardText.wording`."""
     outline: float
+    """The weight of the phrases that they share in `CardText.outline`."""
     contained: float
-    """One card's wording is the other's and more."""
+    """The weight of one card's wording being contained in the other's."""
     card_vectors: float
+    """The weight of the cosine of their card vectors."""
     colours: float
+    """The weight of shared colours, which for a land are those that it makes."""
     types: float
+    """The weight of shared card types, which for a land are its basic land types."""
     cost: float
-    """For a land: that both enter tapped, or neither."""
+    """The weight of a similar mana value, or for lands of both or neither entering tapped."""
     popularity: float
+    """The weight of how often the substitute is played."""
     power: float
-    """Of the weighted sum. It leaves the order alone, and sets where "the same job" falls."""
+    """The exponent applied to the weighted sum. It changes the scale, not the ranking."""
 
 
 @dataclass(frozen=True)
 class SubstituteSettings:
-    spells: Weights = Weights(
+    """Which cards may be offered as substitutes, and how their phrases are compared."""
+
+    spells: SimilarityWeights = SimilarityWeights(
         jobs=0.13, gist=0.23, wording=0.27, outline=0.09, popularity=0.01, power=0.5,
         contained=0.05, card_vectors=0.09, colours=0.05, types=0.03, cost=0.05,
     )  # fmt: skip
-    lands: Weights = Weights(
+    lands: SimilarityWeights = SimilarityWeights(
         jobs=0.12, gist=0.01, wording=0.16, outline=0.02, popularity=0.03, power=0.8,
         contained=0.21, card_vectors=0.04, colours=0.27, types=0.04, cost=0.10,
     )  # fmt: skip
     kept: int = 20
+    """Each card keeps this many substitutes."""
+    most_mana_value: int = 8
+    """Higher mana values count as this one when costs are compared."""
     well_played_decks: int = 20
+    """A card in this many decks may be offered as a substitute."""
     fewest_answers: int = 1_500
-    """A small corpus has few well-played cards, and so reaches further down."""
+    """If fewer cards than this are in so many decks, the next most played are offered too."""
     most_answers: int = 8_000
+    """At most this many of the most played cards may be offered."""
     enough_decks: int = 10_000
-    """EDHREC's counts make up what `commander` lacks of so many decks."""
+    """If `commander` has fewer stored decks than this, EDHREC's rates stand in for the rest."""
     everyday_holders: int = 1_000
-    """Phrases on more cards would take most of the time and change little."""
+    """A phrase on more cards is ignored, as it would cost much time and change little."""
     sharpness: int = 2
-    """The power of its rarity that a phrase weighs."""
+    """A phrase's weight is its rarity to this power."""
     asked_share: float = 0.65
-    """How far doing all that the card does matters more than doing nothing else."""
+    """Above 0.5, it matters more that a substitute does all the card does than nothing else."""
 
 
 SETTINGS = SubstituteSettings()
 
 _CARDS_AT_ONCE = 96
 _NOTHING = 1e-6
-"""The size of no phrases. Any card does all the jobs of one that has none."""
+"""The size given to an empty set of phrases, so that any card covers one that has no jobs."""
 _TYPES = (
     "Creature", "Instant", "Sorcery", "Artifact", "Enchantment", "Planeswalker",
     "Plains", "Island", "Swamp", "Mountain", "Forest",
@@ -76,7 +91,7 @@ _SCHEMA = pl.Schema(
 
 
 def play_counts(by_format: Mapping[str, DeckMatrix], edhrec: csr_array) -> dict[str, Float64Array]:
-    """Each format's decks of each card. `edhrec` is its commanders' rates of each card."""
+    """Count each card's decks in each format. `edhrec` holds EDHREC's rates by commander."""
     counts = {format: decks.card_counts().astype(float) for format, decks in by_format.items()}
     if edhrec.shape[0]:
         lacking = SETTINGS.enough_decks - len(by_format.get("commander", ()))
@@ -87,7 +102,7 @@ def play_counts(by_format: Mapping[str, DeckMatrix], edhrec: csr_array) -> dict[
 def similar_cards(
     counts: Mapping[str, Float64Array], cards: pl.DataFrame, text: CardText, vectors: Float32Array
 ) -> pl.DataFrame:
-    """`format, card_id, other_id, score, rank`: each card's best well-played substitutes."""
+    """Return each card's best substitutes as `format`, `card_id`, `other_id`, `score`, `rank`."""
     is_land, is_basic = cards["is_land"].to_numpy(), cards["is_basic"].to_numpy()
     is_legal = {format: legal_cards(cards, format) for format in counts}
     answers = {f: _well_played(counts[f] * (is_legal[f] & ~is_basic)) for f in counts}
@@ -119,9 +134,12 @@ def likeness(
     cards: pl.DataFrame,
     text: CardText,
     vectors: Float32Array,
-    weights: Weights,
+    weights: SimilarityWeights,
 ) -> Iterator[Float32Array]:
-    """Some of `ids` at a time against the `others`: the score but for its popularity and power."""
+    """Yield the scores of `ids` against `others`, some rows at a time.
+
+    The popularity bonus and the exponent are not yet applied.
+    """
     jobs = _Overlap(text.jobs, ids, others, most_holders=cards.height, sharpness=1)
     gist, wording, outline = (
         _Overlap(phrases, ids, others, SETTINGS.everyday_holders, SETTINGS.sharpness)
@@ -145,7 +163,7 @@ def likeness(
 
 
 class _Overlap:
-    """What some cards' phrases have in common with those of others, weighted by rarity."""
+    """Measures the phrases that the cards `ids` share with `others`, weighted by rarity."""
 
     def __init__(
         self, phrases: csr_array, ids: Ints, others: Ints, most_holders: int, sharpness: int
@@ -165,24 +183,31 @@ class _Overlap:
         return np.asarray((self._mine[rows] @ self._theirs).toarray())
 
     def scaled(self, shared: Float32Array, rows: slice, weight: float) -> Float32Array:
-        """From 0 to `weight`, in place: like a cosine, but leaning on the asked card's size."""
+        """Normalise `shared` in place to run from 0 to `weight`, like a cosine.
+
+        The size of the card asked about counts for more than that of its substitute.
+        """
         shared *= weight * self._scales[rows, None]
         shared *= self._other_scales
         return shared
 
 
 def _traits(
-    cards: pl.DataFrame, text: CardText, vectors: Float32Array, weights: Weights
+    cards: pl.DataFrame, text: CardText, vectors: Float32Array, weights: SimilarityWeights
 ) -> tuple[Float32Array, Float32Array]:
-    """Two vectors for each card, whose products add up the likeness in all but phrases."""
+    """Return two matrices whose product is the similarity in vectors, colours, types and cost."""
     land = pl.when("is_land")
     colours = land.then("produces").otherwise("identity").str.replace_all("C", "")
     types = land.then("subtypes").otherwise("types").list.join(" ")
     sets = cards.select(colours=colours, types=types)
     by_colour = _one_of(sets["colours"], "WUBRG")
     by_type = _one_of(sets["types"], _TYPES)
-    costs = np.where(cards["is_land"], text.says_enters_tapped, cards["mana_value"].clip(0, 8))
-    steps = np.arange(1, 10)
+    costs = np.where(
+        cards["is_land"],
+        text.says_enters_tapped,
+        cards["mana_value"].clip(0, SETTINGS.most_mana_value),
+    )
+    steps = np.arange(SETTINGS.most_mana_value + 1) + 1
     closeness = np.minimum.outer(steps, steps) / np.maximum.outer(steps, steps)
     by_cost = np.eye(len(steps))[costs.astype(int)]
     directions = unit(vectors.astype(np.float32))
@@ -197,22 +222,23 @@ def _traits(
 
 
 def _one_of(texts: pl.Series, names: tuple[str, ...] | str) -> Float32Array:
-    """Unit vectors over the names that each text holds, with a last place for none."""
+    """Return unit vectors that mark which `names` each text holds, or in a last column none."""
     holds = np.column_stack([texts.str.contains(name) for name in names])
     return unit(np.c_[holds, ~holds.any(axis=1)].astype(np.float32))
 
 
 def _well_played(counts: Float64Array) -> Ints:
+    """Return the ids of the cards that are played enough to be offered as substitutes."""
     enough = (counts >= SETTINGS.well_played_decks).sum()
     limit = np.clip(enough, SETTINGS.fewest_answers, SETTINGS.most_answers)
     return most_played(counts, 1, int(limit))
 
 
 class _Shortlists:
-    """One format's best answers for each row of the scores that it is given."""
+    """Collects one format's best substitutes from successive blocks of scores."""
 
     def __init__(
-        self, answers: Ints, columns: Ints, counts: Float64Array, weights: Weights
+        self, answers: Ints, columns: Ints, counts: Float64Array, weights: SimilarityWeights
     ) -> None:
         self._answers, self._places = answers, np.searchsorted(columns, answers)
         log_popularity = np.log1p(counts[answers])

@@ -100,7 +100,7 @@ def _commander_tables(format: tuple[pl.DataFrame, pl.DataFrame]) -> dict[str, pl
     dated, entries = format
     months = commander_shares(dated, pl.col("played").dt.truncate("1mo"))
     return {
-        "commander_history": months.rename({"period": "month"}).drop("worth"),
+        "commander_history": months.rename({"period": "month"}).drop("effective_size"),
         "commander_trends": commander_trends(dated),
         "commander_results": commander_results(entries),
     }
