@@ -154,7 +154,7 @@ def is_playable(card, deck):
 
 
 def held_out(path, catalog, for_tuning):
-    """Legal decks by commander. Settings were chosen on one half of the commanders."""
+    """Return the legal decks of the tuning or the held-out commanders, by commander."""
     decks = defaultdict(list)
     for line in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()):
         try:
@@ -173,6 +173,7 @@ def main():
     parser.add_argument("--commanders", type=int, default=200)
     parser.add_argument("--tuning", action="store_true", help="use the other half of them")
     options = parser.parse_args()
+    print(f"Data: the corpus in {options.data}, judged on the decks in {options.held_out}.\n")
     trial = Trial(options.data)
     for decks in held_out(options.held_out, trial.corpus.catalog, options.tuning)[
         : options.commanders

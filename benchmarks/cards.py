@@ -96,5 +96,6 @@ def show_sources():
 
 
 if __name__ == "__main__":
+    print(f"Data: the cards and tags in {sys.argv[1]}, and the table in {KARSTEN}.\n")
     show_tags(Path(sys.argv[1]))
     show_sources()

@@ -36,7 +36,7 @@ def shuffled(rows):
 
 
 def type_order(card):
-    """Creatures first and lands last."""
+    """Order the cards as a list by type does, with creatures first and lands last."""
     return card.is_land, () if "Creature" in card.types else card.types
 
 
@@ -70,6 +70,9 @@ def show_inference(folder, catalog):
 
 
 def main():
+    if not CORPUS.is_file():
+        raise SystemExit(f"This needs the real decks in {CORPUS}.")
+    print(f"Data: the real cards in {CARDS}, and decks from {CORPUS}.")
     random.seed(0)
     with TemporaryDirectory() as root:
         folder = DataFolder(Path(root))

@@ -34,7 +34,7 @@ class FaultySite(DemoSite):
         super().__init__(world, interval=interval)
         self.faults = Counter()
         self.holds = {}
-        """By place in the log, the seconds that a response asked the crawler to stay away."""
+        """The seconds that each response asked the crawler to wait, by its place in the log."""
         self._share, self._random, self._kinds = share, random.Random(seed), cycle(FAULTS)
 
     def answer(self, target):
@@ -77,7 +77,7 @@ class Trial:
     requests: int
     faults: Counter
     right: int
-    """Decks stored with the cards and commanders that the site holds."""
+    """The number of decks stored with the cards and commanders that the site holds."""
     rows: int
     most_refetched: int
     """The most decks that had been asked for, but not stored, at a kill."""
@@ -137,7 +137,7 @@ def main(decks=2_000, interval=0.1):
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         rough = trial(Path(first), decks, interval, share=0.1, kills=5)
         smooth = trial(Path(second), decks, interval)
-    print(f"{decks:,} decks, one request allowed every {interval} s\n")
+    print(f"Data: {decks:,} invented decks on loopback, one request allowed every {interval} s\n")
     print(f"{'':42}{'faults, kills':>14}{'no faults':>12}")
     for label, measure in {
         "requests": lambda one: one.requests,

@@ -1,10 +1,11 @@
-"""Any number of decks as varied as real ones: the real decks crossed with each other.
+"""Make any number of decks that are as varied as real ones, by crossing real decks.
 
 Each new deck is a real one with a third of its spells swapped for those of a mate: mostly a deck
-of the same commander, otherwise any deck within its colours. Without `../shared`, the generated
-world stands in for the real decks.
+of the same commander, otherwise any deck within its colours. The real decks are in `../shared`.
+With `invented`, which a benchmark must be asked for, generated decks are crossed instead.
 """
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,18 +39,34 @@ class Parents:
     basics: csr_array
 
 
-def card_files(scratch: Path) -> list[Path]:
-    if SHARED.is_dir():
-        return sorted([*SHARED.glob("cards/*.json.xz"), *SHARED.glob("cards/*.tsv")])
-    return list(World(tail=24_000).write_card_files(scratch))
+def announce_data(invented: bool) -> None:
+    """Say which decks are crossed, or stop if the real ones are wanted and missing."""
+    if invented:
+        print("Data: invented cards and decks. The figures do not compare with the docs'.")
+    elif real_decks():
+        print(f"Data: the real cards and decks in {SHARED}, and crosses of those decks.")
+    else:
+        sys.exit(f"There are no real decks in {SHARED}. Pass --invented to use generated ones.")
 
 
-def load_parents(scratch: Path) -> Parents:
+def real_decks() -> list[Path]:
+    return sorted(SHARED.glob("decks/*.jsonl.gz"))
+
+
+def card_files(scratch: Path, invented: bool) -> list[Path]:
+    if invented:
+        return list(World(tail=24_000).write_card_files(scratch))
+    return sorted([*SHARED.glob("cards/*.json.xz"), *SHARED.glob("cards/*.tsv")])
+
+
+def load_parents(scratch: Path, invented: bool) -> Parents:
     folder = DataFolder(scratch / "parents")
     if not folder.raw.exists():
-        import_paths(folder, [*card_files(scratch), *sorted(SHARED.glob("decks/*.jsonl.gz"))])
-        if not SHARED.is_dir():
+        import_paths(folder, card_files(scratch, invented))
+        if invented:
             RawStore(folder).add(World(50_000, tail=24_000, tournaments=0.2).decks())
+        else:
+            import_paths(folder, real_decks())
     accepted = accept_decks(folder)
     matrix, is_basic = accepted.matrix, accepted.cards["is_basic"].to_numpy()
     others = matrix.plays - matrix.leads
@@ -60,7 +77,7 @@ def load_parents(scratch: Path) -> Parents:
 def cross(
     parents: Parents, count: int, chosen: pl.Expr | bool = True, seed: int = 0
 ) -> Iterator[tuple[np.ndarray, csr_array]]:
-    """Shards of children of the `chosen` parents: each one's parent, and its `singles`."""
+    """Yield shards of new decks: the row of each one's parent, and its nonbasic cards."""
     rng, decks = np.random.default_rng(seed), parents.decks
     share = pl.col("format").replace_strict(FORMAT_SHARES) / pl.len().over("format")
     pool = decks.filter(chosen).select("deck_id", chance=share / share.sum())
@@ -89,7 +106,7 @@ def cross(
 
 
 def _drawn(matrix: csr_array, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Flags for so many entries of each row, at random."""
+    """Draw `counts` entries from each row at random, and return a flag for every entry."""
     sizes = np.diff(matrix.indptr)
     keys = rng.random((len(sizes), sizes.max() + 1))
     is_entry = np.arange(keys.shape[1]) < sizes[:, None]
@@ -104,7 +121,7 @@ def _only(matrix: csr_array, kept: np.ndarray) -> csr_array:
 
 
 def write_corpus(path: Path, parents: Parents, count: int, seed: int = 0) -> None:
-    """A line of JSON for each deck. Another seed gives other decks, with other ids."""
+    """Write crossed decks as JSON lines. Another seed gives other decks, with other ids."""
     names = [msgspec.json.encode(name).decode() for name in parents.cards["name"]]
     fields = pa.array([f"{name}:1" for name in names])
     heads, tails = [], []

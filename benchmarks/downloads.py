@@ -91,7 +91,7 @@ def pack(path: Path, name: str, content: io.BytesIO) -> None:
 
 
 def variant(number, cards):
-    """As large as a real one, most of which is addresses of pictures and steps in words."""
+    """Make a combo as large as a real one, which is mostly picture addresses and prose."""
     return {
         "id": str(number),
         "uses": [
@@ -243,9 +243,11 @@ def main() -> None:
     parser.add_argument("--peer", type=Path, help="a `decklore` command to refresh with too")
     arguments = parser.parse_args()
     if arguments.refresh:
+        print(f"Data: the real-size downloads and the real decks of {SHARED}.", flush=True)
         refreshes(arguments.folder, arguments.peer)
         return
     if not arguments.step:
+        print(f"Data: invented downloads of the real size, in {arguments.folder}.", flush=True)
         for step in STEPS:
             if step != "generate" or not (arguments.folder / "variants.json.gz").exists():
                 subprocess.run([sys.executable, *sys.argv, "--step", step], check=True)

@@ -24,7 +24,7 @@ LARGE_GRAPH = 100
 
 
 def lift(pairs, unseen, cards):
-    """All meetings of the pairs, over those that chance gives in the decks that allow both."""
+    """Return how often the pairs meet, over what chance gives in the decks that allow both."""
     pairs = np.unique(np.sort(pairs, axis=1), axis=0)
     holds = (unseen.plays - unseen.leads).toarray() > 0
     allows = np.arange(32)[:, None] & ~identity_masks(unseen.decks["identity"]) == 0
@@ -36,7 +36,7 @@ def lift(pairs, unseen, cards):
 
 
 def cover(card_ids, unseen, cards):
-    """The part of the decks' spells that are among these cards."""
+    """Return the share of the decks' spells that are among these cards."""
     spells = (unseen.plays - unseen.leads).sum(axis=0) * ~cards["is_land"].to_numpy()
     return spells[np.unique(card_ids)].sum() / spells.sum()
 

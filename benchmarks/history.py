@@ -96,6 +96,7 @@ def main() -> None:
     arguments = parser.parse_args()
     folder = DataFolder(arguments.scratch)
     if not arguments.step:
+        print(f"Data: the downloads in {arguments.data}, with invented changes.", flush=True)
         shutil.copytree(DataFolder(arguments.data).raw / "downloads", folder.raw / "downloads")
         for step in STEPS:
             subprocess.run([sys.executable, *sys.argv, "--step", step], check=True)

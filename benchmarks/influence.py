@@ -1,6 +1,6 @@
 """Counting one large partition's frequent cards against all its cards, beside other libraries.
 
-    python benchmarks/influence.py [DECKS]
+    python benchmarks/influence.py [DECKS] [--invented]
 
 Every method starts from the same sparse matrix, computes only the columns of XᵀX that influence
 needs, has two threads, and must give the same counts. The partition is made of casual decks with
@@ -10,8 +10,8 @@ Intel's MKL, which is for x86 only, takes part if `mkl` and `sparse_dot_mkl` are
 MKL_RT is the path of libmkl_rt. Set MKL_THREADING_LAYER=SEQUENTIAL with it.
 """
 
+import argparse
 import os
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 import graphblas
 import numpy as np
 import polars as pl
-from crossed import cross, load_parents
+from crossed import announce_data, cross, load_parents
 from scipy.sparse import csr_array, csr_matrix, vstack
 from sparse_dot_topn import sp_matmul
 from threadpoolctl import threadpool_limits
@@ -33,9 +33,9 @@ from decklore.measures.together import count_together
 THREADS = 2
 
 
-def make_partition(decks: int) -> csr_array:
+def make_partition(decks: int, invented: bool) -> csr_array:
     with TemporaryDirectory() as scratch:
-        parents = load_parents(Path(scratch))
+        parents = load_parents(Path(scratch), invented)
     chosen = (pl.col("format") == "commander") & pl.col("identity").str.contains("B.*G")
     shards = [
         singles + parents.basics[rows] + parents.leads[rows]
@@ -46,7 +46,7 @@ def make_partition(decks: int) -> csr_array:
 
 
 def in_shards(count, decks: int = 50_000):
-    """A method without threads of its own gets a shard on each, of the size that suits it."""
+    """Run a single-threaded method on shards of the decks, in several threads."""
 
     def threaded(plays, frequent):
         starts = range(0, plays.shape[0], decks)
@@ -114,7 +114,7 @@ if "MKL_RT" in os.environ:
 
 
 def timed(function, *arguments):
-    """The result, and the least seconds on the clock and of CPU in five runs, or fewer if slow."""
+    """Return the result, and the least wall and CPU seconds of up to five runs."""
     runs = []
     while len(runs) < 5 and sum(cpu for _, cpu in runs) < 4:
         clock, cpu = time.perf_counter(), time.process_time()
@@ -155,4 +155,9 @@ def compare(plays: csr_array) -> None:
 
 
 if __name__ == "__main__":
-    compare(make_partition(int((sys.argv[1:] or [100_000])[0])))
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("decks", nargs="?", type=int, default=100_000)
+    parser.add_argument("--invented", action="store_true", help="cross generated decks")
+    options = parser.parse_args()
+    announce_data(options.invented)
+    compare(make_partition(options.decks, options.invented))

@@ -21,13 +21,13 @@ POPULARITY = 1 / np.arange(1, COMMANDERS + 1) / (1 / np.arange(1, COMMANDERS + 1
 STRENGTHS = np.random.default_rng(0).normal(0, 0.2, COMMANDERS)
 SKILL_SPREAD = 0.5
 RETURN_CHANCE = 0.6
-"""That a seat is taken by the same player with the same list as at the event before."""
+"""The chance that a seat is taken by the same player with the same list as at the event before."""
 DROP_CHANCE = 0.5
-"""After each loss from the third on."""
+"""The chance that a player drops after each loss from the third on."""
 
 
 def season(events: int, random: np.random.Generator) -> pl.DataFrame:
-    """Entries with the columns of `tournament_results`, and their `commander`."""
+    """Simulate entries with the columns of `tournament_results`, and their `commander`."""
     shape = events, PLAYERS
     is_new = random.random(shape) > RETURN_CHANCE
     lists = np.maximum.accumulate(np.arange(events)[:, None] * is_new, axis=0) * PLAYERS
@@ -66,7 +66,7 @@ def season(events: int, random: np.random.Generator) -> pl.DataFrame:
 
 
 def coverage(seasons: int, events: int, seed: int = 1) -> dict[str, float]:
-    """The share of intervals that hold the value of a very long season. No share truly changes."""
+    """Return the share of intervals that hold the true value, taken from a very long season."""
     random = np.random.default_rng(seed)
     truth = (
         season(20_000, random)
@@ -101,6 +101,7 @@ def coverage(seasons: int, events: int, seed: int = 1) -> dict[str, float]:
 
 
 if __name__ == "__main__":
+    print("Data: simulated seasons, whose true rates are known.")
     for events in (12, 50, 200):
         found = coverage(int(sys.argv[1]) if sys.argv[1:] else 200, events)
         print(

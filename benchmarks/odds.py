@@ -25,7 +25,7 @@ DEADLINES = (3, 5, 7)
 
 
 def alternatives(groups, pairs):
-    """Tests as (group, need, turn): either all of them, or any one pair of them."""
+    """Return a query's alternatives of (group, need, turn) tests: all of them, or any one pair."""
     tests = [(name, NEEDS[name], DEADLINES[i % 3]) for i, name in enumerate(list(GROUPS)[:groups])]
     return [tests[i : i + 2] for i in range(0, groups, 2)] if pairs else [tests]
 
@@ -84,6 +84,7 @@ def best_time(work, clock=time.process_time):
 
 
 def main():
+    print("Data: fixed queries on groups of a 99-card library. No corpus is used.")
     print(f"{'query':28}{'decklore':>11}{'icepool':>11}{'ratio':>8}")
     for groups in (3, 4, 5, 6, 10):
         for pairs in (False, True):

@@ -31,7 +31,7 @@ RECOMMENDED_DECKS = 100
 
 
 def seconds(command, environment):
-    """Of the wall clock and of the processor."""
+    """Run a command, and return its wall time and its CPU time."""
     started, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     done = subprocess.run(command, capture_output=True, text=True, env=environment)
     if done.returncode:
@@ -96,6 +96,7 @@ def main():
     options = parser.parse_args()
     if bool(options.peer) != bool(options.peer_data):
         parser.error("--peer and --peer-data go together")
+    print(f"Data: the corpus in {options.data}, and the deck in {DECK}.")
     time_commands(options)
     time_recommend(options.data)
 

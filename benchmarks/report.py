@@ -1,10 +1,10 @@
 """The report: its size, the time to write it, and the time for each kind of page to open.
 
-    python benchmarks/report.py [DATA] [--release COMMAND ITS_DATA]
+    python benchmarks/report.py (DATA | --invented) [--release COMMAND ITS_DATA]
 
-DATA is a built data folder, of which only the database is read; without it, a demo-sized world is
-built. `--release` measures an earlier release beside it: its `decklore` command, and a folder that
-it built from the same decks. A page is open once all of it is drawn. Each gets a new browser
+DATA is a built data folder, of which only the database is read. `--invented` builds a demo corpus
+instead. `--release` measures an earlier release beside it: its `decklore` command, and a folder
+that it built from the same decks. A page is open once all of it is drawn. Each gets a new browser
 context, so nothing is cached, and the two reports take turns.
 """
 
@@ -52,7 +52,7 @@ def time_writing(name, command, folder):
 
 
 def pages(folder):
-    """Paths by kind: the overviews, and the largest partitions, cards and commanders."""
+    """Return paths by kind: the overviews, and the largest partitions, cards and commanders."""
     largest = {
         "partition": "select format, identity from partitions order by decks desc",
         "card": "select format, card from card_shares order by decks desc",
@@ -72,7 +72,7 @@ def pages(folder):
 
 
 def time_opening(browser, address):
-    """Seconds on the clock, and of the page's own thread."""
+    """Open a page, and return the wall seconds and the CPU seconds of its main thread."""
     page = browser.new_page(viewport={"width": 1280, "height": 900})
     session = page.context.new_cdp_session(page)
     session.send("Performance.enable", {"timeDomain": "threadTicks"})
@@ -107,11 +107,14 @@ def copied(data, root):
 
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("data", nargs="?")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("data", nargs="?")
+    source.add_argument("--invented", action="store_true")
     parser.add_argument("--release", nargs=2)
     arguments = parser.parse_args()
     if not CHROMIUM:
         sys.exit("This needs Chromium on PATH.")
+    print(f"Data: {arguments.data or 'an invented demo corpus'}.")
     with TemporaryDirectory() as directory, sync_playwright() as playwright:
         root = Path(directory)
         if arguments.data:

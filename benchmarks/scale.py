@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from crossed import SHARED, card_files, load_parents, write_corpus
+from crossed import SHARED, announce_data, card_files, load_parents, real_decks, write_corpus
 
 from decklore.store.downloads.download import Download, store_download
 from decklore.store.downloads.edhrec import COUNTS
@@ -83,10 +83,10 @@ def store(folder: DataFolder, download: Download, price_factor: float | None = N
         store_download(folder, download, gathered, files)
 
 
-def corpus_file(scratch: Path, decks: int, seed: int = 0) -> Path:
+def corpus_file(scratch: Path, decks: int, invented: bool, seed: int = 0) -> Path:
     path = scratch / f"{decks}-{seed}.jsonl"
     if not path.exists():
-        write_corpus(path.with_suffix(".part"), load_parents(scratch), decks, seed)
+        write_corpus(path.with_suffix(".part"), load_parents(scratch, invented), decks, seed)
         path.with_suffix(".part").rename(path)
     return path
 
@@ -95,14 +95,15 @@ def run_through(
     name: str,
     command: list[str],
     root: Path,
+    cards: list[Path],
     decks: list[Path],
     nights: list[Path],
     downloads: bool,
 ) -> dict[str, float]:
-    """The seconds of the import, of the first build, and of the median night's build."""
+    """Return the seconds of the import, of the first build, and of the median night's build."""
     shutil.rmtree(root, ignore_errors=True)
     folder, data = DataFolder(root), ("--data", root)
-    measure("", *command, "import", *card_files(root.parent), *data)
+    measure("", *command, "import", *cards, *data)
     seconds = {"import": measure(f"{name}, import", *command, "import", *decks, *data).seconds}
     for download in (CARDS, PRICES, COUNTS, TAGS, VARIANTS) if downloads else ():
         store(folder, download)
@@ -119,7 +120,7 @@ def run_through(
 
 
 def digests(folder: DataFolder) -> dict[str, int]:
-    """Of each table's rows, in any order."""
+    """Return a checksum of each table's rows that does not depend on their order."""
     paths = set(folder.parquet.iterdir()) - {folder.parquet / "build_info.parquet"}
     row_hash = pl.struct(pl.all()).hash().sum()
     return {
@@ -174,19 +175,25 @@ def three_cards(folder: DataFolder) -> None:
 
 
 def main(options: argparse.Namespace, scratch: Path) -> None:
-    nights = [corpus_file(scratch, DECKS_A_NIGHT, seed + 1) for seed in range(options.nights)]
-    downloads = SHARED.is_dir() and not options.no_downloads
+    invented = options.invented
+    announce_data(invented)
+    # Corpora are reused between runs, so invented ones must not be taken for real ones.
+    scratch /= "invented" if invented else "real"
+    scratch.mkdir(parents=True, exist_ok=True)
+    cards = card_files(scratch, invented)
+    seeds = range(1, options.nights + 1)
+    nights = [corpus_file(scratch, DECKS_A_NIGHT, invented, seed) for seed in seeds]
+    downloads = not invented and not options.no_downloads
     for decks in options.sizes:
-        real = sorted(SHARED.glob("decks/*.jsonl.gz"))
-        files = real if decks == "real" else [corpus_file(scratch, int(decks))]
+        files = real_decks() if decks == "real" else [corpus_file(scratch, int(decks), invented)]
         print(f"{decks} decks", flush=True)
         folder = DataFolder(scratch / f"{decks}-ours")
-        ours = run_through("ours", OURS, folder.root, files, nights, downloads)
+        ours = run_through("ours", OURS, folder.root, cards, files, nights, downloads)
         if options.peer:
             root, few = scratch / f"{decks}-peer", nights[: options.peer_nights]
             # Or a PYTHONPATH would have it run this checkout.
             peer = ["env", "-u", "PYTHONPATH", options.peer]
-            theirs = run_through("peer", peer, root, files, few, downloads=False)
+            theirs = run_through("peer", peer, root, cards, files, few, downloads=False)
             for work, seconds in theirs.items():
                 print(f"  {work}: {seconds / ours[work]:.2f} times as fast", flush=True)
             shutil.rmtree(root)
@@ -204,6 +211,9 @@ if __name__ == "__main__":
     parser.add_argument("--no-downloads", action="store_true", help="only what the peer is given")
     parser.add_argument("--cluster", metavar="SIZE", help="also build this one on Dask")
     parser.add_argument("--scratch", type=Path)
+    parser.add_argument("--invented", action="store_true", help="cross generated decks")
     with tempfile.TemporaryDirectory() as default:
         options = parser.parse_args()
+        if options.invented and "real" in options.sizes:
+            parser.error("--invented needs --sizes in numbers of decks, such as --sizes 100000")
         main(options, options.scratch or Path(default))

@@ -13,6 +13,7 @@ from decklore.store.folder import DataFolder
 
 
 def main(data, *files):
+    print(f"Data: the corpus in {data}, and {len(files)} deck files.")
     build = Build(DataFolder(data))
     with closing(build.corpus):
         build.warm_up()

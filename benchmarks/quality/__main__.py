@@ -27,7 +27,7 @@ PARTS = {
 
 
 def better_pairs(path, catalog):
-    """As card ids, without the pairs that name no card."""
+    """Read pairs of a better and a worse card as ids, skipping those with an unknown name."""
     names = pl.read_csv(path, separator="\t", quote_char=None).rows() if path else []
     pairs = [(catalog.find(better), catalog.find(worse)) for better, worse, *_ in names]
     return np.array([(a.card_id, b.card_id) for a, b in pairs if a and b], int).reshape(-1, 2)
@@ -55,6 +55,10 @@ def main():
         accepted, load_downloads(folder, accepted.catalog), options.format, options.tuning, pairs
     )
 
+    print(
+        f"Data: {accepted.decks.height:,} decks and {data.edhrec.rows.height:,} commanders' counts "
+        f"in {options.data}, judged on the {'tuning' if options.tuning else 'held-out'} half.\n"
+    )
     print("| Measure | Cases | Baselines | decklore (95% interval) | Lead over the best |")
     print("| --- | ---: | --- | --- | --- |")
     with threadpool_limits(1, "blas"):

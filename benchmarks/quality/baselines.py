@@ -32,7 +32,7 @@ class Rivals:
         }
 
     def _commander_rates(self, edhrec):
-        """In the corpus's decks and EDHREC's, shrunk a little towards each card's popularity."""
+        """Return the commander's rates in stored decks and EDHREC's, shrunk towards popularity."""
         task, known = self.task, self.known
         own = task.decks["commander"].to_numpy()[:, None] == known.decks["commander"].to_numpy()
         decks = edhrec.rows["decks"].to_numpy().clip(max=100) * (task.format == "commander")
@@ -72,7 +72,7 @@ class Ease:
 
 
 def best_of(known, tasks, cards):
-    """The rivals for each of one format's tasks."""
+    """Fit the baselines for each of one format's tasks, with the penalty that does best."""
     small = Ease(known, cards, TUNING_CARDS)
 
     def recall(penalty):

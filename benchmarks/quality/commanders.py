@@ -1,4 +1,4 @@
-"""The recommender, for commanders whose decks and counts have all been taken out."""
+"""Judge the recommender on commanders whose decks and counts have all been taken out."""
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from decklore.measures.recommend.model_data import ALLOWS
 
 SPELLS = 50
 TRUTHS = {"by EDHREC's counts": (True, 300, 150), "by the corpus's decks": (False, 30, 25)}
-"""Whether from EDHREC, the fewest decks of a commander, and the most commanders."""
+"""For each ground truth: whether it is EDHREC's, the fewest decks, and the most commanders."""
 LIKE_COMMANDERS = 30
 
 
@@ -61,7 +61,7 @@ def first_spells(scores, is_open):
 
 
 def rivals(data, others, commander):
-    """Each card's rate where the colours allow it: under all commanders, then under like ones."""
+    """Return two baselines: each card's rate under all commanders, and under similar ones."""
     identity = identity_masks(data.cards["identity"])
     allows = ALLOWS[identity_masks(others.rows["identity"])]
 

@@ -30,7 +30,7 @@ class Data:
     is_tuning: bool
     """Settings are chosen on half of the decks, commanders and cards, and judged on the rest."""
     better_pairs: np.ndarray
-    """Rows of a card and one that it is strictly better than."""
+    """Each row holds a card and another that it is strictly better than."""
 
     @property
     def cards(self):
@@ -41,7 +41,7 @@ class Data:
         return self.accepted.matrix
 
     def fitted_part(self, decks):
-        """Those of them that a build fits its models on."""
+        """Return those of the decks that a build would fit its models on."""
         subset = stable_subset(self.accepted.decks)["deck_id"]
         return decks.take(np.flatnonzero(np.isin(decks.decks["deck_id"], subset)))
 
@@ -59,7 +59,7 @@ class Data:
 
     @cached_property
     def words(self):
-        """TF-IDF of each card's types and rules."""
+        """The TF-IDF vector of each card's types and rules."""
         vectorizer = TfidfVectorizer(
             ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"[^\s.,]+", dtype=np.float32
         )
@@ -85,21 +85,21 @@ class Data:
 
     @cached_property
     def is_in_half(self):
-        """For each card."""
+        """Whether each card is in the half that is being judged."""
         return self.in_half(self.cards["name"])
 
     def in_half(self, names):
         return is_even(names) == self.is_tuning
 
     def well_played(self, decks):
-        """For each card. A precon is nobody's choice, so it does not count."""
+        """Return whether each card is in enough decks that players built. Precons do not count."""
         players = decks.take(np.flatnonzero(decks.decks["source"] != PRECON_SOURCE))
         return (players.card_counts() >= MIN_DECKS) & ~self.cards["is_basic"].to_numpy()
 
 
 @dataclass(frozen=True)
 class Measure:
-    """Each method's value on each case. Ours is `decklore`."""
+    """One row of the table, with each method's value on each case. Ours is `decklore`."""
 
     name: str
     values: dict[str, np.ndarray]
@@ -119,7 +119,7 @@ class Measure:
         return f"| {' | '.join(map(str, cells))} |"
 
     def _interval(self, values):
-        """95% of the bootstrap's means."""
+        """Return the 95% bootstrap interval of the mean, as text."""
         clusters = np.arange(len(values)) if self.clusters is None else self.clusters
         clusters = np.unique(clusters, return_inverse=True)[1]
         sums, sizes = np.bincount(clusters, values), np.bincount(clusters)
@@ -129,12 +129,12 @@ class Measure:
 
 
 def is_even(names):
-    """A fixed half of any names."""
+    """Split names into two fixed halves by their hash, and return which are in the first."""
     return np.array([zlib.crc32(name.encode()) % 2 == 0 for name in names], bool)
 
 
 def nearest(scores, ids):
-    """Each card's top ten, from a square of scores, which is overwritten."""
+    """Return each card's top ten from a square matrix of scores, which is overwritten."""
     np.fill_diagonal(scores, -np.inf)
     best = np.argpartition(scores, -TOP, axis=1)[:, -TOP:]
     return pl.DataFrame(
@@ -143,7 +143,7 @@ def nearest(scores, ids):
 
 
 def pair_measure(name, methods, pairs):
-    """Whether one card of each pair is in the other's top ten."""
+    """Measure how often one card of a pair is in the other's top ten."""
     found = {}
     for method, neighbours in methods.items():
         top = neighbours.filter(pl.col("rank") <= TOP).select("card_id", "other_id").to_numpy()
@@ -153,6 +153,6 @@ def pair_measure(name, methods, pairs):
 
 
 def busier_card(pairs):
-    """Of each pair, the card that is in more of them."""
+    """Return, for each pair, the card that appears in more of the pairs."""
     counts = np.bincount(pairs.ravel(), minlength=1)[pairs]
     return np.where(counts[:, 0] >= counts[:, 1], pairs[:, 0], pairs[:, 1])

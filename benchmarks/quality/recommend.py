@@ -1,4 +1,4 @@
-"""The recommender, on decks and commanders that it has not seen."""
+"""Judge the recommender on decks and commanders that it has not seen."""
 
 from dataclasses import dataclass
 
@@ -27,11 +27,11 @@ class Task:
     leads: np.ndarray
     holds: np.ndarray
     allowed: np.ndarray
-    """Within the colours, legal, no basic land and no commander of the deck."""
+    """Whether the card is legal, within the colours, and neither a basic land nor a commander."""
     given: np.ndarray
-    """What it holds, less the hidden cards."""
+    """The cards that the deck holds, less the hidden ones."""
     spoiled: np.ndarray
-    """What it holds, and the cards slipped in."""
+    """The cards that the deck holds, plus those slipped in from other decks."""
     is_spell: np.ndarray
 
     def recall(self, scores):
@@ -125,7 +125,7 @@ def fit(data, decks, edhrec):
 
 
 def split(data):
-    """The decks to learn from, and the tasks: one for each casual source and each other format.
+    """Return the decks to learn from, and a task for each casual source and each other format.
 
     Where decks have dates, the unseen ones are the newest, and only older ones are learnt from.
     """
@@ -169,7 +169,7 @@ def _task(name, format, decks, cards, rng):
 
 
 def _found(scores, is_open, is_right, limit):
-    """For each deck, how many of its best open cards are right."""
+    """Count, for each deck, how many of its `limit` best open cards are right."""
     scores = np.broadcast_to(scores, is_open.shape)
     found = []
     for row, cards in enumerate(map(np.flatnonzero, is_open)):

@@ -51,7 +51,7 @@ def measures(data):
 
 
 def baselines(decks, cards, words, known):
-    """With the same help: the same cards to choose from, lands for lands, and a lean to colours."""
+    """Return simpler methods' neighbours, with the same help on lands and colours as ours."""
     columns = normalize(decks.plays[:, known].T.astype(np.float32))
     together, worded = (columns @ columns.T).toarray(), (words[known] @ words[known].T).toarray()
     is_land, identity = (
@@ -74,7 +74,7 @@ def function_tags(data):
 
 
 def tag_measures(format, methods, tags, asked):
-    """Over a card's top ten. An untagged substitute, or a missing one, counts as a miss."""
+    """Measure the tags that a card shares with its top ten. An untagged substitute is a miss."""
     if not len(asked):
         return
     holders = tags.sum(axis=0)

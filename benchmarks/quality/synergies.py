@@ -31,7 +31,9 @@ def measures(data):
 
 
 def combo_pairs(data):
-    """The patterns of `mechanics` were written with half of the two-card combos in view.
+    """Return sets of combo pairs, grouped by whether their cards were seen during development.
+
+    The patterns of `mechanics` were written with half of the two-card combos in view.
 
     Any other combo with one of their cards is easier for it, so those are kept apart.
     """
@@ -65,7 +67,7 @@ def _sets(combos, size):
 
 
 def baselines(decks, known, mechanics):
-    """Each method's square of scores between the known cards, with the same patterns' help too."""
+    """Yield each simpler method's name and its scores between the known cards."""
     together = gram(decks.plays[:, known])
     counts, have_met = together.diagonal().copy(), together >= FEWEST_TOGETHER
     feeds = mechanics.feeds(known[:, None], known)

@@ -23,7 +23,7 @@ def row_sum(matrix: csr_array, rows: Ints, weights: FloatArray | None = None) ->
 
 def row_sizes(matrix: csr_array) -> Ints:
     """Count the stored entries in each row."""
-    return np.diff(matrix.indptr)
+    return np.asarray(np.diff(matrix.indptr))
 
 
 def column_counts(matrix: csr_array, rows: Ints) -> FloatArray:
