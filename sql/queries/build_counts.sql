@@ -1,4 +1,4 @@
--- One row per count by which two builds are compared. It reads only what every release has published.
+-- One row per count by which two builds are compared.
 select 'source' as kind, '' as scope, source as name, count(*) as decks
 from decks
 group by source

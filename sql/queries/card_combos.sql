@@ -1,5 +1,5 @@
--- For $name, or every card if that is null: its combos, and the format's decks that hold each.
--- It goes on in listed_combos.sql.
+-- The combos of the card $name, or of every card if that is null, with the format's decks that hold
+-- each. The text of listed_combos.sql is appended to complete the query.
 with held as (
     select combo_id, count(*) as decks
     from deck_combos

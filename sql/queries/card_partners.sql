@@ -1,4 +1,4 @@
--- For $card, or every card if that is null: its best partners.
+-- The best partners of $card, or of every card if that is null.
 select card, other, score, together, relation, rests_on
 from synergies
 where format = $format and ($card is null or card = $card) and rank <= $limit

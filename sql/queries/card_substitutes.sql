@@ -1,4 +1,4 @@
--- For $card, or every card if that is null: its best substitutes.
+-- The closest substitutes of $card, or of every card if that is null.
 select
     alike.card,
     other,
@@ -12,7 +12,7 @@ left join card_shares as shares on shares.format = $format and shares.card = oth
 left join edhrec_shares on $format = 'commander' and edhrec_shares.card = other
 where alike.format = $format
     and ($card is null or alike.card = $card)
-    -- Both sides of `or` are worked out, so the second asks again.
+    -- DuckDB evaluates both sides of `or`. Repeating the flag lets it skip the subquery.
     and ($unplayed or alike.card in (select card from card_shares where format = $format and not $unplayed))
     and ($limit is null or rank <= $limit)
 order by alike.card, rank

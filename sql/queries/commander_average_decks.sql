@@ -1,4 +1,4 @@
--- For $commander, or all if that is null: the average deck, in the order in which it is shown.
+-- The average deck of $commander, or of every commander if that is null, in the order of display.
 select commander, card, quantity, type
 from average_decks
 where format = $format and ($commander is null or commander = $commander)

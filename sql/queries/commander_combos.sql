@@ -1,5 +1,6 @@
--- For $name, or every commander if that is null: the combos that its decks hold, and those in its
--- colours that it is a part of. It goes on in listed_combos.sql.
+-- The combos of the commander $name, or of every commander if that is null: those that its decks
+-- hold, and those in its colours that it is a part of. The text of listed_combos.sql is appended to
+-- complete the query.
 with leaders as (
     select commander, identity, string_split(commander, ' + ') as members
     from (

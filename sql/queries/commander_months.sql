@@ -1,5 +1,5 @@
--- For $commander, or all if that is null: its part of each of the format's last $limit months,
--- from the first in which it was played.
+-- The entries of $commander, or of every commander if that is null, in each of the format's last
+-- $limit months, starting with the first month in which it was played.
 with months as (
     select month, sum(entries)::integer as all_entries
     from commander_history

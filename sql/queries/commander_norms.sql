@@ -1,4 +1,5 @@
--- For $commander, or all if that is null: its norms, in the identity that most of its decks have.
+-- The norms of $commander, or of every commander if that is null, in the identity that most of its
+-- decks have.
 select commander, role, decks, mean, deviation
 from role_norms
 where format = $format and commander = coalesce($commander, commander)

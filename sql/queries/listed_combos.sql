@@ -1,4 +1,5 @@
--- The best known combos of each name in `candidates (name, combo_id, decks)`, which comes first.
+-- The best known combos of each name. This is the second half of a query, whose first half defines
+-- `candidates (name, combo_id, decks)`.
 ranked as (
     select name, combo_id, decks, results, bracket, templates, prerequisites, row_number() over (
         partition by name

@@ -11,7 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import decklore
 from decklore.site.graph.layout import communities_of, lay_out
-from decklore.site.graph.node_grid import _edge_costs, _grid, seat_cards
+from decklore.site.graph.node_grid import _edge_costs, _grid, place_cards
 from decklore.site.graph.picture import draw
 from tests.site.browsing import HOSTILE
 
@@ -63,20 +63,20 @@ def test_no_two_texts_of_the_rendered_picture_touch():
 
 
 def test_seating_is_near_the_best_of_all_seatings():
-    seats = _grid(7, 4)
-    costs = _edge_costs(seats)
+    cells = _grid(7, 4)
+    costs = _edge_costs(cells)
     orders = np.array(list(permutations(range(7))))
     found = best = 0
     for seed in range(10):
         links = nx.to_numpy_array(nx.gnm_random_graph(7, 8, seed=seed))
-        found += np.vdot(links, _edge_costs(seat_cards(links, 4)))
+        found += np.vdot(links, _edge_costs(place_cards(links, 4)))
         best += (links * costs[orders[:, :, None], orders[:, None]]).sum(axis=(1, 2)).min()
     assert best <= found < 1.2 * best
 
 
 def test_a_chain_is_seated_link_by_link():
-    seats = seat_cards(nx.to_numpy_array(nx.path_graph(8)), 3)
-    assert (np.abs(np.diff(seats, axis=0)) <= [1, 2]).all()
+    cells = place_cards(nx.to_numpy_array(nx.path_graph(8)), 3)
+    assert (np.abs(np.diff(cells, axis=0)) <= [1, 2]).all()
 
 
 def test_a_community_is_named_after_its_hub():

@@ -43,7 +43,7 @@ def small_report(data, shards):
 
 NEW = small_report("data/20260202T0", 1)
 EARLIER = {"none": {}, "this release": small_report("data/20260101T0", 3)}
-EARLIER["first release"] = small_report("data", 3) | {"assets/bokeh.min.js": "asset"}
+EARLIER["first release"] = small_report("data", 3)
 
 
 def install(report):

@@ -1,4 +1,4 @@
-"""Which format a question is about."""
+"""Decides which format a question is about."""
 
 from decklore.advice.context import FEW_FORMAT_DECKS
 from decklore.decks.record import FORMATS
@@ -7,7 +7,7 @@ from decklore.store.published.database import Database
 
 
 def default_format(database: Database) -> str:
-    """`commander` if it has enough decks or EDHREC's counts, else the largest format."""
+    """Return `commander` if it has enough decks or EDHREC's counts, else the largest format."""
     decks = database.deck_counts
     enough = decks["commander"] >= FEW_FORMAT_DECKS or has_edhrec(database)
     return "commander" if enough else max(FORMATS, key=decks.__getitem__)

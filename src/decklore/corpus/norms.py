@@ -1,4 +1,4 @@
-"""How many cards of each role a commander's decks play."""
+"""Reads how many cards of each role a commander's decks usually play."""
 
 from decklore.advice.context import Norm
 from decklore.cards.card import ROLES
@@ -9,13 +9,14 @@ from decklore.store.published.database import Database
 def commander_norms(
     database: Database, format: str, commander: str | None
 ) -> dict[str, list[Norm]]:
-    """Of one commander or of all."""
+    """Return the norms of `commander`, or of every commander if it is None, by commander."""
     asked = {"format": format, "commander": commander}
     found = database.grouped(_norm, query("commander_norms"), asked)
     return {label: _in_order(norms) for label, norms in found.items()}
 
 
 def deck_norms(database: Database, format: str, identity: str, commander: str) -> dict[str, Norm]:
+    """Return a deck's norms by role: its commander's, else its colours', else its format's."""
     asked = {"format": format, "identity": identity, "commander": commander}
     norms = [_norm(*row) for row in database.rows(query("deck_norms"), asked)]
     return {norm.role: norm for norm in _in_order(norms)}

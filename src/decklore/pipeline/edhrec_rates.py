@@ -1,4 +1,4 @@
-"""EDHREC's counts as rates: who they stand for, and how often each card is played.
+"""Turns EDHREC's counts into rates: whose decks they are, and how often those play each card.
 
 The real file has over 15 million rows, so all work on them is done a slice at a time.
 """
@@ -22,9 +22,12 @@ _ROWS_AT_ONCE = 500_000
 _COUNTED_DAYS = 730
 """EDHREC counts the decks that were saved in the last two years."""
 _HALF_A_SEASON = timedelta(days=30)
-"""About half the time from one set to the next."""
+"""The counts are taken to be at most this much newer than their newest card.
+
+It is about half the time from one set to the next.
+"""
 _LEAST_ELIGIBLE = 0.25
-"""Players save decks again to add new cards, so even the newest card has had this part of them."""
+"""At least this share of decks is eligible for any card, as players update decks for new ones."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,12 @@ class PackedCounts:
     parts: list[bytes]
     """Compressed frames of `counts_id`, `card_id`, `decks` and `eligible_decks`."""
     all_decks: NDArray[np.int32]
-    """The decks behind each `counts_id`."""
+    """The number of decks that EDHREC counted for each commander, indexed by `counts_id`."""
     shares: Float64Array
-    """The share of each `card_id`."""
+    """Each card's share of all the decks whose colours allow it, indexed by `card_id`."""
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        """The rows in the order of their ids, a slice at a time."""
+        """Yield the rows in the order of their ids, with `inclusion` and `synergy` added."""
         for rows in map(pl.read_ipc, self.parts):
             counts_ids, card_ids = rows["counts_id"].to_numpy(), rows["card_id"].to_numpy()
             inclusion = np.minimum(rows["decks"].to_numpy() / self.all_decks[counts_ids], 1)
@@ -47,6 +50,8 @@ class PackedCounts:
 
 
 class Rates(NamedTuple):
+    """The rows of the tables `edhrec_commanders`, `edhrec_cards` and `edhrec_shares`."""
+
     commanders: pl.DataFrame
     cards: PackedCounts
     shares: pl.DataFrame
@@ -55,7 +60,10 @@ class Rates(NamedTuple):
 def edhrec_rates(
     counts: pl.DataFrame, averages: pl.DataFrame, catalog: Catalog, as_of: date
 ) -> Rates:
-    """A name that is no card is left out, and spellings of one card are added up."""
+    """Compute the rates from EDHREC's two files: its card counts and its commanders' averages.
+
+    A name that matches no card is left out, and different spellings of one card are added up.
+    """
     matrix = _count_matrix(counts, catalog)
     commanders = _commanders(averages, matrix, catalog)
     masks = np.array([MASKS[card.identity] for card in catalog.cards])
@@ -95,7 +103,7 @@ def _card_ids(names: pl.Series, catalog: Catalog) -> pl.Series:
 
 
 def _count_matrix(counts: pl.DataFrame, catalog: Catalog) -> csr_array:
-    """[counts_id, card_id]: the decks. It sums and sorts in less memory than grouping takes."""
+    """Return a commander-by-card matrix of deck counts. It takes less memory than a group-by."""
     shape = (len(catalog.cards),) * 2
     names = {column: counts[column].unique() for column in ("commander", "card")}
     to_ids = [
@@ -135,9 +143,9 @@ def _commanders(averages: pl.DataFrame, matrix: csr_array, catalog: Catalog) -> 
 
 
 def _denominators(listed: pl.DataFrame, matrix: csr_array) -> pl.DataFrame:
-    """The decks behind a commander's counts: its own, and those of the pairs that it is first in.
+    """Count the decks behind each commander's rows: its own, and its pairs' where it is first.
 
-    Where none are listed, the count of its most played card is the best lower bound.
+    Where EDHREC lists none, the count of its most played card is the best lower bound.
     """
     most = matrix.max(axis=1).tocoo()
     most_played = pl.DataFrame({"counts_id": most.coords[0], "most": most.data}).cast(pl.Int32)
@@ -151,7 +159,7 @@ def _denominators(listed: pl.DataFrame, matrix: csr_array) -> pl.DataFrame:
 
 
 def _one_row_each(rows: pl.DataFrame) -> pl.DataFrame:
-    """Merge the spellings and orders of a commander or pair. The largest gives the counts."""
+    """Merge the rows that name one commander or pair. The largest decides its `counts_id`."""
     ids = pl.concat_list("first", "second").list.drop_nulls().list.unique().list.sort()
     decks = pl.col("decks")
     means = {
@@ -171,7 +179,7 @@ def _one_row_each(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _decks_by_colours(commanders: pl.DataFrame, size: int) -> NDArray[np.int32]:
-    """[counts_id, mask]: the decks behind those counts whose colours allow that identity."""
+    """Count each commander's decks that allow each colour mask, as [counts_id, mask]."""
     counted = commanders.drop_nulls("counts_id")
     identities = np.array([MASKS[identity] for identity in counted["identity"]], dtype=np.int32)
     fits = (np.arange(len(MASKS)) & ~identities[:, None]) == 0
@@ -185,7 +193,7 @@ def _decks_by_colours(commanders: pl.DataFrame, size: int) -> NDArray[np.int32]:
 def _days_available(
     catalog: Catalog, card_ids: NDArray[np.intp], as_of: date
 ) -> NDArray[np.float32]:
-    """For each card, how many of the days that EDHREC's decks come from it has been out for."""
+    """Return for how many days of EDHREC's two-year window each card has been available."""
     released = [card.released or date.min for card in catalog.cards]
     # Where the file has no date of its own, `as_of` can be months after it was made.
     newest = max((released[each] for each in card_ids), default=as_of)

@@ -1,4 +1,4 @@
-"""`decklore card`."""
+"""Defines the command `decklore card`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`decklore commander`."""
+"""Defines the command `decklore commander`."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`decklore commanders`."""
+"""Defines the command `decklore commanders`."""
 
 import sys
 from collections.abc import Callable

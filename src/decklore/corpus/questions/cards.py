@@ -1,4 +1,4 @@
-"""What the corpus knows of a card."""
+"""Answers `decklore card`: how much a card is played, by whom, with what and instead of what."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -34,6 +34,8 @@ class TopCommander(Struct):
 
 
 class Partner(Struct):
+    """A card that decks choose to go with this one, from the table `synergies`."""
+
     card: str
     score: float
     together: int
@@ -43,6 +45,8 @@ class Partner(Struct):
 
 
 class Substitute(Struct):
+    """A card that does the same job as this one, from the table `similar_cards`."""
+
     card: str
     score: float
     quality: float | None
@@ -53,8 +57,10 @@ class Substitute(Struct):
 
 
 class SubstituteFilter(NamedTuple):
+    """The colours and price to which a list of substitutes is limited."""
+
     identity: str | None = None
-    """Only cards that a deck of these colours may play."""
+    """If given, only cards that a deck of these colours may play are listed."""
     budget: float | None = None
     currency: Currency = "usd"
 
@@ -68,6 +74,8 @@ _ANY = SubstituteFilter()
 
 
 class Quarter(Struct):
+    """The card's share of the eligible decks that are dated in one quarter of a year."""
+
     quarter: date
     decks: int
     eligible_decks: int
@@ -75,6 +83,8 @@ class Quarter(Struct):
 
 
 class Trend(Struct):
+    """The card's share in a recent period, compared with that in the period before."""
+
     since: date
     earlier_share: float
     recent_share: float
@@ -89,6 +99,8 @@ class Trend(Struct):
 
 
 class CardProfile(Struct):
+    """Everything that `decklore card` and the card's page show for one format."""
+
     format: str
     card: str
     identity: str
@@ -103,7 +115,7 @@ class CardProfile(Struct):
     quality: float | None
     edhrec_decks: int
     edhrec_share: float | None
-    """Of EDHREC's decks whose colours allow it. Null without its counts."""
+    """The card's share of EDHREC's decks whose colours allow it, or None if it is not counted."""
     price: float | None
     rests_on: str
     """The evidence behind the rows of `commanders`: `decks`, `edhrec` or `both`."""
@@ -131,7 +143,10 @@ def card_profiles(
     unplayed: bool = True,
     wanted: SubstituteFilter = _ANY,
 ) -> dict[str, CardProfile]:
-    """Of one card, by its full name, or of all; with `unplayed`, also those in no deck."""
+    """Return profiles by card name: that of `card`, or of every card if it is None.
+
+    When every card is asked for, `unplayed` says whether to include those that no deck plays.
+    """
     asked = {"format": format, "card": card}
     ranked = asked | {"limit": top_rows(database, limit), "least_decks": LEAST_DECKS}
     leaders = database.grouped(TopCommander, query("card_commanders"), ranked)
@@ -168,6 +183,7 @@ def top_rows(database: Database, limit: int) -> int:
 def partners(
     database: Database, format: str, card: str | None, limit: int
 ) -> dict[str, list[Partner]]:
+    """Return the best partners of `card`, or of every card if it is None, by card name."""
     is_banned = ban_list(database, format)
     return database.grouped(
         lambda other, score, together, relation, rests_on: Partner(
@@ -186,6 +202,7 @@ def substitutes(
     unplayed: bool = True,
     wanted: SubstituteFilter = _ANY,
 ) -> dict[str, list[Substitute]]:
+    """Return the closest substitutes of `card`, or of every card if it is None, by card name."""
     deepest = limit if wanted.identity is None and wanted.budget is None else None
     asked = {"format": format, "card": card, "limit": deepest, "unplayed": unplayed}
     find, found = cache(database.catalog.require), defaultdict[str, list[Substitute]](list)
@@ -200,5 +217,5 @@ def substitutes(
 
 
 def ban_list(database: Database, format: str) -> Callable[[str], bool]:
-    """Tells by a card's name whether it may not be played today."""
+    """Return a function that tells, given a card's name, whether the format bans it today."""
     return cache(lambda name: database.catalog.require(name).is_banned(format))

@@ -1,4 +1,4 @@
-"""What differs between the last two builds."""
+"""Answers `decklore changes`: what differs between the last two builds."""
 
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
@@ -11,10 +11,10 @@ from decklore.store.published.database import Database
 
 LARGE_MOVE_SHARE = 0.2
 LARGE_MOVE_AMOUNT = 1.0
-"""A large move is at least that share of the earlier price, and this many dollars or euros."""
+"""A price change is listed if it is at least both that share and this many dollars or euros."""
 
-_Counts = defaultdict[str, Counter[tuple[str, str]]]
-"""Decks by the kind of count, then by its scope and name."""
+_CountsByKind = defaultdict[str, Counter[tuple[str, str]]]
+"""Numbers of decks, keyed first by the kind of count and then by its scope and name."""
 
 
 class SourceChange(Struct):
@@ -36,7 +36,7 @@ class UnknownName(Struct):
 
 
 class Move(Struct):
-    """A card's or commander's share of all its format's decks."""
+    """A change in a card's or commander's share of all its format's decks."""
 
     format: str
     name: str
@@ -54,7 +54,7 @@ class LegalityChange(Struct):
 
 
 class PriceMove(Struct):
-    """In dollars, or in euros if only that price has moved much."""
+    """A large change in a card's price. It is in dollars unless only the euro price moved much."""
 
     card: str
     currency: Currency
@@ -65,7 +65,7 @@ class PriceMove(Struct):
 class Changes(Struct):
     built_at: datetime
     previous_built_at: datetime | None
-    """None if this is the first build, which is then compared with an empty corpus."""
+    """When the build before was made. If None, this build is compared with an empty corpus."""
     sources: list[SourceChange]
     rejections: list[RejectionChange]
     new_unknown_names: list[UnknownName]
@@ -76,7 +76,10 @@ class Changes(Struct):
 
 
 def changes(database: Database, limit: int) -> Changes:
-    """Every source, kind of rejection and ban; of the names and moves, the first `limit`."""
+    """Compare the published build with the one before it.
+
+    Every source, kind of rejection and ban is listed. The other lists are cut to `limit` rows.
+    """
     previous = database.rows(
         "select built_at, kind, scope, name, decks from internal.previous_counts"
     )
@@ -113,9 +116,6 @@ def changes(database: Database, limit: int) -> Changes:
 
 
 def _card_changes(database: Database, limit: int) -> tuple[list[LegalityChange], list[PriceMove]]:
-    # `status` and `changes` also read a build of the last release, which lacks the table.
-    if not database.rows("from duckdb_tables() where table_name = 'previous_cards'"):
-        return [], []
     large = {"least_share": LARGE_MOVE_SHARE, "least_amount": LARGE_MOVE_AMOUNT, "limit": limit}
     return (
         [LegalityChange(*row) for row in database.rows(query("legality_changes"))],
@@ -123,8 +123,8 @@ def _card_changes(database: Database, limit: int) -> tuple[list[LegalityChange],
     )
 
 
-def _counts(rows: list[tuple[str, str, str, int]]) -> _Counts:
-    counts: _Counts = defaultdict(Counter)
+def _counts(rows: list[tuple[str, str, str, int]]) -> _CountsByKind:
+    counts: _CountsByKind = defaultdict(Counter)
     for kind, scope, name, decks in rows:
         counts[kind][scope, name] = decks
     return counts

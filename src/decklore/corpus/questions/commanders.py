@@ -1,4 +1,4 @@
-"""How a commander is built."""
+"""Answers `decklore commander`: which cards a commander's decks play, and how they do."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -35,24 +35,32 @@ class Pick(Struct):
 
 
 class Slot(Struct):
+    """One line of a commander's average deck."""
+
     card: str
     quantity: int
     type: str
 
 
-class Build(Struct):
+class DistinctBuild(Struct):
+    """One way to build the commander: the cards that mark it, and the decks that follow it."""
+
     decks: int
     share: float
     cards: list[str]
 
 
 class Pairing(Struct):
+    """A pair of commanders, with its number of stored decks and of decks on EDHREC."""
+
     commander: str
     decks: int
     edhrec_decks: int
 
 
 class Results(Struct):
+    """A commander's tournament results, from the table `commander_results`."""
+
     entries: int
     wins: int | None
     losses: int | None
@@ -69,6 +77,8 @@ class Results(Struct):
 
 
 class CommanderProfile(Struct):
+    """Everything that `decklore commander` and the commander's page show for one format."""
+
     format: str
     commander: str
     identity: str
@@ -76,19 +86,19 @@ class CommanderProfile(Struct):
     near_precons: int
     edhrec_decks: int
     rests_on: str
-    """Of the cards, the average deck and the norms: `decks`, or `edhrec` for EDHREC's counts."""
+    """The evidence behind the cards, the average deck and the norms: `decks` or `edhrec`."""
     caution: str | None
     cards: list[Pick] = []
     synergy_cards: list[Pick] = []
     average_deck: list[Slot] = []
     norms: list[Norm] = []
-    builds: list[Build] = []
+    builds: list[DistinctBuild] = []
     results: Results | None = None
     pairings: list[Pairing] = []
     """The pairs that a single commander is also part of."""
 
 
-class _Counts(NamedTuple):
+class _DeckCounts(NamedTuple):
     commander: str
     identity: str
     decks: int
@@ -113,7 +123,7 @@ _RESULTS = f"""
 def commander_profile(
     database: Database, format: str, commanders: Sequence[Card], limit: int = 20
 ) -> CommanderProfile:
-    """For a commander without decks too."""
+    """Return one commander's or pair's profile. If it has no decks, the caution says why."""
     label = commander_label(commanders)
     profile = commander_profiles(database, format, label, limit).get(label)
     if profile is None:
@@ -133,7 +143,7 @@ def commander_profile(
 def commander_profiles(
     database: Database, format: str, commander: str | None = None, limit: int = 20
 ) -> dict[str, CommanderProfile]:
-    """Of one commander or pair, by its label, or of all; most played first."""
+    """Return the profile of `commander`, or of every commander if it is None, most played first."""
     asked = {"format": format, "commander": commander}
     ranked = asked | {"limit": top_rows(database, limit), "least_eligible": LEAST_ELIGIBLE_DECKS}
     is_banned = ban_list(database, format)
@@ -145,10 +155,11 @@ def commander_profiles(
     counts = _counts(database, format, commander)
     picks = database.grouped(pick, query("commander_cards"), ranked)
     average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
-    builds = database.grouped(Build, _BUILDS, asked)
+    builds = database.grouped(DistinctBuild, _BUILDS, asked)
     results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
     norms = commander_norms(database, format, commander)
     pairings = _pairings(counts)
+    by_label = {one.commander: one for one in counts}
     return {
         label: CommanderProfile(
             format,
@@ -167,18 +178,18 @@ def commander_profiles(
             results.get(label),
             pairings[label],
         )
-        for one in counts
-        if commander in (None, label := one.commander) and (one.decks or one.rests_on_edhrec)
+        for label, one in by_label.items()
+        if commander in (None, label) and (one.decks or one.rests_on_edhrec)
     }
 
 
-def _counts(database: Database, format: str, commander: str | None) -> list[_Counts]:
-    """Of a commander and the pairs that it is part of, or of all."""
+def _counts(database: Database, format: str, commander: str | None) -> list[_DeckCounts]:
+    """Count the decks of `commander` and of its pairs, or of every commander if it is None."""
     rows = database.rows(query("commander_counts"), {"format": format, "commander": commander})
-    return [_Counts(*row) for row in rows]
+    return [_DeckCounts(*row) for row in rows]
 
 
-def _pairings(counts: list[_Counts]) -> dict[str, list[Pairing]]:
+def _pairings(counts: list[_DeckCounts]) -> dict[str, list[Pairing]]:
     pairings = defaultdict(list)
     for one in counts:
         if " + " in one.commander:
@@ -187,7 +198,7 @@ def _pairings(counts: list[_Counts]) -> dict[str, list[Pairing]]:
     return pairings
 
 
-def _caution(counts: _Counts) -> str | None:
+def _caution(counts: _DeckCounts) -> str | None:
     decks = (counts.counts_decks or 0) if counts.rests_on_edhrec else counts.decks
     if decks < ENOUGH_DECKS:
         return f"With under {ENOUGH_DECKS} decks, this shows a few players' tastes and little more."

@@ -1,4 +1,4 @@
-"""How a data folder is doing, read without taking its lock."""
+"""Answers `decklore status`: checks a data folder's health without taking its lock."""
 
 from datetime import date, datetime, timedelta
 from typing import Literal
@@ -26,7 +26,7 @@ from decklore.store.raw.log import Log, read_log
 QUIET_AFTER = timedelta(days=14)
 """A site whose crawls have brought no new or changed deck for this long has gone quiet."""
 REJECTIONS_JUMP = 0.25
-"""By how much the rejected share of a source's new decks must exceed that of its earlier ones."""
+"""A source is reported if its share of rejected decks rises by this much among its new decks."""
 FEWEST_NEW_REJECTIONS = 5
 
 Condition = Literal[
@@ -35,6 +35,8 @@ Condition = Literal[
 
 
 class SourceHealth(Struct):
+    """The state of one source of decks: how many it has given, and how its crawls have gone."""
+
     source: str
     state: Condition
     decks: int
@@ -48,6 +50,8 @@ class SourceHealth(Struct):
 
 
 class BuildHealth(Struct):
+    """When the published build was made, and how many decks it accepted and rejected."""
+
     built_at: datetime
     decks: dict[str, int]
     rejected: int
@@ -64,6 +68,8 @@ class DownloadHealth(Struct):
 
 
 class LogLine(Struct):
+    """One import or removal in the raw store's log, and whether it still applies."""
+
     number: int
     at: datetime
     what: str
@@ -82,7 +88,10 @@ class Health(Struct):
 
 
 def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Health:
-    """With `max_age_hours`, a source that is on must have succeeded within that time."""
+    """Check the sources, the raw store, the downloads and the build, and list any problems.
+
+    With `max_age_hours`, each source that is switched on must have succeeded within that time.
+    """
     folder.refuse_database_file()
     store, log = RawStore(folder), read_log(folder)
     sources = _sources(store, log, max_age_hours)
@@ -112,7 +121,7 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
 
 
 def _downloads(folder: DataFolder) -> tuple[list[DownloadHealth], list[str]]:
-    """The snapshots in use, and the damage to the newest snapshots and to the history."""
+    """Return the snapshots in use, and a message for each damaged snapshot or history file."""
     downloads, problems = [], []
     newest = {one.name: one for one in reversed(stored_snapshots(folder))}
     for name, snapshot in newest.items():
@@ -181,6 +190,7 @@ def _sources(store: RawStore, log: Log, max_age_hours: float | None) -> list[Sou
 
 
 def _jumps_in_rejections(folder: DataFolder) -> list[str]:
+    """Describe each source whose new decks were rejected far more often than its earlier ones."""
     with Database(folder) as database:
         found = changes(database, limit=0)
     # A duplicate is no fault, and one source may well repeat another.

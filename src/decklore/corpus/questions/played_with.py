@@ -1,4 +1,4 @@
-"""What else is in the decks that play some cards and not others, counted on the bitsets."""
+"""Finds what else is in the decks that play some cards and not others, using the bitsets."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -15,15 +15,19 @@ from decklore.store.published.database import Database
 
 
 class Played(Struct):
+    """How often the matching decks play one card, compared with similar decks."""
+
     card: str
     decks: int
     share: float
     usual_share: float
-    """Among the chosen decks' peers, in the same mix of colours."""
+    """The card's share of comparable decks: those of the same dates and mix of colours."""
     synergy: float
 
 
 class PlayedWith(Struct):
+    """The conditions that were asked for, and the cards of the decks that meet them."""
+
     format: str
     commander: str | None
     with_cards: list[str] = field(name="with")
@@ -32,7 +36,7 @@ class PlayedWith(Struct):
     until: date | None
     decks: int
     undated_decks: int
-    """The format's or the commander's decks that a window leaves out for having no date."""
+    """How many of the format's or the commander's decks were left out for having no date."""
     cards: list[Played]
     synergy_cards: list[Played]
 
@@ -46,7 +50,7 @@ _UNDATED = """
 def check_conditions(
     commanders: Sequence[Card], with_cards: Sequence[Card], without_cards: Sequence[Card]
 ) -> None:
-    """Refuse what no deck could ever meet."""
+    """Raise `InputError` for conditions that no deck could ever meet."""
     if commanders:
         check_commanders(commanders)
     if both := [card.name for card in (*with_cards, *commanders) if card in without_cards]:
@@ -63,7 +67,7 @@ def played_with(
     window: Window,
     limit: int,
 ) -> PlayedWith:
-    """The cards of the decks that meet every condition, but for basic lands and those named."""
+    """List the cards of the decks that meet every condition, except basic lands and those named."""
     check_conditions(commanders, with_cards, without_cards)
     wanted, unwanted = ([card.name for card in cards] for cards in (with_cards, without_cards))
     commander = commander_label(commanders) or None

@@ -1,4 +1,4 @@
-"""Commanders ranked by play, growth or results, or by how well they suit some cards."""
+"""Ranks commanders by play, growth or results, or by how well they suit some cards."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -40,19 +40,25 @@ def rank_commanders(
     currency: Currency,
     limit: int,
 ) -> pl.DataFrame:
-    """Each step sorts stably, so the one before breaks its ties and the last decides."""
+    """Return the best `limit` commanders, with the columns that explain their order.
+
+    The order is by `by` if it is given, then by the collection `owned`, then by the filters' cards,
+    then by play. Each sort is stable, so the one before it breaks its ties.
+    """
     if by not in (None, *ORDERS):
         raise InputError(f"cannot rank by {by!r}. Choose one of {', '.join(ORDERS)}.")
     on_edhrec = by in (None, "play") and _shares_rest_on_edhrec(database, filters)
     entries = None if on_edhrec else _entries(database, filters)
-    ranked = _counted_on_edhrec(database) if entries is None else _counted(entries)
+    ranked = _shares_on_edhrec(database) if entries is None else _shares_of_entries(entries)
     # Shares and rates are those of the whole format, whichever commanders are shown.
     ranked = ranked.filter(pl.col("identity").is_in(_identities(filters.identity, within)))
     ranked = ranked.sort("decks", "commander", descending=[True, False])
     if filters.cards:
-        ranked = _by_wanting(ranked, _wanted_rates(database, filters, entries), len(filters.cards))
+        ranked = _by_inclusion(
+            ranked, _wanted_rates(database, filters, entries), len(filters.cards)
+        )
     if owned is not None:
-        ranked = _by_owning(ranked, database, filters.format, owned)
+        ranked = _by_owned_share(ranked, database, filters.format, owned)
     if by == "play":
         ranked = _best_first(ranked, "decks")
     elif by and entries is not None:
@@ -63,7 +69,7 @@ def rank_commanders(
         )
     ranked = ranked.head(limit)
     if owned is not None:
-        ranked = ranked.hstack(_rest(database, filters.format, ranked, owned, currency))
+        ranked = ranked.hstack(_missing_cards(database, filters.format, ranked, owned, currency))
     leaders = map(database.catalog.find_commanders, ranked["commander"])
     is_banned = [is_banned_commander(cards, filters.format) for cards in leaders]
     return ranked.with_columns(
@@ -89,13 +95,13 @@ def _entries(database: Database, filters: Filters) -> pl.DataFrame:
     return database.frame(query("counted_entries"), chosen)
 
 
-def _counted(entries: pl.DataFrame) -> pl.DataFrame:
+def _shares_of_entries(entries: pl.DataFrame) -> pl.DataFrame:
     identities = entries.group_by("commander").agg(pl.col("identity").mode().min())
     shares = commander_shares(entries, pl.lit(0)).rename({"entries": "decks"})
     return shares.join(identities, on="commander").cast({"decks": pl.Int32}).select(_PLAYED)
 
 
-def _counted_on_edhrec(database: Database) -> pl.DataFrame:
+def _shares_on_edhrec(database: Database) -> pl.DataFrame:
     total = pl.col("decks").sum()
     low, high = wilson(pl.col("share"), total.cast(pl.Float64), SHARES.level)
     return (
@@ -129,7 +135,7 @@ def _wanted_rates(
     return database.frame(query("wanted_in_decks"), cards | deck_ids)
 
 
-def _by_wanting(ranked: pl.DataFrame, rates: pl.DataFrame, cards: int) -> pl.DataFrame:
+def _by_inclusion(ranked: pl.DataFrame, rates: pl.DataFrame, cards: int) -> pl.DataFrame:
     """Keep the commanders that play every card, on average no less often than is usual."""
     wanting = (
         rates.group_by("commander", "counts_from", inclusion_rests_on="rests_on")
@@ -148,7 +154,7 @@ def _by_wanting(ranked: pl.DataFrame, rates: pl.DataFrame, cards: int) -> pl.Dat
     return _best_first(distinct, "inclusion_low").drop("counts_from", "len")
 
 
-def _by_owning(
+def _by_owned_share(
     ranked: pl.DataFrame, database: Database, format: str, owned: Mapping[Card, int]
 ) -> pl.DataFrame:
     collection = {"cards": [card.name for card in owned], "copies": list(owned.values())}
@@ -156,14 +162,17 @@ def _by_owning(
     return _best_first(_joined(ranked, held), "owned_share")
 
 
-def _rest(
+def _missing_cards(
     database: Database,
     format: str,
     ranked: pl.DataFrame,
     owned: Mapping[Card, int],
     currency: Currency,
 ) -> pl.DataFrame:
-    """For each commander, the cards that are `missing`, their `price` and the `unpriced`."""
+    """Return, for each commander, what the collection lacks of its average deck.
+
+    The columns are the `missing` cards, their total `price`, and those that are `unpriced`.
+    """
     labels, require = ranked["commander"].to_list(), database.catalog.require
     decks = database.grouped(lambda name, n: (require(name), n), _AVERAGE_DECKS, [format, labels])
     rows = []
@@ -185,7 +194,7 @@ def _by_change(
 
 
 def _by_results(ranked: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
-    """By places or by matches, whichever more entries have."""
+    """Rank by finishes in the top quarter or by matches won, whichever more entries record."""
     has_places = entries["top_quarter"].count() >= entries["matches"].count()
     rate = "top_quarter_rate" if has_places else "win_rate"
     results = commander_results(entries).drop("entries").drop_nulls(rate)

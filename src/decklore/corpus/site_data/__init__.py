@@ -1,1 +1,1 @@
-"""The data behind the site's pages."""
+"""Reads the data behind the site's pages from the published database."""

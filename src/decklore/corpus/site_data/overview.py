@@ -1,4 +1,4 @@
-"""What the site's overviews, lists and colour pages show of a corpus."""
+"""Gathers the data for the site's overviews, lists of commanders and pages of colours."""
 
 import os
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from decklore.cards.card import Card
 from decklore.cards.text.normalise import plain_text
 from decklore.colours import IDENTITIES
 from decklore.corpus.formats import default_format
-from decklore.corpus.site_data.entries import Entries, ListedCombo, listed_combos
+from decklore.corpus.site_data.profiles import PageCombo, ProfilePages, listed_combos
 from decklore.decks.commanders import commander_mask
 from decklore.decks.rules import is_banned_commander
 from decklore.resources import query
@@ -21,7 +21,7 @@ from decklore.store.published.database import Database
 Rows = list[dict[str, Any]]
 
 LISTED = 10
-"""The rows of a short list."""
+"""The number of rows in a short list."""
 LONG_LIST = 50
 
 _MOST_THREADS = 4
@@ -34,7 +34,7 @@ _STRAY_DATE_SHARE = 0.002
 
 @dataclass(frozen=True)
 class Partition:
-    """The decks of one format and colour identity."""
+    """The data for the page of one format and colour identity."""
 
     summary: dict[str, Any]
     """Its row of the table `partitions`."""
@@ -43,10 +43,12 @@ class Partition:
     strong_pairs: pl.DataFrame
     graph_cards: Rows
     influence: pl.Series
-    """Of every pair of frequent cards that meet."""
+    """The influence of every pair of frequent cards that share a deck."""
 
 
 class Pages:
+    """Runs the queries behind the site's pages, and keeps the results that several pages share."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         database.rows(f"set threads = {min(os.cpu_count() or 1, _MOST_THREADS)}")
@@ -60,7 +62,7 @@ class Pages:
 
     @cached_property
     def formats(self) -> list[str]:
-        """Those that there is something to show of."""
+        """Return the formats that have decks, and the default format even if it has none."""
         return [f for f, decks in self.deck_counts.items() if decks or f == self.default_format]
 
     @cached_property
@@ -68,11 +70,11 @@ class Pages:
         return {card.name: card for card in self._database.catalog.cards}
 
     @cached_property
-    def entries(self) -> Entries:
-        return Entries(self._database, self.cards, self.formats, self.default_format)
+    def profiles(self) -> ProfilePages:
+        return ProfilePages(self._database, self.cards, self.formats, self.default_format)
 
     def members(self, commander: str) -> list[Card]:
-        """The cards of a commander or pair."""
+        """Return the card of a commander, or the two cards of a pair."""
         names = [commander] if commander in self.cards else commander.split(" + ")
         return [self.cards[name] for name in names]
 
@@ -83,7 +85,7 @@ class Pages:
         return is_banned_commander(self.members(commander), format)
 
     def sources(self) -> tuple[list[str], list[str]]:
-        """The names of the deck sources and of the downloads that the build was made from."""
+        """Return the names of the deck sources and of the downloads that the build used."""
         rows = self._database.rows("select distinct source, kind = 'download' from provenance")
         deck_sources = [name for name, is_download in rows if not is_download]
         return deck_sources, [name for name, is_download in rows if is_download]
@@ -94,7 +96,7 @@ class Pages:
         return found
 
     def health(self) -> dict[str, Rows]:
-        """The `sources` of all decks, the `rejections` and the commonest `unresolved` names."""
+        """Return the decks' `sources`, their `rejections` and the commonest `unresolved` names."""
         unresolved = "from unresolved_names order by decks desc, name limit $limit"
         return {
             "sources": self._frame(query("decks_by_source")).fill_null(0).to_dicts(),
@@ -132,7 +134,7 @@ class Pages:
         )
 
     def edhrec_cards(self, format: str, identity: str | None = None) -> Rows:
-        """The most played in EDHREC's counts, of exactly this identity if one is given."""
+        """Return the most played cards on EDHREC, of exactly this identity if one is given."""
         cards = self._kept_frame(
             "select card, identity, decks, share, price_usd as price from edhrec_shares "
             "join cards on name = card where $format = 'commander' and not is_basic "
@@ -142,11 +144,11 @@ class Pages:
         return (cards.filter(identity=identity) if identity else cards).head(LONG_LIST).to_dicts()
 
     def _commanders(self, format: str) -> Rows:
-        """All of a format, the most played first. `change` is null unless it is sure."""
+        """List a format's commanders, most played first. `change` is None for a steady one."""
         return self._frame(query("commander_list"), format=format).to_dicts()
 
     def cards_by_colour_count(self, format: str) -> dict[int, int]:
-        """How many distinct cards the decks with each number of colours play."""
+        """Count the distinct cards played by the decks of each number of colours."""
         counts = (
             "select if(identity = 'C', 0, length(identity)), count(distinct card) "
             "from popularity where format = ? group by all"
@@ -154,14 +156,14 @@ class Pages:
         return dict(self._database.rows(counts, [format]))
 
     def decks_by_quarter(self, format: str) -> dict[int, int]:
-        """A quarter's number is four times its year, plus 0 to 3."""
+        """Count the dated decks of each quarter. A key is four times the year, plus 0 to 3."""
         counts = self._frame(
             query("decks_by_quarter"), format=format, stray_share=_STRAY_DATE_SHARE
         )
         return dict(counts.iter_rows())
 
     def best_pairs(self, format: str, relation: str) -> Rows:
-        """Each card is listed once, so that one tight cluster cannot fill the list."""
+        """Return the best pairs, using each card once so that no cluster fills the list."""
         candidates = self._frame(
             query("best_pairs"), format=format, relation=relation, limit=_CANDIDATES
         )
@@ -172,11 +174,11 @@ class Pages:
                 listed.update(cards)
         return best[:LISTED]
 
-    def combos(self, format: str) -> list[ListedCombo]:
+    def combos(self, format: str) -> list[PageCombo]:
         return listed_combos(self._database, "format", LISTED, format=format)[format]
 
     def trends(self, kind: str, format: str, direction: str) -> Rows:
-        """The surest changes, from `card_trends` or `commander_trends`."""
+        """Return the cards or commanders, as `kind` says, that most surely rise or fall."""
         return self._frame(
             f"from {kind}_trends where format = $format and direction = $direction "
             f"order by abs(sure_change) desc, {kind} limit {LISTED}",
@@ -185,7 +187,7 @@ class Pages:
         ).to_dicts()
 
     def same_text(self, format: str) -> Rows:
-        """The most played cards that have a double at another cost, each with its likeliest one."""
+        """Pair popular cards with the most played card of the same text at another mana value."""
         members = self.played_cards(format).join(self._families, on="card", maintain_order="left")
         doubles = (
             members.unique("family", keep="first", maintain_order=True)
@@ -196,7 +198,7 @@ class Pages:
 
     @cached_property
     def _families(self) -> pl.DataFrame:
-        """`card`, `mana_value` and `family` of played spells. A family has one text and size."""
+        """Group the played spells into families that share their text, types and size."""
         cards = self._frame(
             "select name, type_line, rules_text, mana_value, "
             "concat_ws('/', types, power, toughness) as body "
@@ -213,7 +215,7 @@ class Pages:
 
 
 def listed_pairs(strong_pairs: pl.DataFrame) -> dict[str, Rows]:
-    """The strongest `pairs`, and apart from them the strongest `land_pairs`."""
+    """Return the strongest `pairs`, with the `land_pairs` in a list of their own."""
     ranked = strong_pairs.sort("strength", "card_a", "card_b", descending=[True, False, False])
     shown = ("card_a", "card_b", "strength", "influence", "lift", "together", "rests_on")
     return {

@@ -1,1 +1,1 @@
-"""How each commander is played: its cards, norms, average deck and builds."""
+"""Measures how each commander is played: its cards, norms, average deck and builds."""

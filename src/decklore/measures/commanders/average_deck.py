@@ -1,4 +1,4 @@
-"""One legal deck that stands for all of a commander's."""
+"""Builds a commander's average deck: one legal list that is typical of all its decks."""
 
 from dataclasses import dataclass
 
@@ -15,22 +15,21 @@ TYPES = (
     "Basic land", "Land", "Creature", "Planeswalker", "Instant", "Sorcery", "Artifact",
     "Enchantment", "Other",
 )  # fmt: skip
-"""A card counts under the first that it has."""
+"""The sections of an average deck. A card belongs to the first of these types that it has."""
 
 _BASIC, _LAND = 0, 1
 _MANA = f"{COLOURS}C"
-"""For a commander none of whose lists says how many lands it has."""
 
 
 @dataclass(frozen=True)
 class _SlotFacts:
-    """A row for each card."""
+    """The facts about cards that an average deck needs. Each array is indexed by card id."""
 
     types: Ints
-    """Positions in `TYPES`."""
+    """Each card's type, as a position in `TYPES`."""
     copy_limits: Ints
     symbols: Ints
-    """How often each kind of mana is in its cost."""
+    """How many symbols of each kind of mana each card's cost has."""
     produces: NDArray[np.bool_]
 
     @classmethod
@@ -47,7 +46,7 @@ class _SlotFacts:
 def average_decks(
     commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame
 ) -> pl.DataFrame:
-    """`commander`, `card_id`, `quantity` and `type`.
+    """Return every commander's average deck, as `commander`, `card_id`, `quantity` and `type`.
 
     `commanders` has each `commander`, its `leaders`, `identity`, mean `lands` and total `weight`.
     `played` has the `weight` and `chance` of each other card under it. `cards` also has each card's
@@ -78,7 +77,7 @@ def average_decks(
 
 
 def _ranked(commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
-    """Lists of each commander's `card_id` and `weight`, likeliest first, with every basic land."""
+    """List each commander's cards and their weights, likeliest first, adding every basic land."""
     basics = cards.filter("is_basic").select("card_id", "chance")
     every = commanders.select("commander", "weight").join(basics, how="cross")
     weight, usual = every["weight"].to_numpy(), every["chance"].to_numpy()
@@ -101,7 +100,7 @@ def _average_deck(
     lands: int,
     facts: _SlotFacts,
 ) -> dict[int, int]:
-    """The copies of each card, in a deck of `size` cards without its commanders.
+    """Choose `size` cards to go with the commanders, and return the copies of each by card id.
 
     `ranked` are the cards to choose from, likeliest first, and `chosen` counts their decks.
     `type_means` is how many different cards of each type the decks play.
@@ -131,7 +130,7 @@ def _average_deck(
 def _basics(
     ranked: Ints, chosen: Float64Array, symbols: Ints, count: int, facts: _SlotFacts
 ) -> dict[int, int]:
-    """The likeliest basic land of each colour, in proportion to the symbols that it pays for."""
+    """Share `count` slots among each colour's likeliest basic land, by the spells' mana symbols."""
     if not len(ranked):
         return {}
     mana, firsts = np.unique(facts.produces[ranked].argmax(axis=1), return_index=True)
@@ -141,6 +140,6 @@ def _basics(
 
 
 def _apportion(weights: Float64Array, total: int) -> Ints:
-    """Whole numbers in proportion to the weights, that add up to `total`."""
+    """Split `total` into whole numbers that are in proportion to the weights."""
     ends: Ints = np.rint(weights.cumsum() * total / (weights.sum() or 1)).astype(np.int64)
     return np.diff(ends, prepend=0)

@@ -1,4 +1,4 @@
-"""EDHREC's counts in place of a commander's own decks, where the corpus has few of those."""
+"""Describes a commander by EDHREC's counts where the corpus has few of its decks."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -18,9 +18,12 @@ class EdhrecSettings:
     enough_decks: float = 50
     """A commander whose decks in the corpus weigh this much is described by them."""
     least_inclusion: float = 0.02
-    """Rarer cards are passed over. They are most of the rows, and change no average."""
+    """Cards with a lower estimated inclusion are skipped: they are many, and change no average."""
     land_deviation: float = 2.5
-    """The counts have no spread between decks. Whole casual decks have about this one."""
+    """The standard deviation assumed for a deck's lands, since EDHREC gives only the mean.
+
+    Stored casual decks vary by about this much.
+    """
 
 
 SETTINGS = EdhrecSettings()
@@ -29,11 +32,13 @@ _COMMANDERS_AT_ONCE = 250
 
 
 class Profiles(NamedTuple):
+    """The inputs to the average decks of a batch of commanders, and their norms."""
+
     commanders: pl.DataFrame
     played: pl.DataFrame
-    """Both as `average_decks` takes them."""
+    """This and `commanders` are the arguments of the same names to `average_decks`."""
     norms: pl.DataFrame
-    """As `role_norms` gives them."""
+    """The commanders' norms, with the columns that `role_norms` returns."""
 
 
 def described_by_edhrec(decks: pl.DataFrame, commanders: pl.DataFrame) -> pl.DataFrame:
@@ -96,7 +101,7 @@ def _profiles(chosen: pl.DataFrame, common: pl.DataFrame, cards: pl.DataFrame) -
 
 
 def _norms(commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
-    """A role's part of the spells that are counted, times the spells of a deck."""
+    """Estimate each role's count as its share of the counted spells, times a deck's spells."""
     facts = cards.select(
         "is_land", *(pl.col("roles").list.contains(r).alias(r) for r in SPELL_ROLES)
     )

@@ -1,4 +1,4 @@
-"""How often a card is played by the decks that could play it: in a format, and by commander."""
+"""Measures how often the decks that could play a card do so, in a format and by commander."""
 
 import numpy as np
 import polars as pl
@@ -13,18 +13,21 @@ ESTIMATED_INCLUSION = (pl.col("decks") / pl.col("eligible_decks")).alias("estima
 
 
 def commander_counts(decks: DeckMatrix, cards: pl.DataFrame) -> pl.DataFrame:
-    """A row for each `card_id` that a `commander` plays, from all of that commander's decks.
+    """Count each commander's decks that play each card, and those that could have.
 
-    It has the card's `decks` and their `weight`, its `eligible_decks` and `eligible_weight`, and
-    whether it `leads` them.
+    `decks` must hold all the decks of its commanders. A row has the `commander`, the `card_id`, the
+    card's `decks` and their `weight`, its `eligible_decks` and `eligible_weight`, and whether the
+    card `leads` those decks.
     """
     commanders = decks.decks["commander"].unique().sort()
     deck_groups = commanders.search_sorted(decks.decks["commander"]).to_numpy().astype(np.int64)
     weights, ones = decks.decks["weight"].to_numpy(), np.ones(len(decks))
-    # With complex numbers, one product both counts the decks and adds up their weights.
     where = deck_groups.astype(np.int32), np.arange(len(decks), dtype=np.int32)
-    members = csr_array((ones + 1j * weights, where), (len(commanders), len(decks)))
+    shape = len(commanders), len(decks)
+    members = csr_array((ones, where), shape)
     cells = (members @ decks.plays).sorted_indices().tocoo()
+    # Every deck's weight is positive, so this product has the same cells in the same order.
+    weighted = (csr_array((weights, where), shape) @ decks.plays).sorted_indices()
     groups, leaders = cells.row.astype(np.int64), (members @ decks.leads).tocoo()
 
     facts = cards.select("identity", "released")[cells.col]
@@ -36,9 +39,9 @@ def commander_counts(decks: DeckMatrix, cards: pl.DataFrame) -> pl.DataFrame:
         {
             "commander": commanders.gather(groups),
             "card_id": cells.col.astype(np.int32),
-            "decks": cells.data.real.astype(np.int32),
-            "weight": cells.data.imag,
-            "eligible_decks": np.maximum(eligible, cells.data.real).astype(np.int32),
+            "decks": cells.data.astype(np.int32),
+            "weight": weighted.data,
+            "eligible_decks": np.maximum(eligible, cells.data).astype(np.int32),
             "eligible_weight": eligible_weight,
             "leads": np.isin(
                 groups * cards.height + cells.col,
@@ -51,10 +54,10 @@ def commander_counts(decks: DeckMatrix, cards: pl.DataFrame) -> pl.DataFrame:
 def format_inclusion(
     decks: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame
 ) -> pl.DataFrame:
-    """Every card's `decks`, `eligible_decks`, `share` and `chance`, from one format's counts.
+    """Return every card's `decks`, `eligible_decks`, `share` and `chance` in one format.
 
-    `chance` is that of the next deck to play the card. Unlike the plain counts, it is shrunk, and
-    near-precons weigh less in it.
+    `chance` estimates how likely the next deck is to play the card. Unlike `share`, it is shrunk
+    towards 0, and decks that are close to a precon weigh less in it.
     """
     card_ids, eligible = played["card_id"].to_numpy(), eligible_counts(decks, cards)
     counts: Ints = np.bincount(card_ids, played["decks"], cards.height).astype(np.int64)

@@ -1,4 +1,4 @@
-"""How many lands, and how much ramp, draw and removal, decks usually play."""
+"""Measures how many lands, and how much ramp, draw and removal, decks usually play."""
 
 from dataclasses import dataclass
 
@@ -13,16 +13,17 @@ SPELL_ROLES = ("ramp", "draw", "removal", "wipe")
 @dataclass(frozen=True)
 class NormSettings:
     prior_decks: float = 5
-    """A norm counts this many decks of the next wider one: the identity's, or the format's."""
+    """A norm is shrunk as if it had this many more decks at its identity's or format's norm."""
 
 
 SETTINGS = NormSettings()
 
 
 def role_sums(decks: DeckMatrix, roles: pl.Series, lands: pl.Series) -> pl.DataFrame:
-    """By `role`, `identity` and `commander`: what `role_norms` needs, which adds up over shards.
+    """Sum the decks' role counts and their squares by `role`, `identity` and `commander`.
 
-    `roles` are each card's, and `lands` is each deck's count, null where it is not known.
+    The sums of several shards can be concatenated and passed to `role_norms`. `roles` lists each
+    card's roles, and `lands` is each deck's number of lands, or null where that is not known.
     """
     has_role = np.column_stack([roles.list.contains(role) for role in SPELL_ROLES]).view(np.uint8)
     spells = (decks.plays @ has_role - decks.leads @ has_role).astype(np.float64)
@@ -43,9 +44,10 @@ def role_sums(decks: DeckMatrix, roles: pl.Series, lands: pl.Series) -> pl.DataF
 
 
 def role_norms(sums: pl.DataFrame) -> pl.DataFrame:
-    """`identity`, `commander`, `role`, `decks`, `mean` and `deviation`, for one format.
+    """Return the `mean` and `deviation` of each role's count in one format, from `role_sums`.
 
-    An identity's norm has a null `commander`, and the format's a null `identity` too.
+    There are rows for each commander, each identity and the whole format. An identity's norm has a
+    null `commander`, and the format's has a null `identity` too.
     """
     overall = _moments(sums, ["role"], None)
     by_identity = _moments(sums, ["role", "identity"], overall)
@@ -61,7 +63,7 @@ def role_norms(sums: pl.DataFrame) -> pl.DataFrame:
 
 
 def _moments(sums: pl.DataFrame, keys: list[str], wider: pl.DataFrame | None) -> pl.DataFrame:
-    """The weighted `mean` and mean `square`, with a few made-up decks of the wider norm."""
+    """Return each group's weighted `mean` and mean `square`, shrunk towards the `wider` norm."""
     weight = pl.col("weight")
     sums = sums.group_by(keys).agg(pl.col("decks", "weight", "mean", "square").sum())
     if wider is not None:

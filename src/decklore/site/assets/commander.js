@@ -82,7 +82,9 @@ function norms(profile) {
   );
 }
 
-/** Only quantities and names can be selected, so that a selection is a deck list too. */
+/**
+ * Show the average deck. Only quantities and names can be selected, so a selection is a deck list.
+ */
 function averageDeck(profile) {
   const { average_deck: slots, deck_text, deck_price } = profile;
   if (!slots.length) return null;

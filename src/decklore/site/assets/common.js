@@ -4,14 +4,14 @@
 const page = document.documentElement.dataset;
 const words = JSON.parse(document.getElementById("words").textContent);
 
-/** An element. Children that are strings stay text, so no name is ever read as HTML. */
+/** Make an element. Children that are strings stay text, so no name is ever read as HTML. */
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...present(children));
   return made;
 }
 
-/** Nested parts as one list, without those that a condition turned off. */
+/** Flatten nested parts into one list, dropping those that a condition turned off. */
 function present(parts) {
   return parts.flat(Infinity).filter(Boolean);
 }
@@ -26,7 +26,7 @@ function on(type, selector, handle) {
 
 // Data
 
-/** What `pack` in lookups.py made. */
+/** Decode a value that `pack` in lookups.py encoded. */
 function unpack(text) {
   const binary = atob(text);
   const bytes = new Uint8Array(binary.length);
@@ -46,7 +46,10 @@ function remembered(make) {
   };
 }
 
-/** A file of this build's data. It is a script that calls `deliver`, as fetch() cannot read file://. */
+/**
+ * Load a data file of this build. It is a script that calls `deliver`, as fetch() cannot read
+ * file://.
+ */
 const load = remembered(async (name) => {
   const script = element("script", { src: `${page.root}${page.data}/${name}.js` });
   await new Promise((resolve) => {
@@ -62,7 +65,7 @@ function deliver(data) {
   document.currentScript.delivered = data;
 }
 
-/** What the index says of each name. Empty until `loadIndex` has finished. */
+/** The index's facts about each card and commander. It is empty until `loadIndex` has finished. */
 const known = { card: new Map(), commander: new Map() };
 
 const loadIndex = remembered(async () => {
@@ -76,7 +79,9 @@ const loadIndex = remembered(async () => {
   return index;
 });
 
-/** What the index says of a name, with its `cards` and `profiles`. Undefined for an unknown one. */
+/**
+ * Return a name's facts from the index with its `cards` and `profiles`, or undefined if unknown.
+ */
 async function lookUp(kind, name) {
   const index = await loadIndex();
   const [listed, size] = [known[kind].get(name), index.shard_sizes[kind]];
@@ -117,7 +122,7 @@ const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const money = (amount, currency = "USD") => amount > 0 && inCurrency[currency](amount);
 
-/** A name without case, accents or punctuation. */
+/** Strip a name of case, accents and punctuation, for matching. */
 function fold(name) {
   return name
     .normalize("NFKD")
@@ -143,7 +148,7 @@ function link(kind, name) {
   return element("a", { className: "name", href: address(kind, name) }, name);
 }
 
-/** With its colours, and a mark if the page's format bans it. The index must be loaded. */
+/** Link to a name, with its colours and a mark if it is banned. The index must be loaded. */
 function named(kind, name) {
   const { identity, bans } = known[kind].get(name);
   const ban = bans[page.format];
@@ -159,7 +164,7 @@ function pips(identity) {
   return element("span", properties, [...identity].map(pip));
 }
 
-/** Text with each symbol, such as {G}, as a pip. */
+/** Turn each mana symbol in a text, such as {G}, into a pip. */
 function withSymbols(text) {
   return text.split(/\{([^{}]{1,7})\}/).map((part, at) => (at % 2 ? pip(part) : part));
 }

@@ -9,7 +9,7 @@ const DRAG_SLACK = 4;
 
 const byId = (id) => document.getElementById(id);
 
-/** The drawing in its scrolling holder. Text is scaled with it, so never overlaps. */
+/** Shows the drawing in a scrolling holder. Its text scales with it, so never overlaps. */
 class GraphView {
   constructor(holder) {
     this.holder = holder;
@@ -33,7 +33,7 @@ class GraphView {
     return Math.min((offsetWidth - 2) / width, (offsetHeight - 2) / height, 1.5);
   }
 
-  /** Keep the place under a point of the screen, by default the holder's middle, where it is. */
+  /** Zoom while keeping one point of the screen still, by default the holder's middle. */
   zoom(factor, point) {
     const frame = this.holder.getBoundingClientRect();
     const { x, y } = point ?? { x: frame.x + frame.width / 2, y: frame.y + frame.height / 2 };
@@ -47,7 +47,7 @@ class GraphView {
     );
   }
 
-  /** Put a shape in the middle, across, and at `down` of the way from the top. */
+  /** Scroll a shape to the horizontal centre, and to the fraction `down` of the height. */
   look(shape, scale, down = 0.5) {
     this.setScale(scale);
     const { x, y, width, height } = shape.getBBox();

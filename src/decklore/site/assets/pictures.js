@@ -9,7 +9,7 @@ const printings = remembered(async () => new Map(await load("pictures")));
 
 let nextApiTurn = 0;
 
-/** An imported card list knows no printings. Scryfall's API then redirects to a picture. */
+/** Load a card's picture. Without a known printing, Scryfall's API is asked for it by name. */
 async function loadPicture(image, name) {
   const id = encodeURIComponent((await printings()).get(name) ?? "");
   if (id) {
@@ -25,7 +25,7 @@ async function loadPicture(image, name) {
   image.src = `https://api.scryfall.com/cards/named?${query}`;
 }
 
-/** It takes no room unless it loads. */
+/** Make a card's picture, which stays hidden unless it loads. */
 function picture(name) {
   const image = element("img", { alt: name, className: "picture", hidden: true });
   image.onload = () => (image.hidden = false);

@@ -64,7 +64,9 @@ function cardBox(card, title, tags = []) {
   return element("section", { className: "box card" }, holder, element("div", {}, text));
 }
 
-/** `shares` have a `label`, a `value` and a `note`. It looks as `bar_chart` in parts.html does. */
+/**
+ * Draw a bar chart like `bar_chart` in parts.html. Each share has a `label`, `value` and `note`.
+ */
 function shareChart(shares) {
   const shape = (name, attributes, ...children) => {
     const made = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -97,7 +99,7 @@ function shareChart(shares) {
   return element("div", { className: "chart" }, shape("svg", label, shares.map(bar), axis));
 }
 
-/** `count` words the count of the `recent` or the `earlier` period. */
+/** Show a trend. `count` returns the text for the size of the `recent` or the `earlier` period. */
 function trendBox(trend, count, note, shares) {
   if (shares.length < 2) return null;
   const change =
@@ -137,7 +139,7 @@ function combosBox(combos, note, holders) {
   return box("Combos", note, table(combos, cells, { by: "Decks", shown: 4 }), credit("spellbook"));
 }
 
-/** What a card leads, alone or in a pair. */
+/** List the commanders and pairs that include a card. */
 function ledBy(card) {
   return [...known.commander.values()].filter(({ name }) => name.split(" + ").includes(card));
 }
@@ -181,7 +183,7 @@ function heading(kind, entry, figures) {
   );
 }
 
-/** A tab for each format that plays it, and a word if the one asked for does not. */
+/** Make a tab for each format that plays the name, and a caution if the one asked for does not. */
 function formatTabs(kind, name, decks) {
   const tab = ([format, count]) =>
     element(
@@ -202,7 +204,10 @@ function formatTabs(kind, name, decks) {
   ];
 }
 
-/** By format, for those that play it. A commander's pairs count where it never leads alone. */
+/**
+ * Count the decks in each format that has any. A commander that never leads alone counts its
+ * pairs'.
+ */
 function decksByFormat(kind, entry) {
   const pairs = kind === "commander" ? ledBy(entry.name) : [];
   const counts = Object.keys(words.formats).map((format) => {

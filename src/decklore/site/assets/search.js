@@ -8,7 +8,7 @@ const COLOUR_WORDS = { W: "white", U: "blue", B: "black", R: "red", G: "green", 
 
 const squash = (folded) => folded.replaceAll(" ", "");
 
-/** The fewest letters to add, drop, change or swap to find `query` somewhere in `text`. */
+/** Count the fewest letters to add, drop, change or swap to find `query` somewhere in `text`. */
 function typos(text, query) {
   let [older, last, row] = [0, 0, 0].map(() => new Array(text.length + 1).fill(0));
   for (let q = 1; q <= query.length; q++) {
@@ -23,7 +23,7 @@ function typos(text, query) {
   return Math.min(...last);
 }
 
-/** How well a folded name answers a folded query: 0 is exactly, and Infinity not at all. */
+/** Score how well a folded name matches a folded query: 0 is exactly, and Infinity not at all. */
 function distance(name, query) {
   if (squash(name) === squash(query)) return 0;
   if (name.startsWith(query)) return 1;
@@ -31,7 +31,7 @@ function distance(name, query) {
   return query.split(" ").every((word) => name.includes(word)) ? 3 : Infinity;
 }
 
-/** The same, allowing a typo from four letters on and two from nine. */
+/** Score a match while allowing one typo in a query of four letters, and two in one of nine. */
 function looseDistance(name, query) {
   const letters = squash(query);
   const allowed = (letters.length >= 4) + (letters.length >= 9);
@@ -43,7 +43,7 @@ function looseDistance(name, query) {
   return found <= allowed ? found - isWhole / 2 : Infinity;
 }
 
-/** The entries whose `key` answers the text, the closest and then the heaviest first. */
+/** Return the entries whose `key` matches the text, the closest and then the most played first. */
 function closest(entries, text) {
   const query = fold(text);
   const within = (far) =>
@@ -58,7 +58,7 @@ function closest(entries, text) {
   return close.length ? close : within(({ key }) => looseDistance(key, query));
 }
 
-/** Commanders come first, and weigh no less than their own cards, so that a name leads to them. */
+/** List what can be searched for. A commander ranks above its own card, so its name leads to it. */
 const searchEntries = remembered(async () => {
   await loadIndex();
   const led = new Map();
@@ -86,7 +86,7 @@ const searchEntries = remembered(async () => {
   ];
 });
 
-/** The identity that the text spells in letters or words, such as `bu` or `blue black`. */
+/** Return the identity that the text spells in letters or words, such as `bu` or `blue black`. */
 function spelledIdentity(text) {
   const letters = Object.entries(COLOUR_WORDS).reduce(
     (spelled, [letter, word]) => spelled.replace(word, letter),

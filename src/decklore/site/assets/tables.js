@@ -1,7 +1,7 @@
 // Tables: making one, and sorting, filtering and unfolding any.
 "use strict";
 
-/** A column of text, and one of numbers. `value` is what a table can be in the order of. */
+/** Define a column of text or of numbers. A table can be ordered by a column's `value`. */
 const textColumn = (header, cell, meaning) => ({ header, cell, meaning });
 const numberColumn = (header, value, write, meaning) => ({
   header,
@@ -10,7 +10,7 @@ const numberColumn = (header, value, write, meaning) => ({
   meaning,
 });
 
-/** In falling order of the column headed `by`. A column with nothing in it is left out. */
+/** Make a table in descending order of the column headed `by`. Empty columns are left out. */
 function table(rows, allColumns, { by, shown = 10, otherwise = "Too few decks to tell." } = {}) {
   if (!rows.length) return nothing(otherwise);
   const columns = present(allColumns).filter(({ cell }) => rows.some(cell));

@@ -1,1 +1,1 @@
-"""Laying out and drawing a synergy graph."""
+"""Lays out and draws a synergy graph."""

@@ -1,4 +1,4 @@
-"""A synergy graph as files: a picture and GraphML."""
+"""Writes a synergy graph to two files: a picture and GraphML."""
 
 import os
 import re
@@ -22,7 +22,7 @@ from decklore.store.outputs import check_output, output_folder
 _GRAPHML = ".graphml"
 _LONGEST_NAME = 100
 _MARK = "decklore graph"
-"""Stands near the start of both files, and tells them from the user's own."""
+"""This text is put near the start of both files, to tell them from the user's own."""
 
 
 def write_graph(
@@ -39,7 +39,10 @@ def write_graph(
     is_invented: bool,
     most_communities: int | None = None,
 ) -> dict[str, Any]:
-    """Write both files, called `name` if `output` is a folder. Give their paths and communities."""
+    """Write the picture and the GraphML, and return their paths and the graph's communities.
+
+    If `output` is a folder or None, the files are named after `name`.
+    """
     picture, graphml = _choose_paths(output, name, folder)
     communities = communities_of(graph)
     drawn = communities[:most_communities]
@@ -68,7 +71,10 @@ def write_graph(
 
 
 def _choose_paths(output: Path | None, name: str, folder: DataFolder) -> tuple[Path, Path]:
-    """The picture and the GraphML. Only a file that the user named may replace one of theirs."""
+    """Choose the paths of the picture and the GraphML.
+
+    A file of the user's own is replaced only if `output` names it.
+    """
     name = re.sub(r"\W+", "-", name)[:_LONGEST_NAME]
     if output is None:
         graphs = output_folder(folder, "graphs")
@@ -90,7 +96,7 @@ def _choose_paths(output: Path | None, name: str, folder: DataFolder) -> tuple[P
 
 
 def _vacant(path: Path) -> Path:
-    """g.png, or else g-2.png and so on: the first that is free or holds an earlier graph."""
+    """Return the first of g.png, g-2.png and so on that is free or holds an earlier graph."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     return next(
         each for each in chain([path], numbered) if not os.path.lexists(each) or _is_ours(each)
@@ -105,7 +111,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _write_graphml(graph: Graph, communities: list[Community], path: Path) -> None:
-    """Nodes also get `label`, which most viewers show, and `community_name`."""
+    """Write GraphML, giving each node a `community_name` and the `label` that viewers show."""
     named = graph.copy()
     for community in communities:
         for card in community.cards:

@@ -1,4 +1,4 @@
-"""Card names fitted to a width.
+"""Measures, shortens and wraps card names so that they fit a width.
 
 They are measured in DejaVu Sans, which matplotlib draws with and which is wider than the usual
 fonts of browsers, so what fits here fits there.
@@ -42,7 +42,7 @@ def front_name(card: str) -> str:
 
 @cache
 def _advance(character: str, bold: bool) -> float:
-    """A character's width as a share of the font size, or 1 if the font lacks it."""
+    """Return a character's width as a share of the font size, or 1 if the font lacks it."""
     font = get_font(findfont(FontProperties(family=FONT, weight="bold" if bold else "normal")))
     if not font.get_char_index(ord(character)):
         return 1.0

@@ -1,7 +1,7 @@
-"""Where everything in a drawn synergy graph goes: a panel for each community, a label a card.
+"""Lays out a synergy graph, with a panel for each community and a label for each card.
 
-Lengths are pixels at the natural size, and y grows downwards. The picture and the interactive
-graph both draw this.
+Lengths are pixels at the natural size, and y grows downwards. The picture and the interactive graph
+both draw this layout.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 
 from decklore.measures.pairs.graph import Graph
 from decklore.site.graph.labels import front_name, shorten, text_width, wrap
-from decklore.site.graph.node_grid import Float64Array, seat_cards
+from decklore.site.graph.node_grid import Float64Array, place_cards
 from decklore.site.palette import community_colours
 
 LABEL_SIZE = 11
@@ -40,7 +40,7 @@ _BENDS = np.array([0, 10, -10, 18, -18, 26, -26])
 class Community:
     number: int
     cards: list[str]
-    """The most central first."""
+    """The community's cards, with the most central first."""
 
     @property
     def name(self) -> str:
@@ -73,7 +73,7 @@ class Edge:
 
 
 @dataclass(frozen=True)
-class Layout:
+class GraphLayout:
     width: float
     height: float
     panels: list[Box]
@@ -82,7 +82,10 @@ class Layout:
 
 
 def communities_of(graph: Graph) -> list[Community]:
-    """Largest first. A key card is strongly tied to its own community, and widely played."""
+    """Return the graph's communities, largest first.
+
+    A card is central if it is strongly tied to its own community and is widely played.
+    """
     members: dict[int, set[str]] = {}
     for card, node in graph.nodes(data=True):
         members.setdefault(node["community"], set()).add(card)
@@ -98,8 +101,8 @@ def communities_of(graph: Graph) -> list[Community]:
     ]
 
 
-def lay_out(graph: Graph, communities: list[Community]) -> Layout:
-    """Pack the panels from the top down: the highest gap takes the first community that fits."""
+def lay_out(graph: Graph, communities: list[Community]) -> GraphLayout:
+    """Place the panels from the top down. The highest gap takes the first one that fits."""
     waiting = list(communities)
     skyline = [0.0] * _COLUMNS
     panels: list[Box] = []
@@ -117,17 +120,17 @@ def lay_out(graph: Graph, communities: list[Community]) -> Layout:
         columns = _columns_for(community)
         if room - columns < min(map(_columns_for, waiting), default=3):
             columns = room  # Nothing else could use the rest.
-        panel, seated = _lay_out_panel(graph, community, columns, first * _COLUMN_WIDTH, top)
+        panel, placed = _lay_out_panel(graph, community, columns, first * _COLUMN_WIDTH, top)
         skyline[first : first + columns] = [top + panel.height + _GAP] * columns
         panels.append(panel)
-        labels |= seated
+        labels |= placed
     edges = [
         _edge(a, b, pair["weight"], labels)
         for a, b, pair in graph.edges(data=True)
         if a in labels and b in labels
     ]
     width = max((panel.x + (panel.width + _GAP) / 2 for panel in panels), default=0)
-    return Layout(width, max(skyline), panels, labels, edges)
+    return GraphLayout(width, max(skyline), panels, labels, edges)
 
 
 def _columns_for(community: Community) -> int:
@@ -139,14 +142,14 @@ def _lay_out_panel(
 ) -> tuple[Box, dict[str, Box]]:
     partners = [set(graph[card]) for card in community.cards]
     links = np.array([[card in own for card in community.cards] for own in partners], dtype=float)
-    seats = seat_cards(links, columns)
+    cells = place_cards(links, columns)
     width = columns * _COLUMN_WIDTH - _GAP
     # Whole rows, so that neighbouring panels end level and leave no slivers between them.
-    height = (float(seats[:, 1].max()) + 2) * _ROW_HEIGHT - _GAP
+    height = (float(cells[:, 1].max()) + 2) * _ROW_HEIGHT - _GAP
     left, top = left + _GAP / 2, top + _GAP / 2
     style = (community.number, *community_colours(community.number))
     labels = {}
-    for card, (column, row) in zip(community.cards, seats.tolist(), strict=True):
+    for card, (column, row) in zip(community.cards, cells.tolist(), strict=True):
         labels[card] = Box(
             round(left + (column + 0.5) * width / columns),
             top + _TITLE_HEIGHT + (row + 0.5) * _ROW_HEIGHT,
@@ -159,7 +162,7 @@ def _lay_out_panel(
 
 @cache
 def _label(card: str) -> tuple[float, float, str]:
-    """Width, height and text."""
+    """Return the width, the height and the wrapped text of a card's label."""
     lines = wrap(front_name(card), LABEL_SIZE, _TEXT_WIDTH, _MOST_LINES)
     width = round(max(text_width(line, LABEL_SIZE) for line in lines))
     return width + 10, len(lines) * _LINE_HEIGHT + 7, "\n".join(lines)
@@ -183,7 +186,7 @@ def _edge(card_a: str, card_b: str, strength: float, labels: dict[str, Box]) -> 
 
 
 def _clearest_curve(a: Box, b: Box, boxes: list[Box]) -> Float64Array:
-    """The flattest arc from a to b among those that pass behind the least of other labels."""
+    """Return the flattest of the arcs from `a` to `b` that other labels hide the least."""
     start, span = np.array([a.x, a.y]), np.array([b.x - a.x, b.y - a.y])
     sideways = np.array([-span[1], span[0]]) / np.hypot(*span)
     along = np.linspace(0, 1, _CURVE_POINTS)[:, None]

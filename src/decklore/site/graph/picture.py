@@ -1,4 +1,4 @@
-"""A synergy graph as a picture."""
+"""Draws a synergy graph as a picture, with matplotlib."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from matplotlib.patches import FancyBboxPatch
 
 from decklore.site.figures import style
 from decklore.site.graph.labels import text_width, wrap
-from decklore.site.graph.layout import LABEL_SIZE, TITLE_SIZE, Box, Layout
+from decklore.site.graph.layout import LABEL_SIZE, TITLE_SIZE, Box, GraphLayout
 from decklore.site.palette import INK, MUTED
 
 _MARGIN = 16
@@ -19,8 +19,8 @@ _NOTE_HEIGHT = 19
 _PIXELS_PER_POINT = 1.5
 
 
-def draw(layout: Layout, heading: str, notes: list[str]) -> Figure:
-    """One unit of the layout is one point, so that text is as large as the layout assumed."""
+def draw(layout: GraphLayout, heading: str, notes: list[str]) -> Figure:
+    """Draw the layout at one point per unit, so that text is as large as the layout assumed."""
     width = max(layout.width, _LEAST_WIDTH, text_width(heading, _HEADING_SIZE, bold=True) + 10)
     lines = [line for note in notes for line in wrap(note, _NOTE_SIZE, width - 10, 4)]
     top = -(_HEADING_SIZE + _NOTE_HEIGHT * (len(lines) + 1))
@@ -40,7 +40,7 @@ def draw(layout: Layout, heading: str, notes: list[str]) -> Figure:
     return figure
 
 
-def _draw_panels(axes: Axes, layout: Layout) -> None:
+def _draw_panels(axes: Axes, layout: GraphLayout) -> None:
     for panel in layout.panels:
         _draw_box(axes, panel, 10, facecolor=panel.tint, linewidth=0, zorder=1)
         axes.text(
@@ -54,7 +54,7 @@ def _draw_panels(axes: Axes, layout: Layout) -> None:
         )
 
 
-def _draw_edges(axes: Axes, layout: Layout) -> None:
+def _draw_edges(axes: Axes, layout: GraphLayout) -> None:
     for edge in layout.edges:
         if edge.is_bridge:
             axes.plot(edge.xs, edge.ys, color=MUTED, linewidth=0.7, alpha=0.4, dashes=(4, 4))
@@ -63,7 +63,7 @@ def _draw_edges(axes: Axes, layout: Layout) -> None:
             axes.plot(edge.xs, edge.ys, color=ink, linewidth=edge.width, alpha=0.55)
 
 
-def _draw_labels(axes: Axes, layout: Layout) -> None:
+def _draw_labels(axes: Axes, layout: GraphLayout) -> None:
     for label in layout.labels.values():
         _draw_box(axes, label, 6, facecolor="white", edgecolor=label.ink, linewidth=0.8, zorder=2.5)
         axes.text(

@@ -1,1 +1,1 @@
-"""The static site that `decklore report` writes."""
+"""Makes the static site that `decklore report` writes."""

@@ -1,6 +1,6 @@
-"""Where the marks of each chart go. Templates draw them as SVG.
+"""Computes the positions of each chart's marks, which the templates then draw as SVG.
 
-Places in a bar chart or curve are percentages of the plot, so that it fits any width.
+Positions in a bar chart or curve are percentages of the plot, so that it fits any width.
 """
 
 import math
@@ -27,15 +27,15 @@ class Bar(NamedTuple):
     label: str
     text: str
     x: float
-    """Of its middle."""
+    """The position of the bar's middle, as a percentage of the plot's width."""
     width: float
     height: float
     shows_label: bool
     shows_text: bool
     colour: str = ""
-    """A letter of `WUBRGC`."""
+    """The bar's mana colour as a letter of `WUBRGC`, or empty for the default colour."""
     part: float = 0
-    """The height of its darker part."""
+    """The height of the bar's darker part, which shows the decks of that colour alone."""
     decks: int | None = None
     """The decks behind a bar that shows a share."""
 
@@ -62,7 +62,7 @@ class Curve(NamedTuple):
 
 
 def bars(values: Mapping[Any, float], text: Callable[[float], str] = "{:,}".format) -> list[Bar]:
-    """A bar for each label. Of many, a few are labelled, and the tallest shows its value."""
+    """Make a bar for each label. If there are many, only some show a label and one its value."""
     top, width = max(values.values(), default=0), 100 / max(len(values), 1)
     are_few = len(values) <= _MOST_LABELLED_BARS
     step = 1 if are_few else math.ceil(len(values) / _AXIS_LABELS)
@@ -82,9 +82,10 @@ def bars(values: Mapping[Any, float], text: Callable[[float], str] = "{:,}".form
 
 
 def colour_popularity(partitions: pl.DataFrame) -> dict[str, ColourPopularity]:
-    """For `edhrec_decks` and `decks`, if one format's rows of `partitions` have any.
+    """Chart the colours of EDHREC's decks and of the stored ones, from one format's `partitions`.
 
-    The bars are shares on a common scale, so that sources of any size can be compared.
+    The keys are `edhrec_decks` and `decks`, and a source without decks is left out. The bars are
+    shares on a common scale, so that sources of any size can be compared.
     """
     sources = {
         column: dict(partitions.select("identity", column).iter_rows())
@@ -125,7 +126,7 @@ def decks_by_colour_count(decks: dict[str, int]) -> dict[int, int]:
 
 
 def _share_bars(counts: Mapping[Any, int], total: int, top: float) -> list[Bar]:
-    """`top` is the share of a bar of full height."""
+    """Make bars that show each count as a share of `total`. A share of `top` has full height."""
     return [
         bar._replace(
             text=percent(count / total), height=round(100 * count / total / top, 2), decks=count
@@ -144,7 +145,10 @@ def decks_by_quarter(decks: dict[int, int]) -> list[Bar]:
 
 
 def falling_curve(values: NDArray[Any], names: pl.Series | None = None) -> Curve | None:
-    """On a log scale. Its points are densest at the two ends, where values change fastest."""
+    """Plot descending values against their rank, on a log scale. Return None if there are none.
+
+    The points are densest at the two ends, where the values change fastest.
+    """
     if not (length := len(values)):
         return None
     steps = np.geomspace(1, length, _CURVE_POINTS // 3)
@@ -180,6 +184,7 @@ def falling_curve(values: NDArray[Any], names: pl.Series | None = None) -> Curve
 def interactive_graph(
     strong_pairs: pl.DataFrame, cards: list[dict[str, Any]]
 ) -> dict[str, Any] | None:
+    """Lay out a synergy graph for the template `graph.html`. Return None if it has no cards."""
     if not cards:
         return None
     graph = synergy_graph(strong_pairs)
@@ -212,13 +217,13 @@ def interactive_graph(
 
 
 def _name_size(name: str, panel: Box) -> int:
-    """Of a community's name, in two lines across its panel."""
+    """Return the font size at which a community's name fits its panel in two lines."""
     letters = max(map(len, name.split(" & "))) + 2
     return int(min(panel.width / (0.62 * letters), panel.height / 3, 50))
 
 
 def _path(edge: Edge) -> str:
-    """An arc of the layout is a parabola, which one control point gives exactly."""
+    """Return an edge as an SVG path. An arc is a parabola, which needs one control point."""
     points = np.array([edge.xs, edge.ys]).T
     start, end = points[0], points[-1]
     control = 2 * points[len(points) // 2] - (start + end) / 2

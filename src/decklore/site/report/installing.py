@@ -1,4 +1,4 @@
-"""Moving a new report into a folder that may also hold the user's own files.
+"""Moves a new report into a folder that may also hold the user's own files.
 
 Each file is renamed into place, and the data of each build has a folder of its own. So wherever a
 run is killed, every page, old or new, still finds the data that it was written for.
@@ -15,11 +15,7 @@ from decklore.errors import InputError
 _UNFINISHED = ".decklore-unfinished"
 _STYLE_SHEET = "assets/decklore.css"
 _TITLE_END = " · decklore</title>".encode()
-# What a report can leave over: its build's data, and the scripts of an earlier release.
-_LEFT_OVER = re.compile(
-    r"data/(\d+T\d+/)?(index|pictures|card-\d+|commander-\d+)\.js"
-    r"|assets/(bokeh\.min|bokeh-api\.min|charts|graph-plot)\.js"
-)
+_DATA_FILE = re.compile(r"data/(\d+T\d+/)?(index|pictures|card-\d+|commander-\d+)\.js")
 
 
 @contextmanager
@@ -42,7 +38,7 @@ def installing(report: Path) -> Iterator[Path]:
 
 
 def uninstall(report: Path) -> bool:
-    """Delete the report's pages and data, leave the user's files, and say if there were any."""
+    """Delete the report's pages and data, not the user's files. Return whether any went."""
     shutil.rmtree(report / _UNFINISHED, ignore_errors=True)
     names = _file_names(report, "**/*.html") | _file_names(report, "data/**/*.js")
     ours = [report / name for name in names if _is_ours(report, name)]
@@ -62,10 +58,8 @@ def _install(site: Path, report: Path) -> None:
         except OSError:
             # A subfolder may link to another disk, and Windows replaces no file that is open.
             shutil.copyfile(site / name, report / name)
-    for name in (_file_names(report, "data/**/*.js") | _file_names(report, "assets/*")) - set(
-        names
-    ):
-        if _LEFT_OVER.fullmatch(name) and _is_ours(report, name):
+    for name in _file_names(report, "data/**/*.js") - set(names):
+        if _DATA_FILE.fullmatch(name) and _is_ours(report, name):
             (report / name).unlink()
             with suppress(OSError):
                 (report / name).parent.rmdir()
@@ -76,7 +70,10 @@ def _file_names(folder: Path, pattern: str) -> set[str]:
 
 
 def _moving_order(name: str) -> tuple[bool, bool, bool]:
-    """The style sheet vouches for the other assets, and the first page says that all is done."""
+    """Return a sort key that moves the style sheet first and `index.html` last.
+
+    The style sheet marks the assets as decklore's, and `index.html` marks the report as complete.
+    """
     return name != _STYLE_SHEET, name.endswith(".html"), name == "index.html"
 
 
@@ -90,6 +87,7 @@ def _check_room(report: Path, name: str) -> None:
 
 
 def _is_ours(report: Path, name: str) -> bool:
+    """Tell whether decklore wrote a file, and so may replace or delete it."""
     path = report / name
     if path.is_symlink() or not path.is_file():
         return False

@@ -1,6 +1,6 @@
-"""The data behind search and the pages of cards and commanders.
+"""Writes the data files behind the site's search and its pages of cards and commanders.
 
-index.js lists the names. A name's position there tells which shard holds its entry.
+index.js lists the names. A name's position there tells which shard file holds its data.
 """
 
 import gzip
@@ -48,21 +48,23 @@ _UNSHOWN = {"card", "identity", "mana_cost", "type_line", "price", "share", "pai
 
 
 def data_folder(pages: Pages) -> str:
-    """Named after the build, so that no page ever loads the data of another one."""
+    """Return the data's folder. It is named after the build, so no page loads another's data."""
     return f"data/{pages.built_at:%Y%m%dT%H%M%S%f}"
 
 
 def pack(value: object) -> str:
-    """JSON, gzipped and in base 64, for `unpack` in common.js."""
+    """Encode a value as gzipped JSON in base 64, which `unpack` in common.js decodes."""
     return b64encode(gzip.compress(msgspec.json.encode(value), compresslevel=6, mtime=0)).decode()
 
 
 class Lookups:
+    """Makes the data files: all at once for a written report, or one at a time for the server."""
+
     def __init__(self, pages: Pages) -> None:
         self._pages = pages
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        """Every file, from a few large queries."""
+        """Yield the name and content of every data file, using a few large queries."""
         yield "index.js", self._index(_SHARD_SIZES)
         yield "pictures.js", self._pictures
         for kind, size in _SHARD_SIZES.items():
@@ -71,7 +73,7 @@ class Lookups:
                 yield f"{kind}-{shard}.js", self._shard(names[start : start + size], profiles)
 
     def read(self, file: str) -> bytes | None:
-        """One file. Here a shard holds one name, so that it is quick to make."""
+        """Make one data file, or return None. Each shard holds one name, so it is quick to make."""
         if file == "index.js":
             return self._index_of_single_names
         if file == "pictures.js":
@@ -84,7 +86,7 @@ class Lookups:
 
     @cached_property
     def _commanders(self) -> dict[str, dict[str, Any]]:
-        """Those that lead only in pairs too."""
+        """Return each commander's identity and deck counts, even if it leads only in pairs."""
         found: dict[str, dict[str, Any]] = {}
         for format in self._pages.formats:
             for row in self._pages.commanders(format):
@@ -106,7 +108,7 @@ class Lookups:
         }
 
     def _index(self, shard_sizes: dict[str, int]) -> bytes:
-        pages, played = self._pages, self._pages.entries.card_decks()
+        pages, played = self._pages, self._pages.profiles.card_decks()
         cards = [
             (name, card.identity, self._bans(card), played.get(name, 0), card_price(card))
             for name, card in pages.cards.items()
@@ -137,8 +139,9 @@ class Lookups:
         return _script([(card.name, card.scryfall_id) for card in cards if card.scryfall_id])
 
     def _profiles(self, kind: str, name: str | None) -> dict[str, list[msgspec.Raw]]:
-        entries, profiles = self._pages.entries, defaultdict(list)
-        for owner, profile in (entries.of_cards if kind == "card" else entries.of_commanders)(name):
+        source, profiles = self._pages.profiles, defaultdict(list)
+        found = source.card_pages(name) if kind == "card" else source.commander_pages(name)
+        for owner, profile in found:
             lists = {key: self._as_columns(key, profile[key]) for key in _COLUMNS if key in profile}
             rest = {
                 key: _rounded(key, value) if key in _DIGITS else value
@@ -169,7 +172,7 @@ class Lookups:
 
 
 def _rounded(field: str, value: float | None) -> float | None:
-    """What is tiny stays above zero."""
+    """Round a value to the digits that a page shows, but never round a small one to zero."""
     return value and (round(value, _DIGITS[field]) or float(f"{value:.1g}"))
 
 

@@ -1,4 +1,4 @@
-"""The HTML pages of the site, and what each is made from."""
+"""Lists the site's HTML pages, with the template and the data that each is made from."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -19,7 +19,7 @@ _Content = dict[str, Any]
 
 
 def page_makers(pages: Pages, templates: Templates) -> dict[str, Callable[[], str]]:
-    """By path: a function that makes the page."""
+    """Return, for each page's path, a function that renders the page."""
     makers: dict[str, Callable[[], str]] = {}
 
     def add(path: str, template: str, format: str, content: Callable[[], _Content]) -> None:

@@ -1,4 +1,4 @@
-"""The site: a mapping from paths to contents, to write whole or to read a path at a time."""
+"""Puts the site together, either to write it whole or to serve it one path at a time."""
 
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
@@ -19,7 +19,10 @@ from decklore.store.raw.log import read_log
 
 
 class Site:
-    """Of one build. `links` are further entries of every page's navigation: paths by their text."""
+    """The pages, assets and data files of one build.
+
+    `links` adds items to every page's navigation. It maps the text of each to its path.
+    """
 
     def __init__(self, corpus: Corpus, links: Mapping[str, str] = {}) -> None:
         self.templates = Templates(corpus.pages, links)
@@ -29,7 +32,7 @@ class Site:
         self._assets = {f"assets/{asset.name}": asset for asset in assets}
 
     def read(self, path: str) -> bytes | None:
-        """What stands at a path such as `duel/UB.html`, made now. None if nothing does."""
+        """Make the file at a path such as `duel/UB.html`, or return None if there is none."""
         if path in self._assets:
             return self._assets[path].read_bytes()
         if path in self._pages:
@@ -44,7 +47,7 @@ class Site:
 
 
 def current_report(folder: DataFolder) -> Path | None:
-    """The first page, if it shows the last build."""
+    """Return the path of the report's first page, or None unless it shows the last build."""
     index = folder.report / "index.html"
     with Corpus(folder.root) as corpus:
         is_current = index.is_file() and data_folder(corpus.pages).encode() in index.read_bytes()

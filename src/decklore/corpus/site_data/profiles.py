@@ -1,4 +1,4 @@
-"""What the site's page of a card or commander shows: its profile in each format, and a bit more."""
+"""Gathers the data for the pages of cards and commanders: their profiles, combos and trends."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -16,7 +16,7 @@ from decklore.resources import query
 from decklore.store.published.database import Database
 
 Profiles = Iterator[tuple[str, dict[str, Any]]]
-"""Each with the name that it is of."""
+"""Pairs of a card's or commander's name and its profile in one format."""
 
 _PICKS = 40
 _COMBOS = 8
@@ -31,7 +31,9 @@ _CARD_DECKS = """
 """
 
 
-class ListedCombo(Struct):
+class PageCombo(Struct):
+    """A combo as a page lists it, with the number of stored decks that hold it."""
+
     id: str
     cards: list[str]
     templates: list[str]
@@ -43,13 +45,18 @@ class ListedCombo(Struct):
 
 def listed_combos(
     database: Database, kind: str, limit: int, **asked: str | None
-) -> dict[str, list[ListedCombo]]:
-    """By the name of a `card`, `commander` or `format`: those in the most decks first."""
+) -> dict[str, list[PageCombo]]:
+    """Return the combos of each card, commander or format, those in the most decks first.
+
+    `kind` is `card`, `commander` or `format`, and says which names the result is keyed by.
+    """
     sql = query(f"{kind}_combos") + query("listed_combos")
-    return database.grouped(ListedCombo, sql, {"limit": limit, **asked})
+    return database.grouped(PageCombo, sql, {"limit": limit, **asked})
 
 
-class Entries:
+class ProfilePages:
+    """Makes the profiles that the pages of cards and commanders show."""
+
     def __init__(
         self, database: Database, cards: Mapping[str, Card], formats: list[str], default_format: str
     ) -> None:
@@ -57,11 +64,14 @@ class Entries:
         self._formats, self._default_format = formats, default_format
 
     def card_decks(self) -> dict[str, int]:
-        """Over all formats and EDHREC's counts: only to rank the matches of a search."""
+        """Count each card's decks in all formats and on EDHREC, to rank the matches of a search."""
         return dict(self._database.rows(_CARD_DECKS))
 
-    def of_cards(self, card: str | None) -> Profiles:
-        """Of one card or of all, in the default format and in every other that plays it."""
+    def card_pages(self, card: str | None) -> Profiles:
+        """Yield the profiles of `card`, or of every card if it is None.
+
+        A card has a profile in the default format, and in every other format that plays it.
+        """
         for format in self._formats:
             is_default = format == self._default_format
             profiles = card_profiles(self._database, format, card, unplayed=is_default)
@@ -70,8 +80,8 @@ class Entries:
                 if is_default or profile.decks:
                     yield name, asdict(profile) | {"combos": combos[name]}
 
-    def of_commanders(self, commander: str | None) -> Profiles:
-        """Of one commander or pair or of all, in every format that has something on it."""
+    def commander_pages(self, commander: str | None) -> Profiles:
+        """Yield the profiles of `commander`, or of all if it is None, in each format with data."""
         database = self._database
         for format in self._formats:
             asked = {"format": format, "commander": commander}
