@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from decklore.cli.output import print_table
-from decklore.cli.wording import points, say
+from decklore.cli.output import points, print_table, say
 from decklore.corpus.window import Window
 from decklore.words import counted, listed, percent
 

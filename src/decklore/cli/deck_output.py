@@ -5,8 +5,7 @@ from itertools import groupby
 
 from decklore.advice.choose.plan import Swap
 from decklore.advice.context import Basis
-from decklore.cli.output import print_table
-from decklore.cli.wording import price_cell
+from decklore.cli.output import price_cell, print_table
 from decklore.decks.price import Currency, money
 from decklore.words import counted
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, UnusedCliTokensError
 
-from decklore.cli.output import console
+from decklore.cli.output import out
 from decklore.cli.terminal import guarded, guarding_output
 from decklore.errors import DeckloreError
 
@@ -40,18 +40,17 @@ COMMANDS = {
         ("check", "check:check", "Read a deck file and say what is wrong with it."),
         ("advise", "advise:advise", "Plan the swaps that improve a deck most."),
         ("brew", "brew:brew", "Build a whole deck for a commander."),
-        ("mana", "mana:mana", "Judge a deck's mana, and swap lands to mend it."),
+        ("mana", "mana:mana", "Judge a deck's mana, and swap lands to fix it."),
         ("odds", "odds:odds", "Work out an exact draw probability."),
     ],
 }
 
 
-def make_app(chosen: Sequence[str], wants_help: bool = False) -> App:
+def make_app(chosen: Sequence[str]) -> App:
     app = App(
         name="decklore",
         help="Commander decklists, synergy and draw odds. New here? Try `decklore demo`.",
-        # Help keeps its colours, without every command paying for rich.
-        console=console(stderr=False) if wants_help else None,
+        console=out,
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
@@ -67,7 +66,7 @@ def make_app(chosen: Sequence[str], wants_help: bool = False) -> App:
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     try:
-        app = make_app(arguments[:1], wants_help=not arguments or arguments[-1] in ("-h", "--help"))
+        app = make_app(arguments[:1])
         return int(app(list(arguments), exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
         print(f"error: {_explain(error)}", file=sys.stderr)

@@ -1,32 +1,72 @@
-"""Results go to standard output, progress to standard error."""
+"""Printing answers as sentences, tables and JSON.
+
+Results go to standard output (`out`), and progress to standard error (`err`).
+"""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import IO, Any
 
-from decklore.cli.terminal import escaped
+from rich import box
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.segment import Segment
+from rich.table import Table
 
-if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.table import Table
-
-out: "Console"
-err: "Console"
-
-
-def __getattr__(name: str) -> "Console":
-    """`out` and `err` are made on first use, so that plain output does not wait for rich."""
-    if name not in ("out", "err"):
-        raise AttributeError(name)
-    return console(stderr=name == "err")
+from decklore.cli.terminal import escaped, on_terminal, unguarded
+from decklore.decks.price import Currency, money
+from decklore.sources import SOURCES
 
 
-@cache
-def console(*, stderr: bool) -> "Console":
-    from decklore.cli.console import GuardedConsole
+class GuardedConsole(Console):
+    """A rich console that sends its own colours, but escapes control codes in the text."""
 
-    return GuardedConsole(stderr=stderr)
+    def __init__(self, *, stderr: bool = False, width: int | None = None) -> None:
+        # Markup is off because card names and file names may hold brackets and colons.
+        super().__init__(
+            markup=False, emoji=False, highlight=False, stderr=stderr, soft_wrap=stderr, width=width
+        )
+
+    @property  # type: ignore[misc]
+    def file(self) -> IO[str]:
+        return unguarded(sys.stderr if self.stderr else sys.stdout)
+
+    def render(
+        self, renderable: RenderableType, options: ConsoleOptions | None = None
+    ) -> Iterable[Segment]:
+        for segment in super().render(renderable, options):
+            yield segment if segment.control else segment._replace(text=escaped(segment.text))
+
+    def on_broken_pipe(self) -> None:
+        """Let `run` handle a closed pipe, which it does not count as a failure."""
+        raise BrokenPipeError
+
+
+out = GuardedConsole()
+err = GuardedConsole(stderr=True)
+
+
+def say(text: str, style: str | None = None) -> None:
+    if style and on_terminal():
+        out.print(text, style=style, soft_wrap=True)
+    else:
+        print(text)
+
+
+def credit(*sources: str) -> str:
+    return " ".join(f"{SOURCES[name].credit} ({SOURCES[name].link})." for name in sources)
+
+
+def price_cell(price: float | None, currency: Currency) -> str | None:
+    return money(price, currency) if price else None
+
+
+def points(difference: float) -> str:
+    return f"{difference:+.1%}"
+
+
+def marked(name: str, is_banned: bool) -> str:
+    return f"{name} (banned)" if is_banned else name
 
 
 def print_json(value: object) -> None:
@@ -41,16 +81,13 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], title: st
         for column in range(len(headers))
     ]
     if title:
-        console(stderr=False).print(f"\n{title}", style="bold", soft_wrap=True)
-    console(stderr=False).print(make_table(headers, rows, numeric))
+        out.print(f"\n{title}", style="bold", soft_wrap=True)
+    out.print(make_table(headers, rows, numeric))
 
 
 def make_table(
     headers: Sequence[str], rows: Iterable[Sequence[Any]], numeric: Sequence[bool]
-) -> "Table":
-    from rich import box
-    from rich.table import Table
-
+) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(headers))
     for header, is_numeric in zip(headers, numeric, strict=True):
         table.add_column(header, justify="right" if is_numeric else "left", overflow="fold")

@@ -11,8 +11,7 @@ from decklore.advice.explain.near_combos import NearCombo
 from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
 from decklore.cli.deck_output import basis_line, print_swaps
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
-from decklore.cli.output import print_json, print_table
-from decklore.cli.wording import credit, price_cell, say
+from decklore.cli.output import credit, price_cell, print_json, print_table, say
 from decklore.colours import MANA_NAMES
 from decklore.corpus.corpus import Corpus
 from decklore.decks.price import Currency

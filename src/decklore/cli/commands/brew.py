@@ -11,8 +11,7 @@ from decklore.advice.brew import Brew
 from decklore.cli.deck_options import LimitOptions, answered_deck, read_question, save
 from decklore.cli.deck_output import basis_line
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
-from decklore.cli.output import print_json
-from decklore.cli.wording import credit
+from decklore.cli.output import credit, print_json
 from decklore.corpus.corpus import Corpus
 from decklore.decks.files.writing import deck_text
 from decklore.decks.price import money

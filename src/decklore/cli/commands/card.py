@@ -7,7 +7,7 @@ from msgspec import convert, to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
-from decklore.cli.output import print_json, print_table
+from decklore.cli.output import credit, marked, points, price_cell, print_json, print_table, say
 from decklore.cli.rates import (
     AT_LEAST_NOTE,
     ESTIMATE_NOTE,
@@ -15,7 +15,6 @@ from decklore.cli.rates import (
     estimate_cell,
     print_columns,
 )
-from decklore.cli.wording import credit, marked, points, price_cell, say
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.questions.cards import CardProfile, Substitute, TopCommander
 from decklore.decks.price import Currency, money

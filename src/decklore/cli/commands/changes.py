@@ -6,8 +6,7 @@ import msgspec
 from cyclopts import Parameter, validators
 
 from decklore.cli.options import DEFAULT_DATA, Data, Json
-from decklore.cli.output import print_json, print_table
-from decklore.cli.wording import points, say
+from decklore.cli.output import points, print_json, print_table, say
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.questions.changes import Changes, Move
 from decklore.decks.price import money

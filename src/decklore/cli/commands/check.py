@@ -7,8 +7,7 @@ from cyclopts import Parameter
 from msgspec import to_builtins
 
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
-from decklore.cli.output import print_json
-from decklore.cli.wording import say
+from decklore.cli.output import print_json, say
 from decklore.corpus.card_list import load_cards
 from decklore.decks.files.arranging import line_ranges
 from decklore.decks.files.reading import read_deck

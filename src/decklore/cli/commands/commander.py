@@ -7,9 +7,8 @@ from msgspec import convert, to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
-from decklore.cli.output import print_json, print_table
+from decklore.cli.output import credit, marked, points, print_json, print_table, say
 from decklore.cli.rates import ESTIMATE_NOTE, estimate_cell, print_columns
-from decklore.cli.wording import credit, marked, points, say
 from decklore.corpus.arguments import find_deck
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.questions.commanders import CommanderProfile, Pairing, Pick, Results

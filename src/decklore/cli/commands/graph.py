@@ -7,8 +7,7 @@ from cyclopts import Parameter, validators
 
 from decklore.cli.conditions import Commanders, Since, SourceOption, Until, With, Without
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
-from decklore.cli.output import print_json, print_table
-from decklore.cli.wording import credit, say
+from decklore.cli.output import credit, print_json, print_table, say
 from decklore.corpus.corpus import Corpus
 from decklore.site.credits import evidence_words
 from decklore.store.folder import DataFolder

@@ -9,8 +9,7 @@ from decklore.advice.mana import ManaBase
 from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
 from decklore.cli.deck_output import print_swaps
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
-from decklore.cli.output import print_json, print_table
-from decklore.cli.wording import say
+from decklore.cli.output import print_json, print_table, say
 from decklore.colours import MANA_NAMES
 from decklore.corpus.arguments import check_limit
 from decklore.corpus.corpus import Corpus

@@ -5,8 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from decklore.cli.options import DEFAULT_DATA, Data
-from decklore.cli.output import err
-from decklore.cli.wording import say
+from decklore.cli.output import err, say
 from decklore.errors import DeckloreError, InputError
 from decklore.site.report.installing import uninstall
 from decklore.store.folder import DataFolder

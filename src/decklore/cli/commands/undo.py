@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from decklore.cli.options import DEFAULT_DATA, Data
-from decklore.cli.wording import say
+from decklore.cli.output import say
 from decklore.store.folder import DataFolder
 from decklore.store.raw import removals
 from decklore.store.raw.decks import RawStore
