@@ -101,7 +101,7 @@ def test_no_land_is_added_that_stops_a_combo(odd, monkeypatch):
     assert added() == {"Swamp"}
     pieces = {odd.catalog.require(name).card_id: 1 for name in FILLER[10:12]}
     combo = Combo("1", pieces, prerequisites=("You have no basic lands in library.",))
-    monkeypatch.setattr(odd, "combo_index", ComboIndex.of([combo]))
+    monkeypatch.setattr(odd.adviser, "combos", ComboIndex.of([combo]))
     assert len(added() - {"Swamp", "Wastes"}) == 3
 
 
@@ -112,7 +112,7 @@ def test_a_card_that_makes_a_combo_with_the_companion_can_be_planned(odd, monkey
 
     best = added()
     pieces = {odd.catalog.require(name).card_id: 1 for name in (best, "Lurrus of the Dream-Den")}
-    monkeypatch.setattr(odd, "combo_index", ComboIndex.of([Combo("1", pieces)]))
+    monkeypatch.setattr(odd.adviser, "combos", ComboIndex.of([Combo("1", pieces)]))
     assert best not in ("Swamp", "Wastes")
     assert added() == best
 

@@ -47,3 +47,30 @@ def test_it_is_offered_what_players_chose_and_not_more_of_the_box(data):
     assert advice["adds"][0]["score"] > 0.5
     assert len(advice["swaps"]) == 10
     assert {swap["cut"] for swap in advice["swaps"]} <= {*FILLER[:40]}
+
+
+def test_check_and_odds_take_a_name(cli, data):
+    verdict = cli("check", "grim tidings", "--data", data, "--json").json
+    assert (verdict["commanders"], verdict["size"]) == (["Black Queen"], 100)
+    by_name = cli("odds", "--deck", "Grim Tidings", "land >= 3 by 3", "--data", data, "--json")
+    by_size = cli("odds", "-g", "land=39", "land >= 3 by 3", "--json")
+    assert by_name.json["fraction"] == by_size.json["fraction"]
+    assert "Did you mean the precon" in cli("check", "Grim Tidngs", "--data", data).err
+
+
+@pytest.mark.parametrize("method", ["check", "advise", "mana", "recommend"])
+def test_a_method_takes_names_a_path_or_a_precon(data, tmp_path, method):
+    cards = "".join(f"{copies} {name}\n" for name, copies in BOXED.items())
+    (marked := tmp_path / "marked.txt").write_text(f"Commander\n1 Black Queen\n\nDeck\n{cards}")
+    (unmarked := tmp_path / "unmarked.txt").write_text(f"1 Black Queen\n{cards}")
+    with decklore.open(data) as corpus:
+
+        def ask(*deck):
+            answer = getattr(corpus, method)(*deck)
+            return answer.rows() if method == "recommend" else answer["cards"]
+
+        expected = ask("Black Queen", BOXED)
+        assert expected
+        assert ask("Grim Tidings") == ask(marked) == ask("Black Queen", unmarked) == expected
+        with pytest.raises(decklore.InputError, match="Did you mean the precon"):
+            ask("Grim Tidngs")

@@ -13,7 +13,6 @@ from selectolax.lexbor import LexborHTMLParser
 from starlette.testclient import TestClient
 
 import decklore
-from decklore.decks.files.reading import parse_deck
 from decklore.pipeline.run import build
 from decklore.site.serve.server import MOST_BODY_BYTES, LatestBuild, make_app
 from decklore.store.folder import DataFolder
@@ -80,9 +79,13 @@ def corpus(built):
         yield corpus
 
 
-@pytest.fixture(scope="module")
-def checked(corpus):
-    return lambda text: corpus.check(parse_deck(text.encode(), "list", corpus.catalog))
+@pytest.fixture
+def checked(corpus, tmp_path):
+    def check(text):
+        (path := tmp_path / "checked.txt").write_text(text, encoding="utf-8")
+        return corpus.check(path)
+
+    return check
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from math import ceil
 
 from msgspec import Struct
 
@@ -23,6 +24,7 @@ from decklore.advice.explain.near_combos import (
     partners,
     short_pairs,
 )
+from decklore.advice.explain.notes import Note
 from decklore.advice.explain.reasons import Explainer, sentence
 from decklore.advice.kept import check_kept, refuse_kept
 from decklore.advice.limits import Limits
@@ -89,7 +91,7 @@ class Advice(Struct, kw_only=True):
     size: int
     bracket: int | None
     basis: Basis
-    notes: list[str]
+    notes: list[Note]
     swaps: list[Swap]
     cards: dict[str, int]
     """The deck after the swaps."""
@@ -123,7 +125,7 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
     gone = {*leaving, *(deck.cards.keys() - after.cards.keys())}
     orphans = {add for add, held in pairs.items() if gone.intersection(held)}
     adds = _adds(candidates, planned, orphans, limit)
-    combos = near_combos(candidates, pieces, [*planned, *adds], gone, -(-limit // 2))
+    combos = near_combos(candidates, pieces, [*planned, *adds], gone, ceil(limit / 2))
     coming = [*planned, *adds, *(evidence.catalog.require(combo.add) for combo in combos)]
 
     explainer = Explainer(
@@ -131,6 +133,11 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
     )
     price, unpriced = total_price(planned, limits)
     counts = role_counts(deck)
+    too_few_swaps = []
+    if most < needed:
+        too_few_swaps.append(
+            Note(f"The deck needs {counted(needed, 'swap')} to keep to its limits.")
+        )
     return Advice(
         format=limits.format,
         commanders=[card.name for card in deck.commanders],
@@ -140,7 +147,7 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
         bracket=limits.bracket,
         basis=evidence.basis,
         notes=[
-            *[f"The deck needs {counted(needed, 'swap')} to keep to its limits."] * (most < needed),
+            *too_few_swaps,
             *notes.broken_limits(after, limits, evidence),
             *notes.not_kept(after, limits),
             *notes.unjudged_combos(limits, evidence),
@@ -156,7 +163,7 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
         adds=[_add(card, explainer) for card in adds],
         cuts=[_cut(card, cuts, explainer) for card in leaving],
         near_combos=combos,
-        one_card_short=short_pairs(candidates, orphans, coming, -(-limit // 2)),
+        one_card_short=short_pairs(candidates, orphans, coming, ceil(limit / 2)),
         counts=[
             Count(role, counts[role], norm.mean, norm.low, norm.high, norm.decks)
             for role, norm in evidence.norms.items()

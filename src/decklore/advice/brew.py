@@ -17,10 +17,11 @@ from decklore.advice.choose.targets import new_deck_lands, role_counts
 from decklore.advice.context import Basis, Evidence
 from decklore.advice.cuts import find_cuts
 from decklore.advice.explain import notes
+from decklore.advice.explain.notes import Note
 from decklore.advice.kept import check_kept, lacking_kept, refuse_kept
 from decklore.advice.limits import Limits
 from decklore.cards.card import Card
-from decklore.decks.brackets import lowest_bracket
+from decklore.decks.brackets import has_brackets, lowest_bracket
 from decklore.decks.price import Currency
 from decklore.decks.rules import DECK_SIZE, Deck, find_problems
 from decklore.errors import DeckloreError, InputError
@@ -59,7 +60,7 @@ class Brew(Struct, kw_only=True):
     castable: float
     """The mean over its spells."""
     basis: Basis
-    notes: list[str]
+    notes: list[Note]
 
 
 def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
@@ -73,8 +74,8 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
     left = None if limits.budget is None else max(0, round(limits.budget - spent, 2))
     candidates = Candidates(cuts.rest, replace(limits, budget=left), evidence, scores)
     check_kept(candidates)
-    if unmet := notes.broken_limits(cuts.rest, limits, evidence):
-        raise DeckloreError(" ".join(unmet))
+    if unmet := list(notes.broken_limits(cuts.rest, limits, evidence)):
+        raise DeckloreError(" ".join(map(str, unmet)))
 
     held = {card: SETTINGS.held_margin for card in cuts.rest.library if card not in cuts.protected}
     goal = Goal(
@@ -112,7 +113,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
         cards={card.name: copies for card, copies in deck.cards.items()},
         price=price,
         currency=limits.currency,
-        lowest_bracket=None if limits.format == "duel" else floor,
+        lowest_bracket=floor if has_brackets(limits.format) else None,
         combos=[sorted(card.name for card in evidence.pieces(combo)) for combo in combos],
         counts=dict(role_counts(deck)),
         castable=mean_castable(deck),
@@ -120,8 +121,10 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
         notes=[
             *(_why_left_out(card, cuts.required) for card in left_out),
             *(
-                f"Within these limits the deck has {count} of the {target.low:.0f} cards of "
-                f"{target.kind} that it should."
+                Note(
+                    f"Within these limits the deck has {count} of the {target.low:.0f} cards of "
+                    f"{target.kind} that it should."
+                )
                 for target, count in choice.shortfalls
                 if target.kind in (*goal.roles, "land")
             ),
@@ -154,8 +157,8 @@ def _with_distinct_basics(choice: Choice, candidates: Candidates, goal: Goal) ->
     return other if loss <= SETTINGS.castable_for_a_combo else choice
 
 
-def _why_left_out(card: Card, required: dict[Card, str]) -> str:
-    return f"Left out {card.name}. {required.get(card, 'The deck was over its size.')}"
+def _why_left_out(card: Card, required: dict[Card, str]) -> Note:
+    return Note(f"Left out {card.name}. {required.get(card, 'The deck was over its size.')}")
 
 
 def _refuse_too_few_spells(choice: Choice, limits: Limits, spent: float) -> NoReturn:

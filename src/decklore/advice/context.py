@@ -1,7 +1,7 @@
 """What the corpus says of one deck, gathered before any advice is worked out."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -15,6 +15,9 @@ from decklore.decks.rules import Deck
 if TYPE_CHECKING:
     from decklore.measures.recommend import Scores
 
+DEFAULT_LIMIT = 12
+"""The number of spells that `advise` suggests unless it is asked for another number."""
+
 ENOUGH_DECKS = 20
 """With fewer decks, what is known of a commander comes with a caution."""
 
@@ -22,16 +25,16 @@ FEW_FORMAT_DECKS = 500
 """With fewer decks, a format's statistics are only a rough guide."""
 
 
-class Basis(Struct):
-    """How many decks the advice rests on."""
+class Basis(Struct, frozen=True):
+    """The numbers of decks that the advice rests on."""
 
-    decks: int
-    identity_decks: int
-    commander_decks: int
-    near_precons: int
-    """Those of the commander's decks that count for less."""
-    edhrec_decks: int
-    """The commander's decks in EDHREC's counts."""
+    decks: int = 0
+    identity_decks: int = 0
+    commander_decks: int = 0
+    near_precons: int = 0
+    """The number of the commander's decks that are close to a precon, and so count for less."""
+    edhrec_decks: int = 0
+    """The number of the commander's decks in EDHREC's counts."""
 
 
 class Norm(Struct):
@@ -45,25 +48,31 @@ class Norm(Struct):
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
+    """What the corpus knows that bears on one deck.
+
+    The fields with defaults are for changing a deck. `recommend` only scores cards, and so they
+    are not gathered for it.
+    """
+
     catalog: Catalog
     score: Callable[[Deck], "Scores"]
-    """The recommender, for any deck of these commanders."""
-    weight: float
-    """1, or less if the deck is close to a precon."""
-    basis: Basis
-    norms: Mapping[str, Norm]
-    """By role. Empty in a corpus without decks."""
+    """Runs the recommender on any deck that has these commanders."""
     combos: ComboIndex | None
-    links: Sequence[Link]
-    """The partners of the deck's cards, best first."""
-    substitutes: Collection[tuple[str, str]]
-    """The name of a card of the deck, with that of one that does the same job."""
-    basics: Sequence[Card]
-    has_prices: bool
-    has_edhrec: bool
+    weight: float = 1
+    """How far the deck's cards show its player's choices: 1, or less if it is near a precon."""
+    basis: Basis = field(default_factory=Basis)
+    norms: Mapping[str, Norm] = field(default_factory=dict)
+    """The usual count of each role in such decks. It is empty in a corpus without decks."""
+    links: Sequence[Link] = ()
+    """The cards that are often played with one of the deck's cards, best first."""
+    substitutes: Collection[tuple[str, str]] = ()
+    """Pairs of names: a card of the deck, and another card that does the same job."""
+    basics: Sequence[Card] = ()
+    has_prices: bool = False
+    has_edhrec: bool = False
 
     def upgrade_scores(self, deck: Deck) -> "Scores":
-        """For changing a deck. The nearer it is to a precon, the more its commander decides."""
+        """Score cards to swap in. The nearer a deck is to a precon, the less its cards count."""
         return self.score(deck).weighted(self.weight)
 
     def held_combos(self, deck: Deck) -> list[Combo]:

@@ -2,13 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import isfinite
-from typing import get_args
 
 from decklore.cards.card import Card
-from decklore.decks.brackets import check_bracket
 from decklore.decks.price import Currency, card_price, money
-from decklore.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,15 +18,6 @@ class Limits:
     bracket: int | None = None
     keep: frozenset[Card] = frozenset()
     exclude: frozenset[Card] = frozenset()
-
-    def __post_init__(self) -> None:
-        check_bracket(self.bracket)
-        if self.currency not in get_args(Currency):
-            raise InputError(f"{self.currency!r} is not a currency. Choose usd or eur.")
-        if self.budget is not None and not (isfinite(self.budget) and self.budget >= 0):
-            raise InputError(f"the budget must be 0 or more, and is {self.budget}.")
-        if both := sorted(card.name for card in self.keep & self.exclude):
-            raise InputError(f"{both[0]} cannot be both kept and excluded. Drop one of the two.")
 
     def price(self, card: Card, copies: int = 1) -> float | None:
         """What it costs this player to add so many. None if one must be bought and has no price."""

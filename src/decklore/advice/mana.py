@@ -15,6 +15,7 @@ from decklore.advice.choose.targets import role_counts
 from decklore.advice.context import Evidence
 from decklore.advice.cuts import Cuts, find_cuts, is_utility_land
 from decklore.advice.explain import notes
+from decklore.advice.explain.notes import Note
 from decklore.advice.explain.reasons import Explainer
 from decklore.advice.kept import check_kept, refuse_kept
 from decklore.advice.limits import Limits
@@ -70,7 +71,7 @@ class ManaBase(Summary, kw_only=True):
     after: Summary
     price: float
     currency: Currency
-    notes: list[str]
+    notes: list[Note]
 
 
 def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
@@ -114,7 +115,10 @@ def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
         notes=[
             *notes.short_colours(deck),
             *_land_count(deck, evidence),
-            *(f"{note} {_ONLY_LANDS}" for note in notes.broken_limits(after, limits, evidence)),
+            *(
+                Note(note.text, _ONLY_LANDS)
+                for note in notes.broken_limits(after, limits, evidence)
+            ),
             *notes.not_kept(after, limits),
             *notes.prices(unpriced, limits, evidence),
         ],
@@ -157,13 +161,13 @@ def _summary(deck: Deck, mean: float) -> Summary:
     return Summary(deck.sources.counts(), tapped.count("always"), tapped.count("sometimes"), mean)
 
 
-def _land_count(deck: Deck, evidence: Evidence) -> list[str]:
+def _land_count(deck: Deck, evidence: Evidence) -> list[Note]:
     count, usual = role_counts(deck)["land"], evidence.norms.get("land")
     backs = sum(deck.sources.lands.values()) - count
     if not usual or (usual.low <= count + backs and count <= usual.high):
         return []
-    besides = f" and {backs} on the backs of spells" * bool(backs)
-    return [
-        f"The deck has {count} lands{besides}, where such decks have {usual.low} to {usual.high}. "
-        + _ONLY_LANDS
-    ]
+    besides = f" and {backs} on the backs of spells" if backs else ""
+    text = (
+        f"The deck has {count} lands{besides}, where such decks have {usual.low} to {usual.high}."
+    )
+    return [Note(text, _ONLY_LANDS)]

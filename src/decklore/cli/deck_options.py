@@ -4,20 +4,22 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Group, Parameter
 
-from decklore.corpus.arguments import find_deck
+from decklore.advice.explain.notes import Note
+from decklore.advice.limits import Limits
+from decklore.cards.catalog import Catalog
+from decklore.corpus.arguments import find_deck, find_limits
 from decklore.corpus.corpus import Corpus
-from decklore.corpus.limits import LimitArguments
-from decklore.decks.files.reading import read_collection, read_deck
+from decklore.corpus.deck_argument import open_deck, require_commander
+from decklore.decks.files.reading import read_collection
 from decklore.decks.files.writing import write_deck
 from decklore.decks.price import Currency
 from decklore.decks.record import Format
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
-from decklore.files import STANDARD_INPUT
 from decklore.store.folder import DataFolder
 from decklore.store.outputs import check_output
 
@@ -67,29 +69,25 @@ def read_question(
     commanders: tuple[str, ...],
     options: LimitOptions,
     data: Path,
-) -> tuple[Deck, LimitArguments]:
-    """The deck of a file, a precon or a command zone, and the limits on it."""
+) -> tuple[Deck, Limits]:
+    """Return the deck that a file, a precon or the commanders give, and the limits on it."""
     _check_output(options, file, data)
-    catalog, format, owned = corpus.catalog, options.format, None
+    catalog, file_format, owned = corpus.catalog, None, None
     if file is None and not commanders:
         raise InputError("give a deck file, a precon's name, or a commander: --commander NAME.")
     if file is None:
         deck = find_deck(catalog, commanders, ())
-    elif file != STANDARD_INPUT and not file.exists():
-        precon = corpus.precon(str(file))
-        deck = find_deck(catalog, commanders or precon["commanders"], precon["cards"])
     else:
-        read = read_deck(file, catalog, commanders)
+        read = open_deck(file, catalog, corpus.find_precon, commanders)
         _warn(read.warnings(catalog), read.label)
-        if read.commander_advice:
-            raise InputError(f"{read.label}: {read.commander_advice}")
-        deck, format = read.deck, format or read.format
+        deck, file_format = require_commander(read), read.format
     if options.owned:
-        collection = read_collection(options.owned, catalog)
-        _warn(collection.warnings(catalog), str(options.owned))
-        owned = {card.name: copies for card, copies in collection.cards.items()}
-    return deck, LimitArguments(
-        format=format,
+        owned = read_collection(options.owned, catalog)
+        _warn(owned.warnings(catalog), str(options.owned))
+    return deck, find_limits(
+        catalog,
+        file_format,
+        format=options.format,
         budget=options.budget,
         currency=options.currency,
         owned=owned,
@@ -99,18 +97,20 @@ def read_question(
     )
 
 
-def answered_deck(corpus: Corpus, asked: Deck, answer: Mapping[str, Any]) -> Deck:
-    cards = {corpus.catalog.require(name): copies for name, copies in answer["cards"].items()}
-    return Deck(asked.commanders, cards, asked.companion)
+def answered_deck(catalog: Catalog, asked: Deck, cards: Mapping[str, int]) -> Deck:
+    """Make a deck of an answer's cards, with the commanders and companion of the question."""
+    copies = {catalog.require(name): count for name, count in cards.items()}
+    return Deck(asked.commanders, copies, asked.companion)
 
 
-def save(corpus: Corpus, asked: Deck, answer: dict[str, Any], path: Path | None) -> None:
-    """Write the answer's deck, and add any notes on the file to the answer's own."""
-    if path:
-        notes = write_deck(answered_deck(corpus, asked, answer), path)
-        answer["notes"] = [*answer["notes"], *notes]
-        left_out = " It leaves out the names that match no card." * bool(asked.unknown_copies)
-        print(f"Wrote {path}.{left_out}", file=sys.stderr)
+def save(catalog: Catalog, asked: Deck, cards: Mapping[str, int], path: Path | None) -> list[Note]:
+    """Write an answer's cards to `path`, if there is one, and return any notes about the file."""
+    if not path:
+        return []
+    notes = write_deck(answered_deck(catalog, asked, cards), path)
+    left_out = " It leaves out the names that match no card." if asked.unknown_copies else ""
+    print(f"Wrote {path}.{left_out}", file=sys.stderr)
+    return [Note(text) for text in notes]
 
 
 def _check_output(options: LimitOptions, file: Path | None, data: Path) -> None:

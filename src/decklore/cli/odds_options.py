@@ -32,8 +32,8 @@ class DeckOptions:
         A group and its size: `land=36`. Cards in two groups: `'land&blue=14'`. A range,
         `land=33..38`, makes a table. With --deck, names for a group: `'ramp=Sol Ring;Farseek'`.
     deck
-        A deck file, or `-`. Queries may then use card names, roles such as `ramp`, `type:elf`,
-        `mv:1..3` and `produces:G`.
+        A deck file, a precon's name, or `-`. Queries may then use card names, roles such as
+        `ramp`, `type:elf`, `mv:1..3` and `produces:G`.
     commander
         The deck's commander, if the file does not say.
     """

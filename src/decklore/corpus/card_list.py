@@ -1,37 +1,60 @@
-"""The cards for the commands that need no build."""
+"""The cards, combos and deck for `check` and `odds --deck`, which work without a build."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 
+import msgspec
+
 from decklore.cards.catalog import Catalog
+from decklore.corpus.deck_argument import open_deck
+from decklore.corpus.questions.precons import Precon, UnknownPreconError, find_precon
 from decklore.decks.combos import ComboIndex
+from decklore.decks.files.reading import DeckFile
 from decklore.errors import InputError
 from decklore.store.catalog import open_catalog
 from decklore.store.combos import load_combos
 from decklore.store.folder import DataFolder
+from decklore.store.published.database import Database, last_build
 
 
-def load_cards(data: Path, *, with_combos: bool = False) -> tuple[Catalog, ComboIndex | None]:
-    """From the raw store or, where there is only a copied database, from that."""
-    folder = DataFolder(data)
-    if folder.raw.is_dir() or not folder.database.is_file():
-        catalog = open_catalog(folder, partial(_most_played_first, folder))
-        return catalog, load_combos(folder) if with_combos else None
+class CardList:
+    """Reads from the raw store or, where there is only a copied database, from that database."""
 
-    # DuckDB takes longer to import than a deck takes to check.
-    from decklore.corpus.combos import load_combo_index
-    from decklore.store.published.database import Database
+    def __init__(self, data: Path) -> None:
+        self._folder = folder = DataFolder(data)
+        is_copy = not folder.raw.is_dir() and folder.database.is_file()
+        self._copy = Database(folder) if is_copy else None
 
-    database = Database(folder)
-    return database.catalog, load_combo_index(database) if with_combos else None
+    @cached_property
+    def catalog(self) -> Catalog:
+        if self._copy:
+            return self._copy.catalog
+        return open_catalog(self._folder, self._most_played_first)
+
+    def combos(self) -> ComboIndex | None:
+        return load_combo_index(self._copy) if self._copy else load_combos(self._folder)
+
+    def open_deck(self, path: Path, commanders: Sequence[str]) -> DeckFile:
+        """Read a deck file, or the precon that `path` names. Only a build knows the precons."""
+        return open_deck(path, self.catalog, self._find_precon, commanders)
+
+    def _find_precon(self, name: str) -> Precon:
+        with last_build(self._folder) as database:
+            if database is None:
+                raise UnknownPreconError(name, "Check the path. Precons need `decklore build`.")
+            return find_precon(database, name)
+
+    def _most_played_first(self, cards: list[str], leading: bool) -> list[str]:
+        """Sort suggestions for a misspelt name by play. Without a build, keep their order."""
+        with last_build(self._folder) as database, suppress(InputError):
+            if database:
+                return database.most_played_first(cards, leading)
+        return cards
 
 
-def _most_played_first(folder: DataFolder, cards: list[str], leading: bool) -> list[str]:
-    """In the order given, if there is no build to ask."""
-    if folder.database.is_file():
-        from decklore.store.published.database import last_build
-
-        with last_build(folder) as database, suppress(InputError):
-            return database.most_played_first(cards, leading) if database else cards
-    return cards
+def load_combo_index(database: Database) -> ComboIndex | None:
+    """Return a build's combos, or None if it had no download from Commander Spellbook."""
+    rows = database.rows("select content from internal.combo_index")
+    return msgspec.msgpack.decode(rows[0][0], type=ComboIndex) if rows else None

@@ -11,45 +11,66 @@ import duckdb
 from msgspec import Struct, to_builtins
 from msgspec.structs import astuple
 
+from decklore.advice.context import DEFAULT_LIMIT
 from decklore.advice.limits import Limits
 from decklore.cards.catalog import Catalog
-from decklore.colours import parse_identity
 from decklore.corpus import formats
 from decklore.corpus.arguments import (
+    LimitArguments,
     Names,
-    check_commanders,
+    Owned,
+    as_name,
+    as_names,
     check_limit,
+    find_card,
     find_cards,
     find_commanders,
-    find_deck,
-    joined,
+    find_limits,
+    find_owned,
+    log_warnings,
+    optional_format,
+    optional_identity,
+    parse_budget,
+    parse_currency,
 )
-from decklore.corpus.combos import load_combo_index
-from decklore.corpus.limits import LimitArguments, find_limits
-from decklore.corpus.questions.cards import SubstituteFilter, card_profiles, partners, substitutes
-from decklore.corpus.questions.changes import changes
-from decklore.corpus.questions.commanders import commander_profile
+from decklore.corpus.card_list import load_combo_index
+from decklore.corpus.deck_argument import (
+    CardsArgument,
+    DeckArgument,
+    parse_deck_argument,
+    require_commander,
+)
+from decklore.corpus.filters import find_filters
+from decklore.corpus.questions.cards import (
+    CardProfile,
+    SubstituteFilter,
+    card_profiles,
+    partners,
+    substitutes,
+)
+from decklore.corpus.questions.changes import Changes, changes
+from decklore.corpus.questions.commanders import CommanderProfile, commander_profile
 from decklore.corpus.questions.played_with import PlayedWith, played_with
-from decklore.corpus.questions.precons import find_precon, precon_names
+from decklore.corpus.questions.precons import Precon, find_precon, precon_names
+from decklore.corpus.questions.sql import running
 from decklore.corpus.window import Day, Window
 from decklore.decks.combos import ComboIndex
-from decklore.decks.price import Currency
+from decklore.decks.files.reading import DeckFile
 from decklore.decks.rules import Deck
+from decklore.decks.verdict import judge
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import Database, Parameters
 
-# Methods import polars, scipy and the recommender themselves, so that a command which needs none of
-# them starts quickly.
+# The modules below load polars, scipy or the recommender. Only the methods that use them import
+# them, so that the other commands start quickly.
 if TYPE_CHECKING:
     import polars as pl
 
-    from decklore.advice.context import Evidence
+    from decklore.corpus.adviser import Adviser
     from decklore.corpus.questions.selection import Selection
     from decklore.corpus.site_data.overview import Pages
-    from decklore.decks.files.reading import DeckFile
     from decklore.measures.pairs.graph import Graph
-    from decklore.measures.recommend import Recommender
 
 _PARTNERS = {
     "card": str,
@@ -69,13 +90,16 @@ class Corpus:
 
     Answers are polars frames, best first; but `card`, `commander` and `advise` have many parts, and
     give what their commands print as JSON. Card names may be spelled as loosely as in a deck file.
+    A deck is its commanders and cards by name, the `Path` of a deck file, or a precon's name.
     `format` is `commander`, `cedh` or `duel`; left out, it is `default_format`. `since` and `until`
     are dates, or text such as `"2024"` or `"2024-06"`; they leave out undated decks.
+
+    Only this class turns answers into dicts. The members marked internal give the commands and the
+    site the same answers as typed records.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._database = Database(DataFolder(Path(path).expanduser()))
-        self._recommenders: dict[str, Recommender] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -97,6 +121,13 @@ class Corpus:
         return load_combo_index(self._database)
 
     @cached_property
+    def adviser(self) -> "Adviser":
+        """Internal: answers `recommend`, `advise`, `brew` and `mana` for a deck that is parsed."""
+        from decklore.corpus.adviser import Adviser
+
+        return Adviser(self._database, self.combo_index)
+
+    @cached_property
     def pages(self) -> "Pages":
         """Internal: what the site's pages show."""
         from decklore.corpus.site_data.overview import Pages
@@ -115,8 +146,6 @@ class Corpus:
 
     def sealed(self, query: str) -> AbstractContextManager[duckdb.DuckDBPyRelation]:
         """Internal: a result to stream. From here on, no query can touch a file."""
-        from decklore.corpus.questions.sql import running
-
         return running(self._database.connection, query)
 
     def sql(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
@@ -128,7 +157,11 @@ class Corpus:
 
     def changes(self, *, limit: int = 10) -> dict[str, Any]:
         """What differs from the build before: decks by source, rejections, names and shares."""
-        return dict(to_builtins(changes(self._database, check_limit(limit))))
+        return as_dict(self.build_changes(limit))
+
+    def build_changes(self, limit: int) -> Changes:
+        """Internal: the answer of `changes`, as a record."""
+        return changes(self._database, check_limit(limit))
 
     def influence(
         self, card: str, identity: str | None = None, *, format: str | None = None
@@ -141,8 +174,8 @@ class Corpus:
         from decklore.corpus.questions import pairs
 
         database, format = self._database, self._format(format)
-        found = self.catalog.require(card)
-        identity = parse_identity(identity or pairs.home_identity(database, format, found))
+        found = find_card(self.catalog, card)
+        identity = optional_identity(identity) or pairs.home_identity(database, format, found)
         return pairs.influence(database, format, identity, found)
 
     def strongest_pairs(
@@ -164,11 +197,10 @@ class Corpus:
         return pairs.strongest_pairs(
             self._database,
             self._format(format),
-            parse_identity(identity) if identity else None,
+            optional_identity(identity),
             lands=lands,
             limit=check_limit(limit),
-            since=since,
-            until=until,
+            window=Window.of(since, until),
         )
 
     def graph(
@@ -199,7 +231,7 @@ class Corpus:
         commanders: Names = (),
         cards: Names = (),
         without: Names = (),
-        source: Names | None = None,
+        source: Names = None,
         since: Day = None,
         until: Day = None,
         where: str | None = None,
@@ -211,7 +243,6 @@ class Corpus:
         `where` is an SQL condition on `decks`, such as `"price_usd < 500"`. Pairs are measured
         between the cards in `min_share` of the decks, and a card has up to `neighbours` edges.
         """
-        from decklore.corpus.filters import find_filters
         from decklore.corpus.questions.selection import Selection
 
         filters = find_filters(
@@ -232,7 +263,7 @@ class Corpus:
 
         Empty for a card whose decks and counts weigh less than 20 decks.
         """
-        name, format = self.catalog.require(card).name, self._format(format)
+        name, format = find_card(self.catalog, card).name, self._format(format)
         return _frame(partners(self._database, format, name, check_limit(limit))[name], _PARTNERS)
 
     def similar(
@@ -242,11 +273,11 @@ class Corpus:
         *,
         identity: str | None = None,
         budget: float | None = None,
-        currency: Currency = "usd",
+        currency: str | None = "usd",
         format: str | None = None,
     ) -> "pl.DataFrame":
         """Cards that do the same job, within colours and a price: `card`, `score`, `quality`."""
-        name, wanted = self.catalog.require(card).name, _wanted(identity, budget, currency)
+        name, wanted = find_card(self.catalog, card).name, _wanted(identity, budget, currency)
         found = substitutes(
             self._database, self._format(format), name, check_limit(limit), wanted=wanted
         )
@@ -254,8 +285,8 @@ class Corpus:
 
     def recommend(
         self,
-        commanders: Names = (),
-        cards: Names = (),
+        commanders: DeckArgument = (),
+        cards: CardsArgument = (),
         limit: int = 20,
         **limits: Unpack[LimitArguments],
     ) -> "pl.DataFrame":
@@ -263,12 +294,11 @@ class Corpus:
 
         Without commanders, the colours are those of `cards`.
         """
-        from decklore.advice.recommend import recommend
-
-        deck = find_deck(self.catalog, commanders, cards)
-        if not deck.cards:
+        file = self._read_deck(commanders, cards)
+        if not file.deck.cards:
             raise InputError("give a commander or some cards to start from.")
-        return _frame(recommend(*self._about(deck, limits), check_limit(limit)), _RECOMMENDED)
+        parsed = find_limits(self.catalog, file.format, **limits)
+        return _frame(self.adviser.recommend(file.deck, parsed, check_limit(limit)), _RECOMMENDED)
 
     def played_with(
         self,
@@ -317,24 +347,40 @@ class Corpus:
         limit: int = 10,
         identity: str | None = None,
         budget: float | None = None,
-        currency: Currency = "usd",
+        currency: str | None = "usd",
         format: str | None = None,
     ) -> dict[str, Any]:
         """A card's share, quality, top commanders, partners, substitutes and trend.
 
         `identity` and `budget` limit the substitutes to some colours and a price.
         """
-        name, wanted = self.catalog.require(name).name, _wanted(identity, budget, currency)
+        return as_dict(self.card_profile(name, limit, identity, budget, currency, format))
+
+    def card_profile(
+        self,
+        name: str,
+        limit: int,
+        identity: str | None,
+        budget: float | None,
+        currency: str | None,
+        format: str | None,
+    ) -> CardProfile:
+        """Internal: the answer of `card`, as a record."""
+        name, wanted = find_card(self.catalog, name).name, _wanted(identity, budget, currency)
         profiles = card_profiles(
             self._database, self._format(format), name, check_limit(limit), wanted=wanted
         )
-        return dict(to_builtins(profiles[name]))
+        return profiles[name]
 
     def commander(self, *names: str, limit: int = 20, format: str | None = None) -> dict[str, Any]:
         """A commander's or a pair's cards, average deck, builds, norms and results."""
+        return as_dict(self.commander_profile(names, limit, format))
+
+    def commander_profile(self, names: Names, limit: int, format: str | None) -> CommanderProfile:
+        """Internal: the answer of `commander`, as a record."""
         database, format = self._database, self._format(format)
         found = find_commanders(database.catalog, names)
-        return dict(to_builtins(commander_profile(database, format, found, check_limit(limit))))
+        return commander_profile(database, format, found, check_limit(limit))
 
     def commanders(
         self,
@@ -343,9 +389,9 @@ class Corpus:
         identity: str | None = None,
         within: str | None = None,
         cards: Names = (),
-        owned: Names | Mapping[str, int] | None = None,
-        currency: Currency = "usd",
-        source: Names | None = None,
+        owned: Owned = None,
+        currency: str | None = "usd",
+        source: Names = None,
         since: Day = None,
         until: Day = None,
         limit: int = 20,
@@ -355,7 +401,6 @@ class Corpus:
 
         Without `by`, those that want `cards` come first, or whose deck `owned` most nearly holds.
         """
-        from decklore.corpus.filters import find_filters
         from decklore.corpus.questions.ranking import rank_commanders
 
         database, window = self._database, Window.of(since, until)
@@ -365,108 +410,97 @@ class Corpus:
                 database, self._format(format), identity, window, cards=cards, source=source
             ),
             by,
-            within=within,
-            owned=None if owned is None else find_deck(self.catalog, (), owned).cards,
-            currency=currency,
+            within=optional_identity(within),
+            owned=find_owned(self.catalog, owned),
+            currency=parse_currency(currency),
             limit=check_limit(limit),
         )
 
     def check(
         self,
-        commanders: "Names | os.PathLike[str] | DeckFile",
-        cards: Names | Mapping[str, int] = (),
+        commanders: DeckArgument,
+        cards: CardsArgument = (),
         *,
         format: str | None = None,
-        currency: Currency = "usd",
+        currency: str | None = "usd",
     ) -> dict[str, Any]:
-        """A deck's problems, combos, lowest bracket and price. A `Path` may stand for the names.
+        """Find a deck's problems, combos, lowest bracket and price.
 
-        The rules are those of `format`, or else of the file's own, or else of Commander.
+        The rules are those of `format`, or else the file's own format, or else Commander.
         """
-        from decklore.corpus.questions.check import check
-
-        format = format and self._format(format)
-        verdict = check(self.catalog, self.combo_index, commanders, cards, format, currency)
-        return dict(to_builtins(verdict))
+        file = parse_deck_argument(self.catalog, self.find_precon, commanders, cards)
+        format = optional_format(format)
+        return as_dict(
+            judge(file, self.catalog, format, self.combo_index, parse_currency(currency))
+        )
 
     def advise(
         self,
-        commanders: Names | Deck,
-        cards: Names | Mapping[str, int] = (),
+        commanders: DeckArgument,
+        cards: CardsArgument = (),
         *,
-        limit: int = 12,
+        limit: int = DEFAULT_LIMIT,
         swaps: int | None = None,
         **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
-        """A plan of swaps, further adds and cuts, combos to complete, counts and odds."""
-        from decklore.advice.advise import advise
-
-        about = self._about(self._led_deck(commanders, cards), limits)
-        most = None if swaps is None else check_limit(swaps)
-        return dict(to_builtins(advise(*about, check_limit(limit), most)))
+        """Plan swaps for a deck, with further adds and cuts, near combos, counts and odds."""
+        deck, parsed = self._deck_and_limits(commanders, cards, limits)
+        return as_dict(self.adviser.advise(deck, parsed, limit, swaps))
 
     def brew(
         self,
-        *commanders: Names | Deck,
-        cards: Names | Mapping[str, int] = (),
+        *commanders: DeckArgument,
+        cards: CardsArgument = (),
         **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
-        """A whole deck for a commander or a pair, around `cards` if there are any."""
-        from decklore.advice.brew import brew
-
-        return dict(
-            to_builtins(brew(*self._about(self._led_deck(joined(commanders), cards), limits)))
-        )
+        """Build a whole deck for a commander or a pair, around `cards` if there are any."""
+        start: DeckArgument
+        if len(commanders) == 1:
+            start = commanders[0]
+        else:
+            start = [name for names in commanders for name in as_names(names)]
+        return as_dict(self.adviser.brew(*self._deck_and_limits(start, cards, limits)))
 
     def mana(
         self,
-        commanders: Names | Deck,
-        cards: Names | Mapping[str, int] = (),
+        commanders: DeckArgument,
+        cards: CardsArgument = (),
         **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
-        """A deck's sources, how castable each spell is, and the land swaps that help."""
-        from decklore.advice.mana import mana_base
-
-        return dict(to_builtins(mana_base(*self._about(self._led_deck(commanders, cards), limits))))
+        """Count a deck's sources, say how castable each spell is, and find land swaps that help."""
+        return as_dict(self.adviser.mana(*self._deck_and_limits(commanders, cards, limits)))
 
     def precon(self, name: str) -> dict[str, Any]:
-        """The `commanders` and `cards` of a preconstructed deck."""
-        deck = find_precon(self._database, name)
-        return {
-            "commanders": [card.name for card in deck.commanders],
-            "cards": {card.name: copies for card, copies in deck.cards.items()},
-        }
+        """Return the `commanders` and `cards` of a preconstructed deck."""
+        return as_dict(self.find_precon(name))
+
+    def find_precon(self, name: str) -> Precon:
+        """Internal: the answer of `precon`, as a record."""
+        return find_precon(self._database, as_name(name))
 
     def _format(self, format: str | None) -> str:
-        return self.default_format if format is None else formats.parse_format(format)
+        return optional_format(format) or self.default_format
 
-    def _led_deck(self, commanders: Names | Deck, cards: Names | Mapping[str, int]) -> Deck:
-        deck = find_deck(self.catalog, commanders, cards)
-        check_commanders(deck.commanders)
-        return deck
+    def _read_deck(self, commanders: DeckArgument, cards: CardsArgument) -> DeckFile:
+        file = parse_deck_argument(self.catalog, self.find_precon, commanders, cards)
+        log_warnings(file.warnings(self.catalog), file.label)
+        return file
 
-    def _about(self, deck: Deck, given: LimitArguments) -> tuple[Deck, Limits, "Evidence"]:
-        """All that advice works from."""
-        from decklore.corpus.evidence import gather_evidence
-        from decklore.corpus.recommender import load_recommender
-
-        limits = find_limits(self.catalog, **given)
-        format = limits.format
-        if format not in self._recommenders:
-            self._recommenders[format] = load_recommender(self._database.connection, format)
-        return (
-            deck,
-            limits,
-            gather_evidence(
-                self._database, self._recommenders[format], self.combo_index, format, deck
-            ),
-        )
+    def _deck_and_limits(
+        self, commanders: DeckArgument, cards: CardsArgument, limits: LimitArguments
+    ) -> tuple[Deck, Limits]:
+        file = self._read_deck(commanders, cards)
+        return require_commander(file), find_limits(self.catalog, file.format, **limits)
 
 
-def _wanted(identity: str | None, budget: float | None, currency: Currency) -> SubstituteFilter:
-    limits = Limits(budget=budget, currency=currency)
+def as_dict(answer: Struct) -> dict[str, Any]:
+    """Convert an answer to the plain values of its JSON, in which a `Note` is a string."""
+    return dict(to_builtins(answer, enc_hook=str))
+
+
+def _wanted(identity: str | None, budget: float | None, currency: str | None) -> SubstituteFilter:
     return SubstituteFilter(
-        parse_identity(identity) if identity else None, limits.budget, limits.currency
+        optional_identity(identity), parse_budget(budget), parse_currency(currency)
     )
 
 

@@ -2,14 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import duckdb
 
-from decklore.colours import IDENTITY_NAMES, parse_identity
-from decklore.corpus.arguments import Names, find_cards, find_commanders
+from decklore.colours import IDENTITY_NAMES
+from decklore.corpus.arguments import (
+    Names,
+    as_names,
+    find_cards,
+    find_commanders,
+    optional_identity,
+)
 from decklore.corpus.questions.played_with import check_conditions
 from decklore.corpus.window import Window
 from decklore.decks.commanders import commander_label
@@ -78,7 +84,7 @@ def find_filters(
     commanders: Names = (),
     cards: Names = (),
     without: Names = (),
-    source: Names | None = None,
+    source: Names = None,
     where: str | None = None,
 ) -> Filters:
     """From names as people spell them."""
@@ -87,18 +93,18 @@ def find_filters(
     check_conditions(leaders, wanted, unwanted)
     return Filters(
         format,
-        parse_identity(identity) if identity else None,
+        optional_identity(identity),
         window,
         commander_label(leaders) or None,
         tuple(card.name for card in wanted),
         tuple(card.name for card in unwanted),
-        _find_sources(database, [source] if isinstance(source, str) else source or ()),
+        _find_sources(database, as_names(source)),
         (where or "").strip() or None,
     )
 
 
-def _find_sources(database: Database, names: Iterable[str]) -> tuple[str, ...]:
-    if not (names := list(names)):
+def _find_sources(database: Database, names: list[str]) -> tuple[str, ...]:
+    if not names:
         return ()
     stored = database.rows(
         "select source from decks union select source from rejections order by source"

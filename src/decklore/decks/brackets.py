@@ -33,6 +33,11 @@ class Floor(Struct, frozen=True):
     """All that keeps the deck out of bracket 1, highest first."""
 
 
+def has_brackets(format: str) -> bool:
+    """Return whether a format uses brackets. Duel Commander does not."""
+    return format != "duel"
+
+
 def check_bracket(bracket: int | None) -> None:
     if bracket is not None and bracket not in BRACKETS:
         raise InputError(f"{bracket!r} is not a bracket. Choose one from 1 to 5.")

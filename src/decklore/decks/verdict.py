@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.brackets import BracketReason, lowest_bracket
+from decklore.decks.brackets import BracketReason, has_brackets, lowest_bracket
 from decklore.decks.combos import Combo, ComboIndex, obstacle
 from decklore.decks.files.reading import DeckFile, describe_unknown
 from decklore.decks.price import Currency, deck_price
@@ -93,8 +93,8 @@ def judge(
         identity=deck.identity if deck.commanders else None,
         candidates=list(file.candidates),
         game_changers=sorted(card.name for card in deck.with_companion if card.is_game_changer),
-        lowest_bracket=None if format == "duel" else floor.bracket,
-        bracket_reasons=[] if format == "duel" else floor.reasons,
+        lowest_bracket=floor.bracket if has_brackets(format) else None,
+        bracket_reasons=floor.reasons if has_brackets(format) else [],
         combos=[combo for combo in listed.values() if not combo.obstacle],
         doubtful_combos=[combo for combo in listed.values() if combo.obstacle],
         price=price.total if is_priced else None,

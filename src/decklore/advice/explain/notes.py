@@ -20,83 +20,103 @@ _FEWEST_LANDS = 20
 """With fewer lands, a deck's mana is yet to be built."""
 
 
-def broken_limits(deck: Deck, limits: Limits, evidence: Evidence) -> list[str]:
-    """What is still wrong with a deck that has been changed as far as it may be."""
-    problems = [one for one in find_problems(deck, limits.format) if one.reason != "size"]
-    return [one.detail for one in problems if not one.excused] + over_bracket(
-        deck, limits, evidence
-    )
+# A dataclass or a struct would be written to JSON as an object, and a note is a string there.
+class Note:
+    """Some sentences for the player, and a hint that names another command to try.
+
+    The commands and their JSON give both. The deck page, which has buttons for those commands,
+    shows only the text.
+    """
+
+    def __init__(self, text: str, hint: str = "") -> None:
+        self.text, self.hint = text, hint
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.hint}" if self.hint else self.text
 
 
-def not_kept(deck: Deck, limits: Limits) -> Iterator[str]:
+def broken_limits(deck: Deck, limits: Limits, evidence: Evidence) -> Iterator[Note]:
+    """Say which rules and limits a deck still breaks after all the changes that were allowed."""
+    for problem in find_problems(deck, limits.format):
+        if problem.reason != "size" and not problem.excused:
+            yield Note(problem.detail)
+    yield from map(Note, over_bracket(deck, limits, evidence))
+
+
+def not_kept(deck: Deck, limits: Limits) -> Iterator[Note]:
     if missing := lacking_kept(deck, limits):
-        yield (
-            f"No swap here brings in {listed([card.name for card in missing])}. "
-            "`decklore brew --from` fills a deck around the cards to keep."
+        yield Note(
+            f"No swap here brings in {listed([card.name for card in missing])}.",
+            hint="`decklore brew --from` fills a deck around the cards to keep.",
         )
 
 
-def unjudged_combos(limits: Limits, evidence: Evidence) -> Iterator[str]:
+def unjudged_combos(limits: Limits, evidence: Evidence) -> Iterator[Note]:
     if limits.bracket and limits.bracket < 4 and not evidence.combos:
-        yield (
+        yield Note(
             "Brackets also limit combos, which could not be judged without Commander Spellbook's "
             "list. `decklore refresh` fetches it."
         )
 
 
-def short_colours(deck: Deck) -> Iterator[str]:
+def short_colours(deck: Deck) -> Iterator[Note]:
+    """Name each colour for which the deck has too few sources."""
     sources = deck.sources.counts()
     if sum(deck.sources.lands.values()) < _FEWEST_LANDS:
         return
     chances = castable(deck)
     for colour in deck.sources.needed:
         others = mana_mask(deck.sources.needed.replace(colour, ""))
-        needing = [
-            chance
-            for spell, chance in chances.items()
-            for symbols in [costs(spell)[0].symbols]
-            if mana_mask(colour) in symbols and not any(s & others == s for s in symbols)
-        ]
+        needing = []
+        for spell, chance in chances.items():
+            symbols = costs(spell)[0].symbols
+            if mana_mask(colour) in symbols and not any(s & others == s for s in symbols):
+                needing.append(chance)
         if needing and (mean := fmean(needing)) < _SHORT_CASTABLE:
             name = MANA_NAMES[colour]
-            yield (
+            yield Note(
                 f"{name.capitalize()} is short: with {counted(sources[colour], 'source')}, a "
                 f"{name} spell can be cast on its turn {mean:.0%} of the time."
             )
 
 
-def size(deck: Deck) -> Iterator[str]:
+def size(deck: Deck) -> Iterator[Note]:
     gap = DECK_SIZE - deck.size
     if gap and deck.library:
-        state = f"has room for {gap} more" if gap > 0 else f"is {-gap} over"
-        yield f"The deck {state}. Swaps keep its size; `decklore brew --from` makes it {DECK_SIZE}."
+        yield Note(
+            f"The deck has room for {gap} more." if gap > 0 else f"The deck is {-gap} over.",
+            hint=f"Swaps keep its size; `decklore brew --from` makes it {DECK_SIZE}.",
+        )
 
 
-def prices(unpriced: Sequence[str], limits: Limits, evidence: Evidence) -> Iterator[str]:
+def prices(unpriced: Sequence[str], limits: Limits, evidence: Evidence) -> Iterator[Note]:
     if not evidence.has_prices:
         if limits.budget is not None:
-            yield "Nothing was bought, since there are no prices. `decklore refresh` fetches them."
+            yield Note(
+                "Nothing was bought, since there are no prices. `decklore refresh` fetches them."
+            )
     elif unpriced:
-        yield f"The price leaves out {listed(unpriced)}, for which none is known."
+        yield Note(f"The price leaves out {listed(unpriced)}, for which none is known.")
 
 
-def basis(candidates: Candidates) -> Iterator[str]:
+def basis(candidates: Candidates) -> Iterator[Note]:
+    """Warn where the advice rests on few decks, or on the decks of another format."""
     format, basis, scores = candidates.limits.format, candidates.evidence.basis, candidates.scores
     if scores.ranker_problem:
-        yield scores.ranker_problem
+        yield Note(scores.ranker_problem)
     if scores.is_borrowed:
-        yield (
+        yield Note(
             f"The corpus has {'few' if basis.decks else 'no'} {format} decks, so the advice also "
             f"draws on other formats. The rules are still those of {format}."
         )
     elif basis.decks < FEW_FORMAT_DECKS and not scores.edhrec_decks:
-        yield f"The corpus has few {format} decks. Take this as a rough guide."
+        yield Note(f"The corpus has few {format} decks. Take this as a rough guide.")
     if basis.commander_decks + scores.edhrec_decks < ENOUGH_DECKS:
         known = "few" if basis.commander_decks or scores.edhrec_decks else "no"
-        hint = " `decklore init` can add EDHREC's counts." * (
-            format == "commander" and not candidates.evidence.has_edhrec
-        )
-        yield (
+        text = (
             f"The corpus has {known} decks of this commander, so the advice leans on its rules "
-            f"text and on commanders like it.{hint}"
+            "text and on commanders like it."
         )
+        if format == "commander" and not candidates.evidence.has_edhrec:
+            text += " `decklore init` can add EDHREC's counts."
+        yield Note(text)

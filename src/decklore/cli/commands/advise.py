@@ -3,17 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import convert
-
 from decklore.advice.advise import Advice, Count
 from decklore.advice.castable.mana_odds import ManaOdds
+from decklore.advice.context import DEFAULT_LIMIT
 from decklore.advice.explain.near_combos import NearCombo
 from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
 from decklore.cli.deck_output import basis_line, print_swaps
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import credit, price_cell, print_json, print_table, say
 from decklore.colours import MANA_NAMES
-from decklore.corpus.corpus import Corpus
+from decklore.corpus.corpus import Corpus, as_dict
 from decklore.decks.price import Currency
 from decklore.words import counted, listed, percent
 
@@ -27,7 +26,7 @@ def advise(
     *,
     commander: Cards = (),
     swaps: int | None = None,
-    limit: int = 12,
+    limit: int = DEFAULT_LIMIT,
     limits: LimitOptions | None = None,
     json: Json = False,
     data: Data = DEFAULT_DATA,
@@ -50,17 +49,20 @@ def advise(
     """
     limits = limits or LimitOptions()
     with Corpus(data) as corpus:
-        deck, arguments = read_question(corpus, file, commander, limits, data)
-        answer = corpus.advise(deck, limit=limit, swaps=swaps, **arguments)
-        save(corpus, deck, answer, limits.output)
-    print_json(answer) if json else _show(convert(answer, Advice))
+        deck, parsed = read_question(corpus, file, commander, limits, data)
+        answer = corpus.adviser.advise(deck, parsed, limit, swaps)
+        answer.notes += save(corpus.catalog, deck, answer.cards, limits.output)
+    if json:
+        print_json(as_dict(answer))
+    else:
+        _show(answer)
 
 
 def _show(answer: Advice) -> None:
     bracket = f", bracket {answer.bracket}" if answer.bracket else ""
     leader = f"{' + '.join(answer.commanders)} ({answer.identity})"
     say(f"{leader}: {counted(answer.size, 'card')}{bracket}", "bold")
-    for line in (basis_line(answer.basis, answer.format), *answer.notes):
+    for line in (basis_line(answer.basis, answer.format), *map(str, answer.notes)):
         say(line)
     if answer.swaps:
         print_swaps(answer.swaps, answer.price, answer.currency)

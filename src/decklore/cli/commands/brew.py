@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
-from msgspec import convert
 
 from decklore.advice.brew import Brew
 from decklore.cli.deck_options import LimitOptions, answered_deck, read_question, save
 from decklore.cli.deck_output import basis_line
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import credit, print_json
-from decklore.corpus.corpus import Corpus
+from decklore.corpus.corpus import Corpus, as_dict
 from decklore.decks.files.writing import deck_text
 from decklore.decks.price import money
 from decklore.errors import InputError
@@ -45,15 +44,15 @@ def brew(
         raise InputError('name a commander, as in `decklore brew "Krenko, Mob Boss"`.')
     limits = limits or LimitOptions()
     with Corpus(data) as corpus:
-        deck, arguments = read_question(corpus, start, commander, limits, data)
-        answer = corpus.brew(deck, **arguments)
-        save(corpus, deck, answer, limits.output)
+        deck, parsed = read_question(corpus, start, commander, limits, data)
+        answer = corpus.adviser.brew(deck, parsed)
+        answer.notes += save(corpus.catalog, deck, answer.cards, limits.output)
         if json:
-            print_json(answer)
+            print_json(as_dict(answer))
         else:
-            print(deck_text(answered_deck(corpus, deck, answer)), end="")
+            print(deck_text(answered_deck(corpus.catalog, deck, answer.cards)), end="")
             # Apart from the list, so that all of standard output can be pasted.
-            print("", *_summary(convert(answer, Brew)), sep="\n", file=sys.stderr)
+            print("", *_summary(answer), sep="\n", file=sys.stderr)
 
 
 def _summary(brew: Brew) -> list[str]:
@@ -69,6 +68,6 @@ def _summary(brew: Brew) -> list[str]:
         " ".join(filter(None, facts)),
         *(f"Combo: {' + '.join(cards)}." for cards in brew.combos[:_COMBOS_SHOWN]),
         basis_line(brew.basis, brew.format),
-        *brew.notes,
+        *map(str, brew.notes),
         *filter(None, [credit(*sources)]),
     ]

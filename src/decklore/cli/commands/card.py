@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from cyclopts import Parameter
-from msgspec import convert, to_builtins
+from msgspec import to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
@@ -71,10 +71,11 @@ def card(
             found = corpus.matching_decks(cards, without, (), since, until, limit, format)
             print_json(to_builtins(found)) if json else show_selection(found)
             return 0 if found.decks else 1
-        answer = corpus.card(
-            name, limit=limit, identity=identity, budget=budget, currency=currency, format=format
-        )
-    print_json(answer) if json else _show(convert(answer, CardProfile), currency)
+        profile = corpus.card_profile(name, limit, identity, budget, currency, format)
+    if json:
+        print_json(to_builtins(profile))
+    else:
+        _show(profile, currency)
     return 0
 
 

@@ -2,12 +2,11 @@
 
 from typing import Annotated
 
-import msgspec
 from cyclopts import Parameter, validators
 
 from decklore.cli.options import DEFAULT_DATA, Data, Json
 from decklore.cli.output import points, print_json, print_table, say
-from decklore.corpus.corpus import Corpus
+from decklore.corpus.corpus import Corpus, as_dict
 from decklore.corpus.questions.changes import Changes, Move
 from decklore.decks.price import money
 from decklore.words import percent
@@ -29,11 +28,11 @@ def changes(
         How many unknown names, commanders, cards and price moves to show.
     """
     with Corpus(data) as corpus:
-        answer = corpus.changes(limit=limit)
+        answer = corpus.build_changes(limit)
     if json:
-        print_json(answer)
+        print_json(as_dict(answer))
     else:
-        _show(msgspec.convert(answer, Changes))
+        _show(answer)
 
 
 def _show(found: Changes) -> None:

@@ -8,9 +8,8 @@ from msgspec import to_builtins
 
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import print_json, say
-from decklore.corpus.card_list import load_cards
+from decklore.corpus.card_list import CardList
 from decklore.decks.files.arranging import line_ranges
-from decklore.decks.files.reading import read_deck
 from decklore.decks.price import Currency, money
 from decklore.decks.record import Format
 from decklore.decks.rules import game_name
@@ -39,7 +38,7 @@ def check(
     Parameters
     ----------
     file
-        The deck in any format, or - for standard input.
+        The deck in any format, a precon's name, or - for standard input.
     commander
         The commander, if the file does not mark it. Give it twice for partners.
     format
@@ -47,8 +46,9 @@ def check(
     currency
         Price the deck in dollars or euros.
     """
-    catalog, combos = load_cards(data, with_combos=True)
-    verdict = judge(read_deck(file, catalog, commander), catalog, format, combos, currency)
+    cards = CardList(data)
+    deck = cards.open_deck(file, commander)
+    verdict = judge(deck, cards.catalog, format, cards.combos(), currency)
     if json:
         print_json(to_builtins(verdict))
     else:

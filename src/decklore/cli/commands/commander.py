@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from msgspec import convert, to_builtins
+from msgspec import to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
@@ -65,8 +65,7 @@ def commander(
             found = corpus.matching_decks(with_cards, without, names, since, until, limit, format)
             print_json(to_builtins(found)) if json else show_selection(found)
             return 0 if found.decks else 1
-        answer = corpus.commander(*names, limit=limit, format=format)
-        profile = convert(answer, CommanderProfile)
+        profile = corpus.commander_profile(names, limit, format)
         copies = {slot.card: slot.quantity for slot in profile.average_deck}
         deck = find_deck(corpus.catalog, names, copies) if copies else None
     if output and deck:
@@ -74,7 +73,7 @@ def commander(
             print(note, file=sys.stderr)
     if output:
         print(f"Wrote {output}." if deck else "There is no average deck to write.", file=sys.stderr)
-    print_json(answer) if json else _show(profile, deck)
+    print_json(to_builtins(profile)) if json else _show(profile, deck)
     return 0 if deck else 1
 
 

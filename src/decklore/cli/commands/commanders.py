@@ -13,7 +13,7 @@ from decklore.cli.output import credit, marked, points, print_json, print_table,
 from decklore.cli.rates import AT_LEAST_NOTE, ESTIMATE_NOTE, EVIDENCE_NAMES, estimate_cell
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.window import Window
-from decklore.decks.files.reading import read_collection
+from decklore.decks.files.reading import Collection, read_collection
 from decklore.decks.price import Currency, money
 from decklore.words import FORMAT_NAMES, percent
 
@@ -104,11 +104,11 @@ def commanders(
     return 0
 
 
-def _read_owned(path: Path, corpus: Corpus) -> dict[str, int]:
+def _read_owned(path: Path, corpus: Corpus) -> Collection:
     collection = read_collection(path, corpus.catalog)
     for warning in collection.warnings(corpus.catalog):
         print(f"{path}: {warning}", file=sys.stderr)
-    return {card.name: copies for card, copies in collection.cards.items()}
+    return collection
 
 
 def _show(rows: list[Row], title: str, currency: Currency) -> None:

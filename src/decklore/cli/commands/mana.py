@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import convert
-
 from decklore.advice.mana import ManaBase
 from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
 from decklore.cli.deck_output import print_swaps
@@ -12,7 +10,7 @@ from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import print_json, print_table, say
 from decklore.colours import MANA_NAMES
 from decklore.corpus.arguments import check_limit
-from decklore.corpus.corpus import Corpus
+from decklore.corpus.corpus import Corpus, as_dict
 from decklore.words import counted, percent
 
 
@@ -28,7 +26,7 @@ def mana(
 ) -> None:
     """Judge a deck's mana, and swap lands until no swap helps.
 
-    Example: `decklore mana my-deck.txt --budget 20 --output mended.txt`
+    Example: `decklore mana my-deck.txt --budget 20 --output fixed.txt`
 
     Parameters
     ----------
@@ -41,16 +39,19 @@ def mana(
     """
     limits, limit = limits or LimitOptions(), check_limit(limit)
     with Corpus(data) as corpus:
-        deck, arguments = read_question(corpus, file, commander, limits, data)
-        answer = corpus.mana(deck, **arguments)
-        save(corpus, deck, answer, limits.output)
-    print_json(answer) if json else _show(convert(answer, ManaBase), limit)
+        deck, parsed = read_question(corpus, file, commander, limits, data)
+        answer = corpus.adviser.mana(deck, parsed)
+        answer.notes += save(corpus.catalog, deck, answer.cards, limits.output)
+    if json:
+        print_json(as_dict(answer))
+    else:
+        _show(answer, limit)
 
 
 def _show(mana: ManaBase, limit: int) -> None:
     say(f"{' + '.join(mana.commanders)}: {counted(mana.lands, 'land')}", "bold")
     for note in mana.notes:
-        say(note)
+        say(str(note))
     states = [mana, mana.after] if mana.swaps else [mana]
     rows: list[tuple[object, ...]] = [
         (f"Sources of {MANA_NAMES[colour]}", *(state.sources[colour] for state in states))

@@ -109,17 +109,16 @@ def _ask_groups(ask: _Ask, options: DeckOptions) -> list[Row]:
 
 
 def _read_deck(path: Path, options: DeckOptions, game: GameOptions) -> Decklist:
-    # Only a real deck is worth the time that these take to import.
-    from decklore.corpus.card_list import load_cards
-    from decklore.decks.files.reading import read_deck
+    # These load DuckDB and numpy, which take longer than most questions about groups do.
+    from decklore.corpus.card_list import CardList
     from decklore.decks.groups import decklist
 
     groups = {name: cards.split(";") for name, cards in read_groups(options.group).items()}
     for name, cards in groups.items():
         if cards[0].replace("..", "").isdigit():
             raise InputError(f"with --deck, a group lists its cards: -g '{name}=Sol Ring;Farseek'.")
-    catalog, _ = load_cards(options.data)
-    file = read_deck(path, catalog, options.commander)
+    card_list = CardList(options.data)
+    catalog, file = card_list.catalog, card_list.open_deck(path, options.commander)
     warnings = file.warnings(catalog)
     if file.commander_advice and game.game == "commander":
         warnings.append(f"{file.commander_advice} For now, every card is shuffled.")

@@ -6,7 +6,7 @@ from decklore.cards.card import Card
 from decklore.colours import IDENTITIES
 from decklore.corpus.filters import Filters
 from decklore.corpus.questions.selection import Selection
-from decklore.corpus.window import Day, Window
+from decklore.corpus.window import Window
 from decklore.store.published.database import Database
 
 _PAIR_COLUMNS = (
@@ -50,11 +50,9 @@ def strongest_pairs(
     *,
     lands: bool,
     limit: int,
-    since: Day = None,
-    until: Day = None,
+    window: Window,
 ) -> pl.DataFrame:
-    """Of one identity; or of all, each pair where it is strongest."""
-    window = Window.of(since, until)
+    """List one identity's strongest pairs or, without one, each pair where it is strongest."""
     strong = pl.concat(
         Selection(database, Filters(format, each, window)).strongest_pairs(lands=lands)
         for each in ([identity] if identity else IDENTITIES)

@@ -1,6 +1,9 @@
-"""Preconstructed decks: one by its name, and how much of one a deck is."""
+"""Finding a preconstructed deck by name, and measuring how close another deck is to one."""
 
 from collections import Counter
+
+from msgspec import Struct
+from rapidfuzz import fuzz, process, utils
 
 from decklore.cards.names import name_key
 from decklore.decks.record import PRECON_SOURCE
@@ -15,8 +18,22 @@ _FEWEST_CARDS = 40
 """A deck with fewer distinct cards cannot be close to a precon."""
 
 
-def find_precon(database: Database, name: str) -> Deck:
-    """By its product's name or, where two share one, as `SET/Name`."""
+class Precon(Struct):
+    commanders: list[str]
+    cards: dict[str, int]
+    """The copies of each card, commanders included."""
+
+
+class UnknownPreconError(InputError):
+    """No precon has the name. `advice` suggests a near name, or is empty."""
+
+    def __init__(self, name: str, advice: str = "") -> None:
+        super().__init__(f"no precon is named {name!r}. {advice}".strip())
+        self.advice = advice
+
+
+def find_precon(database: Database, name: str) -> Precon:
+    """Find a precon by its product's name or, where two share a name, by `SET/Name`."""
     deck_ids = _deck_ids(database)
     found = [one for one in deck_ids if _is_named(one, name)]
     if len({deck_ids[one] for one in found}) > 1:
@@ -26,8 +43,6 @@ def find_precon(database: Database, name: str) -> Deck:
         for one, detail in database.rows(rejected, [PRECON_SOURCE]):
             if _is_named(one, name):
                 raise InputError(f"the precon {one} was left out of the corpus. {detail}")
-        from rapidfuzz import fuzz, process, utils
-
         nearest = process.extractOne(
             name,
             precon_names(database),
@@ -35,27 +50,30 @@ def find_precon(database: Database, name: str) -> Deck:
             processor=utils.default_process,
             score_cutoff=_NEAR_MISS_SCORE,
         )
-        advice = f"Did you mean the precon {nearest[0]!r}?" if nearest else "Check the path."
-        raise InputError(f"{name}: no such file, and no precon of that name. {advice}")
+        raise UnknownPreconError(
+            name, f"Did you mean the precon {nearest[0]!r}?" if nearest else ""
+        )
     rows = database.rows(
         "select card_id, coalesce(quantity, 1), is_commander from internal.deck_card_ids "
         "where deck_id = ? order by card_id",
         [deck_ids[found[0]]],
     )
     cards = database.catalog.cards
-    commanders = [cards[card_id] for card_id, _, is_commander in rows if is_commander]
-    return Deck(commanders, {cards[card_id]: copies for card_id, copies, _ in rows})
+    return Precon(
+        commanders=[cards[card_id].name for card_id, _, is_commander in rows if is_commander],
+        cards={cards[card_id].name: copies for card_id, copies, _ in rows},
+    )
 
 
 def precon_names(database: Database) -> list[str]:
-    """Each with its set in front only if another has the same name."""
+    """List the precons' names. A name starts with its set only if two precons share it."""
     names = {one: one.partition("/")[2] or one for one in _deck_ids(database)}
     uses = Counter(names.values())
     return sorted(name if uses[name] == 1 else one for one, name in names.items())
 
 
 def precon_share(database: Database, deck: Deck, basic_ids: list[int]) -> float:
-    """Of the cards of the closest precon in its colours, the share that a deck holds."""
+    """Return the share of a precon's cards that a deck holds, for the closest in its colours."""
     if len(deck.cards) < _FEWEST_CARDS or not (precons := _deck_ids(database, deck.identity)):
         return 0
     asked = {

@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, TextIO, cast
+from typing import TextIO, cast
 
 import duckdb
+import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
 from decklore.errors import InputError
 from decklore.files import replacing
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 SUFFIXES = (".csv", ".json", ".parquet")
 # A row may hold a bitset of a million decks, so batches are small.
@@ -45,10 +43,8 @@ def _projected(result: Relation, expressions: list[str]) -> Relation:
     )
 
 
-def _batches(result: Relation) -> Iterator["pa.Table"]:
+def _batches(result: Relation) -> Iterator[pa.Table]:
     """At least one, so that an empty result keeps its columns."""
-    import pyarrow as pa
-
     reader = result.to_arrow_reader(_ROWS_AT_ONCE)
     try:
         yield pa.Table.from_batches(islice(reader, 1), reader.schema)

@@ -7,8 +7,10 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct, field
 
+from decklore.advice.limits import Limits
+from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
-from decklore.corpus.limits import LimitArguments
+from decklore.corpus.arguments import LimitArguments
 from decklore.decks.rules import Deck, copy_limit
 from decklore.errors import InputError
 
@@ -128,21 +130,21 @@ def replay(deck: Deck, decisions: list[Decision], catalog: Catalog) -> tuple[Dec
     return replace(deck, cards=library + Counter(deck.commanders)), standing
 
 
-def wishes(deck: Deck, decisions: list[Decision], catalog: Catalog) -> LimitArguments:
-    """What keeps later advice from going back on a decision. The last word on a card counts."""
-    held = {card.name for card in deck.with_companion}
-    wanted: dict[str, bool] = {}
+def with_decisions(
+    limits: Limits, deck: Deck, decisions: list[Decision], catalog: Catalog
+) -> Limits:
+    """Keep and exclude cards so that advice undoes no decision. The last one on a card counts."""
+    wanted: dict[Card, bool] = {}
     for decision in decisions:
+        card = catalog.require(decision.card)
         if decision.kind == "take":
-            swap = {decision.cut: False, decision.card: True}
-            wanted |= {name: swap[name] for name in swap if not catalog.require(name).is_basic}
+            swap = {catalog.require(decision.cut): False, card: True}
+            wanted |= {one: swap[one] for one in swap if not one.is_basic}
         else:
-            wanted[decision.card] = decision.kind == "keep"
-    return LimitArguments(
-        keep=[name for name in wanted if wanted[name]],
-        # To exclude a card of the deck would cut every copy of it.
-        exclude=[name for name in wanted if not wanted[name] and name not in held],
-    )
+            wanted[card] = decision.kind == "keep"
+    keep = frozenset(card for card in wanted if wanted[card])
+    # To exclude a card of the deck would cut every copy of it.
+    return replace(limits, keep=keep, exclude=frozenset(wanted) - keep - {*deck.with_companion})
 
 
 def _decoded(text: str, kind: type[_Value]) -> _Value:

@@ -1,27 +1,31 @@
 """The deck page: from its form to all that `Corpus` says of the deck."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import asdict
 
+from decklore.advice.advise import Advice
+from decklore.advice.explain.notes import Note
+from decklore.advice.limits import Limits
+from decklore.advice.mana import ManaBase
 from decklore.cards.card import Card
 from decklore.colours import MANA_NAMES
-from decklore.corpus.arguments import find_deck
+from decklore.corpus.arguments import find_deck, find_limits
 from decklore.corpus.corpus import Corpus
-from decklore.corpus.limits import LimitArguments, find_limits
 from decklore.decks.brackets import BRACKETS
 from decklore.decks.files.reading import DeckFile, parse_deck
 from decklore.decks.files.writing import deck_text
 from decklore.decks.price import card_price, deck_price
 from decklore.decks.rules import Deck
+from decklore.decks.verdict import Verdict, judge
 from decklore.errors import DeckloreError, InputError
 from decklore.files import decode
 from decklore.measures.commanders.average_deck import TYPES
 from decklore.site.report import charts
-from decklore.site.serve.deck_form import Form, History, replay, wishes
+from decklore.site.serve.deck_form import Form, History, replay, with_decisions
 from decklore.site.templating import Templates
 
 PATH = "deck.html"
@@ -29,7 +33,6 @@ MOST_ADVISED_CARDS = 250
 
 _LONGEST_EDITED_TEXT = 100_000
 _DEAREST_ON_CURVE = 7
-_COMMAND_HINT = re.compile(r" [^.]*`decklore brew[^.]*\.")
 
 
 class Upload(NamedTuple):
@@ -43,12 +46,21 @@ class _Answer:
 
     file: DeckFile
     """After the swaps that were taken."""
-    verdict: dict[str, Any]
+    verdict: Verdict
     spent: float
-    limits: LimitArguments
+    limits: Limits
     """With what is left of the budget."""
-    advice: dict[str, Any] | None = None
-    mana: dict[str, Any] | None = None
+    advice: Advice | None = None
+    mana: ManaBase | None = None
+
+    @property
+    def spell_rows(self) -> list[dict[str, object]]:
+        """The rows of the table of spells, whose template finds a column by its name."""
+        return [asdict(spell) for spell in self.mana.spells] if self.mana else []
+
+    @property
+    def kept(self) -> set[str]:
+        return {card.name for card in self.limits.keep}
 
     @property
     def text(self) -> str:
@@ -78,7 +90,7 @@ class _Answer:
 
     @property
     def sources(self) -> list[charts.Bar]:
-        bars = charts.bars(self.mana["sources"] if self.mana else {})
+        bars = charts.bars(self.mana.sources if self.mana else {})
         return [b._replace(label=MANA_NAMES[b.label].capitalize(), colour=b.label) for b in bars]
 
 
@@ -96,7 +108,7 @@ class DeckPage:
         html = self._templates.render(
             "deck.html",
             PATH,
-            visit.answer.verdict["format"] if visit.answer else None,
+            visit.answer.verdict.format if visit.answer else None,
             form=form,
             history=visit.history,
             history_json=msgspec.json.encode(visit.history).decode(),
@@ -107,8 +119,6 @@ class DeckPage:
             brackets=[(bracket, bracket) for bracket in BRACKETS],
             mana_names=MANA_NAMES,
             card_price=card_price,
-            # The page has buttons where a note would name a command.
-            without_commands=lambda note: _COMMAND_HINT.sub("", note),
         )
         return html, error is None
 
@@ -120,7 +130,7 @@ class _Visit:
         self._corpus, self._catalog, self._form = corpus, corpus.catalog, form
         self.history = History()
         self.answer: _Answer | None = None
-        self.brew_notes: list[str] = []
+        self.brew_notes: list[Note] = []
 
     def act(self, upload: Upload | None) -> None:
         form = self._form
@@ -128,7 +138,7 @@ class _Visit:
         form.text, form.commander = form.respelled(), form.choose or form.commander
         is_blank = not form.text.strip()
         if form.do == "brew" or (is_blank and form.brew and not (form.do or upload)):
-            self._start(self._brewed(self._command_zone(), form.limits()), History(had=[]))
+            self._start(self._brewed(self._command_zone(), self._limits()), History(had=[]))
         elif form.do == "precon" or (is_blank and form.precon and not upload):
             self._start(deck_text(self._precon()), History())
         elif upload:
@@ -151,20 +161,20 @@ class _Visit:
             raise InputError("name a commander to brew for, or a pair with + between them.")
         return find_deck(self._catalog, self._form.brew.strip(), ())
 
-    def _brewed(self, start: Deck, limits: LimitArguments) -> str:
-        brew = self._corpus.brew(start, **limits)
-        self.brew_notes = brew["notes"]
-        cards = {self._catalog.require(name): copies for name, copies in brew["cards"].items()}
+    def _brewed(self, start: Deck, limits: Limits) -> str:
+        brew = self._corpus.adviser.brew(start, limits)
+        self.brew_notes = brew.notes
+        cards = {self._catalog.require(name): copies for name, copies in brew.cards.items()}
         return deck_text(replace(start, cards=cards))
 
     def _precon(self) -> Deck:
         try:
-            precon = self._corpus.precon(self._form.precon)
+            precon = self._corpus.find_precon(self._form.precon)
         except InputError as error:
             raise InputError(
                 f"{self._form.precon!r} is not the name of one precon. Choose from the list."
             ) from error
-        return find_deck(self._catalog, precon["commanders"], precon["cards"])
+        return find_deck(self._catalog, precon.commanders, precon.cards)
 
     def _uploaded(self, upload: Upload) -> str:
         file = parse_deck(upload.content, upload.name, self._catalog)
@@ -188,10 +198,12 @@ class _Visit:
             return self._read()
         return file
 
+    def _limits(self, file_format: str | None = None) -> Limits:
+        return find_limits(self._catalog, file_format, **self._form.limits())
+
     def _judged(self) -> _Answer:
-        file, given = self._read(), self._form.limits()
-        given["format"] = given["format"] or file.format
-        limits = find_limits(self._catalog, **given)
+        file = self._read()
+        limits = self._limits(file.format)
         self.history = self.history.about(file.deck)
         deck, self.history.decisions = replay(file.deck, self.history.decisions, self._catalog)
 
@@ -199,11 +211,11 @@ class _Visit:
         bought = {card: copies for card, copies in deck.cards.items() if card.name not in had}
         spent = deck_price(bought, limits.currency).total
         if limits.budget is not None:
-            given["budget"] = max(0, round(limits.budget - spent, 2))
-        file = replace(file, deck=deck)
-        verdict = self._corpus.check(file, format=limits.format, currency=limits.currency)
-        given.update(wishes(deck, self.history.decisions, self._catalog))
-        return _Answer(file, verdict, spent, given)
+            limits = replace(limits, budget=max(0, round(limits.budget - spent, 2)))
+        limits = with_decisions(limits, deck, self.history.decisions, self._catalog)
+        file, combos = replace(file, deck=deck), self._corpus.combo_index
+        verdict = judge(file, self._catalog, limits.format, combos, limits.currency)
+        return _Answer(file, verdict, spent, limits)
 
     def _advise(self, answer: _Answer) -> None:
         deck = answer.file.deck
@@ -213,10 +225,10 @@ class _Visit:
                 "most. Take out what is not part of the deck."
             )
         if not answer.file.commander_advice:
-            answer.advice = self._corpus.advise(deck, **answer.limits)
-            # A card that is yet to come is the plan's to add.
-            held = [name for name in answer.limits["keep"] if name in answer.verdict["cards"]]
-            answer.mana = self._corpus.mana(deck, **(answer.limits | LimitArguments(keep=held)))
+            adviser, limits = self._corpus.adviser, answer.limits
+            answer.advice = adviser.advise(deck, limits)
+            # Adding a kept card that the deck lacks is left to the plan of swaps above.
+            answer.mana = adviser.mana(deck, replace(limits, keep=limits.keep & {*deck.cards}))
 
 
 def _as_list(file: DeckFile) -> str:

@@ -1,0 +1,87 @@
+"""Gathering from the database what advice needs to know about a deck, and asking for the advice."""
+
+from dataclasses import replace
+
+from decklore.advice.advise import Advice, advise
+from decklore.advice.brew import Brew, brew
+from decklore.advice.context import DEFAULT_LIMIT, Basis, Evidence
+from decklore.advice.explain import links
+from decklore.advice.explain.links import Link
+from decklore.advice.limits import Limits
+from decklore.advice.mana import ManaBase, mana_base
+from decklore.advice.recommend import Recommendation, recommend
+from decklore.colours import MASKS
+from decklore.corpus.arguments import check_commanders, check_limit
+from decklore.corpus.formats import has_edhrec
+from decklore.corpus.norms import deck_norms
+from decklore.corpus.questions.precons import precon_share
+from decklore.corpus.recommender import load_recommender
+from decklore.decks.combos import ComboIndex
+from decklore.decks.commanders import commander_label
+from decklore.decks.rules import Deck
+from decklore.measures.precon_weight import precon_weight
+from decklore.measures.recommend import Recommender, Scores
+from decklore.resources import query
+from decklore.store.published.database import Database
+
+
+class Adviser:
+    """Answers questions about a deck from one build. It loads each format's recommender once."""
+
+    def __init__(self, database: Database, combos: ComboIndex | None) -> None:
+        self._database, self.combos = database, combos
+        self._recommenders: dict[str, Recommender] = {}
+
+    def recommend(self, deck: Deck, limits: Limits, limit: int) -> list[Recommendation]:
+        return recommend(deck, limits, self._scoring_evidence(deck, limits.format), limit)
+
+    def advise(
+        self, deck: Deck, limits: Limits, limit: int = DEFAULT_LIMIT, swaps: int | None = None
+    ) -> Advice:
+        most = None if swaps is None else check_limit(swaps, "the number of swaps")
+        return advise(deck, limits, self._evidence(deck, limits.format), check_limit(limit), most)
+
+    def brew(self, start: Deck, limits: Limits) -> Brew:
+        return brew(start, limits, self._evidence(start, limits.format))
+
+    def mana(self, deck: Deck, limits: Limits) -> ManaBase:
+        return mana_base(deck, limits, self._evidence(deck, limits.format))
+
+    def _scoring_evidence(self, deck: Deck, format: str) -> Evidence:
+        """Gather only what it takes to score cards and to tell which of them are allowed."""
+        if format not in self._recommenders:
+            self._recommenders[format] = load_recommender(self._database.connection, format)
+        model = self._recommenders[format]
+
+        def score(variant: Deck) -> Scores:
+            leaders = [card.card_id for card in variant.commanders]
+            others = [card.card_id for card in variant.library]
+            return model.score(leaders, others, MASKS[deck.identity] if leaders else None)
+
+        return Evidence(catalog=self._database.catalog, score=score, combos=self.combos)
+
+    def _evidence(self, deck: Deck, format: str) -> Evidence:
+        """Gather all that it takes to change a deck."""
+        check_commanders(deck.commanders)
+        database, label = self._database, commander_label(deck.commanders)
+        by_name = {card.name: card for card in deck.cards}
+        held = {"format": format, "names": list(by_name)}
+        kind = {"format": format, "identity": deck.identity, "commander": label}
+        partners = database.rows(
+            query("deck_partners"), held | {"worst_rank": links.SETTINGS.worst_rank}
+        )
+        [(basics, has_prices)] = database.rows(
+            "select list(card_id order by name) filter (is_basic), "
+            "count(coalesce(price_usd, price_eur)) > 0 from cards"
+        )
+        return replace(
+            self._scoring_evidence(deck, format),
+            weight=float(precon_weight(precon_share(database, deck, basics or []))),
+            basis=Basis(*database.rows(query("deck_basis"), kind)[0]),
+            norms=deck_norms(database, format, deck.identity, label),
+            links=[Link(by_name[card], *rest) for card, *rest in partners],
+            substitutes=set(database.rows(query("deck_substitutes"), held)),
+            basics=[database.catalog.cards[card_id] for card_id in basics or ()],
+            has_prices=has_prices,
+            has_edhrec=has_edhrec(database),
+        )
