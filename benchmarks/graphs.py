@@ -17,7 +17,7 @@ from decklore.measures.pairs.strong_pairs import strong_pairs
 from decklore.pipeline.accept.accepted import accept_decks
 from decklore.pipeline.stages.downloads import load_downloads
 from decklore.pipeline.stages.models import top_counts
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 from decklore.store.folder import DataFolder
 
 LARGE_GRAPH = 100
@@ -56,7 +56,7 @@ def main():
     folder = DataFolder(options.data)
     accepted = accept_decks(folder)
     cards, casual = accepted.cards, accepted.by_format()["commander"]
-    counts = top_counts(accepted, load_downloads(folder, accepted.catalog), Workers()).fractional
+    counts = top_counts(accepted, load_downloads(folder, accepted.catalog), StepRunner()).fractional
     source = casual.decks["source"].to_numpy()
     is_judged = (source == options.unseen) & (is_even(casual.decks["commander"]) == options.tuning)
     if not is_judged.any():

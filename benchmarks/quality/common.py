@@ -15,7 +15,7 @@ from decklore.measures.similarity.card_text import card_text
 from decklore.measures.similarity.substitutes import play_counts, similar_cards
 from decklore.measures.weighted_decks import evidence_by_format
 from decklore.pipeline.stages.models import top_counts
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 from decklore.pipeline.subset import stable_subset
 
 MIN_DECKS = 20
@@ -67,7 +67,7 @@ class Data:
 
     @cached_property
     def counts(self):
-        return top_counts(self.accepted, self.downloads, Workers())
+        return top_counts(self.accepted, self.downloads, StepRunner())
 
     @property
     def edhrec(self):

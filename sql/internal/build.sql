@@ -1,11 +1,9 @@
 -- One row: what this build was made from.
 create table internal.build (
+    -- A hash of its cards, decks and code.
     fingerprint varchar not null,
+    -- Decks in the raw store.
     raw_decks integer not null,
+    -- Whether they are the demo's.
     is_invented boolean not null
 );
-
-comment on table internal.build is 'One row: what this build was made from.';
-comment on column internal.build.fingerprint is 'A hash of its cards, decks and code.';
-comment on column internal.build.raw_decks is 'Decks in the raw store.';
-comment on column internal.build.is_invented is 'Whether they are the demo''s.';

@@ -3,7 +3,3 @@ create table internal.combo_index (
     -- Its pages are compressed already.
     content blob not null using compression uncompressed
 );
-
-comment on table internal.combo_index is
-    'One row, or none without Commander Spellbook: every combo, in a form that loads at once.';
-comment on column internal.combo_index.content is 'The combos and their index by card, as MessagePack.';

@@ -5,22 +5,12 @@ create table internal.frequent_cards (
     identity varchar not null,
     card_id integer not null,
     decks integer not null,
+    -- All the partition's decks.
     partition_decks integer not null,
+    -- Decks that hold both it and each frequent card with a higher card_id, in that order.
     together integer[],
     influence double[]
 );
-
-comment on table internal.frequent_cards is
-    'One row per frequent card of a partition, with its pairs. Read it through influence.';
-comment on column internal.frequent_cards.format is 'commander, cedh or duel.';
-comment on column internal.frequent_cards.identity is
-    'Colour identity of the decks, in WUBRG order; C for none.';
-comment on column internal.frequent_cards.card_id is 'The card, as in cards.';
-comment on column internal.frequent_cards.decks is 'Decks that hold it.';
-comment on column internal.frequent_cards.partition_decks is 'All the partition''s decks.';
-comment on column internal.frequent_cards.together is
-    'Decks that hold both it and each frequent card with a higher card_id, in that order.';
-comment on column internal.frequent_cards.influence is 'Its influence with each of those.';
 
 create view internal.influence_ids as
 with later as (
@@ -63,15 +53,3 @@ select
     influence,
     together::double * partition_decks / product as lift
 from pairs;
-
-comment on view internal.influence_ids is
-    'One row per pair of frequent cards. Read it through influence.';
-comment on column internal.influence_ids.format is 'commander, cedh or duel.';
-comment on column internal.influence_ids.identity is
-    'Colour identity of the decks, in WUBRG order; C for none.';
-comment on column internal.influence_ids.card_a_id is 'The lower card_id.';
-comment on column internal.influence_ids.card_b_id is 'The higher card_id.';
-comment on column internal.influence_ids.together is 'Decks that hold both.';
-comment on column internal.influence_ids.influence is
-    'How much more often the two meet than their shared neighbours predict; 0 if they never meet.';
-comment on column internal.influence_ids.lift is 'P(both) / (P(card_a) * P(card_b)).';

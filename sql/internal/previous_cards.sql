@@ -6,10 +6,3 @@ create table internal.previous_cards (
     price_usd double,
     price_eur double
 );
-
-comment on table internal.previous_cards is 'One row per card of the build before this one.';
-comment on column internal.previous_cards.name is 'Full name of the card.';
-comment on column internal.previous_cards.commander_legality is 'Its legality in Commander then.';
-comment on column internal.previous_cards.duel_legality is 'Its legality in Duel Commander then.';
-comment on column internal.previous_cards.price_usd is 'Its price in US dollars then.';
-comment on column internal.previous_cards.price_eur is 'Its price in euros then.';

@@ -35,9 +35,9 @@ def to_plain(value: Any) -> object:
         case "scipy", "csr_array":
             return value.shape, value.data, value.indices, value.indptr
         case "polars", "DataFrame":
-            value.write_ipc(content)
+            value.write_ipc(content, compression="zstd")
         case "polars", "Series":
-            value.to_frame().write_ipc(content)
+            return to_plain(value.to_frame())
         case _:
             raise NotImplementedError(f"cannot encode a {type(value)}")
     return content.getbuffer()

@@ -11,12 +11,12 @@ _SQL = files("decklore") / "sql"
 
 @cache
 def query(name: str) -> str:
-    """The text of `sql/queries/NAME.sql`."""
+    """Return the text of `sql/queries/NAME.sql`."""
     return (_SQL / "queries" / f"{name}.sql").read_text(encoding="utf-8")
 
 
 def scripts(folder: str) -> dict[str, str]:
-    """The text of each script in a folder of `sql/`, by its name and in that order."""
+    """Return the text of each script in a folder of `sql/`, keyed and ordered by its name."""
     found = sorted((_SQL / folder).iterdir(), key=lambda script: script.name)
     return {
         script.name.removesuffix(".sql"): script.read_text(encoding="utf-8")
@@ -26,14 +26,17 @@ def scripts(folder: str) -> dict[str, str]:
 
 
 @cache
-def code_digest() -> bytes:
-    """Of decklore's code and templates, as they were when this process first asked."""
-    return hashlib.sha256(b"".join(_code(files("decklore")))).digest()
+def code_fingerprint() -> str:
+    """Return a hash of decklore's Python and SQL files, as they were when it was first asked for.
+
+    Templates, scripts and style sheets are left out, as no table or cached value depends on them.
+    """
+    return hashlib.sha256(b"".join(_code(files("decklore")))).hexdigest()[:16]
 
 
 def _code(folder: Traversable) -> Iterator[bytes]:
     for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
-        if entry.is_dir():
-            yield from _code(entry)
-        elif entry.name.endswith((".py", ".sql", ".html", ".js", ".css")):
+        if entry.name.endswith((".py", ".sql")):
             yield entry.read_bytes()
+        elif entry.name != "__pycache__" and entry.is_dir():
+            yield from _code(entry)

@@ -16,13 +16,13 @@ from polars.testing import assert_frame_equal
 from scipy.sparse import csr_array
 
 from decklore.measures.recommend.training import TrainingSettings
-from decklore.pipeline import step_cache as workers
+from decklore.pipeline import step_cache
 from decklore.pipeline.accept import accepted
 from decklore.pipeline.accept import packed_decks as lists
 from decklore.pipeline.accept.packed_decks import ListFile, Lists
 from decklore.pipeline.jobs import map_locally, step_name
 from decklore.pipeline.run import build
-from decklore.pipeline.step_cache import with_cache
+from decklore.pipeline.step_cache import cached_runner
 from decklore.pipeline.subset import SubsetSettings, stable_subset
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
@@ -130,14 +130,14 @@ def doubled(job: pl.DataFrame, times: int = 2) -> pl.DataFrame:
 
 def run(folder, numbers, **shared):
     """The results, and how many of them had to be worked out."""
-    with with_cache(mapper := Counting(), folder) as working:
-        results = working.cached(doubled, (pl.DataFrame({"n": n}) for n in numbers), **shared)
+    with cached_runner(mapper := Counting(), folder) as runner:
+        results = runner.cached(doubled, (pl.DataFrame({"n": n}) for n in numbers), **shared)
         return [frame.item() for frame in results], len(mapper.steps)
 
 
 @pytest.mark.parametrize("room", [0, 1000, 1 << 20])
 def test_kept_and_new_results_come_in_order(tmp_path, monkeypatch, room):
-    monkeypatch.setattr(workers, "_MOST_WAITING_BYTES", room)
+    monkeypatch.setattr(step_cache, "_MOST_WAITING_BYTES", room)
     folder = DataFolder(tmp_path)
     run(folder, [0, 1, 2, 5, 6, 9])
     assert run(folder, range(12)) == (list(range(0, 24, 2)), 6)
@@ -164,11 +164,11 @@ def test_a_damaged_cache_costs_only_time(tmp_path):
 def test_failing_builds_keep_what_they_did_not_reach_and_pile_up_nothing(tmp_path):
     folder = DataFolder(tmp_path)
     run(folder, [1])
-    with suppress(KeyError), with_cache(map, folder):
+    with suppress(KeyError), cached_runner(map, folder):
         raise KeyError
     assert run(folder, [1]) == ([2], 0)
-    with suppress(KeyError), with_cache(map, folder) as working:
-        working.once(doubled, pl.DataFrame({"n": 7}))
+    with suppress(KeyError), cached_runner(map, folder) as runner:
+        runner.once(doubled, pl.DataFrame({"n": 7}))
         raise KeyError
     assert (len(kept(folder)), run(folder, [7])) == (1, ([14], 0))
 
@@ -178,8 +178,10 @@ def test_frames_that_differ_at_all_have_different_digests():
     columns += [[[1], [2]], [[1, 2], []], [[1, 2], None], [[2, 1], []], [["a"], []], [["b"], []]]
     frames = [pl.DataFrame({name: column}) for column in columns for name in "ab"]
     frames += [pl.DataFrame({"a": [a], "b": [b]}) for a, b in ((1, 2), (2, 1), (1, 1), (2, 2))]
-    assert len(set(map(workers._digest, frames))) == len(frames)
-    assert workers._digest(pl.concat([frames[8][:1], frames[8][1:]])) == workers._digest(frames[8])
+    assert len(set(map(step_cache._digest, frames))) == len(frames)
+    assert step_cache._digest(pl.concat([frames[8][:1], frames[8][1:]])) == step_cache._digest(
+        frames[8]
+    )
 
 
 def test_the_subset_changes_only_once_a_format_has_grown():
@@ -212,7 +214,7 @@ def test_a_duplicate_that_takes_a_decks_place_leaves_the_subset_as_it_is(tmp_pat
 
     _, subset = after(raw_deck("a", cards={"Swamp": 1}), raw_deck("b"))
     ids, later = after(raw_deck("c", cards={"Swamp": 2}, updated=date(2024, 1, 1)))
-    assert (ids, workers._digest(later)) == (["b", "c"], workers._digest(subset))
+    assert (ids, step_cache._digest(later)) == (["b", "c"], step_cache._digest(subset))
 
 
 @given(ids=st.lists(st.integers(0, 29)))

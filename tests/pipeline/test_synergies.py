@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from decklore.measures.bitsets import pair_counts
 from decklore.pipeline.accept.accepted import accept_decks
 from decklore.pipeline.stages.synergies import with_together
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
 from tests.known_world import KnownWorld
@@ -36,7 +36,7 @@ def test_all_decks_of_a_format_are_counted(tmp_path, monkeypatch):
     )
     holding = [deck.source_id for deck in world.decks() if deck.cards.keys() >= {*names}]
     counts = [decks.filter(pl.col("source_id").is_in(holding), format=f).height for f in formats]
-    found = with_together(rows, accepted, Workers())
+    found = with_together(rows, accepted, StepRunner())
     assert min(counts) > 0
     assert found.select("together", "rests_on").rows() == list(
         zip(counts, ["both", "decks"], strict=True)

@@ -94,7 +94,7 @@ def test_a_truncated_card_list_is_not_stored(folder, tmp_path):
 def test_the_cache_may_be_damaged_or_deleted(folder):
     store_cards(folder)
     catalog = load_catalog(folder)
-    [cached] = folder.cache.iterdir()
+    [cached] = folder.cache.glob("*/*")
     cached.write_bytes(cached.read_bytes()[:200])
     assert load_catalog(folder) == catalog
     shutil.rmtree(folder.cache)

@@ -27,7 +27,7 @@ from decklore.pipeline.stages.partitions import add_partitions
 from decklore.pipeline.stages.profiles import add_profiles
 from decklore.pipeline.stages.provenance import add_provenance, is_current
 from decklore.pipeline.stages.trends import add_builds, add_trends
-from decklore.pipeline.step_cache import Workers, with_cache
+from decklore.pipeline.step_cache import StepRunner, cached_runner
 from decklore.store.catalog import catalog_pages
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import BuildSummary, build_summary
@@ -49,17 +49,17 @@ def build(
 ) -> BuildSummary:
     # Stages run jobs side by side. BLAS's own threads would compete with them, and would make the
     # last digits depend on the number of cores.
-    with folder.writing(), threadpool_limits(1, "blas"), with_cache(mapper, folder) as workers:
+    with folder.writing(), threadpool_limits(1, "blas"), cached_runner(mapper, folder) as runner:
         if problem := lightgbm_problem():
             logging.getLogger(__name__).warning(problem)
         progress("Resolving names and applying the rules")
         if force:
             RawStore(folder).give_up_missing_batches()
-        accepted = accept_decks(folder, workers)
+        accepted = accept_decks(folder, runner)
         if not force:
             guard_corpus(folder, accepted)
         with publishing(folder) as staging:
-            staging.side_by_side(_stages(folder, accepted, workers), progress)
+            staging.side_by_side(_stages(folder, accepted, runner), progress)
             del accepted
             progress("Checking and publishing")
         summary = build_summary(folder)
@@ -67,26 +67,26 @@ def build(
     return summary
 
 
-def _stages(folder: DataFolder, accepted: Accepted, workers: Workers) -> dict[str, Stage]:
+def _stages(folder: DataFolder, accepted: Accepted, runner: StepRunner) -> dict[str, Stage]:
     """The long ones come early, so that the short ones fill the gaps at the end."""
     downloads = _when_needed(lambda: load_downloads(folder, accepted.rules))
-    counts = _when_needed(lambda: top_counts(accepted, downloads(), workers))
-    inputs = _when_needed(lambda: model_inputs(accepted, counts(), workers))
+    counts = _when_needed(lambda: top_counts(accepted, downloads(), runner))
+    inputs = _when_needed(lambda: model_inputs(accepted, counts(), runner))
     stored = f"Storing {counted(accepted.decks.height, 'accepted deck')}"
     return {
-        "Fitting the recommender": lambda to: add_recommender(to, accepted, inputs(), workers),
+        "Fitting the recommender": lambda to: add_recommender(to, accepted, inputs(), runner),
         "Packing the bitsets": lambda to: add_bitsets(to, accepted),
         "Measuring popularity and influence": lambda to: add_partitions(
-            to, accepted, counts().fractional, workers
+            to, accepted, counts().fractional, runner
         ),
         "Finding substitutes and synergies": lambda to: add_card_models(
-            to, accepted, inputs(), workers
+            to, accepted, inputs(), runner
         ),
-        "Finding combos, brackets and prices": lambda to: add_decks(to, accepted, folder, workers),
-        "Profiling commanders": lambda to: add_profiles(to, accepted, downloads(), workers),
-        "Finding commanders' builds": lambda to: add_builds(to, accepted, workers),
+        "Finding combos, brackets and prices": lambda to: add_decks(to, accepted, folder, runner),
+        "Profiling commanders": lambda to: add_profiles(to, accepted, downloads(), runner),
+        "Finding commanders' builds": lambda to: add_builds(to, accepted, runner),
         stored: lambda to: add_deck_cards(to, accepted),
-        "Measuring the metagame": lambda to: add_trends(to, accepted, workers),
+        "Measuring the metagame": lambda to: add_trends(to, accepted, runner),
         "Storing the downloads": lambda to: add_downloads(to, downloads(), accepted.cards),
         "Storing the history": lambda to: add_history(to, folder, accepted.catalog),
         "Storing the cards": lambda to: _add_inputs(to, folder, accepted),

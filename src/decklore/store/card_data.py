@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import polars as pl
+from msgspec.structs import replace
 
 from decklore.cards.catalog import Catalog
 from decklore.cards.mtgjson import CardSet, Face, make_cards, read_atomic_cards, read_set_list
@@ -14,7 +15,7 @@ from decklore.cards.printings import read_faces, read_sets
 from decklore.cards.reskins import GODZILLA_SERIES
 from decklore.errors import InputError
 from decklore.store.downloads.download import StoredDownload, read_download
-from decklore.store.downloads.mtgjson import CARDS, FOREIGN_NAMES
+from decklore.store.downloads.mtgjson import CARDS, FOREIGN_NAMES, PRICES, cheapest_prices
 from decklore.store.downloads.scryfall import TAGS
 from decklore.store.folder import DataFolder
 from decklore.store.raw.card_lists import ImportedList, imported_lists, stored_aliases
@@ -44,6 +45,16 @@ def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
         ],
     )
     return catalog, checksum
+
+
+def with_prices(folder: DataFolder, catalog: Catalog) -> Catalog:
+    """Each card at the cheapest of its printings that may be played."""
+    stored = read_download(folder, PRICES)
+    if not stored or (prices := cheapest_prices(folder, stored.tables)) is None:
+        return catalog
+    cheapest = prices.rows_by_key("name", named=True, unique=True)
+    priced = [replace(card, **cheapest.get(card.name, {})) for card in catalog.cards]
+    return replace(catalog, cards=priced)
 
 
 def _choose(

@@ -1,33 +1,27 @@
 """The catalog of a data folder: its newest card list, with all that is known beside it."""
 
-import hashlib
+import logging
 from datetime import date
+from functools import cache
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from decklore.cards.aliases import read_aliases, with_own_aliases
 from decklore.cards.catalog import Catalog, Ranking
 from decklore.cards.pages import lazy_catalog, pack_catalog, whole_catalog
 from decklore.errors import InputError
-from decklore.store.cached import cached
-from decklore.store.downloads.snapshots import Snapshot, snapshots_fingerprint, stored_snapshots
+from decklore.store.cache import cached
+from decklore.store.downloads.snapshots import Snapshot, snapshot_ids, stored_snapshots
 from decklore.store.folder import DataFolder
-from decklore.store.own_aliases import own_aliases, with_folder_aliases
 from decklore.store.raw.card_lists import ImportedList, imported_lists, stored_aliases
 
 CardList = Snapshot | ImportedList
 
 _DOWNLOADS = ("mtgjson", "foreign-names", "scryfall")
-_CODE = (
-    "colours.py",
-    "files.py",
-    "cards/**/*.py",
-    "store/downloads/*.py",
-    "store/card_data.py",
-    "store/prices.py",
-    "*/combos.py",
-)
+
+logger = logging.getLogger(__name__)
 
 
 class _Made(Struct):
@@ -66,25 +60,31 @@ def card_list_in_use(folder: DataFolder) -> CardList:
     return next(each for each in lists if each.sha256 == checksum)
 
 
-def cards_fingerprint(folder: DataFolder) -> str:
-    """Changes whenever `load_catalog` could give another result, prices aside."""
-    made_from = [_stored_fingerprint(folder), own_aliases(folder)]
-    return hashlib.sha256(msgspec.json.encode(made_from)).hexdigest()[:16]
-
-
-def _stored_fingerprint(folder: DataFolder) -> str:
-    """Of the catalog in the cache, which lacks the user's own aliases."""
-    downloads = snapshots_fingerprint(folder, _DOWNLOADS)
+def catalog_inputs(folder: DataFolder) -> object:
+    """Return what the catalog is made from, apart from prices and the user's `aliases.tsv`."""
     lists = [each for kind in ("AtomicCards", "SetList") for each in imported_lists(folder, kind)]
     # A list that is imported again is still the same list.
     imports = list(dict.fromkeys(each.sha256 for each in lists))
-    digest = hashlib.sha256(msgspec.json.encode([downloads, imports, stored_aliases(folder)]))
-    # The code that makes a catalog or a combo index counts too: an upgrade reads no stale one.
-    package = Path(__file__).parents[1]
-    code = sorted(path for pattern in _CODE for path in package.glob(pattern))
-    for path in code:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    return snapshot_ids(folder, _DOWNLOADS), imports, stored_aliases(folder)
+
+
+def own_aliases(folder: DataFolder) -> dict[str, str]:
+    return read_aliases(folder.aliases) if folder.aliases.exists() else {}
+
+
+def with_folder_aliases(catalog: Catalog, folder: DataFolder) -> Catalog:
+    """Add the user's `aliases.tsv`. It is read each time, so that an edit counts at once."""
+    aliases = own_aliases(folder)
+    for alias, name in aliases.items():
+        if not catalog.find(name):
+            _report_unknown(folder.aliases, alias, name)
+    return with_own_aliases(catalog, aliases)
+
+
+@cache
+def _report_unknown(path: Path, alias: str, name: str) -> None:
+    """Cached, so that each alias is reported once."""
+    logger.warning("%s: the alias %r names %r, which is no card.", path, alias, name)
 
 
 def _load(folder: DataFolder) -> _Made:
@@ -102,16 +102,14 @@ def _load(folder: DataFolder) -> _Made:
         return _packed(*make_catalog(folder))
 
     def priced() -> _Made:
-        from decklore.store.prices import with_prices
+        from decklore.store.card_data import with_prices
 
-        made = cached(folder, "unpriced-catalog", key, _Made, unpriced)
+        made = cached(folder, "unpriced-catalog", inputs, _Made, unpriced)
         return _packed(with_prices(folder, whole_catalog(made.pages.__getitem__)), made.card_list)
 
     # Prices change every day, and the rest seldom.
-    key = _stored_fingerprint(folder)
-    if not stored_snapshots(folder, "prices"):
-        return cached(folder, "catalog", key, _Made, unpriced)
-    return cached(folder, "catalog", key + snapshots_fingerprint(folder, ["prices"]), _Made, priced)
+    inputs, prices = catalog_inputs(folder), snapshot_ids(folder, ["prices"])
+    return cached(folder, "catalog", (inputs, prices), _Made, priced if prices else unpriced)
 
 
 def _packed(catalog: Catalog, card_list: str) -> _Made:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from decklore.cards.catalog import Catalog
 from decklore.decks.combos import Combo, ComboIndex, Template
-from decklore.store.cached import cached
-from decklore.store.catalog import cards_fingerprint, load_catalog
-from decklore.store.downloads.snapshots import snapshots_fingerprint, stored_snapshots
+from decklore.store.cache import cached
+from decklore.store.catalog import catalog_inputs, load_catalog, own_aliases
+from decklore.store.downloads.snapshots import snapshot_ids, stored_snapshots
 from decklore.store.folder import DataFolder
 
 if TYPE_CHECKING:
@@ -18,8 +18,9 @@ def load_combos(folder: DataFolder) -> ComboIndex | None:
     """By the ids of the folder's catalog, or None without the download."""
     if not stored_snapshots(folder, "spellbook"):
         return None
-    key = cards_fingerprint(folder) + snapshots_fingerprint(folder, ["spellbook"])
-    return cached(folder, "combos", key, ComboIndex, lambda: ComboIndex.of(_combos(folder))) or None
+    inputs = catalog_inputs(folder), own_aliases(folder), snapshot_ids(folder, ["spellbook"])
+    index = cached(folder, "combos", inputs, ComboIndex, lambda: ComboIndex.of(_combos(folder)))
+    return index or None
 
 
 def combo_frames(

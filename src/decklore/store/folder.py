@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+
+from filelock import FileLock, Timeout
 
 from decklore.errors import DeckloreError, InputError
 from decklore.files import UNFINISHED_SUFFIX, write_whole
@@ -26,8 +27,6 @@ class BusyError(DeckloreError):
 @dataclass(frozen=True)
 class DataFolder:
     root: Path
-    is_rehearsal: ClassVar[bool] = False
-    """Whether this is a dry run's view of the folder, through which nothing in it changes."""
 
     @property
     def is_database_file(self) -> bool:
@@ -125,6 +124,14 @@ class DataFolder:
         if not self.raw.is_dir():
             raise InputError(f"{self.root} holds nothing yet. Check --data.")
 
+    def clear_cache(self) -> None:
+        """Delete every cached value. Prefect's own database holds no decks or cards, and stays."""
+        for path in self.cache.glob("*"):
+            if not path.is_dir():
+                path.unlink()
+            elif path.name != "prefect":
+                shutil.rmtree(path, ignore_errors=True)
+
     def mark_as_demo(self) -> None:
         write_whole(self._demo_mark, b"The cards and decks in this folder are invented.\n")
 
@@ -141,8 +148,6 @@ class DataFolder:
 
         The operating system holds the lock, so it ends with the process however that ends.
         """
-        from filelock import FileLock, Timeout
-
         self.refuse_database_file()
         self.check_version()
         try:
@@ -165,9 +170,8 @@ class DataFolder:
             yield
 
     def _prepare(self) -> None:
-        for folder in (self.raw, self.cache):
-            for litter in folder.rglob(f"*{UNFINISHED_SUFFIX}"):
-                litter.unlink(missing_ok=True)
+        for litter in self.raw.rglob(f"*{UNFINISHED_SUFFIX}"):
+            litter.unlink(missing_ok=True)
         try:
             swap_in(self.staging, self.database, self.parquet)
         except UnpublishedError as error:
@@ -175,6 +179,6 @@ class DataFolder:
             logging.getLogger(__name__).warning("%s", error)
         # Each format only adds to the one before, so no deck is touched to migrate.
         if self.check_version() != STORE_VERSION:
-            # Format 1 kept pages that had failed, which can hold players' names.
-            shutil.rmtree(self.cache / "failed-pages", ignore_errors=True)
+            # Nothing reads an earlier format's cache, and that of format 1 can hold players' names.
+            self.clear_cache()
             write_whole(self._version_file, json.dumps({"version": STORE_VERSION}).encode())

@@ -18,7 +18,7 @@ from decklore.pipeline.accept.card_rules import CardRules
 from decklore.pipeline.accept.correct_dates import correct_values
 from decklore.pipeline.accept.packed_decks import ListFile, Lists, Shard
 from decklore.pipeline.accept.screen import screen
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw.batches import DamagedBatchError, no_decks
@@ -88,18 +88,18 @@ def by_commander(decks: pl.DataFrame) -> list[pl.DataFrame]:
     return shards
 
 
-def accept_decks(folder: DataFolder, workers: Workers | None = None) -> Accepted:
-    workers = workers or Workers()
+def accept_decks(folder: DataFolder, runner: StepRunner | None = None) -> Accepted:
+    runner = runner or StepRunner()
     catalog = load_catalog(folder)
     plain = [replace(card, roles=(), price_usd=None, price_eur=None) for card in catalog.cards]
     rules = replace(catalog, cards=plain)
-    cards = workers.once(card_frame, plain).with_columns(
+    cards = runner.once(card_frame, plain).with_columns(
         pl.Series(name, pa.array([getattr(card, name) for card in catalog.cards], kind))
         for name, kind in _CHANGING.items()
     )
     lists = ListFile(folder.root, len(plain))
-    copies, stored, unknown = _screen_store(folder, rules, lists, workers)
-    corrected = correct_values(stored, lists, cards, workers)
+    copies, stored, unknown = _screen_store(folder, rules, lists, runner)
+    corrected = correct_values(stored, lists, cards, runner)
     stored, cards = corrected.stored, cards.with_columns(released=corrected.released)
     impossible_values = corrected.impossible_values
     del corrected
@@ -107,8 +107,8 @@ def accept_decks(folder: DataFolder, workers: Workers | None = None) -> Accepted
     stored = _numbered(stored.with_columns(original=_originals(stored)))
     # Rejected decks are part of an event's field too.
     played = stored.select(*_EVENT_COLUMNS, "deck_id", "commander")
-    [events] = workers.map(find_events, [played.filter(pl.col("source") != PRECON_SOURCE)])
-    closeness = _precon_closeness(stored, lists, cards["is_basic"].to_numpy(), workers)
+    [events] = runner.map(find_events, [played.filter(pl.col("source") != PRECON_SOURCE)])
+    closeness = _precon_closeness(stored, lists, cards["is_basic"].to_numpy(), runner)
     return Accepted(
         catalog=catalog,
         rules=rules,
@@ -117,14 +117,14 @@ def accept_decks(folder: DataFolder, workers: Workers | None = None) -> Accepted
         lists=lists,
         copies=copies,
         rejections=_rejections(stored),
-        unresolved_names=workers.once(_with_suggestions, unknown, catalog=rules),
+        unresolved_names=runner.once(_with_suggestions, unknown, catalog=rules),
         impossible_values=impossible_values,
         events=events,
     )
 
 
 def _screen_store(
-    folder: DataFolder, rules: Catalog, lists: ListFile, workers: Workers
+    folder: DataFolder, rules: Catalog, lists: ListFile, runner: StepRunner
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """For the decks that count: how they came, their verdicts, and their unknown names."""
     store = RawStore(folder)
@@ -142,7 +142,7 @@ def _screen_store(
     del store
     runs = current["batch"].rle().struct.unnest().rows() or [(0, None)]
     contents = (paths[name].read_bytes() if name else no_decks() for _, name in runs)
-    screened = workers.cached(screen, contents, card_rules=CardRules.of(rules))
+    screened = runner.cached(screen, contents, card_rules=CardRules.of(rules))
     parts, unknown, start = [], [], 0
     for (count, _), batch in zip(runs, screened, strict=True):
         rows, first_id = current["row"].slice(start, count), lists.append(batch.lists).start
@@ -188,14 +188,14 @@ def _numbered(stored: pl.DataFrame) -> pl.DataFrame:
 
 
 def _precon_closeness(
-    stored: pl.DataFrame, lists: ListFile, is_basic: Flags, workers: Workers
+    stored: pl.DataFrame, lists: ListFile, is_basic: Flags, runner: StepRunner
 ) -> pl.DataFrame:
     """`precon` and `weight`, by `list_id`."""
     # A precon may have lost its place to a player's earlier or unchanged copy of it.
     precons = stored.filter(pl.col("deck_id").is_not_null(), source=PRECON_SOURCE).sort("source_id")
     precons = precons.unique("deck_id", keep="first", maintain_order=True)
     known, names = lists.take(precons["list_id"]), precons["source_id"]
-    found = workers.cached(_closest_precons, lists, precons=known, names=names, is_basic=is_basic)
+    found = runner.cached(_closest_precons, lists, precons=known, names=names, is_basic=is_basic)
     return pl.concat(found)
 
 

@@ -12,7 +12,7 @@ import polars as pl
 from decklore.decks.plausible import date_problem, place_problem
 from decklore.measures.dating import DateEvidence, date_decks, date_evidence
 from decklore.pipeline.accept.packed_decks import ListFile, Shard
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 
 _KEY = ["source", "source_id"]
 _DATED = ["source", "updated", "newest_card"]
@@ -29,7 +29,7 @@ class Corrected:
 
 
 def correct_values(
-    stored: pl.DataFrame, lists: ListFile, cards: pl.DataFrame, workers: Workers
+    stored: pl.DataFrame, lists: ListFile, cards: pl.DataFrame, runner: StepRunner
 ) -> Corrected:
     """`stored` is numbered by `row`. Decks that passed have a `list_id`."""
     # Sources write 0 for a place or a size that they do not know.
@@ -45,7 +45,7 @@ def correct_values(
     jobs = (Shard(shard.select(_DATED), lists.take(shard["list_id"])) for shard in shards)
     dating = date_decks(
         passed,
-        list(workers.cached(_evidence, jobs, released=cards["released"])),
+        list(runner.cached(_evidence, jobs, released=cards["released"])),
         lambda rows: lists.take(list_ids[rows]).plays(),
         cards["released"],
         last_day=stored.select(pl.max("stored_on").fill_null(date.min)).item(),

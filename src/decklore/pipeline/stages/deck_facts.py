@@ -18,7 +18,7 @@ from decklore.measures.matrix import Float64Array
 from decklore.pipeline.accept.accepted import DECK_COLUMNS, Accepted
 from decklore.pipeline.accept.packed_decks import NO_COMPANION, Lists
 from decklore.pipeline.stages.combo_finder import ComboFinder
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 from decklore.store.combos import load_combos
 from decklore.store.folder import DataFolder
 from decklore.store.published.publish import Staging
@@ -40,17 +40,17 @@ class ListFacts(NamedTuple):
     """The `position` of a list, and a `combo_id` that it holds."""
 
 
-def add_decks(staging: Staging, accepted: Accepted, folder: DataFolder, workers: Workers) -> None:
+def add_decks(staging: Staging, accepted: Accepted, folder: DataFolder, runner: StepRunner) -> None:
     decks, lists, index = accepted.decks, accepted.lists, load_combos(folder)
     cards = accepted.cards.select("is_land", "mana_value", "turn")
-    rules = workers.once(_bracket_rules, accepted.rules, index=index)
-    found = workers.cached(_facts, lists, cards=cards, catalog=accepted.rules, rules=rules)
+    rules = runner.once(_bracket_rules, accepted.rules, index=index)
+    found = runner.cached(_facts, lists, cards=cards, catalog=accepted.rules, rules=rules)
     parts, held = [], []
     for batch, (facts, combos) in zip(lists.batches, found, strict=True):
         parts.append(facts)
         held.append(combos.select("combo_id", list_id=pl.col("position") + batch.start))
     prices = np.array([card_price(card) or 0.0 for card in accepted.catalog.cards])
-    price = pl.Series(np.concatenate(list(workers.map(_prices, lists, prices=prices))))
+    price = pl.Series(np.concatenate(list(runner.map(_prices, lists, prices=prices))))
     facts = pl.concat(parts).with_columns(price_usd=price)[decks["list_id"]]
 
     decks = decks.hstack(facts)

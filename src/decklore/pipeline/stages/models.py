@@ -20,7 +20,7 @@ from decklore.pipeline.accept.accepted import Accepted
 from decklore.pipeline.accept.packed_decks import Shard
 from decklore.pipeline.stages.downloads import Downloads
 from decklore.pipeline.stages.synergies import with_together
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 from decklore.pipeline.subset import stable_subset
 from decklore.store.published.publish import Staging, labelled
 
@@ -44,9 +44,9 @@ class Counts(NamedTuple):
     """The rows of `internal.fractional_decks`."""
 
 
-def top_counts(accepted: Accepted, downloads: Downloads, workers: Workers) -> Counts:
+def top_counts(accepted: Accepted, downloads: Downloads, runner: StepRunner) -> Counts:
     cards = accepted.cards.select("identity", "released", "is_basic")
-    return workers.once(
+    return runner.once(
         _top_counts, downloads.edhrec_commanders, counts=downloads.edhrec_cards, cards=cards
     )
 
@@ -57,34 +57,32 @@ def _top_counts(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataFr
     return Counts(top, fractional_decks(commanders, rows, top.rates, cards))
 
 
-def model_inputs(accepted: Accepted, counts: Counts, workers: Workers) -> ModelInputs:
+def model_inputs(accepted: Accepted, counts: Counts, runner: StepRunner) -> ModelInputs:
     cards = accepted.cards.drop("price_usd", "price_eur", "roles")
-    text = workers.once(card_text, cards.select(TEXT_COLUMNS))
+    text = runner.once(card_text, cards.select(TEXT_COLUMNS))
     edhrec, fractional = counts
     chosen = stable_subset(accepted.decks)
     subset = accepted.shard(chosen, *_DECK_COLUMNS)
-    facts = workers.once(_card_facts, subset, edhrec=edhrec, cards=cards, text=text)
+    facts = runner.once(_card_facts, subset, edhrec=edhrec, cards=cards, text=text)
     return ModelInputs(subset, edhrec, cards, text, facts, fractional)
 
 
 def add_recommender(
-    staging: Staging, accepted: Accepted, inputs: ModelInputs, workers: Workers
+    staging: Staging, accepted: Accepted, inputs: ModelInputs, runner: StepRunner
 ) -> None:
     """The ranker is fitted on the subset, but the decks that it consults are the newest."""
     subset, edhrec, cards, _, facts, _ = inputs
-    trees = workers.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
+    trees = runner.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
     newest = [accepted.shard(_newest(accepted.decks), *_DECK_COLUMNS)]
-    [parts] = workers.map(
-        _recommender, newest, edhrec=edhrec, cards=cards, facts=facts, trees=trees
-    )
+    [parts] = runner.map(_recommender, newest, edhrec=edhrec, cards=cards, facts=facts, trees=trees)
     staging.insert("internal.recommender", parts)
 
 
 def add_card_models(
-    staging: Staging, accepted: Accepted, inputs: ModelInputs, workers: Workers
+    staging: Staging, accepted: Accepted, inputs: ModelInputs, runner: StepRunner
 ) -> None:
     subset, edhrec, cards, text, facts, fractional = inputs
-    tables = workers.once(
+    tables = runner.once(
         _card_tables,
         subset,
         edhrec=edhrec,
@@ -94,7 +92,7 @@ def add_card_models(
         card_vectors=facts.card_vectors,
     )
     if "synergies" in tables:
-        tables["synergies"] = with_together(tables["synergies"], accepted, workers)
+        tables["synergies"] = with_together(tables["synergies"], accepted, runner)
     for table, rows in tables.items():
         staging.insert(table, with_names(rows, cards))
 

@@ -15,7 +15,7 @@ from decklore.measures.pairs.graph import measure_graph
 from decklore.measures.pairs.influence import measure_influence
 from decklore.pipeline.accept.accepted import Accepted
 from decklore.pipeline.accept.packed_decks import Shard
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 from decklore.store.published.publish import Staging, labelled
 
 
@@ -25,7 +25,7 @@ class _Partition(NamedTuple):
 
 
 def add_partitions(
-    staging: Staging, accepted: Accepted, fractional: pl.DataFrame, workers: Workers
+    staging: Staging, accepted: Accepted, fractional: pl.DataFrame, runner: StepRunner
 ) -> None:
     """`fractional` has EDHREC's counts, which are evidence for casual Commander alone."""
     runs, nothing = accepted.runs("format", "identity"), accepted.decks.clear()
@@ -42,7 +42,7 @@ def add_partitions(
         for decks, counted in filled.values()
     )
     cards = accepted.cards.select("name", "identity", "is_land", "is_basic")
-    measured = workers.cached(
+    measured = runner.cached(
         _measure_partition, jobs, lambda job: len(job.stored.lists), cards=cards
     )
     parts: dict[str, list[pl.DataFrame]] = defaultdict(list)

@@ -21,7 +21,7 @@ from decklore.measures.metagame.card_trends import card_trends
 from decklore.pipeline.accept.accepted import Accepted, by_commander
 from decklore.pipeline.accept.packed_decks import Lists, Shard
 from decklore.pipeline.stages.downloads import Downloads
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 from decklore.store.published.publish import Staging, labelled
 
 _COUNTS = ("card_id", "decks", "eligible_decks")
@@ -42,7 +42,7 @@ class _Counts(NamedTuple):
 
 
 def add_profiles(
-    staging: Staging, accepted: Accepted, downloads: Downloads, workers: Workers
+    staging: Staging, accepted: Accepted, downloads: Downloads, runner: StepRunner
 ) -> None:
     copy_limits = np.array([copy_limit(card) for card in accepted.catalog.cards])
     cards = accepted.cards.select(_CARD_FACTS).with_columns(copy_limit=copy_limits)
@@ -57,14 +57,14 @@ def add_profiles(
     facts = _facts(cards, "commander", shares["share"].fill_null(0))
     labels, on_edhrec = {"format": "commander", "rests_on": "edhrec"}, []
     for borrowed in edhrec_profiles(casual, *counted, cards):
-        insert("average_decks", workers.once(_average_decks, borrowed[:2], cards=facts), **labels)
+        insert("average_decks", runner.once(_average_decks, borrowed[:2], cards=facts), **labels)
         insert("role_norms", borrowed.norms, **labels)
         on_edhrec += borrowed.commanders["commander"].to_list()
 
     for (format,), decks in accepted.runs("format").items():
         decks = decks.select("format", "list_id", *_DECK_FACTS)
         jobs = (accepted.shard(each, *_DECK_FACTS) for each in by_commander(decks))
-        shards = list(workers.cached(_count_commanders, jobs, cards=cards))
+        shards = list(runner.cached(_count_commanders, jobs, cards=cards))
         usual = format_inclusion(decks, pl.concat(shard.played for shard in shards), cards)
         in_use = usual.filter(pl.col("decks") > 0)
         insert("card_shares", in_use.select(*_COUNTS, "share"), format=format)
@@ -84,7 +84,7 @@ def add_profiles(
             {"format": format, "rests_on": "decks"},
             _facts(cards, format, usual["chance"]),
         )
-        for rows in workers.cached(_average_decks, averaged, cards=facts):
+        for rows in runner.cached(_average_decks, averaged, cards=facts):
             insert("average_decks", rows, **labels)
         norms = role_norms(pl.concat(shard.role_sums for shard in shards))
         insert("role_norms", norms.filter(is_own), **labels)

@@ -15,7 +15,7 @@ from decklore.errors import InputError
 from decklore.measures.recommend.trees import lightgbm_problem
 from decklore.pipeline.stages.downloads import downloads_fingerprint
 from decklore.pipeline.stages.history import history_fingerprint
-from decklore.resources import code_digest, query
+from decklore.resources import code_fingerprint, query
 from decklore.settings import load_settings
 from decklore.sources import CREDITED
 from decklore.store.catalog import card_list_in_use, load_catalog
@@ -95,7 +95,7 @@ def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> s
     digest.update(msgspec.msgpack.encode([sorted(decks["source"].unique()), models]))
     digest.update(downloads_fingerprint(folder).encode())
     digest.update(history_fingerprint(folder))
-    digest.update(code_digest())
+    digest.update(code_fingerprint().encode())
     # Installing what LightGBM needs is a reason to build again.
     digest.update(b"no ranker" if lightgbm_problem() else b"")
     return digest.hexdigest()

@@ -13,7 +13,7 @@ from decklore.measures.metagame.results import commander_results
 from decklore.measures.metagame.shares import commander_shares
 from decklore.pipeline.accept.accepted import Accepted, by_commander
 from decklore.pipeline.accept.packed_decks import Lists
-from decklore.pipeline.step_cache import Workers
+from decklore.pipeline.step_cache import StepRunner
 from decklore.store.published.publish import Staging, labelled
 
 _BUILDS: dict[str, Any] = {
@@ -26,7 +26,7 @@ _BUILDS: dict[str, Any] = {
 }
 
 
-def add_trends(staging: Staging, accepted: Accepted, workers: Workers) -> None:
+def add_trends(staging: Staging, accepted: Accepted, runner: StepRunner) -> None:
     events = accepted.events
     staging.insert("events", events.events)
     staging.insert("metagame", events.metagame)
@@ -41,7 +41,7 @@ def add_trends(staging: Staging, accepted: Accepted, workers: Workers) -> None:
         )
         for format, decks in formats.items()
     )
-    for format, tables in zip(formats, workers.map(_commander_tables, jobs), strict=True):
+    for format, tables in zip(formats, runner.map(_commander_tables, jobs), strict=True):
         banned = [
             label
             for label in formats[format]["commander"].unique()
@@ -54,7 +54,7 @@ def add_trends(staging: Staging, accepted: Accepted, workers: Workers) -> None:
             staging.insert(table, labelled(rows, format=format))
 
 
-def add_builds(staging: Staging, accepted: Accepted, workers: Workers) -> None:
+def add_builds(staging: Staging, accepted: Accepted, runner: StepRunner) -> None:
     key, names = ["format", "commander"], accepted.cards["name"].to_list()
     decks = accepted.decks.select(*key, "identity", "deck_id", "list_id", "as_of")
     decks = decks.filter(accepted.decks["precon"].is_null())
@@ -73,7 +73,7 @@ def add_builds(staging: Staging, accepted: Accepted, workers: Workers) -> None:
         day_numbers(accepted.cards["released"]),
         accepted.cards["is_land"].to_numpy(),
     )
-    found = workers.cached(
+    found = runner.cached(
         _builds, jobs(), lambda job: len(job[0]), released=released, is_land=is_land
     )
     rows, deck_ids, numbers = [], [], []

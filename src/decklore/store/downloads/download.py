@@ -1,7 +1,5 @@
 """Checking a download, storing it and its history, and reading it back through a cached digest."""
 
-import hashlib
-import shutil
 import tarfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -14,11 +12,11 @@ from typing import NamedTuple
 import msgspec
 import polars as pl
 
+from decklore.codec import decode, encode
 from decklore.decks.record import CLOCK_SLACK
-from decklore.errors import DeckloreError, InputError
-from decklore.files import replacing
-from decklore.resources import code_digest
+from decklore.errors import InputError
 from decklore.sources import SOURCES
+from decklore.store.cache import Cache, cache_key
 from decklore.store.downloads.checks import raised, shortfall
 from decklore.store.downloads.snapshots import (
     Baseline,
@@ -70,7 +68,6 @@ class Download:
     source: str
     title: str
     files: tuple[str, ...]
-    tables: tuple[str, ...]
     digest: Callable[[Path], Digest]
     """Reads the directory of its files, and raises if one is not as expected."""
     issue: Callable[[DataFolder, Tables], pl.DataFrame | None] | None = None
@@ -225,29 +222,13 @@ def _digest(download: Download, directory: Path) -> Digest:
 
 
 def _cached_tables(folder: DataFolder, download: Download, snapshot: Snapshot) -> Tables | None:
-    cache = _cache_of(folder, download, snapshot)
-    with suppress(*_FAULTS):
-        return {name: _read_parquet(cache / name) for name in download.tables}
-    return None
-
-
-def _cache_of(folder: DataFolder, download: Download, snapshot: Snapshot) -> Path:
-    # The code that made a digest counts too, so that an upgrade never reads a stale one.
-    key = hashlib.sha256(snapshot.sha256.encode() + code_digest()).hexdigest()[:16]
-    return folder.cache / "digests" / download.name / key
+    content = _cache_of(folder, download).read(cache_key(snapshot.sha256))
+    return decode(content, Tables) if content else None
 
 
 def _cache(folder: DataFolder, download: Download, snapshot: Snapshot, tables: Tables) -> None:
-    if folder.is_rehearsal:
-        return
-    cache = _cache_of(folder, download, snapshot)
-    # A folder that cannot be written to still answers, only more slowly.
-    with suppress(OSError, DeckloreError, pl.exceptions.PolarsError):
-        shutil.rmtree(cache.parent, ignore_errors=True)
-        for name, table in tables.items():
-            with replacing(cache / name) as path:
-                table.write_parquet(path, compression_level=1)
+    _cache_of(folder, download).replace(cache_key(snapshot.sha256), encode(tables))
 
 
-def _read_parquet(path: Path) -> pl.DataFrame:
-    return pl.read_parquet(path, glob=False, hive_partitioning=False)
+def _cache_of(folder: DataFolder, download: Download) -> Cache:
+    return Cache(folder, f"download-{download.name}")

@@ -123,7 +123,6 @@ COUNTS = Download(
     source="edhrec",
     title="table of counts",
     files=("averages.tgz", "data.tgz"),
-    tables=("counts", "averages"),
     digest=_digest,
     issue=_totals,
 )

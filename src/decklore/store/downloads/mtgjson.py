@@ -254,7 +254,6 @@ CARDS = Download(
         "sets.parquet",
         "meta.parquet",
     ),
-    tables=("faces", "sets", "printings", "aliases"),
     digest=_digest_cards,
     issue=_legalities,
 )
@@ -263,7 +262,6 @@ PRICES = Download(
     source="mtgjson",
     title="price list",
     files=("AllPricesToday.parquet",),
-    tables=("prices",),
     digest=_digest_prices,
     issue=cheapest_prices,
     matches=_priced_cards,
@@ -273,7 +271,6 @@ PRECONS = Download(
     source="mtgjson",
     title="list of precons",
     files=("setDecks.parquet",),
-    tables=("lines",),
     digest=_digest_precons,
 )
 FOREIGN_NAMES = Download(
@@ -281,6 +278,5 @@ FOREIGN_NAMES = Download(
     source="mtgjson",
     title="list of foreign names",
     files=("cardForeignData.parquet",),
-    tables=("names",),
     digest=_digest_foreign_names,
 )

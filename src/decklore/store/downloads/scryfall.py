@@ -69,6 +69,5 @@ TAGS = Download(
     source="scryfall",
     title="list of tags",
     files=("oracle-tags.jsonl.gz",),
-    tables=("taggings", "tags"),
     digest=_digest,
 )

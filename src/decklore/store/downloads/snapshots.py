@@ -113,13 +113,10 @@ def _on_disk(folder: DataFolder, name: str) -> Iterator[Snapshot]:
             yield msgspec.json.decode((directory / _MANIFEST).read_bytes(), type=Snapshot)
 
 
-def snapshots_fingerprint(folder: DataFolder, names: Iterable[str]) -> str:
-    """Changes whenever one of these downloads does. It reads only the manifests."""
+def snapshot_ids(folder: DataFolder, names: Iterable[str]) -> list[tuple[int, str]]:
+    """Return the number and checksum of each snapshot of these downloads, for a cache key."""
     # A damaged snapshot that is fetched again has its old checksum, but a new number.
-    stored = [
-        (each.number, each.sha256) for name in names for each in stored_snapshots(folder, name)
-    ]
-    return hashlib.sha256(msgspec.json.encode(stored)).hexdigest()[:16]
+    return [(each.number, each.sha256) for name in names for each in stored_snapshots(folder, name)]
 
 
 def snapshot_in_use(folder: DataFolder, name: str) -> Snapshot | None:

@@ -138,6 +138,5 @@ VARIANTS = Download(
     source="spellbook",
     title="list of combos",
     files=("variants.json.gz",),
-    tables=("combos", "uses"),
     digest=_digest,
 )

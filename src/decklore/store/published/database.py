@@ -23,8 +23,8 @@ from decklore.cards.pages import lazy_catalog
 from decklore.decks.record import FORMATS
 from decklore.errors import InputError
 from decklore.resources import query
+from decklore.store.catalog import with_folder_aliases
 from decklore.store.folder import DataFolder
-from decklore.store.own_aliases import with_folder_aliases
 
 if TYPE_CHECKING:
     import polars as pl

@@ -13,6 +13,7 @@ from msgspec import Struct
 from decklore.cards import mtgjson
 from decklore.errors import DeckloreError, InputError
 from decklore.files import as_utf8, read_bytes, write_whole
+from decklore.store.cache import cached
 from decklore.store.folder import DataFolder
 from decklore.store.raw.log import Input, ListKind, Log, imports_folder, read_log
 
@@ -36,6 +37,10 @@ class _Meta(Struct):
 
 class _Dated(Struct):
     meta: _Meta
+
+
+class _ListDate(Struct):
+    as_of: date | None
 
 
 def imported_lists(
@@ -62,21 +67,22 @@ def _lists_of_format_1(folder: DataFolder, kind: ListKind) -> list[ImportedList]
     found = []
     for path in sorted((folder.raw / "cards").glob(f"{kind}.[0-9]*.*")):
         checksum, stored_at = path.name.split(".")[2], path.stat().st_mtime
-        as_of = _cached_date(folder, path, folder.cache / f"list-date.{checksum}")
+        as_of = _cached_date(folder, path, checksum)
         found.append(
             ImportedList(path, kind, as_of, checksum, datetime.fromtimestamp(stored_at, UTC))
         )
     return found
 
 
-def _cached_date(folder: DataFolder, path: Path, cached: Path) -> date | None:
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(folder.to_read(cached).read_bytes(), type=date | None)
-    as_of = None
+def _cached_date(folder: DataFolder, path: Path, checksum: str) -> date | None:
+    """Return the date inside a card list, or None if it has none."""
+
+    def read() -> _ListDate:
+        return _ListDate(_own_date(read_bytes(path, mtgjson.MAX_FILE_BYTES)))
+
     with suppress(DeckloreError):
-        as_of = _own_date(read_bytes(path, mtgjson.MAX_FILE_BYTES))
-        write_whole(folder.to_write(cached), msgspec.json.encode(as_of))
-    return as_of
+        return cached(folder, f"list-date-{checksum}", checksum, _ListDate, read).as_of
+    return None
 
 
 def _own_date(content: bytes) -> date | None:

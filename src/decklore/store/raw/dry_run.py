@@ -18,7 +18,6 @@ class RehearsalFolder(DataFolder):
     """Files are read where they are, until the import writes its own version under `scratch`."""
 
     scratch: Path
-    is_rehearsal = True
     _originals: dict[Path, Path] = field(default_factory=dict, compare=False)
 
     def to_read(self, path: Path) -> Path:

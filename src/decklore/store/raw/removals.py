@@ -1,7 +1,6 @@
 """Removing, erasing, undoing and redoing: each is one change to the log."""
 
 import difflib
-import shutil
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -125,10 +124,7 @@ def remove(store: RawStore, removal: Removal) -> None:
 
 def _erase_files(folder: DataFolder, log: Log, removal: Removal) -> None:
     # Builds and downloads leave what they have read there.
-    for name in ("build", "digests"):
-        shutil.rmtree(folder.cache / name, ignore_errors=True)
-    for path in (*folder.cache.glob("*catalog.*"), *folder.cache.glob("combos.*")):
-        path.unlink()
+    folder.clear_cache()
     if removal.source and removal.source_id is None:
         erase_snapshots(folder, removal.source)
         erase_history(folder, removal.source)
