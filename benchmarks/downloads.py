@@ -45,7 +45,7 @@ from decklore.store.downloads.edhrec import COUNTS
 from decklore.store.downloads.snapshots import SnapshotFile, incoming, sha256_of
 from decklore.store.downloads.spellbook import VARIANTS
 from decklore.store.folder import DataFolder
-from decklore.store.published.publish import publishing
+from decklore.store.published.publish import Task, publishing
 
 COMMANDERS, CARDS_A_COMMANDER, COMBOS = 3_626, 4_250, 116_000
 IMAGES = [f"imageUri{side}{size}" for side in ("Front", "Back") for size in "ABCDE"]
@@ -128,7 +128,7 @@ def publish(root: Path) -> None:
     catalog = load_catalog(folder := DataFolder(root / "data"))
     with publishing(folder) as staging:
         downloads, cards = load_downloads(folder, catalog), card_frame(catalog.cards)
-        staging.side_by_side({"downloads": lambda to: add_downloads(to, downloads, cards)})
+        staging.side_by_side([Task("downloads", lambda to: add_downloads(to, downloads, cards))])
     parquet = sum(path.stat().st_size for path in folder.parquet.iterdir())
     print(f"database {folder.database.stat().st_size / 1e6:.0f} MB, parquet {parquet / 1e6:.0f} MB")
 

@@ -56,7 +56,9 @@ def main():
     folder = DataFolder(options.data)
     accepted = accept_decks(folder)
     cards, casual = accepted.cards, accepted.by_format()["commander"]
-    counts = top_counts(accepted, load_downloads(folder, accepted.catalog), StepRunner()).fractional
+    counts = top_counts(
+        accepted.cards, load_downloads(folder, accepted.catalog), StepRunner()
+    ).fractional
     source = casual.decks["source"].to_numpy()
     is_judged = (source == options.unseen) & (is_even(casual.decks["commander"]) == options.tuning)
     if not is_judged.any():

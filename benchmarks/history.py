@@ -21,14 +21,14 @@ import numpy as np
 import polars as pl
 
 from decklore.cards.frame import card_frame
-from decklore.pipeline.stages.history import add_history
+from decklore.pipeline.stages.history import DownloadHistory, add_history
 from decklore.store.catalog import load_catalog
 from decklore.store.downloads.download import read_download, record_history
 from decklore.store.downloads.edhrec import COUNTS
 from decklore.store.downloads.mtgjson import CARDS, PRICES
 from decklore.store.downloads.snapshots import snapshots_in_use
 from decklore.store.folder import DataFolder
-from decklore.store.published.publish import publishing
+from decklore.store.published.publish import Task, publishing
 from decklore.store.raw.history import History, Issue
 
 NIGHTS = 365
@@ -77,7 +77,8 @@ def publish(folder: DataFolder, share: float) -> None:
     catalog = load_catalog(folder)
     with publishing(folder) as staging:
         staging.insert("cards", card_frame(catalog.cards))
-        staging.side_by_side({"history": lambda to: add_history(to, folder, catalog)})
+        history = DownloadHistory(folder)
+        staging.side_by_side([Task("history", lambda to: add_history(to, history, catalog))])
 
 
 STEPS = {"publish one night": publish, "record a year": simulate, "publish a year": publish}

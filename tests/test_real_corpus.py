@@ -21,7 +21,7 @@ def accepted(shared, tmp_path_factory):
 
 
 def shown_pairs(accepted, format, identity):
-    decks = accepted.shard(accepted.runs("format", "identity")[format, identity]).matrix()
+    decks = accepted.lists.shard(accepted.decks.filter(format=format, identity=identity)).matrix()
     pairs = strong_pairs(decks, None, accepted.cards).pairs
     return with_names(pairs, accepted.cards).filter(~pl.col("is_land_pair"))
 

@@ -67,7 +67,7 @@ class Data:
 
     @cached_property
     def counts(self):
-        return top_counts(self.accepted, self.downloads, StepRunner())
+        return top_counts(self.accepted.cards, self.downloads, StepRunner())
 
     @property
     def edhrec(self):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from decklore.cards.frame import card_frame
 from decklore.corpus.questions.health import check_health
 from decklore.pipeline.stages.downloads import load_downloads
-from decklore.pipeline.stages.history import add_history, changed_rows, history_fingerprint
+from decklore.pipeline.stages.history import DownloadHistory, add_history, changed_rows
 from decklore.store.catalog import load_catalog
 from decklore.store.downloads.download import read_history
 from decklore.store.downloads.edhrec import COUNTS
@@ -28,7 +28,7 @@ def published(folder):
     catalog = load_catalog(folder)
     with publishing(folder) as staging:
         staging.insert("cards", card_frame(catalog.cards))
-        add_history(staging, folder, catalog)
+        add_history(staging, DownloadHistory(folder), catalog)
     with Database(folder) as database:
         return {name: database.frame(f"from {name} order by all") for name in TABLES}
 
@@ -139,13 +139,13 @@ def test_the_history_starts_from_the_snapshots_that_a_store_has(folder):
 def test_a_build_is_due_only_if_the_history_tables_would_change(folder):
     store_ring(folder, "2026-01-01")
     store_prices(folder, "2026-01-01", ring=1.0)
-    first = history_fingerprint(folder)
+    first = DownloadHistory(folder).fingerprint()
     store_ring(folder, "2026-01-02")
     store_prices(folder, "2026-01-02", ring=1.0)
-    assert history_fingerprint(folder) == first
+    assert DownloadHistory(folder).fingerprint() == first
     store_prices(folder, "2026-01-03", ring=2.0)
     store_prices(folder, "2026-01-04", ring=1.0)
-    assert history_fingerprint(folder) != first
+    assert DownloadHistory(folder).fingerprint() != first
 
 
 def test_a_damaged_month_is_named_and_kept_and_costs_no_other(folder):

@@ -28,7 +28,7 @@ def names_only(names):
 
 
 def quantities(accepted, row=0):
-    entries = accepted.shard(accepted.decks[row]).lists.entries
+    entries = accepted.lists.shard(accepted.decks[row]).lists.entries
     names = accepted.cards["name"][entries["card_id"].tolist()]
     return dict(zip(names, entries["quantity"].tolist(), strict=True))
 
@@ -98,7 +98,7 @@ def test_rejections_give_a_reason_and_name_the_card(tmp_path, deck, reason, name
 def test_accepted_decks(tmp_path, deck, expected):
     accepted = accept(tmp_path, [deck])
     assert accepted.rejections.rows() == []
-    row = accepted.matrix.decks.row(0, named=True)
+    row = accepted.decks.row(0, named=True)
     assert {column: row[column] for column in expected} == expected
     if row["has_quantities"]:
         assert sum(quantities(accepted).values()) == 100
@@ -118,7 +118,7 @@ def test_the_earliest_copy_stays_and_the_others_keep_their_results(tmp_path):
         raw_deck("duel", cards={"Swamp": 4}, format="duel"),
     ]
     accepted = accept(tmp_path, decks)
-    assert accepted.matrix.decks["source_id"].to_list() == ["a", "duel"]
+    assert accepted.decks["source_id"].to_list() == ["a", "duel"]
     assert accepted.rejections["reason"].to_list() == ["duplicate"] * 3
     assert accepted.events.entries.select("source_id", "deck_id").rows() == [("0-late", 0)]
 
@@ -165,7 +165,7 @@ def test_arrays_of_decks_are_judged_like_one_deck_at_a_time(drawn):
     with tempfile.TemporaryDirectory() as root:
         accepted = accept(Path(root), decks)
     verdicts = dict(accepted.rejections.select("source_id", "reason").rows())
-    flags = dict(accepted.matrix.decks.select("source_id", "has_banned_card").rows())
+    flags = dict(accepted.decks.select("source_id", "has_banned_card").rows())
 
     for raw in decks:
         problems = rules.find_problems(plain_deck(raw, accepted.catalog), raw.format)

@@ -19,7 +19,7 @@ from decklore.measures.recommend.training import TrainingSettings
 from decklore.pipeline import step_cache
 from decklore.pipeline.accept import accepted
 from decklore.pipeline.accept import packed_decks as lists
-from decklore.pipeline.accept.packed_decks import ListFile, Lists
+from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks
 from decklore.pipeline.jobs import map_locally, step_name
 from decklore.pipeline.run import build
 from decklore.pipeline.step_cache import cached_runner
@@ -210,7 +210,7 @@ def test_a_duplicate_that_takes_a_decks_place_leaves_the_subset_as_it_is(tmp_pat
         RawStore(folder).add(decks)
         found = accepted.accept_decks(folder)
         subset = stable_subset(found.decks, SubsetSettings(all_decks=0))
-        return found.decks["source_id"].to_list(), found.shard(subset, "updated", "as_of")
+        return found.decks["source_id"].to_list(), found.lists.shard(subset, "updated", "as_of")
 
     _, subset = after(raw_deck("a", cards={"Swamp": 1}), raw_deck("b"))
     ids, later = after(raw_deck("c", cards={"Swamp": 2}, updated=date(2024, 1, 1)))
@@ -223,9 +223,9 @@ def test_lists_come_back_from_disk_as_they_were_put(tmp_path_factory, ids):
     copies = np.random.default_rng(0).integers(0, 3, (30, 300))
     leads = np.eye(30, 300, dtype=np.uint8) | np.eye(30, 300, 7, np.uint8) * (copies > 1)
     copies |= leads
-    stored = ListFile(tmp_path_factory.getbasetemp(), 300)
+    stored = PackedDeckFile(tmp_path_factory.getbasetemp(), 300)
     for rows in np.array_split(np.arange(30), 3):
-        stored.append(Lists.of(csr_array(copies[rows]), csr_array(leads[rows]), rows))
+        stored.append(PackedDecks.of(csr_array(copies[rows]), csr_array(leads[rows]), rows))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lists, "_WINDOW_BYTES", 5_000)
         taken = stored.take(np.array(ids, np.int64))

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from decklore.measures.bitsets import pair_counts
 from decklore.pipeline.accept.accepted import accept_decks
-from decklore.pipeline.stages.synergies import with_together
+from decklore.pipeline.stages.models import with_together
 from decklore.pipeline.step_cache import StepRunner
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
@@ -24,7 +24,7 @@ def test_pair_counts_are_entries_of_the_product(decks, count, seed):
 
 
 def test_all_decks_of_a_format_are_counted(tmp_path, monkeypatch):
-    monkeypatch.setattr("decklore.pipeline.stages.synergies.SHARD_DECKS", 40)
+    monkeypatch.setattr("decklore.pipeline.stages.models.SHARD_DECKS", 40)
     world, folder = KnownWorld(250, tournaments=0.5), DataFolder(tmp_path)
     world.store_cards(folder)
     RawStore(folder).add(world.decks())
@@ -36,7 +36,7 @@ def test_all_decks_of_a_format_are_counted(tmp_path, monkeypatch):
     )
     holding = [deck.source_id for deck in world.decks() if deck.cards.keys() >= {*names}]
     counts = [decks.filter(pl.col("source_id").is_in(holding), format=f).height for f in formats]
-    found = with_together(rows, accepted, StepRunner())
+    found = with_together(rows, accepted.decks, accepted.lists, StepRunner())
     assert min(counts) > 0
     assert found.select("together", "rests_on").rows() == list(
         zip(counts, ["both", "decks"], strict=True)

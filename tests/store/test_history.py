@@ -172,7 +172,7 @@ class History(RuleBasedStateMachine):
     @rule()
     def build(self):
         accepted = accept_decks(self.folder)
-        judged = [accepted.matrix.decks, accepted.rejections]
+        judged = [accepted.decks, accepted.rejections]
         keys = [key for frame in judged for key in frame.select("source", "source_id").rows()]
         assert sorted(keys) == sorted(self.expected())
 

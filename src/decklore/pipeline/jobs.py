@@ -1,4 +1,4 @@
-"""How the build spreads its heavy stages: an ordered map over self-contained jobs."""
+"""Spreads the jobs of the build's steps over threads, and gives their results in order."""
 
 import os
 from collections import deque
@@ -10,7 +10,7 @@ from threading import Semaphore
 from typing import Protocol, TypeVar
 
 Progress = Callable[[str], None]
-"""Told the name of each stage as it starts."""
+"""A function that is called with each stage's message as the stage starts."""
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -23,7 +23,7 @@ _DECKS_A_GROUP = 15_000
 
 
 class Mapper(Protocol):
-    """Like `map`. Functions and jobs can be pickled, and jobs name no file that they need."""
+    """Works like `map`, possibly on other machines, so jobs must pickle and must not read files."""
 
     def __call__(
         self, function: Callable[[_Job], _Result], jobs: Iterable[_Job], /
@@ -53,7 +53,7 @@ def in_groups(
     decks_in: Callable[[_Job], int],
     jobs: Iterable[_Job],
 ) -> Iterable[_Result]:
-    """Hands small jobs over together: on a cluster, that takes longer than doing one of them."""
+    """Send small jobs to the mapper in groups, since sending one takes longer than running it."""
 
     def groups() -> Iterator[list[_Job]]:
         group, decks = [], 0

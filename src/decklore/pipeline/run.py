@@ -1,43 +1,204 @@
-"""The build: a pure function from the raw store to the published tables."""
+"""The build, which is a pure function from the raw store to the tables, and its list of stages."""
 
 import logging
 from collections.abc import Callable
-from functools import cache
-from threading import Lock
-from typing import TypeVar
+from dataclasses import dataclass
+from functools import partial
 
-import polars as pl
 from threadpoolctl import threadpool_limits
 
 from decklore.measures.recommend.trees import lightgbm_problem
-from decklore.pipeline.accept.accepted import Accepted, accept_decks
+from decklore.pipeline.accept.accepted import accept_decks
 from decklore.pipeline.accept.guard import guard_corpus
+from decklore.pipeline.inputs import BuildInputs
 from decklore.pipeline.jobs import Mapper, Progress, map_locally
+from decklore.pipeline.stages.builds import add_builds
+from decklore.pipeline.stages.cards import add_cards, add_rejections
 from decklore.pipeline.stages.deck_cards import add_bitsets, add_deck_cards
 from decklore.pipeline.stages.deck_facts import add_decks
-from decklore.pipeline.stages.downloads import add_downloads, load_downloads
+from decklore.pipeline.stages.downloads import add_downloads
 from decklore.pipeline.stages.history import add_history
 from decklore.pipeline.stages.models import (
     add_card_models,
     add_recommender,
-    model_inputs,
-    top_counts,
 )
 from decklore.pipeline.stages.partitions import add_partitions
 from decklore.pipeline.stages.profiles import add_profiles
 from decklore.pipeline.stages.provenance import add_provenance, is_current
-from decklore.pipeline.stages.trends import add_builds, add_trends
-from decklore.pipeline.step_cache import StepRunner, cached_runner
-from decklore.store.catalog import catalog_pages
+from decklore.pipeline.stages.trends import add_trends
+from decklore.pipeline.step_cache import cached_runner
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import BuildSummary, build_summary
-from decklore.store.published.publish import Stage, Staging, publishing
+from decklore.store.published.publish import Staging, Task, publishing
 from decklore.store.raw.decks import RawStore
-from decklore.words import counted
 
-__all__ = ["build", "is_current"]
+__all__ = ["STAGES", "build", "is_current"]
 
-_Value = TypeVar("_Value")
+
+@dataclass(frozen=True)
+class Stage:
+    """A part of the build that fills some tables. Stages depend on no other stage's tables."""
+
+    name: str
+    message: str
+    """What the user is told when the stage starts."""
+    fill: Callable[..., None]
+    """The function that does the work. It is given a `Staging`, then the values of `inputs`."""
+    inputs: tuple[str, ...]
+    """The names of all that the stage reads. `pipeline/inputs.py` defines them."""
+    tables: tuple[str, ...]
+    """The tables that it may fill, and the views that show them. Any other table is refused."""
+
+    def run(self, inputs: BuildInputs, staging: Staging) -> None:
+        self.fill(staging, *(inputs[name] for name in self.inputs))
+
+
+# The long stages come early, so that the short ones fill the gaps at the end.
+STAGES = (
+    Stage(
+        name="recommender",
+        message="Fitting the recommender",
+        fill=add_recommender,
+        inputs=("decks", "lists", "model_inputs", "runner"),
+        tables=("internal.recommender",),
+    ),
+    Stage(
+        name="bitsets",
+        message="Packing the bitsets",
+        fill=add_bitsets,
+        inputs=("decks", "lists", "unpriced_cards"),
+        tables=("bit_cards", "bit_decks", "card_bitsets", "deck_bitsets"),
+    ),
+    Stage(
+        name="partitions",
+        message="Measuring popularity and influence",
+        fill=add_partitions,
+        inputs=("decks", "lists", "unpriced_cards", "fractional_decks", "runner"),
+        tables=(
+            "partitions",
+            "popularity",
+            "influence",
+            "strong_pairs",
+            "communities",
+            "internal.frequent_cards",
+            "internal.fractional_decks",
+        ),
+    ),
+    Stage(
+        name="card_models",
+        message="Finding substitutes and synergies",
+        fill=add_card_models,
+        inputs=("decks", "lists", "model_inputs", "runner"),
+        tables=("similar_cards", "card_quality", "synergies"),
+    ),
+    Stage(
+        name="decks",
+        message="Finding combos, brackets and prices",
+        fill=add_decks,
+        inputs=("decks", "lists", "unpriced_cards", "catalog", "rules", "combos", "runner"),
+        tables=("decks", "deck_combos", "internal.deck_shapes", "internal.combo_index"),
+    ),
+    Stage(
+        name="profiles",
+        message="Profiling commanders",
+        fill=add_profiles,
+        inputs=("decks", "lists", "unpriced_cards", "rules", "downloads", "runner"),
+        tables=(
+            "card_shares",
+            "commander_cards",
+            "average_decks",
+            "role_norms",
+            "card_history",
+            "card_trends",
+            "internal.eligible_decks",
+        ),
+    ),
+    Stage(
+        name="builds",
+        message="Finding commanders' builds",
+        fill=add_builds,
+        inputs=("decks", "lists", "unpriced_cards", "runner"),
+        tables=("commander_builds", "deck_builds"),
+    ),
+    Stage(
+        name="deck_cards",
+        message="Storing the decks' cards",
+        fill=add_deck_cards,
+        inputs=("decks", "lists", "unpriced_cards"),
+        tables=("deck_cards", "internal.deck_card_groups"),
+    ),
+    Stage(
+        name="metagame",
+        message="Measuring the metagame",
+        fill=add_trends,
+        inputs=("decks", "events", "rules", "runner"),
+        tables=(
+            "events",
+            "metagame",
+            "tournament_results",
+            "commander_history",
+            "commander_trends",
+            "commander_results",
+        ),
+    ),
+    Stage(
+        name="downloads",
+        message="Storing the downloads",
+        fill=add_downloads,
+        inputs=("downloads", "unpriced_cards"),
+        tables=(
+            "edhrec_commanders",
+            "edhrec_cards",
+            "edhrec_shares",
+            "tags",
+            "card_tags",
+            "combos",
+            "combo_cards",
+            "internal.edhrec_card_ids",
+        ),
+    ),
+    Stage(
+        name="history",
+        message="Storing the history",
+        fill=add_history,
+        inputs=("history", "rules"),
+        tables=(
+            "price_history",
+            "legality_history",
+            "edhrec_commander_history",
+            "edhrec_card_history",
+            "internal.price_changes",
+            "internal.edhrec_card_totals",
+        ),
+    ),
+    Stage(
+        name="cards",
+        message="Storing the cards",
+        fill=add_cards,
+        inputs=("cards", "stored_catalog"),
+        tables=("cards", "internal.catalog_pages"),
+    ),
+    Stage(
+        name="rejections",
+        message="Storing the rejections",
+        fill=add_rejections,
+        inputs=("rejections", "unresolved_names", "impossible_values"),
+        tables=("rejections", "unresolved_names", "impossible_values"),
+    ),
+    Stage(
+        name="provenance",
+        message="Recording what the build was made from",
+        fill=add_provenance,
+        inputs=("folder", "catalog", "copies"),
+        tables=(
+            "provenance",
+            "build_info",
+            "internal.build",
+            "internal.previous_cards",
+            "internal.previous_counts",
+        ),
+    ),
+)
 
 
 def build(
@@ -47,6 +208,7 @@ def build(
     *,
     force: bool = False,
 ) -> BuildSummary:
+    """Accept the decks, run the stages and publish. `force` allows many decks to be lost."""
     # Stages run jobs side by side. BLAS's own threads would compete with them, and would make the
     # last digits depend on the number of cores.
     with folder.writing(), threadpool_limits(1, "blas"), cached_runner(mapper, folder) as runner:
@@ -59,7 +221,8 @@ def build(
         if not force:
             guard_corpus(folder, accepted)
         with publishing(folder) as staging:
-            staging.side_by_side(_stages(folder, accepted, runner), progress)
+            staging.side_by_side(_tasks(BuildInputs(folder, accepted, runner)), progress)
+            # The checks need the memory.
             del accepted
             progress("Checking and publishing")
         summary = build_summary(folder)
@@ -67,47 +230,5 @@ def build(
     return summary
 
 
-def _stages(folder: DataFolder, accepted: Accepted, runner: StepRunner) -> dict[str, Stage]:
-    """The long ones come early, so that the short ones fill the gaps at the end."""
-    downloads = _when_needed(lambda: load_downloads(folder, accepted.rules))
-    counts = _when_needed(lambda: top_counts(accepted, downloads(), runner))
-    inputs = _when_needed(lambda: model_inputs(accepted, counts(), runner))
-    stored = f"Storing {counted(accepted.decks.height, 'accepted deck')}"
-    return {
-        "Fitting the recommender": lambda to: add_recommender(to, accepted, inputs(), runner),
-        "Packing the bitsets": lambda to: add_bitsets(to, accepted),
-        "Measuring popularity and influence": lambda to: add_partitions(
-            to, accepted, counts().fractional, runner
-        ),
-        "Finding substitutes and synergies": lambda to: add_card_models(
-            to, accepted, inputs(), runner
-        ),
-        "Finding combos, brackets and prices": lambda to: add_decks(to, accepted, folder, runner),
-        "Profiling commanders": lambda to: add_profiles(to, accepted, downloads(), runner),
-        "Finding commanders' builds": lambda to: add_builds(to, accepted, runner),
-        stored: lambda to: add_deck_cards(to, accepted),
-        "Measuring the metagame": lambda to: add_trends(to, accepted, runner),
-        "Storing the downloads": lambda to: add_downloads(to, downloads(), accepted.cards),
-        "Storing the history": lambda to: add_history(to, folder, accepted.catalog),
-        "Storing the cards": lambda to: _add_inputs(to, folder, accepted),
-    }
-
-
-def _when_needed(make: Callable[[], _Value]) -> Callable[[], _Value]:
-    """The first stage to ask makes the value, while stages that do without it go on."""
-    lock, made = Lock(), cache(make)
-
-    def value() -> _Value:
-        with lock:
-            return made()
-
-    return value
-
-
-def _add_inputs(staging: Staging, folder: DataFolder, accepted: Accepted) -> None:
-    staging.insert("cards", accepted.cards)
-    pages = pl.DataFrame({"content": catalog_pages(folder)})
-    staging.insert("internal.catalog_pages", pages.with_row_index("page"))
-    for table in ("rejections", "unresolved_names", "impossible_values"):
-        staging.insert(table, getattr(accepted, table))
-    add_provenance(staging, folder, accepted.catalog, accepted.copies)
+def _tasks(inputs: BuildInputs) -> list[Task]:
+    return [Task(stage.message, partial(stage.run, inputs), stage.tables) for stage in STAGES]

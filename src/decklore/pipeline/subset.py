@@ -1,4 +1,4 @@
-"""The decks that the models are fitted on: a bounded subset, which a few more do not change."""
+"""Chooses the decks that the models are fitted on, so that a few new decks change nothing."""
 
 import math
 from dataclasses import dataclass
@@ -19,9 +19,11 @@ SETTINGS = SubsetSettings()
 
 
 def stable_subset(decks: pl.DataFrame, settings: SubsetSettings = SETTINGS) -> pl.DataFrame:
-    """Of each format's first decks to arrive, those lowest by `card_set`, a random number.
+    """Return a bounded random sample of the decks of each format that were stored first.
 
-    Each has the dates of its first copy: a later duplicate may take its place in `decks`.
+    The number of decks to sample from is rounded down to a step of `growth`, and the sample is
+    those with the lowest `card_set`, which is a hash. Each deck has the dates and cards of its
+    first copy, since a later duplicate may take its place in `decks`.
     """
     if decks.height <= settings.all_decks:
         return decks

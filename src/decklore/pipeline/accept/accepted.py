@@ -1,4 +1,11 @@
-"""From the raw store to the accepted decks: screen each batch, then drop the duplicates."""
+"""Turns the raw store into the accepted decks: screens each batch, then drops the duplicates.
+
+Users know a deck by its `source` and `source_id`. The stages know it by two numbers:
+
+- `deck_id` is its row in the accepted decks, and its key in the published tables. It changes
+  whenever a deck is added, so no cached step is given it.
+- `list_id` says where its cards are in the `PackedDeckFile`.
+"""
 
 from dataclasses import dataclass
 
@@ -16,18 +23,43 @@ from decklore.measures.metagame.events import Events, find_events
 from decklore.measures.precons import closest_precons
 from decklore.pipeline.accept.card_rules import CardRules
 from decklore.pipeline.accept.correct_dates import correct_values
-from decklore.pipeline.accept.packed_decks import ListFile, Lists, Shard
-from decklore.pipeline.accept.screen import screen
+from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks
+from decklore.pipeline.accept.screen import RESULT_SCHEMA, screen
 from decklore.pipeline.step_cache import StepRunner
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 from decklore.store.raw.batches import DamagedBatchError, no_decks
 from decklore.store.raw.decks import RawStore
 
-DECK_COLUMNS = (
-    "deck_id", "source", "source_id", "format", "identity", "commander", "companion", "updated",
-    "as_of", "url", *RESULT_COLUMNS, "has_quantities", "has_banned_card", "precon", "weight",
-)  # fmt: skip
+ACCEPTED_SCHEMA = pl.Schema(
+    {
+        # sql/tables/decks.sql describes these.
+        "deck_id": pl.Int32(),
+        "source": pl.String(),
+        "source_id": pl.String(),
+        "format": pl.String(),
+        "identity": pl.String(),
+        "commander": pl.String(),
+        "companion": pl.String(),
+        "updated": pl.Date(),
+        "as_of": pl.Date(),
+        "url": pl.String(),
+        **RESULT_SCHEMA,
+        "has_quantities": pl.Boolean(),
+        "has_banned_card": pl.Boolean(),
+        "precon": pl.String(),
+        "weight": pl.Float64(),
+        # These are not published. `card_set` is a hash of the deck's set of cards.
+        "list_id": pl.Int32(),
+        "card_set": pl.UInt64(),
+        # Of the deck and its duplicates, this describes the one that was stored first. `arrival`
+        # is its rank in the order of storing.
+        "first_copy": pl.Struct(
+            {"list_id": pl.Int32, "updated": pl.Date, "as_of": pl.Date, "arrival": pl.UInt32}
+        ),
+    }
+)
+UNPUBLISHED_COLUMNS = ("list_id", "card_set", "first_copy")
 
 _KEY = ["source", "source_id"]
 _COPY_COLUMNS = ("digest", "origin", "entry", "serial", "updated", "stored_at")
@@ -38,44 +70,41 @@ _NAMES_WITH_SUGGESTIONS = 2_000
 
 @dataclass(frozen=True)
 class Accepted:
+    """The decks that a build publishes, the cards, and what was left out and why."""
+
     catalog: Catalog
     rules: Catalog
     """The catalog without prices and roles, which change often and decide no rule."""
     cards: pl.DataFrame
+    """The rows of the table `cards`. Row i is the card with `card_id` i."""
     decks: pl.DataFrame
-    """Row i is `deck_id` i. The decks of a format, and of a partition, are consecutive.
-
-    Besides `DECK_COLUMNS` it has `list_id` and `card_set`, and in `first_copy` the `arrival`, dates
-    and `list_id` of whichever of the deck and its duplicates was stored first.
-    """
-    lists: ListFile
+    """A row of `ACCEPTED_SCHEMA` for each deck, ordered by format and identity and so by id."""
+    lists: PackedDeckFile
+    """The cards of each deck."""
     copies: pl.DataFrame
-    """For every stored deck, its `source` and how it came."""
+    """A row for every stored deck, rejected or not, that says when and how it was stored."""
     rejections: pl.DataFrame
     unresolved_names: pl.DataFrame
     impossible_values: pl.DataFrame
     events: Events
 
-    def runs(self, *columns: str) -> dict[tuple[str, ...], pl.DataFrame]:
-        """The decks of each format, or of each format and identity."""
-        sizes = self.decks.group_by(columns).agg(pl.min("deck_id"), pl.len()).sort("deck_id")
-        return {tuple(key): self.decks.slice(first, size) for *key, first, size in sizes.rows()}
-
-    def shard(self, decks: pl.DataFrame, *columns: str) -> Shard:
-        """Some rows of `decks`, with these columns or else all."""
-        return Shard(decks.select(columns or pl.all()), self.lists.take(decks["list_id"]))
-
     @property
     def matrix(self) -> DeckMatrix:
-        """All the decks in memory at once, which a build never has."""
-        return self.shard(self.decks).matrix()
+        """All the decks in memory at once. This is for benchmarks: a build works on shards."""
+        return self.lists.shard(self.decks).matrix()
 
     def by_format(self) -> dict[str, DeckMatrix]:
         return self.matrix.by_format()
 
 
+def split_by(decks: pl.DataFrame, *columns: str) -> dict[tuple[str, ...], pl.DataFrame]:
+    """Split all the accepted decks by format, or by format and identity, without copying them."""
+    sizes = decks.group_by(columns).agg(pl.min("deck_id"), pl.len()).sort("deck_id")
+    return {tuple(key): decks.slice(first, size) for *key, first, size in sizes.rows()}
+
+
 def by_commander(decks: pl.DataFrame) -> list[pl.DataFrame]:
-    """Shards in which each commander's decks of a format are consecutive, and none is split."""
+    """Split decks into groups of about `SHARD_DECKS`, each of whole commanders in one format."""
     key = ["format", "commander"]
     sizes = decks.with_row_index("row").group_by(key).agg("row", pl.len(), pl.min("identity"))
     # In the order of the lists on disk, and with few identities in a shard.
@@ -97,26 +126,27 @@ def accept_decks(folder: DataFolder, runner: StepRunner | None = None) -> Accept
         pl.Series(name, pa.array([getattr(card, name) for card in catalog.cards], kind))
         for name, kind in _CHANGING.items()
     )
-    lists = ListFile(folder.root, len(plain))
+    lists = PackedDeckFile(folder.root, len(plain))
     copies, stored, unknown = _screen_store(folder, rules, lists, runner)
     corrected = correct_values(stored, lists, cards, runner)
     stored, cards = corrected.stored, cards.with_columns(released=corrected.released)
     impossible_values = corrected.impossible_values
     del corrected
 
-    stored = _numbered(stored.with_columns(original=_originals(stored)))
+    stored = _numbered(stored)
     # Rejected decks are part of an event's field too.
     played = stored.select(*_EVENT_COLUMNS, "deck_id", "commander")
     [events] = runner.map(find_events, [played.filter(pl.col("source") != PRECON_SOURCE)])
     closeness = _precon_closeness(stored, lists, cards["is_basic"].to_numpy(), runner)
+    decks = _kept(stored, closeness, events.reported)
     return Accepted(
         catalog=catalog,
         rules=rules,
         cards=cards,
-        decks=_kept(stored, closeness, events.reported),
+        decks=decks,
         lists=lists,
         copies=copies,
-        rejections=_rejections(stored),
+        rejections=_rejections(stored, decks),
         unresolved_names=runner.once(_with_suggestions, unknown, catalog=rules),
         impossible_values=impossible_values,
         events=events,
@@ -124,9 +154,14 @@ def accept_decks(folder: DataFolder, runner: StepRunner | None = None) -> Accept
 
 
 def _screen_store(
-    folder: DataFolder, rules: Catalog, lists: ListFile, runner: StepRunner
+    folder: DataFolder, rules: Catalog, lists: PackedDeckFile, runner: StepRunner
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """For the decks that count: how they came, their verdicts, and their unknown names."""
+    """Screen the raw store, and add the cards of the decks that pass to `lists`.
+
+    Three frames are returned. The first says how each stored deck came. The second has its
+    `source`, `source_id`, row index `row`, `stored_on`, `arrival` and the columns of
+    `SCREENED_SCHEMA`. The third has each unknown `name` with its number of `decks`.
+    """
     store = RawStore(folder)
     for path, lost in store.damage().items():
         if lost != 0:
@@ -146,7 +181,7 @@ def _screen_store(
     parts, unknown, start = [], [], 0
     for (count, _), batch in zip(runs, screened, strict=True):
         rows, first_id = current["row"].slice(start, count), lists.append(batch.lists).start
-        parts.append(batch.decks[rows].with_columns(list_id=pl.col("position") + first_id))
+        parts.append(batch.decks[rows].with_columns(pl.col("list_id") + first_id))
         names = batch.unknown.filter(pl.col("row").is_in(rows.cast(pl.Int32).implode()))
         unknown.append(names.group_by("name").len("decks"))
         start += count
@@ -159,38 +194,38 @@ def _screen_store(
     names = pl.concat(unknown).group_by("name").agg(pl.col("decks").sum())
     return (
         current.select("source", *_COPY_COLUMNS),
-        came.hstack(pl.concat(parts).drop("position").rechunk()),
+        came.hstack(pl.concat(parts).rechunk()),
         names.sort("decks", "name", descending=[True, False]),
     )
 
 
-def _originals(stored: pl.DataFrame) -> pl.Series:
-    """For each deck that passed, the `row` that stands for it and its duplicates."""
+def _numbered(stored: pl.DataFrame) -> pl.DataFrame:
+    """Add `deck_id`, which duplicates share and a rejected deck lacks, and `is_kept`.
+
+    Of several duplicates, the one with the earliest date is kept.
+    """
     same = ("format", "commander", "card_set")
     repeated = (
         stored.select("row", "updated", *_KEY, *same)
         .filter(pl.col("card_set").is_not_null() & pl.col("card_set").is_duplicated())
         .sort("updated", *_KEY, nulls_last=True)
-        .select("row", original=pl.col("row").first().over(same))
+        .select("row", kept_row=pl.col("row").first().over(same))
     )
-    own = stored.select(pl.when(pl.col("list_id").is_not_null()).then("row")).to_series()
-    return own.scatter(repeated["row"], repeated["original"])
+    passed_rows = stored.select(pl.when(pl.col("list_id").is_not_null()).then("row")).to_series()
+    kept_rows = passed_rows.scatter(repeated["row"], repeated["kept_row"])
+    is_kept = stored["row"].eq_missing(kept_rows)
 
-
-def _numbered(stored: pl.DataFrame) -> pl.DataFrame:
-    """Add the `deck_id` of each deck's list, which is null for a rejected deck."""
     order = ("format", "identity", *_KEY)
-    kept = stored.select("row", "original", *order).filter(pl.col("row") == pl.col("original"))
-    rows = kept.select(pl.col("row").sort_by(order)).to_series()
+    rows = stored.select("row", *order).filter(is_kept).select(pl.col("row").sort_by(order))["row"]
     ids = pl.Series(dtype=pl.Int32).extend_constant(None, stored.height)
     ids = ids.scatter(rows, pl.int_range(len(rows), dtype=pl.Int32, eager=True))
-    return stored.with_columns(deck_id=ids.gather(stored["original"]))
+    return stored.with_columns(deck_id=ids.gather(kept_rows), is_kept=is_kept)
 
 
 def _precon_closeness(
-    stored: pl.DataFrame, lists: ListFile, is_basic: Flags, runner: StepRunner
+    stored: pl.DataFrame, lists: PackedDeckFile, is_basic: Flags, runner: StepRunner
 ) -> pl.DataFrame:
-    """`precon` and `weight`, by `list_id`."""
+    """Return the columns `precon` and `weight`, with row i for the deck with `list_id` i."""
     # A precon may have lost its place to a player's earlier or unchanged copy of it.
     precons = stored.filter(pl.col("deck_id").is_not_null(), source=PRECON_SOURCE).sort("source_id")
     precons = precons.unique("deck_id", keep="first", maintain_order=True)
@@ -200,29 +235,30 @@ def _precon_closeness(
 
 
 def _closest_precons(
-    lists: Lists, precons: Lists, names: pl.Series, is_basic: Flags
+    lists: PackedDecks, precons: PackedDecks, names: pl.Series, is_basic: Flags
 ) -> pl.DataFrame:
     return closest_precons(lists.plays(), precons.plays(), names, is_basic)
 
 
 def _kept(stored: pl.DataFrame, closeness: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
-    originals = stored.select("row", "original", "deck_id", "arrival").drop_nulls()
-    rows = originals.filter(pl.col("row") == pl.col("original")).sort("deck_id")["row"]
-    firsts = originals.group_by("deck_id").agg(pl.col("row").min_by("arrival")).sort("deck_id")
+    """Return a row of `ACCEPTED_SCHEMA` for each deck that is kept."""
+    passed = stored.select("row", "is_kept", "deck_id", "arrival").drop_nulls()
+    rows = passed.filter("is_kept").sort("deck_id")["row"]
+    firsts = passed.group_by("deck_id").agg(pl.col("row").min_by("arrival")).sort("deck_id")
     first_copy = stored.select("list_id", "updated", "as_of", "arrival")[firsts["row"]]
-    columns = [name for name in DECK_COLUMNS if name in stored and name not in RESULT_COLUMNS]
-    kept = stored.select(*columns, "list_id", "card_set")[rows]
+    columns = [name for name in ACCEPTED_SCHEMA if name in stored and name not in RESULT_COLUMNS]
+    kept = stored.select(columns)[rows]
     results = kept.select(_KEY).join(reported, on=_KEY, how="left", maintain_order="left")
     return kept.with_columns(
         *results.drop(_KEY), *closeness[kept["list_id"]], first_copy=first_copy.to_struct()
-    )
+    ).match_to_schema(ACCEPTED_SCHEMA)
 
 
-def _rejections(stored: pl.DataFrame) -> pl.DataFrame:
-    duplicates = stored.select(*_KEY, "commander", "row", "original").filter(
-        pl.col("row") != pl.col("original")
+def _rejections(stored: pl.DataFrame, decks: pl.DataFrame) -> pl.DataFrame:
+    duplicates = stored.select(*_KEY, "commander", "deck_id", "is_kept").filter(
+        pl.col("deck_id").is_not_null(), is_kept=False
     )
-    kept = stored.select(kept_source="source", kept_id="source_id")[duplicates["original"]]
+    kept = decks.select(kept_source="source", kept_id="source_id")[duplicates["deck_id"]]
     duplicates = duplicates.hstack(kept).select(
         *_KEY,
         reason=pl.lit("duplicate"),

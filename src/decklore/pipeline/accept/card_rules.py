@@ -1,11 +1,13 @@
-"""What the deck-building rules need of every card, as arrays by `card_id`."""
+"""The facts about cards and command zones that screening looks up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.colours import MASKS
 from decklore.decks import rules
@@ -15,20 +17,25 @@ from decklore.measures.matrix import Flags
 
 @dataclass(frozen=True)
 class CardRules:
+    """What the deck-building rules need to know of every card, as arrays indexed by `card_id`."""
+
     catalog: Catalog
     masks: NDArray[np.uint8]
+    """Each card's colour identity, with one bit for each colour."""
     limits: NDArray[np.int16]
+    """The most copies of each card that a deck may have."""
     outside: Flags
+    """Whether a card is kept outside the deck, and so does not count towards its size."""
     companions: Flags
     any_number: Flags
-    """Any number of copies, though not a basic land."""
+    """Whether a deck may have any number of the card, although it is not a basic land."""
     banned: Flags
-    """A row for Commander and one for Duel Commander."""
+    """Whether each card is banned: the first row is for Commander, the second for Duel."""
     released: NDArray[np.int32]
     _ids: dict[str, int] = field(default_factory=dict)
 
     def card_id(self, name: str) -> int:
-        """-1 for an unknown name. Remembered, since every batch has much the same names."""
+        """Return a name's `card_id`, or -1 if it is unknown. Batches share most of their names."""
         if name not in self._ids:
             card = self.catalog.find(name)
             self._ids[name] = card.card_id if card else -1
@@ -53,3 +60,23 @@ class CardRules:
             .fill_null(0)
             .to_numpy(),
         )
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A command zone, which is resolved and judged once however many decks share it."""
+
+    commanders: list[Card]
+    companion: Card | None
+    unknown_names: list[str]
+
+
+def resolve_zone(names: Sequence[str], companion_name: str | None, catalog: Catalog) -> Zone:
+    found = {name: catalog.find_commanders(name) for name in names}
+    unknown = [name for name, cards in found.items() if not cards]
+    commanders, companion = rules.split_command_zone(
+        [card for cards in found.values() for card in cards]
+    )
+    if companion_name and not (companion := catalog.find(companion_name)):
+        unknown.append(companion_name)
+    return Zone(commanders, companion, unknown)

@@ -1,4 +1,4 @@
-"""Dates and places that cannot be true become unknown, and rows of `impossible_values`."""
+"""Finds dates and standings that cannot be true, blanks them, and lists them for the user."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import polars as pl
 
 from decklore.decks.plausible import date_problem, place_problem
 from decklore.measures.dating import DateEvidence, date_decks, date_evidence
-from decklore.pipeline.accept.packed_decks import ListFile, Shard
+from decklore.pipeline.accept.packed_decks import PackedDeckFile, Shard
 from decklore.pipeline.step_cache import StepRunner
 
 _KEY = ["source", "source_id"]
@@ -23,15 +23,18 @@ _MISDATED = "Decks played the card long before this date."
 @dataclass(frozen=True)
 class Corrected:
     stored: pl.DataFrame
-    """With `as_of`."""
+    """The decks with impossible values set to null, and with the new column `as_of`."""
     released: pl.Series
     impossible_values: pl.DataFrame
 
 
 def correct_values(
-    stored: pl.DataFrame, lists: ListFile, cards: pl.DataFrame, runner: StepRunner
+    stored: pl.DataFrame, lists: PackedDeckFile, cards: pl.DataFrame, runner: StepRunner
 ) -> Corrected:
-    """`stored` is numbered by `row`. Decks that passed have a `list_id`."""
+    """Blank the decks' impossible dates and standings, and the cards' impossible release dates.
+
+    `stored` has its row index in `row`, and a `list_id` for each deck that passed screening.
+    """
     # Sources write 0 for a place or a size that they do not know.
     stored = stored.with_columns(pl.col("standing", "event_size").replace(0, None))
     wrong_dates = _judged(stored, date_problem, "updated", "stored_on", "source")
@@ -70,7 +73,10 @@ def _evidence(shard: Shard, released: pl.Series) -> DateEvidence:
 
 
 def _judged(stored: pl.DataFrame, problem: Callable[..., Any], *columns: str) -> pl.DataFrame:
-    """The rule runs once for each distinct value, which is that of the first column."""
+    """Return the decks whose first column is impossible, with the reason that `problem` gives.
+
+    `problem` is called once for each distinct combination of the columns.
+    """
     values = stored.select(columns).unique()
     reasons = pl.Series("reason", [problem(*row) for row in values.iter_rows()], pl.String)
     wrong = values.with_columns(reasons).drop_nulls("reason")

@@ -16,9 +16,9 @@ from decklore.store.raw.log import Import, Log, read_log
 from decklore.words import counted
 
 LARGE_SHARE = 0.2
-"""Of the published decks: losing more than this stops a build."""
+"""A build stops if it would lose more than this share of the published decks."""
 FEW_DECKS = 2
-"""So many can be lost whatever their share, as long as some deck is left."""
+"""A build may lose this many decks whatever their share, as long as some deck is left."""
 
 _MISSING = "missing"
 
@@ -54,7 +54,10 @@ def _is_large(lost: pl.DataFrame, published: pl.DataFrame, accepted: Accepted) -
 
 
 def _lost(published: pl.DataFrame, accepted: Accepted) -> pl.DataFrame:
-    """Published decks that are not accepted now, with why. A duplicate's list is still there."""
+    """Return the published decks that are no longer accepted, each with the reason.
+
+    A deck that is now a duplicate is not lost, since its cards are still published.
+    """
     kept = with_source_key(accepted.decks.select("source", "source_id"))
     rejections = with_source_key(accepted.rejections).drop("source")
     return (
@@ -66,7 +69,7 @@ def _lost(published: pl.DataFrame, accepted: Accepted) -> pl.DataFrame:
 
 
 def _without_explained(lost: pl.DataFrame, folder: DataFolder, built_at: datetime) -> pl.DataFrame:
-    """Without the decks that a removal, an undo or a correction has touched since that build."""
+    """Leave out the decks that a removal, an undo or a correction has touched since the build."""
     log, copies = read_log(folder), RawStore(folder).copies()
     now, unasked = choose(copies, log), choose(copies, _without_requests(log, built_at))
     touched = unasked.join(now, on=[*DECK_KEY, "digest"], how="anti")
@@ -79,7 +82,7 @@ def _without_explained(lost: pl.DataFrame, folder: DataFolder, built_at: datetim
 
 
 def _without_requests(log: Log, since: datetime) -> Log:
-    """The log as it would be had the user only imported, and never corrected, since then."""
+    """Return the log as it would be if the user had done nothing but plain imports since then."""
     entries = []
     for entry in log.entries:
         if entry.at <= since:

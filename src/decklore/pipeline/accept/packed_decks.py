@@ -29,18 +29,23 @@ def _entry_type(card_count: int) -> np.dtype[Any]:
 
 
 @dataclass(frozen=True)
-class Lists:
-    """Some decks' cards, commanders included."""
+class PackedDecks:
+    """The cards of some decks, commanders included, at about four bytes a card."""
 
     card_count: int
     entries: NDArray[Any]
-    """`card_id` and `quantity`, deck after deck."""
+    """The `card_id` and `quantity` of each card of each deck, one deck after another."""
     starts: NDArray[np.int32]
+    """The entries of deck i are `entries[starts[i] : starts[i + 1]]`."""
     zones: NDArray[np.int32]
-    """For each deck: where among its entries its first and last commanders are; its companion."""
+    """Three numbers for each deck, which describe its command zone.
+
+    The first two are the places of its commanders among its own entries, and are equal if it has
+    only one. The third is the `card_id` of its companion, or `NO_COMPANION`.
+    """
 
     @classmethod
-    def of(cls, quantities: csr_array, leads: csr_array, companions: Ints) -> "Lists":
+    def of(cls, quantities: csr_array, leads: csr_array, companions: Ints) -> "PackedDecks":
         entries = np.empty(quantities.nnz, _entry_type(quantities.shape[1]))
         entries["card_id"], entries["quantity"] = quantities.indices, quantities.data
         starts = quantities.indptr.astype(np.int32)
@@ -52,10 +57,10 @@ class Lists:
     def __len__(self) -> int:
         return len(self.zones)
 
-    def run(self, start: int, stop: int) -> "Lists":
+    def slice(self, start: int, stop: int) -> "PackedDecks":
         starts = self.starts[start : stop + 1]
         entries = self.entries[starts[0] : starts[-1]]
-        return Lists(self.card_count, entries, starts - starts[0], self.zones[start:stop])
+        return PackedDecks(self.card_count, entries, starts - starts[0], self.zones[start:stop])
 
     @property
     def companions(self) -> NDArray[np.int32]:
@@ -63,7 +68,7 @@ class Lists:
 
     @property
     def leaders(self) -> NDArray[np.int32]:
-        """Two `card_id`s for each deck, which are the same if it has one commander."""
+        """The `card_id`s of each deck's two commanders. A single commander is given twice."""
         return np.asarray(self.entries["card_id"][self._leader_entries()], np.int32)
 
     def is_commander(self) -> Flags:
@@ -72,13 +77,15 @@ class Lists:
         return flags
 
     def plays(self) -> csr_array:
+        """Return the deck-by-card matrix with a 1 for each card that a deck has."""
         return self._with_values(np.ones(len(self.entries), np.uint8))
 
     def copies(self) -> csr_array:
-        """A list without quantities has at least one of each card."""
+        """Return the deck-by-card matrix of quantities, with 1 where the quantity is unknown."""
         return self._with_values(self.entries["quantity"].clip(1))
 
     def leads(self) -> csr_array:
+        """Return the deck-by-card matrix with a 1 for each of a deck's commanders."""
         leaders = self.leaders
         is_new = np.column_stack([np.ones(len(self), np.bool_), leaders[:, 0] != leaders[:, 1]])
         starts = np.r_[0, is_new.sum(axis=1).cumsum()].astype(np.int32)
@@ -94,19 +101,20 @@ class Lists:
 
 
 class Shard(NamedTuple):
-    """Some decks as a job: the columns that it needs, and their cards."""
+    """Some decks as a job for a worker: row i of `decks` describes deck i of `lists`."""
 
     decks: pl.DataFrame
-    lists: Lists
+    lists: PackedDecks
 
     def matrix(self) -> DeckMatrix:
         return DeckMatrix(self.decks, self.lists.plays(), self.lists.leads())
 
 
-class ListFile:
-    """Lists by `list_id`, in a file without a name, which goes when this does or the process ends.
+class PackedDeckFile:
+    """The cards of all screened decks in a temporary file, looked up by `list_id`.
 
-    It is mapped anew for each window that is read, since mapped pages count as memory.
+    The file is deleted when this object is, or when the process ends. It is mapped anew for each
+    window that is read, since mapped pages count towards the process's memory.
     """
 
     def __init__(self, directory: Path, card_count: int) -> None:
@@ -119,7 +127,8 @@ class ListFile:
         self.batches: list[range] = []
         """The `list_id`s of each batch."""
 
-    def append(self, lists: Lists) -> range:
+    def append(self, lists: PackedDecks) -> range:
+        """Add a batch of decks, and return the `list_id`s that they get."""
         try:
             lists.entries.tofile(self._file)
         except OSError as error:
@@ -132,15 +141,19 @@ class ListFile:
         self._offsets, self._zones = np.r_[self._offsets, ends], np.r_[self._zones, lists.zones]
         return self.batches[-1]
 
-    def __iter__(self) -> Iterator[Lists]:
-        """A batch at a time."""
+    def shard(self, decks: pl.DataFrame, *columns: str) -> Shard:
+        """Read the cards of some decks, and pair them with these columns of theirs, or with all."""
+        return Shard(decks.select(columns or pl.all()), self.take(decks["list_id"]))
+
+    def __iter__(self) -> Iterator[PackedDecks]:
+        """Yield the decks of one batch at a time."""
         return (self.take(np.arange(batch.start, batch.stop)) for batch in self.batches)
 
-    def take(self, list_ids: pl.Series | Ints) -> Lists:
+    def take(self, list_ids: pl.Series | Ints) -> PackedDecks:
         ids = np.asarray(list_ids, np.int64)
         if not len(ids):
             nothing = np.zeros(0, self._entry)
-            return Lists(self._card_count, nothing, np.zeros(1, np.int32), self._zones[:0])
+            return PackedDecks(self._card_count, nothing, np.zeros(1, np.int32), self._zones[:0])
         if (np.diff(ids) == 1).all():
             return self._lists(self._mapped().slice(ids[0], len(ids)), ids)
         order = np.argsort(ids, kind="stable")
@@ -153,15 +166,15 @@ class ListFile:
             taken = taken.take(np.argsort(order))
         return self._lists(taken, ids)
 
-    def _lists(self, values: pa.Array, ids: Ints) -> Lists:
+    def _lists(self, values: pa.Array, ids: Ints) -> PackedDecks:
         _, ends, content = values.buffers()
         offsets = np.frombuffer(ends, np.int64)[values.offset :][: len(ids) + 1]
         starts = ((offsets - offsets[0]) // self._entry.itemsize).astype(np.int32)
         entries = np.frombuffer(content, self._entry, starts[-1], offsets[0])
-        return Lists(self._card_count, entries, starts, self._zones[ids])
+        return PackedDecks(self._card_count, entries, starts, self._zones[ids])
 
     def _mapped(self) -> pa.Array:
-        """Each list as one value of bytes, which Arrow gathers at the speed of copying."""
+        """Map the file as an Arrow array with one binary value a deck, which is fast to gather."""
         content = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
         buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(content)]
         return pa.Array.from_buffers(pa.large_binary(), len(self._zones), buffers)

@@ -22,28 +22,57 @@ from decklore.decks.commanders import (
 from decklore.decks.rulebreakers import waivers
 from decklore.measures.matrix import Flags, Ints
 from decklore.measures.metagame.event_reports import RESULT_COLUMNS
-from decklore.pipeline.accept.card_rules import CardRules
-from decklore.pipeline.accept.command_zones import Zone, resolve_zone
-from decklore.pipeline.accept.packed_decks import NO_COMPANION, UNKNOWN_QUANTITY, Lists
+from decklore.pipeline.accept.card_rules import CardRules, Zone, resolve_zone
+from decklore.pipeline.accept.packed_decks import NO_COMPANION, UNKNOWN_QUANTITY, PackedDecks
 from decklore.store.raw.batches import parse_decks
 from decklore.store.raw.copies import FEWEST_NAMES
 
 _CARRIED = ("format", "updated", "url", "event_id", *RESULT_COLUMNS)
 
+RESULT_SCHEMA = {**dict.fromkeys(RESULT_COLUMNS, pl.Int32()), "event": pl.String()}
+SCREENED_SCHEMA = pl.Schema(
+    {
+        "format": pl.String(),
+        "identity": pl.String(),
+        # Null if a name in the command zone is unknown.
+        "commander": pl.String(),
+        "companion": pl.String(),
+        "updated": pl.Date(),
+        "url": pl.String(),
+        "event_id": pl.String(),
+        **RESULT_SCHEMA,
+        "has_quantities": pl.Boolean(),
+        "has_banned_card": pl.Boolean(),
+        # Only a rejected deck has these two, which become its row of `rejections`.
+        "reason": pl.String(),
+        "detail": pl.String(),
+        # Only a deck that passed has the rest. `list_id` is its place in `Screened.lists`.
+        "list_id": pl.Int32(),
+        # A hash of its set of cards, which is the same for duplicates.
+        "card_set": pl.UInt64(),
+        # The release date of its newest card.
+        "newest_card": pl.Date(),
+    }
+)
+
 
 @dataclass(frozen=True)
 class Screened:
     decks: pl.DataFrame
-    """A row for each of the batch's, with its `position` in `lists`, or `reason` and `detail`."""
-    lists: Lists
-    """Of the decks that keep the rules. Those of a partition, or a commander, are consecutive."""
+    """A row for each deck of the batch, in its order, with the columns of `SCREENED_SCHEMA`."""
+    lists: PackedDecks
+    """The cards of the decks that passed, ordered by format, identity and commander."""
     unknown: pl.DataFrame
-    """Each `name` that is no card, and the `row` that has it."""
+    """Each `name` that matches no card, with the `row` of the deck that has it."""
 
 
 def screen(content: bytes, card_rules: CardRules) -> Screened:
-    """Judge every deck in a batch's file, so that the result outlasts removals and newer copies."""
-    batch = _Batch(parse_decks(content), card_rules)
+    """Judge every deck in a batch's file.
+
+    Removed and superseded decks are judged too, so that the cached result stays valid when the
+    choice of decks changes.
+    """
+    batch = _Screening(parse_decks(content), card_rules)
     # A deck is rejected for the first rule that it breaks.
     batch.reject_unknown_names()
     batch.reject_commanders()
@@ -55,8 +84,11 @@ def screen(content: bytes, card_rules: CardRules) -> Screened:
     return batch.result()
 
 
-class _Batch:
-    """Decks as arrays. Python loops only over distinct names, command zones and rejections."""
+class _Screening:
+    """A batch of decks, held as arrays while the rules are applied to it.
+
+    Python loops only over distinct names, command zones and rejections.
+    """
 
     def __init__(self, table: pa.Table, card_rules: CardRules) -> None:
         self.rules, self.cards = card_rules, card_rules.catalog.cards
@@ -184,7 +216,7 @@ class _Batch:
         )
 
     def judge_unusual_decks(self) -> None:
-        """Companions, chosen colours and Rulebreakers are rare, and left to the plain rules."""
+        """Judge one at a time the few decks with a companion, a chosen colour or a Rulebreaker."""
         unusual = self._by_zone(
             lambda zone: bool(zone.companion or spare_colours(zone.commanders)), np.bool_
         )
@@ -264,13 +296,14 @@ class _Batch:
         tokens = np.random.default_rng(0).bit_generator.random_raw(len(self.cards))
         newest = pl.Series(np.maximum.reduceat(self.rules.released[card_ids], starts))
         facts = pl.DataFrame({"row": rows}).with_columns(
-            position=pl.int_range(pl.len(), dtype=pl.Int32),
+            list_id=pl.int_range(pl.len(), dtype=pl.Int32),
             card_set=np.add.reduceat(tokens[card_ids], starts),
             newest_card=newest.replace(0, None).cast(pl.Date),
         )
+        decks = decks.join(facts, on="row", how="left", maintain_order="left")
         return Screened(
-            decks.join(facts, on="row", how="left", maintain_order="left").drop("row"),
-            Lists.of(quantities, self.leads[rows], companions[rows]),
+            decks.drop("row").match_to_schema(SCREENED_SCHEMA),
+            PackedDecks.of(quantities, self.leads[rows], companions[rows]),
             self.unknown,
         )
 

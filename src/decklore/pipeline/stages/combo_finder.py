@@ -1,4 +1,4 @@
-"""The known combos that each of many decks can run."""
+"""Finds the known combos that each of many decks can run."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,14 +19,14 @@ _DECKS_AT_ONCE = 1_024
 
 @dataclass(frozen=True)
 class ComboFinder:
-    """A combo is known by its position."""
+    """All the known combos as arrays, in which a combo is identified by its position."""
 
     ids: pl.Series
     brackets: Ints
     card_ids: NDArray[np.int32]
-    """A column for each combo. A short one repeats its cards, which changes no intersection."""
+    """The cards of the combos, a column each. A small combo repeats its cards to fill it."""
     conditional: dict[int, Combo]
-    """Those that a deck with all their cards may yet be unable to run."""
+    """The combos, by position, that need more than their cards, such as a certain commander."""
 
     @classmethod
     def of(cls, combos: list[Combo]) -> "ComboFinder":
@@ -40,7 +40,7 @@ class ComboFinder:
         )
 
     def held(self, plays: csr_array, plain_deck: Callable[[int], Deck]) -> tuple[Ints, Ints]:
-        """The deck's row and the combo, for each combo that a deck can run."""
+        """Return two arrays that pair each deck's row with each combo that it can run."""
         found = [np.zeros((2, 0), np.int64)]
         for first in range(0, plays.shape[0] if len(self.ids) else 0, _DECKS_AT_ONCE):
             rows, combos = self._named(row_range(plays, slice(first, first + _DECKS_AT_ONCE)))
@@ -52,7 +52,7 @@ class ComboFinder:
         return rows[runs], combos[runs]
 
     def _named(self, plays: csr_array) -> tuple[Ints, Ints]:
-        """Rows and combos where the deck has every card: the cards' sets of decks, intersected."""
+        """Pair each deck's row with each combo whose cards it all has, by intersecting bitsets."""
         by_card = plays.T.tocsr()
         by_card.resize(by_card.shape[0], _DECKS_AT_ONCE)
         is_played, live = np.diff(by_card.indptr) > 0, np.arange(len(self.ids))

@@ -1,4 +1,4 @@
-"""The build steps that publish each deck's cards: as rows, and as bitsets."""
+"""The stages that publish each deck's cards, as rows and as bitsets."""
 
 import numpy as np
 import polars as pl
@@ -6,50 +6,60 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from decklore.measures.matrix import SHARD_DECKS, count_cards
-from decklore.pipeline.accept.accepted import Accepted
-from decklore.pipeline.accept.packed_decks import UNKNOWN_QUANTITY
+from decklore.pipeline.accept.accepted import split_by
+from decklore.pipeline.accept.packed_decks import UNKNOWN_QUANTITY, PackedDeckFile, PackedDecks
 from decklore.store.published.publish import Staging, as_names, labelled
 
 
-def add_deck_cards(staging: Staging, accepted: Accepted) -> None:
-    for decks in accepted.decks.iter_slices(SHARD_DECKS):
-        lists = accepted.lists.take(decks["list_id"])
-        card_ids, quantities = lists.entries["card_id"].astype(np.int32), lists.entries["quantity"]
-        is_unknown = None if decks["has_quantities"].all() else quantities == UNKNOWN_QUANTITY
-        deck_ids = np.repeat(decks["deck_id"].to_numpy(), np.diff(lists.starts))
-        quantities, is_commander = quantities.copy(), lists.is_commander()
-        rows = pa.table(
-            {
-                "deck_id": deck_ids,
-                "card": as_names(card_ids, accepted.cards["name"]),
-                "quantity": pa.array(quantities, mask=is_unknown),
-                "is_commander": is_commander,
-            }
-        )
-        staging.export_rows("deck_cards", rows)
-
-        # Each commander, and each card with several copies, is a group of its own.
-        apart = np.flatnonzero(is_commander | (quantities > 1))
-        singles = pa.ListArray.from_arrays(np.arange(len(apart) + 1), card_ids[apart])
-        starts = lists.starts - np.searchsorted(apart, lists.starts)
-        others = decks.select(
-            "deck_id", quantity=pl.when("has_quantities").then(1), is_commander=False
-        )
-        for groups, held in (
-            (rows.drop_columns("card").take(apart), singles),
-            (others.to_arrow(), pa.ListArray.from_arrays(starts, np.delete(card_ids, apart))),
-        ):
-            staging.insert("internal.deck_card_groups", groups.append_column("card_ids", held))
+def add_deck_cards(
+    staging: Staging, decks: pl.DataFrame, lists: PackedDeckFile, cards: pl.DataFrame
+) -> None:
+    """Store a row for each card of each deck in parquet, and groups of them in the database."""
+    for shard in decks.iter_slices(SHARD_DECKS):
+        _add_shard(staging, shard, lists.take(shard["list_id"]), cards)
 
 
-def add_bitsets(staging: Staging, accepted: Accepted) -> None:
-    for (format, identity), decks in accepted.runs("format", "identity").items():
-        plays = accepted.lists.take(decks["list_id"]).plays()
+def _add_shard(
+    staging: Staging, decks: pl.DataFrame, lists: PackedDecks, cards: pl.DataFrame
+) -> None:
+    card_ids, quantities = lists.entries["card_id"].astype(np.int32), lists.entries["quantity"]
+    is_unknown = None if decks["has_quantities"].all() else quantities == UNKNOWN_QUANTITY
+    deck_ids = np.repeat(decks["deck_id"].to_numpy(), np.diff(lists.starts))
+    quantities, is_commander = quantities.copy(), lists.is_commander()
+    rows = pa.table(
+        {
+            "deck_id": deck_ids,
+            "card": as_names(card_ids, cards["name"]),
+            "quantity": pa.array(quantities, mask=is_unknown),
+            "is_commander": is_commander,
+        }
+    )
+    staging.export_rows("deck_cards", rows)
+
+    # Each commander, and each card with several copies, is a group of its own.
+    apart = np.flatnonzero(is_commander | (quantities > 1))
+    singles = pa.ListArray.from_arrays(np.arange(len(apart) + 1), card_ids[apart])
+    starts = lists.starts - np.searchsorted(apart, lists.starts)
+    others = decks.select("deck_id", quantity=pl.when("has_quantities").then(1), is_commander=False)
+    for groups, held in (
+        (rows.drop_columns("card").take(apart), singles),
+        (others.to_arrow(), pa.ListArray.from_arrays(starts, np.delete(card_ids, apart))),
+    ):
+        staging.insert("internal.deck_card_groups", groups.append_column("card_ids", held))
+
+
+def add_bitsets(
+    staging: Staging, decks: pl.DataFrame, lists: PackedDeckFile, cards: pl.DataFrame
+) -> None:
+    for (format, identity), partition in split_by(decks, "format", "identity").items():
+        plays = lists.take(partition["list_id"]).plays()
         is_played = count_cards(plays) > 0
         positions = (is_played.cumsum(dtype=np.int32) - 1)[plays.indices]
-        plays = csr_array((plays.data, positions, plays.indptr), (decks.height, is_played.sum()))
-        rows = decks.select("format", "identity", "deck_id")
-        names = accepted.cards.select(card="name").filter(pl.Series(is_played))
+        plays = csr_array(
+            (plays.data, positions, plays.indptr), (partition.height, is_played.sum())
+        )
+        rows = partition.select("format", "identity", "deck_id")
+        names = cards.select(card="name").filter(pl.Series(is_played))
         columns = labelled(names, format=format, identity=identity)
         staging.insert("bit_decks", rows.with_row_index("position"))
         staging.insert("bit_cards", columns.with_row_index("position"))

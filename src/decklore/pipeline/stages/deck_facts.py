@@ -1,26 +1,24 @@
-"""The build step for `decks`, with what `check` says of one: its combos, bracket and price."""
+"""The stage that fills `decks`, with each deck's combos, lowest bracket and price."""
 
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from msgspec import msgpack
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from decklore.cards.catalog import Catalog
+from decklore.codec import encode
 from decklore.decks.brackets import bracket_for_effects, bracket_for_game_changers
 from decklore.decks.combos import ComboIndex
 from decklore.decks.price import card_price
 from decklore.decks.rules import Deck
 from decklore.measures.matrix import Float64Array
-from decklore.pipeline.accept.accepted import DECK_COLUMNS, Accepted
-from decklore.pipeline.accept.packed_decks import NO_COMPANION, Lists
+from decklore.pipeline.accept.accepted import UNPUBLISHED_COLUMNS
+from decklore.pipeline.accept.packed_decks import NO_COMPANION, PackedDeckFile, PackedDecks
 from decklore.pipeline.stages.combo_finder import ComboFinder
 from decklore.pipeline.step_cache import StepRunner
-from decklore.store.combos import load_combos
-from decklore.store.folder import DataFolder
 from decklore.store.published.publish import Staging
 
 _SHAPE = ("library_size", "lands", "commander_mana_value", "commander_turn")
@@ -33,29 +31,38 @@ class _BracketRules(NamedTuple):
     combos: ComboFinder
 
 
-class ListFacts(NamedTuple):
+class _DeckFacts(NamedTuple):
     facts: pl.DataFrame
-    """For each list, its `lowest_bracket` and what its odds depend on."""
+    """A row for each deck of a batch, with `lowest_bracket` and the columns of `_SHAPE`."""
     combos: pl.DataFrame
-    """The `position` of a list, and a `combo_id` that it holds."""
+    """A row for each deck and combo that it holds. `list_id` counts from the batch's start."""
 
 
-def add_decks(staging: Staging, accepted: Accepted, folder: DataFolder, runner: StepRunner) -> None:
-    decks, lists, index = accepted.decks, accepted.lists, load_combos(folder)
-    cards = accepted.cards.select("is_land", "mana_value", "turn")
-    rules = runner.once(_bracket_rules, accepted.rules, index=index)
-    found = runner.cached(_facts, lists, cards=cards, catalog=accepted.rules, rules=rules)
+def add_decks(
+    staging: Staging,
+    decks: pl.DataFrame,
+    lists: PackedDeckFile,
+    cards: pl.DataFrame,
+    catalog: Catalog,
+    rules: Catalog,
+    index: ComboIndex | None,
+    runner: StepRunner,
+) -> None:
+    """Store the decks. `catalog` gives the prices, which no cached step may depend on."""
+    cards = cards.select("is_land", "mana_value", "turn")
+    brackets = runner.once(_bracket_rules, rules, index=index)
+    found = runner.cached(_facts, lists, cards=cards, catalog=rules, rules=brackets)
     parts, held = [], []
     for batch, (facts, combos) in zip(lists.batches, found, strict=True):
         parts.append(facts)
-        held.append(combos.select("combo_id", list_id=pl.col("position") + batch.start))
-    prices = np.array([card_price(card) or 0.0 for card in accepted.catalog.cards])
+        held.append(combos.select("combo_id", pl.col("list_id") + batch.start))
+    prices = np.array([card_price(card) or 0.0 for card in catalog.cards])
     price = pl.Series(np.concatenate(list(runner.map(_prices, lists, prices=prices))))
     facts = pl.concat(parts).with_columns(price_usd=price)[decks["list_id"]]
 
     decks = decks.hstack(facts)
     shown = decks.select(
-        *DECK_COLUMNS,
+        pl.exclude(*UNPUBLISHED_COLUMNS, *facts.columns),
         pl.when(pl.col("format") != "duel").then("lowest_bracket"),
         pl.when(pl.col("price_usd") > 0).then(pl.col("price_usd").round(2)),
     )
@@ -67,10 +74,10 @@ def add_decks(staging: Staging, accepted: Accepted, folder: DataFolder, runner: 
     )
     staging.insert("deck_combos", combos.drop("list_id").sort("deck_id", maintain_order=True))
     if index:
-        staging.insert("internal.combo_index", pl.DataFrame({"content": [msgpack.encode(index)]}))
+        staging.insert("internal.combo_index", pl.DataFrame({"content": [encode(index)]}))
 
 
-def _prices(lists: Lists, prices: Float64Array) -> Float64Array:
+def _prices(lists: PackedDecks, prices: Float64Array) -> Float64Array:
     companions = np.where(lists.companions == NO_COMPANION, 0, prices[lists.companions])
     return np.asarray(lists.copies() @ prices + companions)
 
@@ -83,7 +90,9 @@ def _bracket_rules(catalog: Catalog, index: ComboIndex | None) -> _BracketRules:
     )
 
 
-def _facts(lists: Lists, cards: pl.DataFrame, catalog: Catalog, rules: _BracketRules) -> ListFacts:
+def _facts(
+    lists: PackedDecks, cards: pl.DataFrame, catalog: Catalog, rules: _BracketRules
+) -> _DeckFacts:
     plays = _with_companions(lists)
     counts = plays @ rules.game_changers
     brackets = np.array([*map(bracket_for_game_changers, range(counts.max(initial=0) + 1))])[counts]
@@ -91,11 +100,11 @@ def _facts(lists: Lists, cards: pl.DataFrame, catalog: Catalog, rules: _BracketR
     rows, combos = rules.combos.held(plays, partial(_plain_deck, lists, catalog))
     np.maximum.at(brackets, rows, rules.combos.brackets[combos])
     facts = _shapes(lists, cards).with_columns(lowest_bracket=np.maximum(brackets, effects))
-    held = pl.DataFrame({"position": rows.astype(np.int32), "combo_id": rules.combos.ids[combos]})
-    return ListFacts(facts.cast(pl.Int32), held)
+    held = pl.DataFrame({"list_id": rows.astype(np.int32), "combo_id": rules.combos.ids[combos]})
+    return _DeckFacts(facts.cast(pl.Int32), held)
 
 
-def _shapes(lists: Lists, cards: pl.DataFrame) -> pl.DataFrame:
+def _shapes(lists: PackedDecks, cards: pl.DataFrame) -> pl.DataFrame:
     library = lists.copies()
     library.data[lists.is_commander()] = 0
     first, last = (cards[card_ids] for card_ids in lists.leaders.T)
@@ -107,13 +116,13 @@ def _shapes(lists: Lists, cards: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_companions(lists: Lists) -> csr_array:
+def _with_companions(lists: PackedDecks) -> csr_array:
     plays, rows = lists.plays(), np.flatnonzero(lists.companions != NO_COMPANION)
     beside = csr_array(([1] * len(rows), (rows, lists.companions[rows])), plays.shape, np.uint8)
     return plays.maximum(beside) if len(rows) else plays
 
 
-def _plain_deck(lists: Lists, catalog: Catalog, row: int) -> Deck:
+def _plain_deck(lists: PackedDecks, catalog: Catalog, row: int) -> Deck:
     cards, (first, last, companion) = catalog.cards, lists.zones[row].tolist()
     entries = lists.entries[slice(*lists.starts[row : row + 2])]
     held = [cards[card_id] for card_id in entries["card_id"].tolist()]

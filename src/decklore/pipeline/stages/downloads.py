@@ -1,4 +1,4 @@
-"""The optional downloads as frames keyed by `card_id`, and their tables."""
+"""Loads the optional downloads as frames keyed by `card_id`, and fills their tables."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -28,7 +28,10 @@ def _empty(**schema: Any) -> pl.DataFrame:
 
 
 class Downloads(Struct, frozen=True):
-    """Each frame is the table of its name with ids for names, and is empty without its source."""
+    """The optional downloads. A frame is empty if its source has not been downloaded.
+
+    Each frame holds the rows of the table of the same name, with card ids in place of names.
+    """
 
     edhrec_commanders: pl.DataFrame = _empty(
         commander=pl.String,
@@ -39,7 +42,7 @@ class Downloads(Struct, frozen=True):
         counts_decks=pl.Int32,
         **dict.fromkeys(MEANS.values(), pl.Float64),
     )
-    """`counts_id` is the card under which the counts that stand for a row are filed."""
+    """`counts_id` is the card under which EDHREC files the counts for this commander or pair."""
     edhrec_slices: Iterable[pl.DataFrame] = ()
     """The rows of `edhrec_cards`, unpacked a slice at a time whenever they are iterated."""
     edhrec_shares: pl.DataFrame = _empty(
@@ -77,7 +80,7 @@ def load_downloads(folder: DataFolder, catalog: Catalog) -> Downloads:
 
 
 def downloads_fingerprint(folder: DataFolder) -> str:
-    """Changes whenever `load_downloads` could give another result for the same catalog."""
+    """Return text that changes whenever `load_downloads` would, given the same catalog."""
     snapshots = (snapshot_in_use(folder, name) for name in ("edhrec", "scryfall", "spellbook"))
     return " ".join(f"{each.sha256}@{each.as_of}" if each else "-" for each in snapshots)
 

@@ -1,6 +1,7 @@
-"""The four history tables, from the issues of the downloads in the raw store."""
+"""The stage that fills the four history tables from the downloads' earlier issues."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
@@ -9,11 +10,30 @@ import polars as pl
 
 from decklore.cards.catalog import Catalog
 from decklore.colours import MASKS
-from decklore.store.downloads.download import history_checksums, read_history
+from decklore.store.downloads.download import Download, history_checksums, read_history
 from decklore.store.downloads.edhrec import COUNTS
 from decklore.store.downloads.mtgjson import CARDS, LEGALITY_FORMATS, PRICES
 from decklore.store.folder import DataFolder
 from decklore.store.published.publish import Staging
+
+
+@dataclass(frozen=True)
+class DownloadHistory:
+    """The earlier issues of a data folder's downloads, which are too large to hold in memory."""
+
+    folder: DataFolder
+
+    def months(self, download: Download) -> Iterator[pl.DataFrame]:
+        return read_history(self.folder, download)
+
+    def fingerprint(self) -> bytes:
+        """Return bytes that change whenever the history tables would, given the same cards."""
+        # A day on which no price or legality changed adds no row.
+        changes = [
+            [next(days) for _, days in groupby(checksums.items(), key=lambda issue: issue[1])]
+            for checksums in (history_checksums(self.folder, each) for each in (PRICES, CARDS))
+        ]
+        return msgspec.json.encode([changes, history_checksums(self.folder, COUNTS)])
 
 
 class _CardIds:
@@ -28,13 +48,13 @@ class _CardIds:
         )
 
     def of(self, names: pl.Series) -> pl.Series:
-        """Null for a name that is no card."""
+        """Return the `card_id` of each name, or null for a name that matches no card."""
         distinct = names.drop_nulls().unique()
         ids = [card.card_id if card else None for card in map(self._find, distinct)]
         return names.replace_strict(distinct, ids, default=None, return_dtype=pl.Int32)
 
     def one_row_a_card(self, issues: pl.DataFrame) -> pl.DataFrame:
-        """With `card_id` for `name`. A card's own name wins over others that lead to it."""
+        """Replace `name` by `card_id`. If two names lead to one card, its own name wins."""
         names = issues.select("name").unique()
         names = names.with_columns(card_id=self.of(names["name"])).join(self.cards, on="card_id")
         names = names.select("name", "card_id", is_own=pl.col("name") == pl.col("card"))
@@ -48,17 +68,17 @@ class _CardIds:
         return pl.concat([own, other]).drop("is_own")
 
 
-def add_history(staging: Staging, folder: DataFolder, catalog: Catalog) -> None:
-    """A month at a time, so that memory does not grow with the years."""
+def add_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
+    """Fill the history tables a month at a time, so that memory does not grow with the years."""
     ids = _CardIds(catalog)
-    prices = map(ids.one_row_a_card, read_history(folder, PRICES))
+    prices = map(ids.one_row_a_card, history.months(PRICES))
     for rows in changed_rows(map(_in_cents, prices)):
         staging.insert("internal.price_changes", _by_size(rows, "cents_usd", "cents_eur"))
 
     for format in LEGALITY_FORMATS:
         months = (
             ids.one_row_a_card(month.select("name", "day", legality=format))
-            for month in read_history(folder, CARDS)
+            for month in history.months(CARDS)
         )
         for rows in changed_rows(months):
             named = rows.join(ids.cards, on="card_id", maintain_order="left")
@@ -66,7 +86,7 @@ def add_history(staging: Staging, folder: DataFolder, catalog: Catalog) -> None:
             named = named.select("card", "day", legality, format=pl.lit(format))
             staging.insert("legality_history", named)
 
-    for month in read_history(folder, COUNTS):
+    for month in history.months(COUNTS):
         totals = month.with_columns(card_id=ids.of(month["name"])).drop_nulls("card_id")
         totals = totals.with_columns(partner_id=ids.of(totals["partner"]))
         commanders = _commander_totals(totals, ids.cards)
@@ -75,18 +95,8 @@ def add_history(staging: Staging, folder: DataFolder, catalog: Catalog) -> None:
         staging.insert("internal.edhrec_card_totals", _by_size(cards, "decks"))
 
 
-def history_fingerprint(folder: DataFolder) -> bytes:
-    """Changes whenever `add_history` could give another result for the same catalog."""
-    # A day on which no price or legality changed adds no row.
-    changes = [
-        [next(days) for _, days in groupby(checksums.items(), key=lambda issue: issue[1])]
-        for checksums in (history_checksums(folder, each) for each in (PRICES, CARDS))
-    ]
-    return msgspec.json.encode([changes, history_checksums(folder, COUNTS)])
-
-
 def changed_rows(months: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Each month's rows whose values differ from that card's on the day of the issue before.
+    """Yield each month's rows whose values differ from the same card's in the previous issue.
 
     A frame has `card_id`, `day` and the values. A card that an issue lacks has null values there.
     """
@@ -116,12 +126,12 @@ def changed_rows(months: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def _by_size(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """Cards with small numbers first, since DuckDB stores neighbouring rows in the same width."""
+    """Put cards with small numbers first, since DuckDB packs neighbouring rows to one width."""
     return rows.sort(pl.max_horizontal(columns).max().over("card_id"), "card_id", "day")
 
 
 def _in_cents(prices: pl.DataFrame) -> pl.DataFrame:
-    """Whole numbers take a fraction of the room in the database."""
+    """Convert prices to whole cents, which take a fraction of the room in the database."""
     cents = {
         f"cents_{currency}": (100 * pl.col(f"price_{currency}"))
         .round()
@@ -132,7 +142,7 @@ def _in_cents(prices: pl.DataFrame) -> pl.DataFrame:
 
 
 def _commander_totals(totals: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
-    """The rows of `edhrec_commanders` on each day, with their colours' `mask` and `has_counts`."""
+    """Return each commander's decks on each day, with its colours' `mask` and `has_counts`."""
     key = ["card_id", "day"]
     listed = totals.filter(kind="commander")
     counted = totals.filter(kind="most played").group_by(key).agg(pl.max("decks"))
@@ -165,7 +175,7 @@ def _commander_totals(totals: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame
 def _card_totals(
     totals: pl.DataFrame, commanders: pl.DataFrame, cards: pl.DataFrame
 ) -> pl.DataFrame:
-    """Each card's decks on each day, and the decks whose colours allow it."""
+    """Return each card's decks on each day, and the number of decks whose colours allow it."""
     by_colours = (
         commanders.filter("has_counts").group_by("day", colours="mask").agg(pl.sum("decks"))
     )

@@ -1,4 +1,4 @@
-"""The tables that have rows for each `(format, identity)`."""
+"""The stage that measures each partition, which is the decks of one format and one identity."""
 
 from collections import defaultdict
 from itertools import product
@@ -13,8 +13,8 @@ from decklore.measures.counting import popularity
 from decklore.measures.pairs.caution import caution
 from decklore.measures.pairs.graph import measure_graph
 from decklore.measures.pairs.influence import measure_influence
-from decklore.pipeline.accept.accepted import Accepted
-from decklore.pipeline.accept.packed_decks import Shard
+from decklore.pipeline.accept.accepted import split_by
+from decklore.pipeline.accept.packed_decks import PackedDeckFile, Shard
 from decklore.pipeline.step_cache import StepRunner
 from decklore.store.published.publish import Staging, labelled
 
@@ -25,23 +25,28 @@ class _Partition(NamedTuple):
 
 
 def add_partitions(
-    staging: Staging, accepted: Accepted, fractional: pl.DataFrame, runner: StepRunner
+    staging: Staging,
+    decks: pl.DataFrame,
+    lists: PackedDeckFile,
+    cards: pl.DataFrame,
+    fractional: pl.DataFrame,
+    runner: StepRunner,
 ) -> None:
-    """`fractional` has EDHREC's counts, which are evidence for casual Commander alone."""
-    runs, nothing = accepted.runs("format", "identity"), accepted.decks.clear()
+    """Fill the partitions' tables. EDHREC's counts in `fractional` count for casual decks only."""
+    partitions, nothing = split_by(decks, "format", "identity"), decks.clear()
     evidence = {
         (format, identity): (
-            runs.get((format, identity), nothing),
+            partitions.get((format, identity), nothing),
             fractional.filter(pl.lit(format == "commander"), identity=identity),
         )
         for format, identity in product(FORMATS, IDENTITIES)
     }
     filled = {key: both for key, both in evidence.items() if any(map(len, both))}
     jobs = (
-        _Partition(accepted.shard(decks, "identity", "commander", "as_of", "weight"), counted)
-        for decks, counted in filled.values()
+        _Partition(lists.shard(stored, "identity", "commander", "as_of", "weight"), counted)
+        for stored, counted in filled.values()
     )
-    cards = accepted.cards.select("name", "identity", "is_land", "is_basic")
+    cards = cards.select("name", "identity", "is_land", "is_basic")
     measured = runner.cached(
         _measure_partition, jobs, lambda job: len(job.stored.lists), cards=cards
     )

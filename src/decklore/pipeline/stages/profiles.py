@@ -1,10 +1,11 @@
-"""The build step for how cards and commanders are played: shares, norms, trends, average decks."""
+"""The stage for how cards and commanders are played: shares, norms, trends and average decks."""
 
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
 from decklore.decks.rules import DECK_SIZE, copy_limit
 from decklore.measures.commanders.average_deck import average_decks
@@ -18,8 +19,8 @@ from decklore.measures.commanders.norms import role_norms, role_sums
 from decklore.measures.matrix import legal_cards
 from decklore.measures.metagame.card_history import card_history, last_day, quarter_counts
 from decklore.measures.metagame.card_trends import card_trends
-from decklore.pipeline.accept.accepted import Accepted, by_commander
-from decklore.pipeline.accept.packed_decks import Lists, Shard
+from decklore.pipeline.accept.accepted import by_commander, split_by
+from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks, Shard
 from decklore.pipeline.stages.downloads import Downloads
 from decklore.pipeline.step_cache import StepRunner
 from decklore.store.published.publish import Staging, labelled
@@ -32,8 +33,8 @@ _CARD_FACTS = (
 )  # fmt: skip
 
 
-class _Counts(NamedTuple):
-    """Of some commanders in one format."""
+class _CommanderCounts(NamedTuple):
+    """What is counted over the decks of some commanders in one format."""
 
     commanders: pl.DataFrame
     played: pl.DataFrame
@@ -42,16 +43,22 @@ class _Counts(NamedTuple):
 
 
 def add_profiles(
-    staging: Staging, accepted: Accepted, downloads: Downloads, runner: StepRunner
+    staging: Staging,
+    decks: pl.DataFrame,
+    lists: PackedDeckFile,
+    all_cards: pl.DataFrame,
+    catalog: Catalog,
+    downloads: Downloads,
+    runner: StepRunner,
 ) -> None:
-    copy_limits = np.array([copy_limit(card) for card in accepted.catalog.cards])
-    cards = accepted.cards.select(_CARD_FACTS).with_columns(copy_limit=copy_limits)
+    copy_limits = np.array([copy_limit(card) for card in catalog.cards])
+    cards = all_cards.select(_CARD_FACTS).with_columns(copy_limit=copy_limits)
 
     def insert(table: str, rows: pl.DataFrame, **labels: str) -> None:
-        named = rows if table.startswith("internal.") else with_names(rows, accepted.cards)
+        named = rows if table.startswith("internal.") else with_names(rows, all_cards)
         staging.insert(table, labelled(named, **labels))
 
-    casual = accepted.decks.select("format", "commander", "weight").filter(format="commander")
+    casual = decks.select("format", "commander", "weight").filter(format="commander")
     counted = downloads.edhrec_commanders, downloads.edhrec_slices, downloads.edhrec_shares
     shares = cards.join(downloads.edhrec_shares, on="card_id", how="left", maintain_order="left")
     facts = _facts(cards, "commander", shares["share"].fill_null(0))
@@ -61,11 +68,11 @@ def add_profiles(
         insert("role_norms", borrowed.norms, **labels)
         on_edhrec += borrowed.commanders["commander"].to_list()
 
-    for (format,), decks in accepted.runs("format").items():
-        decks = decks.select("format", "list_id", *_DECK_FACTS)
-        jobs = (accepted.shard(each, *_DECK_FACTS) for each in by_commander(decks))
+    for (format,), in_format in split_by(decks, "format").items():
+        own = in_format.select("format", "list_id", *_DECK_FACTS)
+        jobs = (lists.shard(each, *_DECK_FACTS) for each in by_commander(own))
         shards = list(runner.cached(_count_commanders, jobs, cards=cards))
-        usual = format_inclusion(decks, pl.concat(shard.played for shard in shards), cards)
+        usual = format_inclusion(own, pl.concat(shard.played for shard in shards), cards)
         in_use = usual.filter(pl.col("decks") > 0)
         insert("card_shares", in_use.select(*_COUNTS, "share"), format=format)
         insert("internal.eligible_decks", usual.select("card_id", "eligible_decks"), format=format)
@@ -89,8 +96,8 @@ def add_profiles(
         norms = role_norms(pl.concat(shard.role_sums for shard in shards))
         insert("role_norms", norms.filter(is_own), **labels)
 
-        history = card_history(decks, pl.concat(shard.quarters for shard in shards), cards)
-        trends = card_trends(history, last_day(decks))
+        history = card_history(own, pl.concat(shard.quarters for shard in shards), cards)
+        trends = card_trends(history, last_day(own))
         insert("card_history", history, format=format)
         is_banned = ~facts["is_legal"].gather(trends["card_id"])
         insert("card_trends", trends.with_columns(is_banned=is_banned), format=format)
@@ -100,10 +107,10 @@ def _facts(cards: pl.DataFrame, format: str, chance: pl.Series) -> pl.DataFrame:
     return cards.with_columns(is_legal=legal_cards(cards, format), chance=chance)
 
 
-def _count_commanders(shard: Shard, cards: pl.DataFrame) -> _Counts:
+def _count_commanders(shard: Shard, cards: pl.DataFrame) -> _CommanderCounts:
     decks = shard.matrix()
     played, lands = commander_counts(decks, cards), _land_counts(*shard, cards)
-    return _Counts(
+    return _CommanderCounts(
         _commanders(decks.decks.with_columns(lands=lands), played),
         played,
         role_sums(decks, cards["roles"], lands),
@@ -116,7 +123,7 @@ def _average_decks(shard: tuple[pl.DataFrame, pl.DataFrame], cards: pl.DataFrame
 
 
 def _commanders(decks: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
-    """Each `commander`, its `leaders`, commonest `identity`, mean `lands` and decks' `weight`."""
+    """Return each `commander` with its `leaders`, usual `identity`, mean `lands` and `weight`."""
     lands, weight = pl.col("lands"), pl.col("weight")
     mean_lands = (lands * weight).sum() / weight.filter(lands.is_not_null()).sum()
     return (
@@ -127,10 +134,10 @@ def _commanders(decks: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _land_counts(decks: pl.DataFrame, lists: Lists, cards: pl.DataFrame) -> pl.Series:
-    """Each deck's hundred less its spells, which holds for a list without quantities too.
+def _land_counts(decks: pl.DataFrame, lists: PackedDecks, cards: pl.DataFrame) -> pl.Series:
+    """Count each deck's lands as 100 less its spells, which needs no quantities of lands.
 
-    Null if such a list has a spell of which a deck may play several.
+    The count is null for a list without quantities that has a spell of which several are allowed.
     """
     copies, is_spell = lists.copies(), ~cards["is_land"].to_numpy()
     several = copies @ (is_spell & (cards["copy_limit"].to_numpy() > 1)).astype(np.int16) > 0

@@ -1,4 +1,4 @@
-"""What a build was made from: `provenance`, `build_info`, and a fingerprint of its inputs."""
+"""The stage that records what a build was made from, and the test of whether that has changed."""
 
 import hashlib
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from decklore.decks.record import PRECON_SOURCE, source_key
 from decklore.errors import InputError
 from decklore.measures.recommend.trees import lightgbm_problem
 from decklore.pipeline.stages.downloads import downloads_fingerprint
-from decklore.pipeline.stages.history import history_fingerprint
+from decklore.pipeline.stages.history import DownloadHistory
 from decklore.resources import code_fingerprint, query
 from decklore.settings import load_settings
 from decklore.sources import CREDITED
@@ -31,7 +31,7 @@ from decklore.store.raw.decks import RawStore
 from decklore.store.raw.log import read_log
 
 
-class _Input(NamedTuple):
+class _ProvenanceRow(NamedTuple):
     source: str
     kind: str
     name: str
@@ -46,7 +46,7 @@ class _Input(NamedTuple):
 def add_provenance(
     staging: Staging, folder: DataFolder, catalog: Catalog, decks: pl.DataFrame
 ) -> None:
-    """`decks` says how each stored deck came."""
+    """Record the build's inputs, and the last build's counts. `decks` is `Accepted.copies`."""
     inputs = [*_downloads(folder), *_card_files(folder), *_imports(folder, decks), *_crawls(decks)]
     rows = pl.DataFrame(inputs, infer_schema_length=None).sort("source", "import_number", "name")
     staging.insert("provenance", rows.with_columns(pl.col("fetched_at").dt.replace_time_zone(None)))
@@ -74,7 +74,7 @@ def add_provenance(
 
 
 def is_current(folder: DataFolder) -> bool:
-    """Whether building again would give the same answers."""
+    """Return whether building again would give the same answers."""
     try:
         summary = build_summary(folder)
     except InputError:
@@ -88,13 +88,13 @@ def is_current(folder: DataFolder) -> bool:
 
 
 def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> str:
-    """Of content rather than files: MTGJSON's change daily, and batches get merged."""
+    """Hash the build's inputs by content, since files change when the data in them does not."""
     digest = hashlib.sha256(msgspec.msgpack.encode(catalog))
     digest.update(decks["digest"].sort().to_numpy().tobytes())
     models = [(path.name, path.read_bytes()) for path in model_files(folder) if path.is_file()]
     digest.update(msgspec.msgpack.encode([sorted(decks["source"].unique()), models]))
     digest.update(downloads_fingerprint(folder).encode())
-    digest.update(history_fingerprint(folder))
+    digest.update(DownloadHistory(folder).fingerprint())
     digest.update(code_fingerprint().encode())
     # Installing what LightGBM needs is a reason to build again.
     digest.update(b"no ranker" if lightgbm_problem() else b"")
@@ -102,7 +102,7 @@ def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> s
 
 
 def _settings(folder: DataFolder) -> str:
-    """A database gets passed on, so it names no machine and no person."""
+    """Return the settings as JSON, without text values, which could name a machine or a person."""
     settings = load_settings(folder)
     sources = {
         name: {
@@ -120,27 +120,27 @@ def _licence(source: str) -> str | None:
     return (known.licence or known.terms) if known else None
 
 
-def _downloads(folder: DataFolder) -> Iterator[_Input]:
+def _downloads(folder: DataFolder) -> Iterator[_ProvenanceRow]:
     for one in snapshots_in_use(folder):
-        yield _Input(
+        yield _ProvenanceRow(
             one.source, "download", one.name, one.as_of, one.fetched_at, one.sha256, one.licence
         )
 
 
-def _card_files(folder: DataFolder) -> Iterator[_Input]:
+def _card_files(folder: DataFolder) -> Iterator[_ProvenanceRow]:
     for one in (card_list_in_use(folder), *imported_lists(folder, "SetList")[:1]):
         if isinstance(one, ImportedList):
             kind = "import" if one.import_number else "earlier"
             facts = one.name, one.as_of, one.imported_at, one.sha256, _licence("mtgjson")
-            yield _Input("mtgjson", kind, *facts, import_number=one.import_number)
+            yield _ProvenanceRow("mtgjson", kind, *facts, import_number=one.import_number)
 
 
-def _imports(folder: DataFolder, decks: pl.DataFrame) -> Iterator[_Input]:
+def _imports(folder: DataFolder, decks: pl.DataFrame) -> Iterator[_ProvenanceRow]:
     by_import = decks.filter(IS_IMPORTED).partition_by("entry", as_dict=True)
     for entry in read_log(folder).imports:
         imported, start = by_import.get((entry.number,), decks.clear()), 0
         for one in entry.inputs:
-            whole = _Input(
+            whole = _ProvenanceRow(
                 "aliases", "import", one.name, None, entry.at, one.sha256, None, None, entry.number
             )
             if one.kind == "aliases":
@@ -156,7 +156,7 @@ def _imports(folder: DataFolder, decks: pl.DataFrame) -> Iterator[_Input]:
             yield _without_file("import", source, part)._replace(import_number=entry.number)
 
 
-def _crawls(decks: pl.DataFrame) -> Iterator[_Input]:
+def _crawls(decks: pl.DataFrame) -> Iterator[_ProvenanceRow]:
     for origin, kind in (("crawl", "crawl"), ("format 1", "earlier")):
         for source, part in _by_source(decks.filter(origin=origin)):
             yield _without_file(kind, source, part)
@@ -167,15 +167,15 @@ def _by_source(decks: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
         yield str(source), part
 
 
-def _without_file(kind: str, source: str, decks: pl.DataFrame) -> _Input:
+def _without_file(kind: str, source: str, decks: pl.DataFrame) -> _ProvenanceRow:
     checksum = hashlib.sha256(decks["digest"].sort().to_numpy().tobytes()).hexdigest()
     stored_at = decks.select(pl.max("stored_at")).item()
     return _with_decks(
-        _Input(source, kind, "decks", None, stored_at, checksum, None), source, decks
+        _ProvenanceRow(source, kind, "decks", None, stored_at, checksum, None), source, decks
     )
 
 
-def _with_decks(one: _Input, source: str, decks: pl.DataFrame) -> _Input:
+def _with_decks(one: _ProvenanceRow, source: str, decks: pl.DataFrame) -> _ProvenanceRow:
     return one._replace(
         source=source,
         as_of=decks.select(POSSIBLE_DAY.max()).item(),

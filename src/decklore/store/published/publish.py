@@ -1,13 +1,14 @@
-"""Publishing: a build is put together and checked aside, then takes the old one's place."""
+"""Puts a build together in a staging folder, checks it, and moves it into the old one's place."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from threading import Event, Lock
+from typing import NamedTuple
 
 import duckdb
 import numpy as np
@@ -41,57 +42,77 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 # held in memory until it is full, and a row of `card_bitsets` has a bit for each deck.
 _FILE_OPTIONS = "type duckdb, storage_version 'v1.5.0', row_group_size 32768"
 _TABLE_NAMES = "select table_name from information_schema.tables where table_schema = 'main'"
-# Of the columns that `export_rows` writes: statistics or a dictionary for any other only cost time.
+# `export_rows` keeps statistics and dictionaries for these columns. For others they only cost time.
 _SORTED = {"format", "identity", "commander", "deck_id"}
 _REPEATED = {"format", "identity", "commander", "card", "quantity"}
 _BYTES_AT_ONCE = 32 << 20
-_STAGES_AT_ONCE = 2
+_TASKS_AT_ONCE = 2
 
-Stage = Callable[["Staging"], None]
+
+class Task(NamedTuple):
+    """Work on the new database that runs in a thread and a transaction of its own."""
+
+    name: str
+    run: Callable[["Staging"], None]
+    tables: Collection[str] | None = None
+    """The tables to which it may add rows, or None for all."""
 
 
 class Staging:
     """A database and its parquet files while they are being filled."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, parquet: Path, stop: Event) -> None:
-        self._connection, self._parquet, self._stop = connection, parquet, stop
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        parquet: Path,
+        stop: Event,
+        task: Task | None = None,
+    ) -> None:
+        self._connection, self._parquet, self._stop, self._task = connection, parquet, stop, task
         self._files: dict[str, pq.ParquetWriter] = {}
 
     def side_by_side(
-        self, stages: Mapping[str, Stage], progress: Callable[[str], None] = lambda name: None
+        self, tasks: Sequence[Task], progress: Callable[[str], None] = lambda name: None
     ) -> None:
-        """Run stages that fill different tables. If one fails, the others stop at an insert."""
-        speaking = Lock()
+        """Run tasks two at a time. If one fails, the others stop at their next insert."""
+        progress_lock = Lock()
 
-        def run(name: str) -> None:
-            with speaking:
-                progress(name)
+        def run(task: Task) -> None:
+            with progress_lock:
+                progress(task.name)
             release_memory()
-            self._apart(stages[name])
+            self._run_in_transaction(task)
 
-        with ThreadPoolExecutor(_STAGES_AT_ONCE) as pool:
+        with ThreadPoolExecutor(_TASKS_AT_ONCE) as pool:
             try:
-                running = {pool.submit(copy_context().run, run, name) for name in stages}
+                running = {pool.submit(copy_context().run, run, task) for task in tasks}
                 while running:
                     # Once polars is loaded, a wait with no time limit does not notice Ctrl-C.
                     finished, running = wait(running, 0.5, FIRST_EXCEPTION)
                     release_memory()
-                    for stage in finished:
-                        stage.result()
+                    for future in finished:
+                        future.result()
             except BaseException:
                 self._stop.set()
                 pool.shutdown(cancel_futures=True)
                 raise
 
-    def _apart(self, stage: Stage) -> None:
+    def _run_in_transaction(self, task: Task) -> None:
         with self._connection.cursor() as connection, ExitStack() as stack:
             hide_progress_bar(connection)
-            staging = Staging(connection, self._parquet, self._stop)
+            staging = Staging(connection, self._parquet, self._stop, task)
             stack.callback(staging._close_files)
             # Within a transaction, rows skip the write-ahead log.
             connection.execute("use decklore; begin")
-            stage(staging)
+            task.run(staging)
             connection.commit()
+
+    def _require_declared(self, table: str) -> None:
+        if self._task and self._task.tables is not None and table not in self._task.tables:
+            raise DeckloreError(
+                f"the stage {self._task.name!r} fills {table}, which is not among its tables. The "
+                "last build stays published. This is a fault in decklore: please report it."
+            )
 
     def _close_files(self) -> None:
         for table, file in self._files.items():
@@ -100,6 +121,7 @@ class Staging:
 
     def insert(self, table: str, rows: pl.DataFrame | pa.Table | pa.RecordBatchReader) -> None:
         """Add rows to a table declared in `sql/`. Columns are matched by name."""
+        self._require_declared(table)
         if self._stop.is_set():
             raise CancelledError
         # DuckDB finds `rows` among the local variables. Registered, it would live until the commit.
@@ -117,6 +139,7 @@ class Staging:
 
     def export_rows(self, table: str, rows: pa.Table) -> None:
         """Add rows to a table's parquet file, which is then not written from the database."""
+        self._require_declared(table)
         if table not in self._files:
             self._files[table] = pq.ParquetWriter(
                 self._parquet / f"{table}.parquet",
@@ -139,12 +162,12 @@ class Staging:
 
     def check_and_export(self) -> None:
         tables = [name for (name,) in self._connection.sql(_TABLE_NAMES).fetchall()]
-        checks = {f"check {name}": partial(Staging.check, name=name) for name in scripts("checks")}
-        exports = {f"export {name}": partial(Staging.export, table=name) for name in tables}
-        self.side_by_side({**exports, **checks})
+        checks = [Task(name, partial(Staging.check, name=name)) for name in scripts("checks")]
+        exports = [Task(name, partial(Staging.export, table=name)) for name in tables]
+        self.side_by_side([*exports, *checks])
 
     def check(self, name: str) -> None:
-        """Each query in `sql/checks` lists what does not add up, and so must return nothing."""
+        """Run a query of `sql/checks`, and raise if it finds anything that does not add up."""
         if wrong := self._connection.execute(scripts("checks")[name]).fetchmany(3):
             raise DeckloreError(
                 f"the new build failed the check {name} ({wrong}), so the last good one "
@@ -161,12 +184,12 @@ class Staging:
 
 
 def as_names(card_ids: NDArray[np.int32], names: pl.Series) -> pa.Array:
-    """For `export_rows`. Exporting a view would look up and hash a name for each of its rows."""
+    """Turn card ids into a dictionary-encoded column of names, which is quick to export."""
     return pa.DictionaryArray.from_arrays(card_ids, names.to_arrow().cast(pa.string()), safe=False)
 
 
 def labelled(rows: pl.DataFrame, **labels: str) -> pl.DataFrame:
-    """With a column in front for each label, even if there are no rows."""
+    """Put a constant column in front of the rows for each label, even if there are no rows."""
     columns = (pl.repeat(value, pl.len()).alias(name) for name, value in labels.items())
     return rows.select(*columns, pl.all())
 
@@ -269,7 +292,7 @@ def _as_blobs(rows: NDArray[np.uint8]) -> pa.Array:
 
 
 def _as_bit(matrix: csr_array) -> pa.Array:
-    """DuckDB's Arrow form of BIT: a byte counting the padding, that many ones, then the bits."""
+    """Encode rows as DuckDB's BIT: a byte that counts the padding, that many ones, the bits."""
     padding = -matrix.shape[1] % 8
     rows = pack_rows(matrix, leading_bits=8 + padding)
     rows[:, 0] = padding

@@ -1,0 +1,23 @@
+"""The stages that store the cards, and the decks and values that the build left out."""
+
+import polars as pl
+
+from decklore.store.published.publish import Staging
+
+
+def add_cards(staging: Staging, cards: pl.DataFrame, pages: list[bytes]) -> None:
+    staging.insert("cards", cards)
+    staging.insert(
+        "internal.catalog_pages", pl.DataFrame({"content": pages}).with_row_index("page")
+    )
+
+
+def add_rejections(
+    staging: Staging,
+    rejections: pl.DataFrame,
+    unresolved_names: pl.DataFrame,
+    impossible_values: pl.DataFrame,
+) -> None:
+    staging.insert("rejections", rejections)
+    staging.insert("unresolved_names", unresolved_names)
+    staging.insert("impossible_values", impossible_values)
