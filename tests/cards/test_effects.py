@@ -1,6 +1,11 @@
 import pytest
 
+from decklore.cards.frame import card_frame
+from decklore.cards.text.abilities import card_abilities
 from decklore.cards.text.bracket_effects import denies_lands, gives_extra_turns
+from decklore.cards.text.functions import card_functions
+from decklore.cards.text.mechanics import Mechanics
+from decklore.cards.text.normalise import normal_text, plain_text
 from tests.cards.written import card
 
 DENIAL = [
@@ -64,3 +69,38 @@ def test_mass_land_denial(text):
 )
 def test_extra_turns(text, gives):
     assert gives_extra_turns(card("Sorcery", text)) == gives
+
+
+EXTRA_TURNS = {
+    "{T}: Take an extra turn after this one.": True,
+    "Untap it and take an extra turn after this one.": True,
+    "If an opponent would begin an extra turn, that player skips that turn instead.": False,
+    "If a player would take an extra turn, they skip it.": False,
+}
+
+
+def cards_with(function, texts):
+    functions, _ = card_functions(card_abilities(card_frame([card("Sorcery", t) for t in texts])))
+    return functions.filter(function=function)["card_id"].n_unique()
+
+
+def test_functions_agree_with_the_brackets():
+    assert cards_with("denies lands", DENIAL) == len(DENIAL)
+    assert cards_with("denies lands", HARMLESS) == 0
+    for text, gives in EXTRA_TURNS.items():
+        assert (
+            cards_with("adds a turn", [text]) == gives == gives_extra_turns(card("Sorcery", text))
+        )
+
+
+def test_a_card_that_stops_extra_turns_causes_no_event():
+    cards = card_frame([card("Enchantment", text) for text in EXTRA_TURNS])
+    assert (Mechanics.of(cards).causes != 0).tolist() == list(EXTRA_TURNS.values())
+
+
+def test_one_card_and_a_frame_are_normalised_alike():
+    text = "({T}: Add {G}.)\nWard {1} (A reminder.)\nWhen this creature dies, Oak fights."
+    legend = card("Legendary Creature", text, name="Oak, the Elder")
+    expected = "{t}: add {g}.\nward {1}\nwhen ~ dies, ~ fights."
+    assert [normal_text(legend)] == plain_text(card_frame([legend])).to_list() == [expected]
+    assert plain_text(card_frame([])).to_list() == []

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from decklore.cards.frame import with_names
 from decklore.cards.text.abilities import card_abilities
-from decklore.cards.text.functions import card_jobs
+from decklore.cards.text.functions import card_functions
 from decklore.cards.text.normalise import plain_text
 from decklore.cards.text.phrases import wording_phrases
 from decklore.measures import SAME_JOB
@@ -100,8 +100,8 @@ def test_the_job_counts_for_more_than_the_way_it_is_paid_for():
     ],
 )
 def test_jobs_are_what_a_card_is_played_for(text, expected):
-    jobs, _ = card_jobs(card_abilities(frame(card("Test", text, "Enchantment"))))
-    assert set(jobs["job"]) == expected
+    jobs, _ = card_functions(card_abilities(frame(card("Test", text, "Enchantment"))))
+    assert set(jobs["function"]) == expected
 
 
 def test_edhrec_makes_up_the_decks_that_commander_lacks():
@@ -130,7 +130,7 @@ def test_scores_equal_the_formula_pair_by_pair():
         return shared / mine**0.65 / theirs**0.35, shared / mine, shared / min(mine, theirs)
 
     for a, b in permutations(spells.tolist(), 2):
-        jobs, covered, _ = overlap(text.jobs, a, b, 1)
+        jobs, covered, _ = overlap(text.functions, a, b, 1)
         wording, _, contained = overlap(text.wording, a, b, 2)
         mine, theirs = set(CARDS["identity"][a]), set(CARDS["identity"][b])
         costs = CARDS["mana_value"][a] + 1, CARDS["mana_value"][b] + 1
@@ -149,7 +149,7 @@ def test_scores_equal_the_formula_pair_by_pair():
             + weights.wording * wording
             + weights.gist * overlap(text.gist, a, b, 2)[0]
             + weights.outline * overlap(text.outline, a, b, 2)[0]
-            + traits * (covered if text.jobs[[a]].nnz else 1)
+            + traits * (covered if text.functions[[a]].nnz else 1)
         )
         assert scores[a, b] == pytest.approx(expected, abs=1e-4)
 

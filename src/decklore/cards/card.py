@@ -2,20 +2,12 @@
 
 import re
 from datetime import date
-from itertools import zip_longest
 
 from msgspec import Struct
 
 from decklore.colours import COLOURS
 
 ROLES = ("land", "ramp", "draw", "removal", "wipe")
-
-NUMBER_WORDS = {
-    "a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7,
-    "eight": 8, "nine": 9, "ten": 10,
-}  # fmt: skip
-
-_REMINDER = re.compile(r" ?\([^()]*\)")
 
 
 class Card(Struct, frozen=True, array_like=True, gc=False):
@@ -83,19 +75,8 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
         return "".join(colour for colour in COLOURS if colour in self.mana_cost and not devoid)
 
     @property
-    def faces(self) -> list[tuple[str, str]]:
-        """The type line and the rules text of each face."""
-        texts = self.rules_text.split("\n//\n")
-        return list(zip_longest(self.type_line.split(" // "), texts, fillvalue=""))
-
-    @property
     def front_name(self) -> str:
         return self.name.partition(" // ")[0]
-
-    @property
-    def front_lines(self) -> list[str]:
-        """The front's abilities, one a line, without reminder text."""
-        return without_reminders(self.rules_text.partition("\n//\n")[0]).splitlines()
 
     def legality(self, format: str) -> str:
         return self.duel_legality if format == "duel" else self.commander_legality
@@ -110,7 +91,3 @@ def fixed_part(printed: str | None) -> int | None:
     if printed is None:
         return None
     return int(fixed[0]) if (fixed := re.match(r"-?[0-9]+", printed)) else 0
-
-
-def without_reminders(rules_text: str) -> str:
-    return _REMINDER.sub("", rules_text)

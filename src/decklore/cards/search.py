@@ -10,7 +10,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from decklore.cards.card import Card, fixed_part, without_reminders
+from decklore.cards.card import Card, fixed_part
+from decklore.cards.text.normalise import normalise, without_reminders
 
 CardFilter = Callable[[Card], bool]
 
@@ -105,9 +106,8 @@ def _symbols(cost: str) -> Counter[str]:
 
 
 def _spellings(card: Card, text: str) -> list[str]:
-    """As printed, and with `~` where the card speaks of itself."""
-    itself = rf"{re.escape(card.front_name)}|[Tt]his (creature|artifact|enchantment|land|spell)"
-    return [text, re.sub(itself, "~", text)]
+    """Return a text both as printed and normalised, since a query may or may not use `~`."""
+    return [text, normalise(text, card.name, card.type_line, keep_reminders=True)]
 
 
 _TEXTS: dict[str, Callable[[Card], list[str]]] = {

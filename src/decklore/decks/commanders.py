@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from decklore.cards.card import Card
+from decklore.cards.text.normalise import front_lines, normal_text, normalise
 from decklore.colours import MASKS
 
 
@@ -38,23 +39,28 @@ def can_pair(first: Card, second: Card) -> bool:
 def _accepts_partner(leader: Card, other: Card) -> bool:
     if not leader.can_lead:
         return False
-    lines = leader.front_lines
-    if _is_background(other) and _has(lines, "Choose a Background"):
+    lines = front_lines(leader)
+    if _is_background(other) and _has(lines, "choose a background"):
         return True
     if not other.can_lead:
         return False
-    if _has(lines, "Doctor's companion") and _is_doctor(other):
+    if _has(lines, "doctor's companion") and _is_doctor(other):
         return True
-    if f"Partner with {other.front_name}" in lines:
-        return f"Partner with {leader.front_name}" in other.front_lines
+    if _names_as_partner(leader, other):
+        return _names_as_partner(other, leader)
     return bool(_partner_groups(leader) & _partner_groups(other))
+
+
+def _names_as_partner(card: Card, other: Card) -> bool:
+    ability = normalise(f"Partner with {other.front_name}", card.name, card.type_line)
+    return ability in front_lines(card)
 
 
 def _partner_groups(card: Card) -> set[str]:
     return {
-        line.removeprefix("Partner—").strip().casefold()
-        for line in card.front_lines
-        if line in ("Partner", "Friends forever") or line.startswith("Partner—")
+        line.removeprefix("partner—").strip()
+        for line in front_lines(card)
+        if line in ("partner", "friends forever") or line.startswith("partner—")
     }
 
 
@@ -81,4 +87,4 @@ def commander_mask(commanders: Sequence[Card]) -> int:
 
 def spare_colours(commanders: Sequence[Card]) -> int:
     """How many further colours the commanders let the player choose."""
-    return sum("choose a color before the game begins" in card.rules_text for card in commanders)
+    return sum("choose a color before the game begins" in normal_text(card) for card in commanders)

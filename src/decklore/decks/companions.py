@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from decklore.cards.card import Card
+from decklore.cards.text.normalise import front_lines
+from decklore.cards.text.patterns import QUOTED_ABILITY
 
 _CARD_TYPES = (
     "Artifact", "Battle", "Creature", "Enchantment", "Instant", "Kindred", "Planeswalker", "Sorcery"
@@ -12,14 +14,14 @@ _CARD_TYPES = (
 _ANYTHING = (1 << len(_CARD_TYPES)) - 1
 _KAHEERA_TYPES = frozenset({"Cat", "Elemental", "Nightmare", "Dinosaur", "Beast"})
 _ACTIVATED_KEYWORDS = re.compile(
-    r"^(\w*[Cc]ycling|Craft|Crew|Embalm|Encore|Equip|Eternalize|Fortify|Level up|Ninjutsu|Outlast"
-    r"|Reconfigure|Reinforce|Saddle|Scavenge|Station|Transfigure|Transmute|Unearth)\b",
+    r"^(\w*cycling|craft|crew|embalm|encore|equip|eternalize|fortify|level up|ninjutsu|outlast"
+    r"|reconfigure|reinforce|saddle|scavenge|station|transfigure|transmute|unearth)\b",
     re.MULTILINE,
 )
 
 
 def is_companion(card: Card) -> bool:
-    return "\nCompanion —" in f"\n{card.rules_text}"
+    return any(line.startswith("companion —") for line in front_lines(card))
 
 
 def is_barred(companion: Card) -> bool:
@@ -55,7 +57,7 @@ def _repeats_a_symbol(card: Card) -> bool:
 
 
 def _has_activated_ability(card: Card) -> bool:
-    text = re.sub(r'"[^"]*"', "", "\n".join(card.front_lines))
+    text = re.sub(QUOTED_ABILITY, "", "\n".join(front_lines(card)))
     makes_mana = card.is_land and bool(card.produces)
     return makes_mana or ":" in text or bool(_ACTIVATED_KEYWORDS.search(text))
 

@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cache
 
-from decklore.cards.card import NUMBER_WORDS, Card
+from decklore.cards.card import Card
 from decklore.cards.text.card_kinds import is_of_kind
+from decklore.cards.text.patterns import NUMBER_WORDS
 from decklore.decks.rules import DECK_SIZE, Deck
 
 _Test = Callable[[Deck, Collection[Card]], bool]

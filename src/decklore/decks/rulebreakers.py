@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from decklore.cards.card import Card
 from decklore.cards.text.card_kinds import is_of_kind
+from decklore.cards.text.normalise import front_lines
 from decklore.colours import COLOUR_NAMES, COLOURS, MASKS
 
-_PREFIX = "Rulebreaker —"
+_PREFIX = "rulebreaker —"
 _ANY_SIZE = re.compile(r"no maximum deck size")
 _ONE_COLOUR = re.compile(r"color identity of (.+?) in your deck can include one color")
 _ANY_COLOUR = re.compile(r"(?:can have|may include) (.+?)(?: in your deck|\.|$)")
@@ -64,7 +65,7 @@ def waivers(commanders: Sequence[Card]) -> list[Waiver]:
 
 @cache
 def _waiver(card: Card) -> Waiver | None:
-    text = " ".join(line for line in card.front_lines if line.startswith(_PREFIX))
+    text = " ".join(line for line in front_lines(card) if line.startswith(_PREFIX))
     if not text:
         return None
     any_size, one_colour = bool(_ANY_SIZE.search(text)), _ONE_COLOUR.search(text)

@@ -8,22 +8,22 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from decklore.cards.card import NUMBER_WORDS, Card
+from decklore.cards.card import Card
+from decklore.cards.mana.deck_sources import Sources
+from decklore.cards.text.normalise import normal_text
+from decklore.cards.text.patterns import NUMBER_WORDS
 from decklore.colours import IDENTITIES, MASKS
 from decklore.decks.commanders import commander_mask, commander_problem, spare_colours
 from decklore.decks.companions import is_barred, is_companion, offenders
 from decklore.decks.rulebreakers import Waiver, waivers
 from decklore.words import FORMAT_NAMES, counted
 
-if TYPE_CHECKING:
-    from decklore.cards.mana.deck_sources import Sources
-
 DECK_SIZE = 100
 ANY_NUMBER = 10_000
 
-_UP_TO = re.compile(r"A deck can have (?:up to (\w+)|any number of) cards named")
+_UP_TO = re.compile(r"a deck can have (?:up to (\w+)|any number of) cards named")
 
 Reason = Literal["unknown_card", "commander", "size", "colour", "singleton", "banned"]
 
@@ -61,10 +61,7 @@ class Deck:
         return library
 
     @cached_property
-    def sources(self) -> "Sources":
-        # Most questions start sooner without the patterns that read mana.
-        from decklore.cards.mana.deck_sources import Sources
-
+    def sources(self) -> Sources:
         return Sources(self.library, self.commanders, self.identity)
 
     @property
@@ -93,7 +90,7 @@ class Deck:
 def copy_limit(card: Card) -> int:
     if card.is_basic:
         return ANY_NUMBER
-    if not (allowance := _UP_TO.search(card.rules_text)):
+    if not (allowance := _UP_TO.search(normal_text(card))):
         return 1
     return NUMBER_WORDS.get(allowance[1], ANY_NUMBER)
 

@@ -7,6 +7,7 @@ from operator import or_
 from typing import NamedTuple
 
 from decklore.cards.card import Card
+from decklore.cards.text.normalise import normal_faces, normal_text
 
 MANA = "WUBRGC"
 """The six types of mana. A set of them is a mask, with a bit for each in this order."""
@@ -16,7 +17,7 @@ SNOW = 1 << len(MANA)
 # Joke cards cost up to a million.
 _MOST_LANDS = 100
 _SYMBOL = re.compile(r"\{([^}]*)\}")
-_SUSPEND = re.compile(r"^Suspend \w+ ?— ?((?:\{[^}]*\})+)", re.MULTILINE)
+_SUSPEND = re.compile(r"^suspend \w+ ?— ?((?:\{[^}]*\})+)", re.MULTILINE)
 
 
 class Cost(NamedTuple):
@@ -51,7 +52,7 @@ def costs(card: Card) -> tuple[Cost, ...]:
     if card.is_land:
         return ()
     found = list(_face_costs(card)) or [
-        _cost(cost, "") for cost in _SUSPEND.findall(card.rules_text)
+        _cost(cost.upper(), "") for cost in _SUSPEND.findall(normal_text(card))
     ]
     cheapest = min((cost.mana_value for cost in found), default=0)
     return tuple(cost for cost in found if cost.mana_value == cheapest)
@@ -64,8 +65,8 @@ def spell_turn(card: Card) -> int | None:
 
 def _face_costs(card: Card) -> Iterator[Cost]:
     printed = [*card.mana_cost.split(" // "), card.back_cost]
-    for cost, (type_line, text) in zip(printed, card.faces, strict=False):
-        if cost and not text.startswith("Aftermath"):
+    for cost, (type_line, text) in zip(printed, normal_faces(card), strict=False):
+        if cost and not text.startswith("aftermath"):
             yield _cost(cost, type_line)
 
 

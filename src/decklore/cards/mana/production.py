@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from decklore.cards.card import NUMBER_WORDS, Card, without_reminders
+from decklore.cards.card import Card
 from decklore.cards.mana.costs import MANA, mana_letters, mana_mask, parse_cost, union
 from decklore.cards.mana.lands import played_faces
+from decklore.cards.text.normalise import normalise
+from decklore.cards.text.patterns import ADDS_MANA, MANA_OF_ANY_COLOUR, NUMBER_WORDS, QUOTED_ABILITY
 from decklore.colours import COLOURS
 
 ANY_COLOUR = mana_mask(COLOURS)
@@ -16,36 +18,37 @@ LAND_TYPES = {"Plains": "W", "Island": "U", "Swamp": "B", "Mountain": "R", "Fore
 # Krosan Verge, at two, is played for its colours. Dearer fetches are played as ramp.
 _DEAREST_FETCH = 2
 
-_LAND_TYPE = "|".join(LAND_TYPES)
-_QUOTED = re.compile(r'"[^"]*"')
+_MANA_OF_TYPE = {land_type.lower(): colour for land_type, colour in LAND_TYPES.items()}
+_LAND_TYPE = "|".join(_MANA_OF_TYPE)
+_QUOTED = re.compile(QUOTED_ABILITY)
 # To itself or to other cards, but not to the tokens that it makes, nor by a land to others alone.
 _GRANTED = re.compile(
-    r"^(?!Other \w+s you control|.*graveyard, lands)"
-    r'.*?(?:This Saga gains|(?<!It)(?<!They) ha(?:s|ve)(?: \w+ and)?) "(.*)"'
+    r"^(?!other \w+s you control|.*graveyard, lands)"
+    r'.*?(?:— ~ gains|(?<!\. it)(?<!\. they) ha(?:s|ve)(?: \w+ and)?) "(.*)"'
 )
-_ADDS = re.compile(r"\b[Aa]dds? ([^.]*)")
-_ANY_TYPE = re.compile(r"mana of (any|that) type|type of mana|this artifact's last noted type")
-_ANY_COLOUR = re.compile(r"mana (of|in) (?!any combination of \{)|of the chosen color")
+_ADDS = re.compile(rf"(?={ADDS_MANA})adds? ([^.]*)")
+_ANY_TYPE = re.compile(r"mana of (any|that) type|type of mana|~'s last noted type")
+_ANY_COLOUR = re.compile(MANA_OF_ANY_COLOUR)
 _OWN_COLOURS = re.compile(r"commander's color identity|circled|among|exiled card|color of a perm")
 _BY_CHANCE = re.compile(
     r"among|exiled card|drafted|color of a perm|unless any player|counter on it, instead"
-    r"|only if this land entered this turn\."
+    r"|only if ~ entered this turn\."
 )
 _MIRRORS = re.compile(r"that an? (\w+) you control could produce")
 _COPIES = re.compile(r"enter (the battlefield )?(tapped )?as a copy of any land")
-_BECOMES = re.compile(rf"Each land is an? ({_LAND_TYPE})|choose a basic land type\.")
+_BECOMES = re.compile(rf"each land is an? ({_LAND_TYPE})|choose a basic land type\.")
 _FETCHES = re.compile(
-    rf"[Ss]earch your library for (?:up to \w+ )?([^.]*?(?:land|Gate|{_LAND_TYPE})[^.]* cards?)\b"
+    rf"search your library for (?:up to \w+ )?([^.]*?(?:land|gate|{_LAND_TYPE})[^.]* cards?)\b"
     r"[^.]*, put [^.]*onto the battlefield"
 )
-_NEEDS = re.compile(r"Activate only if [^.]*you control (an? [^.]*?)(?: with [^.]*)?\.")
-_NEEDS_LANDS = re.compile(r"(?:only if|As long as) you control (\w+) or more lands")
-_RESTRICTED = re.compile(r"Spend this mana only|This mana can't be spent to cast")
+_NEEDS = re.compile(r"activate only if [^.]*you control (an? [^.]*?)(?: with [^.]*)?\.")
+_NEEDS_LANDS = re.compile(r"(?:only if|as long as) you control (\w+) or more lands")
+_RESTRICTED = re.compile(r"spend this mana only|this mana can't be spent to cast")
 _ONLY_FOR = re.compile(r"only to cast (.*?)(?:(,|,? and|,? or) (to )?(activate|that|unlock)|\.)")
 _NOT_FOR = re.compile(r"can't be spent to cast (?:an? )?non(\w+)")
-_SMALL_COST = re.compile(r"(\{[^E}]+\})+|Pay \w+ life")
-_STORED_COST = re.compile(r"Remove a \w+ counter|Pay \{E\}")
-_COMES_STOCKED = re.compile(r"enters[^.]*(with [^.]*counters? on it|you get \{E\})")
+_SMALL_COST = re.compile(r"(\{[^e}]+\})+|pay \w+ life")
+_STORED_COST = re.compile(r"remove a \w+ counter|pay \{e\}")
+_COMES_STOCKED = re.compile(r"enters[^.]*(with [^.]*counters? on it|you get \{e\})|\bsunburst")
 
 
 class Ability(NamedTuple):
@@ -71,7 +74,7 @@ def mana_abilities(card: Card) -> tuple[Ability, ...]:
     read = [
         ability if ability.borrows else ability._replace(mana=(ability.mana or produces) & produces)
         for type_line, text in played_faces(card)
-        for ability in _read(text, type_line.split())
+        for ability in dict.fromkeys(_read(text, type_line.split()))
     ]
     unexplained = produces & ~union(ability.mana for ability in read)
     return (*read, Ability(unexplained, is_reliable=not read)) if unexplained else tuple(read)
@@ -85,7 +88,7 @@ def produced_mana(
     `listed` is MTGJSON's `producedMana`. That covers both faces, reminder text, tokens and what
     an opponent is given, so it only settles the colours of abilities that the text does have.
     """
-    abilities = list(_read(rules_text, [*types, *subtypes]))
+    abilities = list(_read(normalise(rules_text), [*types, *subtypes]))
     borrowed = union(ability.mana for ability in abilities if ability.borrows)
     # An ability that names no colour, such as "add mana equal to its cost", could give any.
     unnamed = mana_mask(MANA) if listed else 0
@@ -96,9 +99,10 @@ def produced_mana(
 
 
 def _read(text: str, types: Sequence[str]) -> Iterator[Ability]:
+    """Yield the mana abilities of one face, given its normalised text and its types."""
     if typed := [LAND_TYPES[word] for word in types if word in LAND_TYPES]:
         yield Ability(mana_mask(typed))
-    for line in without_reminders(text).splitlines():
+    for line in text.splitlines():
         if _ADDS.search(line):
             yield from _adding(line, text)
         if "Land" in types:
@@ -113,7 +117,7 @@ def _adding(line: str, text: str) -> Iterator[Ability]:
     for sentence in effect.split(". "):
         if not (added := _ADDS.search(sentence)):
             continue
-        mana = mana_mask(re.findall(r"\{([WUBRGC])\}", added[1]))
+        mana = mana_mask(re.findall(r"\{([WUBRGC])\}", added[1].upper()))
         if _ANY_TYPE.search(added[1]):
             mana |= mana_mask(MANA)
         elif _ANY_COLOUR.search(added[1]):
@@ -133,13 +137,13 @@ def _adding(line: str, text: str) -> Iterator[Ability]:
 
 def _borrowing(line: str) -> Iterator[Ability]:
     if becomes := _BECOMES.search(line):
-        yield Ability(mana_mask(LAND_TYPES[becomes[1]]) if becomes[1] else ANY_COLOUR)
+        yield Ability(mana_mask(_MANA_OF_TYPE[becomes[1]]) if becomes[1] else ANY_COLOUR)
     if _COPIES.search(line):
         yield Ability(ANY_COLOUR, is_reliable="graveyard" not in line, borrows="land")
     cost, _, effect = line.rpartition(": ")
     if (cost or " enters" in line) and (fetches := _FETCHES.search(effect)):
-        named = [colour for land_type, colour in LAND_TYPES.items() if land_type in fetches[1]]
-        is_prompt = not cost or (effect.startswith("Search") and _mana_in(cost) <= _DEAREST_FETCH)
+        named = [colour for land_type, colour in _MANA_OF_TYPE.items() if land_type in fetches[1]]
+        is_prompt = not cost or (effect.startswith("search") and _mana_in(cost) <= _DEAREST_FETCH)
         yield Ability(mana_mask(named) or ANY_COLOUR, is_prompt, borrows=fetches[1])
 
 
@@ -154,7 +158,7 @@ def _is_cheap(cost: str, added: str, text: str) -> bool:
 
 
 def _mana_in(cost: str) -> int:
-    return parse_cost(re.sub(r"\{[TQE]\}", "", cost))[0]
+    return parse_cost(re.sub(r"\{[TQE]\}", "", cost.upper()))[0]
 
 
 def _restriction(effect: str) -> str | None:

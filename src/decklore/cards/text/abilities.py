@@ -1,17 +1,18 @@
-"""A card's rules cut into abilities, and each into when it happens and what it does."""
+"""Splits rules text into abilities, and each ability into its trigger, its cost and its effect."""
 
 import polars as pl
 
-from decklore.cards.text.normalise import ascii_pattern, plain_text
+from decklore.cards.text.normalise import plain_text
+from decklore.cards.text.patterns import ENTERS_TAPPED, OVERLOAD, any_of, polars_pattern
 
 _TERMS = (
     r"^[a-z -]*[a-z]—|^[a-z -]+ [0-9]*—?\{[^:.]*$",
     r"^(as an additional cost|enchant |cast ~ only|spend only|partner|choose a background)",
     r"^[^:]*(rather than pay (~|its)|cast ~ without paying|~ costs [^.]*(less|more))",
     r"^~ (can't be countered|can be your commander|doesn't untap|can't block\.)",
-    r"^[^:]*(~|it) enters tapped[^:]*$",
+    rf"^[^:]*{ENTERS_TAPPED}[^:]*$",
 )
-"""Lines that say how a card is paid for or held back, and not what it is played for."""
+"""These lines say how a card is paid for or limited, and not what it is played for."""
 _DRAWBACKS = (
     r"~ deals [0-9]+ damage to you\.",
     r"(activate|this ability triggers|do this) only [^.]*\.",
@@ -29,19 +30,20 @@ _COST = r'^([^:".]*): '
 
 
 def card_abilities(cards: pl.DataFrame) -> pl.DataFrame:
-    """`card_id, trigger, cost, effect, repeats`: a row for each ability that does something.
+    """Return a row of `card_id, text, trigger, cost, effect, repeats` for each useful ability.
 
-    `trigger` and `cost` are empty where the ability has none.
+    `text` is the whole ability. `trigger` and `cost` are empty where it has none, and `effect` is
+    the rest without its drawbacks. `repeats` is false for an ability that happens only once.
     """
     text = pl.col("text")
     lines = (
         cards.select("card_id", "types", text=plain_text(cards))
-        .with_columns(overloads=text.str.contains(r"(^|\n)overload "))
+        .with_columns(overloads=text.str.contains(OVERLOAD))
         .with_columns(text.str.replace_all("\n•", " ", literal=True).str.split("\n"))
         .explode("text")
         # One mana in and two out is one mana.
         .with_columns(text.str.replace(_LABEL, "").str.replace(_FILTER, "{t}: add $1 or $2."))
-        .filter(~text.str.contains(ascii_pattern("|".join(_TERMS))), ~text.is_in(["", "//"]))
+        .filter(~text.str.contains(polars_pattern(any_of(*_TERMS))), ~text.is_in(["", "//"]))
     )
     # A card with overload is played for the version that hits everything.
     lines = lines.with_columns(
@@ -52,9 +54,9 @@ def card_abilities(cards: pl.DataFrame) -> pl.DataFrame:
     happens_once = trigger.str.starts_with("when ") & ~trigger.str.contains("whenever")
     happens_once |= cost.str.contains("(sacrifice|discard|exile) ~")
     return lines.with_columns(
-        trigger=text.str.extract(ascii_pattern(_TRIGGER)).fill_null(""),
+        trigger=text.str.extract(polars_pattern(_TRIGGER)).fill_null(""),
         cost=text.str.extract(_COST).fill_null(""),
-        effect=text.str.replace(ascii_pattern(f"{_TRIGGER}|{_COST}"), "").str.replace_all(
-            ascii_pattern("|".join(_DRAWBACKS)), ""
+        effect=text.str.replace(polars_pattern(f"{_TRIGGER}|{_COST}"), "").str.replace_all(
+            polars_pattern(any_of(*_DRAWBACKS)), ""
         ),
-    ).select("card_id", "trigger", "cost", "effect", repeats=~is_spell & ~happens_once)
+    ).select("card_id", "text", "trigger", "cost", "effect", repeats=~is_spell & ~happens_once)

@@ -7,7 +7,9 @@ and does not replace them.
 import re
 from functools import cache
 
-from decklore.cards.card import Card, without_reminders
+from decklore.cards.card import Card
+from decklore.cards.text.normalise import normal_text
+from decklore.cards.text.patterns import OVERLOAD, TAKES_EXTRA_TURN
 
 _TYPES = r"(plains|islands|swamps|mountains|forests)"
 _LANDS = rf"((nonbasic |snow )?lands|{_TYPES})"
@@ -19,6 +21,7 @@ _REMOVES = (
     rf"(destroy|exile|return|sacrifices?|gain control of) all ([\w ,]*\b)?{_LANDS}\b(?! you)",
     rf"(destroy|exile|return|shuffles[\w ,]* and|shuffles) all {_EVERYTHING}"
     r"(\.| at | to | other than| they own)",
+    r"(destroy|exile|return) each land\b(?! you| card)",
     r"destroy target land and all other lands",
     r"destroy (up to )?x target (snow |nonbasic )?lands",
     r"for each land, destroy that land",
@@ -48,30 +51,34 @@ _CHANGES_MANA = (
     r"lands of the [\w ]*chosen type are",
     r"at the beginning of each player's upkeep, .*that land is an? \w+ for as long as",
 )
-# Compiled on first use, which most commands never come to.
 _LAND_DENIAL = "|".join((*_REMOVES, *_WEARS_DOWN, *_KEEPS_TAPPED, *_CHANGES_MANA))
 # Wording that spares the lands, takes only one's own, or gives others for them.
 _HARMLESS = (
     r"(except for|other than) [\w ,]*\blands|\bsacrifice all|chooses (six|seven) lands"
     r"|may search their library for a basic land|put(s all| any number of) [^.]*land cards"
 )
-_EXTRA_TURN = re.compile(r"(?<!would )\btakes? \w+ extra turn", re.IGNORECASE)
-_MAY_CONCERN_LANDS = re.compile(rf"land|permanent|untap|{_TYPES}")
+MAY_DENY_LANDS = rf"land|permanent|untap|{_TYPES}"
+"""Every ability that denies lands matches this pattern, which is far quicker to test."""
 
 
 @cache
 def denies_lands(card: Card) -> bool:
-    text = without_reminders(card.rules_text).lower()
-    if "\noverload " in text:
-        text = text.replace("target land", "all lands")
-    return any(
-        re.search(_LAND_DENIAL, ability) and not re.search(_HARMLESS, ability)
-        for ability in text.splitlines()
-        if _MAY_CONCERN_LANDS.search(ability)
+    text = normal_text(card)
+    if re.search(OVERLOAD, text):
+        text = text.replace("target ", "each ")
+    return any(map(is_land_denial, text.splitlines()))
+
+
+def is_land_denial(ability: str) -> bool:
+    """Return whether one ability, as normalised text, is mass land denial."""
+    return bool(
+        re.search(MAY_DENY_LANDS, ability)
+        and re.search(_LAND_DENIAL, ability)
+        and not re.search(_HARMLESS, ability)
     )
 
 
 def gives_extra_turns(card: Card) -> bool:
-    """An extra turn as a gift to an opponent is named only in reminder text, and does not count."""
-    text = card.rules_text
-    return "extra turn" in text and bool(_EXTRA_TURN.search(without_reminders(text)))
+    """Return whether a card gives an extra turn. The gift mechanic's extra turn does not count."""
+    text = normal_text(card)
+    return "extra turn" in text and bool(re.search(TAKES_EXTRA_TURN, text))

@@ -34,7 +34,7 @@ def is_of_kind(card: Card, phrase: str, type_line: str | None = None) -> bool:
     ]
     # "A basic Island or Swamp card" names no nonbasic Swamp.
     shared = ["basic"] * (options[0][:1] == ["basic"])
-    traits = _traits(card, type_line or card.faces[0][0])
+    traits = _traits(card, type_line or card.type_line.partition(" // ")[0])
     return any(all(_has(word, traits) for word in shared + words) for words in options)
 
 

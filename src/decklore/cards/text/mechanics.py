@@ -1,4 +1,4 @@
-"""What a card's rules make happen, and what they gain from: the two ends of a combo."""
+"""Reads which game events a card causes and which it gains from. A combo links the two."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from decklore.cards.text import patterns as p
 from decklore.cards.text.normalise import plain_text
 
 Ints = NDArray[np.int64]
@@ -13,60 +14,60 @@ Masks = NDArray[np.uint32]
 
 
 class _Event(NamedTuple):
-    """Patterns for the text that causes it and the text that uses it. `…` stays in a sentence."""
+    """A game event, as one pattern for cards that cause it and one for cards that gain from it."""
 
     causes: str
     uses: str
 
 
 _AGAIN = r"(whenever[^,\n]*,|:).*"
-_MUCH_MANA = r"add (\{.\}\{|x |two|three|an amount|that much)|add …for each|for each…add"
-_FLICKER = r"exile…(then |\. )return…to the battlefield"
+_MUCH_MANA = p.any_of(p.ADDS_SEVERAL_MANA, p.ADDS_MANA_BY_COUNT)
 
 _EVENTS = {
     "a permanent untaps": _Event(
-        r"untap (~|it|them|that|target|another|all|each|enchanted|equipped|up to|two|x)|\{q\}",
-        rf"\{{t\}}[^:\n]*: .*({_MUCH_MANA}|create|copy|untap|extra turn|damage to)"
+        rf"{p.UNTAPS}|untap (~|it|them|that)|\{{q\}}",
+        rf"\{{t\}}[^:\n]*: .*({_MUCH_MANA}|create|copy|untap|damage to)"
+        rf"|\{{t\}}.*{p.TAKES_EXTRA_TURN}"
         r"|tap an untapped|tapped for mana|you tap a …for mana|becomes? (un)?tapped",
     ),
     "spare mana": _Event(
-        rf"{_MUCH_MANA}|{_AGAIN}(create…treasure|untap …lands)|enters…untap …lands"
-        r"|as much of that mana|abilities…cost…less",
-        r"\{[0-9wubrgq]\}[^:\n]*: .*(untap|additional combat|copy|exile…return"
+        rf"{_MUCH_MANA}|{_AGAIN}({p.MAKES_TREASURE}|untap …lands)|enters…untap …lands"
+        f"|{p.MULTIPLIES_MANA}|{p.CHEAPENS_ABILITIES}",
+        rf"\{{[0-9wubrgq]\}}[^:\n]*: .*(untap|{p.ADDS_COMBAT}|copy|exile…return"
         r"|return…(owner's hand|to the battlefield))|buyback",
     ),
     "a permanent enters again": _Event(
-        rf"{_FLICKER}|token…cop(y|ies) of|enter…as a copy|return…(creature|permanent)s? you control"
-        r" to|return (target|enchanted) …card…to the battlefield",
+        f"{p.FLICKERS}|{p.COPIES_PERMANENT}|return…(creature|permanent)s? you control to"
+        "|return (target|enchanted) …card…to the battlefield",
         r"when ~ enters.*(untap|copy|exile…return|return…(graveyard|owner's hand)|exile …until)",
     ),
     "a token is made": _Event(
         r"(whenever|:|at the beginning).*create…(creature token|token…copy)",
-        r"whenever (a|another|one or more) [^,\n]*(creature|token)[^,\n]* enters?"
+        f"whenever {p.CREATURE_ENTERS}"
         r"|sacrifice [a-z]+ (creature|artifact)[^:.\n]*:|tokens would be created|would create",
     ),
     "a permanent is sacrificed": _Event(
-        r"sacrifice (a|an|another) (creature|artifact|permanent)[^:.\n]*:",
+        rf"{p.SACRIFICES_ANOTHER}(creature|artifact|permanent)[^:.\n]*:",
         r"persist|undying|dies, .*(return|create|untap|add )|cast ~ from your graveyard",
     ),
     "another combat": _Event(
-        r"additional combat",
+        p.ADDS_COMBAT,
         r"(attack|combat damage to a player|beginning of combat).*"
         r"(add |treasure|untap …lands|token…(copy|haste))",
     ),
     "a card is drawn": _Event(
-        rf"{_AGAIN}draws? (a|that many) card|draws? (x|seven|cards equal|that many)",
+        f"{_AGAIN}({p.DRAWS_ONE}|{p.DRAWS_SEVERAL})|draws? (x|seven|cards equal|that many)",
         r"whenever (you|an opponent|a player) draws? a card|would draw a card while",
     ),
     "damage is dealt": _Event(
-        rf"{_AGAIN}deals? …damage|damage to each creature",
+        rf"{_AGAIN}deals? …damage|damage {p.TO_EACH_CREATURE}",
         r"whenever [^,\n]*(deals (noncombat )?damage|is dealt damage)|opponent loses life|lifelink",
     ),
     "life is gained": _Event(
-        rf"{_AGAIN}you gain …life|(have|gains?|has) lifelink", r"whenever you gain life"
+        rf"{_AGAIN}{p.GAINS_LIFE}|(have|gains?|has) lifelink", f"whenever {p.YOU_GAIN_LIFE}"
     ),
     "an opponent loses life": _Event(
-        rf"{_AGAIN}(opponent|player) loses …life|loses? half",
+        rf"{_AGAIN}{p.DRAINS_LIFE}|loses? half",
         r"opponent (loses|would lose) life|life…lost this turn",
     ),
     "a counter is put": _Event(
@@ -75,7 +76,7 @@ _EVENTS = {
         r"|persist|put a -1/-1 counter on ~:",
     ),
     "an opponent mills": _Event(
-        r"(player|opponent) mills",
+        p.MILLS_OTHERS,
         r"put into an opponent's graveyard|would mill|put into their graveyard|(is|are) milled",
     ),
     "the library empties": _Event(
@@ -83,18 +84,15 @@ _EVENTS = {
         r"|repeat this process|draws? cards equal to…library",
         r"library…you win the game",
     ),
-    "a spell is copied": _Event(
-        r"copy (target|that|the next|it|~)", r"cast or copy|copy target …spell"
-    ),
+    "a spell is copied": _Event(p.COPIES_SPELL, r"cast or copy|copy target …spell"),
     "another turn": _Event(
-        r"extra turn",
+        p.TAKES_EXTRA_TURN,
         r"(whenever|:|enters|at the beginning).*(return|cast|copy|exile) …(instant|sorcery)"
         r"…(graveyard|hand)",
     ),
     "a land enters": _Event(
-        r"put …land card…onto the battlefield|return …land…(hand|battlefield)|play lands from"
-        r"|additional land",
-        r"whenever a land…enters",
+        rf"{p.PUTS_OUT_LAND}|{p.PLAYS_EXTRA_LANDS}|return …\bland…hand|play lands from",
+        rf"whenever [^,\n]*{p.LAND_ENTERS}",
     ),
     "a card is discarded": _Event(
         rf"{_AGAIN}discards? |discard (a|your) (card|hand)[^:\n]*:|each player discards",
@@ -104,7 +102,7 @@ _EVENTS = {
 
 
 class Mechanics(NamedTuple):
-    """For each card, a bit for each event."""
+    """The events that each card causes and uses. A card has one mask, with a bit for each event."""
 
     causes: Masks
     uses: Masks
@@ -116,11 +114,14 @@ class Mechanics(NamedTuple):
         return cls(_matches(text, causes), _matches(text, uses))
 
     def feeds(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
-        """Whether card a causes an event that card b uses."""
+        """Return whether card a causes an event that card b uses."""
         return np.asarray(self.causes[a] & self.uses[b] != 0)
 
     def are_mirrors(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
-        """Whether each uses what only the other causes: alike in words, but not in job."""
+        """Return whether each card uses an event that only the other causes.
+
+        Such cards have similar wording, but one cannot stand in for the other.
+        """
         only_a, only_b = self.causes[a] & ~self.causes[b], self.causes[b] & ~self.causes[a]
         return np.asarray((only_a & self.uses[b] != 0) & (only_b & self.uses[a] != 0))
 
@@ -128,5 +129,5 @@ class Mechanics(NamedTuple):
 def _matches(text: pl.Series, patterns: tuple[str, ...]) -> Masks:
     masks = np.zeros(len(text), np.uint32)
     for bit, pattern in enumerate(patterns):
-        masks[text.str.contains(pattern.replace("…", r"[^.\n]*")).to_numpy()] |= 1 << bit
+        masks[text.str.contains(p.polars_pattern(pattern)).to_numpy()] |= 1 << bit
     return masks

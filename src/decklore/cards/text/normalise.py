@@ -1,43 +1,71 @@
-"""Rules text made comparable between cards."""
+"""The one normaliser of rules text. Every pattern in the project is written for its output.
 
-import polars as pl
+Normalised text is in lower case, has no reminder text, and has `~` where the card refers to itself.
+This module does not import polars, so a command that needs only a card list can use it.
+"""
 
+import re
+from functools import cache
+from itertools import zip_longest
+from typing import TYPE_CHECKING
 
-def ascii_pattern(pattern: str) -> str:
-    """The same for English text, and many times faster than with Unicode's idea of a word."""
-    return pattern.replace(r"\w", "[a-z0-9]").replace(r"\b", r"(?-u:\b)")
+from decklore.cards.card import Card
 
+if TYPE_CHECKING:
+    import polars as pl
 
-_SELF = ascii_pattern(
+FACE_SEPARATOR = "\n//\n"
+REMINDER = r" ?\([^()]*\)"
+
+_REMINDER = re.compile(REMINDER)
+_SELF = re.compile(
     r"this (creature|artifact|enchantment|land|spell|card|permanent|aura|equipment|vehicle"
     r"|saga|class|case|siege|spacecraft|planeswalker)\b"
 )
-REMINDER = r" ?\([^()]*\)"
-_MANA_OF_LAND_TYPES = r"(?m)^\((\{t\}: add [^()]*)\)"
+# The mana ability of a basic land type is printed as a reminder, but it is a real ability.
+_MANA_OF_LAND_TYPES = re.compile(r"^\((\{t\}: add [^()]*)\)", re.MULTILINE)
 
 
-def plain_text(cards: pl.DataFrame) -> pl.Series:
-    """Each card's rules in lower case, without reminders, and with `~` where it names itself."""
-    return nameless_text(cards).str.replace_all(REMINDER, "")
-
-
-def nameless_text(cards: pl.DataFrame) -> pl.Series:
-    """`plain_text` with the reminders."""
-    texts = [
-        _without_name(text, name, "Legendary" in type_line)
-        for name, type_line, text in cards.select("name", "type_line", "rules_text").iter_rows()
-    ]
-    return (
-        pl.Series("text", texts, pl.String)
-        .str.to_lowercase()
-        .str.replace_all(_SELF, "~")
-        .str.replace_all(_MANA_OF_LAND_TYPES, "$1")
-    )
-
-
-def _without_name(text: str, name: str, is_legend: bool) -> str:
-    for face in name.split(" // "):
+def normalise(
+    text: str, name: str = "", type_line: str = "", *, keep_reminders: bool = False
+) -> str:
+    """Normalise rules text that is printed on a card with this name and type line."""
+    for face in filter(None, name.split(" // ")):
         text = text.replace(face, "~")
-        if is_legend:
+        if "Legendary" in type_line:
             text = text.replace(face.partition(",")[0], "~")
-    return text
+    text = _SELF.sub("~", text.lower())
+    if "(" not in text:
+        return text
+    text = _MANA_OF_LAND_TYPES.sub(r"\1", text)
+    return text if keep_reminders else without_reminders(text)
+
+
+def without_reminders(text: str) -> str:
+    return _REMINDER.sub("", text)
+
+
+@cache
+def normal_text(card: Card) -> str:
+    """Return the normalised rules text of one card, with `FACE_SEPARATOR` between its faces."""
+    return normalise(card.rules_text, card.name, card.type_line)
+
+
+def normal_faces(card: Card) -> list[tuple[str, str]]:
+    """Return the type line and the normalised text of each face of a card."""
+    texts = normal_text(card).split(FACE_SEPARATOR)
+    return list(zip_longest(card.type_line.split(" // "), texts, fillvalue=""))
+
+
+def front_lines(card: Card) -> list[str]:
+    """Return the lines of the normalised text of a card's front face."""
+    return normal_text(card).partition(FACE_SEPARATOR)[0].splitlines()
+
+
+def plain_text(cards: "pl.DataFrame", *, keep_reminders: bool = False) -> "pl.Series":
+    """Return the normalised rules text of every row of a card frame."""
+    rows = cards.select("name", "type_line", text="rules_text").to_struct("text")
+    return rows.map_elements(
+        lambda row: normalise(**row, keep_reminders=keep_reminders),
+        return_dtype=cards.schema["rules_text"],
+    )

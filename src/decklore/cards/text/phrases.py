@@ -8,17 +8,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from decklore.cards.text.normalise import REMINDER, ascii_pattern, nameless_text
+from decklore.cards.text.normalise import REMINDER, plain_text
+from decklore.cards.text.patterns import polars_pattern
 
 Ints = NDArray[np.int64]
 
 _MANA = r"(\{[0-9wubrgcxp/]+\})+"
 _COST_REMINDER = r"(?m)^([a-z -]+ (\{[^{}]+\})+) \([^()]*\)"
 """That of flashback or overload would outweigh what the spell does."""
-_NUMBER = ascii_pattern(r"\b([0-9]+|x|two|three|four|five|six|seven|eight|nine|ten)\b")
-_PLURAL = ascii_pattern(r"([a-z]{2}[a-rt-z])s\b")
-_ARTICLE = ascii_pattern(r"\b(an?|the) ")
-_FILLER = ascii_pattern(
+_NUMBER = polars_pattern(r"\b([0-9]+|x|two|three|four|five|six|seven|eight|nine|ten)\b")
+_PLURAL = polars_pattern(r"([a-z]{2}[a-rt-z])s\b")
+_ARTICLE = polars_pattern(r"\b(an?|the) ")
+_FILLER = polars_pattern(
     r"\{m\}|~|\b(n|of|to|you|your|and|or|it|that|this|on|in|for|with|from|may|then|is)\b"
 )
 _WORD = r'[^ .,:"—•()]+|[:.]'
@@ -31,7 +32,7 @@ def wording_phrases(cards: pl.DataFrame) -> csr_array:
     The exact reading tells one damage from three. The loose one, with all amounts alike and
     reminders kept, lets a keyword match the ability that it stands for.
     """
-    text = _singular(nameless_text(cards).str.replace_all(_COST_REMINDER, "$1"))
+    text = _singular(plain_text(cards, keep_reminders=True).str.replace_all(_COST_REMINDER, "$1"))
     exact = text.str.replace_all(REMINDER, "")
     return hstack([*_runs(exact), *_runs(_without_amounts(text))], format="csr")
 

@@ -44,7 +44,7 @@ def card_facts(
     profiles: ListTable, decks: ListTable, cards: pl.DataFrame, text: CardText
 ) -> CardFacts:
     """Fit the card vectors, phrase weights and pair weights, and gather them with plain facts."""
-    phrases = hstack([text.wording, text.gist, text.outline, text.jobs], format="csr")
+    phrases = hstack([text.wording, text.gist, text.outline, text.functions], format="csr")
     holders = np.bincount(phrases.indices, minlength=phrases.shape[1])
     is_informative = (holders >= SETTINGS.fewest_holders) & (holders <= SETTINGS.most_holders)
     phrases = phrases[:, is_informative]

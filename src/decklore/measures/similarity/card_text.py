@@ -7,10 +7,11 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, hstack
 
+from decklore.cards.mana.lands import tapped_by_text
 from decklore.cards.text.abilities import card_abilities
-from decklore.cards.text.functions import card_jobs
+from decklore.cards.text.functions import card_functions
 from decklore.cards.text.mechanics import Mechanics
-from decklore.cards.text.normalise import plain_text
+from decklore.cards.text.normalise import FACE_SEPARATOR, plain_text
 from decklore.cards.text.phrases import gist_phrases, label_matrix, outline_phrases, wording_phrases
 from decklore.cards.text.roles import card_roles
 from decklore.measures.matrix import Flags
@@ -24,9 +25,8 @@ TEXT_COLUMNS = (
 _ONLY_ANY_COLOUR = (
     r"^([^\n]*tapped[^\n]*\n)?\{t\}[^:\n]*: add one mana of any color[^.\n]*\.[^\n]*$"
 )
-_ALWAYS_TAPPED = r"(?m)^~ enters tapped( with [^.]*)?\."
-_MANNER = 0.7
-"""When and how often a card does a job says less than the job."""
+_TIMING_WEIGHT = 0.7
+"""When and how often a card performs a function counts for less than the function itself."""
 _NO_THEMES = ("Plains", "Island", "Swamp", "Mountain", "Forest", "Double", "Time", "Will")
 """Rules name these for mana, or as everyday words."""
 _FEWEST_OF_A_WORD = 4
@@ -39,7 +39,7 @@ class CardText:
 
     roles: pl.Series
     """From rules text. The card frame's own may come from tags, which no model reads."""
-    jobs: csr_array
+    functions: csr_array
     gist: csr_array
     wording: csr_array
     outline: csr_array
@@ -52,18 +52,18 @@ class CardText:
     """The `words` that its rules refer to, likewise."""
     only_fixes: Flags
     """A land whose one use is to give a choice of colours."""
-    says_enters_tapped: Flags
-    """In so many words, and on no condition."""
+    enters_tapped: Flags
+    """True for a land that always enters tapped, or that only fetches a tapped land."""
 
 
 def card_text(cards: pl.DataFrame) -> CardText:
     plain, roles, abilities = plain_text(cards), card_roles(cards), card_abilities(cards)
     words, has_words, names_words = _type_words(cards, plain)
-    jobs, manners = (label_matrix(cards.height, rows) for rows in card_jobs(abilities))
+    functions, timings = (label_matrix(cards.height, rows) for rows in card_functions(abilities))
     is_fixer = plain.str.contains(_ONLY_ANY_COLOUR) & ~plain.str.contains("spen[dt]")
     return CardText(
         roles=roles,
-        jobs=hstack([jobs, _MANNER * manners], format="csr"),
+        functions=hstack([functions, _TIMING_WEIGHT * timings], format="csr"),
         gist=gist_phrases(cards, abilities),
         wording=wording_phrases(cards),
         outline=outline_phrases(cards, roles),
@@ -72,8 +72,14 @@ def card_text(cards: pl.DataFrame) -> CardText:
         has_words=has_words,
         names_words=names_words,
         only_fixes=(cards["is_land"] & is_fixer).to_numpy(),
-        says_enters_tapped=plain.str.contains(_ALWAYS_TAPPED).to_numpy(),
+        enters_tapped=_tapped_lands(cards, plain),
     )
+
+
+def _tapped_lands(cards: pl.DataFrame, text: pl.Series) -> Flags:
+    fronts = text.str.split(FACE_SEPARATOR).list.first()
+    rows = zip(cards["is_land"], fronts, strict=True)
+    return np.array([land and tapped_by_text(front) == "always" for land, front in rows], bool)
 
 
 def _type_words(

@@ -140,7 +140,7 @@ def likeness(
 
     The popularity bonus and the exponent are not yet applied.
     """
-    jobs = _Overlap(text.jobs, ids, others, most_holders=cards.height, sharpness=1)
+    jobs = _Overlap(text.functions, ids, others, most_holders=cards.height, sharpness=1)
     gist, wording, outline = (
         _Overlap(phrases, ids, others, SETTINGS.everyday_holders, SETTINGS.sharpness)
         for phrases in (text.gist, text.wording, text.outline)
@@ -204,7 +204,7 @@ def _traits(
     by_type = _one_of(sets["types"], _TYPES)
     costs = np.where(
         cards["is_land"],
-        text.says_enters_tapped,
+        text.enters_tapped,
         cards["mana_value"].clip(0, SETTINGS.most_mana_value),
     )
     steps = np.arange(SETTINGS.most_mana_value + 1) + 1
