@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from scipy.sparse import csr_array
 
-from decklore.decks.plausible import impossible_values
+from decklore.decks.record import impossible_values
 from decklore.measures.dating import date_decks, date_evidence
 from tests.handmade import FILLER, raw_deck
 

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from msgspec.structs import replace
 
-from decklore.decks.files.inference import Row, infer_commander
+from decklore.decks.files.inference import CardRow, infer_commander
 from decklore.decks.files.reading import read_collection
 from decklore.errors import InputError
 from tests.readers.pool import (
@@ -124,7 +124,7 @@ def test_a_legend_ahead_of_a_list_by_mana_value_is_the_commander(catalog):
     cheap = [replace(catalog.require(name), mana_value=1) for name in [*PLAIN[::-1], *PLAIN]]
     body = [replace(card, types=("Creature",)) for card in cheap]
     cards = [catalog.require(RED), *body[::2], *body[1::2], catalog.require(OTHER_RED)]
-    listed = [Row(card.name, card=card) for card in [*cards, *cheap[:1]]]
+    listed = [CardRow(card.name, card=card) for card in [*cards, *cheap[:1]]]
     assert infer_commander(listed, [], "").rows == listed[:1]
 
 

@@ -28,9 +28,9 @@ from decklore.advice.explain.notes import Note
 from decklore.advice.explain.reasons import Explainer, sentence
 from decklore.advice.kept import check_kept, refuse_kept
 from decklore.advice.limits import Limits
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.decks.price import Currency
-from decklore.decks.rules import DECK_SIZE, Deck
+from decklore.decks.rules import Deck
 from decklore.words import counted
 
 

@@ -20,10 +20,10 @@ from decklore.advice.explain import notes
 from decklore.advice.explain.notes import Note
 from decklore.advice.kept import check_kept, lacking_kept, refuse_kept
 from decklore.advice.limits import Limits
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.decks.brackets import has_brackets, lowest_bracket
 from decklore.decks.price import Currency
-from decklore.decks.rules import DECK_SIZE, Deck, find_problems
+from decklore.decks.rules import Deck, find_problems
 from decklore.errors import DeckloreError, InputError
 from decklore.words import counted, listed
 

@@ -12,13 +12,13 @@ import numpy as np
 from decklore.advice.choose.conflicts import possible_conflicts
 from decklore.advice.context import Evidence
 from decklore.advice.limits import Limits
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.mana.production import mana_abilities
 from decklore.decks.brackets import barred_effect
 from decklore.decks.combos import Combo, obstacle
 from decklore.decks.companions import ways_to_comply
 from decklore.decks.prerequisites import is_testable
-from decklore.decks.rules import DECK_SIZE, Deck, stays_outside
+from decklore.decks.rules import Deck, stays_outside
 from decklore.measures.recommend import Scores
 
 _LIKELY_CARDS = 300

@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from decklore.colours import COLOURS
 
+DECK_SIZE = 100
+"""A deck has this many cards, its commanders included."""
+
 ROLES = ("land", "ramp", "draw", "removal", "wipe")
 
 

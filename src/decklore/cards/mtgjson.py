@@ -1,16 +1,19 @@
 """MTGJSON's AtomicCards and SetList files, read into cards."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
+import polars as pl
 from msgspec import Struct
 
 from decklore.cards.card import Card
 from decklore.cards.mana.costs import mana_letters, mana_mask
 from decklore.cards.mana.production import produced_mana
+from decklore.cards.text.roles import with_roles
 from decklore.colours import identity_of
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes
@@ -21,11 +24,12 @@ MAX_FILE_BYTES = 1 << 30
 _GROWING_SETS = frozenset({"MGB", "PLST", "PSAL", "SLC", "SLD", "SLU", "SLX", "SPG"})
 _GROWING_TYPES = frozenset({"masterpiece", "memorabilia", "promo", "treasure_chest"})
 _CAST_EITHER_WAY = ("adventure", "modal_dfc")
+_LIST_COLUMNS = ("colorIdentity", "supertypes", "types", "subtypes", "keywords", "producedMana")
 
 _Data = TypeVar("_Data")
 
 
-class _File(Struct, Generic[_Data]):
+class _Envelope(Struct, Generic[_Data]):
     data: _Data
 
 
@@ -70,14 +74,14 @@ class CardSet(Struct, rename="camel"):
 
 
 def read_atomic_cards(path: Path) -> dict[str, list[Face]]:
-    return _read(path, _File[dict[str, list[Face]]], "AtomicCards")
+    return _read(path, _Envelope[dict[str, list[Face]]], "AtomicCards")
 
 
 def read_set_list(path: Path) -> list[CardSet]:
-    return _read(path, _File[list[CardSet]], "SetList")
+    return _read(path, _Envelope[list[CardSet]], "SetList")
 
 
-def _read(path: Path, shape: type[_File[_Data]], kind: str) -> _Data:
+def _read(path: Path, shape: type[_Envelope[_Data]], kind: str) -> _Data:
     content = as_utf8(read_bytes(path, MAX_FILE_BYTES))
     advice = f"Download {kind}.json from MTGJSON again."
     try:
@@ -98,9 +102,6 @@ def make_cards(
 
     `tags` are by Oracle id: the slugs and aliases of Scryfall's tags.
     """
-    # Roles need polars, which a command that finds its catalog in the cache should not import.
-    from decklore.cards.text.roles import with_roles
-
     sets_by_code = {card_set.code: card_set for card_set in sets}
     cards = [
         _card(card_id, name, faces, _released(faces[0], sets_by_code))
@@ -176,3 +177,24 @@ def _produces(faces: list[Face]) -> str:
             made += "".join(face.produced_mana or face.color_identity)
         made += produced_mana(face.text, face.types, face.subtypes, face.produced_mana or ())
     return mana_letters(mana_mask(made))
+
+
+def read_faces(rows: pl.DataFrame) -> dict[str, list[Face]]:
+    """By card name, as in AtomicCards."""
+    lists = pl.col(_LIST_COLUMNS).cast(pl.String).str.split(", ").list.filter(pl.element() != "")
+    rows = rows.with_columns(lists, identifiers=pl.struct("^(scryfall.*|mtgo)Id$"))
+    faces = defaultdict(list)
+    for row in rows.iter_rows(named=True):
+        face = _face(row)
+        faces[face.name].append(face)
+    return dict(faces)
+
+
+def _face(row: dict[str, Any]) -> Face:
+    facts = {name: value for name, value in row.items() if value is not None}
+    facts["leadershipSkills"] = msgspec.json.decode(row["leadershipSkills"] or "{}")
+    return msgspec.convert({"type": None, "colorIdentity": []} | facts, Face)
+
+
+def read_sets(rows: pl.DataFrame) -> list[CardSet]:
+    return msgspec.convert(rows.to_dicts(), list[CardSet])

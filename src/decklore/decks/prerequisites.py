@@ -8,15 +8,15 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cache
 
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.text.card_kinds import is_of_kind
 from decklore.cards.text.patterns import NUMBER_WORDS
-from decklore.decks.rules import DECK_SIZE, Deck
+from decklore.decks.rules import Deck
 
 _Test = Callable[[Deck, Collection[Card]], bool]
 
-# So few cards may have been drawn or fetched by then: players run Tainted Pact with a pair.
-_STRAYS = 2
+# This many offending cards are tolerated, since they may have left the library before the combo.
+_TOLERATED_CARDS = 2
 
 _NO_PAIRS = re.compile(
     r"no two cards in (your )?library (share a|have the same) name"
@@ -57,10 +57,10 @@ def _tests(prerequisite: str) -> list[_Test]:
 def _test(sentence: str) -> _Test | None:
     """A test that holds of the decks in which a sentence cannot come true."""
     if _NO_PAIRS.search(sentence):
-        return lambda deck, _: deck.library.total() - len(deck.library) > _STRAYS
+        return lambda deck, _: deck.library.total() - len(deck.library) > _TOLERATED_CARDS
     if found := _NONE_IN_LIBRARY.match(sentence):
         unwanted = (found["kind"] or found["same"]) + (found["more"] or "")
-        return lambda deck, pieces: _copies(deck, unwanted, pieces).total() > _STRAYS
+        return lambda deck, pieces: _copies(deck, unwanted, pieces).total() > _TOLERATED_CARDS
     if found := _ONLY_OF_ITS_COST.search(sentence):
         return _test(f"you have no other nonland cards in library with mana value {found[1]}")
     if found := _DOES_NOT_LEAD.match(sentence):

@@ -1,5 +1,6 @@
 """A deck as its source gave it: the unit of the raw store."""
 
+import re
 from datetime import date, timedelta
 from typing import Annotated, Literal, get_args
 
@@ -17,6 +18,9 @@ FIRST_DAY = date(1996, 1, 1)
 """Nobody played Commander before this."""
 CLOCK_SLACK = timedelta(days=1)
 """How far ahead of ours another time zone's date can be."""
+
+_ORDINAL = r"([1-9]\d{0,5})(?:st|nd|rd|th)?"
+_PLACES = re.compile(rf"(?i)\s*{_ORDINAL}(?:\s*[-–]\s*{_ORDINAL})?(?: place)?\s*")
 
 Quantity = Annotated[int, Meta(ge=1, le=MAX_QUANTITY)]
 Tally = Annotated[int, Meta(ge=0, le=1_000_000)]
@@ -57,3 +61,37 @@ def possible_days(stored_on: date) -> tuple[date, date]:
 def source_key(source: str) -> str:
     """What the spellings of one source's name have in common."""
     return " ".join(source.split()).casefold()
+
+
+def parse_places(result: str) -> tuple[int | None, int | None]:
+    """The place in `2` or `2nd`, or both ends of `5-8`. A record such as `4-1` is no place."""
+    places = _PLACES.fullmatch(result)
+    if not places or (places[2] and int(places[2]) <= int(places[1])):
+        return None, None
+    return int(places[1]), int(places[2]) if places[2] else None
+
+
+def impossible_values(deck: RawDeck, stored_on: date) -> list[str]:
+    """A sentence for each of the deck's values that the build will take for unknown."""
+    found = [
+        date_problem(deck.updated, stored_on, deck.source),
+        place_problem(deck.standing, deck.event_size),
+    ]
+    return [problem for problem in found if problem]
+
+
+def date_problem(day: date | None, stored_on: date, source: str) -> str | None:
+    """The future is judged from the day of storing, so that no build depends on the clock."""
+    first, last = possible_days(stored_on)
+    if day and day < first:
+        return f"The date {day} is before Commander was played."
+    # A precon's list is published before its release.
+    if day and day > last and source != PRECON_SOURCE:
+        return f"The date {day} was in the future when the deck was stored."
+    return None
+
+
+def place_problem(standing: int | None, event_size: int | None) -> str | None:
+    if standing and event_size and standing > event_size:
+        return f"There is no place {standing} among {event_size} players."
+    return None

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.mana.deck_sources import Sources
 from decklore.cards.text.normalise import normal_text
 from decklore.cards.text.patterns import NUMBER_WORDS
@@ -20,7 +20,6 @@ from decklore.decks.companions import is_barred, is_companion, offenders
 from decklore.decks.rulebreakers import Waiver, waivers
 from decklore.words import FORMAT_NAMES, counted
 
-DECK_SIZE = 100
 ANY_NUMBER = 10_000
 
 _UP_TO = re.compile(r"a deck can have (?:up to (\w+)|any number of) cards named")
@@ -53,7 +52,7 @@ class Deck:
     @cached_property
     def library(self) -> Counter[Card]:
         """The cards that are shuffled."""
-        # Quicker than `-`, which hashes every card again.
+        # This is quicker than `-`, which hashes every card again.
         library = Counter(self.cards)
         library.subtract(self.commanders)
         for card in [card for card, copies in library.items() if copies <= 0]:

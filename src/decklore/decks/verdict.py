@@ -25,7 +25,7 @@ class Finding(Struct, frozen=True):
     suggestion: str | None = None
 
 
-class ListedCombo(Struct, frozen=True):
+class DeckCombo(Struct, frozen=True):
     id: str
     cards: list[str]
     results: list[str]
@@ -54,8 +54,8 @@ class Verdict(Struct, frozen=True):
     game_changers: list[str]
     lowest_bracket: int | None
     bracket_reasons: list[BracketReason]
-    combos: list[ListedCombo]
-    doubtful_combos: list[ListedCombo]
+    combos: list[DeckCombo]
+    doubtful_combos: list[DeckCombo]
     """The deck has their cards, but each has an `obstacle`."""
     price: float | None
     currency: Currency
@@ -80,6 +80,9 @@ def judge(
     floor = lowest_bracket(deck.with_companion, [c for c in named if not listed[c].obstacle])
     price = deck_price({card: deck.cards.get(card, 1) for card in deck.with_companion}, currency)
     is_priced = bool(price.total) or not price.unpriced
+    not_judged = [] if combos else [_NO_COMBOS]
+    if not is_priced:
+        not_judged.append(_NO_PRICES)
     return Verdict(
         commanders=[card.name for card in deck.commanders],
         size=deck.size,
@@ -100,12 +103,12 @@ def judge(
         price=price.total if is_priced else None,
         currency=currency,
         unpriced=price.unpriced,
-        not_judged=[_NO_COMBOS] * (not combos) + [_NO_PRICES] * (not is_priced),
+        not_judged=not_judged,
     )
 
 
-def _listed(combo: Combo, deck: Deck) -> ListedCombo:
-    return ListedCombo(
+def _listed(combo: Combo, deck: Deck) -> DeckCombo:
+    return DeckCombo(
         combo.id,
         sorted(card.name for card in deck.with_companion if card.card_id in combo.cards),
         list(combo.results),

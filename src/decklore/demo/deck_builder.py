@@ -5,7 +5,7 @@ from datetime import date
 from itertools import accumulate, compress, islice
 from random import Random
 
-from decklore.decks.rules import DECK_SIZE
+from decklore.cards.card import DECK_SIZE
 from decklore.demo.cards import BASIC_LANDS, CardPool, InventedCard, InventedLeader
 from decklore.demo.lore import LORE
 

@@ -15,9 +15,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from decklore.dates import parse_day
-from decklore.decks.files.headings import format_named
-from decklore.decks.places import parse_places
-from decklore.decks.record import MAX_QUANTITY, Format, RawDeck, Tally
+from decklore.decks.files.formats.headings import format_named
+from decklore.decks.record import MAX_QUANTITY, Format, RawDeck, Tally, parse_places
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes
 

@@ -12,10 +12,10 @@ import msgspec
 import pyarrow as pa
 from msgspec import Meta, Struct
 
+from decklore.cards.card import DECK_SIZE
 from decklore.dates import parse_day
-from decklore.decks.files.headings import format_named
+from decklore.decks.files.formats.headings import format_named
 from decklore.decks.record import FORMATS, MAX_QUANTITY, Quantity, RawDeck, Tally
-from decklore.decks.rules import DECK_SIZE
 from decklore.errors import InputError
 from decklore.files import read_lines
 from decklore.importing.summary import ImportSummary

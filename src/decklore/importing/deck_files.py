@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from decklore.cards.catalog import Catalog
 from decklore.decks.commanders import commander_label
-from decklore.decks.files.lines import read_line
+from decklore.decks.files.formats.lines import read_line
 from decklore.decks.files.listing import FormatError, NotADeckError, raw_names
 from decklore.decks.files.reading import DeckFile, read_deck
 from decklore.decks.record import Format, RawDeck

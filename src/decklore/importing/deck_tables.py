@@ -10,15 +10,14 @@ from itertools import islice
 from decklore.cards.catalog import Catalog
 from decklore.dates import parse_day
 from decklore.decks.commanders import commander_label
-from decklore.decks.files import tables
 from decklore.decks.files.arranging import Arrangement
-from decklore.decks.files.columns import COUNTS, DECK_ROLES
-from decklore.decks.files.deck_columns import is_blank, with_leaders
-from decklore.decks.files.headings import format_named
-from decklore.decks.files.lines import cards_named
+from decklore.decks.files.formats import tables
+from decklore.decks.files.formats.columns import COUNTS, DECK_ROLES
+from decklore.decks.files.formats.deck_columns import is_blank, with_leaders
+from decklore.decks.files.formats.headings import format_named
+from decklore.decks.files.formats.lines import cards_named
 from decklore.decks.files.listing import Entry, FormatError, Listing, NotADeckError, raw_names
-from decklore.decks.places import parse_places
-from decklore.decks.record import Format, RawDeck
+from decklore.decks.record import Format, RawDeck, parse_places
 from decklore.importing.corpora import listed_cards
 from decklore.importing.deck_files import LARGEST_DECK, SOURCE
 from decklore.importing.summary import ImportSummary

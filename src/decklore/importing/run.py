@@ -11,7 +11,7 @@ import pyarrow as pa
 from decklore.cards import mtgjson
 from decklore.cards.aliases import printing_aliases, read_aliases
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.precons import parse_precon
+from decklore.decks.files.formats.precons import parse_precon
 from decklore.decks.record import Format, RawDeck
 from decklore.errors import InputError
 from decklore.files import STANDARD_INPUT, read_bytes

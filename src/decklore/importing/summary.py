@@ -10,8 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from decklore.decks.files.listing import NotADeckError
-from decklore.decks.plausible import impossible_values
-from decklore.decks.record import RawDeck
+from decklore.decks.record import RawDeck, impossible_values
 from decklore.errors import InputError
 from decklore.words import counted
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.files import tables
-from decklore.decks.files.columns import DECK_ROLES, SAMPLE_LINES, Layout, find_header
-from decklore.decks.files.deck_columns import is_blank, key_roles, leader_roles
+from decklore.decks.files.formats import tables
+from decklore.decks.files.formats.columns import DECK_ROLES, SAMPLE_LINES, TableLayout, find_header
+from decklore.decks.files.formats.deck_columns import is_blank, key_roles, leader_roles
 from decklore.decks.files.listing import NotADeckError
 from decklore.errors import InputError
 from decklore.files import open_file, read_lines, read_start
@@ -29,7 +29,7 @@ class DeckTable:
     """A CSV or parquet file that holds decks, with the meanings of its columns."""
 
     path: Path
-    layout: Layout
+    layout: TableLayout
     key: list[str]
     """The roles of the columns that tell its decks apart."""
     leaders: list[str]
@@ -71,7 +71,7 @@ def find_deck_table(path: Path, catalog: Catalog) -> DeckTable | None:
     return None
 
 
-def _text_start(path: Path, catalog: Catalog) -> tuple[Layout | None, list[list[str]]]:
+def _text_start(path: Path, catalog: Catalog) -> tuple[TableLayout | None, list[list[str]]]:
     layout = find_header(read_start(path).split("\n"), catalog)
     if not layout or not layout.columns.keys() & {*DECK_ROLES, "title", "commander"}:
         return None, []
@@ -81,7 +81,7 @@ def _text_start(path: Path, catalog: Catalog) -> tuple[Layout | None, list[list[
     return layout, [cells for number, cells in rows if number > layout.header_line]
 
 
-def _parquet_start(path: Path, catalog: Catalog) -> tuple[Layout | None, list[list[str]]]:
+def _parquet_start(path: Path, catalog: Catalog) -> tuple[TableLayout | None, list[list[str]]]:
     header, *rows = (list(cells) for _, cells in islice(_parquet_rows(path), _SAMPLE_ROWS))
     lines = ("\t".join(" ".join(cell.split())[:500] for cell in row) for row in [header, *rows])
     layout = find_header(list(islice(lines, SAMPLE_LINES)), catalog, "\t")

@@ -3,8 +3,6 @@
 PRIOR_DECKS = 10
 """Rankings shrink a share as if this many more decks played the card as often as is usual."""
 
-DECK_SIZE = 100
-
 USUAL_LANDS = 37
 """The number of lands that a deck is assumed to need when no similar decks are known."""
 

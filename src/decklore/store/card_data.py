@@ -9,10 +9,17 @@ from typing import TypeVar
 import polars as pl
 from msgspec.structs import replace
 
+from decklore.cards.aliases import GODZILLA_SERIES
 from decklore.cards.catalog import Catalog
-from decklore.cards.mtgjson import CardSet, Face, make_cards, read_atomic_cards, read_set_list
-from decklore.cards.printings import read_faces, read_sets
-from decklore.cards.reskins import GODZILLA_SERIES
+from decklore.cards.mtgjson import (
+    CardSet,
+    Face,
+    make_cards,
+    read_atomic_cards,
+    read_faces,
+    read_set_list,
+    read_sets,
+)
 from decklore.errors import InputError
 from decklore.store.downloads.download import StoredDownload, read_download
 from decklore.store.downloads.mtgjson import CARDS, FOREIGN_NAMES, PRICES, cheapest_prices

@@ -6,8 +6,8 @@ from heapq import nsmallest
 
 from decklore.advice.candidates import Candidates
 from decklore.advice.choose.goal import Goal
-from decklore.cards.card import Card
-from decklore.decks.rules import DECK_SIZE, copy_limit
+from decklore.cards.card import DECK_SIZE, Card
+from decklore.decks.rules import copy_limit
 
 
 @dataclass(frozen=True)

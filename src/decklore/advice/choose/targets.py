@@ -10,9 +10,9 @@ from decklore.advice.castable.chance import OPENING_HAND
 from decklore.advice.choose.solver import Colour, Target
 from decklore.advice.context import Norm
 from decklore.advice.limits import Limits
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.mana.costs import costs, mana_mask
-from decklore.decks.rules import DECK_SIZE, Deck
+from decklore.decks.rules import Deck
 from decklore.measures import USUAL_LANDS
 
 

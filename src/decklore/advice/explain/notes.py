@@ -8,9 +8,10 @@ from decklore.advice.castable.chance import castable
 from decklore.advice.context import ENOUGH_DECKS, FEW_FORMAT_DECKS, Evidence
 from decklore.advice.kept import lacking_kept, over_bracket
 from decklore.advice.limits import Limits
+from decklore.cards.card import DECK_SIZE
 from decklore.cards.mana.costs import costs, mana_mask
 from decklore.colours import MANA_NAMES
-from decklore.decks.rules import DECK_SIZE, Deck, find_problems
+from decklore.decks.rules import Deck, find_problems
 from decklore.words import counted, listed
 
 _SHORT_CASTABLE = 0.7

@@ -58,7 +58,7 @@ class Sources:
     def needed(self) -> str:
         """The deck's colours, and `C` if a spell needs colourless mana."""
         symbols = {s for spell in self.spells for cost in costs(spell) for s in cost.symbols}
-        return self.identity.strip("C") + "C" * (mana_mask("C") in symbols)
+        return self.identity.strip("C") + ("C" if mana_mask("C") in symbols else "")
 
     def gives(self, card: Card) -> str:
         """The mana that a card can make or fetch here, at whatever price: letters of `WUBRGC`.
@@ -106,7 +106,7 @@ class Sources:
         before = self._dependent_supplies
         kinds = {
             kind: [card for card in cards if card != cut or cut in library]
-            + [add] * is_of_kind(add, kind)
+            + ([add] if is_of_kind(add, kind) else [])
             for kind, cards in self._kinds.items()
         }
         after = Sources(library, self.commanders, self.identity, kinds)
@@ -163,7 +163,8 @@ class Sources:
             needing = [may for cost, may in allowed if cost.coloured & mana] or [
                 may for _, may in allowed
             ]
-            usable |= mana * (2 * sum(needing) >= len(needing))
+            if 2 * sum(needing) >= len(needing):
+                usable |= mana
         return usable
 
     def _is_allowed(self, only_for: str | None, spell: Card, cost: Cost) -> bool:
@@ -188,9 +189,13 @@ def _supply(ability: Ability, mana: int, identity: str) -> Supply:
     return Supply(mana, ability.fewest_lands, ability.only_for)
 
 
+def _snow(card: Card) -> int:
+    return SNOW if "Snow" in card.supertypes else 0
+
+
 def _reliable(card: Card, supplies: Iterable[Supply]) -> Land:
     """`supplies` are those of each of the card's abilities."""
-    snow = SNOW * ("Snow" in card.supertypes)
+    snow = _snow(card)
     return frozenset(
         Supply(supply.mana | snow, supply.fewest_lands, supply.only_for)
         for ability, supply in zip(mana_abilities(card), supplies, strict=True)
@@ -211,9 +216,11 @@ def _own_supplies(card: Card, identity: str) -> Land:
 @cache
 def _lent(card: Card, identity: str) -> list[tuple[int, str]]:
     """The mana that a card gives to a land that fetches or copies it, each with its `needs`."""
-    snow = SNOW * ("Snow" in card.supertypes)
+    if not plays_as_land(card):
+        return []
+    snow = _snow(card)
     return [
         (_supply(ability, ability.mana, identity).mana | snow, ability.needs)
-        for ability in mana_abilities(card) * plays_as_land(card)
+        for ability in mana_abilities(card)
         if ability.is_reliable and not ability.borrows and ability.only_for is None
     ]

@@ -15,13 +15,14 @@ from decklore.colours import COLOURS
 ANY_COLOUR = mana_mask(COLOURS)
 LAND_TYPES = {"Plains": "W", "Island": "U", "Swamp": "B", "Mountain": "R", "Forest": "G"}
 
-# Krosan Verge, at two, is played for its colours. Dearer fetches are played as ramp.
-_DEAREST_FETCH = 2
+# A fetch that costs up to two mana is played for its colours, and a more expensive one as ramp.
+_MAX_FETCH_COST = 2
 
 _MANA_OF_TYPE = {land_type.lower(): colour for land_type, colour in LAND_TYPES.items()}
 _LAND_TYPE = "|".join(_MANA_OF_TYPE)
 _QUOTED = re.compile(QUOTED_ABILITY)
-# To itself or to other cards, but not to the tokens that it makes, nor by a land to others alone.
+# This matches an ability that a card grants to itself or to other cards. It skips one that goes to
+# the tokens that the card makes, or that a land grants only to others.
 _GRANTED = re.compile(
     r"^(?!other \w+s you control|.*graveyard, lands)"
     r'.*?(?:— ~ gains|(?<!\. it)(?<!\. they) ha(?:s|ve)(?: \w+ and)?) "(.*)"'
@@ -143,7 +144,7 @@ def _borrowing(line: str) -> Iterator[Ability]:
     cost, _, effect = line.rpartition(": ")
     if (cost or " enters" in line) and (fetches := _FETCHES.search(effect)):
         named = [colour for land_type, colour in _MANA_OF_TYPE.items() if land_type in fetches[1]]
-        is_prompt = not cost or (effect.startswith("search") and _mana_in(cost) <= _DEAREST_FETCH)
+        is_prompt = not cost or (effect.startswith("search") and _mana_in(cost) <= _MAX_FETCH_COST)
         yield Ability(mana_mask(named) or ANY_COLOUR, is_prompt, borrows=fetches[1])
 
 

@@ -33,7 +33,7 @@ def is_of_kind(card: Card, phrase: str, type_line: str | None = None) -> bool:
         for option in _BETWEEN.split(_BOUND.sub("", phrase).lower())
     ]
     # "A basic Island or Swamp card" names no nonbasic Swamp.
-    shared = ["basic"] * (options[0][:1] == ["basic"])
+    shared = ["basic"] if options[0][:1] == ["basic"] else []
     traits = _traits(card, type_line or card.type_line.partition(" // ")[0])
     return any(all(_has(word, traits) for word in shared + words) for words in options)
 

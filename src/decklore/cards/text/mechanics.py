@@ -13,7 +13,7 @@ Ints = NDArray[np.int64]
 Masks = NDArray[np.uint32]
 
 
-class _Event(NamedTuple):
+class _GameEvent(NamedTuple):
     """A game event, as one pattern for cards that cause it and one for cards that gain from it."""
 
     causes: str
@@ -24,77 +24,77 @@ _AGAIN = r"(whenever[^,\n]*,|:).*"
 _MUCH_MANA = p.any_of(p.ADDS_SEVERAL_MANA, p.ADDS_MANA_BY_COUNT)
 
 _EVENTS = {
-    "a permanent untaps": _Event(
+    "a permanent untaps": _GameEvent(
         rf"{p.UNTAPS}|untap (~|it|them|that)|\{{q\}}",
         rf"\{{t\}}[^:\n]*: .*({_MUCH_MANA}|create|copy|untap|damage to)"
         rf"|\{{t\}}.*{p.TAKES_EXTRA_TURN}"
         r"|tap an untapped|tapped for mana|you tap a …for mana|becomes? (un)?tapped",
     ),
-    "spare mana": _Event(
+    "spare mana": _GameEvent(
         rf"{_MUCH_MANA}|{_AGAIN}({p.MAKES_TREASURE}|untap …lands)|enters…untap …lands"
         f"|{p.MULTIPLIES_MANA}|{p.CHEAPENS_ABILITIES}",
         rf"\{{[0-9wubrgq]\}}[^:\n]*: .*(untap|{p.ADDS_COMBAT}|copy|exile…return"
         r"|return…(owner's hand|to the battlefield))|buyback",
     ),
-    "a permanent enters again": _Event(
+    "a permanent enters again": _GameEvent(
         f"{p.FLICKERS}|{p.COPIES_PERMANENT}|return…(creature|permanent)s? you control to"
         "|return (target|enchanted) …card…to the battlefield",
         r"when ~ enters.*(untap|copy|exile…return|return…(graveyard|owner's hand)|exile …until)",
     ),
-    "a token is made": _Event(
+    "a token is made": _GameEvent(
         r"(whenever|:|at the beginning).*create…(creature token|token…copy)",
         f"whenever {p.CREATURE_ENTERS}"
         r"|sacrifice [a-z]+ (creature|artifact)[^:.\n]*:|tokens would be created|would create",
     ),
-    "a permanent is sacrificed": _Event(
+    "a permanent is sacrificed": _GameEvent(
         rf"{p.SACRIFICES_ANOTHER}(creature|artifact|permanent)[^:.\n]*:",
         r"persist|undying|dies, .*(return|create|untap|add )|cast ~ from your graveyard",
     ),
-    "another combat": _Event(
+    "another combat": _GameEvent(
         p.ADDS_COMBAT,
         r"(attack|combat damage to a player|beginning of combat).*"
         r"(add |treasure|untap …lands|token…(copy|haste))",
     ),
-    "a card is drawn": _Event(
+    "a card is drawn": _GameEvent(
         f"{_AGAIN}({p.DRAWS_ONE}|{p.DRAWS_SEVERAL})|draws? (x|seven|cards equal|that many)",
         r"whenever (you|an opponent|a player) draws? a card|would draw a card while",
     ),
-    "damage is dealt": _Event(
+    "damage is dealt": _GameEvent(
         rf"{_AGAIN}deals? …damage|damage {p.TO_EACH_CREATURE}",
         r"whenever [^,\n]*(deals (noncombat )?damage|is dealt damage)|opponent loses life|lifelink",
     ),
-    "life is gained": _Event(
+    "life is gained": _GameEvent(
         rf"{_AGAIN}{p.GAINS_LIFE}|(have|gains?|has) lifelink", f"whenever {p.YOU_GAIN_LIFE}"
     ),
-    "an opponent loses life": _Event(
+    "an opponent loses life": _GameEvent(
         rf"{_AGAIN}{p.DRAINS_LIFE}|loses? half",
         r"opponent (loses|would lose) life|life…lost this turn",
     ),
-    "a counter is put": _Event(
+    "a counter is put": _GameEvent(
         rf"{_AGAIN}put …\+1/\+1 counter|proliferate|undying|enters with an additional",
         r"whenever…counters? (is|are) put|whenever you put…counter|remove …counters? from ~:"
         r"|persist|put a -1/-1 counter on ~:",
     ),
-    "an opponent mills": _Event(
+    "an opponent mills": _GameEvent(
         p.MILLS_OTHERS,
         r"put into an opponent's graveyard|would mill|put into their graveyard|(is|are) milled",
     ),
-    "the library empties": _Event(
+    "the library empties": _GameEvent(
         r"(exile|reveal)…(top of your library until|all cards from your library)|exile your library"
         r"|repeat this process|draws? cards equal to…library",
         r"library…you win the game",
     ),
-    "a spell is copied": _Event(p.COPIES_SPELL, r"cast or copy|copy target …spell"),
-    "another turn": _Event(
+    "a spell is copied": _GameEvent(p.COPIES_SPELL, r"cast or copy|copy target …spell"),
+    "another turn": _GameEvent(
         p.TAKES_EXTRA_TURN,
         r"(whenever|:|enters|at the beginning).*(return|cast|copy|exile) …(instant|sorcery)"
         r"…(graveyard|hand)",
     ),
-    "a land enters": _Event(
+    "a land enters": _GameEvent(
         rf"{p.PUTS_OUT_LAND}|{p.PLAYS_EXTRA_LANDS}|return …\bland…hand|play lands from",
         rf"whenever [^,\n]*{p.LAND_ENTERS}",
     ),
-    "a card is discarded": _Event(
+    "a card is discarded": _GameEvent(
         rf"{_AGAIN}discards? |discard (a|your) (card|hand)[^:\n]*:|each player discards",
         r"whenever (you|an opponent) discards?",
     ),

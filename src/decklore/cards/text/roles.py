@@ -66,7 +66,7 @@ _DECOYS = (
 _REPEATS = r"(whenever|at the beginning of|:)[^\n]*draw a card|draw a card for "
 
 
-class _Tagging(NamedTuple):
+class _RoleTags(NamedTuple):
     """The Scryfall tags that stand for one role. A renamed tag keeps its old names as aliases."""
 
     sure: set[str]
@@ -75,12 +75,12 @@ class _Tagging(NamedTuple):
     doubtful: set[str]
 
 
-_TAGGINGS = {
+_ROLE_TAGS = {
     # Giving an opponent a land, or returning any permanent, is tagged as ramp.
-    "ramp": _Tagging({"mana-rock", "mana-dork"}, {"ramp"}, {"removal", "reanimate"}),
-    "draw": _Tagging({"impulsive-draw"}, {"draw"}, {"cantrip", "loot", "rummage"}),
-    "removal": _Tagging({"spot-removal"}, {"removal"}, {"sweeper"}),
-    "wipe": _Tagging({"sweeper"}, set(), set()),
+    "ramp": _RoleTags({"mana-rock", "mana-dork"}, {"ramp"}, {"removal", "reanimate"}),
+    "draw": _RoleTags({"impulsive-draw"}, {"draw"}, {"cantrip", "loot", "rummage"}),
+    "removal": _RoleTags({"spot-removal"}, {"removal"}, {"sweeper"}),
+    "wipe": _RoleTags({"sweeper"}, set(), set()),
 }
 # With fewer, a card's tags are mostly about its name or set: what it does is still to be tagged.
 _FEWEST_TAGS = 4
@@ -98,12 +98,12 @@ def with_roles(cards: Sequence[Card], tags: Mapping[str, Collection[str]]) -> li
 def _seen_roles(card: Card, by_text: list[str], tags: Collection[str]) -> tuple[str, ...]:
     if card.is_land or not tags:
         return tuple(by_text)
-    roles = [role for role in _TAGGINGS if _is_tagged(role, card, by_text, tags)]
+    roles = [role for role in _ROLE_TAGS if _is_tagged(role, card, by_text, tags)]
     return tuple(roles if roles or len(tags) >= _FEWEST_TAGS else by_text)
 
 
 def _is_tagged(role: str, card: Card, by_text: list[str], tags: Collection[str]) -> bool:
-    sure, broad, doubtful = (not names.isdisjoint(tags) for names in _TAGGINGS[role])
+    sure, broad, doubtful = (not names.isdisjoint(tags) for names in _ROLE_TAGS[role])
     if role in by_text:
         return sure or broad or (role == "draw" and "card-advantage" in tags)
     # The tag for drawing covers cards that only replace themselves, which the text tells apart.

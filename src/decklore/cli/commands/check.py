@@ -13,7 +13,7 @@ from decklore.decks.files.arranging import line_ranges
 from decklore.decks.price import Currency, money
 from decklore.decks.record import Format
 from decklore.decks.rules import game_name
-from decklore.decks.verdict import Finding, ListedCombo, Verdict, judge
+from decklore.decks.verdict import DeckCombo, Finding, Verdict, judge
 from decklore.words import counted
 
 _MOST_SHOWN = 12
@@ -97,7 +97,7 @@ def _show_bracket(verdict: Verdict) -> None:
         print("  No Game Changer, mass land denial or extra turn.")
 
 
-def _show_combos(combos: list[ListedCombo], noun: str, remark: str) -> None:
+def _show_combos(combos: list[DeckCombo], noun: str, remark: str) -> None:
     if combos:
         say(f"\n{counted(len(combos), noun)}{remark}:", "bold")
     for combo in combos[:_MOST_SHOWN]:

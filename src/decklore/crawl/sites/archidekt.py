@@ -10,7 +10,7 @@ from msgspec import Struct
 from decklore.crawl.adapter import Page, Reply, Request, page_cursors
 from decklore.crawl.errors import GoneError, TransientError, UnparsableError
 from decklore.crawl.state import Lead
-from decklore.decks.files.archidekt import parse_archidekt
+from decklore.decks.files.formats.archidekt import parse_archidekt
 from decklore.decks.files.listing import raw_names
 from decklore.decks.record import RawDeck
 from decklore.sources import SOURCES

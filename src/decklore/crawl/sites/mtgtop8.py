@@ -19,8 +19,7 @@ from decklore.crawl.adapter import (
 )
 from decklore.crawl.errors import GoneError, UnparsableError
 from decklore.crawl.state import Lead
-from decklore.decks.places import parse_places
-from decklore.decks.record import Format, RawDeck
+from decklore.decks.record import Format, RawDeck, parse_places
 
 _FORMATS: dict[str, Format] = {"cEDH": "cedh", "EDH": "duel"}
 LISTINGS: tuple[str, ...] = tuple(_FORMATS)

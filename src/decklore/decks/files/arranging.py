@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.companions import is_companion
+from decklore.decks.files.formats.lines import cards_named
 from decklore.decks.files.inference import (
-    Row,
+    CardRow,
     blocks_of,
     candidates,
     infer_commander,
@@ -15,10 +16,9 @@ from decklore.decks.files.inference import (
     leads_deck,
     size_of,
 )
-from decklore.decks.files.lines import cards_named
 from decklore.decks.files.listing import Entry, Listing, Zone
 from decklore.decks.files.notes import set_notes_aside
-from decklore.decks.rules import DECK_SIZE, split_command_zone, stays_outside
+from decklore.decks.rules import split_command_zone, stays_outside
 
 _CONSTRUCTED_SIZE, _CONSTRUCTED_SIDEBOARD = 60, 15
 _DOUBTFUL_HEADINGS: dict[Zone, str] = {
@@ -51,7 +51,7 @@ class Arrangement:
             self._choose(chosen)
         self._drop_repeated_commanders()
 
-    def zone(self, *zones: Zone) -> list[Row]:
+    def zone(self, *zones: Zone) -> list[CardRow]:
         return [row for row in self.rows if row.zone in zones]
 
     @property
@@ -60,7 +60,7 @@ class Arrangement:
 
     def _name_commanders_once(self) -> None:
         """A document may name its commander in its summary, and again under a heading."""
-        first: dict[Card | None, Row] = {}
+        first: dict[Card | None, CardRow] = {}
         for row in self.zone("commander"):
             if row.card and first.setdefault(row.card, row).group != row.group:
                 row.zone = "notes"
@@ -80,7 +80,7 @@ class Arrangement:
     def _take_commander_from_title(self, title: str, catalog: Catalog) -> None:
         """A list of the other 99 may have its commander's name for a title."""
         cards = cards_named(title.strip("#/*= "), catalog)
-        rows = [Row(card.name, zone="commander", card=card) for card in cards]
+        rows = [CardRow(card.name, zone="commander", card=card) for card in cards]
         is_listed = any(row.card in cards for row in self.zone("main", "sideboard"))
         if not rows or is_listed or self.zone("commander"):
             return
@@ -132,7 +132,7 @@ class Arrangement:
                 "If that is wrong, use --commander."
             )
 
-    def _promote(self, row: Row) -> None:
+    def _promote(self, row: CardRow) -> None:
         if row.quantity > 1:
             self.rows.append(replace(row, quantity=row.quantity - 1))
         row.zone, row.quantity = "commander", 1
@@ -154,7 +154,7 @@ class Arrangement:
             if rows:
                 self._promote(rows[0])
             else:
-                self.rows.append(Row(card.name, zone="commander", card=card))
+                self.rows.append(CardRow(card.name, zone="commander", card=card))
                 self.notes.append(f"{card.name} is not in the file, and was added as commander.")
 
     def _drop_repeated_commanders(self) -> None:
@@ -170,7 +170,7 @@ class Arrangement:
             )
 
 
-def rows_of(listing: Listing, catalog: Catalog) -> list[Row]:
+def rows_of(listing: Listing, catalog: Catalog) -> list[CardRow]:
     """Every entry of at least one copy, with its card. Two partners in one name give two rows."""
     rows = []
     for entry in listing.entries:
@@ -178,17 +178,17 @@ def rows_of(listing: Listing, catalog: Catalog) -> list[Row]:
             cards = cards_named(entry.name, catalog)
             if entry.zone == "commander" and not cards:
                 cards = cards_named(entry.name.replace(" and ", " + "), catalog)
-            row = Row(**vars(entry), card=cards[0] if cards else None)
+            row = CardRow(**vars(entry), card=cards[0] if cards else None)
             rows += [replace(row, name=c.name, card=c) for c in cards] if cards[1:] else [row]
     return rows
 
 
-def _move(rows: Sequence[Row], zone: Zone) -> None:
+def _move(rows: Sequence[CardRow], zone: Zone) -> None:
     for row in rows:
         row.zone = zone
 
 
-def _names(rows: Sequence[Row]) -> str:
+def _names(rows: Sequence[CardRow]) -> str:
     return " + ".join(row.card.name if row.card else repr(row.name) for row in rows)
 
 

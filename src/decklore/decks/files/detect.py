@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.columns import find_layout
-from decklore.decks.files.json_decks import parse_json
-from decklore.decks.files.lines import strip_marks
+from decklore.decks.files.formats.columns import find_layout
+from decklore.decks.files.formats.json_decks import parse_json
+from decklore.decks.files.formats.lines import strip_marks
+from decklore.decks.files.formats.markdown import is_markdown
+from decklore.decks.files.formats.tables import parse_table
+from decklore.decks.files.formats.text import parse_text
+from decklore.decks.files.formats.xml_decks import parse_xml
 from decklore.decks.files.listing import MAX_LINE_LENGTH, FormatError, Listing, NotADeckError
-from decklore.decks.files.markdown import is_markdown
-from decklore.decks.files.tables import parse_table
-from decklore.decks.files.text import parse_text
 from decklore.files import decode
 
 
@@ -42,9 +43,6 @@ def parse_listing(content: bytes, catalog: Catalog, limits: SizeLimits) -> Listi
     if _JSON_START.match(bare):
         listing = _with_plain_names(parse_json(bare, catalog, limits.lines), catalog, limits)
     elif _XML_START.match(bare):
-        # Imported here, since the XML parser adds to the start-up of every command.
-        from decklore.decks.files.xml_decks import parse_xml
-
         listing = _with_plain_names(parse_xml(bare), catalog, limits)
     else:
         lines = _lines(text, limits)

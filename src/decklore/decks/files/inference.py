@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.names import name_key
 from decklore.colours import MASKS
 from decklore.decks.commanders import (
@@ -16,7 +16,7 @@ from decklore.decks.commanders import (
     spare_colours,
 )
 from decklore.decks.files.listing import Entry
-from decklore.decks.rules import DECK_SIZE, split_command_zone
+from decklore.decks.rules import split_command_zone
 
 # A commander is still recognised when a few cards are off-colour: that is what `check` is for.
 _MOST_OFF_COLOUR = 5
@@ -27,28 +27,28 @@ _MOST_LEGENDS = 100
 
 
 @dataclass
-class Row(Entry):
+class CardRow(Entry):
     """An entry with the card that it names, if any."""
 
     card: Card | None = None
 
 
 class Guess(NamedTuple):
-    rows: list[Row]
+    rows: list[CardRow]
     """The command zone, which may hold a companion too."""
     why: str
 
 
-def size_of(rows: Sequence[Row]) -> int:
+def size_of(rows: Sequence[CardRow]) -> int:
     return sum(row.quantity for row in rows)
 
 
-def infer_commander(main: list[Row], sideboard: list[Row], title: str) -> Guess | None:
+def infer_commander(main: list[CardRow], sideboard: list[CardRow], title: str) -> Guess | None:
     """The command zone, if one reading is clearly right. The surest signs are tried first."""
     return next(_guesses(main, sideboard, title), None)
 
 
-def _guesses(main: list[Row], sideboard: list[Row], title: str) -> Iterator[Guess]:
+def _guesses(main: list[CardRow], sideboard: list[CardRow], title: str) -> Iterator[Guess]:
     yield from _from_sideboard(main, sideboard)
     blocks = blocks_of(main)
     for rows in (blocks[-1], blocks[0]) if len(blocks) > 1 else ():
@@ -68,7 +68,7 @@ def _guesses(main: list[Row], sideboard: list[Row], title: str) -> Iterator[Gues
         yield Guess(possible[0], "the only choice that covers the deck's colours")
 
 
-def _from_sideboard(main: list[Row], sideboard: list[Row]) -> Iterator[Guess]:
+def _from_sideboard(main: list[CardRow], sideboard: list[CardRow]) -> Iterator[Guess]:
     if not sideboard:
         return
     missing = DECK_SIZE - size_of(main)
@@ -87,7 +87,7 @@ def _from_sideboard(main: list[Row], sideboard: list[Row]) -> Iterator[Guess]:
             yield Guess(fitting[0], "the only choice in the sideboard that completes the deck")
 
 
-def _from_order(main: list[Row], best_fit: list[Row] | None) -> Iterator[Guess]:
+def _from_order(main: list[CardRow], best_fit: list[CardRow] | None) -> Iterator[Guess]:
     """First or last in the list, and not by chance or by the alphabet."""
     found = []
     for where, rows, ascending in (("first", main, True), ("last", main[::-1], False)):
@@ -110,27 +110,27 @@ def _from_order(main: list[Row], best_fit: list[Row] | None) -> Iterator[Guess]:
     yield from (guess for _, guess in sorted(found, key=lambda ranked: ranked[0]))
 
 
-def _is_before_the_curve(first: list[Row], rest: list[Row]) -> bool:
+def _is_before_the_curve(first: list[CardRow], rest: list[CardRow]) -> bool:
     """Whether the list goes on by rising mana value, from below that of its first cards."""
     values = [row.card.mana_value for row in rest[:_CURVE_RUN] if row.card]
     is_run = len(values) == _CURVE_RUN and values == sorted(values)
     return is_run and any(row.card and row.card.mana_value > values[0] for row in first)
 
 
-def _is_before_other_types(rest: list[Row]) -> bool:
+def _is_before_other_types(rest: list[CardRow]) -> bool:
     """Whether the list goes on with a run of one type, and so has its creatures elsewhere."""
     types = [row.card.types for row in rest[:_TYPE_RUN] if row.card]
     is_run = len(types) == _TYPE_RUN and bool(set(types[0]).intersection(*types))
     return is_run and not any("Creature" in kinds for kinds in types)
 
 
-def _best_fit(possible: list[list[Row]], main: list[Row]) -> list[Row] | None:
+def _best_fit(possible: list[list[CardRow]], main: list[CardRow]) -> list[CardRow] | None:
     """The one choice that leaves fewer cards off-colour than any other does."""
     off_colour = [_off_colour_copies(_zone(rows)[0], main) for rows in possible[:2]]
     return possible[0] if possible and off_colour.count(off_colour[0]) == 1 else None
 
 
-def _is_sorted(rows: list[Row], ascending: bool) -> bool:
+def _is_sorted(rows: list[CardRow], ascending: bool) -> bool:
     """Programs differ on whether spaces and punctuation count."""
     names = [row.name for row in (rows if ascending else rows[::-1])]
     return len(names) > 2 and any(
@@ -138,12 +138,12 @@ def _is_sorted(rows: list[Row], ascending: bool) -> bool:
     )
 
 
-def candidates(main: list[Row]) -> list[list[Row]]:
+def candidates(main: list[CardRow]) -> list[list[CardRow]]:
     """Each card or pair of the deck that could lead it, those that fit best first."""
     return _choices(main, main)
 
 
-def _choices(rows: list[Row], main: list[Row]) -> list[list[Row]]:
+def _choices(rows: list[CardRow], main: list[CardRow]) -> list[list[CardRow]]:
     legends = {row.card: row for row in rows if row.card and "Legendary" in row.card.supertypes}
     legends |= {row.card: row for row in rows if row.card and row.card.can_lead}
     cards = list(legends)[:_MOST_LEGENDS]
@@ -159,7 +159,7 @@ def _choices(rows: list[Row], main: list[Row]) -> list[list[Row]]:
     ]
 
 
-def _off_colour_copies(commanders: Sequence[Card], main: list[Row]) -> int:
+def _off_colour_copies(commanders: Sequence[Card], main: list[CardRow]) -> int:
     """How many of the deck's cards these commanders would not allow."""
     mask = commander_mask(commanders)
     outside = [(MASKS[row.card.identity] & ~mask, row.quantity) for row in main if row.card]
@@ -170,26 +170,26 @@ def _off_colour_copies(commanders: Sequence[Card], main: list[Row]) -> int:
     return sum(quantity for extra, quantity in outside if extra)
 
 
-def _zone(rows: list[Row]) -> tuple[list[Card], Card | None]:
+def _zone(rows: list[CardRow]) -> tuple[list[Card], Card | None]:
     if len(rows) > 3 or any(row.quantity != 1 for row in rows):
         return [], None
     return split_command_zone([row.card for row in rows if row.card])
 
 
-def _has_companion(rows: list[Row]) -> bool:
+def _has_companion(rows: list[CardRow]) -> bool:
     """Whether one of these is a companion, and so not one of the hundred."""
     return _zone(rows)[1] is not None
 
 
-def is_command_zone(rows: list[Row]) -> bool:
+def is_command_zone(rows: list[CardRow]) -> bool:
     return all(row.card for row in rows) and commander_problem(_zone(rows)[0]) is None
 
 
-def leads_deck(rows: list[Row], main: list[Row]) -> bool:
+def leads_deck(rows: list[CardRow], main: list[CardRow]) -> bool:
     return is_command_zone(rows) and _off_colour_copies(_zone(rows)[0], main) <= _MOST_OFF_COLOUR
 
 
-def _looks_like_commanders(rows: list[Row]) -> bool:
+def _looks_like_commanders(rows: list[CardRow]) -> bool:
     """Legends or misspelt names where the commander goes: if they are illegal, `check` says why."""
     return len(rows) == size_of(rows) <= 2 + _has_companion(rows) and all(
         row.card is None
@@ -199,14 +199,14 @@ def _looks_like_commanders(rows: list[Row]) -> bool:
     )
 
 
-def blocks_of(rows: list[Row]) -> list[list[Row]]:
-    blocks: dict[int, list[Row]] = {}
+def blocks_of(rows: list[CardRow]) -> list[list[CardRow]]:
+    blocks: dict[int, list[CardRow]] = {}
     for row in rows:
         blocks.setdefault(row.block, []).append(row)
     return list(blocks.values())
 
 
-def _is_named(row: Row, title: str) -> bool:
+def _is_named(row: CardRow, title: str) -> bool:
     """By its whole name, or as people shorten it: `Kumena` for `Kumena, Tyrant of Orazca`."""
     short = row.card.front_name.partition(",")[0] if row.card else row.name
     return f" {_spaced(short)} " in f" {_spaced(title)} "

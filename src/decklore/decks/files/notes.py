@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from decklore.decks.files.inference import Row, size_of
+from decklore.cards.card import DECK_SIZE
+from decklore.decks.files.inference import CardRow, size_of
 from decklore.decks.files.listing import Group, Zone
-from decklore.decks.rules import DECK_SIZE
 
 _LINES_OF_A_WHOLE_LIST = 60
 _LEAST_WHOLE_LIST = DECK_SIZE - 3
 _MOST_OF_A_DECK = DECK_SIZE - 10
 
 
-def set_notes_aside(rows: Sequence[Row]) -> None:
+def set_notes_aside(rows: Sequence[CardRow]) -> None:
     """Move groups of cards between `main` and `notes`, as a whole deck calls for."""
     main = [row for row in rows if row.zone == "main"]
     if size_of([row for row in main if row.group.is_in_decklist]) >= _MOST_OF_A_DECK:
@@ -26,7 +26,7 @@ def set_notes_aside(rows: Sequence[Row]) -> None:
     whole = _whole_list(groups, deck)
     is_counted = 2 * sum(row.group.is_counted for row in rows) > len(rows)
 
-    def doubt(group: list[Row]) -> tuple[bool, bool, bool]:
+    def doubt(group: list[CardRow]) -> tuple[bool, bool, bool]:
         look = group[0].group
         return group is not whole, is_counted and not look.is_counted, not look.is_usual
 
@@ -49,7 +49,7 @@ def set_notes_aside(rows: Sequence[Row]) -> None:
         row.zone = "main" if id(row) in kept else "notes"
 
 
-def _restore_from_notes(rows: Sequence[Row]) -> None:
+def _restore_from_notes(rows: Sequence[CardRow]) -> None:
     """A heading such as `Upgrades` may also stand over a part of the deck, or over all of it."""
     noted = _groups(rows, "notes")
     counted = [group for group in noted if group[0].group.is_counted]
@@ -63,7 +63,7 @@ def _restore_from_notes(rows: Sequence[Row]) -> None:
         row.zone = "main"
 
 
-def _whole_list(groups: list[list[Row]], commanders: list[Row]) -> list[Row] | None:
+def _whole_list(groups: list[list[CardRow]], commanders: list[CardRow]) -> list[CardRow] | None:
     """A primer often goes through its cards by role, and then lists them all again for pasting."""
     whole = [
         group
@@ -73,25 +73,25 @@ def _whole_list(groups: list[list[Row]], commanders: list[Row]) -> list[Row] | N
     return min(whole, key=lambda group: _size(commanders + group) != DECK_SIZE, default=None)
 
 
-def _groups(rows: Sequence[Row], zone: Zone) -> list[list[Row]]:
-    groups: dict[Group, list[Row]] = {}
+def _groups(rows: Sequence[CardRow], zone: Zone) -> list[list[CardRow]]:
+    groups: dict[Group, list[CardRow]] = {}
     for row in rows:
         if row.zone == zone:
             groups.setdefault(row.group, []).append(row)
     return list(groups.values())
 
 
-def _joined(groups: list[list[Row]]) -> list[Row]:
+def _joined(groups: list[list[CardRow]]) -> list[CardRow]:
     return [row for group in groups for row in group]
 
 
-def _size(rows: list[Row]) -> int:
+def _size(rows: list[CardRow]) -> int:
     """A commander counts once, however often it is named."""
     leaders = {row.card or row.name for row in rows if row.zone == "commander"}
     return len(leaders) + size_of([row for row in rows if (row.card or row.name) not in leaders])
 
 
-def _repeats(group: list[Row], deck: list[Row]) -> bool:
+def _repeats(group: list[CardRow], deck: list[CardRow]) -> bool:
     """Whether most of its cards are there already. Basic lands count only if their number is."""
     listed = {(row.card, row.quantity) for row in deck if row.card}
     return 2 * sum((row.card, row.quantity) in listed for row in group) > len(group)

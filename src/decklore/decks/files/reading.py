@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.catalog import Catalog, did_you_mean
 from decklore.decks.commanders import commander_label
 from decklore.decks.files.arranging import Arrangement, rows_of, where
 from decklore.decks.files.detect import COLLECTION_LIMITS, DECK_LIMITS, SizeLimits, parse_listing
-from decklore.decks.files.inference import Row, candidates, size_of
+from decklore.decks.files.inference import CardRow, candidates, size_of
 from decklore.decks.files.listing import Entry, FormatError, Listing, Zone
 from decklore.decks.record import Format
-from decklore.decks.rules import DECK_SIZE, Deck
+from decklore.decks.rules import Deck
 from decklore.files import label_of, read_bytes
 
 _MOST_NAMED = 12
@@ -38,7 +38,7 @@ class DeckFile:
     label: str
     """What to call the file in a message."""
     deck: Deck
-    rows: Sequence[Row]
+    rows: Sequence[CardRow]
     """The commanders, the other cards and the companion, as the file lists them."""
     candidates: Sequence[str]
     """Who could lead the deck, if its commander is not known."""
@@ -152,7 +152,7 @@ def _listing(content: bytes, label: str, catalog: Catalog, limits: SizeLimits) -
         raise FormatError(f"{label}: nested too deeply for a deck. Check it.") from error
 
 
-def _count(rows: Sequence[Row]) -> dict[Card, int]:
+def _count(rows: Sequence[CardRow]) -> dict[Card, int]:
     cards: Counter[Card] = Counter()
     for row in rows:
         if row.card:
@@ -169,9 +169,9 @@ def _left_out(listing: Listing) -> Iterator[str]:
         yield f"Left out for a quantity of 0: {_some([repr(e.name) for e in none], ', ')}."
 
 
-def _some(texts: Sequence[str], joint: str) -> str:
+def _some(texts: Sequence[str], separator: str) -> str:
     more = len(texts) - _MOST_NAMED
-    return joint.join(texts[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return separator.join(texts[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def describe_unknown(

@@ -85,7 +85,7 @@ def _rows(deck: Deck) -> Iterator[tuple[Zone, Card, int]]:
         yield "companion", deck.companion, 1
 
 
-def _name(card: Card, joint: str) -> str:
+def _name(card: Card, separator: str) -> str:
     """Arena and Magic Online know any card but a split one by its front alone."""
     is_split = card.layout in _NAMED_BY_BOTH_HALVES
-    return card.name.replace(" // ", joint) if is_split else card.front_name
+    return card.name.replace(" // ", separator) if is_split else card.front_name

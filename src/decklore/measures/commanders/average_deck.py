@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from decklore.cards.card import DECK_SIZE
 from decklore.colours import COLOURS, MASKS
-from decklore.measures import DECK_SIZE, PRIOR_DECKS, USUAL_LANDS
+from decklore.measures import PRIOR_DECKS, USUAL_LANDS
 from decklore.measures.counting import shrunk_share
 from decklore.measures.matrix import Float64Array, Ints, identity_masks
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from decklore.measures import DECK_SIZE, PRIOR_DECKS
+from decklore.cards.card import DECK_SIZE
+from decklore.measures import PRIOR_DECKS
 from decklore.measures.commanders.inclusion import ESTIMATED_INCLUSION
 from decklore.measures.commanders.norms import SPELL_ROLES
 from decklore.measures.counting import shrunk_share

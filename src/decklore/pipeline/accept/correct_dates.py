@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from decklore.decks.plausible import date_problem, place_problem
+from decklore.decks.record import date_problem, place_problem
 from decklore.measures.dating import DateEvidence, date_decks, date_evidence
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, Shard
 from decklore.pipeline.step_cache import StepRunner

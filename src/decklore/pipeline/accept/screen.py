@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from decklore.cards.card import DECK_SIZE
 from decklore.colours import IDENTITIES, MASKS
 from decklore.decks import rules
 from decklore.decks.commanders import (
@@ -180,7 +181,7 @@ class _Screening:
         self._reject(np.flatnonzero(problems), "commander", lambda row: str(problems[row]))
 
     def set_companions_apart(self) -> None:
-        one_over = self.copies.sum(axis=1) == rules.DECK_SIZE + 1
+        one_over = self.copies.sum(axis=1) == DECK_SIZE + 1
         for row in self._undecided(one_over & (self.copies @ self.rules.companions > 0)):
             if companion := rules.listed_companion(self._plain_deck(row)):
                 self.zones.append(replace(self.zones[self.zone_of[row]], companion=companion))
@@ -192,11 +193,11 @@ class _Screening:
     def reject_sizes(self) -> None:
         card_ids = self.copies.indices
         sizes = self.copies.sum(axis=1)
-        wrong = sizes != rules.DECK_SIZE
+        wrong = sizes != DECK_SIZE
         for row in np.flatnonzero(wrong & self.has_waiver):
             wrong[row] = not rules.size_waiver(sizes[row], self.zones[self.zone_of[row]].commanders)
         self._reject(
-            np.flatnonzero(wrong & (self.counted | (sizes > rules.DECK_SIZE))),
+            np.flatnonzero(wrong & (self.counted | (sizes > DECK_SIZE))),
             "size",
             lambda row: rules.size_detail(sizes[row]),
         )
@@ -207,7 +208,7 @@ class _Screening:
             self._sum_by_deck(self.rules.any_number[card_ids]) == 0
         )
         self._reject(
-            np.flatnonzero(~self.counted & (fragment | (wrong & (room < rules.DECK_SIZE)))),
+            np.flatnonzero(~self.counted & (fragment | (wrong & (room < DECK_SIZE)))),
             "size",
             lambda row: (
                 f"The list has {sizes[row]} names and no quantities: "

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from decklore.cards.card import DECK_SIZE
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
-from decklore.decks.rules import DECK_SIZE, copy_limit
+from decklore.decks.rules import copy_limit
 from decklore.measures.commanders.average_deck import average_decks
 from decklore.measures.commanders.edhrec_profiles import edhrec_profiles
 from decklore.measures.commanders.inclusion import (

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from decklore.cards.card import DECK_SIZE
 from decklore.decks.record import CLOCK_SLACK, FIRST_DAY, PRECON_SOURCE, source_key
-from decklore.decks.rules import DECK_SIZE
 from decklore.store.raw.log import Log, Removal
 
 DECK_KEY = ["source_key", "source_id"]

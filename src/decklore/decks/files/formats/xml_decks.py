@@ -7,7 +7,7 @@ from xml.sax.xmlreader import AttributesImpl
 
 from defusedxml import DefusedXmlException, sax
 
-from decklore.decks.files.headings import format_named, zone_of
+from decklore.decks.files.formats.headings import format_named, zone_of
 from decklore.decks.files.listing import (
     MTGO_COMMANDER_ANNOTATION,
     Entry,
@@ -95,4 +95,6 @@ def _entry(values: dict[str, str], zone: Zone, line: int) -> Entry:
         zone = "commander"
     elif values.get("sideboard", "").lower() in ("true", "yes", "1"):
         zone = "sideboard"
-    return Entry(values.get("name", ""), parse_quantity([*counts, 1][0], line), zone, line)
+    return Entry(
+        values.get("name", ""), parse_quantity(counts[0] if counts else 1, line), zone, line
+    )

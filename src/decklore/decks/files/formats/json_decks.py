@@ -8,8 +8,9 @@ from itertools import islice
 from typing import Any
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.archidekt import parse_archidekt
-from decklore.decks.files.headings import format_named, zone_of
+from decklore.decks.files.formats.archidekt import parse_archidekt
+from decklore.decks.files.formats.headings import format_named, zone_of
+from decklore.decks.files.formats.tokens import is_token_kind, is_token_set
 from decklore.decks.files.listing import (
     Entry,
     FormatError,
@@ -18,7 +19,6 @@ from decklore.decks.files.listing import (
     Zone,
     parse_quantity,
 )
-from decklore.decks.files.printings import is_token_kind, is_token_set
 
 _MOST_VALUES = 2_000_000
 _COUNTED = re.compile(r"(\d+)x? (.+)")

@@ -11,7 +11,7 @@ from decklore.errors import InputError
 from decklore.files import as_utf8
 
 
-class _Copies(Struct):
+class _ProductCard(Struct):
     name: str
     count: Quantity
 
@@ -19,19 +19,19 @@ class _Copies(Struct):
 class _Product(Struct, rename="camel"):
     code: str
     name: str
-    main_board: list[_Copies]
-    commander: list[_Copies] = []
+    main_board: list[_ProductCard]
+    commander: list[_ProductCard] = []
     release_date: date | None = None
 
 
-class _File(Struct):
+class _ProductFile(Struct):
     data: _Product
 
 
 def parse_precon(content: bytes, label: str) -> RawDeck:
     """The product in an MTGJSON deck file. One of another format has no commanders."""
     try:
-        product = msgspec.json.decode(as_utf8(content), type=_File, strict=False).data
+        product = msgspec.json.decode(as_utf8(content), type=_ProductFile, strict=False).data
         names = raw_names(Entry(copies.name, copies.count) for copies in product.main_board)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise InputError(

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.archidekt import zone_of_categories
-from decklore.decks.files.headings import zone_of
+from decklore.decks.files.formats.archidekt import zone_of_categories
+from decklore.decks.files.formats.headings import zone_of
+from decklore.decks.files.formats.tokens import is_token_name, marks_token
 from decklore.decks.files.listing import Entry, Zone, parse_quantity
-from decklore.decks.files.printings import is_token_name, marks_token
 
 _LONGEST_CARD_LINE = 600
 _MOST_SEPARATORS = 6

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.headings import zone_of
+from decklore.decks.files.formats.headings import zone_of
 from decklore.decks.files.listing import FormatError
 
 SAMPLE_LINES = 30
@@ -76,7 +76,7 @@ DECK_ROLES = frozenset(_DECK_HEADERS)
 COUNTS = frozenset({"total", "quantity", "regular", "foils"})
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     delimiter: str
     header_line: int
     """0 if there is no header."""
@@ -85,7 +85,7 @@ class Layout(NamedTuple):
     """By role."""
 
 
-def find_layout(lines: list[str], catalog: Catalog) -> Layout | None:
+def find_layout(lines: list[str], catalog: Catalog) -> TableLayout | None:
     """How the text is a table, or None if it is not one."""
     if layout := find_header(lines, catalog):
         return layout
@@ -98,7 +98,9 @@ def find_layout(lines: list[str], catalog: Catalog) -> Layout | None:
     return None
 
 
-def find_header(lines: list[str], catalog: Catalog, delimiters: str = _DELIMITERS) -> Layout | None:
+def find_header(
+    lines: list[str], catalog: Catalog, delimiters: str = _DELIMITERS
+) -> TableLayout | None:
     """The layout of a table whose header names its columns, or None if there is no such header."""
     layouts = (_headed(_sample(lines, each), each, catalog) for each in delimiters)
     return next(filter(None, layouts), None)
@@ -123,7 +125,7 @@ def _named_columns(row: Sequence[str]) -> dict[str, int]:
     return columns
 
 
-def _headed(rows: list[list[str]], delimiter: str, catalog: Catalog) -> Layout | None:
+def _headed(rows: list[list[str]], delimiter: str, catalog: Catalog) -> TableLayout | None:
     for number, row in enumerate(rows, start=1):
         columns = _named_columns(row) if sum(map(bool, row)) > 1 else {}
         if "name" not in columns and not columns.keys() & COUNTS:
@@ -143,7 +145,7 @@ def _headed(rows: list[list[str]], delimiter: str, catalog: Catalog) -> Layout |
             if not columns.keys() & {*COUNTS, "owned"} and not any(map(_is_printing_number, row)):
                 beside = _counts_beside(columns["name"], rows[number:])
                 columns |= {role: at for role, at in beside.items() if at not in others}
-            return Layout(delimiter, number, len(row), columns)
+            return TableLayout(delimiter, number, len(row), columns)
     return None
 
 
@@ -170,7 +172,7 @@ def _counts_beside(name_column: int, rows: list[list[str]]) -> dict[str, int]:
     return {}
 
 
-def _unheaded(rows: list[list[str]], delimiter: str, catalog: Catalog) -> Layout | None:
+def _unheaded(rows: list[list[str]], delimiter: str, catalog: Catalog) -> TableLayout | None:
     """Find the columns by what is in them. Two columns are left to the reader of text lists."""
     filled = [row for row in rows if any(row)]
     if 2 * sum(bool(_COUNTED_NAME.match(row[0])) for row in filled) > len(filled):
@@ -186,9 +188,9 @@ def _unheaded(rows: list[list[str]], delimiter: str, catalog: Catalog) -> Layout
     width = Counter(map(len, wide)).most_common(1)[0][0]
     top = filled[0]
     if any(catalog.find(cell) or cell.isdecimal() for cell in top):
-        return Layout(delimiter, 0, width, columns)
+        return TableLayout(delimiter, 0, width, columns)
     # A header after all, in words of its own.
-    return Layout(delimiter, rows.index(top) + 1, width, columns | _named_columns(top))
+    return TableLayout(delimiter, rows.index(top) + 1, width, columns | _named_columns(top))
 
 
 def _board_column(rows: list[list[str]], name_column: int, catalog: Catalog) -> int | None:

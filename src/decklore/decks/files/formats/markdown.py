@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import groupby
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.columns import COUNTS, find_layout
-from decklore.decks.files.lines import CardLine, cards_named
+from decklore.decks.files.formats.columns import COUNTS, find_layout
+from decklore.decks.files.formats.lines import CardLine, cards_named
+from decklore.decks.files.formats.tables import parse_table
 from decklore.decks.files.listing import FormatError
-from decklore.decks.files.tables import parse_table
 
 _HEADING = re.compile(r"(#{1,6}) \S")
 _MARKUP = re.compile(r"\s*(?:[-*+] |\||```|##+ |\*\*)")

@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from decklore.decks.files.headings import zone_of
+from decklore.decks.files.formats.headings import zone_of
+from decklore.decks.files.formats.tokens import is_token_kind
 from decklore.decks.files.listing import Entry, FormatError, Listing, Zone, parse_quantity
-from decklore.decks.files.printings import is_token_kind
 from decklore.decks.record import Format
 
 _FORMATS: dict[int | None, Format] = {3: "commander", 12: "duel"}
@@ -28,7 +28,7 @@ class _Printing(Struct, rename="camel"):
     oracle_card: _OracleCard
 
 
-class _Row(Struct, rename="camel"):
+class _DeckRow(Struct, rename="camel"):
     card: _Printing
     quantity: int
     categories: list[str] | None = None
@@ -36,8 +36,8 @@ class _Row(Struct, rename="camel"):
     deleted_at: str | None = None
 
 
-class _Deck(Struct, rename="camel"):
-    cards: list[_Row]
+class _ApiDeck(Struct, rename="camel"):
+    cards: list[_DeckRow]
     name: str | None = None
     categories: list[_Category] | None = None
     deck_format: int | None = None
@@ -46,7 +46,7 @@ class _Deck(Struct, rename="camel"):
 def parse_archidekt(document: Any) -> Listing:
     """Read the decoded JSON of `/api/decks/ID/`."""
     try:
-        deck = msgspec.convert(document, _Deck, strict=False)
+        deck = msgspec.convert(document, _ApiDeck, strict=False)
     except msgspec.ValidationError as error:
         raise FormatError(f"not a whole Archidekt deck ({error}). Save it again.") from error
     zones = _category_zones(deck.categories or [])
@@ -78,7 +78,7 @@ def _category_zones(categories: list[_Category]) -> dict[str, Zone]:
     }
 
 
-def _zone(row: _Row, zones: dict[str, Zone]) -> Zone:
+def _zone(row: _DeckRow, zones: dict[str, Zone]) -> Zone:
     if is_token_kind(row.card.oracle_card.layout or ""):
         return "tokens"
     if row.companion:

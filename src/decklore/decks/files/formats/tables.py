@@ -6,11 +6,29 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.archidekt import zone_of_categories
-from decklore.decks.files.columns import COUNTS, DECK_ROLES, SAMPLE_LINES, Layout, split_row
-from decklore.decks.files.deck_columns import Rows, is_blank, key_roles, leader_roles, with_leaders
-from decklore.decks.files.headings import format_named, is_doubtful, is_usual_heading, zone_of
-from decklore.decks.files.lines import cards_named, strip_marks
+from decklore.decks.files.formats.archidekt import zone_of_categories
+from decklore.decks.files.formats.columns import (
+    COUNTS,
+    DECK_ROLES,
+    SAMPLE_LINES,
+    TableLayout,
+    split_row,
+)
+from decklore.decks.files.formats.deck_columns import (
+    Rows,
+    is_blank,
+    key_roles,
+    leader_roles,
+    with_leaders,
+)
+from decklore.decks.files.formats.headings import (
+    format_named,
+    is_doubtful,
+    is_usual_heading,
+    zone_of,
+)
+from decklore.decks.files.formats.lines import cards_named, strip_marks
+from decklore.decks.files.formats.tokens import is_token_kind, is_token_set
 from decklore.decks.files.listing import (
     MTGO_COMMANDER_ANNOTATION,
     Entry,
@@ -18,7 +36,6 @@ from decklore.decks.files.listing import (
     Zone,
     parse_quantity,
 )
-from decklore.decks.files.printings import is_token_kind, is_token_set
 
 _YES = frozenset(
     {"true", "t", "yes", "y", "x", "1", "1.0", "wahr", "vrai", "verdadero", "ja", "oui"}
@@ -37,7 +54,7 @@ _WISH_LIST = re.compile(r"(?i)\b(?:wish|wants?|buy|shopping) ?list|^(?:wants|wan
 _NOT_OWNED = re.compile(r"(?i)list|wish(?: ?list)?|want(?:ed)?|need(?:ed)?|missing|not owned")
 
 
-def parse_table(lines: list[str], layout: Layout, catalog: Catalog) -> Listing:
+def parse_table(lines: list[str], layout: TableLayout, catalog: Catalog) -> Listing:
     listing = Listing()
     if not layout.columns.keys() & {*COUNTS, "owned"}:
         listing.notes.append("The table has no Quantity column, so each row is one card.")
@@ -95,12 +112,12 @@ def split_rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str
         start += taken
 
 
-def cells_by_role(cells: Sequence[str], layout: Layout, catalog: Catalog) -> dict[str, str]:
+def cells_by_role(cells: Sequence[str], layout: TableLayout, catalog: Catalog) -> dict[str, str]:
     cells = fitted(cells, layout, catalog)
     return {role: cells[column].strip() for role, column in layout.columns.items()}
 
 
-def fitted(cells: Sequence[str], layout: Layout, catalog: Catalog) -> Sequence[str]:
+def fitted(cells: Sequence[str], layout: TableLayout, catalog: Catalog) -> Sequence[str]:
     """Pad a short row, and rejoin a card's name that has a comma and was typed without quotes."""
     at = layout.columns["name"]
     if layout.delimiter == "," and len(cells) > layout.width:

@@ -6,10 +6,15 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.headings import heading_zone, heads_notes, is_usual_heading, zone_of
-from decklore.decks.files.lines import CardLine, read_line
+from decklore.decks.files.formats.headings import (
+    heading_zone,
+    heads_notes,
+    is_usual_heading,
+    zone_of,
+)
+from decklore.decks.files.formats.lines import CardLine, read_line
+from decklore.decks.files.formats.markdown import is_markdown, table_rows
 from decklore.decks.files.listing import Zone
-from decklore.decks.files.markdown import is_markdown, table_rows
 
 _COMMENT = re.compile(r"//|#")
 _LABEL = re.compile(
@@ -24,7 +29,7 @@ _MOST_GUESSES = 30
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w'’-])(?!(?:of|the|an?|and|to|in|for|from|on)\b)[a-z]+")
 _MOST_WORDS_IN_A_NAME = 9
-_MOST_WORDS_IN_A_SLIP = 5
+_MOST_WORDS_IN_A_TYPO = 5
 
 
 @dataclass
@@ -114,7 +119,7 @@ def _is_sentence(unknown: CardLine, catalog: Catalog) -> bool:
     words = len(unknown.name.split())
     if unknown.zone or unknown.quantity == "1":
         return words > _MOST_WORDS_IN_A_NAME and unknown.name.endswith((".", "…"))
-    if words > _MOST_WORDS_IN_A_SLIP:
+    if words > _MOST_WORDS_IN_A_TYPO:
         return words > _MOST_WORDS_IN_A_NAME or len(_LOWER_CASE_WORD.findall(unknown.name)) > 1
     return len(_LOWER_CASE_WORD.findall(unknown.name)) > 1 and not catalog.suggest(unknown.name)
 

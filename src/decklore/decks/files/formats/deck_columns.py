@@ -8,8 +8,8 @@ from statistics import median_low
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.headings import is_usual_heading
-from decklore.decks.files.lines import cards_named
+from decklore.decks.files.formats.headings import is_usual_heading
+from decklore.decks.files.formats.lines import cards_named
 from decklore.decks.files.listing import Entry, Zone
 
 Rows = Sequence[Mapping[str, str]]

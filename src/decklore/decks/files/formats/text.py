@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.files.headings import (
+from decklore.decks.files.formats.headings import (
     format_named,
     heading_zone,
     heads_notes,
     is_doubtful,
     is_usual_heading,
 )
-from decklore.decks.files.lines import CardLine
+from decklore.decks.files.formats.lines import CardLine
+from decklore.decks.files.formats.markdown import heading_level
+from decklore.decks.files.formats.prose import FORMAT, PROGRAM_DATA, TITLE, Line, read_lines
 from decklore.decks.files.listing import Entry, Group, Listing, Zone, parse_quantity
-from decklore.decks.files.markdown import heading_level
-from decklore.decks.files.prose import FORMAT, PROGRAM_DATA, TITLE, Line, read_lines
 
 _FULL_LIBRARY = 98
 _MOST_WORDS_IN_A_HEADING = 5
@@ -91,7 +91,7 @@ def _may_head(line: Line) -> bool:
 def _sections(lines: list[Line]) -> list[_Section]:
     sections, block, size = [_Section()], 0, 0
     for line, after in zip(lines, [*lines[1:], None], strict=False):
-        block += line.starts_block or not line.card
+        block += int(line.starts_block or not line.card)
         current, level = sections[-1], heading_level(line.text)
         if current.zone == "notes" and _ends_notes(line, after, current, size):
             sections.append(current := _Section())
