@@ -5,7 +5,7 @@ Results go to standard output (`out`), and progress to standard error (`err`).
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
 
 from rich import box
@@ -16,6 +16,13 @@ from rich.table import Table
 from decklore.cli.terminal import escaped, on_terminal, unguarded
 from decklore.decks.price import Currency, money
 from decklore.sources import SOURCES
+from decklore.words import percent
+
+AT_LEAST_NOTE = "At least: the lower end of inclusion's 95% interval, which allows for few decks."
+ESTIMATE_NOTE = "Estimate: EDHREC's rate, corrected for a card's age and colours."
+EVIDENCE_NAMES = {"decks": "stored decks", "edhrec": "EDHREC"}
+
+_LEAST_CORRECTION = 0.01
 
 
 class GuardedConsole(Console):
@@ -61,6 +68,13 @@ def price_cell(price: float | None, currency: Currency) -> str | None:
     return money(price, currency) if price else None
 
 
+def estimate_cell(inclusion: float, estimate: float | None) -> str | None:
+    """Format an estimate, or return None if it is within a percentage point of inclusion."""
+    if estimate is None or estimate - inclusion < _LEAST_CORRECTION:
+        return None
+    return percent(estimate)
+
+
 def points(difference: float) -> str:
     return f"{difference:+.1%}"
 
@@ -83,6 +97,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], title: st
     if title:
         out.print(f"\n{title}", style="bold", soft_wrap=True)
     out.print(make_table(headers, rows, numeric))
+
+
+def print_columns(columns: Mapping[str, Sequence[object]], title: str) -> None:
+    """Print a table that is given as each column's cells under its heading."""
+    print_table(list(columns), list(zip(*columns.values(), strict=True)), title)
 
 
 def make_table(

@@ -13,7 +13,7 @@ from decklore.advice.recommend import Recommendation, recommend
 from decklore.colours import MASKS
 from decklore.corpus.arguments import check_commanders, check_limit
 from decklore.corpus.formats import has_edhrec
-from decklore.corpus.norms import deck_norms
+from decklore.corpus.questions.commanders import deck_norms
 from decklore.corpus.questions.precons import precon_share
 from decklore.corpus.recommender import load_recommender
 from decklore.decks.combos import ComboIndex

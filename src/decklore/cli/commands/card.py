@@ -7,13 +7,19 @@ from msgspec import to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
-from decklore.cli.output import credit, marked, points, price_cell, print_json, print_table, say
-from decklore.cli.rates import (
+from decklore.cli.output import (
     AT_LEAST_NOTE,
     ESTIMATE_NOTE,
     EVIDENCE_NAMES,
+    credit,
     estimate_cell,
+    marked,
+    points,
+    price_cell,
     print_columns,
+    print_json,
+    print_table,
+    say,
 )
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.questions.cards import CardProfile, Substitute, TopCommander

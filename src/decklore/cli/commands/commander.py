@@ -7,8 +7,17 @@ from msgspec import to_builtins
 
 from decklore.cli.conditions import Since, Until, With, Without, show_selection
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
-from decklore.cli.output import credit, marked, points, print_json, print_table, say
-from decklore.cli.rates import ESTIMATE_NOTE, estimate_cell, print_columns
+from decklore.cli.output import (
+    ESTIMATE_NOTE,
+    credit,
+    estimate_cell,
+    marked,
+    points,
+    print_columns,
+    print_json,
+    print_table,
+    say,
+)
 from decklore.corpus.arguments import find_deck
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.questions.commanders import CommanderProfile, Pairing, Pick, Results

@@ -9,8 +9,18 @@ from cyclopts import Parameter
 
 from decklore.cli.conditions import Since, SourceOption, Until
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
-from decklore.cli.output import credit, marked, points, print_json, print_table, say
-from decklore.cli.rates import AT_LEAST_NOTE, ESTIMATE_NOTE, EVIDENCE_NAMES, estimate_cell
+from decklore.cli.output import (
+    AT_LEAST_NOTE,
+    ESTIMATE_NOTE,
+    EVIDENCE_NAMES,
+    credit,
+    estimate_cell,
+    marked,
+    points,
+    print_json,
+    print_table,
+    say,
+)
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.window import Window
 from decklore.decks.files.reading import Collection, read_collection

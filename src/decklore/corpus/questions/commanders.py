@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from decklore.advice.context import ENOUGH_DECKS, Norm
-from decklore.cards.card import Card
-from decklore.corpus.norms import commander_norms
+from decklore.cards.card import ROLES, Card
 from decklore.corpus.questions.cards import ban_list, top_rows
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
@@ -157,7 +156,7 @@ def commander_profiles(
     average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
     builds = database.grouped(DistinctBuild, _BUILDS, asked)
     results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
-    norms = commander_norms(database, format, commander)
+    norms = _commander_norms(database, format, commander)
     pairings = _pairings(counts)
     by_label = {one.commander: one for one in counts}
     return {
@@ -219,3 +218,27 @@ def _no_decks(database: Database, format: str, label: str) -> str:
     )
     others = " and ".join(f"{decks:,} in {other}" for other, decks in elsewhere)
     return f"It leads no {format} deck here" + (f", but {others}." if others else ".")
+
+
+def _commander_norms(
+    database: Database, format: str, commander: str | None
+) -> dict[str, list[Norm]]:
+    """Return the norms of `commander`, or of every commander if it is None, by commander."""
+    asked = {"format": format, "commander": commander}
+    found = database.grouped(_norm, query("commander_norms"), asked)
+    return {label: _in_order(norms) for label, norms in found.items()}
+
+
+def deck_norms(database: Database, format: str, identity: str, commander: str) -> dict[str, Norm]:
+    """Return a deck's norms by role: its commander's, else its colours', else its format's."""
+    asked = {"format": format, "identity": identity, "commander": commander}
+    norms = [_norm(*row) for row in database.rows(query("deck_norms"), asked)]
+    return {norm.role: norm for norm in _in_order(norms)}
+
+
+def _norm(role: str, decks: int, mean: float, deviation: float) -> Norm:
+    return Norm(role, decks, mean, max(int(mean - deviation + 0.5), 0), int(mean + deviation + 0.5))
+
+
+def _in_order(norms: list[Norm]) -> list[Norm]:
+    return sorted(norms, key=lambda norm: ROLES.index(norm.role))
