@@ -4,6 +4,8 @@ from datetime import date
 import msgspec
 import pytest
 
+from decklore.cards.catalog import Catalog
+from decklore.codec import decode, encode
 from decklore.importing import import_paths
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
@@ -89,6 +91,18 @@ def test_a_truncated_card_list_is_not_stored(folder, tmp_path):
     cut.write_bytes(write_card_files(tmp_path)[0].read_bytes()[:5000])
     assert "cut.json: not a whole JSON file" in import_paths(folder, [cut]).problems[0]
     assert imported_lists(folder, "AtomicCards") == before
+
+
+def test_a_catalog_is_the_same_after_encoding(folder):
+    store_cards(folder)
+    cards = load_catalog(folder).cards
+    catalog = Catalog.of(cards, {"Élan": "Red Spell"}, translations=[("黒の女王", "Black Queen")])
+    decoded = decode(encode(catalog), Catalog)
+    assert decoded == catalog
+    assert [decoded.require(name).name for name in ("黒の女王", "elan")] == [
+        "Black Queen",
+        "Red Spell",
+    ]
 
 
 def test_the_cache_may_be_damaged_or_deleted(folder):

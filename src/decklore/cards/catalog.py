@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
 from msgspec import Struct
+from rapidfuzz import fuzz, process
 
 from decklore.cards.card import Card
 from decklore.cards.names import (
@@ -26,15 +27,16 @@ _NEAR_MISS_SCORE, _TYPO_SCORE = 80, 90
 _MOST_LISTED = 60
 
 Ranking = Callable[[list[str], bool], list[str]]
-"""Puts cards' names in the order of their play: as commanders, if the flag is set."""
+"""A function that sorts card names, most played first. Its flag asks for play as a commander."""
 
 
 class Catalog(Struct, frozen=True):
     cards: Sequence[Card]
-    """Each card at the position of its `card_id`."""
+    """The cards, each at the position of its `card_id`."""
     index: Mapping[str, int]
+    """The `card_id` for the `name_key` of each English name and alias."""
     translations: Mapping[str, int] = {}
-    """Foreign names outnumber all others, so they are consulted only when a name is not found."""
+    """The same for foreign names, which are consulted only when `index` lacks a name."""
     ranking: Ranking | None = None
 
     @classmethod
@@ -61,7 +63,7 @@ class Catalog(Struct, frozen=True):
         return cls(plain.cards, printed | index, foreign)
 
     def find(self, name: str) -> Card | None:
-        """The card that a name stands for. A near miss is not a match: see `suggest`."""
+        """Return the card that a name stands for, or None. For a near miss, see `suggest`."""
         if len(name) > _LONGEST_NAME:
             return None
         name = unescaped(name)
@@ -77,7 +79,7 @@ class Catalog(Struct, frozen=True):
         return None
 
     def find_commanders(self, name: str) -> list[Card]:
-        """The one card, or the two partners joined in one string, that a name stands for."""
+        """Return the one card, or the two partners joined in one string, that a name stands for."""
         if card := self.find(name):
             return [card]
         name = unescaped(name)
@@ -105,7 +107,7 @@ class Catalog(Struct, frozen=True):
         )
 
     def matches(self, name: str, *, leading: bool = False) -> list[str]:
-        """For a name that is no card's: those that hold its words, or else a near miss.
+        """List what an unknown name may mean: the names that hold its words, or else a near miss.
 
         The most played come first. With `leading`, only commanders are listed, if any is one.
         """
@@ -118,7 +120,7 @@ class Catalog(Struct, frozen=True):
         return self.ranking(names, leading) if self.ranking and names[1:] else names
 
     def suggest(self, name: str) -> str | None:
-        """The name of the card closest to a name that matched none, if any is close."""
+        """Return the name of the card closest to an unknown name, or None if none is close."""
         titled = (card for card in self._with_words(name) if _is_titled(card, name))
         cards = (
             self._near(name, _TYPO_SCORE)
@@ -128,8 +130,6 @@ class Catalog(Struct, frozen=True):
         return cards[0].name if cards else None
 
     def _near(self, name: str, score: int) -> list[Card]:
-        from rapidfuzz import fuzz, process
-
         key, keys = name_key(name[:_LONGEST_NAME]), iter(self.index)
         nearest = process.extractOne(key, keys, scorer=fuzz.ratio, score_cutoff=score)
         return [self.cards[self.index[nearest[0]]]] if nearest else []
@@ -150,7 +150,7 @@ class Catalog(Struct, frozen=True):
 
 
 def did_you_mean(names: Sequence[str]) -> str:
-    """Empty if there is no name. Semicolons part them, since names have commas."""
+    """Return a sentence that suggests these names, or an empty string if there are none."""
     if len(names) < 2:
         return f"Did you mean {names[0]}?" if names else ""
     more = [f"and {len(names) - _MOST_LISTED:,} more"] if names[_MOST_LISTED:] else []
@@ -164,12 +164,12 @@ def _advice(meant: Sequence[str]) -> str:
 
 
 def _is_titled(card: Card, name: str) -> bool:
-    """People shorten "Krenko, Mob Boss" to "Krenko"."""
+    """Return whether `name` is the card's name up to its comma, as people often shorten it."""
     return name_key(card.name.partition(",")[0]) == name_key(name)
 
 
 def _follows_a_flavour_name(card: Card, unknown: str, known: str) -> bool:
-    """Whether `unknown // known` can only be a reskin, which sites write with its card's name.
+    """Return whether `unknown // known` can only be a reskin's name followed by its card's name.
 
     Otherwise it may be a misspelt partner, or a new card whose second face is an old spell.
     """

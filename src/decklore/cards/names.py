@@ -1,5 +1,6 @@
 """The spellings that lead to each card."""
 
+import html
 import re
 import unicodedata
 from collections import defaultdict
@@ -14,23 +15,21 @@ _ENTITY = re.compile(r"&(?:amp;){0,2}(#?\w{1,10};)")
 
 
 def unescaped(name: str) -> str:
-    """A name copied from a page's source, as `Urza&#39;s Saga`, even if escaped more than once."""
+    """Decode the HTML entities in a name such as `Urza&#39;s Saga`, even if escaped repeatedly."""
     if "&" not in name:
         return name
-    import html
-
     return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), name)
 
 
 def name_key(name: str) -> str:
-    """A name without what sources disagree on: case, accents, spacing and punctuation."""
+    """Strip a name of what sources disagree on: case, accents, spacing and punctuation."""
     if not name.isascii():
         name = unicodedata.normalize("NFKD", name.replace("™", "")).casefold().replace("æ", "ae")
     return _BLANK.sub("_", _NOT_A_LETTER.sub("", name.lower()))
 
 
 def has_words(name: str, key: str) -> bool:
-    """Whether some run of a name's words has this key. `Urza's` is two words."""
+    """Return whether some consecutive words of a name have this key. `Urza's` is two words."""
     words = [name_key(word) for word in re.split(r"[\s'’/-]+", name)]
     return any(key in accumulate(words[start:]) for start in range(len(words)))
 
@@ -74,7 +73,7 @@ def with_aliases(index: Mapping[str, int], aliases: Mapping[str, int]) -> dict[s
 
 
 def is_name_of(card: Card, key: str) -> bool:
-    """Whether this is the key of the card's own name, or of one of its faces."""
+    """Return whether this is the key of the card's own name, or of one of its faces."""
     return any(name_key(spelling) == key for _, spelling in _spellings(card))
 
 

@@ -13,7 +13,7 @@ from decklore.corpus.questions.precons import Precon, UnknownPreconError, find_p
 from decklore.decks.combos import ComboIndex
 from decklore.decks.files.reading import DeckFile
 from decklore.errors import InputError
-from decklore.store.catalog import open_catalog
+from decklore.store.catalog import load_catalog
 from decklore.store.combos import load_combos
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import Database, last_build
@@ -31,7 +31,7 @@ class CardList:
     def catalog(self) -> Catalog:
         if self._copy:
             return self._copy.catalog
-        return open_catalog(self._folder, self._most_played_first)
+        return load_catalog(self._folder, self._most_played_first)
 
     def combos(self) -> ComboIndex | None:
         return load_combo_index(self._copy) if self._copy else load_combos(self._folder)

@@ -9,7 +9,6 @@ from msgspec import Raw, Struct
 
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
-from decklore.cards.pages import Packed, Unpacked, pack
 from decklore.cards.search import card_filter
 from decklore.decks.prerequisites import is_ruled_out, is_testable
 from decklore.decks.rules import Deck
@@ -45,14 +44,15 @@ class Combo(Struct, frozen=True, array_like=True, gc=False):
 
 
 _Entry = tuple[int, list[int]]
+_decode_combo = msgspec.msgpack.Decoder(Combo).decode
 _decode_entries = msgspec.msgpack.Decoder(list[_Entry]).decode
 
 
 class ComboIndex(Struct, frozen=True):
-    """Stays packed as MessagePack, so that it loads at once and a deck unpacks only its share."""
+    """All the known combos. Each stays encoded until it is needed, as a deck is near only a few."""
 
-    pages: Packed
-    """The combos, smallest first."""
+    combos: list[Raw]
+    """Each `Combo` as MessagePack, the smallest first."""
     by_card: dict[int, Raw]
     """By `card_id`: the position and cards of each combo in which it is one of the two rarest.
 
@@ -69,13 +69,13 @@ class ComboIndex(Struct, frozen=True):
             for card_id in card_ids[:2]:
                 entries[card_id].append((position, card_ids))
         by_card = {key: Raw(msgspec.msgpack.encode(entries[key])) for key in sorted(entries)}
-        return cls(pack(ordered), by_card)
+        return cls([Raw(msgspec.msgpack.encode(combo)) for combo in ordered], by_card)
 
     def __bool__(self) -> bool:
-        return bool(self.pages)
+        return bool(self.combos)
 
     def __iter__(self) -> Iterator[Combo]:
-        return iter(Unpacked(self.pages, Combo))
+        return map(_decode_combo, self.combos)
 
     def among(self, card_ids: Collection[int]) -> list[Combo]:
         """The combos that name no other cards than these, smallest first."""
@@ -107,7 +107,7 @@ class ComboIndex(Struct, frozen=True):
             for position, needed in _decode_entries(self.by_card[card_id])
             if len(needed) - len(card_ids.intersection(needed)) == missing
         }
-        return list(map(Unpacked(self.pages, Combo).__getitem__, sorted(positions)))
+        return [_decode_combo(self.combos[position]) for position in sorted(positions)]
 
 
 def may_have_obstacle(combo: Combo) -> bool:

@@ -13,7 +13,7 @@ from decklore.pipeline.stages.downloads import load_downloads
 from decklore.pipeline.stages.history import DownloadHistory
 from decklore.pipeline.stages.models import model_inputs, top_counts
 from decklore.pipeline.step_cache import StepRunner
-from decklore.store.catalog import catalog_pages
+from decklore.store.catalog import stored_catalog
 from decklore.store.combos import load_combos
 from decklore.store.folder import DataFolder
 
@@ -33,7 +33,7 @@ def _without_prices(cards: pl.DataFrame) -> pl.DataFrame:
 
 DERIVED_INPUTS = {
     "unpriced_cards": DerivedInput(_without_prices, ("cards",)),
-    "stored_catalog": DerivedInput(catalog_pages, ("folder",)),
+    "stored_catalog": DerivedInput(stored_catalog, ("folder",)),
     "combos": DerivedInput(load_combos, ("folder",)),
     "history": DerivedInput(DownloadHistory, ("folder",)),
     "downloads": DerivedInput(load_downloads, ("folder", "rules")),

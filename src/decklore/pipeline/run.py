@@ -176,7 +176,7 @@ STAGES = (
         message="Storing the cards",
         fill=add_cards,
         inputs=("cards", "stored_catalog"),
-        tables=("cards", "internal.catalog_pages"),
+        tables=("cards", "internal.catalog"),
     ),
     Stage(
         name="rejections",

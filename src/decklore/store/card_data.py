@@ -1,4 +1,4 @@
-"""Making a catalog: a card list, downloaded or imported, joined with names and tags."""
+"""Makes a catalog by joining a downloaded or imported card list with names, tags and prices."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 
 def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
-    """The catalog, and the checksum of the card list that it was made of."""
+    """Return the catalog without prices, and the checksum of the card list behind it."""
     download = read_download(folder, CARDS)
     imported = _read_newest(imported_lists(folder, "AtomicCards"), read_atomic_cards)
     faces, checksum = _choose(folder, download, imported)
@@ -55,7 +55,7 @@ def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
 
 
 def with_prices(folder: DataFolder, catalog: Catalog) -> Catalog:
-    """Each card at the cheapest of its printings that may be played."""
+    """Give each card the price of its cheapest printing that is legal to play."""
     stored = read_download(folder, PRICES)
     if not stored or (prices := cheapest_prices(folder, stored.tables)) is None:
         return catalog
@@ -96,7 +96,7 @@ def _read_newest(
 
 
 def _sets(folder: DataFolder, download: StoredDownload | None) -> list[CardSet]:
-    """The downloaded and the imported sets, older list first, so that the newer one wins."""
+    """Return the downloaded and the imported sets, the newer list last so that it wins."""
     lists = [(download.snapshot.as_of, read_sets(download.tables["sets"]))] if download else []
     if imported := _read_newest(imported_lists(folder, "SetList"), read_set_list):
         lists.insert(0, (imported[0].as_of or date.min, imported[1]))
@@ -104,7 +104,7 @@ def _sets(folder: DataFolder, download: StoredDownload | None) -> list[CardSet]:
 
 
 def _tags(folder: DataFolder) -> dict[str, frozenset[str]]:
-    """By Oracle id. Slugs get renamed, so a tag comes under its aliases too."""
+    """Return each card's tags by its Oracle id. Tags get renamed, so their aliases are included."""
     if not (stored := read_download(folder, TAGS)):
         return {}
     names = {tag: (tag, *aliases) for tag, aliases in stored.tables["tags"].iter_rows()}

@@ -1,16 +1,17 @@
-"""The catalog of a data folder: its newest card list, with all that is known beside it."""
+"""Loads a data folder's catalog, which is its newest card list with names, tags and prices."""
 
 import logging
 from datetime import date
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from decklore.cards.aliases import read_aliases, with_own_aliases
 from decklore.cards.catalog import Catalog, Ranking
-from decklore.cards.pages import lazy_catalog, pack_catalog, whole_catalog
+from decklore.codec import encode
 from decklore.errors import InputError
 from decklore.store.cache import cached
 from decklore.store.downloads.snapshots import Snapshot, snapshot_ids, stored_snapshots
@@ -24,14 +25,21 @@ _DOWNLOADS = ("mtgjson", "foreign-names", "scryfall")
 logger = logging.getLogger(__name__)
 
 
-class _Made(Struct):
-    pages: list[memoryview]
+class _MadeCatalog(Struct):
+    catalog: Catalog
     card_list: str
     """The checksum of the list that its cards came from."""
 
 
+class StoredCatalog(NamedTuple):
+    """The row of `internal.catalog`."""
+
+    content: bytes
+    own_aliases: bytes
+
+
 def card_lists(folder: DataFolder) -> list[CardList]:
-    """Newest first, by each list's own date. A download says more than an import of its day."""
+    """Return the card lists, newest first by their own dates. On a tie, a download comes first."""
     lists: list[CardList] = [
         *stored_snapshots(folder, "mtgjson"),
         *imported_lists(folder, "AtomicCards"),
@@ -39,22 +47,17 @@ def card_lists(folder: DataFolder) -> list[CardList]:
     return sorted(lists, key=lambda each: each.as_of or date.min, reverse=True)
 
 
-def load_catalog(folder: DataFolder) -> Catalog:
-    return with_folder_aliases(whole_catalog(_load(folder).pages.__getitem__), folder)
+def load_catalog(folder: DataFolder, ranking: Ranking | None = None) -> Catalog:
+    """Return the folder's cards with their prices, under all their names and the user's aliases."""
+    return with_folder_aliases(replace(_load(folder).catalog, ranking=ranking), folder)
 
 
-def open_catalog(folder: DataFolder, ranking: Ranking | None = None) -> Catalog:
-    """For a question, which needs few of the cards."""
-    return with_folder_aliases(lazy_catalog(_load(folder).pages.__getitem__, ranking), folder)
-
-
-def catalog_pages(folder: DataFolder) -> list[bytes]:
-    """As `pack_catalog` gives them, and then the user's own aliases, for a copied database."""
-    return [*map(bytes, _load(folder).pages), msgspec.msgpack.encode(own_aliases(folder))]
+def stored_catalog(folder: DataFolder) -> StoredCatalog:
+    return StoredCatalog(encode(_load(folder).catalog), encode(own_aliases(folder)))
 
 
 def card_list_in_use(folder: DataFolder) -> CardList:
-    """The first of `card_lists`, unless that one is damaged or holds few of the cards."""
+    """Return the newest card list that is not damaged and is not a mere excerpt."""
     lists = card_lists(folder)
     checksum = lists[0].sha256 if len(lists) == 1 else _load(folder).card_list
     return next(each for each in lists if each.sha256 == checksum)
@@ -83,11 +86,11 @@ def with_folder_aliases(catalog: Catalog, folder: DataFolder) -> Catalog:
 
 @cache
 def _report_unknown(path: Path, alias: str, name: str) -> None:
-    """Cached, so that each alias is reported once."""
+    """Warn of an alias for an unknown card. The cache makes each warning appear only once."""
     logger.warning("%s: the alias %r names %r, which is no card.", path, alias, name)
 
 
-def _load(folder: DataFolder) -> _Made:
+def _load(folder: DataFolder) -> _MadeCatalog:
     folder.check_version()
     if not card_lists(folder):
         raise InputError(
@@ -96,21 +99,17 @@ def _load(folder: DataFolder) -> _Made:
         )
 
     # These import polars, which a question that finds the cache filled must not wait for.
-    def unpriced() -> _Made:
+    def unpriced() -> _MadeCatalog:
         from decklore.store.card_data import make_catalog
 
-        return _packed(*make_catalog(folder))
+        return _MadeCatalog(*make_catalog(folder))
 
-    def priced() -> _Made:
+    def priced() -> _MadeCatalog:
         from decklore.store.card_data import with_prices
 
-        made = cached(folder, "unpriced-catalog", inputs, _Made, unpriced)
-        return _packed(with_prices(folder, whole_catalog(made.pages.__getitem__)), made.card_list)
+        made = cached(folder, "unpriced-catalog", inputs, _MadeCatalog, unpriced)
+        return _MadeCatalog(with_prices(folder, made.catalog), made.card_list)
 
     # Prices change every day, and the rest seldom.
     inputs, prices = catalog_inputs(folder), snapshot_ids(folder, ["prices"])
-    return cached(folder, "catalog", (inputs, prices), _Made, priced if prices else unpriced)
-
-
-def _packed(catalog: Catalog, card_list: str) -> _Made:
-    return _Made([memoryview(page) for page in pack_catalog(catalog)], card_list)
+    return cached(folder, "catalog", (inputs, prices), _MadeCatalog, priced if prices else unpriced)

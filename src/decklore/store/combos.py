@@ -1,4 +1,4 @@
-"""The stored combos: as frames for the build, and as an index for `check`, which needs no build."""
+"""Loads the downloaded combos, as frames for the build and as an index for looking them up."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def load_combos(folder: DataFolder) -> ComboIndex | None:
-    """By the ids of the folder's catalog, or None without the download."""
+    """Return the combos with the card ids of the folder's catalog, or None without the download."""
     if not stored_snapshots(folder, "spellbook"):
         return None
     inputs = catalog_inputs(folder), own_aliases(folder), snapshot_ids(folder, ["spellbook"])
@@ -26,7 +26,7 @@ def load_combos(folder: DataFolder) -> ComboIndex | None:
 def combo_frames(
     folder: DataFolder, catalog: Catalog
 ) -> "tuple[pl.DataFrame, pl.DataFrame] | None":
-    """Combos and their cards by `card_id`. One with a card that the catalog lacks is left out."""
+    """Return the combos and their cards, leaving out any combo with a card that is unknown."""
     # A question that finds the index in the cache must not wait for polars.
     import polars as pl
 

@@ -83,11 +83,11 @@ class DataFolder:
         return self.raw / "format.json"
 
     def to_read(self, path: Path) -> Path:
-        """Where to read a file that an import may have written. Only a dry run has it elsewhere."""
+        """Return where to read a file that an import may have written. A dry run diverts it."""
         return path
 
     def to_write(self, path: Path) -> Path:
-        """Where an import writes one of the folder's files. Only a dry run puts it elsewhere."""
+        """Return where to write one of the folder's files. A dry run puts it elsewhere."""
         return path
 
     def keep_copy(self, path: Path, original: Path, content: bytes) -> None:
@@ -95,7 +95,7 @@ class DataFolder:
         write_whole(path, gzip.compress(content, compresslevel=3, mtime=0))
 
     def check_version(self) -> int | None:
-        """The raw store's format, if there is a store. A newer one than ours is refused."""
+        """Return the raw store's format, or None without a store. A newer format is refused."""
         if not self._version_file.exists():
             return None
         try:
@@ -144,7 +144,7 @@ class DataFolder:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Be the folder's one writer. Calls may nest, from any thread of the process.
+        """Hold the folder's write lock. Calls may nest, from any thread of the process.
 
         The operating system holds the lock, so it ends with the process however that ends.
         """

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 
 def release_memory() -> None:
-    """Arrow and glibc keep what a thread has freed for that thread, even if it has ended."""
+    """Return freed memory to the system. Arrow and glibc keep it, even after a thread has ended."""
     pa.default_memory_pool().release_unused()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

@@ -20,14 +20,14 @@ def check_output(path: Path, folder: DataFolder) -> None:
 
 
 def output_folder(folder: DataFolder, name: str) -> Path:
-    """Where such output goes unasked: in the data folder, or beside a copied database."""
+    """Return the default place for an output: in the data folder, or beside a copied database."""
     if folder.is_database_file:
         return folder.root.with_name(f"{folder.root.stem}-{name}")
     return folder.root / name
 
 
 def _real_path(path: Path) -> Path:
-    """With links followed. `Path.resolve` raises at a loop of links, where this does not."""
+    """Follow the links in a path. Unlike `Path.resolve`, this does not raise at a loop of links."""
     return Path(os.path.realpath(path))
 
 

@@ -28,7 +28,8 @@ def guard_corpus(folder: DataFolder, accepted: Accepted) -> None:
     # The demo starts over each time it runs.
     if folder.is_demo:
         return
-    with last_build(folder) as database:
+    # The first build after an upgrade, with its new rules, needs the guard most.
+    with last_build(folder, any_release=True) as database:
         if database is None:
             return
         published, built_at = (

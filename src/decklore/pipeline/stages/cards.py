@@ -2,14 +2,13 @@
 
 import polars as pl
 
+from decklore.store.catalog import StoredCatalog
 from decklore.store.published.publish import Staging
 
 
-def add_cards(staging: Staging, cards: pl.DataFrame, pages: list[bytes]) -> None:
+def add_cards(staging: Staging, cards: pl.DataFrame, catalog: StoredCatalog) -> None:
     staging.insert("cards", cards)
-    staging.insert(
-        "internal.catalog_pages", pl.DataFrame({"content": pages}).with_row_index("page")
-    )
+    staging.insert("internal.catalog", pl.DataFrame([catalog._asdict()]))
 
 
 def add_rejections(

@@ -11,7 +11,6 @@ import polars as pl
 
 from decklore.cards.catalog import Catalog
 from decklore.decks.record import PRECON_SOURCE, source_key
-from decklore.errors import InputError
 from decklore.measures.recommend.trees import lightgbm_problem
 from decklore.pipeline.stages.downloads import downloads_fingerprint
 from decklore.pipeline.stages.history import DownloadHistory
@@ -21,7 +20,7 @@ from decklore.sources import CREDITED
 from decklore.store.catalog import card_list_in_use, load_catalog
 from decklore.store.downloads.snapshots import snapshots_in_use
 from decklore.store.folder import DataFolder
-from decklore.store.published.database import build_summary, last_build
+from decklore.store.published.database import last_build
 from decklore.store.published.publish import Staging
 from decklore.store.published.swap import LAST_TO_ARRIVE
 from decklore.store.published.user_models import model_files
@@ -65,8 +64,9 @@ def add_provenance(
     with last_build(folder) as previous:
         # The last build's counts name the sources, commanders and cards of decks erased since.
         if previous is not None and not read_log(folder).has_erased_since(previous.built_at):
-            # The first release's cards had no prices.
-            cards = previous.frame("select columns('^(name|.*_legality|price_.*)$') from cards")
+            cards = previous.frame(
+                "select name, commander_legality, duel_legality, price_usd, price_eur from cards"
+            )
             staging.insert("internal.previous_cards", cards)
             counts = previous.frame(query("build_counts"))
             built_at = previous.built_at.replace(tzinfo=None)
@@ -75,16 +75,14 @@ def add_provenance(
 
 def is_current(folder: DataFolder) -> bool:
     """Return whether building again would give the same answers."""
-    try:
-        summary = build_summary(folder)
-    except InputError:
-        return False
-    if summary is None or not (folder.parquet / LAST_TO_ARRIVE).exists():
-        return False
-    if read_log(folder).has_erased_since(summary.built_at):
-        return False
+    with last_build(folder) as database:
+        if database is None or not (folder.parquet / LAST_TO_ARRIVE).exists():
+            return False
+        if read_log(folder).has_erased_since(database.built_at):
+            return False
+        published: str = database.rows("select fingerprint from internal.build")[0][0]
     decks = RawStore(folder).current("digest")
-    return summary.fingerprint == _fingerprint(folder, load_catalog(folder), decks)
+    return published == _fingerprint(folder, load_catalog(folder), decks)
 
 
 def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> str:

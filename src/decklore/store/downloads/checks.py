@@ -14,7 +14,7 @@ _LEAST_SHARE_OF_DETAILS = 0.5
 def shortfall(
     baseline: Baseline, day: date | None, counts: Mapping[str, int], details: Mapping[str, int]
 ) -> str | None:
-    """How a file is worse than the earlier ones, in words that follow its title."""
+    """Say how a file is worse than earlier ones, as words to follow its title, or return None."""
     if day and baseline.day and day < baseline.day:
         return f"is dated {day}, which is older than the stored one of {baseline.day}"
     for what, count in {**counts, **details}.items():
@@ -29,7 +29,7 @@ def shortfall(
 
 
 def raised(baseline: Baseline, day: date | None, counts: Mapping[str, int]) -> Baseline:
-    """The baseline after a good file. It never falls, or small losses could add up unnoticed."""
+    """Return the baseline after a good file. It never falls, so small losses cannot add up."""
     return Baseline(
         max(filter(None, (baseline.day, day)), default=None),
         {

@@ -1,4 +1,4 @@
-"""Checking a download, storing it and its history, and reading it back through a cached digest."""
+"""Checks a download, stores it with its history, and reads it back as cached frames."""
 
 import tarfile
 import threading
@@ -50,14 +50,16 @@ Tables = dict[str, pl.DataFrame]
 
 
 class Digest(NamedTuple):
+    """A download's files parsed into frames, with the counts by which they are checked."""
+
     tables: Tables
     counts: dict[str, int]
-    """Sizes that must be above 0 and must not shrink much, as `{"combos": 116000}`."""
+    """The sizes that must be above 0 and must not shrink much, such as `{"combos": 116000}`."""
     as_of: date | None = None
     details: Mapping[str, int] = {}
-    """How often optional fields are filled. One that was, and now never is, has been renamed."""
+    """How often each optional field is filled. A fall to 0 suggests that the field was renamed."""
     optional_counts: Mapping[str, int] = {}
-    """Sizes that must not shrink much either, but that may have been 0 from the start."""
+    """The sizes that must not shrink much either, but that may have been 0 from the start."""
 
 
 @dataclass(frozen=True)
@@ -69,11 +71,11 @@ class Download:
     title: str
     files: tuple[str, ...]
     digest: Callable[[Path], Digest]
-    """Reads the directory of its files, and raises if one is not as expected."""
+    """The function that parses the directory of its files, and raises if one is not as expected."""
     issue: Callable[[DataFolder, Tables], pl.DataFrame | None] | None = None
-    """Reduces its tables to the rows that its history keeps, or None if that has to wait."""
+    """The function that gives the rows for its history, or None if they cannot be made yet."""
     matches: Callable[[DataFolder, Tables], dict[str, int]] = lambda folder, tables: {}
-    """Counts the rows that another download knows too. These must not shrink much either."""
+    """The function that counts the rows known to another download too, which must not shrink."""
 
 
 class StoredDownload(NamedTuple):
@@ -134,7 +136,7 @@ def store_download(
 
 
 def read_download(folder: DataFolder, download: Download) -> StoredDownload | None:
-    """The tables of the newest snapshot that is whole, if there is one."""
+    """Return the tables of the newest undamaged snapshot, or None if there is none."""
     if not (snapshot := snapshot_in_use(folder, download.name)):
         return None
     if (tables := _cached_tables(folder, download, snapshot)) is None:
@@ -150,13 +152,13 @@ def record_history(folder: DataFolder, download: Download) -> None:
 
 
 def read_history(folder: DataFolder, download: Download) -> Iterator[pl.DataFrame]:
-    """A frame for each month, oldest first, with the snapshots that are not recorded yet."""
+    """Yield the history a month at a time, oldest first, including snapshots not yet recorded."""
     if not read_log(folder).removes(download.source):
         yield from _history(folder, download).months(list(_unrecorded_issues(folder, download)))
 
 
 def history_checksums(folder: DataFolder, download: Download) -> dict[date, str]:
-    """A checksum for each day of `read_history`, in order, without reading any rows."""
+    """Return a checksum for each day of `read_history`, in order, without reading any rows."""
     if read_log(folder).removes(download.source):
         return {}
     recorded = {day: one.content for day, one in _history(folder, download).index().items()}

@@ -61,7 +61,7 @@ def _digest(directory: Path) -> Digest:
 def _read_table(
     path: Path, name: str, columns: Mapping[str, pa.DataType]
 ) -> tuple[pl.DataFrame, date]:
-    """A CSV file in any folder of an archive, and the day on which it was written."""
+    """Read a CSV file from any folder of an archive, and return it with the day it was written."""
     with open_unpacked(path) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
         for member in archive:
             if PurePosixPath(member.name).name == name and (content := archive.extractfile(member)):
@@ -76,7 +76,7 @@ def _read_table(
 
 
 def _read_csv(content: IO[bytes], name: str, columns: Mapping[str, pa.DataType]) -> pl.DataFrame:
-    """In batches, with each name kept once: as plain text, the counts would take a gigabyte."""
+    """Read a CSV file in batches, keeping each name once. Plain text would take a gigabyte."""
     header = csv.read_csv(pa.py_buffer(content.readline(1 << 16))).column_names
     header = [column.strip().lower() for column in header]
     if missing := [column for column in columns if column not in header and column not in MEANS]:
@@ -97,7 +97,7 @@ def _read_csv(content: IO[bytes], name: str, columns: Mapping[str, pa.DataType])
 
 
 def _totals(folder: DataFolder, tables: Tables) -> pl.DataFrame:
-    """The decks of each `kind` of total, with names as EDHREC spells them.
+    """Return the history's rows: deck totals of each `kind`, under EDHREC's spelling of names.
 
     A `commander` may have a `partner`. `most played` is the count of a commander's most played
     card, which stands in where its number of decks is not given.

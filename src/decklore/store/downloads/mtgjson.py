@@ -37,7 +37,7 @@ class _Copies(msgspec.Struct):
 def _read(
     path: Path, required: tuple[str, ...] = (), optional: tuple[str, ...] = ()
 ) -> pl.DataFrame:
-    """The columns named, or all. An optional one that the file lacks is null."""
+    """Read the named columns of a file, or all. An optional column that it lacks is null."""
     rows = pl.scan_parquet(path, glob=False, hive_partitioning=False)
     present = rows.collect_schema().names()
     if missing := [name for name in required if name not in present]:
@@ -109,7 +109,7 @@ def _printings(directory: Path) -> pl.DataFrame:
 
 
 def _faces(printings: pl.DataFrame) -> pl.DataFrame:
-    """A row per face of a card, from the printing of it that is legal in the most formats."""
+    """Return a row for each face of a card, from the printing that is legal in the most formats."""
     keys = ("name", "side", "scryfallOracleId")
     facts = (*_FACE_COLUMNS, *_OPTIONAL_FACE_COLUMNS, "legalities")
     own_date = _day("originalReleaseDate")
@@ -170,7 +170,7 @@ def _digest_prices(directory: Path) -> Digest:
 
 
 def cheapest_prices(folder: DataFolder, tables: Tables) -> pl.DataFrame | None:
-    """By `name`, the prices of a card's cheapest playable printing. None without a card list."""
+    """Return the prices of each card's cheapest playable printing, or None without a card list."""
     if not (cards := read_download(folder, CARDS)):
         return None
     return (
@@ -188,7 +188,7 @@ def _priced_cards(folder: DataFolder, tables: Tables) -> dict[str, int]:
 
 
 def _legalities(folder: DataFolder, tables: Tables) -> pl.DataFrame:
-    """By `name`, the legality of a card's front in each of `LEGALITY_FORMATS`."""
+    """Return the legality of each card's front face in each of `LEGALITY_FORMATS`."""
     fronts = tables["faces"].filter(
         pl.col("side").cast(pl.String).fill_null("a") == "a",
         pl.col("layout").cast(pl.String).ne_missing("reversible_card"),

@@ -49,7 +49,7 @@ def _digest(directory: Path) -> Digest:
 
 
 def _lineages(tags: Mapping[str, _Tag]) -> pl.DataFrame:
-    """Each tag's `id`, with its own slug and those of all its ancestors, cycles or not."""
+    """Pair each tag's `id` with its own slug and those of its ancestors, allowing for cycles."""
     parents: dict[str, set[str]] = defaultdict(set)
     for tag in tags.values():
         parents[tag.id].update(tag.parent_ids or ())

@@ -28,7 +28,7 @@ class SnapshotFile(Struct, frozen=True, omit_defaults=True):
     origin: str
     sha256: str
     fetched_at: datetime
-    """The latest time, if the same content came more than once."""
+    """When the file was fetched. If the same content came more than once, this is the last time."""
     etag: str | None = None
     last_modified: str | None = None
 
@@ -40,7 +40,7 @@ class SnapshotFile(Struct, frozen=True, omit_defaults=True):
 
 
 class Baseline(Struct, frozen=True):
-    """The latest date and the largest sizes that a download has had. The next file must match."""
+    """The latest date and the largest sizes that a download has had, to check the next against."""
 
     day: date | None = None
     counts: dict[str, int] = {}
@@ -58,13 +58,13 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     fetched_at: datetime
     files: dict[str, SnapshotFile]
     counts: dict[str, int]
-    """How much it holds, as `{"combos": 116000}`."""
+    """How much the snapshot holds, such as `{"combos": 116000}`."""
     baseline: Baseline | None = None
-    """None in a snapshot that store format 2 kept, which was not checked against one."""
+    """What the next snapshot is checked against. Snapshots of store format 2 have none."""
 
     @property
     def day(self) -> date:
-        """`as_of`, unless that was still in the future when the files were fetched."""
+        """Its day in the history: `as_of`, or the day of fetching if `as_of` was in the future."""
         fetched = self.fetched_at.date()
         return self.as_of if self.as_of <= fetched + CLOCK_SLACK else fetched
 
@@ -94,20 +94,20 @@ def sha256_of(path: Path) -> str:
 
 
 def stored_snapshots(folder: DataFolder, name: str = "*") -> list[Snapshot]:
-    """Of one download or of all, newest first. Those of a removed source do not count."""
+    """Return one download's snapshots, or all, newest first. A removed source has none."""
     log = read_log(folder)
     stored = [each for each in _on_disk(folder, name) if not log.removes(each.source)]
     return sorted(stored, key=_recency, reverse=True)
 
 
 def _recency(snapshot: Snapshot) -> tuple[str, int, date, int]:
-    """Snapshots with a baseline were checked to come in order. Among others, the date decides."""
+    """Return a sort key: by number for snapshots with a baseline, and by date for older ones."""
     checked_number = snapshot.number if snapshot.baseline else 0
     return snapshot.name, checked_number, snapshot.day, snapshot.number
 
 
 def _on_disk(folder: DataFolder, name: str) -> Iterator[Snapshot]:
-    """A snapshot whose manifest is damaged counts as absent."""
+    """Yield the snapshots on disk, leaving out any whose manifest is damaged."""
     for directory in _directories(folder, name):
         with suppress(OSError, ValueError, msgspec.DecodeError):
             yield msgspec.json.decode((directory / _MANIFEST).read_bytes(), type=Snapshot)
@@ -120,7 +120,7 @@ def snapshot_ids(folder: DataFolder, names: Iterable[str]) -> list[tuple[int, st
 
 
 def snapshot_in_use(folder: DataFolder, name: str) -> Snapshot | None:
-    """The newest snapshot whose files match their checksums."""
+    """Return the newest snapshot whose files match their checksums."""
     for snapshot in stored_snapshots(folder, name):
         if snapshot.is_whole(folder):
             return snapshot
@@ -130,7 +130,7 @@ def snapshot_in_use(folder: DataFolder, name: str) -> Snapshot | None:
 
 @cache
 def _report_damage(directory: Path, source: str) -> None:
-    """Cached, so that each snapshot is reported once."""
+    """Warn of a damaged snapshot. The cache makes each warning appear only once."""
     logger.warning(
         "%s is damaged, and is passed over. `decklore crawl %s` mends it.", directory, source
     )
@@ -147,7 +147,7 @@ def next_number(folder: DataFolder, name: str) -> int:
 
 @contextmanager
 def incoming(folder: DataFolder, name: str) -> Iterator[Path]:
-    """An empty directory in which to gather a snapshot's files, for `keep_snapshot`."""
+    """Yield an empty directory in which to gather a snapshot's files for `keep_snapshot`."""
     directory = _home(folder, name) / ".incoming"
     shutil.rmtree(directory, ignore_errors=True)
     directory.mkdir(parents=True)

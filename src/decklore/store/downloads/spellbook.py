@@ -106,7 +106,7 @@ def _digest(directory: Path) -> Digest:
 
 
 def _decode(path: Path) -> _File:
-    """From a mapped file, whose pages the system may drop as soon as they have been read."""
+    """Decode the file through a memory map, whose pages the system may drop once they are read."""
     with TemporaryFile() as unpacked:
         with open_unpacked(path) as packed:
             while piece := packed.read(1 << 20):

@@ -15,11 +15,11 @@ from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
-import msgspec
+from msgspec.structs import replace
 
 from decklore.cards.aliases import with_own_aliases
 from decklore.cards.catalog import Catalog
-from decklore.cards.pages import lazy_catalog
+from decklore.codec import decode
 from decklore.decks.record import FORMATS
 from decklore.errors import InputError
 from decklore.resources import query
@@ -29,7 +29,8 @@ from decklore.store.folder import DataFolder
 if TYPE_CHECKING:
     import polars as pl
 
-TABLES_VERSION = 3
+TABLES_VERSION = 4
+"""Raise this whenever questions need something that earlier builds lack."""
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
@@ -53,9 +54,10 @@ def attach(
 
 
 class Database:
-    """One build, read-only. It keeps showing that build while later ones are published."""
+    """A read-only connection to one build. It keeps that build while later ones are published."""
 
-    def __init__(self, folder: DataFolder) -> None:
+    def __init__(self, folder: DataFolder, *, any_release: bool = False) -> None:
+        """Open the folder's database. Unless `any_release` is set, an outdated one is refused."""
         if not folder.database.is_file():
             raise InputError(
                 f"{folder.root} has no published corpus yet. Run `decklore build` if it has decks, "
@@ -84,6 +86,13 @@ class Database:
                 f"writing, reopen it there read-only. {advice}"
             ) from error
         hide_progress_bar(self.connection)
+        if self.is_outdated and not any_release:
+            self.connection.close()
+            where = " in the data folder that it came from" if folder.is_database_file else ""
+            raise InputError(
+                f"{folder.database} was not built by this release of decklore. Run "
+                f"`decklore build`{where}."
+            )
 
     def __enter__(self) -> "Database":
         return self
@@ -94,40 +103,23 @@ class Database:
     def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
         import polars as pl
 
-        with self._explaining_old_tables():
-            result = self.connection.sql(query, params=parameters)
-            return pl.DataFrame(None if result is None else result.to_arrow_table())
+        result = self.connection.sql(query, params=parameters)
+        return pl.DataFrame(None if result is None else result.to_arrow_table())
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
-        with self._explaining_old_tables():
-            return self.connection.execute(query, parameters).fetchall()
+        return self.connection.execute(query, parameters).fetchall()
 
     @cached_property
     def is_outdated(self) -> bool:
-        """Whether an earlier release built it, or it is not decklore's at all."""
+        """Whether another release built it, or it is not decklore's at all."""
         with suppress(duckdb.CatalogException):
-            versions = self.connection.sql("select version from internal.tables_version")
-            return bool(versions.fetchall()[0][0] < TABLES_VERSION)
+            return self.rows("select version from internal.tables_version") != [(TABLES_VERSION,)]
         return True
-
-    @contextmanager
-    def _explaining_old_tables(self) -> Iterator[None]:
-        try:
-            yield
-        except (duckdb.CatalogException, duckdb.BinderException):
-            self._refuse_outdated()
-            raise
-
-    def _refuse_outdated(self) -> None:
-        if self.is_outdated:
-            raise InputError(
-                f"{self.folder.database} lacks some of this release's tables. Run `decklore build`."
-            )
 
     def grouped(
         self, record: Callable[..., _Record], query: str, parameters: Parameters = None
     ) -> defaultdict[Any, list[_Record]]:
-        """Rows by their first column, in order, each made into a record of its other columns."""
+        """Group a query's rows by their first column, making a `record` of the other columns."""
         groups = defaultdict(list)
         for row in self.rows(query, parameters):
             groups[row[0]].append(record(*row[1:]))
@@ -136,22 +128,15 @@ class Database:
     @cached_property
     def catalog(self) -> Catalog:
         """The cards and names of this build, with the folder's `aliases.tsv` as it is now."""
-        self._refuse_outdated()
-        catalog = lazy_catalog(self._catalog_page, self.most_played_first)
+        # A cursor of its own leaves alone a result that is being streamed.
+        with self.connection.cursor() as cursor:
+            cursor.execute("select content, own_aliases from decklore.internal.catalog")
+            [(content, aliases)] = cursor.fetchall()
+        catalog = replace(decode(content, Catalog), ranking=self.most_played_first)
         if self.folder.raw.is_dir() or self.folder.aliases.exists():
             return with_folder_aliases(catalog, self.folder)
         # A copied database has the aliases that it was built with.
-        for (packed,) in self.rows("select content from internal.catalog_pages where page = 2"):
-            catalog = with_own_aliases(catalog, msgspec.msgpack.decode(packed))
-        return catalog
-
-    def _catalog_page(self, number: int) -> bytes:
-        # A cursor of its own leaves alone a result that is being streamed.
-        with self.connection.cursor() as cursor:
-            cursor.execute(
-                "select content from decklore.internal.catalog_pages where page = ?", [number]
-            )
-            return cast(bytes, cursor.fetchall()[0][0])
+        return with_own_aliases(catalog, decode(aliases, dict[str, str]))
 
     def most_played_first(self, cards: list[str], leading: bool) -> list[str]:
         rows = self.rows(query("most_played_first"), {"cards": cards, "leading": leading})
@@ -159,11 +144,8 @@ class Database:
 
     @cached_property
     def built_at(self) -> datetime:
-        with suppress(duckdb.CatalogException):
-            if rows := self.connection.execute("select built_at from build_info").fetchall():
-                return cast(datetime, rows[0][0]).replace(tzinfo=UTC)
-        # Earlier releases did not record it.
-        return datetime.fromtimestamp(self.folder.database.stat().st_mtime, UTC)
+        [(built_at,)] = self.rows("select built_at from build_info")
+        return cast(datetime, built_at).replace(tzinfo=UTC)
 
     @cached_property
     def deck_counts(self) -> dict[str, int]:
@@ -172,15 +154,16 @@ class Database:
 
 
 @contextmanager
-def last_build(folder: DataFolder) -> Iterator[Database | None]:
-    """The published database, or None if there is none that can be read."""
+def last_build(folder: DataFolder, *, any_release: bool = False) -> Iterator[Database | None]:
+    """Yield the published database, or None if there is none that can be read.
+
+    With `any_release`, it may be outdated, and then only its public tables may be read.
+    """
     with ExitStack() as stack:
         database = None
         with suppress(InputError, duckdb.Error):
-            opened = stack.enter_context(Database(folder))
-            opened.rows(
-                "select count(*) from decks, rejections, unresolved_names, card_shares limit 0"
-            )
+            opened = stack.enter_context(Database(folder, any_release=any_release))
+            opened.rows("from build_info, decks limit 0")
             database = opened
         yield database
 
@@ -188,25 +171,24 @@ def last_build(folder: DataFolder) -> Iterator[Database | None]:
 @dataclass(frozen=True)
 class BuildSummary:
     built_at: datetime
-    fingerprint: str
-    """Of the cards, decks and code that the build was made from."""
     decks: dict[str, int]
-    """Accepted decks by format."""
+    """The number of accepted decks in each format."""
     rejections: dict[str, int]
-    """By reason, the commonest first."""
+    """The number of rejected decks for each reason, the commonest first."""
     unresolved_names: int
     model_problems: list[str]
     is_outdated: bool
 
 
 def build_summary(folder: DataFolder) -> BuildSummary | None:
+    """Describe the last build, even if it is outdated, or return None if there is none."""
     if not folder.database.is_file():
         return None
-    with Database(folder) as database:
+    # Opening a database that cannot be read raises an error that says why.
+    with last_build(folder, any_release=True) as last, last or Database(folder) as database:
         problems = [] if database.is_outdated else database.rows("from internal.model_problems")
         return BuildSummary(
             built_at=database.built_at,
-            fingerprint=database.rows("select fingerprint from internal.build")[0][0],
             decks=database.deck_counts,
             rejections=dict(
                 database.rows(

@@ -1,6 +1,6 @@
 """Telling the parquet files that decklore wrote from those that a user keeps beside them."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import duckdb
@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
-from decklore.store.published.database import Database, last_build
+from decklore.store.published.database import Database
 
 MARK = "decklore_table"
 """The key in a parquet file's metadata under which a build writes the table's name."""
@@ -18,7 +18,10 @@ MARK = "decklore_table"
 def own_files(folder: DataFolder) -> set[str]:
     """Return the names of the files in `parquet/` that a build may replace."""
     own = set()
-    with last_build(folder) as database:
+    with ExitStack() as stack:
+        database = None
+        with suppress(InputError):
+            database = stack.enter_context(Database(folder, any_release=True))
         for path in folder.parquet.glob("*.parquet"):
             with suppress(OSError, ValueError, pa.ArrowException):
                 if _is_ours(path, database):
@@ -39,7 +42,7 @@ def _is_ours(path: Path, database: Database | None) -> bool:
 
 def _shape(database: Database, table: str) -> tuple[list[str], int] | None:
     """Return the column names and the row count of a published table, if there is such a table."""
-    with suppress(duckdb.Error, InputError):
+    with suppress(duckdb.Error):
         columns = database.rows(
             "select column_name from information_schema.columns "
             "where table_schema = 'main' and table_name = ? order by ordinal_position",

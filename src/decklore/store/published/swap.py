@@ -16,7 +16,7 @@ from decklore.errors import DeckloreError
 from decklore.files import UNFINISHED_SUFFIX, sync, write_whole
 
 LAST_TO_ARRIVE = "decks.parquet"
-"""If it is there, so are all the other parquet files."""
+"""The parquet file that is moved into place last. If it is there, so are all the others."""
 
 WAIT_SECONDS = 15.0
 """How long readers have to close the database, where an open file cannot be replaced."""
@@ -33,7 +33,7 @@ class UnpublishedError(DeckloreError):
 
 
 def mark_complete(staging: Path, old_files: Iterable[str]) -> None:
-    """From here on, the build gets published. `old_files` are the last one's parquet files."""
+    """Mark the staged build as ready to publish. `old_files` are the last build's parquet files."""
     write_whole(
         staging / _COMPLETE,
         json.dumps(sorted(old_files, key=lambda name: name != LAST_TO_ARRIVE)).encode(),
@@ -72,7 +72,7 @@ def swap_in(staging: Path, database: Path, parquet: Path) -> None:
 
 
 def _swap(staging: Path, database: Path, parquet: Path) -> None:
-    """The old parquet files leave before the new database arrives, so the two never disagree."""
+    """Move the build into place. The old parquet files go first, so that no two builds mix."""
     new_database, target = staging / database.name, Path(os.path.realpath(database))
     old_files = [parquet / name for name in json.loads((staging / _COMPLETE).read_bytes() or "[]")]
     # A log left by somebody's write to the old file would be replayed onto the new one.
@@ -138,7 +138,10 @@ def _replace_database(staging: Path, new: Path, target: Path, old_files: list[Pa
 
 
 def _replace_once_closed(staging: Path, new: Path, target: Path) -> None:
-    """Windows refuses to replace an open file. `decklore serve` closes it when it is asked to."""
+    """Replace the database, waiting for its readers to close it if the system requires that.
+
+    Windows refuses to replace an open file. `decklore serve` closes it when it is asked to.
+    """
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
         try:

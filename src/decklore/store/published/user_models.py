@@ -103,7 +103,7 @@ class _Maker:
                 self.made.append(path.stem)
 
     def _create(self, path: Path, text: str, waiting: list[Path]) -> None:
-        """DuckDB says which table is missing, and so gives the order of the models exactly."""
+        """Create a model's table, after making each model that DuckDB reports as missing."""
         while True:
             try:
                 return self._run(path.stem, text)

@@ -88,7 +88,7 @@ class DamagedBatchError(DeckloreError):
 class Batch:
     path: Path
     copies: pl.DataFrame | None
-    """Its index. None if that is missing and the batch is damaged or missing too."""
+    """The batch's index, with a row for each copy. It is None if neither file can be read."""
     is_sound: bool
     has_index: bool
 
@@ -116,14 +116,14 @@ def deck_table(decks: Sequence[RawDeck], digests: Sequence[int] | None = None) -
 
 
 def arriving(decks: pa.Table, origin: Origin, entry: int, serial: int) -> pa.Table:
-    """The decks as a batch holds them: as copies that come now, the first with this `serial`."""
+    """Add the columns that record how and when the decks came, numbering them from `serial`."""
     for name, column in _arrival(len(decks), origin, entry, serial, datetime.now(UTC)).items():
         decks = decks.append_column(name, column)
     return decks
 
 
 def no_decks() -> bytes:
-    """The file of a batch that is empty."""
+    """Return the bytes of a batch file that holds no decks."""
     content = pa.BufferOutputStream()
     pq.write_table(SCHEMA.empty_table(), content)
     return bytes(content.getvalue())
@@ -148,7 +148,7 @@ def index_of(table: pa.Table) -> pl.DataFrame:
 
 
 def read_batch(path: Path, columns: Sequence[str] = SCHEMA.names) -> pa.Table:
-    """Card names come as a dictionary and indices, so that each name is resolved only once."""
+    """Read a batch. Card names are dictionary-encoded, so that each is resolved only once."""
     try:
         with pq.ParquetFile(
             path, read_dictionary=["cards.list.element"], page_checksum_verification=True
@@ -166,7 +166,7 @@ def read_batch(path: Path, columns: Sequence[str] = SCHEMA.names) -> pa.Table:
 
 
 def parse_decks(content: bytes) -> pa.Table:
-    """The decks in a sound batch's file, for a worker, which cannot open the file itself."""
+    """Parse the bytes of an undamaged batch file. A worker cannot open the file itself."""
     batch = pq.ParquetFile(pa.py_buffer(content), read_dictionary=["cards.list.element"])
     table = batch.read(DECK_SCHEMA.names, use_threads=False)
     for field in DECK_SCHEMA:
@@ -176,7 +176,7 @@ def parse_decks(content: bytes) -> pa.Table:
 
 
 def _since_format_1(path: Path, table: pa.Table) -> dict[str, pa.Array]:
-    """The columns that a batch of format 1 lacks."""
+    """Make the columns that a batch of store format 1 lacks."""
     written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     return _arrival(table.num_rows, "format 1", 0, first_serial(path), written) | {
         name: pa.nulls(table.num_rows, SCHEMA.field(name).type)
@@ -185,7 +185,7 @@ def _since_format_1(path: Path, table: pa.Table) -> dict[str, pa.Array]:
 
 
 def open_batch(path: Path) -> Batch:
-    """A batch that matches its index's checksum need not be unpacked."""
+    """Check a batch and load its index. Its decks are read only if the checksums disagree."""
     copies, checksum = _read_index(path)
     if checksum == _checksum(path):
         return Batch(path, copies, is_sound=True, has_index=True)
@@ -196,13 +196,13 @@ def open_batch(path: Path) -> Batch:
 
 
 def missing_batch(path: Path) -> Batch:
-    """What is known of a batch whose file is gone."""
+    """Describe a batch whose file is gone, from its index if that is still there."""
     copies, _ = _read_index(path)
     return Batch(path, copies, is_sound=False, has_index=copies is not None)
 
 
 def _read_index(batch: Path) -> tuple[pl.DataFrame | None, bytes | None]:
-    """The batch's copies and its checksum, if its index can be read."""
+    """Return the batch's copies and its checksum, or None for both if its index is unreadable."""
     with suppress(*_DAMAGE):
         index = pq.ParquetFile(index_path(batch), page_checksum_verification=True).read()
         copies = pl.DataFrame(index.select([*_INDEXED, "is_whole"]))

@@ -23,12 +23,12 @@ class ImportedList:
     path: Path
     name: str
     as_of: date | None
-    """Its own date."""
+    """The date that the list gives for itself."""
     sha256: str
-    """Of the file as it came."""
+    """The checksum of the file as it was imported."""
     imported_at: datetime
     import_number: int | None = None
-    """None for a list that format 1 stored."""
+    """The import that gave the list, or None if it dates from store format 1."""
 
 
 class _Meta(Struct):
@@ -46,7 +46,7 @@ class _ListDate(Struct):
 def imported_lists(
     folder: DataFolder, kind: ListKind, log: Log | None = None
 ) -> list[ImportedList]:
-    """The lists that count: the newest by its own date first, and else the latest import."""
+    """Return the imported lists in force, newest first by their own dates and then by import."""
     found = _lists_of_format_1(folder, kind) + [
         ImportedList(
             folder.to_read(input_path(folder, one)),
@@ -92,12 +92,12 @@ def _own_date(content: bytes) -> date | None:
 
 
 def input_path(folder: DataFolder, one: Input) -> Path:
-    """Where a card list or a table of aliases is kept, once however often it was imported."""
+    """Return where a card list or a table of aliases is kept. Repeated imports share one file."""
     return imports_folder(folder) / f"{one.kind}.{one.sha256}"
 
 
 def missing_inputs(folder: DataFolder) -> list[str]:
-    """A message for each card list or table of aliases that the log names and the store lacks."""
+    """Return a message for each card list or alias table that the log names and the store lacks."""
     messages = {
         path: f"{path} is missing. Import {one.name} again, restore it from a backup, or run "
         f"`decklore remove --import {entry.number}`."
@@ -127,7 +127,7 @@ def keep_aliases(folder: DataFolder, aliases: Mapping[str, str], name: str) -> I
 
 
 def stored_aliases(folder: DataFolder) -> dict[str, str]:
-    """Those that format 1 stored, then those of each import that counts. A later one wins."""
+    """Return the imported aliases. Where two imports give the same alias, the later one wins."""
     aliases = _read_aliases(folder.raw / "aliases.json")
     for entry in read_log(folder).imports:
         for one in entry.inputs:

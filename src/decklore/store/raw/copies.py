@@ -34,7 +34,7 @@ _JOINED_PARTNERS = r"[+|;]|[^/]/[^/]"
 
 
 def is_whole() -> pl.Expr:
-    """Whether a raw deck is a whole list, as far as that shows without a card list."""
+    """Return an expression for whether a raw deck looks complete, judged without a card list."""
     commanders, quantities = pl.col("commanders"), pl.col("quantities")
     leaders = commanders.list.len() + commanders.list.join("").str.contains(_JOINED_PARTNERS)
     copies = quantities.list.sum()
@@ -52,7 +52,7 @@ def with_source_key(copies: pl.DataFrame) -> pl.DataFrame:
 
 
 def choose(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """The one copy of each deck that counts, with one spelling for each source."""
+    """Choose the one copy of each deck that the build uses, with one spelling for each source."""
     counting = without_withdrawn(copies, log).filter(~_is_removed(log))
     best = best_copies(_without_overruled(counting, log))
     names = counting.group_by("source_key", "source", "entry", "origin").agg(pl.min("serial"))
@@ -63,7 +63,7 @@ def choose(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
 
 
 def best_copies(copies: pl.DataFrame) -> pl.DataFrame:
-    """A whole list beats a fragment, a dated one an undated one, then the later date and copy."""
+    """Keep each deck's best copy: complete over partial, dated over undated, then the latest."""
     has_rivals = _may_have_rivals(copies)
     rivals = copies.filter(has_rivals).filter(
         ~_is_superseded_in_format_1(), ~_is_corrected_precon()
@@ -73,21 +73,21 @@ def best_copies(copies: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_corrected_precon() -> pl.Expr:
-    """A precon's date is its release, so of the publisher's copies only the latest has a claim."""
+    """Mark each downloaded precon that has a later copy. Its date is only its release."""
     is_published = IS_CRAWLED & (pl.col("source_key") == PRECON_SOURCE)
     last = pl.when(is_published).then("serial").max().over(DECK_KEY)
     return is_published & (pl.col("serial") < last)
 
 
 def _is_superseded_in_format_1() -> pl.Expr:
-    """In format 1 a deck's last copy counted, whatever it held. Only that one has a claim now."""
+    """Mark each copy from store format 1 but a deck's last, which is the one that format used."""
     is_format_1 = pl.col("origin") == "format 1"
     last = pl.when(is_format_1).then("serial").max().over("source", "source_id")
     return is_format_1 & (pl.col("serial") < last)
 
 
 def arrival_ranks(decks: pl.DataFrame, copies: pl.DataFrame) -> pl.Series:
-    """Each deck's place in the order of arrival. Importing it again unchanged does not move it."""
+    """Rank the decks by when they were first stored. An unchanged import keeps a deck's rank."""
     # A merge may drop an earlier crawled copy, and that must change no table.
     kept = copies.filter(_may_have_rivals(copies), ~IS_CRAWLED).select("digest", "entry", "serial")
     firsts = kept.sort("entry", "serial").unique("digest", keep="first")
@@ -102,19 +102,19 @@ def arrival_ranks(decks: pl.DataFrame, copies: pl.DataFrame) -> pl.Series:
 
 
 def _may_have_rivals(copies: pl.DataFrame) -> pl.Series:
-    """True for each copy of a deck that has several. Most have one, and need no sorting."""
+    """Mark the copies of decks that may have several. The rest, which are most, need no sorting."""
     hashes = copies.select(DECK_KEY).hash_rows()
     ordered = hashes.sort()
     return hashes.is_in(ordered.filter(ordered == ordered.shift()).implode())
 
 
 def without_withdrawn(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """Without those of withdrawn imports, and those that an interrupted erasure has left."""
+    """Drop the copies from undone or removed imports, and those left by an interrupted erasure."""
     return copies.filter(~_of_imports(log.withdrawn) & ~is_erased(log))
 
 
 def _is_removed(log: Log) -> pl.Expr:
-    """Only an `import --replace` that comes after a removal gets past it."""
+    """Mark the copies that a removal covers, except those from a later `import --replace`."""
     return pl.any_horizontal(
         False,
         *(
@@ -125,7 +125,7 @@ def _is_removed(log: Log) -> pl.Expr:
 
 
 def _without_overruled(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """`--replace` overrules all that came before it, even if that is imported or crawled again."""
+    """Drop the copies that an `import --replace` overruled, even if stored again since."""
     corrections = copies.filter(_is_correction(log)).group_by(DECK_KEY).agg(last=pl.max("entry"))
     if corrections.is_empty():
         return copies
@@ -166,7 +166,10 @@ def is_erased(log: Log) -> pl.Expr:
 
 
 def worth_keeping(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """All that was imported and not erased; of a crawled deck, the latest and the best copy."""
+    """Return the copies that a merge keeps: imported ones, and a crawled deck's latest and best.
+
+    Erased copies are never kept.
+    """
     copies = copies.filter(~is_erased(log))
     crawled = copies.filter(IS_CRAWLED)
     latest = crawled.sort(ARRIVAL).unique(DECK_KEY, keep="last")

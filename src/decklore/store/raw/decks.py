@@ -38,7 +38,7 @@ _NUMBER = "[0-9]" * 9
 
 
 class Stored(NamedTuple):
-    """What a crawl needs to know of a deck: the last copy that it stored, else an imported one."""
+    """What a crawl knows of a stored deck, from its last crawled copy or else an imported one."""
 
     digest: int
     updated: date | None
@@ -52,11 +52,14 @@ class Added:
     changed: int = 0
     unchanged: int = 0
     outdated: int = 0
-    """Passed over because the stored copy has a later date."""
+    """The number of decks that were skipped because the stored copy has a later date."""
 
 
 class RawStore:
-    """Threads may share one. It remembers what it read, so keep it only while holding the lock."""
+    """Reads and writes the batches of raw decks. Threads may share one instance.
+
+    It remembers what it has read, so keep it only while holding the folder's lock.
+    """
 
     def __init__(self, folder: DataFolder) -> None:
         folder.check_version()
@@ -71,7 +74,7 @@ class RawStore:
         return sorted(self._directory.glob(f"{_NUMBER}.parquet"))
 
     def missing_batches(self) -> list[Path]:
-        """The batches that the manifest or an index names, and that are not there."""
+        """Return the batches that the manifest or an index names, but whose files are gone."""
         absent = {number for number in self._expected() if not self._path(number).exists()}
         # Readers take no lock, and a writer may just have merged one of them.
         return [self._path(number) for number in sorted(absent and absent & self._expected())]
@@ -113,18 +116,18 @@ class RawStore:
         return with_source_key(pl.concat(indexes))
 
     def copies(self, log: Log | None = None) -> pl.DataFrame:
-        """Every copy of every deck, whether it counts or not, with its `batch` and `row`.
+        """Return every stored copy of every deck, in use or not, with its `batch` and `row`.
 
         Repeats that decide nothing under `log`, which defaults to the stored one, are left out.
         """
         return with_repeats(self.folder, self._rows(), log or read_log(self.folder))
 
     def sources(self) -> set[str]:
-        """The name of every source with a stored deck, removed ones too."""
+        """Return the name of every source that has a stored deck, including removed sources."""
         return set(self._rows()["source_key"].unique())
 
     def current(self, *columns: str) -> pl.DataFrame:
-        """One row per deck that counts: its key, these columns (but not `cards`), and its place.
+        """Return the copy in use of each deck: its key, `batch`, `row` and any columns but `cards`.
 
         The column `arrival` numbers the decks in the order in which they first came.
         """
@@ -137,7 +140,7 @@ class RawStore:
         return decks.select("source", "source_id", *columns, *_PLACE)
 
     def with_columns(self, copies: pl.DataFrame, *columns: str) -> pl.DataFrame:
-        """Sound copies in the order of the store, with columns that only their batches have."""
+        """Add columns from the batches to undamaged copies, given in the store's order."""
         if not columns:
             return copies
         copies = copies.sort(_PLACE)
@@ -150,7 +153,7 @@ class RawStore:
         )
 
     def damage(self) -> dict[Path, int | None]:
-        """The damaged and the missing batches, each with how many decks it costs, if known."""
+        """Return the damaged and missing batches, each with the number of decks lost, if known."""
         damaged = [batch for batch in self._open_batches() if not batch.is_sound]
         if not damaged:
             return {}
@@ -161,7 +164,7 @@ class RawStore:
         }
 
     def stored(self, source: str) -> dict[str, Stored]:
-        """The decks of one source, by `source_id`. Not a copy: `add` keeps it up to date."""
+        """Return one source's decks by `source_id`. `add` keeps that dictionary up to date."""
         with self._lock:
             if self._stored is None:
                 known = without_withdrawn(self.copies().filter("is_sound"), read_log(self.folder))
@@ -235,7 +238,7 @@ class RawStore:
         return self._damaged
 
     def give_up_missing_batches(self) -> None:
-        """Go on without their decks. A batch that is put back later counts again."""
+        """Forget the missing batches, so that a build can go on. A restored batch is used again."""
         for path in self.missing_batches():
             self.set_aside(path)
 
@@ -259,7 +262,7 @@ class RawStore:
             self._update_manifest()
 
     def _to_merge(self, names: list[str]) -> dict[str, list[int]]:
-        """The batches to rewrite, each with the rows to keep."""
+        """Return the batches to rewrite, each with the rows to keep."""
         log, rows = read_log(self.folder), self._rows().filter("is_sound")
         erased = rows.filter(is_erased(log))
         # What was imported stays, so the choice among all copies is seldom needed.
@@ -303,14 +306,14 @@ def in_batches(decks: Iterable[RawDeck]) -> Iterator[list[RawDeck]]:
 
 
 def _too_many_small(names: list[str], holders: pl.Series) -> list[str]:
-    """The batches that `holders` names few times, if there are enough of them to merge."""
+    """Return the small batches if there are enough to merge. `holders` has each copy's batch."""
     sizes = dict(holders.value_counts().rows())
     small = [name for name in names if sizes.get(name, 0) < BATCH_DECKS // 2]
     return small if len(small) > _SMALL_BATCHES_KEPT else []
 
 
 def _is_outdated(deck: RawDeck, than: date | None) -> bool:
-    """An impossible date is a mistake, and must not keep its correction out."""
+    """Return whether a deck is older than the stored copy, unless that date is impossible."""
     # A precon's date is its release, which says nothing about which copy is newer.
     updated = None if deck.source == PRECON_SOURCE else deck.updated
     return bool(updated and than and updated < than <= possible_days(date.today())[1])

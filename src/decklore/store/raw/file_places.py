@@ -25,7 +25,7 @@ _DRIVE_LENGTH = len("C:\\")
 class _Place(Struct, frozen=True, array_like=True):
     digest: str
     root: str
-    """`/` or a drive. The name of a network share is cut short, and so leads nowhere."""
+    """The path's root: `/` or a drive. A network share's name is cut short, so cannot be opened."""
     trail: bytes
 
     @classmethod
@@ -35,12 +35,15 @@ class _Place(Struct, frozen=True, array_like=True):
 
 
 def file_name(path: Path) -> str:
-    """The part of a deck's id that comes before its digest."""
+    """Return the part of a deck file's id that comes before the digest of its place."""
     return path.resolve().name.encode(errors="replace").decode()
 
 
 class Places:
-    """A file's id is its name and a digest of where it was first seen, joined by `#`."""
+    """Remembers where imported deck files are, so that a file keeps its id when it is moved.
+
+    A file's id is its name and a digest of where it was first seen, joined by `#`.
+    """
 
     def __init__(self, folder: DataFolder) -> None:
         self._folder, self._path = folder, imports_folder(folder) / "places.json"
@@ -58,7 +61,7 @@ class Places:
         return _key_of(file_id) in self._places
 
     def identify(self, path: Path, stored: Container[str], alike: list[str]) -> tuple[str, bool]:
-        """The file's id, and whether it was taken over from a file that is gone.
+        """Return the file's id, and whether it took that id over from a file that is gone.
 
         `stored` are the ids of all the stored files. `alike` are those with this file's name and
         commander, oldest first.
@@ -85,7 +88,7 @@ class Places:
         write_whole(self._folder.to_write(self._path), msgspec.json.encode(self._places))
 
     def _has_gone(self, key: str, name: str) -> bool:
-        """False unless it is certain, since a file that is taken for gone loses its deck."""
+        """Return whether a file is certainly gone. A file taken for gone loses its deck."""
         if (place := self._places.get(key)) is None:
             return False
         if place not in self._is_gone:
@@ -103,7 +106,7 @@ class Places:
         return any(_digest(file) == place.digest and file.is_file() for file in files)
 
     def _list(self, folder: Path) -> list[tuple[int, Path]]:
-        """Links are left out: a recorded path has none, so one in its way means a move."""
+        """List a folder without its links. A recorded path has none, so a link means a move."""
         if folder not in self._subfolders:
             with os.scandir(folder) as entries:
                 found = [Path(one.path) for one in entries if one.is_dir(follow_symlinks=False)]
@@ -124,6 +127,6 @@ def _mark(folder_name: str) -> int:
 
 
 def _likeness(old: _Place, new: _Place) -> int:
-    """How many folders the two paths share, counting from the file upwards."""
+    """Count the folders that two paths share, going upwards from the file."""
     steps = zip(reversed(old.trail), reversed(new.trail), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], steps)))

@@ -41,13 +41,13 @@ class Issue(NamedTuple):
 
 
 class History:
-    """The issues of one download."""
+    """The history of one download: an issue for each day, holding the rows that it gave then."""
 
     def __init__(self, folder: DataFolder, source: str, name: str) -> None:
         self._directory = _home(folder) / source / name
 
     def index(self) -> dict[date, IssueChecksums]:
-        """The recorded issues, by day. It reads only the files' footers."""
+        """Return the checksums of the recorded issues by day, reading only the files' footers."""
         index: dict[date, IssueChecksums] = {}
         for path in self._directory.glob(_MONTH_FILES):
             with suppress(*_DAMAGE):
@@ -55,7 +55,7 @@ class History:
         return index
 
     def months(self, unrecorded: list[Issue]) -> Iterator[pl.DataFrame]:
-        """Each month's rows with their `day`, oldest month first, as if `unrecorded` were in."""
+        """Yield each month's rows with their `day`, oldest first, including `unrecorded`."""
         paths = {*self._directory.glob(_MONTH_FILES), *(self._path(one.day) for one in unrecorded)}
         for path in sorted(paths):
             rows = None
@@ -108,7 +108,7 @@ def erase_history(folder: DataFolder, source: str) -> None:
 
 
 def damaged_history(folder: DataFolder) -> list[Path]:
-    """The months that cannot be read, and those that were set aside for that reason."""
+    """Return the files of the months that cannot be read, or were set aside for that reason."""
     damaged = list(_home(folder).glob("*/*/*.damaged"))
     for path in _home(folder).glob(f"*/*/{_MONTH_FILES}"):
         try:

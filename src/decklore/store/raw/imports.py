@@ -17,7 +17,7 @@ _DECKS_AT_ONCE = 250_000
 
 
 class ImportWriter:
-    """Use it while holding the folder's lock.
+    """Writes one import to the raw store. Use it only while holding the folder's lock.
 
     The import enters the log with the first thing that it gives, even if the store has that
     already, so that `undo` takes back this import and not the one before.
@@ -40,7 +40,7 @@ class ImportWriter:
         self._enter_log()
 
     def add_decks(self, tables: Iterable[pa.Table]) -> Counter[str]:
-        """Store those that the store does not hold, and count them all by source."""
+        """Store the decks that the store lacks, and return the count of all the decks by source."""
         first = len(self._given)
         # Each is written while the next is read.
         with ThreadPoolExecutor(1) as pool:
@@ -130,7 +130,10 @@ class ImportWriter:
 
 
 def _repeats(given: pl.DataFrame) -> pl.DataFrame:
-    """Their order matters only in telling their input, and between copies of one deck."""
+    """Return the given decks that the store already held, in the form that `write_repeats` takes.
+
+    Their order matters only for telling which input gave them, and between copies of one deck.
+    """
     has_rivals = given.select(DECK_KEY).hash_rows().is_duplicated()
     order_group = pl.when(has_rivals).then("serial").otherwise(-1 - pl.col("input"))
     return given.with_columns(order_group=order_group).filter("is_repeat")

@@ -27,7 +27,7 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The file's name without its folder, which could name a person."""
     sha256: str
     as_of: date | None = None
-    """A card list's own date."""
+    """The date that a card list gives for itself."""
     decks: dict[str, int] = {}
     """How many decks it gave, by source."""
 
@@ -68,11 +68,11 @@ class Import(_Entry, tag="import"):
 
 
 class Removal(_Entry, tag="removal"):
-    """Of an import, of a source, or of one deck of a source."""
+    """The removal of an import, of a source, or of one deck of a source."""
 
     import_number: int | None = None
     source: str | None = None
-    """As `source_key` gives it."""
+    """The source's name, normalised by `source_key`."""
     source_id: str | None = None
     erase: bool = False
 
@@ -92,7 +92,7 @@ Entry = Import | Removal
 
 class Log(Struct):
     entries: list[Entry] = []
-    """Oldest first. None is ever deleted: an undo only marks one."""
+    """The entries, oldest first. None is ever deleted: an undo only marks one."""
 
     @property
     def last_number(self) -> int:
@@ -105,7 +105,7 @@ class Log(Struct):
 
     @property
     def erasures(self) -> list[Removal]:
-        """Undone ones too: undoing an erasure brings no deck back."""
+        """The removals that erased decks, even if undone, since no undo brings those back."""
         return [one for one in self.entries if isinstance(one, Removal) and one.erase]
 
     @property
@@ -131,7 +131,10 @@ class Log(Struct):
         return removed.union(*(each.decks for each in inputs))
 
     def next_number(self, stored: Iterable[int]) -> int:
-        """`stored` are those in the batches, which remember what a deleted log has forgotten."""
+        """Return the next entry's number, above the log's and those in `stored`.
+
+        The batches still have the numbers if the log has been deleted.
+        """
         return 1 + max([self.last_number, *stored])
 
     def find(self, number: int) -> Entry | None:

@@ -20,7 +20,7 @@ class Manifest(Struct, frozen=True):
 
 
 def read_manifest(folder: DataFolder) -> Manifest:
-    """Empty if the file is absent or damaged. The next writer then lists the batches it finds."""
+    """Read the manifest. A missing or damaged one is empty until the next writer remakes it."""
     try:
         return msgspec.json.decode(_path(folder).read_bytes(), type=Manifest)
     except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):

@@ -38,7 +38,7 @@ def plan_removal(
     import_number: int | None = None,
     erase: bool = False,
 ) -> Removal:
-    """The log's next entry, once it is clear that it names something that is there."""
+    """Return the log entry for a removal, after checking that what it names exists."""
     log, copies = read_log(store.folder), store.copies()
     number = log.next_number(copies["entry"].unique())
     if import_number is not None:
@@ -61,7 +61,7 @@ def plan_removal(
 
 
 def _find_id(ids: pl.Series, source: str, wanted: str) -> str:
-    """A deck file also answers to its name alone."""
+    """Return the stored id that `wanted` means. A deck file can be given by its name alone."""
     if wanted in ids:
         return wanted
     named = sorted(ids.filter(ids.str.starts_with(f"{wanted}#")).unique())
@@ -76,15 +76,18 @@ class Reach(NamedTuple):
 
     decks: int
     files: list[str]
-    """What an erasure deletes besides: card lists, set lists, alias files and downloads."""
+    """The card lists, set lists, alias files and downloads that an erasure deletes too."""
     shared_decks: int
     """How many of an import's decks stay, because something else gave them too."""
     shared_with: list[str]
-    """What else gave them, such as `import 4`."""
+    """The other origins of those decks, such as `import 4`."""
 
 
 def reach_of(store: RawStore, removal: Removal) -> Reach:
-    """Ask before the removal is made. An import that was undone still holds its decks in store."""
+    """Work out what a removal would take out. Call this before the removal is made.
+
+    The decks of an undone import are counted, since they are still stored.
+    """
     before = read_log(store.folder)
     after = Log([*before.entries, removal])
     copies = store.copies(after).filter(~is_erased(before))
@@ -105,7 +108,7 @@ def reach_of(store: RawStore, removal: Removal) -> Reach:
 
 
 def _stored_files(log: Log) -> dict[str, Input]:
-    """The card lists, set lists and alias files that are not erased, by checksum."""
+    """Return the card lists, set lists and alias files that are not erased, by checksum."""
     erased = {one.import_number for one in log.erasures}
     imports = (one for one in log.entries if isinstance(one, Import) and one.number not in erased)
     return {one.sha256: one for entry in imports for one in entry.inputs if one.kind != "decks"}
@@ -183,7 +186,7 @@ def redo(folder: DataFolder, number: int | None = None) -> Entry:
 
 
 def _refuse_redo(entry: Entry, log: Log) -> None:
-    """Stop at an entry that would not take effect as it did the first time."""
+    """Raise if redoing an entry would not have the effect that it had the first time."""
     if isinstance(entry, Removal) and entry.erase and entry.undone_at:
         raise InputError(f"to erase {entry.target} again, use `decklore remove` with --erase.")
     if any(one.import_number == entry.number for one in log.erasures):
@@ -197,7 +200,7 @@ def _refuse_redo(entry: Entry, log: Log) -> None:
 
 
 def describe_change(store: RawStore, earlier: Log) -> str:
-    """What counts differently since the log was `earlier`."""
+    """Describe how the decks and card files in use have changed since the log was `earlier`."""
     log = read_log(store.folder)
     before, after = (
         choose(store.copies(each), each).select(*DECK_KEY, "digest") for each in (earlier, log)
@@ -216,6 +219,6 @@ def describe_change(store: RawStore, earlier: Log) -> str:
 
 
 def _card_files(log: Log) -> dict[str, str]:
-    """The names of the card lists, set lists and alias files that count, by checksum."""
+    """Return the names of the card lists, set lists and alias files in use, by checksum."""
     inputs = (one for entry in log.imports for one in entry.inputs)
     return {one.sha256: one.name for one in inputs if one.kind != "decks"}

@@ -33,7 +33,10 @@ class _Repeats(NamedTuple):
 
 
 def write_repeats(folder: DataFolder, number: int, copies: pl.DataFrame) -> None:
-    """Copies with the same `order_group` may trade places, since their order decides nothing."""
+    """Record the decks of an import that the store already held.
+
+    Copies with the same `order_group` may be reordered, since their order decides nothing.
+    """
     base = _closest(folder, copies, among=[one for one in _paths(folder) if one < number])
     rows = _with_base_rows(copies.select(*_COLUMNS, "order_group"), base)
     # In the base's order, a corpus that was shuffled takes no more room than one that was not.
@@ -42,7 +45,7 @@ def write_repeats(folder: DataFolder, number: int, copies: pl.DataFrame) -> None
 
 
 def erase_repeats(folder: DataFolder, numbers: set[int]) -> None:
-    """Delete these imports' files, once those that rest on them have another base."""
+    """Delete these imports' files of repeats, after rewriting the files that are based on them."""
     kept = [one for one in _paths(folder) if one not in numbers]
     for repeats in _read_all(folder):
         if repeats.base in numbers and repeats.number in kept:
@@ -53,7 +56,7 @@ def erase_repeats(folder: DataFolder, numbers: set[int]) -> None:
 
 
 def with_repeats(folder: DataFolder, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """The batches' rows, and for each repeat a copy that points to the row with its deck."""
+    """Return the batches' rows, plus a copy for each repeat that points to its deck's row."""
     if not _paths(folder):
         return rows
     repeats = _deciding_repeats(folder, log)
@@ -64,7 +67,7 @@ def with_repeats(folder: DataFolder, rows: pl.DataFrame, log: Log) -> pl.DataFra
 
 
 def _deciding_repeats(folder: DataFolder, log: Log) -> pl.DataFrame:
-    """The repeats that can decide which copy counts.
+    """Return the repeats that can affect which copy of a deck is used.
 
     Among plain imports that are in force, only a deck's first and last repeat matter.
     """
@@ -83,7 +86,7 @@ def _deciding_repeats(folder: DataFolder, log: Log) -> pl.DataFrame:
 
 
 def _closest(folder: DataFolder, copies: pl.DataFrame, among: Collection[int]) -> _Repeats | None:
-    """The file that holds the most of these copies, if any holds one. The latest wins a tie."""
+    """Return the file that holds most of these copies, or None. The latest file wins a tie."""
     closest, most, digests = None, 1, copies["digest"]
     for repeats in _read_all(folder):
         if repeats.number in among:
@@ -116,7 +119,10 @@ def _write(folder: DataFolder, number: int, base: _Repeats | None, rows: pl.Data
 
 
 def _read_all(folder: DataFolder) -> Iterator[_Repeats]:
-    """Oldest first, with every digest filled in. A base stays in memory only while it is needed."""
+    """Yield the files of repeats, oldest first, with the digests from their bases filled in.
+
+    A base stays in memory only while a later file needs it.
+    """
     paths = _paths(folder)
     bases = {number: _base_of(path) for number, path in paths.items()}
     last_use = {base: number for number, base in bases.items()}
