@@ -8,13 +8,13 @@ from statistics import median
 
 from decklore.site.serve.deck_form import Form
 from decklore.site.serve.deck_page import Upload
-from decklore.site.serve.server import Build
+from decklore.site.serve.server import ServedCorpus
 from decklore.store.folder import DataFolder
 
 
 def main(data, *files):
     print(f"Data: the corpus in {data}, and {len(files)} deck files.")
-    build = Build(DataFolder(data))
+    build = ServedCorpus(DataFolder(data))
     with closing(build.corpus):
         build.warm_up()
         print(f"Warm after {time.process_time():.1f} s of CPU")

@@ -1,18 +1,15 @@
 """The cards, combos and deck for `check` and `odds --deck`, which work without a build."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
 from decklore.cards.catalog import Catalog
+from decklore.codec import decode
 from decklore.corpus.deck_argument import open_deck
 from decklore.corpus.questions.precons import Precon, UnknownPreconError, find_precon
 from decklore.decks.combos import ComboIndex
 from decklore.decks.files.reading import DeckFile
-from decklore.errors import InputError
 from decklore.store.catalog import load_catalog
 from decklore.store.combos import load_combos
 from decklore.store.folder import DataFolder
@@ -48,7 +45,7 @@ class CardList:
 
     def _most_played_first(self, cards: list[str], leading: bool) -> list[str]:
         """Sort suggestions for a misspelt name by play. Without a build, keep their order."""
-        with last_build(self._folder) as database, suppress(InputError):
+        with last_build(self._folder) as database:
             if database:
                 return database.most_played_first(cards, leading)
         return cards
@@ -57,4 +54,4 @@ class CardList:
 def load_combo_index(database: Database) -> ComboIndex | None:
     """Return a build's combos, or None if it had no download from Commander Spellbook."""
     rows = database.rows("select content from internal.combo_index")
-    return msgspec.msgpack.decode(rows[0][0], type=ComboIndex) if rows else None
+    return decode(rows[0][0], ComboIndex) if rows else None

@@ -76,19 +76,27 @@ def compact(matrix: csr_array) -> csr_array:
     return csr_array(parts, shape=matrix.shape)
 
 
-def deck_lists(decks: DeckMatrix, cards: pl.DataFrame) -> ListTable:
-    """Choose the decks that the model remembers. `turn` numbers a commander's from the newest."""
-    leaders, starts = decks.leads.sorted_indices().indices, decks.leads.indptr
-    rows = (
-        decks.decks.select("identity", "as_of", "format", "updated", decks="weight")
-        .with_row_index("row")
-        .with_columns(first=leaders[starts[:-1]], last=leaders[starts[1:] - 1])
+def newest_decks(decks: pl.DataFrame, *commander: str) -> pl.DataFrame:
+    """Choose the decks that the model remembers, by taking each commander's newest in turns.
+
+    `decks` has `format`, `as_of` and the columns named, which identify the commander. The result
+    also has each deck's `row` in `decks`, and its `turn`, which is 0 for a commander's newest.
+    """
+    return (
+        decks.with_row_index("row")
         .sort("as_of", "row", descending=True, nulls_last=True)
-        .with_columns(turn=pl.int_range(pl.len()).over("format", "first", "last"))
+        .with_columns(turn=pl.int_range(pl.len()).over("format", *commander))
         .sort("turn", maintain_order=True)
         .filter(pl.int_range(pl.len()).over("format") < SETTINGS.most_decks)
-        .with_columns(from_edhrec=False, least_rate=0.0)
     )
+
+
+def deck_lists(decks: DeckMatrix, cards: pl.DataFrame) -> ListTable:
+    """Return the lists of the decks that `newest_decks` chooses."""
+    leaders, starts = decks.leads.sorted_indices().indices, decks.leads.indptr
+    rows = decks.decks.select("identity", "as_of", "format", "updated", decks="weight")
+    rows = rows.with_columns(first=leaders[starts[:-1]], last=leaders[starts[1:] - 1])
+    rows = newest_decks(rows, "first", "last").with_columns(from_edhrec=False, least_rate=0.0)
     return ListTable(rows, _without_basics(decks.plays[rows["row"].to_numpy()], cards))
 
 

@@ -10,7 +10,7 @@ from decklore.measures.bitsets import pair_counts
 from decklore.measures.matrix import SHARD_DECKS, Float32Array, Ints
 from decklore.measures.pairs.synergy import synergies
 from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommenders
-from decklore.measures.recommend.lists import SETTINGS, ListTable, edhrec_lists
+from decklore.measures.recommend.lists import ListTable, edhrec_lists, newest_decks
 from decklore.measures.recommend.model_data import CardFacts
 from decklore.measures.recommend.packing import pack
 from decklore.measures.recommend.trees import Trees
@@ -86,7 +86,8 @@ def add_recommender(
     """Fit the ranker on the subset, and store it with the newest decks, which it consults."""
     subset, edhrec, cards, _, facts, _ = inputs
     trees = runner.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
-    newest = [lists.shard(_newest(decks), *_DECK_COLUMNS)]
+    rows = newest_decks(decks.select("format", "commander", "as_of"), "commander")["row"]
+    newest = [lists.shard(decks[rows.sort()], *_DECK_COLUMNS)]
     [parts] = runner.map(_recommender, newest, edhrec=edhrec, cards=cards, facts=facts, trees=trees)
     staging.insert("internal.recommender", parts)
 
@@ -112,18 +113,6 @@ def add_card_models(
         tables["synergies"] = with_together(tables["synergies"], decks, lists, runner)
     for table, rows in tables.items():
         staging.insert(table, with_names(rows, cards))
-
-
-def _newest(decks: pl.DataFrame) -> pl.DataFrame:
-    """Enough of each commander's newest decks to hold all that the recommender remembers."""
-    turn, most = pl.col("turn"), SETTINGS.most_decks
-    kept = (
-        decks.select("deck_id", "format", "commander", "as_of")
-        .sort("as_of", "deck_id", descending=True, nulls_last=True)
-        .with_columns(turn=pl.int_range(pl.len()).over("format", "commander"))
-        .filter(turn <= turn.bottom_k(most).max().over("format"))
-    )
-    return decks[kept["deck_id"].sort()]
 
 
 def _card_facts(subset: Shard, edhrec: ListTable, cards: pl.DataFrame, text: CardText) -> CardFacts:

@@ -57,7 +57,7 @@ _Result = TypeVar("_Result")
 _log = logging.getLogger(__name__)
 
 
-class Build:
+class ServedCorpus:
     """All that is served of one build."""
 
     def __init__(self, folder: DataFolder) -> None:
@@ -83,11 +83,11 @@ class LatestBuild:
     def __init__(self, folder: DataFolder) -> None:
         self._folder, self._lock, self._stop = folder, Lock(), Event()
         self._stamp = self._current_stamp()
-        self._build: Build | None = Build(folder)
+        self._build: ServedCorpus | None = ServedCorpus(folder)
         self._watcher = Thread(target=self._watch, args=[self._stamp], daemon=True)
         self._watcher.start()
 
-    def ask(self, question: Callable[[Build], _Result]) -> _Result:
+    def ask(self, question: Callable[[ServedCorpus], _Result]) -> _Result:
         with self._lock:
             while readers_should_close(self._folder.staging):
                 self._switch_to(None)
@@ -111,12 +111,12 @@ class LatestBuild:
                 with self._lock, suppress(DeckloreError):
                     self._latest()
 
-    def _latest(self) -> Build:
+    def _latest(self) -> ServedCorpus:
         stamp = self._current_stamp()
         if self._build is not None and stamp == self._stamp:
             return self._build
         try:
-            build = Build(self._folder)
+            build = ServedCorpus(self._folder)
         except DeckloreError as error:
             if self._build is None:
                 raise
@@ -126,7 +126,7 @@ class LatestBuild:
         self._switch_to(build)
         return build
 
-    def _switch_to(self, build: Build | None) -> None:
+    def _switch_to(self, build: ServedCorpus | None) -> None:
         old, self._build = self._build, build
         if old is not None:
             old.corpus.close()
