@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decklore.advice.choose.conflicts import Conflict
-from decklore.advice.choose.solver import Colour, Option, Programme, Target, solve
+from decklore.advice.choose.solver import ColourSources, Option, Programme, Target, solve
 
 # The solver asks nothing of a card but that it is told from others.
 CARDS = list("abcdefg")
@@ -37,7 +37,7 @@ def programmes(draw):
         budget=draw(st.sampled_from([inf, 0, 3.3, 7.07])),
         most_new=draw(st.sampled_from([inf, 2, 3])),
         targets=[Target("ramp", draw(some), low, low + 1, 0.6)],
-        colours=[Colour(draw(some), [0.5, 0.3, 0.1])],
+        colours=[ColourSources(draw(some), [0.5, 0.3, 0.1])],
         conflicts=[Conflict(draw(st.frozensets(st.sampled_from("cdef"))), 1, "")],
         partners=[(draw(st.sampled_from("cdef")), "b")],
     )

@@ -10,9 +10,9 @@ from msgspec import Struct
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable.mana_odds import ManaOdds, mana_odds
 from decklore.advice.choose.chooser import choose
-from decklore.advice.choose.goal import Goal, Partners
+from decklore.advice.choose.goal import DeckGoal, Partners
 from decklore.advice.choose.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
-from decklore.advice.choose.targets import mended_lands, role_counts
+from decklore.advice.choose.targets import role_counts, usual_land_count
 from decklore.advice.context import Basis, Evidence
 from decklore.advice.cuts import Cuts, find_cuts, is_utility_land
 from decklore.advice.explain import notes
@@ -37,21 +37,25 @@ from decklore.words import counted
 @dataclass(frozen=True)
 class AdviceSettings:
     swaps: int = 10
-    """In a plan, unless the deck needs more to be legal or the player says otherwise."""
+    """The most swaps in a plan, unless the deck needs more to be legal or the player sets it."""
     least_gain: float = 0.12
     """A swap is made only if the new card's chance is at least this much higher."""
+    least_land_gain: float = 0.24
+    """Replaces `least_gain` when the card to be cut is a land."""
     clearly_better: float = 2
-    """A card is cut only for one that is so many times as likely."""
-    least_doubt: float = 0.25
-    """The part of those two margins that a precon's cards get: its player did not choose them."""
-    cuts_a_swap: int = 2
-    """The plan chooses its cuts among this many of the worst cards for each swap."""
+    """A card is cut only for one whose chance is this many times its own."""
+    precon_margin_scale: float = 0.25
+    """The two margins above are scaled by this for a precon, whose cards its player did not choose.
+    """
+    cuts_per_swap: int = 2
+    """For each swap allowed, this many of the worst-fitting cards are considered as cuts."""
     fewest_spells: int = 50
-    """A deck under its size with fewer spells is unfinished, and loses no card by choice."""
-    spells_a_land: int = 3
+    """A deck under 100 cards with fewer spells than this is unfinished, and gets no optional cuts.
+    """
+    spells_per_land: int = 3
     """The list of adds has at most one land for this many spells."""
     least_land_chance: float = 0.15
-    """A less likely land is no better than a basic one."""
+    """A land with a lower chance than this is not suggested, since a basic land is as good."""
 
 
 SETTINGS = AdviceSettings()
@@ -74,7 +78,7 @@ class Cut(Struct):
     reason: str
 
 
-class Count(Struct):
+class RoleCount(Struct):
     role: str
     count: int
     mean: float
@@ -94,14 +98,14 @@ class Advice(Struct, kw_only=True):
     notes: list[Note]
     swaps: list[Swap]
     cards: dict[str, int]
-    """The deck after the swaps."""
+    """The copies of each card in the deck after the swaps."""
     price: float
     currency: Currency
     adds: list[Add]
     cuts: list[Cut]
     near_combos: list[NearCombo]
     one_card_short: list[ShortPair]
-    counts: list[Count]
+    counts: list[RoleCount]
     odds: ManaOdds | None
     unjudged: list[str]
 
@@ -119,12 +123,12 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
     steps = _plan(deck, candidates, cuts, pairs, max(most, needed))[:most]
     after, planned = after_steps(deck, steps), [step.add for step in steps]
 
-    # The lists agree with the plan and with each other: nothing comes whose partner goes.
+    # Keep the lists consistent with the plan: no card is suggested if its partner is cut.
     staying = {held for add in planned for held in pairs.get(add.name, ())}
     leaving = [*cuts.required, *_weakest(deck, candidates, cuts, staying, limit)]
     gone = {*leaving, *(deck.cards.keys() - after.cards.keys())}
-    orphans = {add for add, held in pairs.items() if gone.intersection(held)}
-    adds = _adds(candidates, planned, orphans, limit)
+    without_partner = {add for add, held in pairs.items() if gone.intersection(held)}
+    adds = _adds(candidates, planned, without_partner, limit)
     combos = near_combos(candidates, pieces, [*planned, *adds], gone, ceil(limit / 2))
     coming = [*planned, *adds, *(evidence.catalog.require(combo.add) for combo in combos)]
 
@@ -163,9 +167,9 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
         adds=[_add(card, explainer) for card in adds],
         cuts=[_cut(card, cuts, explainer) for card in leaving],
         near_combos=combos,
-        one_card_short=short_pairs(candidates, orphans, coming, ceil(limit / 2)),
+        one_card_short=short_pairs(candidates, without_partner, coming, ceil(limit / 2)),
         counts=[
-            Count(role, counts[role], norm.mean, norm.low, norm.high, norm.decks)
+            RoleCount(role, counts[role], norm.mean, norm.low, norm.high, norm.decks)
             for role, norm in evidence.norms.items()
         ],
         odds=mana_odds(deck, limits.format),
@@ -178,19 +182,19 @@ def _is_unfinished(deck: Deck) -> bool:
     return deck.size < DECK_SIZE and spells < SETTINGS.fewest_spells
 
 
-def _doubt(candidates: Candidates) -> float:
-    """How much benefit of the doubt the deck's spells get, up to 1."""
-    return max(candidates.scores.weight, SETTINGS.least_doubt)
+def _margin_scale(candidates: Candidates) -> float:
+    """Return the factor, up to 1, on the margins that a new card must beat. A precon's is low."""
+    return max(candidates.scores.weight, SETTINGS.precon_margin_scale)
 
 
 def _clearly_better(candidates: Candidates) -> float:
-    return 1 + (SETTINGS.clearly_better - 1) * _doubt(candidates)
+    return 1 + (SETTINGS.clearly_better - 1) * _margin_scale(candidates)
 
 
 def _plan(deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, most: int) -> list[Step]:
     norms, counts = candidates.evidence.norms, role_counts(deck)
     size = sum(deck.library.values())
-    goal = Goal(
+    goal = DeckGoal(
         size=size,
         cuttable={},
         lands=None,
@@ -198,23 +202,22 @@ def _plan(deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, most:
         partners=pairs,
     )
     if not _is_unfinished(deck):
-        weakest = cuts.weakest[: SETTINGS.cuts_a_swap * most]
+        weakest = cuts.weakest[: SETTINGS.cuts_per_swap * most]
         lands = [card for card in cuts.rest.library if card.is_land and card not in cuts.protected]
-        # The worse a card fits, the less another need be better.
+        # A card that fits worse gets a smaller margin, so it is easier to replace.
         margins = {
-            card: SETTINGS.least_gain * _doubt(candidates) * (1 + rank / len(weakest))
+            card: SETTINGS.least_gain * _margin_scale(candidates) * (1 + rank / len(weakest))
             + (_clearly_better(candidates) - 1) * candidates.chance(card)
             for rank, card in enumerate(weakest)
         }
-        margins |= {
-            land: 2 * SETTINGS.least_gain
-            + SETTINGS.clearly_better * candidates.chance(land) * is_utility_land(land, deck)
-            for land in lands
-        }
+        for land in lands:
+            margins[land] = SETTINGS.least_land_gain
+            if is_utility_land(land, deck):
+                margins[land] += SETTINGS.clearly_better * candidates.chance(land)
         count = counts["land"]
-        # The lands of a deck that has room left may be still to come.
+        # A deck under 100 cards may not have all its lands yet, so its count is left alone.
         if "land" in norms and deck.size == DECK_SIZE:
-            count = mended_lands(count, norms["land"], candidates.limits.format)
+            count = usual_land_count(count, norms["land"], candidates.limits.format)
         goal = replace(
             goal,
             cuttable=margins,
@@ -233,35 +236,37 @@ def _plan(deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, most:
 def _weakest(
     deck: Deck, candidates: Candidates, cuts: Cuts, staying: set[Card], limit: int
 ) -> Iterator[Card]:
-    """Spells clearly worse than the adds that they make room for. No role falls below its norm."""
+    """Yield the spells that are clearly worse than the best adds. No role falls below its norm."""
     if _is_unfinished(deck):
         return
     spare = role_counts(cuts.rest)
     spare.subtract({role: norm.low for role, norm in candidates.evidence.norms.items()})
     over = max(0, cuts.rest.size - DECK_SIZE)
     spells = islice((card for card in candidates if not card.is_land), max(0, limit - over))
-    bars = [float("inf")] * over + [
+    thresholds = [float("inf")] * over + [
         candidates.chance(card) / _clearly_better(candidates) for card in spells
     ]
-    del bars[over : over + len(cuts.required)]
+    del thresholds[over : over + len(cuts.required)]
     for card in cuts.weakest:
         is_spare = card not in staying and all(spare[role] > 0 for role in card.roles)
-        if bars and is_spare and candidates.chance(card) < bars[0]:
+        if thresholds and is_spare and candidates.chance(card) < thresholds[0]:
             spare.subtract(card.roles)
-            del bars[0]
+            del thresholds[0]
             yield card
 
 
-def _adds(candidates: Candidates, planned: list[Card], orphans: set[str], limit: int) -> list[Card]:
-    """The likeliest spells and lands that keep the bracket, beside the plan's and each other."""
+def _adds(
+    candidates: Candidates, planned: list[Card], without_partner: set[str], limit: int
+) -> list[Card]:
+    """Return the likeliest spells and lands that fit the bracket together with the planned adds."""
     lands = candidates.evidence.norms.get("land")
     has_room = not lands or role_counts(candidates.deck)["land"] <= lands.high
     spells = candidates.best(
-        limit, lambda card: not card.is_land and card.name not in orphans, planned
+        limit, lambda card: not card.is_land and card.name not in without_partner, planned
     )
-    room = has_room * (limit // SETTINGS.spells_a_land)
+    room = limit // SETTINGS.spells_per_land if has_room else 0
     more = candidates.best(
-        room, lambda card: card.is_land and card.name not in orphans, planned + spells
+        room, lambda card: card.is_land and card.name not in without_partner, planned + spells
     )
     more = [land for land in more if candidates.chance(land) >= SETTINGS.least_land_chance]
     return sorted(spells + more, key=candidates.chance, reverse=True)

@@ -1,4 +1,4 @@
-"""A whole deck for a commander, from nothing or from a part."""
+"""Building a whole deck for a commander, from nothing or around some cards."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from msgspec import Struct
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable.chance import mean_castable
 from decklore.advice.choose.chooser import Choice, choose
-from decklore.advice.choose.goal import Goal
+from decklore.advice.choose.goal import DeckGoal
 from decklore.advice.choose.plan import total_price
 from decklore.advice.choose.pool import cheapest_spells
 from decklore.advice.choose.targets import new_deck_lands, role_counts
@@ -31,15 +31,18 @@ from decklore.words import counted, listed
 @dataclass(frozen=True)
 class BrewSettings:
     held_margin: float = 10
-    """A card of the part that the player gave goes only if the deck is over its size."""
+    """The bonus for a card that the player gave. It is cut only if the deck is over 100 cards."""
     most_copies: int = 25
-    """Of a card such as Relentless Rats."""
+    """The most copies to play of a card that allows any number, such as Relentless Rats."""
     first_weight: float = 0.5
-    """Of the recommender's first scores. The rest is the commander's plain rates."""
+    """The weight of the recommender in the first scores. The rest goes to the commander's rates."""
     colour_weight: float = 40
-    """As in `Goal`. A new deck has no lands that its player is fond of."""
+    """Replaces `DeckGoal.colour_weight`.
+
+    It is higher, since a new deck has no favourite lands to keep.
+    """
     castable_for_a_combo: float = 0.02
-    """The mean `castable` that is given up to make a combo work."""
+    """The most mean `castable` to give up for a combo that forbids repeated basic lands."""
 
 
 SETTINGS = BrewSettings()
@@ -52,19 +55,19 @@ class Brew(Struct, kw_only=True):
     identity: str
     cards: dict[str, int]
     price: float
-    """Of the cards that have to be bought, commanders included."""
+    """The cost of the cards that have to be bought, commanders included."""
     currency: Currency
     lowest_bracket: int | None
     combos: list[list[str]]
     counts: dict[str, int]
     castable: float
-    """The mean over its spells."""
+    """The mean chance, over the deck's spells, of having the colours to cast one on its turn."""
     basis: Basis
     notes: list[Note]
 
 
 def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
-    """The cards of `start` are the player's already. A command zone alone has to be bought."""
+    """Fill `start` to 100 cards. Its cards are free, but commanders given alone must be bought."""
     start = replace(start, unknown_copies=0)
     _check_command_zone(start, limits)
     scores = evidence.score(start).weighted(min(evidence.weight, SETTINGS.first_weight))
@@ -78,7 +81,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
         raise DeckloreError(" ".join(map(str, unmet)))
 
     held = {card: SETTINGS.held_margin for card in cuts.rest.library if card not in cuts.protected}
-    goal = Goal(
+    goal = DeckGoal(
         size=DECK_SIZE - len(start.commanders),
         cuttable=held if cuts.rest.size > DECK_SIZE else {},
         lands=new_deck_lands(evidence.norms, limits),
@@ -143,13 +146,13 @@ def _check_command_zone(deck: Deck, limits: Limits) -> None:
 
 
 def _needs_distinct_basics(deck: Deck, evidence: Evidence) -> bool:
-    """Whether only its repeated basic lands keep a deck from running one of its combos."""
+    """Return whether the deck would have another working combo if no basic land were repeated."""
     once = {card: 1 if card.is_basic else copies for card, copies in deck.cards.items()}
     return bool({*evidence.held_combos(replace(deck, cards=once))} - {*evidence.held_combos(deck)})
 
 
-def _with_distinct_basics(choice: Choice, candidates: Candidates, goal: Goal) -> Choice:
-    """Unless that leaves the deck short of lands or of their colours."""
+def _with_distinct_basics(choice: Choice, candidates: Candidates, goal: DeckGoal) -> Choice:
+    """Choose again without repeated basic lands, unless that leaves too few lands or colours."""
     other = choose(candidates, replace(goal, repeats_basics=False))
     if other is None or any(target.kind == "land" for target, _ in other.shortfalls):
         return choice
@@ -162,7 +165,7 @@ def _why_left_out(card: Card, required: dict[Card, str]) -> Note:
 
 
 def _refuse_too_few_spells(choice: Choice, limits: Limits, spent: float) -> NoReturn:
-    """Name the least budget that makes a deck."""
+    """Raise an error that names the smallest budget that buys a whole deck."""
     candidates, goal = choice.values.candidates, choice.values.goal
     held = sum(copies for card, copies in candidates.deck.library.items() if not card.is_land)
     kept = lacking_kept(candidates.deck, limits)

@@ -1,4 +1,4 @@
-"""The cards that could join a deck."""
+"""Deciding which cards a deck may add under the rules and the player's limits."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,7 +23,7 @@ from decklore.measures.recommend import Scores
 
 _LIKELY_CARDS = 300
 _SPARE_CARDS = 60
-"""To stand in for those that a bracket keeps out."""
+"""The number of extra cards to consider under a bracket, which may rule some of the best out."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Candidates:
     scores: Scores
 
     def __iter__(self) -> Iterator[Card]:
-        """All but basic lands, likeliest first."""
+        """Yield the cards that may be added, likeliest first. Basic lands are left out."""
         chances = self.scores.chances
         ids = np.flatnonzero(chances > 0)
         ranked = ids[np.argsort(-chances[ids], kind="stable")].tolist()
@@ -44,7 +44,10 @@ class Candidates:
         return float(self.scores.chances[card.card_id])
 
     def allows(self, card: Card) -> bool:
-        """Whether it could be added by itself. Two cards together may still pass a limit."""
+        """Return whether this card alone could be added.
+
+        Two such cards may still exceed a limit.
+        """
         limits = self.limits
         return (
             limits.can_get(card)
@@ -54,30 +57,33 @@ class Candidates:
             and not (card.is_banned(limits.format) or stays_outside(card))
             and not barred_effect(card, limits.bracket)
             and self._suits_companion(card)
-            and not any(self._starts(combo, card) for combo in self._dormant_combos)
+            and not any(self._completes(combo, card) for combo in self._nearly_barred_combos)
             and not self._gives_useless_mana(card)
             and (card.is_basic or not self.breaks_combo(card))
         )
 
     def breaks_combo(self, card: Card) -> bool:
-        """Some combos need a library without basic lands, say. A basic land may come many times."""
-        if not self._picky_combos:
+        """Return whether adding the card would stop one of the deck's combos from working.
+
+        Some combos need a library without basic lands, for example. A basic land is tested as if
+        many copies were added.
+        """
+        if not self._conditional_combos:
             return False
         copies = self.deck.cards.get(card, 0) + (DECK_SIZE if card.is_basic else 1)
         with_card = replace(self.deck, cards={**self.deck.cards, card: copies})
-        return any(obstacle(combo, with_card) for combo in self._picky_combos)
+        return any(obstacle(combo, with_card) for combo in self._conditional_combos)
 
     def best(
         self, count: int, is_wanted: Callable[[Card], bool], beside: Sequence[Card] = ()
     ) -> list[Card]:
-        """The likeliest of a kind that can all join the deck, with `beside`."""
-        likeliest = islice(
-            filter(is_wanted, self), count + _SPARE_CARDS * bool(self.limits.bracket)
-        )
+        """Return the likeliest wanted cards that can all be added along with `beside`."""
+        spare = _SPARE_CARDS if self.limits.bracket else 0
+        likeliest = islice(filter(is_wanted, self), count + spare)
         return list(self.within_bracket(likeliest, beside))[:count]
 
     def within_bracket(self, cards: Iterable[Card], beside: Sequence[Card] = ()) -> Iterator[Card]:
-        """Each of the cards in turn that can join the deck, with `beside` and those before it."""
+        """Yield each card that fits the bracket with the deck, `beside` and earlier cards."""
         cards = list(cards)
         conflicts = possible_conflicts(
             self.deck, [*cards, *beside], self.evidence, self.limits.bracket
@@ -99,17 +105,20 @@ class Candidates:
         # A fetch land has no colour identity, but may find only lands of other colours.
         return card.is_land and {*self.deck.identity, "C"}.isdisjoint(card.produces)
 
-    def _starts(self, combo: Combo, card: Card) -> bool:
+    def _completes(self, combo: Combo, card: Card) -> bool:
         return not obstacle(combo, replace(self.deck, cards={**self.deck.cards, card: 1}))
 
     @cached_property
-    def _picky_combos(self) -> list[Combo]:
+    def _conditional_combos(self) -> list[Combo]:
         held = self.evidence.held_combos(self.deck)
         return [combo for combo in held if any(map(is_testable, combo.prerequisites))]
 
     @cached_property
-    def _dormant_combos(self) -> list[Combo]:
-        """Barred combos of which the deck has every named card, and lacks one of some kind."""
+    def _nearly_barred_combos(self) -> list[Combo]:
+        """List the combos above the bracket that the deck would complete with one generic card.
+
+        The deck has all of such a combo's named cards, and lacks only, say, any sacrifice outlet.
+        """
         combos, bracket = self.evidence.combos, self.limits.bracket
         named = combos.among([c.card_id for c in self.deck.cards]) if combos and bracket else []
         return [c for c in named if c.is_barred(bracket) and c.templates and obstacle(c, self.deck)]
@@ -121,16 +130,19 @@ class Candidates:
 
     @cached_property
     def _companion_way(self) -> int:
-        """One way to meet the condition, as a bit: of those still open, the one with most cards."""
+        """Return the bit for the way of meeting the companion's condition that the deck should
+        follow.
+
+        Some conditions can be met in several ways, such as by sharing any one card type. Of the
+        ways that the deck still meets, this picks the one that allows the most likely cards.
+        """
         companion = self.deck.companion
         assert companion
+        # -1 has every bit set. A deck that already breaks the condition leaves every way open.
         ways = reduce(and_, (ways_to_comply(companion, card) for card in self.deck.cards), -1) or -1
         likely = np.argsort(-self.scores.chances)[:_LIKELY_CARDS].tolist()
-        uses = Counter(
-            1 << bit
-            for card in map(self.evidence.catalog.cards.__getitem__, likely)
-            for open_ways in [ways & ways_to_comply(companion, card)]
-            for bit in range(open_ways.bit_length())
-            if open_ways >> bit & 1
-        )
+        uses: Counter[int] = Counter()
+        for card_id in likely:
+            open_ways = ways & ways_to_comply(companion, self.evidence.catalog.cards[card_id])
+            uses.update(1 << bit for bit in range(open_ways.bit_length()) if open_ways >> bit & 1)
         return max(uses, key=uses.__getitem__, default=ways)

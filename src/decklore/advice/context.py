@@ -1,4 +1,4 @@
-"""What the corpus says of one deck, gathered before any advice is worked out."""
+"""The evidence that advice works from, which `corpus/adviser.py` reads from the database."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,10 +19,10 @@ DEFAULT_LIMIT = 12
 """The number of spells that `advise` suggests unless it is asked for another number."""
 
 ENOUGH_DECKS = 20
-"""With fewer decks, what is known of a commander comes with a caution."""
+"""An answer about a commander with fewer decks than this carries a caution."""
 
 FEW_FORMAT_DECKS = 500
-"""With fewer decks, a format's statistics are only a rough guide."""
+"""A format with fewer decks than this has statistics that are only a rough guide."""
 
 
 class Basis(Struct, frozen=True):
@@ -42,7 +42,7 @@ class Norm(Struct):
     decks: int
     mean: float
     low: int
-    """With `high`, one standard deviation either side: about two decks in three."""
+    """`low` and `high` lie one standard deviation from the mean, and span two decks in three."""
     high: int
 
 

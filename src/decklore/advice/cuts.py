@@ -1,4 +1,4 @@
-"""The cards that a deck must lose, and those that fit it worst."""
+"""Finding the cards that a deck must cut, and those that fit it worst."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -18,15 +18,18 @@ from decklore.measures.recommend import Scores
 @dataclass(frozen=True)
 class Cuts:
     required: dict[Card, str]
-    """Why each has to go. Of a card that is there too often, only the extra copies do."""
+    """The cards that must be cut, each with the reason.
+
+    A repeated card loses only its extra copies.
+    """
     rest: Deck
-    """The deck without them."""
+    """The deck without the required cuts."""
     protected: frozenset[Card]
-    """Kept by the player, or part of one of the combos that are left."""
+    """The cards never to cut: commanders, kept cards, and the pieces of the remaining combos."""
     weakest: list[Card]
-    """The spells that may go, worst fit first."""
+    """The spells that may be cut, with the worst fit first."""
     unjudged: list[Card]
-    """Spells of which too little is known to cut them."""
+    """The spells that the recommender knows too little about to suggest cutting them."""
 
 
 def find_cuts(deck: Deck, limits: Limits, evidence: Evidence, scores: Scores) -> Cuts:
@@ -47,7 +50,8 @@ def find_cuts(deck: Deck, limits: Limits, evidence: Evidence, scores: Scores) ->
 
     rest = replace(deck, cards=+copies)
     while found := _worst_conflict(rest, fixed, limits, evidence, scores):
-        card, required[card] = found
+        card, reason = found
+        required[card] = reason
         rest = replace(rest, cards={c: n for c, n in rest.cards.items() if c != card})
 
     protected = frozenset(fixed | _combo_pieces(rest, evidence))
@@ -62,14 +66,14 @@ def find_cuts(deck: Deck, limits: Limits, evidence: Evidence, scores: Scores) ->
 
 
 def is_utility_land(land: Card, deck: Deck) -> bool:
-    """It gives no more colours than a basic land, so it is in the deck for what else it does."""
+    """Return whether a nonbasic land gives under two of the deck's colours, so has another use."""
     return not land.is_basic and len({*deck.sources.source_of(land)} & {*deck.identity}) < 2
 
 
 def _worst_conflict(
     deck: Deck, fixed: set[Card], limits: Limits, evidence: Evidence, scores: Scores
 ) -> tuple[Card, str] | None:
-    """The card to cut first for the bracket, and why: the one that ends most conflicts."""
+    """Return the card whose cut ends the most bracket conflicts, and the reason to cut it."""
     conflicts = held_conflicts(deck, evidence, limits.bracket)
     involved = Counter(c for one in conflicts for c in one.cards - fixed if c in deck.library)
     if not involved:
@@ -82,7 +86,7 @@ def _worst_conflict(
 
 
 def _combo_pieces(deck: Deck, evidence: Evidence, bracket: int | None = None) -> set[Card]:
-    """The cards of the deck's combos that the bracket allows, with one for each template."""
+    """Return the cards in the deck's allowed combos, with one card for each generic piece."""
     combos = [combo for combo in evidence.held_combos(deck) if not combo.is_barred(bracket)]
     pieces = {card for combo in combos for card in evidence.pieces(combo)}
     queries = (one.query for combo in combos for one in combo.templates if one.query)

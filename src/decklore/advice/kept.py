@@ -1,4 +1,4 @@
-"""Cards that the player wants kept, and why a deck cannot have them."""
+"""Checking that the cards a player wants kept can be in the deck, and saying why not."""
 
 from dataclasses import replace
 from typing import NoReturn
@@ -36,7 +36,7 @@ def check_kept(candidates: Candidates) -> None:
 
 
 def refuse_kept(candidates: Candidates, spent: float = 0) -> NoReturn:
-    """Say why the cards to be kept leave no deck to choose."""
+    """Raise an error that says why no deck can hold all the kept cards within the limits."""
     limits, adds = candidates.limits, lacking_kept(candidates.deck, candidates.limits)
     names, price = listed([card.name for card in adds]), total_price(adds, limits)[0]
     if limits.budget is not None and price > limits.budget:

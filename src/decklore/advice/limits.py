@@ -1,4 +1,4 @@
-"""What a player may, can and wants to play."""
+"""The limits that a player sets on a deck: its format, budget, bracket and fixed cards."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,17 +10,17 @@ from decklore.decks.price import Currency, card_price, money
 @dataclass(frozen=True, kw_only=True)
 class Limits:
     format: str = "commander"
-    """Whose rules the deck must meet."""
+    """The format whose rules the deck must follow."""
     budget: float | None = None
     currency: Currency = "usd"
     owned: Mapping[Card, int] | None = None
-    """The copies that are free to add. With a collection and no budget, nothing is bought."""
+    """The player's collection, whose cards are free. With one and no budget, nothing is bought."""
     bracket: int | None = None
     keep: frozenset[Card] = frozenset()
     exclude: frozenset[Card] = frozenset()
 
     def price(self, card: Card, copies: int = 1) -> float | None:
-        """What it costs this player to add so many. None if one must be bought and has no price."""
+        """Return the cost of the copies that the player lacks, or None if they have no price."""
         lacking = max(0, copies - (self.owned or {}).get(card, 0))
         each = card_price(card, self.currency) if lacking else 0.0
         return None if each is None else round(each * lacking, 2)

@@ -1,4 +1,4 @@
-"""A deck's mana: its sources, how castable each spell is, and the land swaps that mend it."""
+"""Judging a deck's mana: its sources, how castable each spell is, and the land swaps that help."""
 
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable.chance import castable, mean_castable
 from decklore.advice.choose.chooser import choose
-from decklore.advice.choose.goal import Goal
+from decklore.advice.choose.goal import DeckGoal
 from decklore.advice.choose.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
 from decklore.advice.choose.targets import role_counts
 from decklore.advice.context import Evidence
@@ -28,14 +28,18 @@ from decklore.decks.rules import Deck
 
 @dataclass(frozen=True)
 class ManaSettings:
-    """Values are in the recommender's chances, as in `Goal`."""
+    """Settings for land swaps, in the unit of a card's chance, as in `DeckGoal`."""
 
     colour_weight: float = 100
     tapped_penalty: float = 0.3
-    """So a land that enters tapped has to add 0.003 to the mean `castable`."""
+    """The penalty for entering tapped.
+
+    Such a land must add 0.003 to the mean `castable` to pay it.
+    """
     least_gain: float = 0.05
     utility_gains: tuple[float, float] = 0.6, 3
-    """Instead, to replace a utility land that no deck like this plays, and one that all do."""
+    """The gain needed to cut a utility land: one that no similar deck plays, and one that all do.
+    """
 
 
 SETTINGS = ManaSettings()
@@ -49,26 +53,26 @@ class Spell(Struct):
     castable: float
 
 
-class Summary(Struct):
+class ManaSummary(Struct):
     sources: dict[str, int]
     tapped: int
-    """Lands that always enter tapped."""
+    """The number of lands that always enter tapped."""
     sometimes_tapped: int
     castable: float
-    """The mean over the spells."""
+    """The mean chance, over the deck's spells, of having the colours to cast one on its turn."""
 
 
-class ManaBase(Summary, kw_only=True):
+class ManaBase(ManaSummary, kw_only=True):
     format: str
     commanders: list[str]
     companion: str | None
     lands: int
     spells: list[Spell]
-    """Worst first."""
+    """The deck's spells, with the hardest to cast first."""
     swaps: list[Swap]
     cards: dict[str, int]
-    """The deck after the swaps."""
-    after: Summary
+    """The copies of each card in the deck after the swaps."""
+    after: ManaSummary
     price: float
     currency: Currency
     notes: list[Note]
@@ -129,16 +133,18 @@ def _land_swaps(deck: Deck, candidates: Candidates, cuts: Cuts) -> list[Step]:
     lands = {card: copies for card, copies in cuts.rest.library.items() if card.is_land}
     if not (count := role_counts(deck)["land"]):
         return []
-    goal = Goal(
+    goal = DeckGoal(
         size=sum(deck.library.values()),
         cuttable={
             card: _least_gain(card, candidates) for card in lands if card not in cuts.protected
         },
         lands=count,
-        fewest_basics=min(Goal.fewest_basics, sum(lands[card] for card in lands if card.is_basic)),
+        fewest_basics=min(
+            DeckGoal.fewest_basics, sum(lands[card] for card in lands if card.is_basic)
+        ),
         colour_weight=SETTINGS.colour_weight,
         tapped_penalty=SETTINGS.tapped_penalty,
-        only_mends_mana=True,
+        lands_only=True,
         rounds=1,
         polishes=True,
     )
@@ -156,9 +162,11 @@ def _least_gain(land: Card, candidates: Candidates) -> float:
     return utility if is_utility_land(land, candidates.deck) else SETTINGS.least_gain
 
 
-def _summary(deck: Deck, mean: float) -> Summary:
+def _summary(deck: Deck, mean: float) -> ManaSummary:
     tapped = [enters_tapped(land) for land, n in deck.sources.lands.items() for _ in range(n)]
-    return Summary(deck.sources.counts(), tapped.count("always"), tapped.count("sometimes"), mean)
+    return ManaSummary(
+        deck.sources.counts(), tapped.count("always"), tapped.count("sometimes"), mean
+    )
 
 
 def _land_count(deck: Deck, evidence: Evidence) -> list[Note]:

@@ -1,4 +1,4 @@
-"""The cards that a deck is likeliest to want."""
+"""Listing the cards that a deck is most likely to play, with no plan of what to cut."""
 
 from dataclasses import replace
 

@@ -1,15 +1,13 @@
 """The options that choose some of the decks, and the list of what those decks play."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from decklore.cli.output import points, print_table, say
+from decklore.corpus.questions.played_with import PlayedWith
 from decklore.corpus.window import Window
 from decklore.words import counted, listed, percent
-
-if TYPE_CHECKING:
-    from decklore.corpus.questions.played_with import PlayedWith
 
 _REPEATABLE = Parameter(negative="", show_default=False)
 
@@ -41,7 +39,7 @@ Until = Annotated[
 ]
 
 
-def show_selection(selection: "PlayedWith") -> None:
+def show_selection(selection: PlayedWith) -> None:
     conditions = [
         f"led by {selection.commander}" if selection.commander else "",
         f"with {listed(selection.with_cards)}" if selection.with_cards else "",

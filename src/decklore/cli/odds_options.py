@@ -189,7 +189,7 @@ def read_groups(entries: tuple[str, ...]) -> dict[str, str]:
 
 
 def read_sizes(groups: dict[str, str]) -> Iterator[tuple[dict[str, int], dict[str, int]]]:
-    """For each deck that the ranges make, the sizes that vary and the size of every group."""
+    """Yield, for each combination of the ranges, the sizes that vary and all the sizes."""
     ranges = {}
     for name, text in groups.items():
         match = _SIZES.fullmatch(text)

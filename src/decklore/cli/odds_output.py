@@ -9,20 +9,22 @@ from typing import NamedTuple, TypeAlias
 
 from decklore.cli.output import print_json, print_table
 from decklore.odds import Answer, Distribution, Fewest
+from decklore.store.folder import DataFolder
+from decklore.store.outputs import check_output
 
 Result: TypeAlias = Answer | Mapping[int, Answer] | Distribution | Fewest
 
 _LONGEST_FRACTION = 45
 
 
-class Row(NamedTuple):
+class DeckResult(NamedTuple):
     """The result for one deck. `sizes` has the groups that were given as ranges."""
 
     sizes: dict[str, int]
     result: Result
 
 
-def show_text(rows: list[Row]) -> None:
+def show_text(rows: list[DeckResult]) -> None:
     if rows[0].sizes:
         headers, lines = _wide_table(rows)
         cells = [[_cell(value) for value in line] for line in lines]
@@ -34,12 +36,12 @@ def show_text(rows: list[Row]) -> None:
         print(f"- {assumption}")
 
 
-def show_json(rows: list[Row]) -> None:
+def show_json(rows: list[DeckResult]) -> None:
     swept = [{"groups": row.sizes, **_json(row.result)} for row in rows if row.sizes]
     print_json(swept or _json(rows[0].result))
 
 
-def show_csv(rows: list[Row]) -> None:
+def show_csv(rows: list[DeckResult]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     if rows[0].sizes:
         headers, lines = _wide_table(rows)
@@ -56,10 +58,9 @@ def show_csv(rows: list[Row]) -> None:
         print(assumption, file=sys.stderr)
 
 
-def plot(rows: list[Row], title: str, path: Path, data: Path) -> None:
+def plot(rows: list[DeckResult], title: str, path: Path, data: Path) -> None:
+    # Only a plot needs matplotlib.
     from decklore.site.odds_plot import draw_odds
-    from decklore.store.folder import DataFolder
-    from decklore.store.outputs import check_output
 
     check_output(path, DataFolder(data))
     curves: dict[str, dict[int, Answer]] = {}
@@ -74,7 +75,7 @@ def plot(rows: list[Row], title: str, path: Path, data: Path) -> None:
 
 
 def _points(result: Result) -> tuple[str, Mapping[int, Answer]]:
-    """Any result as answers along an axis. A lone answer's axis has no name."""
+    """Return any result as an axis name and the answers along it. A single answer has no name."""
     if isinstance(result, Answer):
         return "", {0: result}
     if isinstance(result, Distribution):
@@ -85,7 +86,7 @@ def _points(result: Result) -> tuple[str, Mapping[int, Answer]]:
 
 
 def _headline(result: Result) -> Answer:
-    """The answer whose method and assumptions stand for a whole result."""
+    """Return the one answer whose method and assumptions are shown for a whole result."""
     points = _points(result)[1]
     return points[_best(result) if isinstance(result, Fewest) else min(points)]
 
@@ -96,7 +97,7 @@ def _best(result: Fewest) -> int:
     return max(result.curve, key=lambda copies: result.curve[copies].probability)
 
 
-def _assumptions(rows: list[Row]) -> list[str]:
+def _assumptions(rows: list[DeckResult]) -> list[str]:
     first = _headline(rows[0].result).assumptions
     if not rows[0].sizes:
         return list(first)
@@ -133,7 +134,7 @@ def _precision(answer: Answer) -> str:
 
 
 def _percent(chance: float) -> str:
-    """Two decimals, or as many more as tell a near certainty from a certainty."""
+    """Format a chance with two decimals, or with more if it would round to 0% or 100%."""
     gap = 100 * min(chance, 1 - chance)
     decimals = next((n for n in range(2, 12) if not gap or gap * 10**n >= 10), 12)
     return f"{100 * chance:.{decimals}f}%"
@@ -142,8 +143,8 @@ def _percent(chance: float) -> str:
 _Value: TypeAlias = Answer | float | int | None
 
 
-def _wide_table(rows: list[Row]) -> tuple[list[str], list[list[_Value]]]:
-    """One line for each deck."""
+def _wide_table(rows: list[DeckResult]) -> tuple[list[str], list[list[_Value]]]:
+    """Return the headers and rows of a table that has one row for each deck."""
     columns = [_columns(row.result) for row in rows]
     widest = max(columns, key=len)
     headers = list(widest)

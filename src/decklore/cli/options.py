@@ -18,7 +18,7 @@ def _refuse_options(_: object, value: object) -> None:
 
 
 MAY_BE_DASH = Parameter(allow_leading_hyphen=True, validator=_refuse_options)
-"""For an argument that may be `-`, and would otherwise swallow a mistyped option."""
+"""Marks an argument that may be `-`. It refuses a mistyped option rather than taking it as text."""
 
 Data = Annotated[Path, Parameter(name="--data", env_var="DECKLORE_DATA", help="The data folder.")]
 Json = Annotated[bool, Parameter(name="--json", negative="", help="Print the answer as JSON.")]

@@ -1,6 +1,6 @@
-"""The one rule for all output: a character that would command a terminal is shown as text.
+"""Escaping the characters in any output that a terminal would take as commands.
 
-It is spelled as in JSON (`\\u001b`), so JSON output keeps its meaning.
+It is spelled as in JSON (`\u001b`), so JSON output keeps its meaning.
 """
 
 import codecs
@@ -36,7 +36,10 @@ codecs.register_error(_AS_IN_JSON, _spell_unencodable)
 
 
 class _Guard(io.TextIOBase):
-    """It never claims to be a terminal, so that libraries send it no colours of their own."""
+    """A stream that escapes what is written to it.
+
+    It never claims to be a terminal, so that libraries send it no colours of their own.
+    """
 
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
@@ -54,7 +57,7 @@ class _Guard(io.TextIOBase):
 
 
 def guarded(stream: TextIO) -> TextIO:
-    """A pipe or file gets UTF-8 whatever the locale, so that names in it stay exact."""
+    """Wrap a stream to escape control codes. A pipe or file gets UTF-8, whatever the locale."""
     stream = unguarded(stream)
     if isinstance(stream, io.TextIOWrapper):
         encoding = stream.encoding if stream.isatty() else "utf-8"

@@ -136,16 +136,16 @@ class Corpus:
 
     @cached_property
     def precons(self) -> list[str]:
-        """The names that `precon` takes."""
+        """The names of the preconstructed decks, which any method that takes a deck accepts."""
         return precon_names(self._database)
 
     @cached_property
     def default_format(self) -> str:
-        """`commander`, or the largest format if that has few decks and no counts of EDHREC."""
+        """The format used if none is given: `commander`, or the largest if that has little data."""
         return formats.default_format(self._database)
 
     def sealed(self, query: str) -> AbstractContextManager[duckdb.DuckDBPyRelation]:
-        """Internal: a result to stream. From here on, no query can touch a file."""
+        """Internal: run a query whose result is streamed. No later query can touch a file."""
         return running(self._database.connection, query)
 
     def sql(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
@@ -156,7 +156,7 @@ class Corpus:
             raise InputError(str(error)) from error
 
     def changes(self, *, limit: int = 10) -> dict[str, Any]:
-        """What differs from the build before: decks by source, rejections, names and shares."""
+        """Compare this build with the one before: decks by source, rejections, names and shares."""
         return as_dict(self.build_changes(limit))
 
     def build_changes(self, limit: int) -> Changes:
@@ -166,10 +166,10 @@ class Corpus:
     def influence(
         self, card: str, identity: str | None = None, *, format: str | None = None
     ) -> "pl.DataFrame":
-        """`card`, `influence`, `lift` and `together`, for every other frequent card.
+        """List a card's `influence`, `lift` and `together` with every other frequent `card`.
 
-        Empty if the card is not frequent in the identity's decks. The identity defaults to the one
-        in which most decks play it.
+        The frame is empty if the card is not frequent in the identity's decks. The identity
+        defaults to the one in which most decks play it.
         """
         from decklore.corpus.questions import pairs
 
@@ -188,9 +188,10 @@ class Corpus:
         since: Day = None,
         until: Day = None,
     ) -> "pl.DataFrame":
-        """`card_a`, `card_b`, `strength`, `influence`, `lift`, `together`, `identity`, `rests_on`.
+        """List the strongest pairs of cards in one colour identity, or in all.
 
-        Pairs of two lands are listed apart, with `lands=True`.
+        The columns are `card_a`, `card_b`, `strength`, `influence`, `lift`, `together`, `identity`
+        and `rests_on`. Pairs of two lands are listed apart, with `lands=True`.
         """
         from decklore.corpus.questions import pairs
 
@@ -213,7 +214,7 @@ class Corpus:
         min_share: float | None = None,
         neighbours: int | None = None,
     ) -> "Graph":
-        """The synergy graph, whose nodes are card names with a `community`."""
+        """Return the synergy graph, whose nodes are card names that each have a `community`."""
         return self.select(
             format=format,
             identity=identity,
@@ -238,7 +239,7 @@ class Corpus:
         min_share: float | None = None,
         neighbours: int | None = None,
     ) -> "Selection":
-        """The decks that meet every condition, to be measured as the build measures a partition.
+        """Select the decks that meet every condition, to measure them as the build would.
 
         `where` is an SQL condition on `decks`, such as `"price_usd < 500"`. Pairs are measured
         between the cards in `min_share` of the decks, and a card has up to `neighbours` edges.
@@ -259,9 +260,10 @@ class Corpus:
         return Selection(self._database, filters, min_share, neighbours)
 
     def synergies(self, card: str, limit: int = 10, *, format: str | None = None) -> "pl.DataFrame":
-        """Up to 20 partners: `card`, `score`, `together`, `relation`, `is_banned` and `rests_on`.
+        """List up to 20 cards that are played with a card more than chance would have it.
 
-        Empty for a card whose decks and counts weigh less than 20 decks.
+        The columns are `card`, `score`, `together`, `relation`, `is_banned` and `rests_on`. The
+        frame is empty for a card whose decks and counts weigh less than 20 decks.
         """
         name, format = find_card(self.catalog, card).name, self._format(format)
         return _frame(partners(self._database, format, name, check_limit(limit))[name], _PARTNERS)
@@ -276,7 +278,7 @@ class Corpus:
         currency: str | None = "usd",
         format: str | None = None,
     ) -> "pl.DataFrame":
-        """Cards that do the same job, within colours and a price: `card`, `score`, `quality`."""
+        """List substitutes for a card, within colours and a price: `card`, `score`, `quality`."""
         name, wanted = find_card(self.catalog, card).name, _wanted(identity, budget, currency)
         found = substitutes(
             self._database, self._format(format), name, check_limit(limit), wanted=wanted
@@ -290,7 +292,7 @@ class Corpus:
         limit: int = 20,
         **limits: Unpack[LimitArguments],
     ) -> "pl.DataFrame":
-        """Legal cards to add, basic lands aside: `card`, `score` and `because`.
+        """List legal cards to add, other than basic lands: `card`, `score` and `because`.
 
         Without commanders, the colours are those of `cards`.
         """
@@ -311,9 +313,9 @@ class Corpus:
         limit: int = 20,
         format: str | None = None,
     ) -> "pl.DataFrame":
-        """What else is in the decks that play all of `cards` and none of `without`.
+        """List what else is in the decks that play all of `cards` and none of `without`.
 
-        `card`, `decks`, `share`, `usual_share` and `synergy`, most played first.
+        The columns are `card`, `decks`, `share`, `usual_share` and `synergy`, most played first.
         """
         found = self.matching_decks(cards, without, commanders, since, until, limit, format)
         return _frame(found.cards, _PLAYED)
@@ -328,7 +330,7 @@ class Corpus:
         limit: int,
         format: str | None,
     ) -> PlayedWith:
-        """Internal: `played_with` with all that `card` and `commander` show of it."""
+        """Internal: the answer of `played_with`, with the totals that the commands also print."""
         catalog = self.catalog
         return played_with(
             self._database,
@@ -350,7 +352,7 @@ class Corpus:
         currency: str | None = "usd",
         format: str | None = None,
     ) -> dict[str, Any]:
-        """A card's share, quality, top commanders, partners, substitutes and trend.
+        """Describe a card: its share, quality, top commanders, partners, substitutes and trend.
 
         `identity` and `budget` limit the substitutes to some colours and a price.
         """
@@ -373,7 +375,7 @@ class Corpus:
         return profiles[name]
 
     def commander(self, *names: str, limit: int = 20, format: str | None = None) -> dict[str, Any]:
-        """A commander's or a pair's cards, average deck, builds, norms and results."""
+        """Describe a commander or a pair: its cards, average deck, builds, norms and results."""
         return as_dict(self.commander_profile(names, limit, format))
 
     def commander_profile(self, names: Names, limit: int, format: str | None) -> CommanderProfile:
@@ -397,9 +399,10 @@ class Corpus:
         limit: int = 20,
         format: str | None = None,
     ) -> "pl.DataFrame":
-        """`commander`, `identity`, `decks` and `share`, by play, growth, decline or results.
+        """Rank commanders by play, growth, decline or results.
 
-        Without `by`, those that want `cards` come first, or whose deck `owned` most nearly holds.
+        The first columns are `commander`, `identity`, `decks` and `share`. Without `by`, the order
+        is by how often they play `cards`, or by how much of their average deck `owned` holds.
         """
         from decklore.corpus.questions.ranking import rank_commanders
 

@@ -31,7 +31,7 @@ _WHERE_ADVICE = "Give one condition on the columns of decks, such as \"source = 
 
 @dataclass(frozen=True)
 class Filters:
-    """A deck must meet them all. Names are the full ones."""
+    """The conditions that a deck must meet to be selected. Card names are in their full form."""
 
     format: str
     identity: str | None = None
@@ -44,12 +44,12 @@ class Filters:
 
     @property
     def is_partition(self) -> bool:
-        """Whether the build has measured just these decks."""
+        """Whether these are all the decks of one format and identity, which the build measures."""
         return self.identity is not None and self == Filters(self.format, self.identity)
 
     @property
     def takes_counts(self) -> bool:
-        """Whether EDHREC's counts are evidence too. They can be chosen by colours alone."""
+        """Whether EDHREC's counts apply too. They can be narrowed only by colour identity."""
         return self == Filters("commander", self.identity)
 
     @property
@@ -60,7 +60,7 @@ class Filters:
 
     @property
     def name(self) -> str:
-        """For a file."""
+        """The conditions joined by hyphens, to name an output file."""
         words = [self.format, self.identity or "", str(self.window), *self._further()]
         return "-".join(" ".join(words).split())
 
@@ -87,7 +87,7 @@ def find_filters(
     source: Names = None,
     where: str | None = None,
 ) -> Filters:
-    """From names as people spell them."""
+    """Make the filters from names as people spell them."""
     leaders = find_commanders(database.catalog, commanders)
     wanted, unwanted = (find_cards(database.catalog, names) for names in (cards, without))
     check_conditions(leaders, wanted, unwanted)
@@ -118,7 +118,10 @@ def _find_sources(database: Database, names: list[str]) -> tuple[str, ...]:
 
 
 def filtered_decks(database: Database, filters: Filters) -> duckdb.DuckDBPyRelation:
-    """Rows of `decks`, in order. A faulty `where` raises DuckDB's own error, now or when read."""
+    """Select the matching rows of `decks`, in order of id.
+
+    A faulty `where` raises DuckDB's own error, either here or when the rows are read.
+    """
     decks = database.connection.sql(
         query("filtered_decks"),
         params={
@@ -141,7 +144,7 @@ def where_error(where: str | None, error: object) -> InputError:
 
 
 def _condition(database: Database, where: str) -> duckdb.Expression:
-    """One expression, whose subqueries read the corpus and nothing else."""
+    """Parse `where` as one expression, and refuse it if it reads anything but the corpus."""
     [(parsed,)] = database.rows("select json_serialize_sql(?::varchar)", [f"select ({where}\n)"])
     tree = json.loads(parsed)
     if tree["error"]:
@@ -158,7 +161,7 @@ def _condition(database: Database, where: str) -> duckdb.Expression:
 
 
 def _read_by(node: Any) -> Iterator[str]:
-    """The table functions of a syntax tree, and the tables that DuckDB might take for files."""
+    """Yield the table functions in a syntax tree, and the table names that could be files."""
     if isinstance(node, dict):
         if node.get("type") == "TABLE_FUNCTION":
             yield node["function"]["function_name"]

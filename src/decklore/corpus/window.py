@@ -1,4 +1,4 @@
-"""A span of dates, as people type it."""
+"""The range of dates that a question is limited to."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -12,7 +12,7 @@ Day = date | str | None
 
 @dataclass(frozen=True)
 class Window:
-    """Both ends are inside it. An undated deck is only in the window without ends."""
+    """A range that includes both ends. Undated decks are in it only if it has neither end."""
 
     since: date | None = None
     until: date | None = None

@@ -23,7 +23,7 @@ _MOST_PART_PAYMENTS = 200
 
 
 def castable(deck: Deck) -> dict[Card, float]:
-    """For each spell, commanders included. 0 if the deck has fewer lands than the spell's turn."""
+    """Return the chance for each spell and commander. It is 0 if the deck has too few lands."""
     return {
         spell: payments.chance()
         for spells, payments, _ in _spell_groups(deck, deck.sources.spells, set())
@@ -32,12 +32,12 @@ def castable(deck: Deck) -> dict[Card, float]:
 
 
 def mean_castable(deck: Deck) -> float:
-    """Over distinct spells; 1 for a deck that has none."""
+    """Return the mean chance over the distinct spells, or 1 for a deck that has none."""
     return fmean(castable(deck).values() or [1.0])
 
 
 def swap_gains(deck: Deck, swaps: Sequence[tuple[Card, Card]]) -> list[float]:
-    """How much each swap of a land of the deck for another land would raise `mean_castable`.
+    """Return how much each swap of one land for another would raise `mean_castable`.
 
     The other lands change with it: a fetch land may find more, or less. The spells stay the same.
     A cost with two symbols of every colour would take seconds, and counts as unchanged.
@@ -58,7 +58,7 @@ def swap_gains(deck: Deck, swaps: Sequence[tuple[Card, Card]]) -> list[float]:
 def land_kinds(
     sources: Sources, lands: Iterable[Land], spell: Card, symbols: Symbols
 ) -> tuple[Kind, ...]:
-    """Which of a spell's symbols each land can pay."""
+    """Return, for each land, which of a spell's mana symbols it can pay."""
     faces = costs(spell)
     return tuple(
         land_kind(symbols, (sources.mana_for(land, spell, cost) for cost in faces))
@@ -71,8 +71,14 @@ def _is_quick(spell: Card) -> bool:
     return prod(count + 1 for count in coloured.values()) <= _MOST_PART_PAYMENTS
 
 
-def _in_doubt(sources: Sources, lands: list[Land], spell: Card, cost: Cost) -> tuple[int, ...]:
-    """There are as many lands as symbols, so generic ones are paid unless a land gives nothing."""
+def _uncertain_symbols(
+    sources: Sources, lands: list[Land], spell: Card, cost: Cost
+) -> tuple[int, ...]:
+    """Return the symbols of a cost that the lands might fail to pay.
+
+    Enough lands are assumed, so generic symbols count only if some land gives no mana for the
+    spell.
+    """
     if all(sources.mana_for(land, spell, cost) for land in lands):
         return tuple(symbol for symbol in cost.symbols if symbol != ANY_MANA)
     return cost.symbols
@@ -81,12 +87,15 @@ def _in_doubt(sources: Sources, lands: list[Land], spell: Card, cost: Cost) -> t
 def _spell_groups(
     deck: Deck, spells: Iterable[Card], spare: set[Land]
 ) -> Iterator[tuple[list[Card], Payments, dict[Land, Kind]]]:
-    """Spells that the same lands pay for in the same way, and what each land is to them."""
+    """Group the spells that the lands pay for in the same way, so as to count each group once.
+
+    Each group comes with its count of draws, and with the symbols that each land can pay.
+    """
     sources, lands = deck.sources, deck.sources.land_supplies
     every = list(spare.union(lands))
     groups: dict[tuple[Symbols, int, tuple[Kind, ...]], list[Card]] = {}
     for spell in spells:
-        symbols = tuple(_in_doubt(sources, every, spell, cost) for cost in costs(spell))
+        symbols = tuple(_uncertain_symbols(sources, every, spell, cost) for cost in costs(spell))
         kinds = land_kinds(sources, every, spell, symbols)
         groups.setdefault((symbols, spell_turn(spell) or 1, kinds), []).append(spell)
     for (symbols, turn, kinds), group in groups.items():

@@ -23,15 +23,15 @@ class LandDrop(Struct):
     probability: float
 
 
-class Colour(Struct):
+class ColourOdds(Struct):
     colour: str
     """A letter of `WUBRG`, or `C` if a spell needs colourless mana."""
     sources: int
-    """Lands that make or fetch it."""
+    """The number of lands that make the colour or fetch a land that does."""
     by_turn_2: float
     hardest_card: str | None
     hardest_probability: float | None
-    """Of lands that pay that card's symbols of this colour, by its turn."""
+    """The chance of drawing, by its turn, lands for the hardest card's symbols of this colour."""
 
 
 class ManaOdds(Struct):
@@ -40,11 +40,14 @@ class ManaOdds(Struct):
     two_to_five_lands: float
     land_drops: list[LandDrop]
     commander_on_curve: float
-    colours: list[Colour]
+    colours: list[ColourOdds]
 
 
 def mana_odds(deck: Deck, format: str) -> ManaOdds | None:
-    """Exact, from lands alone and with no mulligan. None for a deck far from a hundred cards."""
+    """Compute exact odds from lands alone, without mulligans.
+
+    A deck far from 100 cards has none.
+    """
     if deck.size not in _SIZES:
         return None
     # Duel has two players, so the first skips a draw.
@@ -56,10 +59,10 @@ def mana_odds(deck: Deck, format: str) -> ManaOdds | None:
     def chance(needed: int, copies: int, turn: int) -> float:
         return probability(f"hit >= {needed} by {turn}", {"hit": copies}, game).probability
 
-    def colour_odds(colour: str) -> Colour:
+    def colour_odds(colour: str) -> ColourOdds:
         least, hardest = min(_demands(deck, colour, game), default=(None, None))
         early = chance(1, sources[colour], _EARLY_TURN)
-        return Colour(colour, sources[colour], early, hardest, least)
+        return ColourOdds(colour, sources[colour], early, hardest, least)
 
     keepable = probability("(land >= 2 and land <= 5) in hand", {"land": lands}, game)
     turn = min(map(_turn, deck.commanders))
@@ -74,13 +77,13 @@ def mana_odds(deck: Deck, format: str) -> ManaOdds | None:
 
 
 def _demands(deck: Deck, colour: str, game: Game) -> Iterator[tuple[float, str]]:
-    """Each spell with symbols that a colour pays, and the chance of lands for those symbols."""
+    """Yield, for each spell of a colour, the chance of lands for those symbols, and its name."""
     sources, mana = deck.sources, mana_mask(colour)
     lands = list(sources.land_supplies.elements())
 
     @cache
     def chance(symbols: Symbols, kinds: tuple[Kind, ...], turn: int) -> float:
-        seen = OPENING_HAND + turn - (not game.first_draw)
+        seen = OPENING_HAND + (turn if game.first_draw else turn - 1)
         return Payments(symbols, kinds, library=game.size, seen=seen).chance()
 
     for spell in sources.spells:

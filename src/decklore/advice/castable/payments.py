@@ -15,16 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 Symbols = tuple[tuple[int, ...], ...]
-"""For each face that could be cast, the symbols of its cost, as in `Cost.symbols`."""
+"""The mana symbols of each face of a spell that could be cast, as in `Cost.symbols`."""
 Kind = tuple[int, ...]
-"""For each face, a bit for each of its distinct symbols that a land can pay."""
+"""What a land can pay: for each face of a spell, one bit for each distinct symbol of its cost."""
 
 _Table = NDArray[np.float64]
-"""A row for each number of lands drawn, and a column for each shortfall."""
+"""A table with a row for each number of lands drawn, and a column for each shortfall."""
 
 
 def land_kind(symbols: Symbols, mana: Iterable[int]) -> Kind:
-    """`mana` is the mask that the land gives towards each face."""
+    """Return the symbols that a land can pay. `mana` is the mask that it gives for each face."""
     return tuple(map(_payable, symbols, mana))
 
 
@@ -34,7 +34,7 @@ def _payable(symbols: tuple[int, ...], mana: int) -> int:
 
 
 class Payments:
-    """The draws of `seen` cards, with at least `fewest_lands` lands, that can pay for a spell."""
+    """Counts the draws of `seen` cards, with `fewest_lands` or more, that pay for a spell."""
 
     def __init__(
         self,
@@ -46,11 +46,11 @@ class Payments:
         seen: int,
         fewest_lands: int = 0,
     ) -> None:
-        """`spare` are the other kinds that `chance` may be asked to add."""
+        """`spare` lists further kinds of land that `chance` may be asked to swap in."""
         self._after, is_paid = _shortfalls(symbols, frozenset([*lands, *spare]))
         seen = min(seen, library)
         others = [
-            comb(library - len(lands), seen - drawn) * (drawn >= fewest_lands)
+            comb(library - len(lands), seen - drawn) if drawn >= fewest_lands else 0
             for drawn in range(seen + 1)
         ]
         draws = sum(comb(len(lands), drawn) * ways for drawn, ways in enumerate(others))
@@ -68,13 +68,16 @@ class Payments:
         self._worth: dict[tuple[Kind, ...], _Table] = {(): np.outer(weights, is_paid)}
 
     def chance(self, cut: tuple[Kind, ...] = (), added: tuple[Kind, ...] = ()) -> float:
-        """With some lands replaced by as many others. 0 if no draw has enough lands."""
+        """Return the chance of paying, after replacing the `cut` lands with as many `added` ones.
+
+        It is 0 if no draw has enough lands.
+        """
         # Not `vdot`, whose threads cost more than they save on tables this small.
         total = np.einsum("ij,ij", self._ways_without(cut), self._worth_with(added))
         return min(1.0, max(0.0, float(total)))
 
     def _ways_without(self, cut: tuple[Kind, ...]) -> _Table:
-        """The ways to draw so many of the remaining lands and be left with each shortfall."""
+        """Count the draws from the lands other than `cut`, by number of lands and by shortfall."""
         if cut not in self._ways:
             ways, after = self._ways_without(cut[1:]).copy(), self._after[cut[0]]
             for drawn in range(1, len(ways)):
@@ -83,7 +86,7 @@ class Payments:
         return self._ways[cut]
 
     def _worth_with(self, added: tuple[Kind, ...]) -> _Table:
-        """What each such way adds to the chance, when the added lands may be drawn as well."""
+        """Return what a draw in each cell adds to the chance, if `added` may be drawn too."""
         if added not in self._worth:
             worth = self._worth_with(added[1:]).copy()
             worth[:-1] += worth[1:, self._after[added[0]]]
@@ -95,7 +98,11 @@ class Payments:
 def _shortfalls(
     symbols: Symbols, kinds: frozenset[Kind]
 ) -> tuple[dict[Kind, NDArray[np.int64]], NDArray[np.bool_]]:
-    """Number the shortfalls, from that of no lands: what a land makes of each, and which pay."""
+    """Enumerate the possible shortfalls, numbering that of no lands as 0.
+
+    Return, for each kind of land, the shortfall that follows each shortfall when that land is
+    drawn; and a mask of the shortfalls in which the spell is paid.
+    """
     demands = [[face.count(symbol) for symbol in sorted(set(face))] for face in symbols]
     sets = [(face, bits) for face, needs in enumerate(demands) for bits in range(1 << len(needs))]
     column = {key: place for place, key in enumerate(sets)}

@@ -12,7 +12,7 @@ from math import inf
 from decklore.advice.candidates import Candidates
 from decklore.advice.choose import targets
 from decklore.advice.choose.conflicts import possible_conflicts
-from decklore.advice.choose.goal import Goal
+from decklore.advice.choose.goal import DeckGoal
 from decklore.advice.choose.polish import polish_lands
 from decklore.advice.choose.pool import make_pool
 from decklore.advice.choose.solver import Option, Programme, Target, solve
@@ -21,10 +21,13 @@ from decklore.cards.card import Card
 from decklore.decks.rules import Deck, copy_limit
 
 _COMBO_PENALTY = 100
-"""For a basic land that would stop a combo. It comes only if nothing else can fill the place."""
+"""The penalty for a basic land that would stop a combo, which is added only as a last resort."""
 
-_RESCORED = 0.2
-"""How far the scores move to those of the chosen deck, which would else just confirm itself."""
+_RESCORE_WEIGHT = 0.2
+"""The weight of the chosen deck's scores in the next round.
+
+It is low because a deck's own scores tend to confirm the cards that it already has.
+"""
 
 
 @dataclass(frozen=True)
@@ -32,17 +35,17 @@ class Choice:
     deck: Deck
     values: Values
     shortfalls: list[tuple[Target, int]]
-    """Each target that the deck is under, with the count that it has."""
+    """The targets that the deck falls short of, each with the count that the deck has."""
 
 
-def choose(candidates: Candidates, goal: Goal) -> Choice | None:
-    """The best deck that can be made of `candidates.deck`. None if the limits allow no deck."""
+def choose(candidates: Candidates, goal: DeckGoal) -> Choice | None:
+    """Return the best deck that can be made from `candidates.deck`, or None if none is allowed."""
     start, first = candidates.deck, candidates.scores
     pool, deck = make_pool(candidates, goal), None
     for _ in range(goal.rounds):
         if deck:
             again = candidates.evidence.upgrade_scores(deck).chances
-            chances = first.chances + _RESCORED * (again - first.chances)
+            chances = first.chances + _RESCORE_WEIGHT * (again - first.chances)
             candidates = replace(candidates, scores=replace(first, chances=chances))
         values = Values.of(candidates, goal)
         programme = _programme(candidates, goal, pool, values, deck)
@@ -61,7 +64,7 @@ def choose(candidates: Candidates, goal: Goal) -> Choice | None:
 
 
 def _programme(
-    candidates: Candidates, goal: Goal, pool: list[Card], values: Values, last: Deck | None
+    candidates: Candidates, goal: DeckGoal, pool: list[Card], values: Values, last: Deck | None
 ) -> Programme:
     deck, limits = candidates.deck, candidates.limits
     options = [
@@ -69,7 +72,7 @@ def _programme(
         *_new_options(pool, candidates, goal, values),
     ]
     cards = {option.card for option in options}
-    # Cards that may be cut count as staying, so that any first part of a plan keeps the bracket.
+    # Cards that may be cut count as staying, so that the bracket holds after each swap.
     held = set(deck.with_companion)
     conflicts = [
         one._replace(cards=one.cards - held, most=max(0, one.most - len(one.cards & held)))
@@ -93,7 +96,7 @@ def _programme(
     )
 
 
-def _held_options(library: Mapping[Card, int], goal: Goal, values: Values) -> Iterator[Option]:
+def _held_options(library: Mapping[Card, int], goal: DeckGoal, values: Values) -> Iterator[Option]:
     for card, copies in library.items():
         fewest = 0 if card in goal.cuttable else copies
         value = values.worth(card) + goal.cuttable.get(card, 0)
@@ -101,7 +104,7 @@ def _held_options(library: Mapping[Card, int], goal: Goal, values: Values) -> It
 
 
 def _new_options(
-    pool: list[Card], candidates: Candidates, goal: Goal, values: Values
+    pool: list[Card], candidates: Candidates, goal: DeckGoal, values: Values
 ) -> Iterator[Option]:
     limits = candidates.limits
     for card in pool:
@@ -109,7 +112,7 @@ def _new_options(
         bundle = next((n for n in range(most_copies, 1, -1) if limits.can_get(card, n)), 1)
         yield Option(
             card,
-            values.worth(card) - _COMBO_PENALTY * candidates.breaks_combo(card),
+            values.worth(card) - (_COMBO_PENALTY if candidates.breaks_combo(card) else 0),
             is_new=True,
             price=limits.price(card, bundle) or 0,
             fewest=int(card in limits.keep and card not in candidates.deck.cards),
@@ -119,7 +122,7 @@ def _new_options(
 
 
 def _targets(
-    candidates: Candidates, goal: Goal, cards: set[Card], values: Values
+    candidates: Candidates, goal: DeckGoal, cards: set[Card], values: Values
 ) -> Iterator[Target]:
     if goal.lands is None:
         return
@@ -131,8 +134,8 @@ def _targets(
         yield from targets.curve_targets(cards, values.likely, goal.size - goal.lands)
 
 
-def _likely_deck(deck: Deck, pool: list[Card], goal: Goal) -> Deck:
-    """Filled with the likeliest spells and with basic lands, to tell which colours will matter."""
+def _likely_deck(deck: Deck, pool: list[Card], goal: DeckGoal) -> Deck:
+    """Fill a deck with the likeliest spells and basic lands, to estimate the colours it needs."""
     cards = Counter(deck.cards)
     lands = sum(copies for card, copies in deck.library.items() if card.is_land)
     basic = next((card for card in pool if card.is_basic), None)

@@ -1,4 +1,4 @@
-"""Groups of cards of which a bracket allows only so many in one deck."""
+"""Finding the groups of cards that a bracket limits: its barred combos and the Game Changers."""
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -17,14 +17,14 @@ class Conflict(NamedTuple):
 
 
 def held_conflicts(deck: Deck, evidence: Evidence, bracket: int | None) -> list[Conflict]:
-    """Those whose limit a deck is over."""
+    """List the groups of which a deck holds more cards than its bracket allows."""
     return list(_conflicts(deck.with_companion, evidence.held_combos(deck), evidence, bracket))
 
 
 def possible_conflicts(
     deck: Deck, adds: Collection[Card], evidence: Evidence, bracket: int | None
 ) -> list[Conflict]:
-    """Those whose limit a deck could pass with some of `adds`, whatever else it then holds."""
+    """List the groups whose limit a deck could exceed by adding some of `adds`."""
     cards, leaders = {*deck.with_companion, *adds}, {card.card_id for card in deck.commanders}
     named = evidence.combos.among([c.card_id for c in cards]) if bracket and evidence.combos else []
     combos = [combo for combo in named if leaders.issuperset(combo.commanders)]

@@ -1,4 +1,4 @@
-"""What the chooser is asked for."""
+"""The description of the deck that `choose` should make."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,35 +7,40 @@ from math import inf
 from decklore.cards.card import Card
 
 Partners = Mapping[str, Sequence[Card]]
-"""By the name of a card that may be added: the deck's cards that must then stay."""
+"""Maps the name of a card that may be added to the deck's cards that must stay if it is."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Goal:
-    """Values are in the recommender's chances: 0.1 is ten points of a card's chance."""
+class DeckGoal:
+    """The size and shape of the wanted deck, and what may change to reach it.
+
+    Weights, margins and penalties are in the unit of a card's chance from the recommender, so 0.1
+    is worth ten percentage points of one card's chance.
+    """
 
     size: int
-    """The cards besides the commanders."""
+    """The number of cards besides the commanders."""
     cuttable: Mapping[Card, float]
-    """The deck's cards that may go, each with how much better another must be to take its place."""
+    """The cards that may be cut, each with the margin by which a replacement must be better."""
     lands: int | None
-    """None for an unfinished deck, whose shape is left as it is."""
+    """The number of lands to aim for. None leaves the shape of an unfinished deck as it is."""
     roles: Mapping[str, int] = field(default_factory=dict)
-    """The fewest cards of each."""
+    """The fewest cards that the deck should have in each role."""
     fewest_basics: int = 6
-    """For whatever searches for them; fewer, where such decks usually have fewer."""
+    """The fewest basic lands, for effects that search for them. Fewer do if that is usual."""
     repeats_basics: bool = True
     shapes_curve: bool = False
     most_new: float = inf
     most_copies: int = 1
-    """Of a spell of which a deck may have several."""
+    """The most copies to add of a spell that a deck may hold several of."""
     partners: Partners = field(default_factory=dict)
     colour_weight: float = 25
     """The value of raising the mean `castable` from 0 to 1."""
     tapped_penalty: float = 0.12
-    only_mends_mana: bool = False
-    """Only lands are added, and for their colours and speed rather than for being popular."""
+    lands_only: bool = False
+    """Whether to add only lands, valued for their colours and speed rather than their popularity.
+    """
     rounds: int = 2
-    """How often the deck is scored and chosen."""
+    """The number of times that the cards are scored and the deck is chosen."""
     polishes: bool = False
-    """Whether to end by swapping lands on the exact `castable`."""
+    """Whether to finish with single land swaps judged on the exact `castable`."""

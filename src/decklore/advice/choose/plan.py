@@ -1,4 +1,4 @@
-"""The way from one deck to another, as swaps that can be taken from the top."""
+"""Turning the difference between two decks into a list of swaps, the most useful first."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -24,18 +24,18 @@ class Swap(Struct):
     add: str
     reason: str
     price: float | None
-    """Of the card added: 0 if it is basic or owned, null if it has no price."""
+    """The price of the added card: 0 if it is basic or owned, and None if it has no price."""
 
 
 class Step(NamedTuple):
     cut: Card
     add: Card
     castable_gain: float = 0
-    """For two lands: what this swap alone does to the first deck's mean `castable`."""
+    """The change in mean `castable` from this swap alone. It is 0 unless both cards are lands."""
 
 
 def plan_steps(deck: Deck, choice: Choice, cuts: Cuts) -> list[Step]:
-    """What the limits require comes first. Each card makes way for the one most like it."""
+    """Pair each cut with the add most like it. Required cuts come first, then the best gains."""
     before, after = Counter(deck.cards), Counter(choice.deck.cards)
     leaving, coming = list((before - after).elements()), list((after - before).elements())
     values, steps = choice.values, []
@@ -47,7 +47,7 @@ def plan_steps(deck: Deck, choice: Choice, cuts: Cuts) -> list[Step]:
             cut.is_land == add.is_land,
             (cut.name, add.name) in substitutes,
             len({*cut.roles} & {*add.roles}),
-            -len(lost) * cut.is_land,
+            -len(lost) if cut.is_land else 0,
             cut.roles == add.roles,
             values.worth(add) - values.worth(cut),
         )
@@ -90,16 +90,17 @@ def as_swaps(deck: Deck, steps: Sequence[Step], cuts: Cuts, explainer: Explainer
 
 
 def total_price(cards: Sequence[Card], limits: Limits) -> tuple[float, list[str]]:
-    """What the cards cost to add, and the names of those that have no price."""
+    """Return the cost of adding the cards, and the names of those that have no price."""
     prices = {card.name: limits.price(card, copies) for card, copies in Counter(cards).items()}
     unpriced = sorted(name for name, price in prices.items() if price is None)
     return round(sum(price or 0 for price in prices.values()), 2), unpriced
 
 
-def _reason(step: Step, mends: str, cuts: Cuts, explainer: Explainer) -> str:
+def _reason(step: Step, land_gain: str, cuts: Cuts, explainer: Explainer) -> str:
     cut, add = step.cut, step.add
-    if mends:
-        return " ".join([*filter(None, [cuts.required.get(cut)]), f"{add.name} {mends}."])
+    if land_gain:
+        why_add = f"{add.name} {land_gain}."
+        return f"{cuts.required[cut]} {why_add}" if cut in cuts.required else why_add
     why_add = f"{add.name} {'fills the place' if add.is_basic else explainer.why_add(add)}."
     if cut in cuts.required:
         return f"{cuts.required[cut]} {why_add}"
@@ -114,7 +115,7 @@ def _land_gains(step: Step, deck: Deck, after: Deck) -> str:
         return ""
     had, has = deck.sources.source_of(step.cut), after.sources.source_of(step.add)
     gained = [MANA_NAMES[mana] for mana in deck.sources.needed if mana in has and mana not in had]
-    is_quicker = enters_tapped(step.cut) == "always" != enters_tapped(step.add)
+    is_quicker = enters_tapped(step.cut) == "always" and enters_tapped(step.add) != "always"
     parts = [
         f"is one more source of {listed(gained)}" if gained else "",
         "can enter untapped" if is_quicker else "",

@@ -49,7 +49,7 @@ def _swaps(deck: Deck, programme: Programme) -> list[_Swap]:
 
 
 def _one_of_a_kind(best_last: Iterable[Option], deck: Deck) -> Iterable[Option]:
-    """Of lands that give the same mana, and are alike in being basic and free, only the best."""
+    """Keep only the best of the lands that give the same mana and are equally basic and free."""
     return {
         (deck.sources.source_of(one.card), one.card.is_basic, one.price > 0): one
         for one in best_last
@@ -57,7 +57,7 @@ def _one_of_a_kind(best_last: Iterable[Option], deck: Deck) -> Iterable[Option]:
 
 
 def _may_help(cut: Option, add: Option, deck: Deck) -> bool:
-    """A land with a type may help by being fetched, even if it gives no new colour."""
+    """Return whether a swap is worth testing. A land with a type may help by being fetchable."""
     had, has = deck.sources.source_of(cut.card), deck.sources.source_of(add.card)
     is_other = add.value > cut.value or bool(add.card.subtypes) or not {*had}.issuperset(has)
     return cut.card != add.card and is_other

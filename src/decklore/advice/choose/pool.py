@@ -1,41 +1,41 @@
-"""The few hundred candidates that the solver chooses from."""
+"""Narrowing the candidates to the few hundred cards that the solver chooses from."""
 
 from collections import Counter
 from dataclasses import dataclass
 from heapq import nsmallest
 
 from decklore.advice.candidates import Candidates
-from decklore.advice.choose.goal import Goal
+from decklore.advice.choose.goal import DeckGoal
 from decklore.cards.card import DECK_SIZE, Card
 from decklore.decks.rules import copy_limit
 
 
 @dataclass(frozen=True)
 class PoolSettings:
-    """The likeliest so many of each kind are taken, and under a budget as many cheap ones."""
+    """How many of the likeliest cards of each kind to take. A budget adds as many cheap ones."""
 
-    spells_a_slot: int = 3
+    spells_per_slot: int = 3
     lands: int = 60
-    of_a_role: int = 12
+    cards_per_role: int = 12
     least_chance: float = 0.01
-    """Once there are enough spells, lands and roles are looked for down to this chance."""
+    """Once the pool has enough spells, the search for lands and roles stops at this chance."""
     least_cheap_chance: float = 0.001
-    """The same, under a budget or with a collection."""
-    least_swarm_chance: float = 0.4
-    """A card that is played by the dozen is taken only if it is as likely as this."""
+    """Replaces `least_chance` when there is a budget or a collection."""
+    least_multiples_chance: float = 0.4
+    """A card played in many copies, such as Relentless Rats, needs at least this chance."""
 
 
 SETTINGS = PoolSettings()
 
 
-def make_pool(candidates: Candidates, goal: Goal) -> list[Card]:
-    """The basic lands, the cards that the player asked for, and the rest likeliest first."""
+def make_pool(candidates: Candidates, goal: DeckGoal) -> list[Card]:
+    """Return the basic lands, then the kept cards, then the other candidates, likeliest first."""
     limits, deck = candidates.limits, candidates.deck
     slots = int(min(goal.most_new, goal.size))
     wanted = {"land": SETTINGS.lands}
-    if not goal.only_mends_mana:
-        wanted |= {"spell": SETTINGS.spells_a_slot * slots} | dict.fromkeys(
-            goal.roles, SETTINGS.of_a_role
+    if not goal.lands_only:
+        wanted |= {"spell": SETTINGS.spells_per_slot * slots} | dict.fromkeys(
+            goal.roles, SETTINGS.cards_per_role
         )
     cheap = (limits.budget or 0) / max(1, slots)
     room = Counter(
@@ -51,7 +51,7 @@ def make_pool(candidates: Candidates, goal: Goal) -> list[Card]:
         if not +room or (candidates.chance(card) < least and room["spell", True] <= 0):
             break
         if copy_limit(card) > 1 and (
-            goal.most_copies == 1 or candidates.chance(card) < SETTINGS.least_swarm_chance
+            goal.most_copies == 1 or candidates.chance(card) < SETTINGS.least_multiples_chance
         ):
             continue
         is_cheap = limits.budget is None or (limits.price(card) or 0) <= cheap
@@ -65,7 +65,7 @@ def make_pool(candidates: Candidates, goal: Goal) -> list[Card]:
         pool += cheapest_spells(passed_over, candidates, DECK_SIZE)
 
     asked_for = sorted(limits.keep - {*deck.with_companion, *pool}, key=lambda card: card.name)
-    if goal.only_mends_mana:
+    if goal.lands_only:
         asked_for = [card for card in asked_for if card.is_land]
     return list(dict.fromkeys([*_basics(candidates), *asked_for, *pool]))
 
@@ -76,7 +76,7 @@ def cheapest_spells(cards: list[Card], candidates: Candidates, count: int) -> li
 
 
 def _basics(candidates: Candidates) -> list[Card]:
-    """One for each type of mana that the deck needs: the kind that it has, else a plain one."""
+    """Pick a basic land for each needed colour: the deck's own, or else a non-snow one."""
     deck = candidates.deck
     allowed = filter(candidates.allows, candidates.evidence.basics)
     best_last = sorted(allowed, key=lambda c: (deck.cards.get(c, 0), "Snow" not in c.supertypes))

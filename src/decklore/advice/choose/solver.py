@@ -18,14 +18,14 @@ _OPTIONS = {"output_flag": False, "threads": 1, "mip_abs_gap": 0.02, "mip_max_no
 
 
 class Option(NamedTuple):
-    """Copies of a card that the deck may hold."""
+    """A card that the solver may put in the deck, with the number of copies allowed."""
 
     card: Card
     value: float
-    """Of each copy, in the recommender's chances."""
+    """The value of one copy, in the unit of a card's chance from the recommender."""
     is_new: bool
     price: float = 0
-    """Of a bundle."""
+    """The price of one bundle of copies."""
     fewest: int = 0
     most: int = 1
     bundle: int = 1
@@ -33,7 +33,7 @@ class Option(NamedTuple):
 
 
 class Target(NamedTuple):
-    """How many cards of a kind a deck should have. It gives way, at a cost for each card."""
+    """A range for the number of cards of one kind. Each card outside it costs `penalty`."""
 
     kind: str
     cards: Collection[Card]
@@ -42,12 +42,12 @@ class Target(NamedTuple):
     penalty: float
 
 
-class Colour(NamedTuple):
-    """The lands that give one colour."""
+class ColourSources(NamedTuple):
+    """The lands that give one colour, and the value of having each further one."""
 
     lands: Collection[Card]
     values: Sequence[float]
-    """What the first is worth, the second, and so on: never more than the one before."""
+    """The values of the first source, the second, and so on. They never increase."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,14 +57,17 @@ class Programme:
     budget: float = inf
     most_new: float = inf
     targets: Sequence[Target] = ()
-    colours: Sequence[Colour] = ()
+    colours: Sequence[ColourSources] = ()
     conflicts: Sequence[Conflict] = ()
-    """Among the new cards alone."""
+    """The bracket's limits on groups of cards, restated to count only the new cards."""
     partners: Sequence[tuple[Card, Card]] = ()
-    """A new card, and a card of the deck that must stay if it comes."""
+    """Pairs of a new card and a card of the deck that must stay if the new one is added."""
 
     def split(self, library: Mapping[Card, int]) -> Counter[Option]:
-        """A deck as so many of each option. Copies that it already had count first."""
+        """Count how often a library takes each option.
+
+        Copies that were already held count first.
+        """
         left, taken = Counter(library), Counter[Option]()
         for one in sorted(self.options, key=lambda one: one.is_new):
             taken[one] = min(left[one.card] // one.bundle, one.most)
@@ -72,7 +75,9 @@ class Programme:
         return taken
 
     def swap_check(self, taken: Counter[Option]) -> Callable[[Option, Option], bool]:
-        """Tells whether a swap keeps the constraints, and leads no further from a target."""
+        """Return a test of whether a swap keeps the constraints and takes no count below its
+        target.
+        """
         new = {one: count * one.bundle for one, count in taken.items() if one.is_new and count}
         new_cards, new_copies = {one.card for one in new}, sum(new.values())
         spent = sum(one.price * taken[one] for one in new)
@@ -98,7 +103,7 @@ class Programme:
 
 
 def solve(programme: Programme) -> Counter[Card] | None:
-    """The copies of each card in the best deck. None if no deck meets the firm constraints."""
+    """Return the copies of each card in the best deck, or None if the constraints allow none."""
     options, model = programme.options, _Model()
     for one in options:
         model.column(one.value * one.bundle, one.fewest, one.most, is_integer=True)

@@ -1,4 +1,4 @@
-"""The shape of a sound deck: its lands, its roles, its curve and its colours."""
+"""The solver's targets for a deck's numbers of lands, roles, mana values and colour sources."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from math import ceil, comb, inf
 
 from decklore.advice.castable.chance import OPENING_HAND
-from decklore.advice.choose.solver import Colour, Target
+from decklore.advice.choose.solver import ColourSources, Target
 from decklore.advice.context import Norm
 from decklore.advice.limits import Limits
 from decklore.cards.card import DECK_SIZE, Card
@@ -18,33 +18,33 @@ from decklore.measures import USUAL_LANDS
 
 @dataclass(frozen=True)
 class TargetSettings:
-    """A penalty is for each card too few or too many, in the recommender's chances."""
+    """Settings for the targets. A penalty is charged for each card too few or too many."""
 
     fewest_casual_lands: int = 35
-    """No casual deck is taken below this. Many have fewer, but lean on dear fast mana."""
+    """The fewest lands advised for a casual deck. Decks with fewer rely on expensive fast mana."""
     fast_mana_margin: int = 2
-    """A new deck that may buy that mana too has at most so many lands more than is usual."""
+    """With no limit on price or bracket, a new deck has at most this many lands more than usual."""
     most_lands: int = 40
-    """An average above this includes trick decks that are nearly all lands."""
+    """The most lands in a new deck. Higher averages come from decks that are nearly all lands."""
     land_penalty: float = 3
     role_penalty: float = 0.6
     curve_penalty: float = 0.2
     curve_tolerance: float = 0.2
-    """How far a part of the curve may be from that of the commander's likely cards."""
+    """The fraction by which a count on the curve may differ from that of the likely cards."""
     cheap_mana_value: int = 2
-    dear_mana_value: int = 6
+    expensive_mana_value: int = 6
 
 
 SETTINGS = TargetSettings()
 
 
 def role_counts(deck: Deck) -> Counter[str]:
-    """Lands count by the copy and spells by the name, as they do in the norms."""
-    return Counter(
-        role
-        for card, copies in deck.library.items()
-        for role in card.roles * (copies if card.is_land else 1)
-    )
+    """Count a deck's cards by role. Lands count by copy and spells by name, as in the norms."""
+    counts: Counter[str] = Counter()
+    for card, copies in deck.library.items():
+        for role in card.roles:
+            counts[role] += copies if card.is_land else 1
+    return counts
 
 
 def new_deck_lands(norms: Mapping[str, Norm], limits: Limits) -> int:
@@ -55,8 +55,8 @@ def new_deck_lands(norms: Mapping[str, Norm], limits: Limits) -> int:
     return min(max(usual, fewest), SETTINGS.most_lands)
 
 
-def mended_lands(count: int, usual: Norm, format: str) -> int:
-    """The usual number of lands that is nearest to a deck's own."""
+def usual_land_count(count: int, usual: Norm, format: str) -> int:
+    """Move a deck's number of lands to the nearest number in the usual range."""
     return min(max(count, usual.low), max(usual.high, _fewest_lands(format)))
 
 
@@ -82,11 +82,11 @@ def basics_target(cards: Collection[Card], fewest: int) -> Target:
 def curve_targets(
     cards: Collection[Card], chances: Mapping[Card, float], spells: int
 ) -> Iterator[Target]:
-    """About as many cheap spells, dear spells and creatures as `chances` would give."""
+    """Yield targets for cheap spells, expensive spells and creatures, in the mix that is likely."""
     likely = {card: chance for card, chance in chances.items() if not card.is_land}
     kinds: dict[str, Callable[[Card], bool]] = {
         "cheap spell": lambda card: card.mana_value <= SETTINGS.cheap_mana_value,
-        "dear spell": lambda card: card.mana_value >= SETTINGS.dear_mana_value,
+        "expensive spell": lambda card: card.mana_value >= SETTINGS.expensive_mana_value,
         "creature": lambda card: "Creature" in card.types,
     }
     for kind, is_of_kind in kinds.items():
@@ -98,8 +98,8 @@ def curve_targets(
         yield Target(kind, members, int(low), ceil(high), SETTINGS.curve_penalty)
 
 
-def colour_sources(deck: Deck, cards: Collection[Card], weight: float) -> Iterator[Colour]:
-    """What each further source of a colour adds to the deck's mean `castable`, times `weight`.
+def colour_sources(deck: Deck, cards: Collection[Card], weight: float) -> Iterator[ColourSources]:
+    """Yield, by colour, what each further source adds to the mean `castable`, times `weight`.
 
     It takes the colours one at a time, which a linear solver needs, and so is an estimate.
     """
@@ -108,11 +108,10 @@ def colour_sources(deck: Deck, cards: Collection[Card], weight: float) -> Iterat
     gives = {
         card: sources.source_of(card) for card in cards if card.is_land or card in sources.lands
     }
+    front_costs = [cost for spell in sources.spells for cost in costs(spell)[:1]]
     for colour in sources.needed:
         needs = Counter(
-            (cost.symbols.count(mana_mask(colour)), max(1, cost.mana_value))
-            for spell in sources.spells
-            for cost in costs(spell)[:1]
+            (cost.symbols.count(mana_mask(colour)), max(1, cost.mana_value)) for cost in front_costs
         )
         payable = [
             sum(n * _can_pay(symbols, turn, count, lands) for (symbols, turn), n in needs.items())
@@ -121,11 +120,11 @@ def colour_sources(deck: Deck, cards: Collection[Card], weight: float) -> Iterat
         gains = [weight * (b - a) / len(sources.spells) for a, b in pairwise(payable)]
         # The first sources do little for double symbols, but they are the way to the later ones.
         values = list(accumulate(reversed(gains), max))[::-1]
-        yield Colour({card for card in gives if colour in gives[card]}, values)
+        yield ColourSources({card for card in gives if colour in gives[card]}, values)
 
 
 def _can_pay(symbols: int, turn: int, sources: int, lands: int) -> float:
-    """The chance of so many sources among the lands that are usually seen by a turn."""
+    """Return the chance that the lands usually seen by a turn include `symbols` of the sources."""
     seen = min(lands, max(turn, round((OPENING_HAND + turn) * lands / DECK_SIZE)))
     too_few = sum(
         comb(sources, n) * comb(lands - sources, seen - n) for n in range(min(symbols, seen + 1))

@@ -1,4 +1,4 @@
-"""What each card is worth to a deck, before its colours are counted."""
+"""Valuing each card for the solver, apart from the colours that it provides."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -7,7 +7,7 @@ from math import log1p
 import numpy as np
 
 from decklore.advice.candidates import Candidates
-from decklore.advice.choose.goal import Goal
+from decklore.advice.choose.goal import DeckGoal
 from decklore.cards.card import Card
 from decklore.cards.mana.lands import enters_tapped
 
@@ -15,13 +15,16 @@ from decklore.cards.mana.lands import enters_tapped
 @dataclass(frozen=True)
 class ValueSettings:
     likely_cards: int = 400
-    """The usual curve and number of basic lands are read off this many of the likeliest cards."""
+    """The usual curve and number of basic lands are estimated from this many likeliest cards."""
     basic_values: tuple[float, float] = 0.12, 0.35
     """The least and the most that a basic land is worth."""
     obscure_land_chance: float = 0.03
-    """In mending mana, a land this unlikely is worth half a basic land: it has some catch."""
+    """When only lands are swapped, a land with this chance is worth half a basic land.
+
+    A land that so few decks play usually has a drawback.
+    """
     price_penalty: float = 0.03
-    """In mending mana, for each factor of e in a new land's price."""
+    """When only lands are swapped, a new land is penalised by this times log(1 + price)."""
 
 
 SETTINGS = ValueSettings()
@@ -30,15 +33,15 @@ SETTINGS = ValueSettings()
 @dataclass(frozen=True)
 class Values:
     candidates: Candidates
-    goal: Goal
+    goal: DeckGoal
     likely: dict[Card, float]
     """The chances of the likeliest cards, whatever the player's limits."""
     usual_basics: int
     basic: float
-    """What a basic land is worth: as much as the best other land that such decks leave out."""
+    """The value of a basic land, which is the chance of the best land that such decks leave out."""
 
     @classmethod
-    def of(cls, candidates: Candidates, goal: Goal) -> "Values":
+    def of(cls, candidates: Candidates, goal: DeckGoal) -> "Values":
         chances, cards = candidates.scores.chances, candidates.evidence.catalog.cards
         ids = np.argsort(-chances, kind="stable")[: SETTINGS.likely_cards].tolist()
         likely = {cards[card_id]: float(chances[card_id]) for card_id in ids}
@@ -53,8 +56,8 @@ class Values:
         chance = self.candidates.chance(card)
         if not card.is_land:
             return chance
-        if self.goal.only_mends_mana:
+        if self.goal.lands_only:
             plain = self.basic * chance / (chance + SETTINGS.obscure_land_chance)
             cost = SETTINGS.price_penalty * log1p(self.candidates.limits.price(card) or 0)
             chance = max(plain, chance) if card in self.candidates.deck.cards else plain - cost
-        return chance - self.goal.tapped_penalty * (enters_tapped(card) == "always")
+        return chance - self.goal.tapped_penalty if enters_tapped(card) == "always" else chance

@@ -9,18 +9,22 @@ from decklore.cards.card import Card
 @dataclass(frozen=True)
 class LinkSettings:
     worst_rank: int = 10
-    """Two cards are partners if one is this high in the other's list."""
+    """Two cards are partners if either has this rank or better among the other's synergies."""
     close_rank: int = 3
-    """Close partners are each this high in the other's list."""
+    """Two cards are close partners only if each has this rank or better among the other's."""
     close_score: float = 0.25
-    """And their partner score is at least this."""
+    """The lowest synergy score of two close partners."""
     close_pull: float = 0.6
-    """Pull: of the decks that would usually lack a card, the part that its partner wins over."""
+    """The least pull of two close partners.
+
+    Pull is how far one card raises the other's share of decks, as a fraction of the way from its
+    usual share to 100%.
+    """
     close_lift: float = 4
     close_lift_pull: float = 0.15
     """A pair with a lift of `close_lift` needs only this much pull."""
     standard_errors: float = 2
-    """Taken off a share, so that a few decks prove nothing."""
+    """This many standard errors are subtracted from a share, so that a few decks prove nothing."""
 
 
 SETTINGS = LinkSettings()
@@ -54,6 +58,6 @@ class Link:
         return pull >= SETTINGS.close_pull or is_lifted
 
     def _least_share(self, decks: int) -> float:
-        """Of one card's decks, those that play the other too."""
+        """Return a lower bound on the share of one card's `decks` that play the other card too."""
         share = self.together / decks
         return share - SETTINGS.standard_errors * sqrt(share * (1 - share) / decks)

@@ -22,7 +22,7 @@ class NearCombo(Struct):
     bracket: int | None
     price: float | None
     keep: list[str]
-    """Its cards that the same answer would otherwise cut."""
+    """The combo's cards that this answer suggests cutting, and that must stay for it to work."""
 
 
 class ShortPair(Struct):
@@ -33,7 +33,7 @@ class ShortPair(Struct):
 
 
 def missing_pieces(candidates: Candidates) -> list[tuple[Card, Combo]]:
-    """Each card that may be added and completes a combo, with that combo; the smallest first."""
+    """List each allowed card that would complete a combo, with that combo, smallest combo first."""
     evidence = candidates.evidence
     found = evidence.combos.one_away(candidates.deck, evidence.catalog) if evidence.combos else []
     allowed = {card for card in {card for card, _ in found} if candidates.allows(card)}
@@ -41,7 +41,7 @@ def missing_pieces(candidates: Candidates) -> list[tuple[Card, Combo]]:
 
 
 def partners(candidates: Candidates, pieces: Sequence[tuple[Card, Combo]]) -> Partners:
-    """By the name of a card that the deck lacks: those of its library that go with it."""
+    """Map the name of each card that the deck lacks to the deck's cards that it goes with."""
     evidence, deck = candidates.evidence, candidates.deck
     pairs = [(card.name, other) for card, combo in pieces for other in evidence.pieces(combo)]
     pairs += [(link.other, link.card) for link in evidence.links]
@@ -59,7 +59,11 @@ def near_combos(
     gone: set[Card],
     limit: int,
 ) -> list[NearCombo]:
-    """One for each missing card: small combos first, then intact ones, then likely cards."""
+    """Pick one combo for each missing card, and return the best of them.
+
+    Small combos come first, then those that lose no card to a cut, then those whose missing card is
+    likely.
+    """
 
     def rank(piece: tuple[Card, Combo]) -> tuple[int, bool, float]:
         card, combo = piece
@@ -69,20 +73,22 @@ def near_combos(
     best: dict[Card, Combo] = {}
     for card, combo in sorted(pieces, key=rank):
         best.setdefault(card, combo)
-    return [
-        NearCombo(
-            combo.id,
-            card.name,
-            sorted(piece.name for piece in candidates.evidence.pieces(combo)),
-            list(combo.results),
-            list(combo.prerequisites),
-            combo.bracket,
-            candidates.limits.price(card),
-            sorted(piece.name for piece in gone.intersection(candidates.evidence.pieces(combo))),
+
+    def describe(card: Card, combo: Combo) -> NearCombo:
+        cards = candidates.evidence.pieces(combo)
+        return NearCombo(
+            id=combo.id,
+            add=card.name,
+            cards=sorted(piece.name for piece in cards),
+            results=list(combo.results),
+            prerequisites=list(combo.prerequisites),
+            bracket=combo.bracket,
+            price=candidates.limits.price(card),
+            keep=sorted(piece.name for piece in gone.intersection(cards)),
         )
-        for card in islice(candidates.within_bracket(best, beside), limit)
-        for combo in [best[card]]
-    ]
+
+    offered = islice(candidates.within_bracket(best, beside), limit)
+    return [describe(card, best[card]) for card in offered]
 
 
 def short_pairs(

@@ -1,4 +1,4 @@
-"""What an answer about a deck has to say besides its cards: unmet limits, and what it rests on."""
+"""The notes that go with advice: limits that were not met, and cautions about the evidence."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -18,7 +18,7 @@ _SHORT_CASTABLE = 0.7
 """A colour is short if the spells that need no other are castable less often than this."""
 
 _FEWEST_LANDS = 20
-"""With fewer lands, a deck's mana is yet to be built."""
+"""A deck with fewer lands than this is unfinished, so its colours are not judged."""
 
 
 # A dataclass or a struct would be written to JSON as an object, and a note is a string there.

@@ -1,4 +1,4 @@
-"""Why a card should come or go, in a player's words."""
+"""Explaining in a player's words why a card should be added or cut."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -17,18 +17,22 @@ _CARDS_NAMED = 3
 class Explainer:
     candidates: Candidates
     cards: Sequence[Card]
-    """All that will be asked about, since the recommender explains many at once."""
+    """Every card that will be asked about, since the recommender explains them in one batch."""
     gone: Collection[Card] = ()
-    """Cards that are being cut, and so are no reason for another."""
+    """The cards that are being cut, which are never named as the reason to add another."""
     completed: Sequence[tuple[Card, Combo]] = ()
 
     def because(self, card: Card) -> list[str]:
-        """The deck's cards that call for it, the strongest first."""
-        callers = map(self.candidates.evidence.catalog.cards.__getitem__, self._reasons[card].cards)
-        return [caller.name for caller in callers if caller not in self.gone][:_CARDS_NAMED]
+        """Name the deck's cards that most raise this card's chance, strongest first."""
+        supporters = map(
+            self.candidates.evidence.catalog.cards.__getitem__, self._reasons[card].cards
+        )
+        return [supporter.name for supporter in supporters if supporter not in self.gone][
+            :_CARDS_NAMED
+        ]
 
     def commander_decks(self, card: Card) -> int:
-        """Those that play it, in the corpus or in EDHREC's counts."""
+        """Count the commander's decks that play the card, in the corpus or on EDHREC."""
         reasons = self._reasons[card]
         return round((reasons.share or 0) * reasons.decks)
 
@@ -67,6 +71,6 @@ class Explainer:
 
 
 def sentence(predicate: str) -> str:
-    """`is in 3% of decks` as `In 3% of decks.`"""
+    """Turn a predicate such as `is in 3% of decks` into the sentence `In 3% of decks.`"""
     text = predicate.removeprefix("is ")
     return f"{text[0].upper()}{text[1:]}."

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from decklore.advice.advise import Advice, Count
+from decklore.advice.advise import Advice, RoleCount
 from decklore.advice.castable.mana_odds import ManaOdds
 from decklore.advice.context import DEFAULT_LIMIT
 from decklore.advice.explain.near_combos import NearCombo
 from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
-from decklore.cli.deck_output import basis_line, print_swaps
+from decklore.cli.deck_output import basis_line, print_swaps, source_credits
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
-from decklore.cli.output import credit, price_cell, print_json, print_table, say
+from decklore.cli.output import price_cell, print_json, print_table, say
 from decklore.colours import MANA_NAMES
 from decklore.corpus.corpus import Corpus, as_dict
 from decklore.decks.price import Currency
@@ -82,7 +82,7 @@ def _show(answer: Advice) -> None:
         for pair in answer.one_card_short
         if pair.add not in planned
     ]
-    also = " too" * bool(answer.swaps)
+    also = " too" if answer.swaps else ""
     for title, headers, rows in (
         (f"Add{also}", ("Card", "Chance", "Price", "Why"), adds),
         (f"Cut{also}", ("Card", "Chance", "Why"), cuts),
@@ -101,22 +101,22 @@ def _show(answer: Advice) -> None:
             else f"{len(answer.unjudged)} spells"
         )
         say(f"\nToo little is known to cut {names}. To choose a cut yourself, use --exclude CARD.")
-    if sources := ["edhrec"] * bool(answer.basis.edhrec_decks) + ["spellbook"] * bool(combos):
-        say(f"\n{credit(*sources)}")
+    if credits := source_credits(answer.basis, shows_combos=bool(combos)):
+        say(f"\n{credits}")
 
 
 def _combo(combo: NearCombo, currency: Currency) -> tuple[object, ...]:
     gives = "; ".join(combo.results[:_RESULTS_SHOWN]) or "Not stated"
-    needs = f". Needs: {' '.join(combo.prerequisites)}" * bool(combo.prerequisites)
+    needs = f". Needs: {' '.join(combo.prerequisites)}" if combo.prerequisites else ""
     others = " + ".join(
-        name + " (do not cut it)" * (name in combo.keep)
+        f"{name} (do not cut it)" if name in combo.keep else name
         for name in combo.cards
         if name != combo.add
     )
     return combo.add, price_cell(combo.price, currency), others, gives + needs
 
 
-def _count(count: Count) -> tuple[object, ...]:
+def _count(count: RoleCount) -> tuple[object, ...]:
     verdict = "few" if count.count < count.low else "many" if count.count > count.high else ""
     return count.role, count.count, round(count.mean), f"{count.low} to {count.high}", verdict
 

@@ -8,9 +8,9 @@ from cyclopts import Parameter
 
 from decklore.advice.brew import Brew
 from decklore.cli.deck_options import LimitOptions, answered_deck, read_question, save
-from decklore.cli.deck_output import basis_line
+from decklore.cli.deck_output import basis_line, source_credits
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
-from decklore.cli.output import credit, print_json
+from decklore.cli.output import print_json
 from decklore.corpus.corpus import Corpus, as_dict
 from decklore.decks.files.writing import deck_text
 from decklore.decks.price import money
@@ -58,16 +58,15 @@ def brew(
 def _summary(brew: Brew) -> list[str]:
     counts = ", ".join(f"{count} {role}" for role, count in brew.counts.items())
     facts = [
-        f"To buy: {money(brew.price, brew.currency)}." * bool(brew.price),
-        f"Lowest bracket: {brew.lowest_bracket}." * bool(brew.lowest_bracket),
+        f"To buy: {money(brew.price, brew.currency)}." if brew.price else "",
+        f"Lowest bracket: {brew.lowest_bracket}." if brew.lowest_bracket else "",
         f"Spells are castable on their turn {percent(brew.castable)} of the time.",
     ]
-    sources = ["edhrec"] * bool(brew.basis.edhrec_decks) + ["spellbook"] * bool(brew.combos)
     return [
         f"{' + '.join(brew.commanders)} ({brew.identity}): {counts}.",
         " ".join(filter(None, facts)),
         *(f"Combo: {' + '.join(cards)}." for cards in brew.combos[:_COMBOS_SHOWN]),
         basis_line(brew.basis, brew.format),
         *map(str, brew.notes),
-        *filter(None, [credit(*sources)]),
+        *filter(None, [source_credits(brew.basis, shows_combos=bool(brew.combos))]),
     ]

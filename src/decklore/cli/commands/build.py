@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from decklore.cli.options import DEFAULT_DATA, Data
 from decklore.cli.output import err, out
+from decklore.pipeline import run as pipeline
 from decklore.settings import load_settings
 from decklore.store.folder import DataFolder
 from decklore.words import counted
@@ -35,12 +36,11 @@ def build(
         err.print(f"{time.monotonic() - started:4.0f} s  {stage}")
 
     if cluster := cluster or load_settings(folder).build.cluster:
+        # Only a build on a cluster needs Prefect.
         from decklore.flows.build import build_on_cluster
 
         summary = build_on_cluster(folder, cluster, progress, force=force)
     else:
-        from decklore.pipeline import run as pipeline
-
         summary = pipeline.build(folder, progress=progress, force=force)
 
     progress("Done")

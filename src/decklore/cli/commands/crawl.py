@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from decklore.cli.options import DEFAULT_DATA, Data
 from decklore.cli.output import err, out
+from decklore.crawl.run import crawl_source, why_off
 from decklore.errors import InputError
 from decklore.settings import BASE_URL_FORM, is_base_url, load_settings
 from decklore.sources import SOURCES
 from decklore.store.folder import DataFolder
+from decklore.store.raw.decks import RawStore
 
 _POSITIVE = Parameter(validator=validators.Number(gt=0))
 
@@ -52,9 +54,6 @@ def crawl(
             raise InputError(f"--base-url must be {BASE_URL_FORM}.")
         moved = replace(settings.source(source), base_url=base_url)
         settings = replace(settings, sources={source: moved})
-
-    from decklore.crawl.run import crawl_source, why_off
-    from decklore.store.raw.decks import RawStore
 
     if reason := why_off(source, folder, settings):
         raise InputError(f"{source}: {reason}")

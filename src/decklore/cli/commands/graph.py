@@ -9,7 +9,9 @@ from decklore.cli.conditions import Commanders, Since, SourceOption, Until, With
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import credit, print_json, print_table, say
 from decklore.corpus.corpus import Corpus
+from decklore.corpus.site_data.overview import listed_pairs
 from decklore.site.credits import evidence_words
+from decklore.site.graph.export import write_graph
 from decklore.store.folder import DataFolder
 
 _CARDS_SHOWN = 6
@@ -57,8 +59,6 @@ def graph(
     neighbours
         Join two cards if their pair is among this many strongest of both. Default: 5.
     """
-    from decklore.corpus.site_data.overview import listed_pairs
-    from decklore.site.graph.export import write_graph
 
     with Corpus(data) as corpus:
         selection = corpus.select(

@@ -16,7 +16,7 @@ from decklore.cli.odds_options import (
     read_groups,
     read_sizes,
 )
-from decklore.cli.odds_output import Result, Row, plot, show_csv, show_json, show_text
+from decklore.cli.odds_output import DeckResult, Result, plot, show_csv, show_json, show_text
 from decklore.errors import InputError
 from decklore.odds import Decklist, Fewest, Game, Method, OddsError
 
@@ -60,7 +60,7 @@ def odds(
             Method(**vars(method or MethodOptions())),
         )
         if deck.deck:
-            rows = [Row({}, ask(_read_deck(deck.deck, deck, game)))]
+            rows = [DeckResult({}, ask(_read_deck(deck.deck, deck, game)))]
         else:
             rows = _ask_groups(ask, deck)
     except OddsError as error:
@@ -92,13 +92,13 @@ def _question(query: str, options: QuestionOptions, game: Game, method: Method) 
     return partial(ask, query, game=game, method=method)
 
 
-def _ask_groups(ask: _Ask, options: DeckOptions) -> list[Row]:
+def _ask_groups(ask: _Ask, options: DeckOptions) -> list[DeckResult]:
     if options.commander:
         raise InputError("--commander goes with --deck. For partners without one, give --size 98.")
     rows, errors = [], []
     for varying, sizes in read_sizes(read_groups(options.group)):
         try:
-            rows.append(Row(varying, ask(sizes)))
+            rows.append(DeckResult(varying, ask(sizes)))
         except OddsError as error:
             errors.append(str(error))
     if not rows:

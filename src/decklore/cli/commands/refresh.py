@@ -31,6 +31,7 @@ def refresh(
     """
     folder = _checked(DataFolder(data))
     with folder.writing():
+        # Prefect takes seconds to import, so a bad or locked folder is refused first.
         from decklore.flows.refresh import refresh as refresh_flow
         from decklore.flows.server import prefect_server
 
@@ -67,7 +68,7 @@ def schedule(
 
 
 def _checked(folder: DataFolder) -> DataFolder:
-    """Find what is wrong now, and not after Prefect has started or in the middle of the night."""
+    """Check the folder and its settings now, before Prefect starts or a scheduled run fails."""
     folder.check_version()
     folder.refuse_demo()
     load_settings(folder)

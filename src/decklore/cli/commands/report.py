@@ -2,6 +2,7 @@
 
 from decklore.cli.options import DEFAULT_DATA, Data
 from decklore.cli.output import err
+from decklore.site.report.site import write_report
 from decklore.store.folder import DataFolder
 
 
@@ -10,8 +11,6 @@ def report(*, data: Data = DEFAULT_DATA) -> None:
 
     Example: `decklore report`, then open data/report/index.html in a browser.
     """
-    from decklore.site.report.site import write_report
-
     index = write_report(DataFolder(data))
     err.print("The report is ready. Open this file in a browser:")
     print(index)

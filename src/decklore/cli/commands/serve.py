@@ -4,9 +4,13 @@ import os
 import socket
 from contextlib import closing, suppress
 
+import uvicorn
+
 from decklore.cli.options import DEFAULT_DATA, Data
 from decklore.cli.output import err
 from decklore.errors import DeckloreError, InputError
+from decklore.site.serve.deck_page import PATH
+from decklore.site.serve.server import HOST, LatestBuild, ServedCorpus, make_app
 from decklore.store.folder import DataFolder
 
 _LAST_PORT = 65_535
@@ -22,18 +26,13 @@ def serve(*, port: int = 8100, data: Data = DEFAULT_DATA) -> None:
     port
         The port on 127.0.0.1. With 0, any that is free.
     """
-    import uvicorn
-
-    from decklore.site.serve.deck_page import PATH
-    from decklore.site.serve.server import HOST, Build, LatestBuild, make_app
-
     with (
         suppress(KeyboardInterrupt),
         _listening(HOST, port) as listener,
         closing(LatestBuild(DataFolder(data))) as latest,
     ):
         err.print("Loading the corpus…")
-        latest.ask(Build.warm_up)
+        latest.ask(ServedCorpus.warm_up)
         err.print("Open this address in a browser. Ctrl-C stops the server.")
         print(f"http://{HOST}:{listener.getsockname()[1]}/{PATH}", flush=True)
         config = uvicorn.Config(

@@ -82,7 +82,7 @@ def sql(
 
 
 def _read_query(argument: str) -> str:
-    """The argument itself, unless it names a file or is `-`."""
+    """Return the SQL, read from a file or standard input if the argument names one."""
     path = Path(argument)
     exists = os.path.isfile(path)  # noqa: PTH113 - `Path.is_file` fails on a long query.
     is_one_word_file = _FILE_NAME.fullmatch(argument)

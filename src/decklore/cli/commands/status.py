@@ -54,7 +54,7 @@ def _show(health: Health) -> None:
     print_table(list(filled), zip(*filled.values(), strict=True))
     if health.log:
         shown = health.log[-_LOG_LINES:]
-        more = f" (the last {len(shown)}; --json has all)" * (shown != health.log)
+        more = f" (the last {len(shown)}; --json has all)" if shown != health.log else ""
         print_table(
             ["Number", "When", "What", "State"],
             ([line.number, _time(line.at), line.what, line.state] for line in shown),

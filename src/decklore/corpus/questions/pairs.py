@@ -22,7 +22,7 @@ _PAIR_COLUMNS = (
 
 
 def home_identity(database: Database, format: str, card: Card) -> str:
-    """The identity in which most decks play a card."""
+    """Return the colour identity in which the most decks play a card."""
     played = database.rows(
         "select identity from popularity where format = ? and card = ? "
         "order by decks desc, identity",

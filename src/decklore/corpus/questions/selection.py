@@ -33,7 +33,7 @@ _FRACTIONAL_DECKS = """
 
 class Matrix(NamedTuple):
     plays: csr_array
-    """Decks by cards: 1 where the deck holds the card, as commander or not."""
+    """A matrix of decks by cards, with 1 where the deck holds the card, even as its commander."""
     deck_ids: list[int]
     cards: list[str]
     """The cards that these decks play, in name order."""
@@ -83,22 +83,22 @@ class Selection:
 
     @property
     def edhrec_decks(self) -> int:
-        """The decks behind the counts that their pairs and graph rest on too."""
+        """The number of EDHREC's decks that the pairs and the graph also rest on."""
         return 0 if self._fractional is None else int(self._fractional["decks"].sum())
 
     def caution(self) -> str | None:
-        """What to know before trusting the pairs of these decks, if anything."""
+        """Return a warning if the pairs of these decks could mislead, and otherwise None."""
         # One commander's pairs reflect its builds, which is what was asked for.
         settings = CautionSettings(crowded_share=1) if self.filters.commander else CautionSettings()
         return caution(self._decks, self._fractional, settings)
 
     def popularity(self) -> pl.DataFrame:
-        """Every card that they play, most played first."""
+        """List every card that these decks play, most played first."""
         played = self._table("popularity", lambda: popularity(self._matrix))
         return played.sort("decks", "card", descending=[True, False])
 
     def influence(self) -> pl.DataFrame:
-        """Every pair of their frequent cards, highest first."""
+        """List every pair of these decks' frequent cards, highest influence first."""
         settings = InfluenceSettings(**self._chosen("min_share"))
         pairs = self._table("influence", lambda: measure_influence(self._matrix.plays, settings))
         return pairs.sort("influence", "card_a", "card_b", descending=[True, False, False])
@@ -106,13 +106,20 @@ class Selection:
     def strongest_pairs(
         self, *, lands: bool | None = None, limit: int | None = None
     ) -> pl.DataFrame:
-        """As in `strong_pairs`, strongest first. `lands` keeps only pairs of lands, or none."""
+        """List the pairs as `strong_pairs` does, strongest first.
+
+        With `lands=True` it keeps only pairs of two lands, and with `lands=False` only the others.
+        """
         pairs = self._strong_pairs
         pairs = pairs if lands is None else pairs.filter(is_land_pair=lands)
         return pairs.head(pairs.height if limit is None else check_limit(limit))
 
     def graph(self) -> Graph:
-        """Nodes have `community`, `decks`, `share` and `identity`; edges, their pair's columns."""
+        """Return the synergy graph of these decks.
+
+        Nodes have `community`, `decks`, `share` and `identity`. Edges have the columns of their
+        pair.
+        """
         graph = synergy_graph(self._strong_pairs)
         decks = dict(self.popularity().select("card", "decks").iter_rows())
         nodes = self._table("communities", lambda: self._graph_tables.communities)
@@ -125,7 +132,7 @@ class Selection:
         return graph
 
     def matrix(self) -> Matrix:
-        """The decks as a scipy matrix, with the labels of its rows and columns."""
+        """Return the decks as a scipy matrix, with the labels of its rows and columns."""
         card_ids = np.flatnonzero(self._matrix.card_counts())
         # Wide enough that products of it do not overflow.
         plays = self._matrix.plays[:, card_ids].astype(np.int32)
@@ -175,11 +182,13 @@ class Selection:
         return pairs.sort("strength", "card_a", "card_b", descending=[True, False, False])
 
     def _chosen(self, *names: str) -> dict[str, Any]:
-        """Those of these settings that the user gave."""
+        """Return the named settings that the user gave a value for."""
         return {name: self._options[name] for name in names if self._options[name] is not None}
 
     def _table(self, table: str, measure: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-        """Read from the build if it has measured these decks."""
+        """Read a table's rows if the build measured exactly these decks, and otherwise measure
+        them.
+        """
         if self.filters.is_partition and not self._chosen(*self._options):
             stored = f"from {table} where format = $format and identity = $identity"
             return self._database.frame(stored, self._key)

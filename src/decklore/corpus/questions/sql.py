@@ -1,4 +1,4 @@
-"""An analyst's SQL: run where it can change nothing."""
+"""Running a user's SQL on a connection that can neither write nor read other files."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,7 +35,7 @@ def running(connection: duckdb.DuckDBPyConnection, query: str) -> Iterator[Relat
 
 
 def _without_ending(query: str) -> str:
-    """A relation's query is put in brackets, where `; -- a comment` would be an error."""
+    """Strip closing semicolons, which would be an error once DuckDB puts the query in brackets."""
     text = query.encode()
     for start, _ in reversed(duckdb.tokenize(query)):
         if text[start : start + 1] == b";":

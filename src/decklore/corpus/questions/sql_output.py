@@ -27,12 +27,12 @@ _NOT_IN_PARQUET = re.compile(r"\b(BIT|BIGNUM|INTERVAL|TIME WITH|UHUGEINT|UNION)\
 
 
 def as_text(result: Relation) -> Relation:
-    """Every value as DuckDB itself spells it."""
+    """Cast every column to text, as DuckDB itself would print it."""
     return result.project("columns(*)::varchar")
 
 
 def _projected(result: Relation, expressions: list[str]) -> Relation:
-    """An expression for each column, in which `{}` stands for that column."""
+    """Apply one SQL expression to each column. In an expression, `{}` stands for its column."""
     return result.project(
         *(
             duckdb.SQLExpression(expression.replace("{}", f"#{number}")).alias(name)
@@ -44,7 +44,7 @@ def _projected(result: Relation, expressions: list[str]) -> Relation:
 
 
 def _batches(result: Relation) -> Iterator[pa.Table]:
-    """At least one, so that an empty result keeps its columns."""
+    """Yield the result in batches. There is always one, so an empty result keeps its columns."""
     reader = result.to_arrow_reader(_ROWS_AT_ONCE)
     try:
         yield pa.Table.from_batches(islice(reader, 1), reader.schema)
@@ -55,7 +55,7 @@ def _batches(result: Relation) -> Iterator[pa.Table]:
 
 
 def write_json(result: Relation, file: TextIO) -> None:
-    """A list of row objects, in which long decimals and integers keep all their digits."""
+    """Write a JSON list of row objects. Long decimals and integers keep all their digits."""
     # Widened directly, the float 0.1 would be 0.10000000149.
     values = ["{}::varchar::double" if kind.id == "float" else "{}" for kind in result.types]
     rows = _projected(result, values).project("to_json(struct_pack(*columns(*)))::varchar")
@@ -70,7 +70,10 @@ def write_json(result: Relation, file: TextIO) -> None:
 
 
 def write_csv(result: Relation, file: TextIO) -> None:
-    """Text that a spreadsheet would run gets an apostrophe, as in `'=1+1`. Card names do not."""
+    """Write CSV, putting an apostrophe before text that a spreadsheet would run as a formula.
+
+    Card names such as +2 Mace are harmless, and are left as they are.
+    """
     signed = cast(Relation, result.query("result_", _SIGNED_CARDS))
     cards = [name for (name,) in signed.fetchall()]
     exact = "|".join([_NUMBER, *map(re.escape, cards)])
@@ -90,7 +93,7 @@ def write_csv(result: Relation, file: TextIO) -> None:
 
 
 def save(result: Relation, path: Path) -> None:
-    """Write the whole result, or leave the file as it was. The name's ending gives the form."""
+    """Write the whole result, or leave the file as it was. The suffix chooses the file format."""
     suffix = path.suffix.lower()
     with replacing(path) as unfinished:
         if suffix == ".parquet":

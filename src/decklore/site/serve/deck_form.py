@@ -16,14 +16,14 @@ from decklore.errors import InputError
 
 _MOST_DECISIONS = 1_000
 _MOST_EDITED_CARDS = 10
-"""A list with more new names than this is another deck."""
+"""An edited list with more new names than this counts as a different deck."""
 
 _Value = TypeVar("_Value")
 
 
 class Decision(Struct, frozen=True, array_like=True):
     kind: Literal["take", "keep", "refuse"]
-    """Swap `card` in for `cut`; have it in the deck; or never be offered it."""
+    """`take` swaps `card` in for `cut`, `keep` requires `card`, and `refuse` never offers it."""
     card: str
     cut: str = ""
 
@@ -31,10 +31,10 @@ class Decision(Struct, frozen=True, array_like=True):
 Decisions = Annotated[list[Decision], Meta(max_length=_MOST_DECISIONS)]
 
 
-class History(Struct):
+class DecisionHistory(Struct):
     commanders: list[str] = field(default_factory=list)
     listed: list[str] = field(default_factory=list)
-    """The cards of the list that the rest is about."""
+    """The names in the list that the decisions were made about."""
     decisions: Decisions = field(default_factory=list)
     had: list[str] | None = None
     """The cards that the player had before a brew, if there was one."""
@@ -53,16 +53,19 @@ class History(Struct):
     def has_list_of(self, deck: Deck) -> bool:
         return len({card.name for card in deck.cards} - {*self.listed}) <= _MOST_EDITED_CARDS
 
-    def about(self, deck: Deck) -> "History":
-        """It outlasts the mending of a list, but not a change of deck."""
+    def about(self, deck: Deck) -> "DecisionHistory":
+        """Return the history for this deck.
+
+        It survives small edits, but a new deck starts afresh.
+        """
         commanders, listed = ([c.name for c in cards] for cards in (deck.commanders, deck.cards))
         if not self.listed or (self.has_commanders_of(deck) and self.has_list_of(deck)):
-            return History(commanders, listed, self.decisions, self.had)
-        return History(commanders, listed)
+            return DecisionHistory(commanders, listed, self.decisions, self.had)
+        return DecisionHistory(commanders, listed)
 
 
 class Form(Struct):
-    """The fields as they were typed."""
+    """The form's fields, as the text that was typed into them."""
 
     text: str = ""
     commander: str = ""
@@ -76,15 +79,15 @@ class Form(Struct):
 
     # The buttons. Only the one that was pressed has a value.
     do: str = ""
-    """`precon`, `brew` or `fill`."""
+    """The action that was asked for: `check`, `precon`, `brew` or `fill`."""
     choose: str = ""
-    """A commander."""
+    """The commander that was picked from the candidates."""
     respell: str = ""
-    """JSON: a line's number, the name there, and the right one."""
+    """A correction, as JSON: the line's number, the misspelt name, and the right name."""
     decide: str = ""
-    """JSON: decisions to add."""
+    """The decisions to add to the history, as JSON."""
     undo: str = ""
-    """A decision's position, or `all`."""
+    """The position of the decision to undo, or `all`."""
 
     def limits(self) -> LimitArguments:
         try:
@@ -96,9 +99,9 @@ class Form(Struct):
             format=self.format or None, budget=budget, currency=self.currency, bracket=bracket
         )
 
-    def history_now(self) -> History:
-        """With what the pressed button decides or undoes."""
-        history = _decoded(self.history, History)
+    def history_now(self) -> DecisionHistory:
+        """Return the history with the decisions that the pressed button adds or undoes."""
+        history = _decoded(self.history, DecisionHistory)
         kept = [
             one for at, one in enumerate(history.decisions) if self.undo not in (str(at), "all")
         ]
@@ -116,7 +119,7 @@ class Form(Struct):
 
 
 def replay(deck: Deck, decisions: list[Decision], catalog: Catalog) -> tuple[Deck, list[Decision]]:
-    """The deck after the swaps that were taken, and the decisions that still apply to it."""
+    """Return the deck after the swaps that were taken, and the decisions that still apply."""
     library, standing = Counter(deck.library), []
     for decision in decisions:
         card, cut = catalog.find(decision.card), catalog.find(decision.cut)

@@ -1,4 +1,4 @@
-"""The deck page: from its form to all that `Corpus` says of the deck."""
+"""The deck page, which turns a submitted form into a checked deck with its advice."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -25,14 +25,14 @@ from decklore.errors import DeckloreError, InputError
 from decklore.files import decode
 from decklore.measures.commanders.average_deck import TYPES
 from decklore.site.report import charts
-from decklore.site.serve.deck_form import Form, History, replay, with_decisions
+from decklore.site.serve.deck_form import DecisionHistory, Form, replay, with_decisions
 from decklore.site.templating import Templates
 
 PATH = "deck.html"
 MOST_ADVISED_CARDS = 250
 
 _LONGEST_EDITED_TEXT = 100_000
-_DEAREST_ON_CURVE = 7
+_LAST_BAR_OF_CURVE = 7
 
 
 class Upload(NamedTuple):
@@ -41,15 +41,15 @@ class Upload(NamedTuple):
 
 
 @dataclass
-class _Answer:
-    """Its parts are filled in order, as far as the deck allows."""
+class _DeckView:
+    """What the page shows of a deck. `advice` and `mana` stay None if they cannot be given."""
 
     file: DeckFile
-    """After the swaps that were taken."""
+    """The deck as it is after the swaps that were taken."""
     verdict: Verdict
     spent: float
     limits: Limits
-    """With what is left of the budget."""
+    """The player's limits, with the budget reduced by what was spent."""
     advice: Advice | None = None
     mana: ManaBase | None = None
 
@@ -71,7 +71,7 @@ class _Answer:
         deck = self.file.deck
         groups: dict[str, list[tuple[Card, int]]] = {
             "Commander": [(card, 1) for card in deck.commanders],
-            "Companion": [(card, 1) for card in [deck.companion] if card],
+            "Companion": [(deck.companion, 1)] if deck.companion else [],
         } | {name: [] for name in (*TYPES[2:], "Land")}
         for card in sorted(deck.library, key=lambda card: (card.mana_value, card.name)):
             kind = next((name for name in TYPES if name in card.types), TYPES[-1])
@@ -81,12 +81,12 @@ class _Answer:
     @property
     def curve(self) -> list[charts.Bar]:
         values = Counter(
-            min(int(card.mana_value), _DEAREST_ON_CURVE)
+            min(int(card.mana_value), _LAST_BAR_OF_CURVE)
             for card in self.file.deck.library.elements()
             if not card.is_land
         )
-        cheaper = {str(value): values[value] for value in range(_DEAREST_ON_CURVE)}
-        return charts.bars(cheaper | {f"{_DEAREST_ON_CURVE}+": values[_DEAREST_ON_CURVE]})
+        cheaper = {str(value): values[value] for value in range(_LAST_BAR_OF_CURVE)}
+        return charts.bars(cheaper | {f"{_LAST_BAR_OF_CURVE}+": values[_LAST_BAR_OF_CURVE]})
 
     @property
     def sources(self) -> list[charts.Bar]:
@@ -99,7 +99,7 @@ class DeckPage:
         self._corpus, self._templates = corpus, templates
 
     def render(self, form: Form, upload: Upload | None = None) -> tuple[str, bool]:
-        """The page, and whether all that was asked could be done. If not, the page says why."""
+        """Return the page's HTML, and whether the request succeeded. If not, the page says why."""
         visit, error = _Visit(self._corpus, form), None
         try:
             visit.act(upload)
@@ -124,12 +124,15 @@ class DeckPage:
 
 
 class _Visit:
-    """One press of a button. It changes the form, and keeps what it has found if a step fails."""
+    """Handles one submission of the form.
+
+    It updates the form, and keeps partial results on error.
+    """
 
     def __init__(self, corpus: Corpus, form: Form) -> None:
         self._corpus, self._catalog, self._form = corpus, corpus.catalog, form
-        self.history = History()
-        self.answer: _Answer | None = None
+        self.history = DecisionHistory()
+        self.answer: _DeckView | None = None
         self.brew_notes: list[Note] = []
 
     def act(self, upload: Upload | None) -> None:
@@ -138,11 +141,11 @@ class _Visit:
         form.text, form.commander = form.respelled(), form.choose or form.commander
         is_blank = not form.text.strip()
         if form.do == "brew" or (is_blank and form.brew and not (form.do or upload)):
-            self._start(self._brewed(self._command_zone(), self._limits()), History(had=[]))
+            self._start(self._brewed(self._command_zone(), self._limits()), DecisionHistory(had=[]))
         elif form.do == "precon" or (is_blank and form.precon and not upload):
-            self._start(deck_text(self._precon()), History())
+            self._start(deck_text(self._precon()), DecisionHistory())
         elif upload:
-            self._start(self._uploaded(upload), History())
+            self._start(self._uploaded(upload), DecisionHistory())
         elif is_blank and form.do:
             raise InputError("paste a list or choose a file first.")
         elif is_blank:
@@ -153,7 +156,7 @@ class _Visit:
             self.answer = self._judged()
         self._advise(self.answer)
 
-    def _start(self, text: str, history: History) -> None:
+    def _start(self, text: str, history: DecisionHistory) -> None:
         self._form.text, self._form.commander, self.history = text, "", history
 
     def _command_zone(self) -> Deck:
@@ -182,14 +185,15 @@ class _Visit:
         # A site's JSON describes every printing, and would travel with each press of a button.
         return _as_list(file) if len(text) > _LONGEST_EDITED_TEXT else text
 
-    def _fill(self, answer: _Answer) -> None:
+    def _fill(self, answer: _DeckView) -> None:
         had = self.history.owned
         text = self._brewed(answer.file.deck, answer.limits)
         decisions = [one for one in self.history.decisions if one.kind != "take"]
-        self._start(text, History(decisions=decisions, had=had))
+        self._start(text, DecisionHistory(decisions=decisions, had=had))
 
     def _read(self) -> DeckFile:
-        named = [name for name in [self._form.commander.strip()] if name]
+        commander = self._form.commander.strip()
+        named = [commander] if commander else []
         file = parse_deck(self._form.text.encode(), "The list", self._catalog, named)
         history, deck = self.history, file.deck
         if named and history.has_commanders_of(deck) and not history.has_list_of(deck):
@@ -201,7 +205,7 @@ class _Visit:
     def _limits(self, file_format: str | None = None) -> Limits:
         return find_limits(self._catalog, file_format, **self._form.limits())
 
-    def _judged(self) -> _Answer:
+    def _judged(self) -> _DeckView:
         file = self._read()
         limits = self._limits(file.format)
         self.history = self.history.about(file.deck)
@@ -215,9 +219,9 @@ class _Visit:
         limits = with_decisions(limits, deck, self.history.decisions, self._catalog)
         file, combos = replace(file, deck=deck), self._corpus.combo_index
         verdict = judge(file, self._catalog, limits.format, combos, limits.currency)
-        return _Answer(file, verdict, spent, limits)
+        return _DeckView(file, verdict, spent, limits)
 
-    def _advise(self, answer: _Answer) -> None:
+    def _advise(self, answer: _DeckView) -> None:
         deck = answer.file.deck
         if deck.size > MOST_ADVISED_CARDS:
             raise InputError(
@@ -232,12 +236,12 @@ class _Visit:
 
 
 def _as_list(file: DeckFile) -> str:
-    """A name that matches no card stays in it, since the card may just be new."""
+    """Write a deck as a text list. Unknown names stay in it, since the cards may just be new."""
     unknown = (f"{row.quantity} {' '.join(row.name.split())}\n" for row in file.unknown)
     return "".join(unknown) + deck_text(file.deck)
 
 
 def _sentence(message: str, upload: Upload | None) -> str:
-    """Messages start in lower case, to follow `error:`."""
+    """Capitalise an error message, unless it starts with the name of the uploaded file."""
     is_file = upload and message.startswith(upload.name)
     return message if is_file else message[:1].upper() + message[1:]

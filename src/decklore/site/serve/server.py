@@ -58,7 +58,7 @@ _log = logging.getLogger(__name__)
 
 
 class ServedCorpus:
-    """All that is served of one build."""
+    """The corpus, the site and the deck page of one published build."""
 
     def __init__(self, folder: DataFolder) -> None:
         self.corpus = Corpus(folder.root)
