@@ -1,1 +1,1 @@
-"""Internal: MTGJSON files, the card list and name resolution."""
+"""This internal package holds the card list: it reads MTGJSON's files, names and rules text."""

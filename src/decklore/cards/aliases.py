@@ -1,11 +1,10 @@
-"""Other names of cards: from alias files, and from the printings in MTGJSON's files."""
+"""Reads the other names of cards from alias files and from the printings in MTGJSON's files."""
 
 import csv
 import re
-from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -39,7 +38,10 @@ GODZILLA_SERIES = {
     "Spacegodzilla, Death Corona": "Void Beckoner",
     "Spacegodzilla, Void Invader": "Void Beckoner",
 }
-"""Ikoria's reskins, a closed series. For years, one of them was its card's only paper name."""
+"""These flavour names are known without any download.
+
+Ikoria's series of reskins is closed, and for years one of them was its card's only name on paper.
+"""
 
 _HEADER_WITHIN = 10
 _LONGEST_LINE = 10_000
@@ -56,7 +58,10 @@ def has_alias_header(text: str) -> bool:
 
 
 def read_aliases(path: Path) -> dict[str, str]:
-    """A table with the columns `alias` and `name`. Without a header, a tab parts the two."""
+    """Read a table with the columns `alias` and `name`.
+
+    Without a header, a tab separates the two.
+    """
     lines = decode(read_bytes(path, MAX_FILE_BYTES)).split("\n")
     header = _find_header(lines) or _Header(0, "\t", ["alias", "name"])
     aliases = {}
@@ -79,7 +84,7 @@ def read_aliases(path: Path) -> dict[str, str]:
 
 
 def with_own_aliases(catalog: Catalog, aliases: Mapping[str, str]) -> Catalog:
-    """The catalog with a user's aliases, which outrank every other name but a card's own."""
+    """Return the catalog with a user's aliases added. They outrank every name but a card's own."""
     own = {}
     for alias, name in aliases.items():
         key, card = name_key(alias), catalog.find(name)
@@ -88,10 +93,7 @@ def with_own_aliases(catalog: Catalog, aliases: Mapping[str, str]) -> Catalog:
             own[key] = card.card_id
     if not own:
         return catalog
-    # A packed index stays packed, and a plain one stays fit to be sent to a worker.
-    index = catalog.index
-    joined = index | own if isinstance(index, dict) else ChainMap(own, cast(Any, index))
-    return msgspec.structs.replace(catalog, index=joined)
+    return msgspec.structs.replace(catalog, index={**catalog.index, **own})
 
 
 def _find_header(lines: list[str]) -> _Header | None:
@@ -111,7 +113,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 class _Printings(Struct, rename="camel", gc=False):
-    """A printing, or a set or deck that holds some."""
+    """This shape fits one printing, and also a set or deck that holds printings."""
 
     name: str = ""
     language: str | None = None
@@ -134,7 +136,10 @@ class _ManyFile(Struct):
 
 
 def printing_aliases(content: bytes, label: str) -> dict[str, str]:
-    """Flavour and printed names in an MTGJSON set, deck, AllPrintings or AllIdentifiers file."""
+    """Map each flavour name and printed name in an MTGJSON file to its card's name.
+
+    The file may be a set, a deck, AllPrintings or AllIdentifiers.
+    """
     content = as_utf8(content)
     try:
         try:

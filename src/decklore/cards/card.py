@@ -1,4 +1,4 @@
-"""The facts kept about one card."""
+"""Defines `Card`, the record of all the facts that are kept about one card."""
 
 import re
 from datetime import date
@@ -25,9 +25,9 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
     mana_value: float
     mana_cost: str
     type_line: str
-    """Of every face, joined by ` // `."""
+    """This holds the type line of every face, joined by ` // `."""
     rules_text: str
-    """Of every face, joined by a line holding `//`."""
+    """This holds the printed text of every face, joined by a line that holds `//`."""
     released: date | None
     layout: str
     supertypes: tuple[str, ...]
@@ -37,24 +37,26 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
     power: str | None
     toughness: str | None
     produces: str
-    """The mana that it makes or, as a land, fetches: letters of `WUBRGC`."""
+    """These letters of `WUBRGC` are the mana that the card makes or, if it is a land, fetches."""
     commander_legality: str
-    """`legal`, `banned` or `not_legal`."""
+    """This is `legal`, `banned` or `not_legal`."""
     duel_legality: str
-    """The same, or `restricted`: fine in the 99 but not as commander."""
+    """This takes the same values, or `restricted` for a card that is legal except as a commander.
+    """
     can_lead: bool
     is_game_changer: bool
     oracle_id: str | None
     back_cost: str = ""
-    """The mana cost of an adventure or of a modal card's back, which can be cast from hand."""
+    """This is the mana cost of an adventure or of a modal card's back, which can be cast from hand.
+    """
     roles: tuple[str, ...] = ()
-    """As users see them. They may come from tags, so models read `card_roles` instead."""
+    """These are the roles that users see. They may come from tags, so models use `card_roles`."""
     price_usd: float | None = None
     price_eur: float | None = None
     scryfall_id: str | None = None
-    """Of one printing, for its picture."""
+    """This identifies one printing on Scryfall, and is used to show the card's picture."""
     mtgo_id: str | None = None
-    """Magic Online's catalogue number for one printing, which a `.dek` file needs."""
+    """This is Magic Online's catalogue number for one printing, which a `.dek` file needs."""
 
     def __hash__(self) -> int:
         return self.card_id
@@ -73,7 +75,7 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def colours(self) -> str:
-        """Those of its mana cost, as letters of `WUBRG`."""
+        """Return the colours of the card's mana cost, as letters of `WUBRG`."""
         devoid = "Devoid" in self.keywords
         return "".join(colour for colour in COLOURS if colour in self.mana_cost and not devoid)
 
@@ -85,12 +87,12 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
         return self.duel_legality if format == "duel" else self.commander_legality
 
     def is_banned(self, format: str) -> bool:
-        """Banned, or never legal: either way it may not be in a deck today."""
+        """Return whether the card is banned in a format, or has never been legal in it."""
         return self.legality(format) in ("banned", "not_legal")
 
 
 def fixed_part(printed: str | None) -> int | None:
-    """A power or toughness as a number, with `*` as 0."""
+    """Convert a printed power or toughness to a number, counting `*` as 0."""
     if printed is None:
         return None
     return int(fixed[0]) if (fixed := re.match(r"-?[0-9]+", printed)) else 0

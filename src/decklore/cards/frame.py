@@ -1,4 +1,4 @@
-"""The card list as a frame."""
+"""Converts the card list to a polars frame, and card ids in a frame to names."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ _TYPES = {
 
 
 def card_frame(cards: Sequence[Card]) -> pl.DataFrame:
-    """Row i is `card_id` i."""
+    """Return the cards as a frame in which row i is the card whose `card_id` is i."""
     names = (*Card.__struct_fields__, "is_land", "is_basic")
     columns = {name: [getattr(card, name) for card in cards] for name in names}
     columns["turn"] = list(map(spell_turn, cards))
@@ -29,7 +29,10 @@ def card_frame(cards: Sequence[Card]) -> pl.DataFrame:
 
 
 def with_names(frame: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
-    """Turn `card_id` into `card`, and likewise `other_id`, `card_a_id` and `card_b_id`."""
+    """Replace the column `card_id` with the names in `card`.
+
+    The columns `other_id`, `card_a_id` and `card_b_id` are replaced in the same way.
+    """
     columns = [name for name in ("card", "other", "card_a", "card_b") if f"{name}_id" in frame]
     return frame.with_columns(
         cards["name"].gather(frame[f"{name}_id"]).alias(name) for name in columns

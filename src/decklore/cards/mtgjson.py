@@ -1,4 +1,4 @@
-"""MTGJSON's AtomicCards and SetList files, read into cards."""
+"""Reads MTGJSON's cards and sets, from its JSON or parquet files, and makes `Card` records."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -39,7 +39,7 @@ class Translation(Struct, rename="camel", gc=False):
 
 
 class Face(Struct, rename="camel", gc=False):
-    """MTGJSON leaves out most facts that it lacks, but writes null for a few."""
+    """This is one face of a card. MTGJSON omits most missing facts, but has null for a few."""
 
     name: str
     type: str | None
@@ -62,7 +62,7 @@ class Face(Struct, rename="camel", gc=False):
     first_printing: str | None = None
     printings: list[str] = []
     original_release_date: date | None = None
-    """The earliest of a printing that came out on another day than its set."""
+    """This is the earliest date of a printing that came out on a different day from its set."""
     produced_mana: tuple[str, ...] | None = None
     foreign_data: tuple[Translation, ...] = ()
 
@@ -98,7 +98,7 @@ def make_cards(
     sets: Sequence[CardSet],
     tags: Mapping[str, Collection[str]] = {},
 ) -> list[Card]:
-    """Every card in name order, which gives its `card_id`.
+    """Make every card, in name order. A card's position in that order is its `card_id`.
 
     `tags` are by Oracle id: the slugs and aliases of Scryfall's tags.
     """
@@ -180,7 +180,7 @@ def _produces(faces: list[Face]) -> str:
 
 
 def read_faces(rows: pl.DataFrame) -> dict[str, list[Face]]:
-    """By card name, as in AtomicCards."""
+    """Convert rows of MTGJSON's parquet files to faces, grouped by card name as in AtomicCards."""
     lists = pl.col(_LIST_COLUMNS).cast(pl.String).str.split(", ").list.filter(pl.element() != "")
     rows = rows.with_columns(lists, identifiers=pl.struct("^(scryfall.*|mtgo)Id$"))
     faces = defaultdict(list)

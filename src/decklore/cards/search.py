@@ -1,4 +1,4 @@
-"""The part of Scryfall's search syntax that a card's own facts can answer.
+"""Implements the part of Scryfall's search syntax that a card's own facts can answer.
 
 Commander Spellbook says in it which cards fill a combo's templates, as in `t:creature mv<=1`.
 """
@@ -36,7 +36,7 @@ _IS: dict[str, CardFilter] = {
 
 @cache
 def card_filter(query: str) -> CardFilter | None:
-    """None if the query asks about anything else, such as a tag or a printing."""
+    """Turn a query into a test of a card. Return None if it needs other facts, such as tags."""
     tokens = _TOKEN.findall(query)[::-1]
     try:
         matches = _alternatives(tokens)

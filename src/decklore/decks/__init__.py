@@ -1,1 +1,1 @@
-"""Internal: the deck record, deck files and the deck-building rules."""
+"""This internal package holds the deck record, deck files and the deck-building rules."""

@@ -1,4 +1,4 @@
-"""Commander's brackets: what each keeps out of a deck, and the lowest that a deck fits."""
+"""Says what each of Commander's brackets forbids, and finds the lowest that a deck fits."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
@@ -20,9 +20,9 @@ _EFFECTS = (("mass land denial", denies_lands, 4), ("extra turns", gives_extra_t
 
 class BracketReason(Struct, frozen=True):
     bracket: int
-    """The lowest that allows it."""
+    """This is the lowest bracket that allows these cards."""
     kind: str
-    """`game changers`, `mass land denial`, `extra turns` or `combo`."""
+    """This is `game changers`, `mass land denial`, `extra turns` or `combo`."""
     cards: list[str]
     message: str
 
@@ -30,7 +30,8 @@ class BracketReason(Struct, frozen=True):
 class Floor(Struct, frozen=True):
     bracket: int
     reasons: list[BracketReason]
-    """All that keeps the deck out of bracket 1, highest first."""
+    """These are all the reasons why the deck is not in bracket 1, with the highest bracket first.
+    """
 
 
 def has_brackets(format: str) -> bool:
@@ -44,12 +45,12 @@ def check_bracket(bracket: int | None) -> None:
 
 
 def bracket_for_effects(card: Card) -> int:
-    """The lowest bracket that allows what a card does."""
+    """Return the lowest bracket that allows what a card does."""
     return next((lowest for _, does, lowest in _EFFECTS if does(card)), 1)
 
 
 def barred_effect(card: Card, bracket: int | None) -> str | None:
-    """What the card does that the bracket does not allow at all."""
+    """Name an effect of the card that the bracket forbids, or return None if there is none."""
     barred = (effect for effect, does, lowest in _EFFECTS if (bracket or 5) < lowest and does(card))
     return next(barred, None)
 
@@ -59,7 +60,10 @@ def bracket_for_game_changers(count: int) -> int:
 
 
 def lowest_bracket(cards: Iterable[Card], combos: Iterable[Combo] = ()) -> Floor:
-    """The floor set by a deck's cards, command zone included, and by the combos that it holds."""
+    """Return the lowest bracket that a deck's cards and combos allow, with the reasons.
+
+    `cards` must include the command zone.
+    """
     reasons = _reasons(sorted(cards, key=lambda card: card.name), combos)
     ordered = sorted(reasons, key=lambda reason: -reason.bracket)
     return Floor(ordered[0].bracket if ordered else 1, ordered)

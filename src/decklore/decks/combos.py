@@ -1,4 +1,4 @@
-"""Known combos, indexed by card, and which of them a deck holds or nearly holds."""
+"""Indexes the known combos by card, and finds those that a deck holds or nearly holds."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -15,26 +15,26 @@ from decklore.decks.rules import Deck
 
 
 class Template(Struct, frozen=True, array_like=True, gc=False):
-    """A place in a combo that any card of some kind can fill."""
+    """A template is a place in a combo that any card of some kind can fill."""
 
     name: str | None
     query: str | None
-    """The kind, in Scryfall's search syntax."""
+    """This describes the kind of card in Scryfall's search syntax."""
     quantity: int = 1
 
 
 class Combo(Struct, frozen=True, array_like=True, gc=False):
     id: str
-    """Commander Spellbook's."""
+    """This is the combo's id at Commander Spellbook."""
     cards: dict[int, int]
-    """The copies needed of each `card_id`."""
+    """This maps each `card_id` to the number of copies needed."""
     commanders: tuple[int, ...] = ()
-    """Those of the cards that must be in the command zone."""
+    """These cards of the combo must be in the command zone."""
     templates: tuple[Template, ...] = ()
     prerequisites: tuple[str, ...] = ()
     results: tuple[str, ...] = ()
     bracket: int | None = None
-    """The lowest that suits it, if Spellbook says."""
+    """This is the lowest bracket that allows the combo, if Spellbook gives one."""
 
     def __hash__(self) -> int:
         return hash(self.id)
@@ -49,14 +49,15 @@ _decode_entries = msgspec.msgpack.Decoder(list[_Entry]).decode
 
 
 class ComboIndex(Struct, frozen=True):
-    """All the known combos. Each stays encoded until it is needed, as a deck is near only a few."""
+    """Holds all known combos. Each stays encoded until needed, as a deck is near only a few."""
 
     combos: list[Raw]
-    """Each `Combo` as MessagePack, the smallest first."""
+    """Each `Combo` is encoded as MessagePack, and the smallest come first."""
     by_card: dict[int, Raw]
-    """By `card_id`: the position and cards of each combo in which it is one of the two rarest.
+    """This maps a `card_id` to the position and cards of some of the combos that need it.
 
-    A deck that lacks at most one card of a combo has one of those two.
+    A combo is listed under its two rarest cards. A deck that lacks at most one card of a combo has
+    one of those two.
     """
 
     @classmethod
@@ -78,18 +79,19 @@ class ComboIndex(Struct, frozen=True):
         return map(_decode_combo, self.combos)
 
     def among(self, card_ids: Collection[int]) -> list[Combo]:
-        """The combos that name no other cards than these, smallest first."""
+        """Return the combos that name no other cards than these, smallest first."""
         return self._lacking(set(card_ids), 0)
 
     def held(self, deck: Deck) -> list[Combo]:
-        """The combos that a deck has every card of and can run."""
+        """Return the combos that a deck has every card of and can run."""
         named = self.among([card.card_id for card in deck.with_companion])
         return [combo for combo in named if not obstacle(combo, deck)]
 
     def one_away(self, deck: Deck, catalog: Catalog) -> list[tuple[Card, Combo]]:
-        """Each combo that one more card, of any colour or legality, would let a deck run.
+        """Return each combo that one more card would let a deck run, with that card.
 
-        A combo of one card is near no deck in particular, and is left out.
+        The card may be of any colour or legality. A combo of one card is near no deck in
+        particular, and is left out.
         """
         card_ids = {card.card_id for card in deck.with_companion}
         found = []
@@ -111,13 +113,13 @@ class ComboIndex(Struct, frozen=True):
 
 
 def may_have_obstacle(combo: Combo) -> bool:
-    """If not, any deck with one of each of its cards can run it."""
+    """Return whether a combo needs more of a deck than one copy of each of its cards."""
     is_picky = combo.commanders or combo.templates or max(combo.cards.values()) > 1
     return bool(is_picky) or any(map(is_testable, combo.prerequisites))
 
 
 def obstacle(combo: Combo, deck: Deck) -> str | None:
-    """Why a deck that has a combo's cards cannot run it, or cannot be shown to. None if it can."""
+    """Return why a deck with a combo's cards cannot be shown to run it, or None if it can."""
     pieces = [card for card in deck.with_companion if card.card_id in combo.cards]
     for card in pieces:
         if card.card_id in combo.commanders and card not in deck.commanders:

@@ -1,4 +1,4 @@
-"""Who may lead a deck, alone or as a pair."""
+"""Decides which cards may be a deck's commander, alone or as a pair."""
 
 from collections.abc import Sequence
 
@@ -8,12 +8,12 @@ from decklore.colours import MASKS
 
 
 def commander_label(commanders: Sequence[Card]) -> str:
-    """The value of a `commander` column."""
+    """Return the commanders' names, sorted and joined by `+` as in a `commander` column."""
     return " + ".join(sorted(card.name for card in commanders))
 
 
 def commander_problem(commanders: Sequence[Card]) -> str | None:
-    """Why these cards cannot lead a deck together, or None if they can."""
+    """Return a sentence on why these cards cannot lead a deck together, or None if they can."""
     match commanders:
         case []:
             return "The deck has no commander."
@@ -78,7 +78,7 @@ def _is_doctor(card: Card) -> bool:
 
 
 def commander_mask(commanders: Sequence[Card]) -> int:
-    """The commanders' printed colours, as a mask."""
+    """Return the commanders' combined colour identity as a bit mask."""
     mask = 0
     for card in commanders:
         mask |= MASKS[card.identity]
@@ -86,5 +86,5 @@ def commander_mask(commanders: Sequence[Card]) -> int:
 
 
 def spare_colours(commanders: Sequence[Card]) -> int:
-    """How many further colours the commanders let the player choose."""
+    """Return how many further colours the commanders let the player choose."""
     return sum("choose a color before the game begins" in normal_text(card) for card in commanders)

@@ -1,4 +1,4 @@
-"""Companions and the condition that each puts on the other hundred cards."""
+"""Checks the condition that each companion puts on the hundred cards of its deck."""
 
 import re
 from collections import Counter
@@ -25,14 +25,15 @@ def is_companion(card: Card) -> bool:
 
 
 def is_barred(companion: Card) -> bool:
-    """Legal among the hundred but banned as a companion, which no card list records."""
+    """Return whether a card is banned as a companion only, which no card list records."""
     return companion.name == "Lutri, the Spellchaser"
 
 
 def ways_to_comply(companion: Card, card: Card, quantity: int = 1) -> int:
-    """A bit for each way in which a card meets the condition; a deck needs one common to all.
+    """Return a mask with a bit for each way in which a card meets a companion's condition.
 
-    Only Umori has several ways, one for each card type.
+    A deck meets the condition if all its cards have a bit in common. Only Umori has several ways,
+    one for each card type.
     """
     title = companion.name.partition(",")[0].split()[0]
     if title == "Umori" and not card.is_land:
@@ -43,7 +44,7 @@ def ways_to_comply(companion: Card, card: Card, quantity: int = 1) -> int:
 
 
 def offenders(companion: Card, cards: Mapping[Card, int]) -> list[Card]:
-    """The fewest cards that would have to go for a deck to meet the condition."""
+    """Return the fewest cards that a deck must lose to meet its companion's condition."""
     ways = {card: ways_to_comply(companion, card, quantity) for card, quantity in cards.items()}
     return min(
         ([card for card in cards if not ways[card] >> bit & 1] for bit in range(len(_CARD_TYPES))),

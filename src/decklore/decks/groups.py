@@ -1,4 +1,4 @@
-"""A real deck as the odds calculator sees it: cards, and the names that pick some of them out."""
+"""Prepares a real deck for the odds calculator, with the names that select groups of its cards."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -25,7 +25,7 @@ def decklist(
     groups: Mapping[str, Sequence[str]] | None = None,
     size: int | None = None,
 ) -> Decklist:
-    """The shuffled part of a deck, filled up to `size` with cards that are in no group.
+    """Return the shuffled part of a deck, filled up to `size` with cards that are in no group.
 
     A query may then name a card, a role such as `ramp`, `type:elf`, `mv:1..3`, `produces:G`, or one
     of `groups`, each of which is a list of such names.

@@ -1,4 +1,4 @@
-"""The prerequisites of combos, given in words, that a decklist alone can rule out.
+"""Tests those prerequisites of combos, given in words, that a decklist alone can rule out.
 
 Most are about the game ("You have a card in hand") and are left to the player.
 """
@@ -40,7 +40,7 @@ _CONTROLS = re.compile(
 
 
 def is_ruled_out(prerequisite: str, deck: Deck, pieces: Collection[Card]) -> bool:
-    """`pieces` are the combo's own cards."""
+    """Return whether a deck can never meet a prerequisite. `pieces` are the combo's own cards."""
     return any(test(deck, pieces) for test in _tests(prerequisite))
 
 
@@ -55,7 +55,7 @@ def _tests(prerequisite: str) -> list[_Test]:
 
 
 def _test(sentence: str) -> _Test | None:
-    """A test that holds of the decks in which a sentence cannot come true."""
+    """Return a test for the decks that make a sentence false, or None for unknown wording."""
     if _NO_PAIRS.search(sentence):
         return lambda deck, _: deck.library.total() - len(deck.library) > _TOLERATED_CARDS
     if found := _NONE_IN_LIBRARY.match(sentence):
@@ -84,7 +84,7 @@ def _copies(deck: Deck, kind: str, but: Collection[Card]) -> Counter[Card]:
 
 
 def _has_its_lands(deck: Deck) -> bool:
-    """A part of a deck may get its lands later."""
+    """Return whether the deck is complete. An unfinished deck may still get the lands it needs."""
     return deck.size >= DECK_SIZE
 
 
@@ -93,5 +93,5 @@ def _leads(name: str, deck: Deck) -> bool:
 
 
 def _is_among(name: str, cards: Collection[Card]) -> bool:
-    """Prerequisites shorten names, as "Feldon" for "Feldon of the Third Path"."""
+    """Return whether a card's name starts with `name`, since prerequisites shorten names."""
     return any(card.name.lower().startswith(name) for card in cards)

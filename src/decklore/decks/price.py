@@ -1,4 +1,4 @@
-"""What cards cost to buy."""
+"""Works out what cards and decks cost to buy."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -11,12 +11,12 @@ Currency = Literal["usd", "eur"]
 
 class Price(NamedTuple):
     total: float
-    """Of the cards that have a price."""
+    """This is the sum over the cards that have a price."""
     unpriced: list[str]
 
 
 def card_price(card: Card, currency: Currency = "usd") -> float | None:
-    """Nothing for a basic land; None if the card has no price."""
+    """Return a card's price, which is 0 for a basic land and None if the card has no price."""
     if currency not in ("usd", "eur"):
         raise InputError(f"{currency!r} is not a currency. Choose usd or eur.")
     if card.is_basic:

@@ -1,4 +1,7 @@
-"""A deck as its source gave it: the unit of the raw store."""
+"""Defines `RawDeck`, a deck as its source gave it, and checks its date and tournament place.
+
+A date or place that cannot be true is stored as it came, and counts as unknown in the build.
+"""
 
 import re
 from datetime import date, timedelta
@@ -15,9 +18,9 @@ PRECON_SOURCE = "precons"
 MAX_QUANTITY = 9_999
 
 FIRST_DAY = date(1996, 1, 1)
-"""Nobody played Commander before this."""
+"""Nobody played Commander before this day."""
 CLOCK_SLACK = timedelta(days=1)
-"""How far ahead of ours another time zone's date can be."""
+"""The date in another time zone can be this far ahead of ours."""
 
 _ORDINAL = r"([1-9]\d{0,5})(?:st|nd|rd|th)?"
 _PLACES = re.compile(rf"(?i)\s*{_ORDINAL}(?:\s*[-–]\s*{_ORDINAL})?(?: place)?\s*")
@@ -27,44 +30,53 @@ Tally = Annotated[int, Meta(ge=0, le=1_000_000)]
 
 
 class RawDeck(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """Names are spelled as the source spelled them. No field holds a player or user name."""
+    """This is a deck in the raw store, with card names as its source spelled them.
+
+    No field holds a player or user name.
+    """
 
     source: str
     source_id: str
     format: Format
     commanders: list[str]
-    """The command zone. It may hold two partners in one name, a companion or Attractions."""
+    """This is the command zone.
+
+    It may hold two partners in one name, a companion or Attractions.
+    """
     cards: dict[str, int | None]
-    """The rest of the 100. Every quantity is None where the source records none."""
+    """These are the rest of the 100. Every quantity is None if the source records none."""
     companion: str | None = None
     updated: date | None = None
     revision: str | None = None
-    """The source's own mark of a change, by which a crawl knows not to fetch the deck again."""
+    """This is the source's own version mark.
+
+    A crawl does not refetch a deck while it is the same.
+    """
     url: str | None = None
     event: str | None = None
     event_id: str | None = None
-    """The source's own id of the event."""
+    """This is the source's own id of the event."""
     event_size: int | None = None
     standing: int | None = None
     last_standing: int | None = None
-    """The last place of the range that `standing` opens: 8 for "5-8"."""
+    """This is the last place of the range that starts at `standing`, such as 8 for "5-8"."""
     wins: int | None = None
     losses: int | None = None
     draws: int | None = None
 
 
 def possible_days(stored_on: date) -> tuple[date, date]:
-    """The first and last date that a deck can truly have, if it was stored on this day."""
+    """Return the first and last date that a deck can truly have, if it was stored on this day."""
     return FIRST_DAY, stored_on + CLOCK_SLACK
 
 
 def source_key(source: str) -> str:
-    """What the spellings of one source's name have in common."""
+    """Normalise the case and spacing of a source's name, so that its spellings compare equal."""
     return " ".join(source.split()).casefold()
 
 
 def parse_places(result: str) -> tuple[int | None, int | None]:
-    """The place in `2` or `2nd`, or both ends of `5-8`. A record such as `4-1` is no place."""
+    """Read the place in `2` or `2nd`, or both ends of `5-8`. A record such as `4-1` is no place."""
     places = _PLACES.fullmatch(result)
     if not places or (places[2] and int(places[2]) <= int(places[1])):
         return None, None
@@ -72,7 +84,7 @@ def parse_places(result: str) -> tuple[int | None, int | None]:
 
 
 def impossible_values(deck: RawDeck, stored_on: date) -> list[str]:
-    """A sentence for each of the deck's values that the build will take for unknown."""
+    """Return a sentence for each of the deck's values that the build will treat as unknown."""
     found = [
         date_problem(deck.updated, stored_on, deck.source),
         place_problem(deck.standing, deck.event_size),
@@ -81,7 +93,10 @@ def impossible_values(deck: RawDeck, stored_on: date) -> list[str]:
 
 
 def date_problem(day: date | None, stored_on: date, source: str) -> str | None:
-    """The future is judged from the day of storing, so that no build depends on the clock."""
+    """Return why a deck's date cannot be true, or None if it can be.
+
+    The future is judged from the day of storing, so that no build depends on the clock.
+    """
     first, last = possible_days(stored_on)
     if day and day < first:
         return f"The date {day} is before Commander was played."

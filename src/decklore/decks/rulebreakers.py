@@ -1,4 +1,4 @@
-"""What a Rulebreaker commander lets a deck do, read from its text."""
+"""Reads from a Rulebreaker commander's text which deck-building rules it relaxes."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -19,17 +19,20 @@ _BETWEEN_KINDS = re.compile(r" of any color(?: identity)?(?:,? and )?")
 
 
 class Waiver(NamedTuple):
-    """The rules that one commander loosens."""
+    """A waiver lists the deck-building rules that one commander relaxes."""
 
     commander: Card
     any_size: bool
     """The deck may have more than a hundred cards."""
     any_colour: tuple[str, ...]
-    """The kinds of card that may be of any colour identity."""
+    """These kinds of card may be of any colour identity."""
     one_colour: str | None
-    """The kind of card that may add one colour, the same for all such cards."""
+    """Cards of this kind may add one colour to the deck, which must be the same for all of them."""
     unread: str
-    """Its text, if that is in no known wording. It then excuses whatever it mentions."""
+    """This holds the ability's text if its wording is unknown.
+
+    It then excuses whatever it mentions.
+    """
 
     @property
     def excuse(self) -> str:

@@ -1,4 +1,4 @@
-"""The deck-building rules, for one deck at a time.
+"""Checks one deck at a time against the deck-building rules.
 
 The build applies the same rules to arrays of decks, and is tested against this module.
 """
@@ -33,17 +33,17 @@ class Problem:
     detail: str
     card: Card | None = None
     excused: bool = False
-    """A Rulebreaker commander allows it, so it is only a warning."""
+    """This is true if a Rulebreaker commander allows the problem, which makes it only a warning."""
 
 
 @dataclass(frozen=True)
 class Deck:
     commanders: Sequence[Card]
     cards: Mapping[Card, int]
-    """The hundred, commanders included."""
+    """This maps each of the hundred cards, commanders included, to its number of copies."""
     companion: Card | None = None
     unknown_copies: int = 0
-    """Copies of names that matched no card. They count towards the size."""
+    """This counts the copies of names that matched no card. They are part of the deck's size."""
 
     @property
     def size(self) -> int:
@@ -51,7 +51,7 @@ class Deck:
 
     @cached_property
     def library(self) -> Counter[Card]:
-        """The cards that are shuffled."""
+        """Return the cards that are shuffled, which are all but the commanders."""
         # This is quicker than `-`, which hashes every card again.
         library = Counter(self.cards)
         library.subtract(self.commanders)
@@ -68,12 +68,12 @@ class Deck:
         return [*self.cards, *filter(None, [self.companion])]
 
     def allows(self, card: Card) -> bool:
-        """Whether a card's colours suit the deck, or a Rulebreaker commander excuses them."""
+        """Return whether a card's colours suit the deck, or a Rulebreaker excuses them."""
         return not MASKS[card.identity] & ~MASKS[self.identity] or bool(_colour_waiver(card, self))
 
     @cached_property
     def identity(self) -> str:
-        """The commanders' colours and, where they let the player choose, the most used others."""
+        """Return the commanders' colours. If they let the player choose more, add the most used."""
         mask = commander_mask(self.commanders)
         if spare := spare_colours(self.commanders):
             uses = {
@@ -95,7 +95,7 @@ def copy_limit(card: Card) -> int:
 
 
 def stays_outside(card: Card) -> bool:
-    """Attractions and sticker sheets come with a deck but are not among its hundred."""
+    """Return whether a card is an Attraction or sticker sheet, which is not among the hundred."""
     return "Attraction" in card.subtypes or "Stickers" in card.types
 
 
@@ -120,7 +120,7 @@ def split_command_zone(zone: Sequence[Card]) -> tuple[list[Card], Card | None]:
 
 
 def listed_companion(deck: Deck) -> Card | None:
-    """In a list of 101 cards with no marked companion, one whose condition the other 100 meet."""
+    """Find the companion in a list of 101 cards that marks none, if the rest meet its condition."""
     if deck.companion or deck.size != DECK_SIZE + 1:
         return None
     for card in filter(is_companion, deck.cards):
@@ -133,7 +133,7 @@ def listed_companion(deck: Deck) -> Card | None:
 
 
 def find_problems(deck: Deck, format: str) -> list[Problem]:
-    """Everything wrong with a deck, but for names that matched no card."""
+    """Return every rule that a deck breaks. Names that matched no card are not reported here."""
     problems = []
     if unfit := commander_problem(deck.commanders):
         problems.append(Problem("commander", unfit, next(iter(deck.commanders), None)))
@@ -209,12 +209,12 @@ def _companion_problems(companion: Card, cards: Mapping[Card, int]) -> Iterator[
 
 
 def game_name(format: str) -> str:
-    """The game whose ban list a format follows: cEDH has none of its own."""
+    """Return the name of the game whose ban list a format follows. cEDH follows Commander's."""
     return FORMAT_NAMES["duel" if format == "duel" else "commander"]
 
 
 def is_banned_commander(commanders: Sequence[Card], format: str) -> bool:
-    """Whether these cards may not lead a deck of the format today."""
+    """Return whether these cards may not lead a deck of the format today."""
     return any(find_bans(Deck(commanders, dict.fromkeys(commanders, 1)), format))
 
 

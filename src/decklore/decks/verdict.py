@@ -1,4 +1,4 @@
-"""All that `check` says of a deck: its problems, combos, bracket and price."""
+"""Assembles all that `check` says about a deck: its problems, combos, bracket and price."""
 
 from msgspec import Struct
 
@@ -20,7 +20,7 @@ class Finding(Struct, frozen=True):
     reason: Reason
     message: str
     card: str | None
-    """A card's full name or, for an unknown card, the name as written."""
+    """This is a card's full name or, for an unknown card, the name as written."""
     lines: list[int]
     suggestion: str | None = None
 
@@ -33,11 +33,11 @@ class DeckCombo(Struct, frozen=True):
     templates: list[str]
     bracket: int | None
     obstacle: str | None
-    """Why the deck cannot run it, or cannot be shown to."""
+    """This says why the deck cannot run the combo, or why that cannot be confirmed."""
 
 
 class Verdict(Struct, frozen=True):
-    """The fields are the keys of `check --json`."""
+    """This is the result of checking a deck. Its fields are the keys of `check --json`."""
 
     commanders: list[str]
     size: int
@@ -45,7 +45,7 @@ class Verdict(Struct, frozen=True):
     valid: bool
     problems: list[Finding]
     warnings: list[Finding]
-    """Against the usual rules, but allowed by a Rulebreaker commander."""
+    """These break the usual rules, but a Rulebreaker commander allows them."""
     notes: list[str]
     format: str
     companion: str | None
@@ -56,12 +56,12 @@ class Verdict(Struct, frozen=True):
     bracket_reasons: list[BracketReason]
     combos: list[DeckCombo]
     doubtful_combos: list[DeckCombo]
-    """The deck has their cards, but each has an `obstacle`."""
+    """The deck has all the cards of these combos, but each has an `obstacle`."""
     price: float | None
     currency: Currency
     unpriced: list[str]
     not_judged: list[str]
-    """What a missing download left out, and how to get it."""
+    """These say what could not be judged because a download is missing, and how to get it."""
 
 
 def judge(
@@ -71,7 +71,7 @@ def judge(
     combos: ComboIndex | None = None,
     currency: Currency = "usd",
 ) -> Verdict:
-    """By the rules of `format`, or else of the file's own, or else of Commander."""
+    """Check a deck by the rules of `format`, or else of the file's format, or else of Commander."""
     deck, format = file.deck, format or file.format or "commander"
     problems, warnings = _findings(file, catalog, format)
     named = combos.among([card.card_id for card in deck.with_companion]) if combos else []
@@ -120,7 +120,7 @@ def _listed(combo: Combo, deck: Deck) -> DeckCombo:
 
 
 def _findings(file: DeckFile, catalog: Catalog, format: str) -> tuple[list[Finding], list[Finding]]:
-    """The problems, in the order of their lines, and the warnings."""
+    """Return the problems, in the order of their lines, and the warnings."""
     problems = [
         Finding("unknown_card", sentence, entry.name, [entry.line] if entry.line else [], meant)
         for entry, sentence, meant in describe_unknown(file.unknown, catalog)
@@ -141,7 +141,7 @@ def _findings(file: DeckFile, catalog: Catalog, format: str) -> tuple[list[Findi
 
 
 def _rule_problems(file: DeckFile, format: str) -> list[Problem]:
-    """While a commander's name is unknown, its colours and its partner cannot be judged."""
+    """Return the broken rules, skipping colours and partners if a commander is unknown."""
     problems = find_problems(file.deck, format)
     if any(entry.zone == "commander" for entry in file.unknown):
         return [problem for problem in problems if problem.reason not in ("commander", "colour")]

@@ -1,1 +1,1 @@
-"""Mana costs, the mana that a card makes, and what a deck's sources give."""
+"""This package reads mana costs, the mana that a card makes, and what a deck's lands give."""

@@ -1,4 +1,4 @@
-"""What a spell needs: the mana of its cheapest cost, and the turn on which it can be cast."""
+"""Works out a spell's cheapest mana cost, and the first turn on which it can be cast."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ from decklore.cards.card import Card
 from decklore.cards.text.normalise import normal_faces, normal_text
 
 MANA = "WUBRGC"
-"""The six types of mana. A set of them is a mask, with a bit for each in this order."""
+"""These are the six types of mana. A set of them is a bit mask, with the bits in this order."""
 ANY_MANA = (1 << len(MANA)) - 1
 SNOW = 1 << len(MANA)
 
@@ -22,13 +22,13 @@ _SUSPEND = re.compile(r"^suspend \w+ ?— ?((?:\{[^}]*\})+)", re.MULTILINE)
 
 class Cost(NamedTuple):
     mana_value: int
-    """With X as 0."""
+    """This is the total of the cost, counting X as 0."""
     symbols: tuple[int, ...]
-    """For each mana that must be paid, the mask of what can pay it."""
+    """Each mana that must be paid has one entry: the mask of the types that can pay it."""
     type_line: str
-    """Of the spell that it casts. Empty for a suspend cost, which casts nothing."""
+    """This is the type line of the face that is cast. It is empty for a suspend cost."""
     coloured: int
-    """The mask of the mana that pays any symbol but a generic one."""
+    """This is the mask of the mana that pays any symbol but a generic one."""
 
 
 def mana_mask(letters: Iterable[str]) -> int:
@@ -45,7 +45,8 @@ def union(masks: Iterable[int]) -> int:
 
 @cache
 def costs(card: Card) -> tuple[Cost, ...]:
-    """The cost of the cheapest face that can be cast from hand, or of each such face in a tie.
+    """Return the cost of the cheapest face that can be cast from hand, or of each such face in a
+    tie.
 
     A card with no mana cost has its suspend cost, if any. A land has none.
     """
@@ -59,7 +60,7 @@ def costs(card: Card) -> tuple[Cost, ...]:
 
 
 def spell_turn(card: Card) -> int | None:
-    """The first turn with enough lands to cast a card. None if it has no cost to pay."""
+    """Return the first turn with enough lands to cast a card, or None if it has no cost to pay."""
     return next((max(1, cost.mana_value) for cost in costs(card)), None)
 
 
@@ -77,7 +78,7 @@ def _cost(printed: str, type_line: str) -> Cost:
 
 @cache
 def parse_cost(cost: str) -> tuple[int, tuple[int, ...]]:
-    """The `mana_value` and `symbols` of a printed cost."""
+    """Return the `mana_value` and `symbols` of a printed cost."""
     mana_value, symbols = 0, []
     for symbol in _SYMBOL.findall(cost):
         options = symbol.split("/")

@@ -1,4 +1,4 @@
-"""What each land gives in one deck, and which of the deck's spells it can pay for."""
+"""Works out what each land gives in one deck, and which of the deck's spells it can pay for."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,7 +16,7 @@ _CHOSEN_TYPE = "of the chosen type"
 
 
 class Supply(NamedTuple):
-    """Mana that a card gives in a deck, and the limits on its use."""
+    """A supply is the mana that one ability gives in a deck, with the limits on its use."""
 
     mana: int
     fewest_lands: int
@@ -24,18 +24,18 @@ class Supply(NamedTuple):
 
 
 Land = frozenset[Supply]
-"""All that matters of a land: those with the same supplies pay for the same spells."""
+"""A land is reduced to its supplies, since lands with equal supplies pay for the same spells."""
 
 
 @dataclass(frozen=True)
 class Sources:
-    """A deck's mana. The cards asked about need not be in the deck."""
+    """Answers what mana a card gives in one deck. The card asked about need not be in the deck."""
 
     library: Mapping[Card, int]
     commanders: Sequence[Card]
     identity: str
     _kinds: dict[str, list[Card]] = field(default_factory=dict, compare=False)
-    """The library's cards of each kind that a land has asked about."""
+    """This caches the library's cards of each kind that a land's ability names."""
     _sources: dict[Card, str] = field(default_factory=dict, compare=False)
 
     @cached_property
@@ -44,7 +44,7 @@ class Sources:
 
     @cached_property
     def land_supplies(self) -> Counter[Land]:
-        """How many lands have each set of `supplies`."""
+        """Count the deck's lands by their `supplies`."""
         lands: Counter[Land] = Counter()
         for land, copies in self.lands.items():
             lands[self.supplies(land)] += copies
@@ -56,25 +56,25 @@ class Sources:
 
     @cached_property
     def needed(self) -> str:
-        """The deck's colours, and `C` if a spell needs colourless mana."""
+        """Return the deck's colours, followed by `C` if a spell needs colourless mana."""
         symbols = {s for spell in self.spells for cost in costs(spell) for s in cost.symbols}
         return self.identity.strip("C") + ("C" if mana_mask("C") in symbols else "")
 
     def gives(self, card: Card) -> str:
-        """The mana that a card can make or fetch here, at whatever price: letters of `WUBRGC`.
+        """Return the mana that a card can make or fetch in this deck at any cost, as `WUBRGC`.
 
         Restricted mana counts if it can pay for at least half of the spells that need it.
         """
         return self._usable(map(self._supply, mana_abilities(card)))
 
     def source_of(self, card: Card) -> str:
-        """The part of `gives` that can pay for a spell on its turn."""
+        """Return the part of `gives` that can pay for a spell on its turn."""
         if card not in self._sources:
             self._sources[card] = self._usable(self.supplies(card))
         return self._sources[card]
 
     def counts(self) -> dict[str, int]:
-        """The lands that are sources of each type of mana that the deck needs."""
+        """Count the lands that are sources of each type of mana that the deck needs."""
         sources = Counter(
             letter
             for land, copies in self.lands.items()
@@ -83,13 +83,13 @@ class Sources:
         return {letter: sources[letter] for letter in self.needed or "C"}
 
     def supplies(self, card: Card) -> Land:
-        """A land's reliable mana."""
+        """Return the mana that a land gives without extra mana, a sacrifice or luck."""
         if not _depends_on_others(card):
             return _own_supplies(card, self.identity)
         return _reliable(card, map(self._supply, mana_abilities(card)))
 
     def mana_for(self, supplies: Land, spell: Card, cost: Cost) -> int:
-        """The mask of what a land's supplies can pay towards one cost on the spell's turn."""
+        """Return the mask of the mana that a land can put towards a cost on the spell's turn."""
         return union(
             supply.mana
             for supply in supplies
@@ -98,7 +98,10 @@ class Sources:
         )
 
     def swap_effect(self, cut: Card, add: Card) -> tuple[list[Land], list[Land]]:
-        """What `land_supplies` loses and gains by a land swap: a fetch may find more or less."""
+        """Return the entries that `land_supplies` loses and gains if one land replaces another.
+
+        Other lands may change too, since a fetch land then finds more or fewer colours.
+        """
         library = {**self.library, cut: self.library[cut] - 1}
         library[add] = library.get(add, 0) + 1
         if not library[cut]:
@@ -133,7 +136,7 @@ class Sources:
         return self._kinds[kind]
 
     def _borrowed(self, kind: str) -> int:
-        """What the lands of a kind make by themselves, for any spell."""
+        """Return the mask of the unrestricted mana that the deck's lands of one kind make."""
         return union(
             mana
             for card in self._of_kind(kind)
@@ -152,7 +155,10 @@ class Sources:
         )
 
     def _mostly_usable(self, only_for: str) -> int:
-        """The types of mana for which a restriction bars at most half of the spells in need."""
+        """Return the mask of the mana types that a restriction leaves mostly usable.
+
+        A type is mostly usable if it may pay for at least half of the spells that need it.
+        """
         allowed = [
             (cost, self._is_allowed(only_for, spell, cost))
             for spell in self.spells
@@ -177,7 +183,7 @@ class Sources:
 
     @cached_property
     def _tribe(self) -> str:
-        """The creature type that a player would choose: the commonest, a commander's in a tie."""
+        """Return the deck's commonest creature type, preferring a commander's in a tie."""
         creatures = (spell for spell in self.spells if "Creature" in spell.types)
         types = Counter(subtype for creature in creatures for subtype in creature.subtypes)
         return max(types, key=types.__getitem__, default="creature")
@@ -194,7 +200,7 @@ def _snow(card: Card) -> int:
 
 
 def _reliable(card: Card, supplies: Iterable[Supply]) -> Land:
-    """`supplies` are those of each of the card's abilities."""
+    """Keep the supplies of a card's reliable abilities. `supplies` has one for each ability."""
     snow = _snow(card)
     return frozenset(
         Supply(supply.mana | snow, supply.fewest_lands, supply.only_for)
@@ -215,7 +221,7 @@ def _own_supplies(card: Card, identity: str) -> Land:
 
 @cache
 def _lent(card: Card, identity: str) -> list[tuple[int, str]]:
-    """The mana that a card gives to a land that fetches or copies it, each with its `needs`."""
+    """Return the mana that a card gives to a land that fetches or copies it, with its `needs`."""
     if not plays_as_land(card):
         return []
     snow = _snow(card)

@@ -1,4 +1,4 @@
-"""The ways in which a card gives mana, read from its rules text. `sources` puts them in a deck."""
+"""Reads a card's mana abilities from its rules text. `deck_sources` applies them to a deck."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -54,23 +54,26 @@ _COMES_STOCKED = re.compile(r"enters[^.]*(with [^.]*counters? on it|you get \{e\
 
 class Ability(NamedTuple):
     mana: int
-    """The mask of all that it could give, in any deck."""
+    """This is the mask of all the mana that the ability could give in any deck."""
     is_reliable: bool = True
-    """It can pay for a spell on that spell's turn: it takes no extra mana, sacrifice or luck."""
+    """A reliable ability takes no extra mana, sacrifice or luck, so it pays for a spell on time."""
     own_colours: bool = False
-    """It gives only the colours of the deck's identity."""
+    """This is true if the ability gives only the colours of the deck's identity."""
     borrows: str = ""
-    """The kind of land whose mana it gives, by fetching or by copying."""
+    """This names the kind of land whose mana the ability gives by fetching or copying it."""
     needs: str = ""
-    """The kind of permanent without which it gives nothing."""
+    """This names the kind of permanent without which the ability gives nothing."""
     fewest_lands: int = 0
     only_for: str | None = None
-    """The kind of spell that its mana is restricted to; empty if it pays for no spell."""
+    """This names the only kind of spell that the mana may pay for.
+
+    It is None if the mana is unrestricted, and empty if it pays for no spell.
+    """
 
 
 @cache
 def mana_abilities(card: Card) -> tuple[Ability, ...]:
-    """Those in its text, brought into line with `card.produces`, which may be MTGJSON's."""
+    """Return the mana abilities in a card's text, adjusted to agree with `card.produces`."""
     produces = mana_mask(card.produces)
     read = [
         ability if ability.borrows else ability._replace(mana=(ability.mana or produces) & produces)
@@ -84,10 +87,10 @@ def mana_abilities(card: Card) -> tuple[Ability, ...]:
 def produced_mana(
     rules_text: str, types: Sequence[str], subtypes: Sequence[str], listed: Sequence[str] = ()
 ) -> str:
-    """What a face makes or, as a land, fetches in the best of decks: letters of `WUBRGC`.
+    """Return all the mana that a face can make or, as a land, fetch, as letters of `WUBRGC`.
 
-    `listed` is MTGJSON's `producedMana`. That covers both faces, reminder text, tokens and what
-    an opponent is given, so it only settles the colours of abilities that the text does have.
+    `listed` is MTGJSON's `producedMana`. That covers both faces, reminder text, tokens and what an
+    opponent is given, so it only settles the colours of abilities that the text does have.
     """
     abilities = list(_read(normalise(rules_text), [*types, *subtypes]))
     borrowed = union(ability.mana for ability in abilities if ability.borrows)
@@ -149,7 +152,7 @@ def _borrowing(line: str) -> Iterator[Ability]:
 
 
 def _is_cheap(cost: str, added: str, text: str) -> bool:
-    """Whether tapping gains mana, for no more than life or counters that the card comes with."""
+    """Return whether an ability gains mana, and otherwise costs only life or starting counters."""
     parts = cost.rpartition(" — ")[2].split(", ")
     is_stocked = _COMES_STOCKED.search(text)
     gain = NUMBER_WORDS.get(added.split()[0], added.split()[0].count("{")) or 1

@@ -1,1 +1,1 @@
-"""One normaliser of rules text, and all that is read from it but mana."""
+"""This package holds the normaliser of rules text, and the modules that read facts from it."""

@@ -1,4 +1,4 @@
-"""The effects that Commander's brackets limit, read from a card's rules text.
+"""Reads the effects that Commander's brackets limit from a card's rules text.
 
 Mass land denial takes, keeps tapped or changes the mana of about four or more of a player's lands,
 and does not replace them.

@@ -1,4 +1,4 @@
-"""Kinds of card as rules text names them, such as "artifact creature and Equipment cards"."""
+"""Matches cards against phrases of rules text, such as "artifact creature and Equipment cards"."""
 
 import re
 from functools import cache
@@ -21,7 +21,7 @@ _NO_CREATURE_TYPES = frozenset({
 
 @cache
 def is_of_kind(card: Card, phrase: str, type_line: str | None = None) -> bool:
-    """Whether a phrase names the card's front, or its face with this type line.
+    """Return whether a phrase describes the card's front, or its face with the given type line.
 
     A word that is no type, colour or keyword names no card.
     """

@@ -1,4 +1,4 @@
-"""Matrices of cards by phrases, with 1 where a card has a phrase that another card has too."""
+"""Builds card-by-phrase matrices of 0 and 1. A phrase that only one card has is left out."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ Ints = NDArray[np.int64]
 
 _MANA = r"(\{[0-9wubrgcxp/]+\})+"
 _COST_REMINDER = r"(?m)^([a-z -]+ (\{[^{}]+\})+) \([^()]*\)"
-"""That of flashback or overload would outweigh what the spell does."""
+"""The reminder after a cost such as flashback is dropped, or it would outweigh the spell's text."""
 _NUMBER = polars_pattern(r"\b([0-9]+|x|two|three|four|five|six|seven|eight|nine|ten)\b")
 _PLURAL = polars_pattern(r"([a-z]{2}[a-rt-z])s\b")
 _ARTICLE = polars_pattern(r"\b(an?|the) ")
@@ -27,7 +27,7 @@ _PAIR_REACH = 3
 
 
 def wording_phrases(cards: pl.DataFrame) -> csr_array:
-    """The whole text, read exactly and loosely.
+    """Return the runs of one to three words in each card's text, read both exactly and loosely.
 
     The exact reading tells one damage from three. The loose one, with all amounts alike and
     reminders kept, lets a keyword match the ability that it stands for.
@@ -38,7 +38,7 @@ def wording_phrases(cards: pl.DataFrame) -> csr_array:
 
 
 def gist_phrases(cards: pl.DataFrame, abilities: pl.DataFrame) -> csr_array:
-    """What the abilities do, without terms and drawbacks, in a form that survives rewording."""
+    """Return the pairs of nearby words in each card's abilities, without filler and drawbacks."""
     line = pl.format("{} {} {}", "trigger", "cost", "effect")
     texts = abilities.group_by("card_id").agg(text=line.str.join("\n"))
     texts = cards.select("card_id").join(texts, on="card_id", how="left", maintain_order="left")
@@ -47,7 +47,7 @@ def gist_phrases(cards: pl.DataFrame, abilities: pl.DataFrame) -> csr_array:
 
 
 def outline_phrases(cards: pl.DataFrame, roles: pl.Series) -> csr_array:
-    """Such as "white, costs 1, has lifelink": all that tells apart cards with few or no rules."""
+    """Return summaries such as "white, costs 1, has lifelink", which tell simple cards apart."""
     cards = cards.with_columns(pl.col("types").list.join(" "), roles=roles)
     slot = pl.format("{} {}", "identity", "mana_value")
     kinds = [
@@ -61,7 +61,7 @@ def outline_phrases(cards: pl.DataFrame, roles: pl.Series) -> csr_array:
 
 
 def label_matrix(cards: int, labels: pl.DataFrame) -> csr_array:
-    """From rows of a `card_id` and a label."""
+    """Build a card-by-label matrix from a frame of two columns: a `card_id` and a label."""
     card, label = labels.rechunk()
     return _holders(cards, card.to_numpy(), _numbered(label.to_arrow()))
 
@@ -75,7 +75,10 @@ def _without_amounts(texts: pl.Series) -> pl.Series:
 
 
 def _runs(texts: pl.Series) -> Iterator[csr_array]:
-    """Runs of one, two and three words of a sentence. A full stop may begin or end one."""
+    """Yield matrices of the runs of one, two and three words within a sentence.
+
+    A full stop counts as a word, but only at the start or end of a run.
+    """
     card, word, is_stop = _words(texts.str.replace_all("\n", ".", literal=True))
     yield _holders(len(texts), card, word)
     starts = np.flatnonzero(card[:-1] == card[1:])
@@ -87,7 +90,7 @@ def _runs(texts: pl.Series) -> Iterator[csr_array]:
 
 
 def _near_pairs(texts: pl.Series) -> csr_array:
-    """Two words of one ability, in order and at most three apart."""
+    """Return a matrix of the ordered pairs of words that are at most three apart in an ability."""
     card, word, is_stop = _words(texts.str.replace_many([".", "\n"], [" ", "."]))
     ability = np.cumsum(is_stop)[~is_stop]
     card, word = card[~is_stop], word[~is_stop]
@@ -99,7 +102,10 @@ def _near_pairs(texts: pl.Series) -> csr_array:
 
 
 def _words(texts: pl.Series) -> tuple[Ints, Ints, NDArray[np.bool_]]:
-    """Each word's card, its number, and whether it is a full stop. Stops enclose every text."""
+    """Split texts into words, and return each word's card, its id and whether it is a full stop.
+
+    A full stop is added at both ends of every text.
+    """
     lists = ("." + texts + ".").str.replace_all(r'\.[. ")]+', ".").str.extract_all(_WORD)
     words = lists.explode()
     card = np.repeat(np.arange(len(texts)), lists.list.len().to_numpy())
@@ -111,7 +117,7 @@ def _joined(first: Ints, second: Ints) -> Ints:
 
 
 def _numbered(values: pa.Array) -> Ints:
-    """Equal values get equal numbers, from 0."""
+    """Give each distinct value an id, counting from 0, and return the id of every value."""
     return np.asarray(values.dictionary_encode().indices, dtype=np.int64)
 
 

@@ -1,1 +1,1 @@
-"""Internal: one parser for each family of deck files, all giving a `Listing`."""
+"""This package reads deck files into decks, and writes decks as files."""

@@ -1,4 +1,4 @@
-"""Settling which rows of a listing are the commanders, the hundred and what lies outside."""
+"""Decides which rows of a listing are commanders, which are in the deck and which are outside."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ _DOUBTFUL_HEADINGS: dict[Zone, str] = {
 
 
 class Arrangement:
-    """A listing's rows, each moved to the zone where it belongs, with a note for each judgement."""
+    """Moves each row of a listing to the zone where it belongs, and notes each judgement made."""
 
     def __init__(self, listing: Listing, catalog: Catalog, chosen: Sequence[Card] = ()) -> None:
         self.notes = list(listing.notes)
@@ -59,14 +59,14 @@ class Arrangement:
         return size_of(self.zone("main", "commander"))
 
     def _name_commanders_once(self) -> None:
-        """A document may name its commander in its summary, and again under a heading."""
+        """Keep only the first mention of a commander that a document names in several places."""
         first: dict[Card | None, CardRow] = {}
         for row in self.zone("commander"):
             if row.card and first.setdefault(row.card, row).group != row.group:
                 row.zone = "notes"
 
     def _trim_command_zone(self) -> None:
-        """A `Commander` or `Companion` heading with the whole deck run on beneath it."""
+        """Move cards to the deck if all of it follows a `Commander` or `Companion` heading."""
         zone = self.zone("commander")
         count = next((n for n in (2, 1) if is_command_zone(zone[:n])), 0)
         if size_of(zone) > 10 or (size_of(zone) > 3 and not self.zone("main")):
@@ -78,7 +78,7 @@ class Arrangement:
         _move(self.zone("companion")[1:], "sideboard" if self.zone("main") else "main")
 
     def _take_commander_from_title(self, title: str, catalog: Catalog) -> None:
-        """A list of the other 99 may have its commander's name for a title."""
+        """Add the card that the title names as commander, if the list does not hold it."""
         cards = cards_named(title.strip("#/*= "), catalog)
         rows = [CardRow(card.name, zone="commander", card=card) for card in cards]
         is_listed = any(row.card in cards for row in self.zone("main", "sideboard"))
@@ -90,7 +90,7 @@ class Arrangement:
             self.notes.append(f"Took the title, {_names(rows)}, for the commander.")
 
     def _find_unheaded_sideboard(self) -> None:
-        """Magic Online and Arena can part the sideboard from the deck by a blank line alone."""
+        """Find a sideboard that only a blank line separates from the deck, as Arena writes it."""
         blocks = blocks_of(self.zone("main"))
         if len(blocks) != 2 or self.zone("sideboard") or is_command_zone(last := blocks[1]):
             return
@@ -107,7 +107,11 @@ class Arrangement:
             self.notes.append(f"Took the last block{where(last)} for a sideboard.")
 
     def _settle_doubtful(self) -> None:
-        """`Maybe` is in the deck if it makes up the hundred, and so are real cards in `Tokens`."""
+        """Move the cards under a heading such as `Maybe` or `Tokens` to a deck that needs them.
+
+        Such a group moves if it makes exactly a hundred. Real cards under `Tokens` or `Extras` also
+        move if they merely fit.
+        """
         for zone, heading in _DOUBTFUL_HEADINGS.items():
             rows = [row for row in self.zone(zone) if row.doubtful]
             room = DECK_SIZE - self._size - size_of(rows)
@@ -158,7 +162,7 @@ class Arrangement:
                 self.notes.append(f"{card.name} is not in the file, and was added as commander.")
 
     def _drop_repeated_commanders(self) -> None:
-        """Some exports list the commander on its own and again among the hundred."""
+        """Count a commander once if the file lists it on its own and again among the hundred."""
         commanders = {row.card for row in self.zone("commander") if row.card}
         repeats = [row for row in self.zone("main") if row.card in commanders]
         only_named = not any(row.group.is_counted for row in self.zone("commander"))
@@ -171,7 +175,10 @@ class Arrangement:
 
 
 def rows_of(listing: Listing, catalog: Catalog) -> list[CardRow]:
-    """Every entry of at least one copy, with its card. Two partners in one name give two rows."""
+    """Pair each entry of at least one copy with its card.
+
+    Two partners in one name give two rows.
+    """
     rows = []
     for entry in listing.entries:
         if entry.quantity:
@@ -197,7 +204,7 @@ def where(rows: Sequence[Entry]) -> str:
 
 
 def line_ranges(lines: Sequence[int]) -> str:
-    """`line 3`, or `lines 3, 7-9`."""
+    """Describe line numbers for a message, as in `line 3` or `lines 3, 7-9`."""
     present = set(lines)
     starts = sorted(line for line in present if line - 1 not in present)
     ends = sorted(line for line in present if line + 1 not in present)

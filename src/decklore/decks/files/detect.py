@@ -1,4 +1,4 @@
-"""From a file's bytes to its listing: the limits, and which parser its content calls for."""
+"""Turns a file's bytes into a `Listing`: checks the size limits, and chooses the parser."""
 
 import re
 from typing import NamedTuple
@@ -18,9 +18,12 @@ from decklore.files import decode
 class SizeLimits(NamedTuple):
     bytes: int
     text_bytes: int
-    """For a text or table. JSON decks are far larger, since they describe every printing."""
+    """This limits a text or table.
+
+    JSON decks are far larger, since they describe every printing.
+    """
     lines: int
-    """Lines of a text or table; cards listed in XML or JSON."""
+    """This limits the lines of a text or table, and the cards listed in XML or JSON."""
 
 
 DECK_LIMITS = SizeLimits(bytes=16 << 20, text_bytes=1 << 20, lines=5_000)

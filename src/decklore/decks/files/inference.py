@@ -1,4 +1,4 @@
-"""Finding the commander of a list that does not mark one."""
+"""Finds the commander of a list that does not mark one."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,14 +28,14 @@ _MOST_LEGENDS = 100
 
 @dataclass
 class CardRow(Entry):
-    """An entry with the card that it names, if any."""
+    """A row is an entry together with the card that it names, if there is such a card."""
 
     card: Card | None = None
 
 
 class Guess(NamedTuple):
     rows: list[CardRow]
-    """The command zone, which may hold a companion too."""
+    """These rows form the command zone, which may also hold a companion."""
     why: str
 
 
@@ -44,7 +44,7 @@ def size_of(rows: Sequence[CardRow]) -> int:
 
 
 def infer_commander(main: list[CardRow], sideboard: list[CardRow], title: str) -> Guess | None:
-    """The command zone, if one reading is clearly right. The surest signs are tried first."""
+    """Guess the command zone if one reading is clearly right, trying the surest signs first."""
     return next(_guesses(main, sideboard, title), None)
 
 
@@ -88,7 +88,7 @@ def _from_sideboard(main: list[CardRow], sideboard: list[CardRow]) -> Iterator[G
 
 
 def _from_order(main: list[CardRow], best_fit: list[CardRow] | None) -> Iterator[Guess]:
-    """First or last in the list, and not by chance or by the alphabet."""
+    """Yield guesses for a commander that stands first or last, outside the order of the list."""
     found = []
     for where, rows, ascending in (("first", main, True), ("last", main[::-1], False)):
         for count in (2, 1):
@@ -111,27 +111,27 @@ def _from_order(main: list[CardRow], best_fit: list[CardRow] | None) -> Iterator
 
 
 def _is_before_the_curve(first: list[CardRow], rest: list[CardRow]) -> bool:
-    """Whether the list goes on by rising mana value, from below that of its first cards."""
+    """Return whether the rest is sorted by mana value, starting below that of the first cards."""
     values = [row.card.mana_value for row in rest[:_CURVE_RUN] if row.card]
     is_run = len(values) == _CURVE_RUN and values == sorted(values)
     return is_run and any(row.card and row.card.mana_value > values[0] for row in first)
 
 
 def _is_before_other_types(rest: list[CardRow]) -> bool:
-    """Whether the list goes on with a run of one type, and so has its creatures elsewhere."""
+    """Return whether the rest starts with a run of one type, and so has its creatures elsewhere."""
     types = [row.card.types for row in rest[:_TYPE_RUN] if row.card]
     is_run = len(types) == _TYPE_RUN and bool(set(types[0]).intersection(*types))
     return is_run and not any("Creature" in kinds for kinds in types)
 
 
 def _best_fit(possible: list[list[CardRow]], main: list[CardRow]) -> list[CardRow] | None:
-    """The one choice that leaves fewer cards off-colour than any other does."""
+    """Return the choice that leaves the fewest cards off-colour, or None if there is a tie."""
     off_colour = [_off_colour_copies(_zone(rows)[0], main) for rows in possible[:2]]
     return possible[0] if possible and off_colour.count(off_colour[0]) == 1 else None
 
 
 def _is_sorted(rows: list[CardRow], ascending: bool) -> bool:
-    """Programs differ on whether spaces and punctuation count."""
+    """Return whether rows are in alphabetical order, with or without spaces and punctuation."""
     names = [row.name for row in (rows if ascending else rows[::-1])]
     return len(names) > 2 and any(
         all(key(a) <= key(b) for a, b in pairwise(names)) for key in (str.casefold, name_key, str)
@@ -139,7 +139,7 @@ def _is_sorted(rows: list[CardRow], ascending: bool) -> bool:
 
 
 def candidates(main: list[CardRow]) -> list[list[CardRow]]:
-    """Each card or pair of the deck that could lead it, those that fit best first."""
+    """Return each card or pair in the deck that could lead it, with the best fit first."""
     return _choices(main, main)
 
 
@@ -160,7 +160,7 @@ def _choices(rows: list[CardRow], main: list[CardRow]) -> list[list[CardRow]]:
 
 
 def _off_colour_copies(commanders: Sequence[Card], main: list[CardRow]) -> int:
-    """How many of the deck's cards these commanders would not allow."""
+    """Count the deck's cards that are outside these commanders' colours."""
     mask = commander_mask(commanders)
     outside = [(MASKS[row.card.identity] & ~mask, row.quantity) for row in main if row.card]
     if spare := spare_colours(commanders):
@@ -177,7 +177,7 @@ def _zone(rows: list[CardRow]) -> tuple[list[Card], Card | None]:
 
 
 def _has_companion(rows: list[CardRow]) -> bool:
-    """Whether one of these is a companion, and so not one of the hundred."""
+    """Return whether one of these rows is a companion, which is not one of the hundred."""
     return _zone(rows)[1] is not None
 
 
@@ -190,7 +190,7 @@ def leads_deck(rows: list[CardRow], main: list[CardRow]) -> bool:
 
 
 def _looks_like_commanders(rows: list[CardRow]) -> bool:
-    """Legends or misspelt names where the commander goes: if they are illegal, `check` says why."""
+    """Return whether rows are one or two legends or unknown names, legal as commanders or not."""
     return len(rows) == size_of(rows) <= 2 + _has_companion(rows) and all(
         row.card is None
         or row.card.can_lead
@@ -207,7 +207,7 @@ def blocks_of(rows: list[CardRow]) -> list[list[CardRow]]:
 
 
 def _is_named(row: CardRow, title: str) -> bool:
-    """By its whole name, or as people shorten it: `Kumena` for `Kumena, Tyrant of Orazca`."""
+    """Return whether a title names a card, in full or by the part before its comma."""
     short = row.card.front_name.partition(",")[0] if row.card else row.name
     return f" {_spaced(short)} " in f" {_spaced(title)} "
 

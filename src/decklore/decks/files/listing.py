@@ -1,4 +1,4 @@
-"""What a deck file says, whatever its format: names, quantities and where each card belongs."""
+"""Defines `Listing`, which holds the names, quantities and zones in a file of any format."""
 
 import re
 from collections import Counter
@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"(?i)[x×]? ?\+?(\d{1,20}(?:[.,]\d\d?)?(?:e\+\d\d)?) ?[x×
 
 
 class FormatError(InputError):
-    """A fault in a file's content. Whoever knows the file's name adds it, with `located`."""
+    """This reports a fault in a file's content. The caller adds the file's name with `located`."""
 
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
@@ -36,31 +36,32 @@ class NotADeckError(FormatError):
 
 
 class Group(NamedTuple):
-    """A run of cards in a text, up to the next heading or remark."""
+    """A group is a run of cards in a text, up to the next heading or remark."""
 
     first_line: int = 0
     is_usual: bool = True
-    """It has no heading, or one such as `Lands` that only a deck's own cards stand under."""
+    """This is true if the group has no heading, or one such as `Lands` that is part of a deck."""
     is_counted: bool = True
-    """Most of its lines give a quantity."""
+    """This is true if most of the group's lines give a quantity."""
     is_in_decklist: bool = False
-    """It stands within a Markdown section such as `## Decklist`."""
+    """This is true if the group is within a Markdown section such as `## Decklist`."""
 
 
 @dataclass
 class Entry:
     name: str
-    """As the file spells it, without printing marks."""
+    """This is the name as the file spells it, without printing marks."""
     quantity: int = 1
     zone: Zone = "main"
     line: int | None = None
     block: int = 0
     """Entries with no blank line or heading between them share a block."""
     doubtful: bool = False
-    """Its heading, such as `Tokens`, may also be the player's name for a part of the deck."""
+    """This is true under a heading such as `Tokens`, which may also name a part of the deck."""
     group: Group = field(default_factory=Group)
     owned: int | None = None
-    """The copies that the player has, where a table tells them from those listed."""
+    """This counts the copies that the player owns, if a table gives that apart from the quantity.
+    """
 
 
 @dataclass
@@ -68,15 +69,15 @@ class Listing:
     entries: list[Entry] = field(default_factory=list)
     title: str = ""
     skipped: dict[int, str] = field(default_factory=dict)
-    """By line number, text that was taken for neither a card nor a usual heading."""
+    """This maps line numbers to text that was taken for neither a card nor a usual heading."""
     notes: list[str] = field(default_factory=list)
     format: Format | None = None
     has_several_decks: bool = False
-    """Whether it is a table whose columns divide its rows among decks."""
+    """This is true for a table whose columns divide its rows among several decks."""
 
 
 class RawNames(NamedTuple):
-    """The fields of a `RawDeck` that name cards."""
+    """These are the fields of a `RawDeck` that name cards."""
 
     commanders: list[str]
     companion: str | None

@@ -1,4 +1,4 @@
-"""Telling a deck's own cards from those that the writing around it mentions."""
+"""Tells a deck's own cards from cards that the surrounding notes only mention."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _MOST_OF_A_DECK = DECK_SIZE - 10
 
 
 def set_notes_aside(rows: Sequence[CardRow]) -> None:
-    """Move groups of cards between `main` and `notes`, as a whole deck calls for."""
+    """Move groups of cards between the zones `main` and `notes`, so that `main` is one deck."""
     main = [row for row in rows if row.zone == "main"]
     if size_of([row for row in main if row.group.is_in_decklist]) >= _MOST_OF_A_DECK:
         for row in main:
@@ -50,7 +50,7 @@ def set_notes_aside(rows: Sequence[CardRow]) -> None:
 
 
 def _restore_from_notes(rows: Sequence[CardRow]) -> None:
-    """A heading such as `Upgrades` may also stand over a part of the deck, or over all of it."""
+    """Move cards under a heading such as `Upgrades` back to a deck that needs them."""
     noted = _groups(rows, "notes")
     counted = [group for group in noted if group[0].group.is_counted]
     deck = [row for row in rows if row.zone in ("main", "commander")]
@@ -64,7 +64,7 @@ def _restore_from_notes(rows: Sequence[CardRow]) -> None:
 
 
 def _whole_list(groups: list[list[CardRow]], commanders: list[CardRow]) -> list[CardRow] | None:
-    """A primer often goes through its cards by role, and then lists them all again for pasting."""
+    """Find a group that is a whole deck, as when a primer ends by listing all its cards again."""
     whole = [
         group
         for group in groups
@@ -86,12 +86,12 @@ def _joined(groups: list[list[CardRow]]) -> list[CardRow]:
 
 
 def _size(rows: list[CardRow]) -> int:
-    """A commander counts once, however often it is named."""
+    """Count the cards in some rows, counting a commander once however often it is named."""
     leaders = {row.card or row.name for row in rows if row.zone == "commander"}
     return len(leaders) + size_of([row for row in rows if (row.card or row.name) not in leaders])
 
 
 def _repeats(group: list[CardRow], deck: list[CardRow]) -> bool:
-    """Whether most of its cards are there already. Basic lands count only if their number is."""
+    """Return whether most of a group's cards are already in the deck, with the same quantities."""
     listed = {(row.card, row.quantity) for row in deck if row.card}
     return 2 * sum((row.card, row.quantity) in listed for row in group) > len(group)

@@ -1,4 +1,4 @@
-"""Reading a player's deck or collection from a file in any supported format."""
+"""Reads a player's deck or collection from a file in any supported format."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,16 +36,16 @@ _UNOWNED: dict[Zone, str] = {
 @dataclass(frozen=True)
 class DeckFile:
     label: str
-    """What to call the file in a message."""
+    """Messages refer to the file by this name."""
     deck: Deck
     rows: Sequence[CardRow]
-    """The commanders, the other cards and the companion, as the file lists them."""
+    """These are the commanders, the other cards and the companion, as the file lists them."""
     candidates: Sequence[str]
-    """Who could lead the deck, if its commander is not known."""
+    """These name the cards that could lead the deck, if its commander is not known."""
     notes: Sequence[str]
-    """Each judgement that reading took, and all that was left outside the deck."""
+    """These describe each judgement made in reading the file, and all that was left out."""
     format: Format | None = None
-    """Only if the file itself says it."""
+    """This is set only if the file itself names its format."""
 
     @property
     def lines(self) -> dict[Card, list[int]]:
@@ -61,7 +61,7 @@ class DeckFile:
 
     @property
     def commander_advice(self) -> str | None:
-        """What to tell the player if a commander is missing or unknown."""
+        """Return what to tell the player if a commander is missing or unknown, or else None."""
         if misspelt := [entry.name[:200] for entry in self.unknown if entry.zone == "commander"]:
             return f"The commander {misspelt[0]!r} is no card. Correct it, or give --commander."
         if self.deck.commanders:
@@ -72,7 +72,7 @@ class DeckFile:
         return f"No commander is marked. It could be {_some(self.candidates, '; ')}. {advice}"
 
     def warnings(self, catalog: Catalog) -> list[str]:
-        """For commands that go on with whatever could be read."""
+        """Return the notes and unknown names, for commands that go on despite them."""
         return [*self.notes, *_unknown_warnings(self.unknown, catalog)]
 
 
@@ -127,7 +127,7 @@ def parse_deck(
 
 
 def read_collection(path: Path, catalog: Catalog) -> Collection:
-    """Every card in a file, on whichever board, but for tokens and what is only wished for."""
+    """Read every card in a file as owned, on any board, except for tokens and wish lists."""
     content = read_bytes(path, COLLECTION_LIMITS.bytes)
     listing = _listing(content, label_of(path), catalog, COLLECTION_LIMITS)
     rows = rows_of(listing, catalog)
@@ -177,7 +177,7 @@ def _some(texts: Sequence[str], separator: str) -> str:
 def describe_unknown(
     entries: Sequence[Entry], catalog: Catalog
 ) -> Iterator[tuple[Entry, str, str | None]]:
-    """Each entry with a sentence about it, and the card that was probably meant."""
+    """Yield each unknown entry with a sentence about it, and the card that was probably meant."""
     # Each suggestion searches the whole card list, and past a deck's worth they help no one.
     wanted = len(entries) if len(entries) <= DECK_SIZE else _MOST_NAMED
     for position, entry in enumerate(entries):

@@ -1,4 +1,4 @@
-"""Writing a deck as a file that deck sites and clients import."""
+"""Writes a deck as a file that deck sites and clients can import."""
 
 import csv
 import io
@@ -35,7 +35,10 @@ def write_deck(deck: Deck, path: Path) -> list[str]:
 
 
 def deck_text(deck: Deck) -> str:
-    """The commander comes last, as Magic Online wants it, and under the heading that Arena does."""
+    """Return a deck as a text list.
+
+    The commander comes last, as Magic Online expects, and under the heading that Arena expects.
+    """
     blocks = {"main": "", "companion": "Companion\n", "commander": "Commander\n"}
     lines: dict[str, str] = {}
     for zone, card, copies in _rows(deck):
@@ -86,6 +89,6 @@ def _rows(deck: Deck) -> Iterator[tuple[Zone, Card, int]]:
 
 
 def _name(card: Card, separator: str) -> str:
-    """Arena and Magic Online know any card but a split one by its front alone."""
+    """Name a card as Arena and Magic Online do: by its front, or both halves if it is split."""
     is_split = card.layout in _NAMED_BY_BOTH_HALVES
     return card.name.replace(" // ", separator) if is_split else card.front_name

@@ -1,4 +1,4 @@
-"""All that the models read in the cards themselves. No deck, price or tag changes it."""
+"""Gathers all that the models read from the cards themselves. No deck, price or tag affects it."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ TEXT_COLUMNS = (
     "card_id", "name", "layout", "type_line", "types", "subtypes", "keywords", "rules_text",
     "mana_value", "identity", "produces", "power", "toughness", "is_land",
 )  # fmt: skip
-"""What `card_text` reads of the card frame."""
+"""These are the columns of the card frame that `card_text` reads."""
 
 _ONLY_ANY_COLOUR = (
     r"^([^\n]*tapped[^\n]*\n)?\{t\}[^:\n]*: add one mana of any color[^.\n]*\.[^\n]*$"
@@ -28,32 +28,35 @@ _ONLY_ANY_COLOUR = (
 _TIMING_WEIGHT = 0.7
 """When and how often a card performs a function counts for less than the function itself."""
 _NO_THEMES = ("Plains", "Island", "Swamp", "Mountain", "Forest", "Double", "Time", "Will")
-"""Rules name these for mana, or as everyday words."""
+"""These types are ignored, since rules text uses them for mana or as everyday words."""
 _FEWEST_OF_A_WORD = 4
-"""Rarer types, such as those of planes, are often everyday words."""
+"""A type or keyword needs this many cards. Rarer ones are often everyday words too."""
 
 
 @dataclass(frozen=True)
 class CardText:
-    """Row i of each part is `card_id` i."""
+    """This holds the features read from the cards. Row i of each belongs to `card_id` i."""
 
     roles: pl.Series
-    """From rules text. The card frame's own may come from tags, which no model reads."""
+    """These roles come from rules text.
+
+    The card frame's may come from tags, which no model reads.
+    """
     functions: csr_array
     gist: csr_array
     wording: csr_array
     outline: csr_array
     mechanics: Mechanics
     words: NDArray[np.str_]
-    """Types and keywords."""
+    """These are the types and keywords that label the columns of the next two matrices."""
     has_words: csr_array
-    """The `words` that are a card's own, each weighted by its rarity."""
+    """This marks the `words` that each card has, weighted by their rarity."""
     names_words: csr_array
-    """The `words` that its rules refer to, likewise."""
+    """This marks the `words` that each card's rules refer to, weighted by their rarity."""
     only_fixes: Flags
-    """A land whose one use is to give a choice of colours."""
+    """This is true for a land whose only use is to give a choice of colours."""
     enters_tapped: Flags
-    """True for a land that always enters tapped, or that only fetches a tapped land."""
+    """This is true for a land that always enters tapped, or that only fetches a tapped land."""
 
 
 def card_text(cards: pl.DataFrame) -> CardText:
@@ -85,7 +88,7 @@ def _tapped_lands(cards: pl.DataFrame, text: pl.Series) -> Flags:
 def _type_words(
     cards: pl.DataFrame, text: pl.Series
 ) -> tuple[NDArray[np.str_], csr_array, csr_array]:
-    """Types and keywords, then the cards that have each, and those whose rules refer to it."""
+    """Return the types and keywords, and matrices of the cards that have and name them."""
     has = (
         cards.select("card_id", word=pl.concat_list("types", "subtypes", "keywords"))
         .explode("word")

@@ -1,1 +1,1 @@
-"""The parsers that turn each format of deck file into a `Listing`, and the words they share."""
+"""This package has a parser for each format of deck file, and the vocabulary that they share."""

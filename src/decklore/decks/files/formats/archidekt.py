@@ -1,4 +1,4 @@
-"""Archidekt: a deck as its API gives it, and the categories that its exports carry too."""
+"""Reads a deck from Archidekt's API, and the categories that its exported files also carry."""
 
 from typing import Any
 
@@ -59,7 +59,7 @@ def parse_archidekt(document: Any) -> Listing:
 
 
 def _category_zone(name: str, *, premier: bool, included: bool) -> Zone:
-    """Where a category puts its cards. Owners rename them, so the flags count as well."""
+    """Return the zone of a category's cards. Owners rename categories, so the flags count too."""
     named = zone_of(name)
     if named in ("companion", "sideboard") or name.lower() == "maybeboard":
         return named or "maybeboard"
@@ -92,7 +92,7 @@ def _zone(row: _DeckRow, zones: dict[str, Zone]) -> Zone:
 
 
 def zone_of_categories(text: str) -> Zone | None:
-    """Where categories such as `Ramp,Maybeboard{noDeck}` put a card, unless it is the main deck."""
+    """Return the zone for categories such as `Ramp,Maybeboard{noDeck}`, or None for the deck."""
     zones = [
         _category_zone(
             category.partition("{")[0].strip(),
@@ -105,5 +105,5 @@ def zone_of_categories(text: str) -> Zone | None:
 
 
 def _deciding_zone(zones: list[Zone]) -> Zone:
-    """The first category decides, but a commander may be filed under its role first."""
+    """Return the zone of a card's first category, unless a later one makes it the commander."""
     return "commander" if zones[0] == "main" and "commander" in zones else zones[0]

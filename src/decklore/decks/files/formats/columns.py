@@ -1,4 +1,4 @@
-"""Whether a text is a table, and what each of its columns holds."""
+"""Decides whether a text is a table, and what each of its columns holds."""
 
 import csv
 import re
@@ -79,14 +79,14 @@ COUNTS = frozenset({"total", "quantity", "regular", "foils"})
 class TableLayout(NamedTuple):
     delimiter: str
     header_line: int
-    """0 if there is no header."""
+    """This is the header's line number, or 0 if there is no header."""
     width: int
     columns: dict[str, int]
-    """By role."""
+    """This maps each role, such as `name` or `quantity`, to the index of its column."""
 
 
 def find_layout(lines: list[str], catalog: Catalog) -> TableLayout | None:
-    """How the text is a table, or None if it is not one."""
+    """Return the delimiter and columns of a table, or None if the lines are not a table."""
     if layout := find_header(lines, catalog):
         return layout
     samples = {delimiter: _sample(lines, delimiter) for delimiter in _DELIMITERS}
@@ -101,7 +101,9 @@ def find_layout(lines: list[str], catalog: Catalog) -> TableLayout | None:
 def find_header(
     lines: list[str], catalog: Catalog, delimiters: str = _DELIMITERS
 ) -> TableLayout | None:
-    """The layout of a table whose header names its columns, or None if there is no such header."""
+    """Return the layout of a table whose header names its columns, or None if there is no such
+    header.
+    """
     layouts = (_headed(_sample(lines, each), each, catalog) for each in delimiters)
     return next(filter(None, layouts), None)
 
@@ -150,7 +152,10 @@ def _headed(rows: list[list[str]], delimiter: str, catalog: Catalog) -> TableLay
 
 
 def _cards_by_column(rows: list[list[str]], catalog: Catalog) -> Counter[int]:
-    """Distinct ones, since a title, set or finish that is also a card's name repeats."""
+    """Count the distinct card names in each column.
+
+    Repeats count once, since a deck's title, a set or a finish may also be a card's name.
+    """
     cells = {(column, cell) for row in rows for column, cell in enumerate(row[:_MOST_COLUMNS])}
     return Counter(
         column for column, cell in sorted(cells) if _WORDS.search(cell) and catalog.find(cell)
@@ -162,7 +167,7 @@ def _is_printing_number(header: str) -> bool:
 
 
 def _counts_beside(name_column: int, rows: list[list[str]]) -> dict[str, int]:
-    """A column next to the names that holds small numbers, mostly 1 or at least not a sequence."""
+    """Find a quantity column beside the names: one that holds numbers, many of them repeated."""
     for column in (name_column - 1, name_column + 1):
         cells = [row[column].rstrip("xX") for row in rows if 0 <= column < len(row) and row[column]]
         numbers = [cell for cell in cells if cell.isdecimal()]
@@ -194,7 +199,10 @@ def _unheaded(rows: list[list[str]], delimiter: str, catalog: Catalog) -> TableL
 
 
 def _board_column(rows: list[list[str]], name_column: int, catalog: Catalog) -> int | None:
-    """A column in which Commander stands beside a card that is no legend holds the sets."""
+    """Find the column that says which board each card is on, if there is one.
+
+    A column that has "Commander" beside a card that is not legendary holds set names instead.
+    """
     zones: Counter[int] = Counter()
     sets = set()
     for row in rows:

@@ -1,4 +1,4 @@
-"""The columns of a table that describe a row's deck: which deck it is, and who leads it."""
+"""Reads the columns of a table that say which deck a row belongs to, and who leads that deck."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ from decklore.decks.files.formats.lines import cards_named
 from decklore.decks.files.listing import Entry, Zone
 
 Rows = Sequence[Mapping[str, str]]
-"""Each row's cells, by the role of their column."""
+"""Each row maps the role of a column to the cell in that column."""
 
 _LEADER_ZONES: dict[str, Zone] = {
     "commander": "commander",
@@ -23,17 +23,17 @@ _LEADER_ZONES: dict[str, Zone] = {
 _BLANKS = frozenset({"", "-", "n/a", "na", "nan", "none", "null", "\\n", "<na>"})
 _WHOLE_PART = re.compile(r"[0-9]{1,4}")
 _SMALLEST_DECK = 50
-"""In cards. A list without quantities names each basic land only once."""
+"""A group of rows needs this many cards to be a deck. Some lists name each basic land once."""
 _EVENT_ROLES = ("event id", "event", "date")
 
 
 def is_blank(cell: str) -> bool:
-    """Whether a cell is empty, or holds a program's word for a missing value."""
+    """Return whether a cell is empty, or holds a program's word for a missing value."""
     return cell.lower() in _BLANKS
 
 
 def leader_roles(rows: Rows, catalog: Catalog) -> list[str]:
-    """Which of the commander, partner and companion columns hold names, and not yes or no."""
+    """Return those of the commander, partner and companion columns that hold names, not flags."""
     roles = []
     for role in _LEADER_ZONES:
         cells = [row[role] for row in rows if not is_blank(row.get(role, ""))]
@@ -44,7 +44,7 @@ def leader_roles(rows: Rows, catalog: Catalog) -> list[str]:
 
 
 def key_roles(rows: Rows, catalog: Catalog) -> list[str]:
-    """The columns whose values together tell a table's decks apart. Empty if it has one deck."""
+    """Return the columns that together tell a table's decks apart, or none if it has one deck."""
     rows = [row for row in rows if catalog.find(row["name"])]
     present = {role for row in rows for role, cell in row.items() if not is_blank(cell)}
     event = [role for role in _EVENT_ROLES if role in present and _groups_cards(rows, role)][:1]
@@ -74,7 +74,7 @@ def key_roles(rows: Rows, catalog: Catalog) -> list[str]:
 
 
 def _groups_cards(rows: Rows, role: str) -> bool:
-    """Whether a column's values each go with several cards, unlike a card's own id or link."""
+    """Return whether each value of a column goes with several cards, unlike a card's own id."""
     pairs = {(row[role], row["name"]) for row in rows if not is_blank(row.get(role, ""))}
     values = {value for value, _ in pairs}
     return len(pairs) >= 2 * len(values) and not all(map(is_usual_heading, values))
@@ -85,7 +85,10 @@ def with_leaders(
     named: Mapping[str, Sequence[str]],
     cards_of: Callable[[str], list[Card]],
 ) -> list[Entry]:
-    """Put the cards that the columns in `named` name in their zones, listed as rows or not."""
+    """Move the commanders and companion that `named` lists by column to their zones.
+
+    A card that has no row of its own is added.
+    """
     zones: dict[Card | str, Zone] = {}
     for role, names in named.items():
         for name in names:

@@ -1,4 +1,4 @@
-"""The words that head the parts of a deck, in text, table cells, XML and JSON alike."""
+"""Recognises the words that head the parts of a deck, in text, tables, XML and JSON alike."""
 
 import re
 from functools import lru_cache
@@ -64,34 +64,34 @@ def _key(heading: str) -> str:
 
 
 def zone_of(heading: str) -> Zone | None:
-    """The zone that a heading names, whatever its case, punctuation and count."""
+    """Return the zone that a heading names, whatever its case, punctuation and count."""
     # Commander 2021 is a set.
     return None if _YEAR.search(heading) else _ZONES.get(_key(heading))
 
 
 @lru_cache
 def format_named(text: str) -> Format | None:
-    """The format that `Duel Commander`, `duelCommander` or `EDH (bracket 3)` names."""
+    """Return the format that text such as `duelCommander` or `EDH (bracket 3)` names."""
     return _FORMATS.get(_key(text.partition("(")[0]))
 
 
 def heading_zone(heading: str) -> Zone | None:
-    """As `zone_of`, but a board's name may be followed by a comment: `Maybeboard (too dear)`."""
+    """Return the zone that a heading names, allowing a comment as in `Maybeboard (too costly)`."""
     board = _BOARD_FIRST.match(heading)
     return zone_of(board[1] if board else heading)
 
 
 def heads_notes(heading: str) -> bool:
-    """Whether it announces talk about the deck, as `Strategy` and `Upgrades to consider` do."""
+    """Return whether a heading, such as `Strategy` or `Upgrades`, introduces notes on the deck."""
     return len(heading) <= _LONGEST_HEADING and bool(_NOTES.search(heading.partition("(")[0]))
 
 
 def is_doubtful(heading: str) -> bool:
-    """Players also give these names to groups of cards within the deck."""
+    """Return whether a heading such as `Tokens` could also name a part of the deck."""
     return bool(_DOUBTFUL.fullmatch(_key(heading)))
 
 
 def is_usual_heading(text: str) -> bool:
-    """A zone, card type or common role, such as `Sideboard`, `39 LANDS` or `Card draw (10)`."""
+    """Return whether text names a zone, card type or common role, as `39 LANDS` does."""
     words = _words(text)
     return zone_of(text) is not None or (bool(words) and all(map(_GROUP_WORDS.fullmatch, words)))

@@ -1,4 +1,4 @@
-"""JSON decks: boards of cards under their names, as Moxfield, MTGJSON and others keep them."""
+"""Reads JSON decks, which keep their cards in named boards, as Moxfield and MTGJSON do."""
 
 import json
 import re
@@ -76,7 +76,7 @@ def _decode(text: str) -> Any:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A card named twice in `{name: quantity}` adds up, as its two lines would in a text."""
+    """Build a JSON object, adding up the copies of a card named twice in `{name: quantity}`."""
     fields = dict(pairs)
     if len(fields) < len(pairs) and all(type(value) is int for _, value in pairs):
         fields = dict.fromkeys(fields, 0)
@@ -113,7 +113,7 @@ def _boards(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
 
 
 def _groups_of_cards(deck: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
-    """Boards under keys of the writer's own, such as `lands`, known by their first cards."""
+    """Find lists of cards under unknown keys, such as `lands`, by looking up their first names."""
     groups = {}
     for key, board in deck.items():
         is_group = isinstance(board, dict | list) and not _name(_lowered(board))
@@ -127,7 +127,7 @@ def _groups_of_cards(deck: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
 
 
 def _scryfall_sections(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
-    """Lists under `entries`, with a blank row at the end of each for the editor."""
+    """Return the sections of a Scryfall deck, without the blank rows that its editor adds."""
     outside = _lowered(deck.get("sections")).get("secondary")
     outside = outside if isinstance(outside, list) else []
     return [
@@ -141,9 +141,10 @@ def _scryfall_sections(deck: dict[str, Any]) -> list[tuple[Zone, Any]]:
 
 
 def _entries(board: Any, zone: Zone) -> Iterator[Entry]:
-    """A board is a name, a card, a list of either, or a map from names to quantities or cards.
+    """Yield the entries of a board.
 
-    A map may also lead from the names of groups to their lists.
+    A board is a name, a card, a list of either, or a map from names to quantities or cards. A map
+    may also lead from the names of groups to their lists.
     """
     fields = _lowered(board)
     if "cards" in fields:

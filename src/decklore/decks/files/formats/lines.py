@@ -1,4 +1,4 @@
-"""One line of a text list, taken apart into a count, a name and the marks that sites add."""
+"""Splits one line of a text list into a count, a card name and the marks that sites add."""
 
 import re
 from collections.abc import Iterator
@@ -47,15 +47,15 @@ class CardLine(NamedTuple):
     quantity: str | None = None
     known: bool = False
     zone: Zone | None = None
-    """Set where a mark on the line says where the card belongs."""
+    """This is set if a mark on the line says where the card belongs."""
     category: str | None = None
     remark: str | None = None
     is_token: bool = False
-    """Its printing is a token or an art card."""
+    """This is true if the line names the printing of a token or an art card."""
 
 
 def read_line(text: str, catalog: Catalog) -> CardLine:
-    """The first reading that names a card; failing that, the likeliest one.
+    """Return the first reading of a line that names a card, or else its likeliest reading.
 
     Cards such as `+2 Mace` and `Spider-Man 2099` are why the card list has a say.
     """
@@ -71,7 +71,10 @@ def read_line(text: str, catalog: Catalog) -> CardLine:
 
 
 def cards_named(name: str, catalog: Catalog) -> list[Card]:
-    """A card, or two legends in one name. Text full of separators is not searched."""
+    """Return the card that a name stands for, or two legends if it joins their names.
+
+    A name with very many separators is not looked up.
+    """
     cards = (
         catalog.find_commanders(name) if len(_SEPARATOR.findall(name)) <= _MOST_SEPARATORS else []
     )
@@ -79,7 +82,7 @@ def cards_named(name: str, catalog: Catalog) -> list[Card]:
 
 
 def _counts(text: str) -> Iterator[tuple[str | None, str]]:
-    """Each way to split off a count, the likeliest first."""
+    """Yield each way to split a line into a count and the rest, the likeliest first."""
     text = _HTML_TAG.sub("", text)
     bullet = _BULLET.match(text)
     text = _LINK.sub(lambda link: link[link.lastindex or 0], text[bullet.end() if bullet else 0 :])
@@ -106,7 +109,7 @@ def _counts(text: str) -> Iterator[tuple[str | None, str]]:
 
 
 def _names(text: str, catalog: Catalog) -> Iterator[CardLine]:
-    """Each way to tell the name from the marks, the likeliest first."""
+    """Yield each way to split text into a name and its marks, the likeliest first."""
     set_code = ""
     if leading := _SET_FIRST.match(text):
         set_code, text = leading[0].strip(), text[leading.end() :]
@@ -124,7 +127,10 @@ def _names(text: str, catalog: Catalog) -> Iterator[CardLine]:
 
 
 def _with_marks(name: str, marks: str, catalog: Catalog) -> CardLine | None:
-    """None if there is more than marks, such as a second card, which must not get lost."""
+    """Apply the marks that follow a name, or return None if they hold more than marks.
+
+    The extra text could be a second card, which must not get lost.
+    """
     if len(leftover := _MARK.sub(" ", marks)) > 40 or not _LEFTOVER.fullmatch(leftover):
         return None
     line = CardLine(name.strip(), is_token=marks_token(marks))
@@ -143,7 +149,7 @@ def _with_marks(name: str, marks: str, catalog: Catalog) -> CardLine | None:
 
 
 def strip_marks(entry: Entry, catalog: Catalog) -> None:
-    """Leave only the name of what came in a cell or attribute: `Opt (XLN) 65`, `Island x9`."""
+    """Reduce an entry from a cell or attribute, such as `Opt (XLN) 65`, to the card's name."""
     if catalog.find(entry.name):
         return
     line = read_line(f"1 {entry.name}", catalog)
@@ -155,7 +161,10 @@ def strip_marks(entry: Entry, catalog: Catalog) -> None:
 
 
 def _marked_zone(text: str) -> Zone | None:
-    """Only the plain words count: `(CMD)` is a set, and `#Tokens` or `#Commander 2019` a tag."""
+    """Return the zone that a mark names in plain words.
+
+    `(CMD)` is a set, and `#Tokens` is a tag.
+    """
     word = text.lstrip("! ").partition(" !")[0].lower()
     if word in ("commander", "cmdr", "companion", "cmpn", "sideboard", "maybeboard"):
         return zone_of(word)

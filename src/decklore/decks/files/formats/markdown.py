@@ -1,4 +1,4 @@
-"""What Markdown adds to a text list: levels of headings, and tables among the lines."""
+"""Reads what Markdown adds to a text list: levels of headings, and tables among the lines."""
 
 import re
 from collections.abc import Iterator
@@ -16,17 +16,17 @@ _MARKUP = re.compile(r"\s*(?:[-*+] |\||```|##+ |\*\*)")
 
 
 def heading_level(line: str) -> int:
-    """0 if it is no heading."""
+    """Return the level of a Markdown heading, or 0 if the line is not one."""
     return len(heading[1]) if (heading := _HEADING.match(line)) else 0
 
 
 def is_markdown(lines: list[str]) -> bool:
-    """A `#` alone is not enough, since it also starts the comments of other files."""
+    """Return whether lines have a heading and other markup. A `#` alone may start a comment."""
     return any(map(heading_level, lines)) and any(map(_MARKUP.match, lines))
 
 
 def table_rows(lines: list[str], catalog: Catalog) -> dict[int, CardLine | None]:
-    """By number, each line of a table, with its card if the table lists cards."""
+    """Map the number of each line in a Markdown table to its card, or to None if it has none."""
     rows: dict[int, CardLine | None] = {}
     for is_table, run in groupby(enumerate(lines, 1), lambda line: line[1].lstrip()[:1] == "|"):
         if is_table:

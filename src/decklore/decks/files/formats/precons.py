@@ -1,4 +1,4 @@
-"""MTGJSON's deck files, as records of preconstructed decks."""
+"""Reads MTGJSON's deck files as records of preconstructed decks."""
 
 from datetime import date
 
@@ -29,7 +29,7 @@ class _ProductFile(Struct):
 
 
 def parse_precon(content: bytes, label: str) -> RawDeck:
-    """The product in an MTGJSON deck file. One of another format has no commanders."""
+    """Read the product in an MTGJSON deck file. A product for another format has no commanders."""
     try:
         product = msgspec.json.decode(as_utf8(content), type=_ProductFile, strict=False).data
         names = raw_names(Entry(copies.name, copies.count) for copies in product.main_board)

@@ -1,4 +1,4 @@
-"""Telling the cards in a text from its titles, headings and sentences."""
+"""Tells the lines of a text that list cards from its titles, headings and sentences."""
 
 import html
 import re
@@ -38,9 +38,9 @@ class Line:
     text: str
     starts_block: bool
     card: CardLine | None = None
-    """None for a heading, title or comment."""
+    """This is none for a heading, title or comment."""
     is_prose: bool = False
-    """A sentence or a table's row, which heads nothing, whatever words it holds."""
+    """This is true for a sentence or a table's row, which is never taken for a heading."""
 
     @property
     def is_counted(self) -> bool:
@@ -48,7 +48,7 @@ class Line:
 
 
 def read_lines(texts: list[str], catalog: Catalog) -> list[Line]:
-    """Each line that is not blank, with its card if it lists one."""
+    """Return each line that is not blank, with its card if it lists one."""
     lines, is_document = _lines(texts), is_markdown(texts)
     in_tables = table_rows(texts, catalog) if is_document else {}
     for line in lines:
@@ -79,7 +79,7 @@ def _lines(texts: list[str]) -> list[Line]:
 
 
 def _card(text: str, catalog: Catalog) -> CardLine | None:
-    """The card on a line, if there may be one."""
+    """Return the card that a line may list, or None if the line is clearly something else."""
     if PROGRAM_DATA.match(text) or FORMAT.match(text) or not re.search(r"[^\W\d]", text):
         return None
     label = _LABEL.fullmatch(text)
@@ -98,7 +98,7 @@ def _card(text: str, catalog: Catalog) -> CardLine | None:
 
 
 def _labelled(text: str, zone: Zone, rest: str, catalog: Catalog) -> CardLine | None:
-    """`SB: 1 Duress` or `Commander: Krenko, Mob Boss`; but `Deck: Goblins` is a title."""
+    """Read the card after a label, as in `SB: 1 Duress`. `Deck: Goblins` is a title instead."""
     card = read_line(rest, catalog)
     if zone == "main":
         return card if card.known and card.quantity else None
@@ -110,12 +110,15 @@ def _labelled(text: str, zone: Zone, rest: str, catalog: Catalog) -> CardLine | 
 
 
 def _is_counted(text: str, card: CardLine) -> bool:
-    """A number in brackets or after a colon may count the cards under a heading instead."""
+    """Return whether a line gives a quantity.
+
+    The number in `Ramp (10)` or `Ramp: 10` is not one.
+    """
     return card.quantity is not None and not re.fullmatch(r"\D+(?:\(\d+\)|[:-] ?\d+)", text)
 
 
 def _is_sentence(unknown: CardLine, catalog: Catalog) -> bool:
-    """Card names are short and in title case. `1 sol rnig` is still a card, misspelt."""
+    """Return whether an unknown name has too many words, or lower-case words, for a card."""
     words = len(unknown.name.split())
     if unknown.zone or unknown.quantity == "1":
         return words > _MOST_WORDS_IN_A_NAME and unknown.name.endswith((".", "…"))
@@ -125,7 +128,7 @@ def _is_sentence(unknown: CardLine, catalog: Catalog) -> bool:
 
 
 def _find_remarks(lines: list[Line], catalog: Catalog) -> None:
-    """In Markdown, an unknown name is a remark unless it stands among cards or resembles one."""
+    """Mark unknown names in Markdown as remarks, unless they stand among cards or resemble one."""
     guesses = 0
     for _, run in groupby(lines, lambda line: line.card is None):
         cards = [(line, line.card) for line in run if line.card]
@@ -140,7 +143,7 @@ def _find_remarks(lines: list[Line], catalog: Catalog) -> None:
 
 
 def _find_headings(lines: list[Line], catalog: Catalog) -> None:
-    """Decide about lines without a count, which may be cards or a player's own headings."""
+    """Decide whether each line without a count is a card or a heading that the player made up."""
     cards = [(line, line.card) for line in lines if line.card]
     bare = [(line, card) for line, card in cards if not _is_counted(line.text, card)]
     counted_file = 2 * len(bare) <= len(cards)
@@ -172,7 +175,7 @@ def _find_headings(lines: list[Line], catalog: Catalog) -> None:
 
 
 def _names_a_group(line: Line, after: Line | None, headed: bool) -> bool:
-    """`Counterspell`, `Burn` and `Sacrifice` are cards, and also what players call groups."""
+    """Return whether a card's name, such as `Counterspell` or `Burn`, is used here as a heading."""
     category = after.card.category if after and after.card else None
     if zone_of(line.text) or (category and category.startswith(line.text)):
         return True
@@ -182,14 +185,17 @@ def _names_a_group(line: Line, after: Line | None, headed: bool) -> bool:
 def _is_heading_among_names(
     line: Line, card: CardLine, first: bool, heads: bool, catalog: Catalog
 ) -> bool:
-    """In a list of bare names, whether an unknown one is a title or heading, not a slip."""
+    """Return whether an unknown name in a list without counts is a heading, and not a typo."""
     if heads and (card.quantity or heads_notes(line.text)):
         return True
     return first and not catalog.suggest(card.name)
 
 
 def _is_title(cards: list[tuple[Line, CardLine]], catalog: Catalog) -> bool:
-    """A first line such as `2025 league deck`, or the bare name of a commander listed below."""
+    """Return whether the first line is a title that only looks like a card.
+
+    Examples are `2025 league deck`, and the bare name of a commander that is listed again below.
+    """
     first = cards[0][1]
     if not first.known:
         return len(first.quantity or "") == 4 and str(first.quantity).startswith("20")

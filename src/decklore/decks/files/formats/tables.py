@@ -1,4 +1,4 @@
-"""CSV and other tables, with any separator and columns in any order."""
+"""Reads CSV files and other tables, with any separator and with columns in any order."""
 
 import csv
 import re
@@ -99,7 +99,7 @@ def _read_deck_columns(listing: Listing, rows: Rows, catalog: Catalog) -> None:
 
 
 def split_rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Rows with the lines they start on. A quote left open must not swallow those after it."""
+    """Yield each row with the number of its first line. An unclosed quote affects only its row."""
     start = 0
     while start < len(lines):
         rest = (f"{lines[at]}\n" for at in range(start, min(start + SAMPLE_LINES, len(lines))))
@@ -129,7 +129,7 @@ def fitted(cells: Sequence[str], layout: TableLayout, catalog: Catalog) -> Seque
 
 
 def _is_card_row(row: dict[str, str], filled: list[str]) -> bool:
-    """Whether a row with an unknown name is a card, not a total, remark or repeated header."""
+    """Return whether a row with an unknown name is a card, and not a total, remark or header."""
     if not row["name"] or is_usual_heading(row["name"]) or filled[0].startswith(("#", "//")):
         return False
     return len(filled) > 1 or "quantity" not in row or row["name"].istitle()
@@ -152,7 +152,10 @@ def read_entry(row: dict[str, str], line: int | None, section: Zone, catalog: Ca
 
 
 def _quantity(row: dict[str, str], line: int | None) -> int:
-    """Foils may have columns of their own, but a plain `Foil` is more often a yes or no."""
+    """Add up a row's copies, including foils that are counted in columns of their own.
+
+    A column headed just `Foil` more often holds a yes or no than a count.
+    """
 
     def copies(*roles: str) -> int:
         cells = (row.get(role, "") for role in roles)

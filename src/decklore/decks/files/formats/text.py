@@ -1,4 +1,4 @@
-"""Text lists in every dialect: lines of cards under headings, in blocks."""
+"""Reads text lists in any dialect: lines of cards, in blocks and under headings."""
 
 import re
 from dataclasses import dataclass, field
@@ -27,10 +27,10 @@ class _Section:
     zone: Zone = "main"
     doubtful: bool = False
     level: int = 0
-    """That of its Markdown heading, if it has one."""
+    """This is the level of the section's Markdown heading, or 0 if it has none."""
     has_groups: bool = False
     lines: list[tuple[Line, CardLine, int]] = field(default_factory=list)
-    """Each with its card and its block."""
+    """Each line comes with its card and the number of its block."""
 
 
 def parse_text(texts: list[str], catalog: Catalog) -> Listing:
@@ -58,12 +58,16 @@ def parse_text(texts: list[str], catalog: Catalog) -> Listing:
 
 
 def _is_worth_a_note(text: str) -> bool:
-    """`35 Lands` is a usual heading, but also what a player writes for cards still to choose."""
+    """Return whether to tell the player that a line was skipped.
+
+    Usual headings are not reported, except for one like `35 Lands`, which may stand for cards that
+    are still to be chosen.
+    """
     return text[0].isdigit() or (bool(re.search(r"\w", text)) and not is_usual_heading(text))
 
 
 def _groups(lines: list[Line]) -> dict[int, Group]:
-    """By line number."""
+    """Map the number of each line that lists a card to the group that it belongs to."""
     groups: dict[int, Group] = {}
     is_usual, decklist_level = True, 0
     for is_card, run in groupby(lines, lambda line: line.card is not None):
@@ -121,7 +125,7 @@ def _is_subheading(level: int, section: _Section) -> bool:
 
 
 def _starts_notes(line: Line, is_title: bool) -> bool:
-    """`Notes: keep two lands` is one remark, and heads nothing."""
+    """Return whether a line heads a section of notes. `Notes: keep two lands` is only a remark."""
     if is_title or not heads_notes(line.text):
         return False
     is_short = len(line.text.split()) <= _MOST_WORDS_IN_A_HEADING
@@ -129,7 +133,11 @@ def _starts_notes(line: Line, is_title: bool) -> bool:
 
 
 def _ends_notes(line: Line, after: Line | None, notes: _Section, size: int) -> bool:
-    """At a heading of the same rank or, without ranks, where an unfinished list goes on."""
+    """Return whether a line ends a section of notes.
+
+    In Markdown, a heading of the same or a higher level does. Otherwise the notes end where an
+    unfinished list goes on.
+    """
     if notes.level:
         return 0 < heading_level(line.text) <= notes.level
     if line.card or line.is_prose or not line.starts_block or size >= _FULL_LIBRARY:
@@ -138,7 +146,7 @@ def _ends_notes(line: Line, after: Line | None, notes: _Section, size: int) -> b
 
 
 def _returns_to_deck(heading: Line, section: _Section, size: int) -> bool:
-    """Whether a heading ends a side section. A sideboard may have subheadings of its own."""
+    """Return whether a heading ends a section outside the deck, or is only a subheading in it."""
     usual = is_usual_heading(heading.text)
     if section.zone in ("commander", "companion"):
         return usual or bool(section.lines) or 1 < heading_level(heading.text) <= section.level

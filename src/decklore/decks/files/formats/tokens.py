@@ -1,4 +1,4 @@
-"""Printings that bear a card's name without being that card: tokens, art cards and souvenirs."""
+"""Recognises tokens, art cards and oversized cards, which bear a card's name but are not it."""
 
 import re
 
@@ -25,15 +25,21 @@ def is_token_set(name_or_code: str) -> bool:
 
 
 def is_token_kind(text: str) -> bool:
-    """Said of a type line, layout or rarity. An art card's type is `Card`, a token's rarity `T`."""
+    """Return whether a type line, layout or rarity is that of a token or an art card.
+
+    An art card's type is `Card`, and a token's rarity is `T`.
+    """
     return bool(_KIND.fullmatch(text))
 
 
 def is_token_name(unknown_name: str) -> bool:
-    """As shops write them: `Clue Token`, `Art Card: Opt`."""
+    """Return whether a name is a shop's name for a token or art card, such as `Clue Token`."""
     return bool(_NAME.search(unknown_name))
 
 
 def marks_token(marks: str) -> bool:
-    """`(TDMU)` or `(Art Card)` beside a name, but not a player's category, such as `[Tokens]`."""
+    """Return whether marks such as `(TDMU)` or `(Art Card)` show a token or an art card.
+
+    A player's category, such as `[Tokens]`, does not.
+    """
     return bool(_MARK.search(marks))

@@ -1,4 +1,4 @@
-"""XML decks: card elements, grouped in zones (Cockatrice) or flagged one by one (Magic Online)."""
+"""Reads XML decks, whose cards are grouped in zones (Cockatrice) or flagged (Magic Online)."""
 
 import re
 from xml.sax import SAXException, SAXParseException
