@@ -2,8 +2,9 @@
 
 import json
 
+from decklore.cards.card_list import make_cards
 from decklore.cards.catalog import Catalog
-from decklore.cards.mtgjson import make_cards, read_atomic_cards, read_set_list
+from decklore.cards.mtgjson import read_atomic_cards, read_set_list
 from decklore.decks.record import RawDeck
 from decklore.importing import import_paths
 

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from decklore.cards.card_list import make_cards
 from decklore.cards.catalog import Catalog
 from decklore.cards.mana.production import produced_mana
-from decklore.cards.mtgjson import make_cards, read_atomic_cards
+from decklore.cards.mtgjson import read_atomic_cards
 from decklore.cards.names import name_key
 from decklore.colours import IDENTITIES, IDENTITY_NAMES, parse_identity
 from decklore.errors import InputError

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from decklore.cards.card_list import make_cards
 from decklore.cards.mana.costs import costs, mana_letters, spell_turn
 from decklore.cards.mana.lands import enters_tapped
 from decklore.cards.mana.production import produced_mana
-from decklore.cards.mtgjson import make_cards, read_atomic_cards
+from decklore.cards.mtgjson import read_atomic_cards
 from tests.cards.written import (
     FOREST,
     ISLAND,

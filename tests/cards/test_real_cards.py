@@ -4,8 +4,9 @@ import pytest
 
 from decklore.advice.castable.chance import castable
 from decklore.advice.castable.mana_odds import mana_odds
+from decklore.cards.card_list import make_cards
 from decklore.cards.catalog import Catalog
-from decklore.cards.mtgjson import make_cards, read_atomic_cards
+from decklore.cards.mtgjson import read_atomic_cards
 from decklore.decks.brackets import lowest_bracket
 from decklore.decks.files.reading import read_deck
 from decklore.decks.groups import decklist

@@ -10,16 +10,9 @@ import polars as pl
 from msgspec.structs import replace
 
 from decklore.cards.aliases import GODZILLA_SERIES
+from decklore.cards.card_list import make_cards, read_faces, read_sets
 from decklore.cards.catalog import Catalog
-from decklore.cards.mtgjson import (
-    CardSet,
-    Face,
-    make_cards,
-    read_atomic_cards,
-    read_faces,
-    read_set_list,
-    read_sets,
-)
+from decklore.cards.mtgjson import CardSet, Face, read_atomic_cards, read_set_list
 from decklore.errors import InputError
 from decklore.store.downloads.download import StoredDownload, read_download
 from decklore.store.downloads.mtgjson import CARDS, FOREIGN_NAMES, PRICES, cheapest_prices

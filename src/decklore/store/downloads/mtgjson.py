@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
-from decklore.cards.mtgjson import read_faces, read_sets
+from decklore.cards.card_list import read_faces, read_sets
 from decklore.decks.record import Quantity
 from decklore.store.downloads.download import Digest, Download, Tables, read_download
 from decklore.store.folder import DataFolder
