@@ -51,7 +51,7 @@ def discard(staging: Path) -> None:
 
 
 def readers_should_close(staging: Path) -> bool:
-    """Whether a writer is waiting for the published database to be closed.
+    """Return whether a writer is waiting for the published database to be closed.
 
     The writer renews its request at every attempt, so that of a killed writer soon expires.
     """

@@ -57,7 +57,7 @@ class Places:
         self._is_gone: dict[_Place, bool] = {}
 
     def knows(self, file_id: str) -> bool:
-        """Whether the file's place is recorded. Store formats 1 and 2 recorded none."""
+        """Return whether the file's place is recorded. Store formats 1 and 2 recorded none."""
         return _key_of(file_id) in self._places
 
     def identify(self, path: Path, stored: Container[str], alike: list[str]) -> tuple[str, bool]:

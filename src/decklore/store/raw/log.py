@@ -141,12 +141,12 @@ class Log(Struct):
         return next((one for one in self.entries if one.number == number), None)
 
     def removes(self, source: str) -> bool:
-        """Whether the user has removed this whole source."""
+        """Return whether the user has removed this whole source."""
         key = source_key(source)
         return any(one.source == key and one.source_id is None for one in self.removals)
 
     def already_has(self, removal: Removal) -> bool:
-        """Whether an equal removal is in force, with no `import --replace` since."""
+        """Return whether an equal removal is in force, with no `import --replace` since."""
         for entry in sorted([*self.imports, *self.removals], key=lambda one: -one.number):
             if isinstance(entry, Removal) and entry.target == removal.target:
                 return True
@@ -155,11 +155,11 @@ class Log(Struct):
         return removal.import_number in self.withdrawn
 
     def has_erased_since(self, moment: datetime) -> bool:
-        """Whether what was made at that moment may show a deck that is now erased."""
+        """Return whether what was made at that moment may show a deck that is now erased."""
         return any(one.at > moment for one in self.erasures)
 
     def bars(self, deck: RawDeck) -> bool:
-        """Whether a deck was erased, and so must not even be stored again."""
+        """Return whether a deck was erased, and so must not even be stored again."""
         return any(
             one.source == source_key(deck.source) and one.source_id in (None, deck.source_id)
             for one in self.entries
