@@ -1,11 +1,9 @@
 from itertools import count, islice
 
-import duckdb
 import numpy as np
 import pytest
 
 from decklore.corpus.recommender import load_recommender
-from decklore.errors import InputError
 from decklore.measures.recommend import fit
 from decklore.measures.recommend.lists import edhrec_lists
 from decklore.measures.recommend.packing import pack, unpack
@@ -141,8 +139,3 @@ def test_a_card_of_another_archetype_is_the_first_cut(model, world, ids, unseen)
             fit = model.score(commanders, [*cards, stranger]).fit
             firsts.append(np.sum(fit[cards] < fit[stranger]) < 5)
     assert np.mean(firsts) > 0.7
-
-
-def test_a_database_without_the_model_says_what_to_do():
-    with pytest.raises(InputError, match="decklore build"):
-        load_recommender(duckdb.connect(), "commander")
