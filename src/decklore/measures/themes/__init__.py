@@ -1,0 +1,1 @@
+"""Themes: the groups of cards that decks take together across commanders."""
