@@ -88,6 +88,12 @@ select 'similar_cards' from similar_cards group by format, card, other having co
 union all
 select 'deck_combos' from deck_combos group by deck_id, combo_id having count(*) > 1
 union all
+select 'themes' from themes group by theme having count(*) > 1
+union all
+select 'theme_cards' from theme_cards group by theme, card having count(*) > 1
+union all
+select 'commander_themes' from commander_themes group by commander, theme having count(*) > 1
+union all
 select 'card_quality' from card_quality group by format, card having count(*) > 1
 union all
 select 'decks and rejections' from judged group by source, source_id having count(*) > 1

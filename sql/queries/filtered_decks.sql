@@ -20,5 +20,6 @@ where
     and ($since is null or updated >= $since)
     and ($until is null or updated <= $until)
     and (len($sources::varchar[]) = 0 or list_contains($sources::varchar[], source))
+    and ($theme is null or deck_id in (select deck_id from deck_themes where theme = $theme))
     and coalesce(wanted, 0) = len($wanted::varchar[])
     and coalesce(unwanted, 0) = 0;

@@ -8,7 +8,7 @@ with ends as (
 ),
 
 partners as (
-    select format, identity, card, community, share, list(
+    select format, identity, card, community, name, share, list(
         {'card': other, 'together': together, 'strength': round(strength, 2)}
         order by strength desc, other
     )[:$limit] as partners
@@ -17,7 +17,14 @@ partners as (
     group by all
 )
 
-select identity, card, community, coalesce(decks, 0) as decks, partners.share, partners
+select
+    identity,
+    card,
+    community,
+    name as community_name,
+    coalesce(decks, 0) as decks,
+    partners.share,
+    partners
 from partners
 left join popularity using (format, identity, card)
 order by card

@@ -3,6 +3,7 @@ create table commander_builds (
     format varchar not null,
     commander varchar not null,
     build integer not null,
+    name varchar not null,
     decks integer not null,
     share double not null,
     cards varchar[] not null
@@ -13,6 +14,7 @@ comment on table commander_builds is
 comment on column commander_builds.format is 'commander, cedh or duel.';
 comment on column commander_builds.commander is 'As in decks.';
 comment on column commander_builds.build is 'Its number, from 1 for the most played.';
+comment on column commander_builds.name is 'Its theme, or else its most telling cards.';
 comment on column commander_builds.decks is
     'Decks that play half or more of its cards, and no larger part of another build''s.';
 comment on column commander_builds.share is

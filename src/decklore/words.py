@@ -15,5 +15,10 @@ def listed(names: Sequence[str], joint: str = "and") -> str:
     return f" {joint} ".join(filter(None, [comma.join(names[:-1]), *names[-1:]]))
 
 
+def front_name(card: str) -> str:
+    """Return the name of a card's first face."""
+    return card.partition(" // ")[0]
+
+
 def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.optimize import nnls
 from scipy.sparse import csr_array
 
-from decklore.cards.text.theme_words import ThemeWords, theme_words
+from decklore.cards.text.theme_words import ThemeWords, theme_words, vocabulary
 from decklore.measures.themes.factorise import factorise
 from decklore.measures.themes.fit import fit_themes
 from decklore.measures.themes.follow import FollowSettings, ThemeSpells, followed_themes
@@ -79,10 +79,10 @@ def test_groups_take_the_names_of_themes_once():
 
 def test_themes_of_the_same_decks_are_linked(planted):
     evidence, *_ = planted
-    themes = {"A": WORDED[:10], "B": WORDED[10:], "C": WORDLESS}
+    themes = {0: WORDED[:10], 1: WORDED[10:], 2: WORDLESS}
     rows = [(theme, card_id, 1.0) for theme, ids in themes.items() for card_id in ids]
-    cards = pl.DataFrame(rows, ["theme", "card_id", "weight"], orient="row")
-    assert theme_links(evidence, cards).rows() == [("A", "B", 1.0)]
+    cards = pl.DataFrame(rows, ["number", "card_id", "weight"], orient="row")
+    assert theme_links(evidence, cards).rows() == [(0, 1, 1.0)]
 
 
 @given(st.integers(0, 999))
@@ -124,5 +124,5 @@ def test_a_cards_text_shows_its_word_alone(text, word):
         mana_value=1,
         is_land=False,
     )
-    words = theme_words(cards)
+    words = theme_words(cards, vocabulary())
     assert [words.names[column] for column in words.shown_by[[0]].indices] == [word]

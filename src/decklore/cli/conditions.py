@@ -31,6 +31,9 @@ SourceOption = Annotated[
     _REPEATABLE,
     Parameter(name="--source", help="Only decks from this source. May be repeated."),
 ]
+ThemeOption = Annotated[
+    str | None, Parameter(help="Only decks that follow this theme, such as landfall or Elves.")
+]
 Since = Annotated[
     str | None, Parameter(help="Only decks from this date on: 2024, 2024-06 or 2024-06-15.")
 ]

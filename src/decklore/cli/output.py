@@ -15,6 +15,7 @@ from rich.table import Table
 
 from decklore.cli.terminal import escaped, on_terminal, unguarded
 from decklore.decks.price import Currency, money
+from decklore.decks.verdict import ThemeShare
 from decklore.sources import SOURCES
 from decklore.words import percent
 
@@ -73,6 +74,11 @@ def estimate_cell(inclusion: float, estimate: float | None) -> str | None:
     if estimate is None or estimate - inclusion < _LEAST_CORRECTION:
         return None
     return percent(estimate)
+
+
+def say_themes(themes: Sequence[ThemeShare]) -> None:
+    if themes:
+        say(f"Themes: {', '.join(f'{each.theme} ({each.share:.0%})' for each in themes)}")
 
 
 def points(difference: float) -> str:

@@ -10,6 +10,8 @@ from decklore.corpus.deck_argument import open_deck
 from decklore.corpus.questions.precons import Precon, UnknownPreconError, find_precon
 from decklore.decks.combos import ComboIndex
 from decklore.decks.files.reading import DeckFile
+from decklore.decks.rules import Deck
+from decklore.decks.verdict import ThemeShare
 from decklore.store.catalog import load_catalog
 from decklore.store.combos import load_combos
 from decklore.store.folder import DataFolder
@@ -36,6 +38,13 @@ class CardList:
     def open_deck(self, path: Path, commanders: Sequence[str]) -> DeckFile:
         """Read a deck file, or the precon that `path` names. Only a build knows the precons."""
         return open_deck(path, self.catalog, self._find_precon, commanders)
+
+    def themes(self, deck: Deck) -> list[ThemeShare]:
+        """Find a deck's themes. Only a build knows them."""
+        from decklore.corpus.questions.deck_themes import deck_themes
+
+        with last_build(self._folder) as database:
+            return deck_themes(database, deck) if database else []
 
     def _find_precon(self, name: str) -> Precon:
         with last_build(self._folder) as database:

@@ -53,11 +53,21 @@ from decklore.corpus.questions.commanders import CommanderProfile, commander_pro
 from decklore.corpus.questions.played_with import PlayedWith, played_with
 from decklore.corpus.questions.precons import Precon, find_precon, precon_names
 from decklore.corpus.questions.sql import running
+from decklore.corpus.questions.themes import (
+    ListedTheme,
+    ThemeProfile,
+    commander_themes,
+    find_theme,
+    listed_themes,
+    theme_graph,
+    theme_profile,
+)
 from decklore.corpus.window import Day, Window
 from decklore.decks.combos import ComboIndex
+from decklore.decks.commanders import commander_label
 from decklore.decks.files.reading import DeckFile
 from decklore.decks.rules import Deck
-from decklore.decks.verdict import judge
+from decklore.decks.verdict import ThemeShare, judge
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import Database, Parameters
@@ -82,6 +92,7 @@ _PARTNERS = {
 }
 _SIMILAR = {"card": str, "score": float, "quality": float}
 _RECOMMENDED = {"card": str, "score": float, "because": list[str]}
+_THEMES = {"theme": str, "share": float, "stability": float, "key_cards": list[str]}
 _PLAYED = {"card": str, "decks": int, "share": float, "usual_share": float, "synergy": float}
 
 
@@ -143,6 +154,11 @@ class Corpus:
     def default_format(self) -> str:
         """The format used if none is given: `commander`, or the largest if that has little data."""
         return formats.default_format(self._database)
+
+    @property
+    def has_counts(self) -> bool:
+        """Internal: whether the build had EDHREC's counts."""
+        return formats.has_edhrec(self._database)
 
     def sealed(self, query: str) -> AbstractContextManager[duckdb.DuckDBPyRelation]:
         """Internal: run a query whose result is streamed. No later query can touch a file."""
@@ -211,6 +227,7 @@ class Corpus:
         format: str | None = None,
         since: Day = None,
         until: Day = None,
+        theme: str | None = None,
         min_share: float | None = None,
         neighbours: int | None = None,
     ) -> "Graph":
@@ -220,6 +237,7 @@ class Corpus:
             identity=identity,
             since=since,
             until=until,
+            theme=theme,
             min_share=min_share,
             neighbours=neighbours,
         ).graph()
@@ -236,6 +254,7 @@ class Corpus:
         since: Day = None,
         until: Day = None,
         where: str | None = None,
+        theme: str | None = None,
         min_share: float | None = None,
         neighbours: int | None = None,
     ) -> "Selection":
@@ -256,6 +275,7 @@ class Corpus:
             without=without,
             source=source,
             where=where,
+            theme=theme,
         )
         return Selection(self._database, filters, min_share, neighbours)
 
@@ -393,6 +413,7 @@ class Corpus:
         cards: Names = (),
         owned: Owned = None,
         currency: str | None = "usd",
+        theme: str | None = None,
         source: Names = None,
         since: Day = None,
         until: Day = None,
@@ -410,7 +431,13 @@ class Corpus:
         return rank_commanders(
             database,
             find_filters(
-                database, self._format(format), identity, window, cards=cards, source=source
+                database,
+                self._format(format),
+                identity,
+                window,
+                cards=cards,
+                source=source,
+                theme=theme,
             ),
             by,
             within=optional_identity(within),
@@ -418,6 +445,56 @@ class Corpus:
             currency=parse_currency(currency),
             limit=check_limit(limit),
         )
+
+    def themes(
+        self,
+        deck: DeckArgument = None,
+        *,
+        identity: str | None = None,
+        commander: Names = (),
+        limit: int | None = None,
+    ) -> "pl.DataFrame":
+        """`theme`, `share`, `stability` and `key_cards`, of all decks or of the ones asked for."""
+        return _frame(self.listed_themes(deck, identity, commander, limit), _THEMES)
+
+    def listed_themes(
+        self, deck: DeckArgument, identity: str | None, commander: Names, limit: int | None
+    ) -> list[ListedTheme]:
+        """Internal: the answer of `themes`, as records."""
+        database, identity, shares = self._database, optional_identity(identity), None
+        if identity and (deck or commander):
+            raise InputError("give colours, a commander or a deck, but only one of them.")
+        if deck or commander:
+            parts = (commander, deck) if deck and commander else (deck or commander, ())
+            asked = self._read_deck(*parts).deck
+            label = commander_label(asked.commanders)
+            identity = asked.identity if asked.commanders else None
+            shares = (
+                self.deck_themes(asked)
+                if asked.library
+                else commander_themes(database, label)[label]
+            )
+        themes = listed_themes(database, identity, shares)
+        return themes if limit is None else themes[: check_limit(limit)]
+
+    def deck_themes(self, deck: Deck) -> list[ThemeShare]:
+        """Internal: the themes that a deck follows."""
+        from decklore.corpus.questions.deck_themes import deck_themes
+
+        return deck_themes(self._database, deck)
+
+    def theme(self, name: str, *, identity: str | None = None, limit: int = 20) -> dict[str, Any]:
+        """A theme's cards and commanders, within some colours. `name` may be any word for it."""
+        return as_dict(self.theme_profile(name, identity, limit))
+
+    def theme_profile(self, name: str, identity: str | None, limit: int) -> ThemeProfile:
+        """Internal: the answer of `theme`, as a record."""
+        theme = find_theme(self._database, as_name(name))
+        return theme_profile(self._database, theme, optional_identity(identity), check_limit(limit))
+
+    def theme_map(self) -> "Graph":
+        """The map of the format: a graph whose nodes are themes, with a `share` and `community`."""
+        return theme_graph(self._database)
 
     def check(
         self,
@@ -433,9 +510,9 @@ class Corpus:
         """
         file = parse_deck_argument(self.catalog, self.find_precon, commanders, cards)
         format = optional_format(format)
-        return as_dict(
-            judge(file, self.catalog, format, self.combo_index, parse_currency(currency))
-        )
+        verdict = judge(file, self.catalog, format, self.combo_index, parse_currency(currency))
+        verdict.themes = self.deck_themes(file.deck)
+        return as_dict(verdict)
 
     def advise(
         self,

@@ -17,6 +17,7 @@ from decklore.corpus.arguments import (
     optional_identity,
 )
 from decklore.corpus.questions.played_with import check_conditions
+from decklore.corpus.questions.themes import optional_theme
 from decklore.corpus.window import Window
 from decklore.decks.commanders import commander_label
 from decklore.decks.record import source_key
@@ -41,6 +42,7 @@ class Filters:
     without: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     where: str | None = None
+    theme: str | None = None
 
     @property
     def is_partition(self) -> bool:
@@ -49,8 +51,8 @@ class Filters:
 
     @property
     def takes_counts(self) -> bool:
-        """Whether EDHREC's counts apply too. They can be narrowed only by colour identity."""
-        return self == Filters("commander", self.identity)
+        """Whether EDHREC's counts are evidence too. They can be chosen by colours and theme."""
+        return self == Filters("commander", self.identity, theme=self.theme)
 
     @property
     def title(self) -> str:
@@ -70,6 +72,7 @@ class Filters:
             "with": " and ".join(self.cards),
             "without": " or ".join(self.without),
             "from": " or ".join(self.sources),
+            "following": self.theme,
             "where": self.where,
         }
         return [f"{word} {value}" for word, value in conditions.items() if value]
@@ -86,6 +89,7 @@ def find_filters(
     without: Names = (),
     source: Names = None,
     where: str | None = None,
+    theme: str | None = None,
 ) -> Filters:
     """Make the filters from names as people spell them."""
     leaders = find_commanders(database.catalog, commanders)
@@ -100,6 +104,7 @@ def find_filters(
         tuple(card.name for card in unwanted),
         _find_sources(database, as_names(source)),
         (where or "").strip() or None,
+        optional_theme(database, theme),
     )
 
 
@@ -132,6 +137,7 @@ def filtered_decks(database: Database, filters: Filters) -> duckdb.DuckDBPyRelat
             "wanted": list(filters.cards),
             "unwanted": list(filters.without),
             "sources": list(filters.sources),
+            "theme": filters.theme,
         },
     ).set_alias("decks")
     if filters.where:

@@ -36,6 +36,13 @@ class DeckCombo(Struct, frozen=True):
     """This says why the deck cannot run the combo, or why that cannot be confirmed."""
 
 
+class ThemeShare(Struct):
+    """A theme that a deck or a commander follows, and its part of all their themes."""
+
+    theme: str
+    share: float
+
+
 class Verdict(Struct, frozen=True):
     """This is the result of checking a deck. Its fields are the keys of `check --json`."""
 
@@ -62,6 +69,8 @@ class Verdict(Struct, frozen=True):
     unpriced: list[str]
     not_judged: list[str]
     """These say what could not be judged because a download is missing, and how to get it."""
+    themes: list[ThemeShare] = []
+    """These come from a build, and are empty without one."""
 
 
 def judge(

@@ -12,6 +12,7 @@ from decklore.pipeline.accept.accepted import Accepted
 from decklore.pipeline.stages.downloads import load_downloads
 from decklore.pipeline.stages.history import DownloadHistory
 from decklore.pipeline.stages.models import model_inputs, top_counts
+from decklore.pipeline.stages.themes import find_themes, named_theme_cards
 from decklore.pipeline.step_cache import StepRunner
 from decklore.store.catalog import stored_catalog
 from decklore.store.combos import load_combos
@@ -39,6 +40,10 @@ DERIVED_INPUTS = {
     "downloads": DerivedInput(load_downloads, ("folder", "rules")),
     "top_counts": DerivedInput(top_counts, ("unpriced_cards", "downloads", "runner")),
     "fractional_decks": DerivedInput(attrgetter("fractional"), ("top_counts",)),
+    "themes": DerivedInput(
+        find_themes, ("decks", "lists", "unpriced_cards", "fractional_decks", "downloads", "runner")
+    ),
+    "theme_cards": DerivedInput(named_theme_cards, ("themes", "unpriced_cards")),
     "model_inputs": DerivedInput(
         model_inputs, ("decks", "lists", "unpriced_cards", "top_counts", "runner")
     ),

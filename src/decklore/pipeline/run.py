@@ -25,6 +25,7 @@ from decklore.pipeline.stages.models import (
 from decklore.pipeline.stages.partitions import add_partitions
 from decklore.pipeline.stages.profiles import add_profiles
 from decklore.pipeline.stages.provenance import add_provenance, is_current
+from decklore.pipeline.stages.themes import add_themes
 from decklore.pipeline.stages.trends import add_trends
 from decklore.pipeline.step_cache import cached_runner
 from decklore.store.folder import DataFolder
@@ -70,10 +71,24 @@ STAGES = (
         tables=("bit_cards", "bit_decks", "card_bitsets", "deck_bitsets"),
     ),
     Stage(
+        name="themes",
+        message="Finding themes",
+        fill=add_themes,
+        inputs=("themes", "decks", "lists", "unpriced_cards", "downloads", "runner"),
+        tables=(
+            "themes",
+            "theme_cards",
+            "theme_links",
+            "commander_themes",
+            "deck_themes",
+            "internal.theme_words",
+        ),
+    ),
+    Stage(
         name="partitions",
         message="Measuring popularity and influence",
         fill=add_partitions,
-        inputs=("decks", "lists", "unpriced_cards", "fractional_decks", "runner"),
+        inputs=("decks", "lists", "unpriced_cards", "fractional_decks", "theme_cards", "runner"),
         tables=(
             "partitions",
             "popularity",
@@ -117,7 +132,7 @@ STAGES = (
         name="builds",
         message="Finding commanders' builds",
         fill=add_builds,
-        inputs=("decks", "lists", "unpriced_cards", "runner"),
+        inputs=("decks", "lists", "unpriced_cards", "theme_cards", "runner"),
         tables=("commander_builds", "deck_builds"),
     ),
     Stage(

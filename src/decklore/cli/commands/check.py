@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from msgspec import to_builtins
 
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
-from decklore.cli.output import print_json, say
+from decklore.cli.output import print_json, say, say_themes
 from decklore.corpus.card_list import CardList
 from decklore.decks.files.arranging import line_ranges
 from decklore.decks.price import Currency, money
@@ -49,6 +49,7 @@ def check(
     cards = CardList(data)
     deck = cards.open_deck(file, commander)
     verdict = judge(deck, cards.catalog, format, cards.combos(), currency)
+    verdict.themes = cards.themes(deck.deck)
     if json:
         print_json(to_builtins(verdict))
     else:
@@ -67,6 +68,7 @@ def _show_legality(verdict: Verdict) -> None:
     size = counted(verdict.size, "card")
     companion = f", with {verdict.companion} as companion" if verdict.companion else ""
     say(f"{leader if verdict.commanders else 'Commander unknown'}: {size}{companion}", "bold")
+    say_themes(verdict.themes)
     for note in verdict.notes:
         say(f"  {note}")
     print()

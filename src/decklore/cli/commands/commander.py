@@ -17,6 +17,7 @@ from decklore.cli.output import (
     print_json,
     print_table,
     say,
+    say_themes,
 )
 from decklore.corpus.arguments import find_deck
 from decklore.corpus.corpus import Corpus
@@ -93,6 +94,7 @@ def _show(profile: CommanderProfile, deck: Deck | None) -> None:
     if profile.rests_on == "edhrec":
         counts = counted(profile.edhrec_decks, "deck")
         say(f"Its cards and counts are those of its {counts} on EDHREC. {credit('edhrec')}")
+    say_themes(profile.themes)
     if profile.caution:
         say(profile.caution)
     if not deck and not profile.pairings:
@@ -102,9 +104,9 @@ def _show(profile: CommanderProfile, deck: Deck | None) -> None:
         _show_picks(profile.synergy_cards, "Highest synergy")
     if profile.builds:
         print_table(
-            ("Decks", "Share", "Marked by"),
+            ("Build", "Decks", "Share", "Marked by"),
             [
-                (build.decks, percent(build.share), "; ".join(build.cards))
+                (build.name, build.decks, percent(build.share), "; ".join(build.cards))
                 for build in profile.builds
             ],
             "Distinct builds",

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from decklore.cli.conditions import Since, SourceOption, Until
+from decklore.cli.conditions import Since, SourceOption, ThemeOption, Until
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import (
     AT_LEAST_NOTE,
@@ -44,6 +44,13 @@ _NEEDS = {
     "decline": "Decline needs dated decks from two periods; EDHREC's counts have no dates.",
     "results": "Results count only from events whose whole field is known.",
 }
+_THEME_PART: tuple[Columns, str] = (
+    {
+        "Theme": lambda row: percent(row["theme_share"]),
+        "On theme": lambda row: round(row["decks"] * row["theme_share"]),
+    },
+    "Theme: the theme's part of the commander's themes. On theme: that part of its decks.",
+)
 
 
 def commanders(
@@ -54,6 +61,7 @@ def commanders(
     with_cards: Wanted = (),
     owned: Path | None = None,
     currency: Currency = "usd",
+    theme: ThemeOption = None,
     source: SourceOption = (),
     since: Since = None,
     until: Until = None,
@@ -94,6 +102,7 @@ def commanders(
             cards=with_cards,
             owned=_read_owned(owned, corpus) if owned else None,
             currency=currency,
+            theme=theme,
             source=source,
             since=since,
             until=until,
@@ -105,7 +114,8 @@ def commanders(
     elif rows:
         order = by or ("owned" if owned else "with" if with_cards else "play")
         title = f"{_TITLES[order]} in {FORMAT_NAMES[chosen]} {Window.of(since, until)}"
-        _show(rows, title.strip(), currency)
+        following = f", following {theme}" if theme else ""
+        _show(rows, title.strip() + following, currency)
     if not rows and limit:
         reasons = [f"No commander in {FORMAT_NAMES[chosen]} meets the conditions."]
         reasons += [_NEEDS[by]] if by in _NEEDS else []
@@ -126,6 +136,8 @@ def _show(rows: list[Row], title: str, currency: Currency) -> None:
     parts = []
     if "inclusion" in first:
         parts.append(_wanting(rows))
+    if "theme_share" in first:
+        parts.append(_THEME_PART)
     if "owned" in first:
         parts.append(_owning(currency))
     if "change" in first:

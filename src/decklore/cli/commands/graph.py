@@ -5,7 +5,15 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
 
-from decklore.cli.conditions import Commanders, Since, SourceOption, Until, With, Without
+from decklore.cli.conditions import (
+    Commanders,
+    Since,
+    SourceOption,
+    ThemeOption,
+    Until,
+    With,
+    Without,
+)
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import credit, print_json, print_table, say
 from decklore.corpus.corpus import Corpus
@@ -25,6 +33,7 @@ def graph(
     with_cards: With = (),
     without: Without = (),
     source: SourceOption = (),
+    theme: ThemeOption = None,
     where: str | None = None,
     format: FormatOption = None,
     since: Since = None,
@@ -70,6 +79,7 @@ def graph(
             source=source,
             since=since,
             until=until,
+            theme=theme,
             where=where,
             min_share=min_share,
             neighbours=neighbours,
@@ -124,8 +134,11 @@ def _show(answer: dict[str, Any]) -> None:
     if communities := answer["communities"]:
         shown = communities[:_COMMUNITIES_SHOWN]
         print_table(
-            ("Cards", "Key cards"),
-            [(len(found["cards"]), "; ".join(found["cards"][:_CARDS_SHOWN])) for found in shown],
+            ("Community", "Cards", "Key cards"),
+            [
+                (found["name"], len(found["cards"]), "; ".join(found["cards"][:_CARDS_SHOWN]))
+                for found in shown
+            ],
             f"Communities, the largest {len(shown)} of {len(communities)}",
         )
     if answer["edhrec_decks"] and not answer["is_invented"]:

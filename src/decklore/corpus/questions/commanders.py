@@ -9,8 +9,10 @@ from msgspec import Struct
 from decklore.advice.context import ENOUGH_DECKS, Norm
 from decklore.cards.card import ROLES, Card
 from decklore.corpus.questions.cards import ban_list, top_rows
+from decklore.corpus.questions.themes import commander_themes
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
+from decklore.decks.verdict import ThemeShare
 from decklore.errors import InputError
 from decklore.resources import query
 from decklore.store.published.database import Database
@@ -47,6 +49,7 @@ class DistinctBuild(Struct):
     decks: int
     share: float
     cards: list[str]
+    name: str
 
 
 class Pairing(Struct):
@@ -95,6 +98,7 @@ class CommanderProfile(Struct):
     results: Results | None = None
     pairings: list[Pairing] = []
     """The pairs that a single commander is also part of."""
+    themes: list[ThemeShare] = []
 
 
 class _DeckCounts(NamedTuple):
@@ -111,7 +115,7 @@ class _DeckCounts(NamedTuple):
 _ASKED = "format = $format and ($commander is null or commander = $commander)"
 
 _BUILDS = f"""
-    select commander, decks, share, cards from commander_builds where {_ASKED}
+    select commander, decks, share, cards, name from commander_builds where {_ASKED}
     order by commander, build
 """
 _RESULTS = f"""
@@ -157,7 +161,7 @@ def commander_profiles(
     builds = database.grouped(DistinctBuild, _BUILDS, asked)
     results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
     norms = _commander_norms(database, format, commander)
-    pairings = _pairings(counts)
+    pairings, themes = _pairings(counts), commander_themes(database, commander)
     by_label = {one.commander: one for one in counts}
     return {
         label: CommanderProfile(
@@ -176,6 +180,7 @@ def commander_profiles(
             builds[label],
             results.get(label),
             pairings[label],
+            themes[label],
         )
         for label, one in by_label.items()
         if commander in (None, label) and (one.decks or one.rests_on_edhrec)

@@ -43,7 +43,7 @@ def rank_commanders(
     """Return the best `limit` commanders, with the columns that explain their order.
 
     The order is by `by` if it is given, then by the collection `owned`, then by the filters' cards,
-    then by play. Each sort is stable, so the one before it breaks its ties.
+    then by their theme, then by play. Each sort is stable, so the one before it breaks its ties.
     """
     if by not in (None, *ORDERS):
         raise InputError(f"cannot rank by {by!r}. Choose one of {', '.join(ORDERS)}.")
@@ -53,6 +53,8 @@ def rank_commanders(
     # Shares and rates are those of the whole format, whichever commanders are shown.
     ranked = ranked.filter(pl.col("identity").is_in(_identities(filters.identity, within)))
     ranked = ranked.sort("decks", "commander", descending=[True, False])
+    if filters.theme:
+        ranked = _by_theme(ranked, database, filters.theme, entries)
     if filters.cards:
         ranked = _by_inclusion(
             ranked, _wanted_rates(database, filters, entries), len(filters.cards)
@@ -122,6 +124,25 @@ def _best_first(ranked: pl.DataFrame, *keys: str | pl.Expr) -> pl.DataFrame:
 
 def _joined(ranked: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     return ranked.join(facts, on="commander", maintain_order="left")
+
+
+def _by_theme(
+    ranked: pl.DataFrame, database: Database, theme: str, entries: pl.DataFrame | None
+) -> pl.DataFrame:
+    """Keep the commanders that follow a theme, and order them by `decks` times `theme_share`."""
+    if entries is None:
+        own = "select commander, share as theme_share from commander_themes where theme = ?"
+        shares = database.frame(own, [theme])
+    else:
+        decks = database.frame("select deck_id, share from deck_themes where theme = ?", [theme])
+        shares = (
+            entries.select("commander", "deck_id")
+            .join(decks, on="deck_id", how="left")
+            .group_by("commander")
+            .agg(theme_share=pl.col("share").fill_null(0).mean().round(4))
+            .filter(pl.col("theme_share") > 0)
+        )
+    return _best_first(_joined(ranked, shares), pl.col("decks") * pl.col("theme_share"))
 
 
 def _wanted_rates(

@@ -19,6 +19,7 @@ from decklore.measures.pairs.caution import CautionSettings, caution
 from decklore.measures.pairs.graph import Graph, GraphTables, measure_graph, synergy_graph
 from decklore.measures.pairs.influence import InfluenceSettings, measure_influence
 from decklore.measures.pairs.strong_pairs import PairSettings
+from decklore.measures.themes.names import name_communities
 from decklore.store.published.database import Database
 
 _CELLS = """
@@ -26,7 +27,10 @@ _CELLS = """
     where deck_id between $first and $last and deck_id in (select unnest($deck_ids))
 """
 _FRACTIONAL_DECKS = """
-    from internal.fractional_decks where coalesce(identity = $identity, true)
+    from internal.fractional_decks
+    where coalesce(identity = $identity, true) and (
+        $theme is null or commander in (select commander from commander_themes where theme = $theme)
+    )
     order by identity, commander
 """
 
@@ -44,7 +48,7 @@ class Selection:
 
     Frames have the columns of the table that they are named after. Their `identity` is null if the
     decks have several. Pairs and graphs of casual Commander also rest on EDHREC's counts, unless
-    there is a condition on anything but the identity.
+    there is a condition on anything but the identity and the theme.
     """
 
     def __init__(
@@ -122,12 +126,10 @@ class Selection:
         """
         graph = synergy_graph(self._strong_pairs)
         decks = dict(self.popularity().select("card", "decks").iter_rows())
-        nodes = self._table("communities", lambda: self._graph_tables.communities)
-        for card, community, share in nodes.select("card", "community", "share").iter_rows():
-            colours = self._database.catalog.require(card).identity
-            graph.add_node(
-                card, community=community, decks=decks.get(card, 0), share=share, identity=colours
-            )
+        nodes = self._table("communities", self._named_communities)
+        for node in nodes.select("card", "community", "share", community_name="name").to_dicts():
+            card = self._database.catalog.require(node.pop("card"))
+            graph.add_node(card.name, decks=decks.get(card.name, 0), identity=card.identity, **node)
         graph.graph.update({key: value for key, value in self._key.items() if value})
         return graph
 
@@ -169,7 +171,8 @@ class Selection:
     def _fractional(self) -> pl.DataFrame | None:
         if not self.filters.takes_counts:
             return None
-        return self._database.frame(_FRACTIONAL_DECKS, {"identity": self.filters.identity})
+        chosen = {"identity": self.filters.identity, "theme": self.filters.theme}
+        return self._database.frame(_FRACTIONAL_DECKS, chosen)
 
     @cached_property
     def _graph_tables(self) -> GraphTables:
@@ -180,6 +183,10 @@ class Selection:
     def _strong_pairs(self) -> pl.DataFrame:
         pairs = self._table("strong_pairs", lambda: self._graph_tables.strong_pairs)
         return pairs.sort("strength", "card_a", "card_b", descending=[True, False, False])
+
+    def _named_communities(self) -> pl.DataFrame:
+        theme_cards = self._database.frame("from theme_cards")
+        return name_communities(self._graph_tables.communities, theme_cards)
 
     def _chosen(self, *names: str) -> dict[str, Any]:
         """Return the named settings that the user gave a value for."""

@@ -1,5 +1,6 @@
 """The synergy graph of a partition, and its communities."""
 
+import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import networkx as nx
@@ -67,5 +68,29 @@ def measure_graph(
     pairs, shares = (
         with_names(rows, cards) for rows in strong_pairs(decks, fractional, cards, settings)
     )
-    communities = find_communities(synergy_graph(pairs))
-    return GraphTables(pairs, communities.join(shares, on="card", maintain_order="left"))
+    graph = synergy_graph(pairs)
+    communities = find_communities(graph).join(shares, on="card")
+    graph.add_nodes_from((row.pop("card"), row) for row in communities.to_dicts())
+    order = [card for cards in key_cards_first(graph).values() for card in cards]
+    ordered = pl.DataFrame({"card": order}, {"card": pl.String})
+    return GraphTables(pairs, ordered.join(communities, on="card", maintain_order="left"))
+
+
+def key_cards_first(graph: Graph) -> dict[int, list[str]]:
+    """List each community's cards, by its number. Nodes need a `community` and a `share`.
+
+    A key card is strongly tied to its own community and is widely played.
+    """
+    members: dict[int, set[str]] = {}
+    for card, node in graph.nodes(data=True):
+        members.setdefault(node["community"], set()).add(card)
+
+    def centrality(card: str) -> float:
+        own = members[graph.nodes[card]["community"]]
+        ties: float = sum(edge["weight"] for other, edge in graph[card].items() if other in own)
+        return ties * math.sqrt(graph.nodes[card]["share"])
+
+    return {
+        number: sorted(cards, key=lambda card: (-centrality(card), card))
+        for number, cards in sorted(members.items())
+    }

@@ -49,7 +49,7 @@ class ThemeSettings:
     """A theme is named after a word that makes up this much of it."""
     precon_cards: int = 20
     most_precon_share: float = 0.6
-    """A theme without a word is a precon's filler if one precon has this part of its first cards."""
+    """A theme without a word is mere filler if one precon has this part of its first cards."""
     most_cards: int = 250
     least_weight: float = 0.03
     """A theme lists its cards down to this weight, where its first card has 1."""
@@ -120,7 +120,11 @@ def fit_themes(
     )
     kept = [int(number) for number in np.argsort(-loading, kind="stable") if is_kept[number]]
     themes = [
-        (n, words.names[whole.words[n].argmax()] if has_word[n] else None, round(float(stability[n]), 3))
+        (
+            n,
+            words.names[whole.words[n].argmax()] if has_word[n] else None,
+            round(float(stability[n]), 3),
+        )
         for n in kept
     ]
     return FittedThemes(
@@ -202,7 +206,9 @@ def _scaled(
     excess = excess @ diags_array(((sizes + 1) ** -settings.card_damping).astype(np.float32))
     # A commander's rows share its scale between them.
     scales = (totals / totals.mean())[commanders] ** settings.commander_damping
-    scales *= np.sqrt(weights / totals[commanders] / (excess.power(2).sum(axis=1) + settings.least_deck_size))
+    scales *= np.sqrt(
+        weights / totals[commanders] / (excess.power(2).sum(axis=1) + settings.least_deck_size)
+    )
     return csr_array(diags_array(scales.astype(np.float32)) @ excess)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from decklore.measures.pairs.graph import Graph, find_communities
 from decklore.measures.weighted_decks import WeightedDecks, balanced_weights
 
 
@@ -22,10 +23,12 @@ SETTINGS = LinkSettings()
 def theme_links(
     evidence: WeightedDecks, theme_cards: pl.DataFrame, settings: LinkSettings = SETTINGS
 ) -> pl.DataFrame:
-    """Give `theme_a`, `theme_b` and the `correlation` of their cards' weight across decks."""
-    names = theme_cards["theme"].unique().sort()
-    places = theme_cards["card_id"].to_numpy(), names.search_sorted(theme_cards["theme"]).to_numpy()
-    weights = csr_array((theme_cards["weight"], places), (evidence.picks.shape[1], len(names)))
+    """Give the numbers `a` and `b`, and the `correlation` of their cards' weight across decks."""
+    numbers = theme_cards["number"].unique().sort()
+    places = theme_cards["card_id"].to_numpy(), numbers.search_sorted(theme_cards["number"])
+    weights = csr_array(
+        (theme_cards["weight"].to_numpy(), places), (evidence.picks.shape[1], len(numbers))
+    )
     held, deck_weights = (evidence.picks @ weights).toarray(), balanced_weights(evidence.rows)
     held -= deck_weights @ held / max(deck_weights.sum(), 1)
     held *= np.sqrt(deck_weights)[:, None]
@@ -35,5 +38,23 @@ def theme_links(
     is_near = np.argsort(np.argsort(-correlations, kind="stable")) < settings.neighbours
     a, b = np.nonzero(np.triu(is_near | is_near.T) & (correlations >= settings.least_correlation))
     return pl.DataFrame(
-        {"theme_a": names.gather(a), "theme_b": names.gather(b), "correlation": correlations[a, b]}
+        {"a": numbers.gather(a), "b": numbers.gather(b), "correlation": correlations[a, b]}
     )
+
+
+def theme_map(themes: pl.DataFrame, links: pl.DataFrame) -> Graph:
+    """Make a graph of the tables `themes` and `theme_links`.
+
+    Its communities are families of themes, each named after its two largest.
+    """
+    graph = Graph()
+    graph.add_nodes_from(sorted(themes["theme"]))
+    graph.add_weighted_edges_from(sorted(links.select("theme_a", "theme_b", "correlation").rows()))
+    nodes = (
+        find_communities(graph, resolution=1)
+        .join(themes, left_on="card", right_on="theme")
+        .sort("share", "card", descending=[True, False])
+        .with_columns(community_name=pl.col("card").head(2).str.join(" & ").over("community"))
+    )
+    graph.add_nodes_from((row.pop("card"), row) for row in nodes.to_dicts())
+    return graph

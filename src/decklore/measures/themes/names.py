@@ -48,7 +48,9 @@ def name_themes(
     return names
 
 
-def theme_lookup(theme_cards: pl.DataFrame, words: ThemeWords, tagged: pl.DataFrame) -> pl.DataFrame:
+def theme_lookup(
+    theme_cards: pl.DataFrame, words: ThemeWords, tagged: pl.DataFrame
+) -> pl.DataFrame:
     """List each `word` that leads to a `theme`. Where two are alike, the earlier row counts.
 
     The themes' own names come first, then the vocabulary with its synonyms, and then tags.
@@ -78,6 +80,8 @@ def name_groups(groups: Sequence[Sequence[str]], theme_cards: pl.DataFrame) -> l
     A group takes the name of the theme that fits it best, or else that of its key cards. Where two
     have one theme, the later ones add their first card.
     """
+    if not groups:
+        return []
     members = pl.DataFrame({"card": groups}, {"card": pl.List(pl.String)}).with_row_index("group")
     fits = (
         members.with_columns(size=pl.col("card").list.len())
@@ -99,6 +103,14 @@ def name_groups(groups: Sequence[Sequence[str]], theme_cards: pl.DataFrame) -> l
         else:
             names.append(f"{theme}: {front_name(cards[0])}" if theme in names else theme)
     return names
+
+
+def name_communities(communities: pl.DataFrame, theme_cards: pl.DataFrame) -> pl.DataFrame:
+    """Add `name` to one graph's communities, whose cards are listed with the key cards first."""
+    groups = communities.group_by("community", maintain_order=True).agg("card")
+    names = pl.Series(name_groups(groups["card"].to_list(), theme_cards), dtype=pl.String)
+    named = groups.select("community", name=names)
+    return communities.join(named, on="community", maintain_order="left")
 
 
 def _after_cards(cards: Sequence[str]) -> str:

@@ -7,6 +7,7 @@ import polars as pl
 
 from decklore.measures.commanders.builds import SETTINGS, Build, find_builds
 from decklore.measures.matrix import Flags, Ints, day_numbers
+from decklore.measures.themes.names import name_groups
 from decklore.pipeline.accept.accepted import by_commander
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks
 from decklore.pipeline.step_cache import StepRunner
@@ -16,6 +17,7 @@ _BUILDS: dict[str, Any] = {
     "format": pl.String,
     "commander": pl.String,
     "build": pl.Int32,
+    "name": pl.String,
     "decks": pl.Int32,
     "share": pl.Float64,
     "cards": pl.List(pl.String),
@@ -27,6 +29,7 @@ def add_builds(
     decks: pl.DataFrame,
     lists: PackedDeckFile,
     cards: pl.DataFrame,
+    theme_cards: pl.DataFrame,
     runner: StepRunner,
 ) -> None:
     key, names = ["format", "commander"], cards["name"].to_list()
@@ -53,10 +56,11 @@ def add_builds(
     rows, deck_ids, numbers = [], [], []
     every = (row for frame in commanders for row in frame.iter_rows())
     for (format, commander, ids, size), builds in zip(every, found, strict=True):
-        for number, (card_ids, followers) in enumerate(builds, 1):
-            card_names = [names[card_id] for card_id in card_ids]
+        cores = [[names[card_id] for card_id in build.card_ids] for build in builds]
+        named = zip(name_groups(cores, theme_cards), cores, builds, strict=True)
+        for number, (name, core, (_, followers)) in enumerate(named, 1):
             rows.append(
-                (format, commander, number, len(followers), len(followers) / size, card_names)
+                (format, commander, number, name, len(followers), len(followers) / size, core)
             )
             deck_ids += [ids[row] for row in followers]
             numbers += [number] * len(followers)

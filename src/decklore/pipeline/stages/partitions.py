@@ -13,6 +13,7 @@ from decklore.measures.counting import popularity
 from decklore.measures.pairs.caution import caution
 from decklore.measures.pairs.graph import measure_graph
 from decklore.measures.pairs.influence import measure_influence
+from decklore.measures.themes.names import name_communities
 from decklore.pipeline.accept.accepted import split_by
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, Shard
 from decklore.pipeline.step_cache import StepRunner
@@ -30,6 +31,7 @@ def add_partitions(
     lists: PackedDeckFile,
     cards: pl.DataFrame,
     fractional: pl.DataFrame,
+    theme_cards: pl.DataFrame,
     runner: StepRunner,
 ) -> None:
     """Fill the partitions' tables. EDHREC's counts in `fractional` count for casual decks only."""
@@ -54,6 +56,7 @@ def add_partitions(
     played: dict[tuple[str, str], int] = {}
     for (format, identity), tables in zip(filled, measured, strict=True):
         played[format, identity] = tables["popularity"].height
+        tables["communities"] = name_communities(tables["communities"], theme_cards)
         for table, rows in tables.items():
             parts[table].append(labelled(rows, format=format, identity=identity))
     for table in parts:

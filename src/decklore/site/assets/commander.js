@@ -40,6 +40,7 @@ function buildsBox({ builds, decks, near_precons }) {
       " · ",
     );
   const cells = [
+    textColumn("Build", (row) => row.name ?? ""),
     textColumn("Marked by", (row) => (row.cards ? marks(row.cards) : "None of these")),
     numberColumn(
       "Decks",

@@ -14,10 +14,15 @@ from decklore.files import write_whole
 from decklore.measures.pairs.graph import Graph
 from decklore.site.credits import credited, evidence_words
 from decklore.site.figures import SUFFIXES, write_picture
-from decklore.site.graph.layout import GRAPH_KEY, Community, communities_of, lay_out
+from decklore.site.graph.layout import GRAPH_KEY, communities_of, lay_out, worth_drawing
 from decklore.site.graph.picture import draw
 from decklore.store.folder import DataFolder
 from decklore.store.outputs import check_output, output_folder
+
+MAP_KEY = (
+    "A line joins two themes that the same decks follow. Each panel is a family of themes, named "
+    "after its two largest, and dashes link families."
+)
 
 _GRAPHML = ".graphml"
 _LONGEST_NAME = 100
@@ -38,6 +43,7 @@ def write_graph(
     sources: Sequence[str],
     is_invented: bool,
     most_communities: int | None = None,
+    key: str = GRAPH_KEY,
 ) -> dict[str, Any]:
     """Write the picture and the GraphML, and return their paths and the graph's communities.
 
@@ -45,7 +51,7 @@ def write_graph(
     """
     picture, graphml = _choose_paths(output, name, folder)
     communities = communities_of(graph)
-    drawn = communities[:most_communities]
+    drawn = (communities if key == MAP_KEY else worth_drawing(communities))[:most_communities]
 
     scope = evidence_words(decks, edhrec_decks, sources)
     if len(drawn) < len(communities):
@@ -53,13 +59,13 @@ def write_graph(
     sites = credited(sources, ["edhrec"] if edhrec_decks else [])
     notes = [
         f"{scope}. {caution or ''}",
-        GRAPH_KEY if drawn else "No two spells meet often enough to draw a graph.",
+        key if drawn else "There are too few decks to draw a graph.",
         "This is the demo. Every card and deck here is invented."
         if is_invented
         else " ".join(f"{site.credit} ({site.link})." for site in sites),
     ]
     write_picture(draw(lay_out(graph, drawn), title, notes), picture, creator=_MARK)
-    _write_graphml(graph, communities, graphml)
+    _write_graphml(graph, graphml)
     return {
         "communities": [
             {"community": found.number, "name": found.name, "cards": found.cards}
@@ -110,12 +116,10 @@ def _is_ours(path: Path) -> bool:
         return _MARK.encode() in file.read(512)
 
 
-def _write_graphml(graph: Graph, communities: list[Community], path: Path) -> None:
-    """Write GraphML, giving each node a `community_name` and the `label` that viewers show."""
+def _write_graphml(graph: Graph, path: Path) -> None:
+    """Write GraphML, giving each node the `label` that viewers show."""
     named = graph.copy()
-    for community in communities:
-        for card in community.cards:
-            named.add_node(card, label=card, community_name=community.name)
+    named.add_nodes_from((node, {"label": node}) for node in graph)
     # A comment, so that the mark is gone once the user has edited and saved the graph.
     head = ['<?xml version="1.0" encoding="utf-8"?>', f"<!-- {_MARK} -->"]
     write_whole(path, "\n".join([*head, *nx.generate_graphml(named, named_key_ids=True)]).encode())

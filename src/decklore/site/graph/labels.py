@@ -36,10 +36,6 @@ def wrap(text: str, size: float, width: float, most_lines: int) -> list[str]:
     return [shorten(line, size, width) for line in lines] or [""]
 
 
-def front_name(card: str) -> str:
-    return card.partition(" // ")[0]
-
-
 @cache
 def _advance(character: str, bold: bool) -> float:
     """Return a character's width as a share of the font size, or 1 if the font lacks it."""

@@ -11,16 +11,17 @@ from itertools import takewhile
 
 import numpy as np
 
-from decklore.measures.pairs.graph import Graph
-from decklore.site.graph.labels import front_name, shorten, text_width, wrap
+from decklore.measures.pairs.graph import Graph, key_cards_first
+from decklore.site.graph.labels import shorten, text_width, wrap
 from decklore.site.graph.node_grid import Float64Array, place_cards
 from decklore.site.palette import community_colours
+from decklore.words import front_name
 
 LABEL_SIZE = 11
 TITLE_SIZE = 13
 GRAPH_KEY = (
-    "A line joins two cards that are among each other's strongest pairs; thicker is "
-    "stronger. Each panel is a community, named after its key cards, and dashes link communities."
+    "A line joins two cards that are among each other's strongest pairs; thicker is stronger. "
+    "Each panel is a community, named after its theme or key cards, and dashes link communities."
 )
 
 _COLUMNS = 10
@@ -31,7 +32,7 @@ _LINE_HEIGHT = 12.5
 _MOST_LINES = 3
 _TITLE_HEIGHT = 34
 _GAP = 10
-_KEY_CARDS = 2
+_FEWEST_CARDS = 4
 _CURVE_POINTS = 17
 _BENDS = np.array([0, 10, -10, 18, -18, 26, -26])
 
@@ -39,12 +40,9 @@ _BENDS = np.array([0, 10, -10, 18, -18, 26, -26])
 @dataclass(frozen=True)
 class Community:
     number: int
+    name: str
     cards: list[str]
-    """The community's cards, with the most central first."""
-
-    @property
-    def name(self) -> str:
-        return " & ".join(map(front_name, self.cards[:_KEY_CARDS]))
+    """The community's cards, with the key cards first."""
 
 
 @dataclass(frozen=True)
@@ -82,23 +80,16 @@ class GraphLayout:
 
 
 def communities_of(graph: Graph) -> list[Community]:
-    """Return the graph's communities, largest first.
-
-    A card is central if it is strongly tied to its own community and is widely played.
-    """
-    members: dict[int, set[str]] = {}
-    for card, node in graph.nodes(data=True):
-        members.setdefault(node["community"], set()).add(card)
-
-    def centrality(card: str) -> float:
-        own = members[graph.nodes[card]["community"]]
-        ties: float = sum(edge["weight"] for other, edge in graph[card].items() if other in own)
-        return ties * math.sqrt(graph.nodes[card]["share"])
-
+    """Return the graph's communities, largest first."""
     return [
-        Community(number, sorted(cards, key=lambda card: (-centrality(card), card)))
-        for number, cards in sorted(members.items())
+        Community(number, graph.nodes[cards[0]]["community_name"], cards)
+        for number, cards in key_cards_first(graph).items()
     ]
+
+
+def worth_drawing(communities: list[Community]) -> list[Community]:
+    """Leave out the communities of two or three cards, unless the graph has no others."""
+    return [each for each in communities if len(each.cards) >= _FEWEST_CARDS] or communities
 
 
 def lay_out(graph: Graph, communities: list[Community]) -> GraphLayout:
@@ -156,7 +147,7 @@ def _lay_out_panel(
             *_label(card),
             *style,
         )
-    title = _title(community, width - 20)
+    title = shorten(community.name, TITLE_SIZE, width - 20, bold=True)
     return Box(left + width / 2, top + height / 2, width, height, title, *style), labels
 
 
@@ -168,15 +159,9 @@ def _label(card: str) -> tuple[float, float, str]:
     return width + 10, len(lines) * _LINE_HEIGHT + 7, "\n".join(lines)
 
 
-def _title(community: Community, width: float) -> str:
-    if text_width(community.name, TITLE_SIZE, bold=True) <= width:
-        return community.name
-    return shorten(front_name(community.cards[0]), TITLE_SIZE, width, bold=True)
-
-
 def _edge(card_a: str, card_b: str, strength: float, labels: dict[str, Box]) -> Edge:
     a, b = labels[card_a], labels[card_b]
-    width = round(min(1 + 1.6 * math.log2(strength), 5), 1)
+    width = round(min(1 + 1.6 * math.log2(max(strength, 1)), 5), 1)
     is_bridge = a.community != b.community
     if is_bridge or (abs(a.x - b.x) < _COLUMN_WIDTH and abs(a.y - b.y) <= _ROW_HEIGHT):
         return Edge(card_a, card_b, [a.x, b.x], [a.y, b.y], width, is_bridge)

@@ -13,7 +13,15 @@ from numpy.typing import NDArray
 
 from decklore.colours import COLOURS, MANA_NAMES
 from decklore.measures.pairs.graph import synergy_graph
-from decklore.site.graph.layout import LABEL_SIZE, TITLE_SIZE, Box, Edge, communities_of, lay_out
+from decklore.site.graph.layout import (
+    LABEL_SIZE,
+    TITLE_SIZE,
+    Box,
+    Edge,
+    communities_of,
+    lay_out,
+    worth_drawing,
+)
 from decklore.site.report.lookups import pack
 from decklore.words import percent
 
@@ -189,7 +197,10 @@ def interactive_graph(
         return None
     graph = synergy_graph(strong_pairs)
     graph.add_nodes_from((card["card"], card) for card in cards)
-    communities = communities_of(graph)
+    every = communities_of(graph)
+    communities = worth_drawing(every)
+    drawn = {found.number for found in communities}
+    cards = [card for card in cards if card["community"] in drawn]
     layout = lay_out(graph, communities)
     panels = {panel.community: panel for panel in layout.panels}
     numbers = {card["card"]: number for number, card in enumerate(cards)}
@@ -202,6 +213,7 @@ def interactive_graph(
             (found, panels[found.number], _name_size(found.name, panels[found.number]))
             for found in communities
         ],
+        "folded": [found.cards for found in every if found.number not in drawn],
         "labels": {card["card"]: layout.labels[card["card"]] for card in cards},
         "edges": [
             {
