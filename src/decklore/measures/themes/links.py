@@ -14,7 +14,7 @@ from decklore.measures.weighted_decks import WeightedDecks, balanced_weights
 class LinkSettings:
     neighbours: int = 3
     """Each theme is linked to this many others at least, if their correlation is high enough."""
-    least_correlation: float = 0.2
+    least_correlation: float = 0.1
 
 
 SETTINGS = LinkSettings()
@@ -45,7 +45,8 @@ def theme_links(
 def theme_map(themes: pl.DataFrame, links: pl.DataFrame) -> Graph:
     """Make a graph of the tables `themes` and `theme_links`.
 
-    Its communities are families of themes, each named after its two largest.
+    Its communities are families of themes, each named after its two largest. The themes without a
+    link make one more.
     """
     graph = Graph()
     graph.add_nodes_from(sorted(themes["theme"]))
@@ -55,6 +56,13 @@ def theme_map(themes: pl.DataFrame, links: pl.DataFrame) -> Graph:
         .join(themes, left_on="card", right_on="theme")
         .sort("share", "card", descending=[True, False])
         .with_columns(community_name=pl.col("card").head(2).str.join(" & ").over("community"))
+    )
+    is_alone = pl.len().over("community") == 1
+    nodes = nodes.with_columns(
+        community=pl.when(is_alone)
+        .then(pl.col("community").filter(is_alone).min())
+        .otherwise("community"),
+        community_name=pl.when(is_alone).then(pl.lit("On their own")).otherwise("community_name"),
     )
     graph.add_nodes_from((row.pop("card"), row) for row in nodes.to_dicts())
     return graph

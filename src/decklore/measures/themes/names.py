@@ -14,7 +14,7 @@ from decklore.words import front_name
 class NameSettings:
     first_cards: int = 40
     """A word or tag is compared with this many of a theme's cards."""
-    least_match: float = 0.25
+    least_match: float = 0.35
     """A word leads to a theme if its cards have this part of the weight of those."""
     most_word_cards: int = 1_500
     """A tag or word on more cards than this is too broad to mean one theme."""
