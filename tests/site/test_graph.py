@@ -24,7 +24,12 @@ def community_graph(sizes, names=()):
     for number, size in enumerate(sizes):
         part = nx.compose(nx.path_graph(size), nx.gnm_random_graph(size, size // 2, seed=number))
         first = len(graph)
-        graph.add_nodes_from(range(first, first + size), community=number, share=0.3)
+        graph.add_nodes_from(
+            range(first, first + size),
+            community=number,
+            share=0.3,
+            community_name="A long name " * 9,
+        )
         graph.add_edges_from(((first + a, first + b) for a, b in part.edges), weight=1.5)
         if first:
             graph.add_edge(first - 1, first, weight=1.1)
@@ -79,12 +84,13 @@ def test_a_chain_is_seated_link_by_link():
     assert (np.abs(np.diff(cells, axis=0)) <= [1, 2]).all()
 
 
-def test_a_community_is_named_after_its_hub():
+def test_a_communitys_hub_comes_first():
     star = nx.star_graph(["Hub // Back", "a", "b", "c"])
     nx.set_edge_attributes(star, 2.0, "weight")
     nx.set_node_attributes(star, 0, "community")
     nx.set_node_attributes(star, {"Hub // Back": 20, "a": 10, "b": 40, "c": 10}, "share")
-    assert [community.name for community in communities_of(star)] == ["Hub & b"]
+    nx.set_node_attributes(star, "Blink", "community_name")
+    assert [found.cards[:2] for found in communities_of(star)] == [["Hub // Back", "b"]]
 
 
 def test_the_command_finds_the_planted_pairs_and_exports_the_graph(cli, built, world, tmp_path):

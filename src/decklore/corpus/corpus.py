@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import duckdb
 from msgspec import Struct, to_builtins
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from decklore.advice.context import DEFAULT_LIMIT
 from decklore.advice.limits import Limits
@@ -511,8 +511,7 @@ class Corpus:
         file = parse_deck_argument(self.catalog, self.find_precon, commanders, cards)
         format = optional_format(format)
         verdict = judge(file, self.catalog, format, self.combo_index, parse_currency(currency))
-        verdict.themes = self.deck_themes(file.deck)
-        return as_dict(verdict)
+        return as_dict(replace(verdict, themes=self.deck_themes(file.deck)))
 
     def advise(
         self,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 from msgspec import to_builtins
+from msgspec.structs import replace
 
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import print_json, say, say_themes
@@ -49,7 +50,7 @@ def check(
     cards = CardList(data)
     deck = cards.open_deck(file, commander)
     verdict = judge(deck, cards.catalog, format, cards.combos(), currency)
-    verdict.themes = cards.themes(deck.deck)
+    verdict = replace(verdict, themes=cards.themes(deck.deck))
     if json:
         print_json(to_builtins(verdict))
     else:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 
 from decklore.cards.text.theme_words import ThemeWords
 from decklore.colours import IDENTITIES
-from decklore.measures.matrix import Flags, Float32Array, Float64Array, Ints, identity_masks
+from decklore.measures.matrix import Float32Array, Float64Array, Ints, identity_masks
 from decklore.measures.themes.factorise import factorise
 from decklore.measures.weighted_decks import WeightedDecks
 
@@ -18,6 +18,8 @@ from decklore.measures.weighted_decks import WeightedDecks
 class ThemeSettings:
     times_usual: float = 3.3
     """A deck's card counts by how far it exceeds this many times its usual rate in such decks."""
+    most_above_usual: float = 0.5
+    """For a common card, the bar is at most this part of the way from its usual rate to 1."""
     prior_weight: float = 200
     """A card's usual rate for a number of colours is shrunk to its overall one by this weight."""
     commander_decks: int = 12
@@ -43,17 +45,23 @@ class ThemeSettings:
     """How often the commanders are split into halves, each of which is fitted anew."""
     least_stability: float = 0.58
     """Stability is the mean cosine between a theme and the one most like it in each half."""
+    least_lift: float = 1.8
+    """A theme's first cards must meet this many times as often as their colours explain.
+
+    Cards that merely share a word would otherwise pass for a stable theme.
+    """
+    first_cards: int = 20
     least_commanders: float = 2
     """A theme that rests on fewer commanders, in effect, is one commander's deck."""
     least_word_loading: float = 0.5
     """A theme is named after a word that makes up this much of it."""
-    precon_cards: int = 20
     most_precon_share: float = 0.6
     """A theme without a word is mere filler if one precon has this part of its first cards."""
     most_cards: int = 250
     least_weight: float = 0.03
     """A theme lists its cards down to this weight, where its first card has 1."""
-    fewest_cards: int = 8
+    fewest_cards: int = 9
+    """A theme has this many cards in effect. Fewer are a combo."""
     least_deck_size: float = 0.3
     """Added to a deck's squared length before it is scaled to 1, so a bland deck stays small."""
 
@@ -112,11 +120,16 @@ def fit_themes(
     listed = _listed_cards(whole.cards, settings)
     loading = whole.words.max(axis=1)
     has_word = loading >= settings.least_word_loading
+    first = _as_matrix(listed.filter(pl.col("rank") < settings.first_cards), whole.cards.shape)
+    weights = _as_matrix(listed, whole.cards.shape, listed["weight"])
+    effective_cards = weights.sum(axis=1) ** 2 / (weights.power(2).sum(axis=1) + _TINY)
+    in_one_precon = (first @ precons.T).toarray().max(axis=1, initial=0) / settings.first_cards
     is_kept = (
         (stability >= settings.least_stability)
+        & (_lift(evidence, first) >= settings.least_lift)
         & (whole.commanders >= settings.least_commanders)
-        & (np.bincount(listed["number"], minlength=len(loading)) >= settings.fewest_cards)
-        & (has_word | ~_is_filler(listed, precons, len(loading), settings))
+        & (effective_cards >= settings.fewest_cards)
+        & (has_word | (in_one_precon < settings.most_precon_share))
     )
     kept = [int(number) for number in np.argsort(-loading, kind="stable") if is_kept[number]]
     themes = [
@@ -129,7 +142,7 @@ def fit_themes(
     ]
     return FittedThemes(
         pl.DataFrame(themes, _THEME_SCHEMA, orient="row"),
-        listed.filter(pl.col("number").is_in(kept)),
+        listed.filter(pl.col("number").is_in(kept)).drop("rank"),
     )
 
 
@@ -190,7 +203,8 @@ def _excess(
         played, allowed = totals(weights * (colours == count))
         usual[count] = (played + prior) / (allowed + settings.prior_weight)
     cells = picks.tocoo()
-    above = cells.data - settings.times_usual * usual[colours[cells.row], cells.col]
+    bars = np.minimum(settings.times_usual * usual, usual + settings.most_above_usual * (1 - usual))
+    above = cells.data - bars[colours[cells.row], cells.col]
     kept = above > 0
     places = cells.row[kept], cells.col[kept]
     return csr_array((above[kept].astype(np.float32), places), picks.shape)
@@ -251,18 +265,30 @@ def _listed_cards(weights: csr_array, settings: ThemeSettings) -> pl.DataFrame:
         pl.DataFrame([cells.row, cells.col, cells.data], _CARD_SCHEMA, orient="col")
         .with_columns((weight / weight.max().over("number")).round(4))
         .sort("number", "weight", "card_id", descending=[False, True, False])
-        .filter(
-            weight >= settings.least_weight,
-            pl.int_range(pl.len()).over("number") < settings.most_cards,
-        )
+        .with_columns(rank=pl.int_range(pl.len()).over("number"))
+        .filter(weight >= settings.least_weight, pl.col("rank") < settings.most_cards)
     )
 
 
-def _is_filler(
-    listed: pl.DataFrame, precons: csr_array, count: int, settings: ThemeSettings
-) -> Flags:
-    first = listed.filter(pl.int_range(pl.len()).over("number") < settings.precon_cards)
-    places = first["number"].to_numpy(), first["card_id"].to_numpy()
-    members = csr_array((np.ones(first.height), places), (count, precons.shape[1]))
-    most = (members @ precons.T).toarray().max(axis=1, initial=0)
-    return np.asarray(most >= settings.most_precon_share * settings.precon_cards)
+def _as_matrix(
+    listed: pl.DataFrame, shape: tuple[int, int], values: pl.Series | None = None
+) -> csr_array:
+    """Make a matrix of themes by cards, with these values or else ones."""
+    cells = np.ones(listed.height) if values is None else values.to_numpy()
+    return csr_array((cells, (listed["number"], listed["card_id"])), shape)
+
+
+def _lift(evidence: WeightedDecks, members: csr_array) -> Float64Array:
+    """For each row of cards, their meetings over those that chance gives within each identity."""
+
+    def meetings(rows: csr_array) -> Float64Array:
+        """Sum the products of all pairs of different cards, for each row and theme."""
+        pairs = (rows @ members.T).power(2) - rows.power(2) @ members.T
+        return np.asarray(pairs.toarray())
+
+    weights, masks = evidence.weights, identity_masks(evidence.rows["identity"])
+    totals = np.bincount(masks, weights, len(IDENTITIES))
+    places = masks, np.arange(len(masks))
+    averaging = csr_array((weights / totals[masks], places), (len(totals), len(masks)))
+    expected = totals @ meetings(averaging @ evidence.picks)
+    return np.asarray(weights @ meetings(evidence.picks) / (expected + _TINY))
