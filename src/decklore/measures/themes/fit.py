@@ -45,12 +45,14 @@ class ThemeSettings:
     """How often the commanders are split into halves, each of which is fitted anew."""
     least_stability: float = 0.58
     """Stability is the mean cosine between a theme and the one most like it in each half."""
+    least_wordless_stability: float = 0.8
+    """A theme without a word needs more, since chance alone reaches about a half."""
     least_lift: float = 1.8
     """A theme's first cards must meet this many times as often as their colours explain.
 
     Cards that merely share a word would otherwise pass for a stable theme.
     """
-    first_cards: int = 20
+    first_cards: int = 12
     least_commanders: float = 2
     """A theme that rests on fewer commanders, in effect, is one commander's deck."""
     least_word_loading: float = 0.5
@@ -60,7 +62,7 @@ class ThemeSettings:
     most_cards: int = 250
     least_weight: float = 0.03
     """A theme lists its cards down to this weight, where its first card has 1."""
-    fewest_cards: int = 9
+    fewest_cards: int = 7
     """A theme has this many cards in effect. Fewer are a combo."""
     least_deck_size: float = 0.3
     """Added to a deck's squared length before it is scaled to 1, so a bland deck stays small."""
@@ -124,8 +126,11 @@ def fit_themes(
     weights = _as_matrix(listed, whole.cards.shape, listed["weight"])
     effective_cards = weights.sum(axis=1) ** 2 / (weights.power(2).sum(axis=1) + _TINY)
     in_one_precon = (first @ precons.T).toarray().max(axis=1, initial=0) / settings.first_cards
+    least_stability = np.where(
+        has_word, settings.least_stability, settings.least_wordless_stability
+    )
     is_kept = (
-        (stability >= settings.least_stability)
+        (stability >= least_stability)
         & (_lift(evidence, first) >= settings.least_lift)
         & (whole.commanders >= settings.least_commanders)
         & (effective_cards >= settings.fewest_cards)
