@@ -118,3 +118,15 @@ def test_a_rulebreaker_excuses_only_the_colours_that_its_text_does(ability, card
 )
 def test_a_rulebreaker_excuses_only_the_size_that_its_text_does(ability, islands, valid):
     assert verdict(deck(leader("U", f"Rulebreaker — {ability}"), {ISLAND: islands})).valid == valid
+
+
+def test_fast_mana_and_tutors_are_counted_but_set_no_bracket():
+    ritual = spell("{B}", text="Add {B}{B}{B}.")
+    tutor = leader("U", "{T}: Search your library for a card, then shuffle.")
+    found = verdict(deck(tutor, [ritual, ALTAR]))
+    assert found.power == {
+        "fast mana": [ritual.name],
+        "tutor": [tutor.name],
+        "free interaction": [],
+    }
+    assert found.lowest_bracket == 1

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from decklore.cards.catalog import Catalog
+from decklore.cards.text.power import POWER_KINDS, power_kinds
 from decklore.decks.brackets import BracketReason, has_brackets, lowest_bracket
 from decklore.decks.combos import Combo, ComboIndex, obstacle
 from decklore.decks.files.reading import DeckFile, describe_unknown
@@ -61,6 +62,8 @@ class Verdict(Struct, frozen=True):
     game_changers: list[str]
     lowest_bracket: int | None
     bracket_reasons: list[BracketReason]
+    power: dict[str, list[str]]
+    """This names the deck's cards of each of `POWER_KINDS`, which set no bracket."""
     combos: list[DeckCombo]
     doubtful_combos: list[DeckCombo]
     """The deck has all the cards of these combos, but each has an `obstacle`."""
@@ -107,6 +110,10 @@ def judge(
         game_changers=sorted(card.name for card in deck.with_companion if card.is_game_changer),
         lowest_bracket=floor.bracket if has_brackets(format) else None,
         bracket_reasons=floor.reasons if has_brackets(format) else [],
+        power={
+            kind: sorted(card.name for card in deck.with_companion if kind in power_kinds(card))
+            for kind in POWER_KINDS
+        },
         combos=[combo for combo in listed.values() if not combo.obstacle],
         doubtful_combos=[combo for combo in listed.values() if combo.obstacle],
         price=price.total if is_priced else None,

@@ -56,6 +56,7 @@ def check(
     else:
         _show_legality(verdict)
         _show_bracket(verdict)
+        _show_power(verdict)
         _show_combos(verdict.combos, "known combo", "")
         _show_combos(verdict.doubtful_combos, "combo", " with every named card here, not counted")
         _show_price(verdict)
@@ -98,6 +99,13 @@ def _show_bracket(verdict: Verdict) -> None:
             print(f"  Bracket {reason.bracket}. {reason.message}")
     if not verdict.bracket_reasons:
         print("  No Game Changer, mass land denial or extra turn.")
+
+
+def _show_power(verdict: Verdict) -> None:
+    say("\nMarks of a strong deck, which set no bracket:", "bold")
+    for kind, names in verdict.power.items():
+        label = "Tutors" if kind == "tutor" else kind.capitalize()
+        print(f"  {label}: {len(names)}" + (f" ({'; '.join(names)})" if names else ""))
 
 
 def _show_combos(combos: list[DeckCombo], noun: str, remark: str) -> None:
