@@ -1,5 +1,6 @@
 """Judging a deck's mana: its sources, how castable each spell is, and the land swaps that help."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -100,7 +101,7 @@ def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
     after, chances = after_steps(deck, steps), castable(deck)
     explainer = Explainer(candidates, [card for step in steps for card in (step.cut, step.add)])
     price, unpriced = total_price([step.add for step in steps], limits)
-    before = _summary(deck, fmean(chances.values() or [1]))
+    before = _summary(deck, fmean(chances.values() or [1]), limits.format)
     return ManaBase(
         *astuple(before),
         format=limits.format,
@@ -113,7 +114,7 @@ def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
         ],
         swaps=as_swaps(deck, steps, cuts, explainer),
         cards={card.name: copies for card, copies in after.cards.items()},
-        after=_summary(after, mean_castable(after)) if steps else before,
+        after=_summary(after, mean_castable(after), limits.format) if steps else before,
         price=price,
         currency=limits.currency,
         notes=[
@@ -162,8 +163,8 @@ def _least_gain(land: Card, candidates: Candidates) -> float:
     return utility if is_utility_land(land, candidates.deck) else SETTINGS.least_gain
 
 
-def _summary(deck: Deck, mean: float) -> ManaSummary:
-    tapped = [enters_tapped(land) for land, n in deck.sources.lands.items() for _ in range(n)]
+def _summary(deck: Deck, mean: float, format: str) -> ManaSummary:
+    tapped = [enters_tapped(land, format) for land in Counter(deck.sources.lands).elements()]
     return ManaSummary(
         deck.sources.counts(), tapped.count("always"), tapped.count("sometimes"), mean
     )

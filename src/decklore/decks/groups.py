@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from decklore.cards.card import ROLES, Card
 from decklore.cards.catalog import Catalog
+from decklore.cards.mana.lands import plays_as_land
 from decklore.colours import COLOUR_NAMES
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
@@ -63,6 +64,7 @@ def _assumptions(deck: Deck, blanks: int) -> Iterator[str]:
         yield f"In the command zone, and never drawn: {commander_label(deck.commanders)}."
     if blanks:
         yield f"Unknown cards, which are in no group: {blanks}."
+    yield "`land` includes lands on the backs of spells."
     yield "A card's type is that of its front. `mv:` leaves out lands."
     yield "`produces:` is what a card can make or fetch in this deck."
 
@@ -70,7 +72,7 @@ def _assumptions(deck: Deck, blanks: int) -> Iterator[str]:
 def _selector(name: str, deck: Deck, catalog: Catalog) -> Callable[[Card], bool] | None:
     field, _, value = (part.strip() for part in name.casefold().partition(":"))
     if role := _ROLES.get(value if field == "role" else name.casefold()):
-        return lambda card: role in card.roles
+        return plays_as_land if role == "land" else lambda card: role in card.roles
     if field == "role":
         raise OddsError(f"{value!r} is no role. The roles are {', '.join(ROLES)}.")
     if field == "type":

@@ -52,7 +52,7 @@ def mana_odds(deck: Deck, format: str) -> ManaOdds | None:
         return None
     # Duel has two players, so the first skips a draw.
     game = Game(size=deck.size - len(deck.commanders), first_draw=format != "duel")
-    lands = sum(copies for card, copies in deck.library.items() if card.is_land)
+    lands = sum(deck.sources.lands.values())
     sources = deck.sources.counts()
 
     @cache

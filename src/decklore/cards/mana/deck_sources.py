@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from decklore.cards.card import Card
 from decklore.cards.mana.costs import MANA, SNOW, Cost, costs, mana_letters, mana_mask, union
-from decklore.cards.mana.lands import plays_as_land
-from decklore.cards.mana.production import Ability, mana_abilities
+from decklore.cards.mana.lands import lands_to_enter, plays_as_land
+from decklore.cards.mana.production import Ability, Filter, mana_abilities
 from decklore.cards.text.card_kinds import is_of_kind
 
 _CHOSEN_TYPE = "of the chosen type"
@@ -21,6 +21,11 @@ class Supply(NamedTuple):
     mana: int
     fewest_lands: int
     only_for: str | None
+    first_turn: int = 1
+    """This is the first turn on which the ability can work, with one land played each turn."""
+    needs: str = ""
+    """This names the kind of permanent without which the ability gives nothing."""
+    filter: Filter | None = None
 
 
 Land = frozenset[Supply]
@@ -65,7 +70,7 @@ class Sources:
 
         Restricted mana counts if it can pay for at least half of the spells that need it.
         """
-        return self._usable(map(self._supply, mana_abilities(card)))
+        return self._usable(self.supply(card, ability) for ability in mana_abilities(card))
 
     def source_of(self, card: Card) -> str:
         """Return the part of `gives` that can pay for a spell on its turn."""
@@ -86,16 +91,19 @@ class Sources:
         """Return the mana that a land gives without extra mana, a sacrifice or luck."""
         if not _depends_on_others(card):
             return _own_supplies(card, self.identity)
-        return _reliable(card, map(self._supply, mana_abilities(card)))
+        return _reliable(card, (self.supply(card, ability) for ability in mana_abilities(card)))
 
     def mana_for(self, supplies: Land, spell: Card, cost: Cost) -> int:
-        """Return the mask of the mana that a land can put towards a cost on the spell's turn."""
-        return union(
-            supply.mana
-            for supply in supplies
-            if supply.fewest_lands <= cost.mana_value
-            and self._is_allowed(supply.only_for, spell, cost)
-        )
+        """Return the mask of the mana that a land can put towards a cost on the spell's turn.
+
+        The other lands that its abilities need are taken to be in play.
+        """
+        return union(supply.mana for supply in supplies if self.may_pay(supply, spell, cost))
+
+    def may_pay(self, supply: Supply, spell: Card, cost: Cost) -> bool:
+        """Return whether a supply comes in time for a spell, and may be spent on it."""
+        is_in_time = supply.first_turn <= (cost.mana_value or 1)
+        return is_in_time and self._is_allowed(supply.only_for, spell, cost)
 
     def swap_effect(self, cut: Card, add: Card) -> tuple[list[Land], list[Land]]:
         """Return the entries that `land_supplies` loses and gains if one land replaces another.
@@ -109,7 +117,7 @@ class Sources:
         before = self._dependent_supplies
         kinds = {
             kind: [card for card in cards if card != cut or cut in library]
-            + ([add] if is_of_kind(add, kind) else [])
+            + ([add] if counts_as(add, kind) else [])
             for kind, cards in self._kinds.items()
         }
         after = Sources(library, self.commanders, self.identity, kinds)
@@ -124,24 +132,40 @@ class Sources:
     def _dependent_supplies(self) -> dict[Card, Land]:
         return {land: self.supplies(land) for land in self.lands if _depends_on_others(land)}
 
-    def _supply(self, ability: Ability) -> Supply:
-        if ability.needs and not self._of_kind(ability.needs):
-            return _supply(ability, 0, self.identity)
-        mana = self._borrowed(ability.borrows) if ability.borrows else ability.mana
-        return _supply(ability, mana, self.identity)
+    def supply(self, card: Card, ability: Ability) -> Supply:
+        """Return what one of a card's abilities gives in this deck."""
+        mana = self._borrowed(ability) if ability.borrows else ability.mana
+        supply = _supply(card, ability, mana, self.identity)
+        if not ability.needs or ability.is_free_when_new:
+            return supply
+        commanders = [one for one in self.commanders if is_of_kind(one, ability.needs)]
+        if not (needed := [*self.of_kind(ability.needs), *commanders]):
+            return supply._replace(mana=0)
+        # What the ability needs takes a land drop or an earlier turn's mana.
+        turn = 1 + max(1, int(min(one.mana_value for one in needed)))
+        return supply._replace(first_turn=max(turn, supply.first_turn))
 
-    def _of_kind(self, kind: str) -> list[Card]:
+    def of_kind(self, kind: str) -> list[Card]:
+        """Return the library's cards that are of a kind when they are in play."""
         if kind not in self._kinds:
-            self._kinds[kind] = [card for card in self.library if is_of_kind(card, kind)]
+            self._kinds[kind] = [card for card in self.library if counts_as(card, kind)]
         return self._kinds[kind]
 
-    def _borrowed(self, kind: str) -> int:
-        """Return the mask of the unrestricted mana that the deck's lands of one kind make."""
+    def found_by(self, ability: Ability) -> list[Card]:
+        """Return the library's lands whose mana an ability can borrow."""
+        kind = ability.borrows
+        return [one for one in self.of_kind(kind) if plays_as_land(one) and is_of_kind(one, kind)]
+
+    def _borrowed(self, ability: Ability) -> int:
+        """Return the mask of the mana that an ability gets from the deck's other lands."""
+        lands = self.found_by(ability)
+        if ability.borrows_by == "mirroring":
+            return ability.mana & union(could_produce(land, self.identity) for land in lands)
         return union(
             mana
-            for card in self._of_kind(kind)
-            for mana, needs in _lent(card, self.identity)
-            if not needs or self._of_kind(needs)
+            for land in lands
+            for mana, needs in _lent(land, self.identity)
+            if not needs or self.of_kind(needs)
         )
 
     def _usable(self, supplies: Iterable[Supply]) -> str:
@@ -189,10 +213,38 @@ class Sources:
         return max(types, key=types.__getitem__, default="creature")
 
 
-def _supply(ability: Ability, mana: int, identity: str) -> Supply:
+@cache
+def counts_as(card: Card, kind: str) -> bool:
+    """Return whether a card is of a kind in play, where it has any land type that it grants."""
+    if not card.is_land:
+        return is_of_kind(card, kind)
+    granted = [ability.land_type for ability in mana_abilities(card)]
+    return is_of_kind(card, kind, " ".join([card.type_line.partition(" // ")[0], *granted]))
+
+
+@cache
+def could_produce(land: Card, identity: str) -> int:
+    """Return the mask of the mana that a land could produce, whatever it costs (rule 106.7)."""
+    return union(
+        _supply(land, ability, ability.mana, identity).mana
+        for ability in mana_abilities(land)
+        if not ability.borrows and not ability.is_by_chance
+    )
+
+
+def _supply(card: Card, ability: Ability, mana: int, identity: str) -> Supply:
     if ability.own_colours:
         mana &= mana_mask(identity.strip("C"))
-    return Supply(mana, ability.fewest_lands, ability.only_for)
+    needs_another = bool(ability.filter) or ability.borrows_by in ("copying", "mirroring")
+    other_lands = max(lands_to_enter(card), ability.price, int(needs_another))
+    return Supply(
+        mana,
+        ability.fewest_lands,
+        ability.only_for,
+        first_turn=max(ability.fewest_lands, 1 + other_lands),
+        needs="" if ability.is_free_when_new else ability.needs,
+        filter=ability.filter,
+    )
 
 
 def _snow(card: Card) -> int:
@@ -203,7 +255,7 @@ def _reliable(card: Card, supplies: Iterable[Supply]) -> Land:
     """Keep the supplies of a card's reliable abilities. `supplies` has one for each ability."""
     snow = _snow(card)
     return frozenset(
-        Supply(supply.mana | snow, supply.fewest_lands, supply.only_for)
+        supply._replace(mana=supply.mana | snow)
         for ability, supply in zip(mana_abilities(card), supplies, strict=True)
         if ability.is_reliable and supply.mana
     )
@@ -216,17 +268,15 @@ def _depends_on_others(card: Card) -> bool:
 
 @cache
 def _own_supplies(card: Card, identity: str) -> Land:
-    return _reliable(card, (_supply(one, one.mana, identity) for one in mana_abilities(card)))
+    return _reliable(card, (_supply(card, one, one.mana, identity) for one in mana_abilities(card)))
 
 
 @cache
 def _lent(card: Card, identity: str) -> list[tuple[int, str]]:
     """Return the mana that a card gives to a land that fetches or copies it, with its `needs`."""
-    if not plays_as_land(card):
-        return []
     snow = _snow(card)
     return [
-        (_supply(ability, ability.mana, identity).mana | snow, ability.needs)
+        (_supply(card, ability, ability.mana, identity).mana | snow, ability.needs)
         for ability in mana_abilities(card)
         if ability.is_reliable and not ability.borrows and ability.only_for is None
     ]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from decklore.cards.card import Card
 from decklore.cards.mana.costs import MANA, mana_letters, mana_mask, parse_cost, union
@@ -33,7 +33,7 @@ _ANY_COLOUR = re.compile(MANA_OF_ANY_COLOUR)
 _OWN_COLOURS = re.compile(r"commander's color identity|circled|among|exiled card|color of a perm")
 _BY_CHANCE = re.compile(
     r"among|exiled card|drafted|color of a perm|unless any player|counter on it, instead"
-    r"|only if ~ entered this turn\."
+    r"|only if ~ entered this turn\.|for each \w+ counter on"
 )
 _MIRRORS = re.compile(r"that an? (\w+) you control could produce")
 _COPIES = re.compile(r"enter (the battlefield )?(tapped )?as a copy of any land")
@@ -43,6 +43,11 @@ _FETCHES = re.compile(
     r"[^.]*, put [^.]*onto the battlefield"
 )
 _NEEDS = re.compile(r"activate only if [^.]*you control (an? [^.]*?)(?: with [^.]*)?\.")
+_COUNTS = re.compile(r"add \{\w\} for each (\w+) you control")
+_CYCLES = re.compile(rf"(basic land|{_LAND_TYPE})cycling ((?:\{{\w\}})+)")
+_FILTERS = re.compile(
+    r"(\{[1wubrg/]+\}), \{t\}: add ((?:\{[wubrg]\}\{[wubrg]\}(?:, (?:or )?)?)+)\."
+)
 _NEEDS_LANDS = re.compile(r"(?:only if|as long as) you control (\w+) or more lands")
 _RESTRICTED = re.compile(r"spend this mana only|this mana can't be spent to cast")
 _ONLY_FOR = re.compile(r"only to cast (.*?)(?:(,|,? and|,? or) (to )?(activate|that|unlock)|\.)")
@@ -50,6 +55,13 @@ _NOT_FOR = re.compile(r"can't be spent to cast (?:an? )?non(\w+)")
 _SMALL_COST = re.compile(r"(\{[^e}]+\})+|pay \w+ life")
 _STORED_COST = re.compile(r"remove a \w+ counter|pay \{e\}")
 _COMES_STOCKED = re.compile(r"enters[^.]*(with [^.]*counters? on it|you get \{e\})|\bsunburst")
+
+
+class Filter(NamedTuple):
+    """A filter turns one mana into two. Each is given as the mask of the types that it may be."""
+
+    takes: int
+    gives: tuple[int, int]
 
 
 class Ability(NamedTuple):
@@ -69,6 +81,19 @@ class Ability(NamedTuple):
 
     It is None if the mana is unrestricted, and empty if it pays for no spell.
     """
+    borrows_by: Literal["fetching", "cycling", "copying", "mirroring", ""] = ""
+    """A mirroring land gives what another land on the battlefield could produce."""
+    price: int = 0
+    """This is the mana that it takes to fetch or to cycle."""
+    filter: Filter | None = None
+    is_by_chance: bool = False
+    """This is true if the ability may give nothing even when its cost is paid."""
+    is_free_when_new: bool = False
+    """This is true if `needs` does not apply on the turn that the land enters."""
+    is_for_all_lands: bool = False
+    """This is true if each of the player's lands has the ability while this card is in play."""
+    land_type: str = ""
+    """This is the basic land type that comes with the ability, if the text grants one."""
 
 
 @cache
@@ -81,7 +106,9 @@ def mana_abilities(card: Card) -> tuple[Ability, ...]:
         for ability in dict.fromkeys(_read(text, type_line.split()))
     ]
     unexplained = produces & ~union(ability.mana for ability in read)
-    return (*read, Ability(unexplained, is_reliable=not read)) if unexplained else tuple(read)
+    if unexplained:
+        read.append(Ability(unexplained, is_reliable=not read, is_by_chance=bool(read)))
+    return tuple(read)
 
 
 def produced_mana(
@@ -117,7 +144,8 @@ def _adding(line: str, text: str) -> Iterator[Ability]:
     granted = _GRANTED.search(line)
     own = granted[1] if granted else _QUOTED.sub("", line)
     cost, _, effect = own.partition(": ") if ": " in own else ("", "", own)
-    needs, lands, mirrors = _NEEDS.search(own), _NEEDS_LANDS.search(line), _MIRRORS.search(own)
+    needs = _NEEDS.search(own) or _COUNTS.search(own)
+    lands, mirrors = _NEEDS_LANDS.search(line), _MIRRORS.search(own)
     for sentence in effect.split(". "):
         if not (added := _ADDS.search(sentence)):
             continue
@@ -128,27 +156,55 @@ def _adding(line: str, text: str) -> Iterator[Ability]:
             mana |= ANY_COLOUR
         # What a later sentence adds "instead" does not make the first one unreliable.
         wording = sentence if "instead" in effect else effect
+        is_by_chance = bool(_BY_CHANCE.search(wording))
         yield Ability(
             mana,
-            is_reliable=_is_cheap(cost, added[1], text) and not _BY_CHANCE.search(wording),
+            is_reliable=_is_cheap(cost, added[1], text) and not is_by_chance,
             own_colours=bool(_OWN_COLOURS.search(wording)),
             borrows=mirrors[1] if mirrors else "",
             needs=needs[1] if needs else "",
             fewest_lands=NUMBER_WORDS.get(lands[1], 0) if lands else 0,
             only_for=_restriction(effect),
+            borrows_by="mirroring" if mirrors else "",
+            filter=_filter(own),
+            is_by_chance=is_by_chance,
+            is_free_when_new="entered this turn or" in own,
+            is_for_all_lands=bool(re.search(r'(^|, )lands you control have "', line)),
         )
+
+
+def _filter(ability: str) -> Filter | None:
+    if not (found := _FILTERS.fullmatch(ability)):
+        return None
+    pairs = re.findall(r"\{(\w)\}\{(\w)\}", found[2].upper())
+    first, second = map(mana_mask, zip(*pairs, strict=True))
+    return Filter(parse_cost(found[1].upper())[1][0], (first, second))
 
 
 def _borrowing(line: str) -> Iterator[Ability]:
     if becomes := _BECOMES.search(line):
-        yield Ability(mana_mask(_MANA_OF_TYPE[becomes[1]]) if becomes[1] else ANY_COLOUR)
+        if land_type := becomes[1]:
+            mana = mana_mask(_MANA_OF_TYPE[land_type])
+            yield Ability(mana, is_for_all_lands=True, land_type=land_type)
+        else:
+            yield Ability(ANY_COLOUR)
     if _COPIES.search(line):
-        yield Ability(ANY_COLOUR, is_reliable="graveyard" not in line, borrows="land")
+        yield Ability(ANY_COLOUR, "graveyard" not in line, borrows="land", borrows_by="copying")
+    for kind, cost in _CYCLES.findall(line):
+        price = _mana_in(cost)
+        is_prompt = price <= _MAX_FETCH_COST
+        yield Ability(_named(kind), is_prompt, borrows=kind, borrows_by="cycling", price=price)
     cost, _, effect = line.rpartition(": ")
     if (cost or " enters" in line) and (fetches := _FETCHES.search(effect)):
-        named = [colour for land_type, colour in _MANA_OF_TYPE.items() if land_type in fetches[1]]
-        is_prompt = not cost or (effect.startswith("search") and _mana_in(cost) <= _MAX_FETCH_COST)
-        yield Ability(mana_mask(named) or ANY_COLOUR, is_prompt, borrows=fetches[1])
+        kind, price = fetches[1], _mana_in(cost)
+        is_prompt = not cost or (effect.startswith("search") and price <= _MAX_FETCH_COST)
+        yield Ability(_named(kind), is_prompt, borrows=kind, borrows_by="fetching", price=price)
+
+
+def _named(kind: str) -> int:
+    """Return the mask of the colours of the land types in a phrase, or of all if it has none."""
+    named = [colour for land_type, colour in _MANA_OF_TYPE.items() if land_type in kind]
+    return mana_mask(named) or ANY_COLOUR
 
 
 def _is_cheap(cost: str, added: str, text: str) -> bool:
