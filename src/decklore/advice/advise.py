@@ -7,14 +7,19 @@ from math import ceil
 
 from msgspec import Struct
 
+from decklore.advice.aims.bracket import bracket_tilt, with_own_bracket
+from decklore.advice.aims.money import plan_price_penalty
+from decklore.advice.aims.theme import ThemeAim
+from decklore.advice.aims.tilt import tilted
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable.mana_odds import ManaOdds, mana_odds
 from decklore.advice.choose.chooser import choose
+from decklore.advice.choose.coherence import fits_alone
 from decklore.advice.choose.goal import DeckGoal, Partners
 from decklore.advice.choose.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
 from decklore.advice.choose.targets import role_counts, usual_land_count
 from decklore.advice.context import Basis, Evidence
-from decklore.advice.cuts import Cuts, find_cuts, is_utility_land
+from decklore.advice.cuts import Cuts, find_cuts
 from decklore.advice.explain import notes
 from decklore.advice.explain.near_combos import (
     NearCombo,
@@ -25,28 +30,20 @@ from decklore.advice.explain.near_combos import (
     short_pairs,
 )
 from decklore.advice.explain.notes import Note
+from decklore.advice.explain.raises import BracketRaises, raise_warning
 from decklore.advice.explain.reasons import Explainer, sentence
 from decklore.advice.kept import check_kept, refuse_kept
 from decklore.advice.limits import Limits
+from decklore.advice.margins import Margins
 from decklore.cards.card import DECK_SIZE, Card
 from decklore.decks.price import Currency
 from decklore.decks.rules import Deck
-from decklore.words import counted
 
 
 @dataclass(frozen=True)
 class AdviceSettings:
     swaps: int = 10
     """The most swaps in a plan, unless the deck needs more to be legal or the player sets it."""
-    least_gain: float = 0.12
-    """A swap is made only if the new card's chance is at least this much higher."""
-    least_land_gain: float = 0.24
-    """Replaces `least_gain` when the card to be cut is a land."""
-    clearly_better: float = 2
-    """A card is cut only for one whose chance is this many times its own."""
-    precon_margin_scale: float = 0.25
-    """The two margins above are scaled by this for a precon, whose cards its player did not choose.
-    """
     cuts_per_swap: int = 2
     """For each swap allowed, this many of the worst-fitting cards are considered as cuts."""
     fewest_spells: int = 50
@@ -69,6 +66,7 @@ class Add(Struct):
     because: list[str]
     reason: str
     price: float | None
+    raises_bracket_to: int | None
 
 
 class Cut(Struct):
@@ -94,6 +92,8 @@ class Advice(Struct, kw_only=True):
     identity: str
     size: int
     bracket: int | None
+    themes: list[str]
+    """The theme that was asked for, or else the deck's own, which the plan stays with."""
     basis: Basis
     notes: list[Note]
     swaps: list[Swap]
@@ -110,7 +110,16 @@ class Advice(Struct, kw_only=True):
     unjudged: list[str]
 
 
-def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: int | None) -> Advice:
+def advise(
+    deck: Deck,
+    limits: Limits,
+    evidence: Evidence,
+    limit: int,
+    swaps: int | None,
+    theme: str | None = None,
+) -> Advice:
+    aim = ThemeAim.for_plan(deck, evidence.themes, theme)
+    evidence = tilted(evidence, [bracket_tilt(limits), aim.tilt()], deck.cards)
     scores = evidence.upgrade_scores(deck)
     cuts = find_cuts(deck, limits, evidence, scores)
     candidates = Candidates(cuts.rest, limits, evidence, scores)
@@ -120,7 +129,9 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
 
     needed = deck.size - cuts.rest.size
     most = max(SETTINGS.swaps, needed) if swaps is None else swaps
-    steps = _plan(deck, candidates, cuts, pairs, max(most, needed))[:most]
+    in_bracket = replace(candidates, limits=with_own_bracket(limits, deck, evidence))
+    whole_plan = _plan(deck, in_bracket, cuts, pairs, aim, max(most, needed))
+    steps = whole_plan[:most]
     after, planned = after_steps(deck, steps), [step.add for step in steps]
 
     # Keep the lists consistent with the plan: no card is suggested if its partner is cut.
@@ -128,20 +139,16 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
     leaving = [*cuts.required, *_weakest(deck, candidates, cuts, staying, limit)]
     gone = {*leaving, *(deck.cards.keys() - after.cards.keys())}
     without_partner = {add for add, held in pairs.items() if gone.intersection(held)}
-    adds = _adds(candidates, planned, without_partner, limit)
-    combos = near_combos(candidates, pieces, [*planned, *adds], gone, ceil(limit / 2))
+    adds = _adds(candidates, after, planned, without_partner, limit)
+    raises = BracketRaises(deck, after, limits, evidence)
+    combos = near_combos(candidates, pieces, [*planned, *adds], gone, ceil(limit / 2), raises)
     coming = [*planned, *adds, *(evidence.catalog.require(combo.add) for combo in combos)]
 
     explainer = Explainer(
-        candidates, [*adds, *planned, *gone, *(s.cut for s in steps)], gone, pieces
+        candidates, [*adds, *planned, *gone, *(s.cut for s in steps)], gone, pieces, aim
     )
     price, unpriced = total_price(planned, limits)
     counts = role_counts(deck)
-    too_few_swaps = []
-    if most < needed:
-        too_few_swaps.append(
-            Note(f"The deck needs {counted(needed, 'swap')} to keep to its limits.")
-        )
     return Advice(
         format=limits.format,
         commanders=[card.name for card in deck.commanders],
@@ -149,10 +156,14 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
         identity=deck.identity,
         size=deck.size,
         bracket=limits.bracket,
+        themes=list(aim.followed),
         basis=evidence.basis,
         notes=[
-            *too_few_swaps,
-            *notes.broken_limits(after, limits, evidence),
+            *notes.too_few_swaps(most, needed),
+            # A limit that more swaps would meet is not broken: the note above names its obstacle.
+            *notes.broken_limits(after_steps(deck, whole_plan), limits, evidence),
+            *raises.notes(),
+            *(notes.short_theme(after, aim, "`--swaps` allows more swaps.") if steps else ()),
             *notes.not_kept(after, limits),
             *notes.unjudged_combos(limits, evidence),
             *notes.short_colours(deck),
@@ -164,10 +175,10 @@ def advise(deck: Deck, limits: Limits, evidence: Evidence, limit: int, swaps: in
         cards={card.name: copies for card, copies in after.cards.items()},
         price=price,
         currency=limits.currency,
-        adds=[_add(card, explainer) for card in adds],
+        adds=[_add(card, explainer, raises) for card in adds],
         cuts=[_cut(card, cuts, explainer) for card in leaving],
         near_combos=combos,
-        one_card_short=short_pairs(candidates, without_partner, coming, ceil(limit / 2)),
+        one_card_short=short_pairs(candidates, without_partner, coming, ceil(limit / 2), raises),
         counts=[
             RoleCount(role, counts[role], norm.mean, norm.low, norm.high, norm.decks)
             for role, norm in evidence.norms.items()
@@ -182,45 +193,32 @@ def _is_unfinished(deck: Deck) -> bool:
     return deck.size < DECK_SIZE and spells < SETTINGS.fewest_spells
 
 
-def _margin_scale(candidates: Candidates) -> float:
-    """Return the factor, up to 1, on the margins that a new card must beat. A precon's is low."""
-    return max(candidates.scores.weight, SETTINGS.precon_margin_scale)
-
-
-def _clearly_better(candidates: Candidates) -> float:
-    return 1 + (SETTINGS.clearly_better - 1) * _margin_scale(candidates)
-
-
-def _plan(deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, most: int) -> list[Step]:
+def _plan(
+    deck: Deck, candidates: Candidates, cuts: Cuts, pairs: Partners, aim: ThemeAim, most: int
+) -> list[Step]:
     norms, counts = candidates.evidence.norms, role_counts(deck)
-    size = sum(deck.library.values())
+    size, margins = sum(deck.library.values()), Margins(candidates)
     goal = DeckGoal(
         size=size,
         cuttable={},
         lands=None,
         most_new=most,
         partners=pairs,
+        quotas=aim.quotas(),
+        price_penalty=plan_price_penalty(deck, candidates.limits),
+        doubt=margins.doubt,
     )
     if not _is_unfinished(deck):
         weakest = cuts.weakest[: SETTINGS.cuts_per_swap * most]
         lands = [card for card in cuts.rest.library if card.is_land and card not in cuts.protected]
-        # A card that fits worse gets a smaller margin, so it is easier to replace.
-        margins = {
-            card: SETTINGS.least_gain * _margin_scale(candidates) * (1 + rank / len(weakest))
-            + (_clearly_better(candidates) - 1) * candidates.chance(card)
-            for rank, card in enumerate(weakest)
-        }
-        for land in lands:
-            margins[land] = SETTINGS.least_land_gain
-            if is_utility_land(land, deck):
-                margins[land] += SETTINGS.clearly_better * candidates.chance(land)
+        cuttable = margins.of_spells(weakest) | {land: margins.of_land(land) for land in lands}
         count = counts["land"]
         # A deck under 100 cards may not have all its lands yet, so its count is left alone.
         if "land" in norms and deck.size == DECK_SIZE:
             count = usual_land_count(count, norms["land"], candidates.limits.format)
         goal = replace(
             goal,
-            cuttable=margins,
+            cuttable=cuttable,
             lands=count,
             roles={role: norm.low for role, norm in norms.items() if role != "land"},
             fewest_basics=min(
@@ -243,27 +241,32 @@ def _weakest(
     spare.subtract({role: norm.low for role, norm in candidates.evidence.norms.items()})
     over = max(0, cuts.rest.size - DECK_SIZE)
     spells = islice((card for card in candidates if not card.is_land), max(0, limit - over))
+    margins = Margins(candidates)
     thresholds = [float("inf")] * over + [
-        candidates.chance(card) / _clearly_better(candidates) for card in spells
+        candidates.chance(card) - margins.doubt(card) for card in spells
     ]
     del thresholds[over : over + len(cuts.required)]
     for card in cuts.weakest:
         is_spare = card not in staying and all(spare[role] > 0 for role in card.roles)
-        if thresholds and is_spare and candidates.chance(card) < thresholds[0]:
+        if thresholds and is_spare and margins.bar(card) < thresholds[0]:
             spare.subtract(card.roles)
             del thresholds[0]
             yield card
 
 
 def _adds(
-    candidates: Candidates, planned: list[Card], without_partner: set[str], limit: int
+    candidates: Candidates, after: Deck, planned: list[Card], without_partner: set[str], limit: int
 ) -> list[Card]:
     """Return the likeliest spells and lands that fit the bracket together with the planned adds."""
     lands = candidates.evidence.norms.get("land")
     has_room = not lands or role_counts(candidates.deck)["land"] <= lands.high
-    spells = candidates.best(
-        limit, lambda card: not card.is_land and card.name not in without_partner, planned
-    )
+    after_plan = replace(candidates, deck=after)
+
+    def is_wanted_spell(card: Card) -> bool:
+        has_partner = card.name not in without_partner
+        return not card.is_land and has_partner and fits_alone(after_plan, card)
+
+    spells = candidates.best(limit, is_wanted_spell, planned)
     room = limit // SETTINGS.spells_per_land if has_room else 0
     more = candidates.best(
         room, lambda card: card.is_land and card.name not in without_partner, planned + spells
@@ -272,16 +275,17 @@ def _adds(
     return sorted(spells + more, key=candidates.chance, reverse=True)
 
 
-def _add(card: Card, explainer: Explainer) -> Add:
-    candidates = explainer.candidates
+def _add(card: Card, explainer: Explainer, raises: BracketRaises) -> Add:
+    candidates, raised = explainer.candidates, raises.to(card)
     return Add(
         card.name,
         candidates.chance(card),
         list(card.roles),
         explainer.commander_decks(card),
         explainer.because(card),
-        sentence(explainer.why_add(card)),
+        f"{sentence(explainer.why_add(card))} {raise_warning(raised)}".rstrip(),
         candidates.limits.price(card),
+        raised,
     )
 
 

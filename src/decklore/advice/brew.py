@@ -7,9 +7,14 @@ from typing import NoReturn
 
 from msgspec import Struct
 
+from decklore.advice.aims.bracket import bracket_tilt, power_quotas
+from decklore.advice.aims.money import brew_price_penalty
+from decklore.advice.aims.theme import ThemeAim
+from decklore.advice.aims.tilt import tilted
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable.chance import mean_castable
 from decklore.advice.choose.chooser import Choice, choose
+from decklore.advice.choose.copies import choose_copies
 from decklore.advice.choose.goal import DeckGoal
 from decklore.advice.choose.plan import total_price
 from decklore.advice.choose.pool import cheapest_spells
@@ -32,10 +37,10 @@ from decklore.words import counted, listed
 class BrewSettings:
     held_margin: float = 10
     """The bonus for a card that the player gave. It is cut only if the deck is over 100 cards."""
-    most_copies: int = 25
-    """The most copies to play of a card that allows any number, such as Relentless Rats."""
     first_weight: float = 0.5
     """The weight of the recommender in the first scores. The rest goes to the commander's rates."""
+    themed_weight: float = 0.8
+    """Replaces `first_weight` when a theme is asked for, which those rates know nothing of."""
     colour_weight: float = 40
     """Replaces `DeckGoal.colour_weight`.
 
@@ -53,6 +58,8 @@ class Brew(Struct, kw_only=True):
     commanders: list[str]
     companion: str | None
     identity: str
+    themes: list[str]
+    """The one or two themes that the deck was built towards."""
     cards: dict[str, int]
     price: float
     """The cost of the cards that have to be bought, commanders included."""
@@ -66,11 +73,14 @@ class Brew(Struct, kw_only=True):
     notes: list[Note]
 
 
-def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
+def brew(start: Deck, limits: Limits, evidence: Evidence, theme: str | None = None) -> Brew:
     """Fill `start` to 100 cards. Its cards are free, but commanders given alone must be bought."""
     start = replace(start, unknown_copies=0)
     _check_command_zone(start, limits)
-    scores = evidence.score(start).weighted(min(evidence.weight, SETTINGS.first_weight))
+    aim = ThemeAim.for_brew(start, evidence.themes, theme)
+    evidence = tilted(evidence, [bracket_tilt(limits), aim.tilt()], start.cards)
+    weight = SETTINGS.themed_weight if theme else min(evidence.weight, SETTINGS.first_weight)
+    scores = evidence.adjust(evidence.score(aim.with_seeds(start, evidence)).weighted(weight))
     cuts = find_cuts(start, limits, evidence, scores)
     leaders = [] if start.library else start.with_companion
     spent = total_price(leaders, limits)[0]
@@ -81,10 +91,13 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
         raise DeckloreError(" ".join(map(str, unmet)))
 
     held = {card: SETTINGS.held_margin for card in cuts.rest.library if card not in cuts.protected}
+    size, lands = DECK_SIZE - len(start.commanders), new_deck_lands(evidence.norms, limits)
+    held_spells = sum(copies for card, copies in cuts.rest.library.items() if not card.is_land)
+    spell_slots = min(size - lands - held_spells, DECK_SIZE - cuts.rest.size)
     goal = DeckGoal(
-        size=DECK_SIZE - len(start.commanders),
+        size=size,
         cuttable=held if cuts.rest.size > DECK_SIZE else {},
-        lands=new_deck_lands(evidence.norms, limits),
+        lands=lands,
         roles={
             role: round((norm.low + norm.mean) / 2)
             for role, norm in evidence.norms.items()
@@ -92,7 +105,9 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
         },
         shapes_curve=True,
         colour_weight=SETTINGS.colour_weight,
-        most_copies=SETTINGS.most_copies,
+        quotas=[*aim.quotas(), *power_quotas(limits)],
+        price_penalty=brew_price_penalty(limits),
+        copies=choose_copies(candidates, spell_slots),
         polishes=True,
     )
     choice = choose(candidates, goal) or refuse_kept(candidates, spent)
@@ -113,6 +128,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
         commanders=[card.name for card in deck.commanders],
         companion=deck.companion.name if deck.companion else None,
         identity=deck.identity,
+        themes=aim.realised(deck),
         cards={card.name: copies for card, copies in deck.cards.items()},
         price=price,
         currency=limits.currency,
@@ -131,6 +147,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence) -> Brew:
                 for target, count in choice.shortfalls
                 if target.kind in (*goal.roles, "land")
             ),
+            *notes.short_theme(deck, aim),
             *notes.unjudged_combos(limits, evidence),
             *notes.prices(unpriced, limits, evidence),
             *notes.basis(candidates),

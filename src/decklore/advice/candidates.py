@@ -85,9 +85,7 @@ class Candidates:
     def within_bracket(self, cards: Iterable[Card], beside: Sequence[Card] = ()) -> Iterator[Card]:
         """Yield each card that fits the bracket with the deck, `beside` and earlier cards."""
         cards = list(cards)
-        conflicts = possible_conflicts(
-            self.deck, [*cards, *beside], self.evidence, self.limits.bracket
-        )
+        conflicts = possible_conflicts(self.deck, [*cards, *beside], self.evidence, self.limits)
         taken = {*self.deck.with_companion, *beside}
         for card in cards:
             if all(

@@ -11,6 +11,7 @@ from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.combos import Combo, ComboIndex
 from decklore.decks.rules import Deck
+from decklore.decks.verdict import ThemeShare
 
 if TYPE_CHECKING:
     from decklore.measures.recommend import Scores
@@ -46,6 +47,16 @@ class Norm(Struct):
     high: int
 
 
+@dataclass(frozen=True)
+class Themes:
+    """The corpus's themes. The default is for a corpus that has none."""
+
+    weights: Mapping[str, Mapping[Card, float]] = field(default_factory=dict)
+    """The weight of each card in each theme."""
+    of_commander: Sequence[ThemeShare] = ()
+    of_deck: Callable[[Deck], Sequence[ThemeShare]] = lambda _: ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     """What the corpus knows that bears on one deck.
@@ -67,13 +78,18 @@ class Evidence:
     """The cards that are often played with one of the deck's cards, best first."""
     substitutes: Collection[tuple[str, str]] = ()
     """Pairs of names: a card of the deck, and another card that does the same job."""
+    other_halves: Mapping[Card, Sequence[Card]] = field(default_factory=dict)
+    """For each card that is played for the sake of a combo, the cards that would complete one."""
+    themes: Themes = field(default_factory=Themes)
+    adjust: Callable[["Scores"], "Scores"] = lambda scores: scores
+    """Shifts the recommender's scores towards the bracket and the themes that are aimed at."""
     basics: Sequence[Card] = ()
     has_prices: bool = False
     has_edhrec: bool = False
 
     def upgrade_scores(self, deck: Deck) -> "Scores":
         """Score cards to swap in. The nearer a deck is to a precon, the less its cards count."""
-        return self.score(deck).weighted(self.weight)
+        return self.adjust(self.score(deck).weighted(self.weight))
 
     def held_combos(self, deck: Deck) -> list[Combo]:
         return self.combos.held(deck) if self.combos else []

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
+from math import log
 
 from decklore.advice.choose.conflicts import held_conflicts
 from decklore.advice.context import Evidence
@@ -13,6 +14,9 @@ from decklore.cards.search import card_filter
 from decklore.decks.brackets import barred_effect
 from decklore.decks.rules import Deck, copy_limit, find_problems
 from decklore.measures.recommend import Scores
+
+_AFFORDABLE_PRICE = 3
+"""Up to this price, a card's cost keeps few players from it."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,17 @@ def find_cuts(deck: Deck, limits: Limits, evidence: Evidence, scores: Scores) ->
         for card in rest.library
         if card not in protected and not plays_as_land(card) and copy_limit(card) == 1
     ]
-    spells.sort(key=lambda card: (scores.fit[card.card_id], card.name))
+    spells.sort(key=lambda card: (scores.fit[card.card_id] + log(price_allowance(card)), card.name))
     weakest = [card for card in spells if scores.is_judged[card.card_id]]
     return Cuts(required, rest, protected, weakest, [c for c in spells if c not in weakest])
+
+
+def price_allowance(card: Card) -> float:
+    """Return the factor by which a card's odds would be higher if players did not have to buy it.
+
+    Most decks lack an expensive card for its price, which says nothing to someone who owns it.
+    """
+    return max(1, (card.price_usd or card.price_eur or 0) / _AFFORDABLE_PRICE)
 
 
 def is_utility_land(land: Card, deck: Deck) -> bool:

@@ -16,6 +16,8 @@ class Limits:
     owned: Mapping[Card, int] | None = None
     """The player's collection, whose cards are free. With one and no budget, nothing is bought."""
     bracket: int | None = None
+    aims_at_bracket: bool = True
+    """Whether to resemble the bracket's decks too. One that nobody named is only a ceiling."""
     keep: frozenset[Card] = frozenset()
     exclude: frozenset[Card] = frozenset()
 

@@ -39,7 +39,7 @@ class LimitOptions:
     owned
         Your collection, or any list of cards. They are free; without --budget, none is bought.
     bracket
-        Keep to a bracket, 1 to 5: its limits on Game Changers, land denial, extra turns and combos.
+        Keep to the rules of a bracket, 1 to 5, and aim at the strength of its decks.
     keep
         A card that the deck must have. May be repeated.
     exclude

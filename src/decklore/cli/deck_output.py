@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from textwrap import fill
 
 from decklore.advice.choose.plan import Swap
 from decklore.advice.context import Basis
-from decklore.cli.output import credit, price_cell, print_table
+from decklore.cli.output import credit, out, price_cell, say
 from decklore.decks.price import Currency, money
-from decklore.words import counted
+from decklore.words import counted, listed
+
+Entry = tuple[Sequence[str | None], str]
+"""The parts of a heading, of which any may be missing, and the sentences that go under it."""
+
+_INDENT = "    "
 
 
 def basis_line(basis: Basis, format: str) -> str:
@@ -21,6 +27,10 @@ def basis_line(basis: Basis, format: str) -> str:
     return f"From EDHREC's counts of {counted(basis.edhrec_decks, 'deck')}, and {own}"
 
 
+def theme_lines(themes: Sequence[str]) -> list[str]:
+    return [f"Theme{'s' if len(themes) > 1 else ''}: {listed(themes)}."] if themes else []
+
+
 def source_credits(basis: Basis, *, shows_combos: bool) -> str:
     """Credit the outside sources that an answer used. The text is empty if it used none."""
     used = {"edhrec": basis.edhrec_decks > 0, "spellbook": shows_combos}
@@ -28,14 +38,23 @@ def source_credits(basis: Basis, *, shows_combos: bool) -> str:
 
 
 def print_swaps(swaps: Sequence[Swap], price: float, currency: Currency) -> None:
-    rows = []
+    entries: list[Entry] = []
     for swap, same in groupby(swaps):
         count = len(list(same))
         times = f"{count} " if count > 1 else ""
-        rows.append(
-            (times + swap.cut, times + swap.add, price_cell(swap.price, currency), swap.reason)
-        )
+        heading = f"{times}{swap.cut} -> {times}{swap.add}"
+        entries.append(((heading, price_cell(swap.price, currency)), swap.reason))
     title = f"Plan: {counted(len(swaps), 'swap')}"
     if price:
         title += f" for {money(price, currency)}"
-    print_table(("Out", "In", "Price", "Why"), rows, f"{title}, best first")
+    print_entries(f"{title}, best first (out -> in)", entries)
+
+
+def print_entries(title: str, entries: Sequence[Entry]) -> None:
+    """Print each reason under its heading. In a table's column it would be many lines tall."""
+    if entries:
+        say(f"\n{title}", "bold")
+    width = max(out.width, 2 * len(_INDENT))
+    for parts, text in entries:
+        say("  ".join(filter(None, parts)), "cyan")
+        say(fill(text, width, initial_indent=_INDENT, subsequent_indent=_INDENT))

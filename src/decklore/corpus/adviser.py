@@ -1,20 +1,24 @@
 """Gathering from the database what advice needs to know about a deck, and asking for the advice."""
 
 from dataclasses import replace
+from functools import cached_property, partial
 
 from decklore.advice.advise import Advice, advise
 from decklore.advice.brew import Brew, brew
-from decklore.advice.context import DEFAULT_LIMIT, Basis, Evidence
+from decklore.advice.context import DEFAULT_LIMIT, Basis, Evidence, Themes
 from decklore.advice.explain import links
 from decklore.advice.explain.links import Link
 from decklore.advice.limits import Limits
 from decklore.advice.mana import ManaBase, mana_base
 from decklore.advice.recommend import Recommendation, recommend
+from decklore.cards.card import Card
 from decklore.colours import MASKS
 from decklore.corpus.arguments import check_commanders, check_limit
 from decklore.corpus.formats import has_edhrec
 from decklore.corpus.questions.commanders import deck_norms
+from decklore.corpus.questions.deck_themes import deck_themes
 from decklore.corpus.questions.precons import precon_share
+from decklore.corpus.questions.themes import commander_themes, optional_theme
 from decklore.corpus.recommender import load_recommender
 from decklore.decks.combos import ComboIndex
 from decklore.decks.commanders import commander_label
@@ -31,18 +35,28 @@ class Adviser:
     def __init__(self, database: Database, combos: ComboIndex | None) -> None:
         self._database, self.combos = database, combos
         self._recommenders: dict[str, Recommender] = {}
+        self._halves: dict[str, dict[Card, list[Card]]] = {}
 
     def recommend(self, deck: Deck, limits: Limits, limit: int) -> list[Recommendation]:
         return recommend(deck, limits, self._scoring_evidence(deck, limits.format), limit)
 
     def advise(
-        self, deck: Deck, limits: Limits, limit: int = DEFAULT_LIMIT, swaps: int | None = None
+        self,
+        deck: Deck,
+        limits: Limits,
+        limit: int = DEFAULT_LIMIT,
+        swaps: int | None = None,
+        theme: str | None = None,
     ) -> Advice:
         most = None if swaps is None else check_limit(swaps, "the number of swaps")
-        return advise(deck, limits, self._evidence(deck, limits.format), check_limit(limit), most)
+        theme = optional_theme(self._database, theme)
+        return advise(
+            deck, limits, self._evidence(deck, limits.format), check_limit(limit), most, theme
+        )
 
-    def brew(self, start: Deck, limits: Limits) -> Brew:
-        return brew(start, limits, self._evidence(start, limits.format))
+    def brew(self, start: Deck, limits: Limits, theme: str | None = None) -> Brew:
+        theme = optional_theme(self._database, theme)
+        return brew(start, limits, self._evidence(start, limits.format), theme)
 
     def mana(self, deck: Deck, limits: Limits) -> ManaBase:
         return mana_base(deck, limits, self._evidence(deck, limits.format))
@@ -81,7 +95,37 @@ class Adviser:
             norms=deck_norms(database, format, deck.identity, label),
             links=[Link(by_name[card], *rest) for card, *rest in partners],
             substitutes=set(database.rows(query("deck_substitutes"), held)),
+            other_halves=self._other_halves(format),
+            themes=Themes(
+                self._theme_weights,
+                # Themes are found in casual decks, and a commander is built otherwise to compete.
+                commander_themes(database, label)[label] if format == "commander" else (),
+                partial(deck_themes, database),
+            ),
             basics=[database.catalog.cards[card_id] for card_id in basics or ()],
             has_prices=has_prices,
             has_edhrec=has_edhrec(database),
         )
+
+    @cached_property
+    def _theme_weights(self) -> dict[str, dict[Card, float]]:
+        cards = self._database.catalog.cards
+        rows = self._database.rows(
+            "select theme, map(list(card_id), list(weight)) from theme_cards "
+            "join cards on name = card group by theme"
+        )
+        return {
+            theme: {cards[i]: weight for i, weight in weights.items()} for theme, weights in rows
+        }
+
+    def _other_halves(self, format: str) -> dict[Card, list[Card]]:
+        if format not in self._halves:
+            asked = {
+                "format": format,
+                "least_share": links.SETTINGS.package_share,
+                "fewest_decks": links.SETTINGS.package_decks,
+            }
+            find = self._database.catalog.require
+            halves = self._database.grouped(find, query("other_halves"), asked)
+            self._halves[format] = {find(name): others for name, others in halves.items()}
+        return self._halves[format]

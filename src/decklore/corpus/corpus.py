@@ -520,16 +520,18 @@ class Corpus:
         *,
         limit: int = DEFAULT_LIMIT,
         swaps: int | None = None,
+        theme: str | None = None,
         **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
         """Plan swaps for a deck, with further adds and cuts, near combos, counts and odds."""
         deck, parsed = self._deck_and_limits(commanders, cards, limits)
-        return as_dict(self.adviser.advise(deck, parsed, limit, swaps))
+        return as_dict(self.adviser.advise(deck, parsed, limit, swaps, theme))
 
     def brew(
         self,
         *commanders: DeckArgument,
         cards: CardsArgument = (),
+        theme: str | None = None,
         **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
         """Build a whole deck for a commander or a pair, around `cards` if there are any."""
@@ -538,7 +540,7 @@ class Corpus:
             start = commanders[0]
         else:
             start = [name for names in commanders for name in as_names(names)]
-        return as_dict(self.adviser.brew(*self._deck_and_limits(start, cards, limits)))
+        return as_dict(self.adviser.brew(*self._deck_and_limits(start, cards, limits), theme))
 
     def mana(
         self,

@@ -11,6 +11,7 @@ from math import inf
 
 from decklore.advice.candidates import Candidates
 from decklore.advice.choose import targets
+from decklore.advice.choose.coherence import coherence_bounds
 from decklore.advice.choose.conflicts import possible_conflicts
 from decklore.advice.choose.goal import DeckGoal
 from decklore.advice.choose.polish import polish_lands
@@ -18,10 +19,13 @@ from decklore.advice.choose.pool import make_pool
 from decklore.advice.choose.solver import Option, Programme, Target, solve
 from decklore.advice.choose.values import Values
 from decklore.cards.card import Card
-from decklore.decks.rules import Deck, copy_limit
+from decklore.decks.rules import Deck
 
 _COMBO_PENALTY = 100
 """The penalty for a basic land that would stop a combo, which is added only as a last resort."""
+
+_COPY_VALUE = 2
+"""The value of each of a spell's several copies, which are the deck's plan and so come first."""
 
 _RESCORE_WEIGHT = 0.2
 """The weight of the chosen deck's scores in the next round.
@@ -76,7 +80,7 @@ def _programme(
     held = set(deck.with_companion)
     conflicts = [
         one._replace(cards=one.cards - held, most=max(0, one.most - len(one.cards & held)))
-        for one in possible_conflicts(deck, {*pool} - held, candidates.evidence, limits.bracket)
+        for one in possible_conflicts(deck, {*pool} - held, candidates.evidence, limits)
     ]
     likely = last or _likely_deck(deck, pool, goal)
     return Programme(
@@ -87,6 +91,7 @@ def _programme(
         targets=list(_targets(candidates, goal, cards, values)),
         colours=list(targets.colour_sources(likely, cards, goal.colour_weight)),
         conflicts=conflicts,
+        bounds=coherence_bounds(candidates, pool),
         partners=[
             (add, held)
             for add in pool
@@ -108,11 +113,11 @@ def _new_options(
 ) -> Iterator[Option]:
     limits = candidates.limits
     for card in pool:
-        most_copies = 1 if card.is_basic else min(copy_limit(card), goal.most_copies)
-        bundle = next((n for n in range(most_copies, 1, -1) if limits.can_get(card, n)), 1)
+        bundle = goal.copies.get(card, 1)
+        value = _COPY_VALUE if bundle > 1 else values.net_worth(card)
         yield Option(
             card,
-            values.worth(card) - (_COMBO_PENALTY if candidates.breaks_combo(card) else 0),
+            value - (_COMBO_PENALTY if candidates.breaks_combo(card) else 0),
             is_new=True,
             price=limits.price(card, bundle) or 0,
             fewest=int(card in limits.keep and card not in candidates.deck.cards),
@@ -130,6 +135,9 @@ def _targets(
     if goal.repeats_basics:
         yield targets.basics_target(cards, min(goal.fewest_basics, values.usual_basics))
     yield from targets.role_targets(cards, goal.roles)
+    for quota in goal.quotas:
+        members = {card for card in cards if quota.includes(card)}
+        yield Target(quota.kind, members, quota.fewest, inf, quota.penalty)
     if goal.shapes_curve:
         yield from targets.curve_targets(cards, values.likely, goal.size - goal.lands)
 

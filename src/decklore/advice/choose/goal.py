@@ -1,13 +1,23 @@
 """The description of the deck that `choose` should make."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
+from typing import NamedTuple
 
 from decklore.cards.card import Card
 
 Partners = Mapping[str, Sequence[Card]]
 """Maps the name of a card that may be added to the deck's cards that must stay if it is."""
+
+
+class Quota(NamedTuple):
+    """The fewest spells of some kind that a deck should have, and the penalty for each short."""
+
+    kind: str
+    includes: Callable[[Card], bool]
+    fewest: int
+    penalty: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,13 +36,18 @@ class DeckGoal:
     """The number of lands to aim for. None leaves the shape of an unfinished deck as it is."""
     roles: Mapping[str, int] = field(default_factory=dict)
     """The fewest cards that the deck should have in each role."""
+    quotas: Collection[Quota] = ()
+    price_penalty: float = 0
+    """The penalty for each dollar or euro that a new card costs."""
+    doubt: Callable[[Card], float] = lambda _: 0
+    """Returns the part of a new spell's chance that may be noise, and so earns no swap."""
     fewest_basics: int = 6
     """The fewest basic lands, for effects that search for them. Fewer do if that is usual."""
     repeats_basics: bool = True
     shapes_curve: bool = False
     most_new: float = inf
-    most_copies: int = 1
-    """The most copies to add of a spell that a deck may hold several of."""
+    copies: Mapping[Card, int] = field(default_factory=dict)
+    """The spells to add several copies of, such as Relentless Rats, with the number of each."""
     partners: Partners = field(default_factory=dict)
     colour_weight: float = 25
     """The value of raising the mean `castable` from 0 to 1."""

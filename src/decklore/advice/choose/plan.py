@@ -65,7 +65,7 @@ def plan_steps(deck: Deck, choice: Choice, cuts: Cuts) -> list[Step]:
 
     def gain(step: Step) -> float:
         colours = values.goal.colour_weight * step.castable_gain
-        return colours + values.worth(step.add) - values.worth(step.cut)
+        return colours + values.net_worth(step.add) - values.worth(step.cut)
 
     kept = values.candidates.limits.keep
     return sorted(steps, key=lambda s: (s.cut not in cuts.required, s.add not in kept, -gain(s)))

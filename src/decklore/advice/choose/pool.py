@@ -21,8 +21,8 @@ class PoolSettings:
     """Once the pool has enough spells, the search for lands and roles stops at this chance."""
     least_cheap_chance: float = 0.001
     """Replaces `least_chance` when there is a budget or a collection."""
-    least_multiples_chance: float = 0.4
-    """A card played in many copies, such as Relentless Rats, needs at least this chance."""
+    cards_per_quota: int = 2
+    """This many cards are taken for each one that a quota asks for."""
 
 
 SETTINGS = PoolSettings()
@@ -37,6 +37,7 @@ def make_pool(candidates: Candidates, goal: DeckGoal) -> list[Card]:
         wanted |= {"spell": SETTINGS.spells_per_slot * slots} | dict.fromkeys(
             goal.roles, SETTINGS.cards_per_role
         )
+        wanted |= {quota.kind: SETTINGS.cards_per_quota * quota.fewest for quota in goal.quotas}
     cheap = (limits.budget or 0) / max(1, slots)
     room = Counter(
         {(kind, is_cheap): n for kind, n in wanted.items() for is_cheap in (False, True)}
@@ -50,12 +51,11 @@ def make_pool(candidates: Candidates, goal: DeckGoal) -> list[Card]:
     for card in candidates:
         if not +room or (candidates.chance(card) < least and room["spell", True] <= 0):
             break
-        if copy_limit(card) > 1 and (
-            goal.most_copies == 1 or candidates.chance(card) < SETTINGS.least_multiples_chance
-        ):
+        if copy_limit(card) > 1:
             continue
         is_cheap = limits.budget is None or (limits.price(card) or 0) <= cheap
-        kinds = ["land"] if card.is_land else ["spell", *card.roles]
+        quotas = (quota.kind for quota in goal.quotas if quota.includes(card))
+        kinds = ["land"] if card.is_land else ["spell", *card.roles, *quotas]
         places = [
             (kind, tier) for kind in kinds for tier in {False, is_cheap} if room[kind, tier] > 0
         ]
@@ -67,7 +67,7 @@ def make_pool(candidates: Candidates, goal: DeckGoal) -> list[Card]:
     asked_for = sorted(limits.keep - {*deck.with_companion, *pool}, key=lambda card: card.name)
     if goal.lands_only:
         asked_for = [card for card in asked_for if card.is_land]
-    return list(dict.fromkeys([*_basics(candidates), *asked_for, *pool]))
+    return list(dict.fromkeys([*_basics(candidates), *asked_for, *goal.copies, *pool]))
 
 
 def cheapest_spells(cards: list[Card], candidates: Candidates, count: int) -> list[Card]:

@@ -42,6 +42,13 @@ class Target(NamedTuple):
     penalty: float
 
 
+class Bound(NamedTuple):
+    """A firm upper limit on a weighted count of the new spells that are taken."""
+
+    weights: Mapping[Card, int]
+    most: int
+
+
 class ColourSources(NamedTuple):
     """The lands that give one colour, and the value of having each further one."""
 
@@ -60,6 +67,7 @@ class Programme:
     colours: Sequence[ColourSources] = ()
     conflicts: Sequence[Conflict] = ()
     """The bracket's limits on groups of cards, restated to count only the new cards."""
+    bounds: Sequence[Bound] = ()
     partners: Sequence[tuple[Card, Card]] = ()
     """Pairs of a new card and a card of the deck that must stay if the new one is added."""
 
@@ -118,7 +126,8 @@ def solve(programme: Programme) -> Counter[Card] | None:
     # In cents, so that the solver's tolerance cannot overspend.
     cents = {i: round(100 * options[i].price) for i in new.values()}
     model.row(cents, 0, np.floor(100 * programme.budget + 1e-6))
-    model.row({i: 1 for i in new.values() if options[i].bundle > 1}, 0, 1)
+    for bound in programme.bounds:
+        model.row({new[card]: weight for card, weight in bound.weights.items()}, -inf, bound.most)
     for conflict in programme.conflicts:
         model.row({new[card]: 1 for card in conflict.cards}, 0, conflict.most)
     for add, partner in programme.partners:

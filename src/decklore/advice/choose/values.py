@@ -50,6 +50,12 @@ class Values:
         basic = np.clip(next(islice(lands, nonbasics, None), 0), *SETTINGS.basic_values)
         return cls(candidates, goal, likely, max(0, (goal.lands or 0) - nonbasics), float(basic))
 
+    def net_worth(self, card: Card) -> float:
+        """Return what a new card is worth, less its price and the doubt about it."""
+        price = self.candidates.limits.price(card) or 0
+        doubt = 0 if card.is_land else self.goal.doubt(card)
+        return self.worth(card) - self.goal.price_penalty * price - doubt
+
     def worth(self, card: Card) -> float:
         if card.is_basic:
             return self.basic

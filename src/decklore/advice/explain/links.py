@@ -25,6 +25,10 @@ class LinkSettings:
     """A pair with a lift of `close_lift` needs only this much pull."""
     standard_errors: float = 2
     """This many standard errors are subtracted from a share, so that a few decks prove nothing."""
+    package_share: float = 0.6
+    """A card is half of a package if this share of its decks play a card that it combos with."""
+    package_decks: int = 15
+    """That is judged only for a card with this many decks."""
 
 
 SETTINGS = LinkSettings()

@@ -9,6 +9,7 @@ from msgspec import Struct
 from decklore.advice.candidates import Candidates
 from decklore.advice.choose.goal import Partners
 from decklore.advice.explain.links import Link
+from decklore.advice.explain.raises import BracketRaises
 from decklore.cards.card import Card
 from decklore.decks.combos import Combo
 
@@ -23,6 +24,7 @@ class NearCombo(Struct):
     price: float | None
     keep: list[str]
     """The combo's cards that this answer suggests cutting, and that must stay for it to work."""
+    raises_bracket_to: int | None
 
 
 class ShortPair(Struct):
@@ -30,6 +32,7 @@ class ShortPair(Struct):
     add: str
     score: float
     together: int
+    raises_bracket_to: int | None
 
 
 def missing_pieces(candidates: Candidates) -> list[tuple[Card, Combo]]:
@@ -58,6 +61,7 @@ def near_combos(
     beside: list[Card],
     gone: set[Card],
     limit: int,
+    raises: BracketRaises,
 ) -> list[NearCombo]:
     """Pick one combo for each missing card, and return the best of them.
 
@@ -85,6 +89,7 @@ def near_combos(
             bracket=combo.bracket,
             price=candidates.limits.price(card),
             keep=sorted(piece.name for piece in gone.intersection(cards)),
+            raises_bracket_to=raises.to(card),
         )
 
     offered = islice(candidates.within_bracket(best, beside), limit)
@@ -92,7 +97,11 @@ def near_combos(
 
 
 def short_pairs(
-    candidates: Candidates, skipped: Collection[str], beside: list[Card], limit: int
+    candidates: Candidates,
+    skipped: Collection[str],
+    beside: list[Card],
+    limit: int,
+    raises: BracketRaises,
 ) -> list[ShortPair]:
     close = [
         (candidates.evidence.catalog.require(link.other), link)
@@ -108,5 +117,8 @@ def short_pairs(
         # Lands, ramp, draw and removal go together by their players' budgets and tastes.
         if not (add.roles and link.card.roles) and candidates.allows(add):
             best.setdefault(add, link)
-    offered = map(best.__getitem__, islice(candidates.within_bracket(best, beside), limit))
-    return [ShortPair(one.card.name, one.other, one.score, one.together) for one in offered]
+    offered = {add: best[add] for add in islice(candidates.within_bracket(best, beside), limit)}
+    return [
+        ShortPair(link.card.name, link.other, link.score, link.together, raises.to(add))
+        for add, link in offered.items()
+    ]

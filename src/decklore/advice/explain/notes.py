@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from decklore.advice.aims.theme import ThemeAim
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable.chance import castable
 from decklore.advice.context import ENOUGH_DECKS, FEW_FORMAT_DECKS, Evidence
@@ -16,6 +17,9 @@ from decklore.words import counted, listed
 
 _SHORT_CASTABLE = 0.7
 """A colour is short if the spells that need no other are castable less often than this."""
+
+_THIN_THEME = 15
+"""A deck with fewer cards than this of the theme that was asked for carries a note."""
 
 _FEWEST_LANDS = 20
 """A deck with fewer lands than this is unfinished, so its colours are not judged."""
@@ -49,6 +53,30 @@ def not_kept(deck: Deck, limits: Limits) -> Iterator[Note]:
         yield Note(
             f"No swap here brings in {listed([card.name for card in missing])}.",
             hint="`decklore brew --from` fills a deck around the cards to keep.",
+        )
+
+
+def short_theme(deck: Deck, aim: ThemeAim, hint: str = "") -> Iterator[Note]:
+    """Say if a deck has few cards of the theme that was asked for, and whether more exist."""
+    if not aim.asked:
+        return
+    cards = aim.themes.weights[aim.asked]
+    count = sum(copies for card, copies in deck.library.items() if card in cards)
+    if count < _THIN_THEME:
+        has_more = sum(map(deck.allows, aim.spells)) >= _THIN_THEME
+        yield Note(
+            f"Within {'these limits' if has_more else 'its colours'} the deck comes to only "
+            f"{counted(count, 'card')} of the {aim.asked} theme.",
+            hint if has_more else "",
+        )
+
+
+def too_few_swaps(allowed: int, needed: int) -> Iterator[Note]:
+    if allowed < needed:
+        yield Note(
+            f"The deck needs {counted(needed, 'swap')} to keep to its limits, and this plan stops "
+            f"at {allowed}.",
+            hint=f"`--swaps {needed}` meets them.",
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from decklore.advice.aims.theme import ThemeAim
 from decklore.advice.candidates import Candidates
 from decklore.cards.card import Card
 from decklore.decks.combos import Combo
@@ -21,6 +22,7 @@ class Explainer:
     gone: Collection[Card] = ()
     """The cards that are being cut, which are never named as the reason to add another."""
     completed: Sequence[tuple[Card, Combo]] = ()
+    aim: ThemeAim | None = None
 
     def because(self, card: Card) -> list[str]:
         """Name the deck's cards that most raise this card's chance, strongest first."""
@@ -41,6 +43,7 @@ class Explainer:
         combo = next((combo for missing, combo in self.completed if missing == card), None)
         pieces = self.candidates.evidence.pieces(combo) if combo else []
         parts = [
+            f"is of the {self.aim.asked} theme" if self.aim and card in self.aim.spells else "",
             self._share(card) if reasons.share else "",
             f"makes a combo with {listed([c.name for c in pieces if c != card])}" if combo else "",
             f"goes with {listed(because)}" if because and not combo else "",

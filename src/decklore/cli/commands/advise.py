@@ -7,8 +7,16 @@ from decklore.advice.advise import Advice, RoleCount
 from decklore.advice.castable.mana_odds import ManaOdds
 from decklore.advice.context import DEFAULT_LIMIT
 from decklore.advice.explain.near_combos import NearCombo
+from decklore.advice.explain.raises import raise_warning
 from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
-from decklore.cli.deck_output import basis_line, print_swaps, source_credits
+from decklore.cli.deck_output import (
+    Entry,
+    basis_line,
+    print_entries,
+    print_swaps,
+    source_credits,
+    theme_lines,
+)
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import price_cell, print_json, print_table, say
 from decklore.colours import MANA_NAMES
@@ -25,6 +33,7 @@ def advise(
     /,
     *,
     commander: Cards = (),
+    theme: str | None = None,
     swaps: int | None = None,
     limit: int = DEFAULT_LIMIT,
     limits: LimitOptions | None = None,
@@ -42,6 +51,8 @@ def advise(
         from --commander.
     commander
         The commander, if the file does not mark it. Give it twice for partners.
+    theme
+        Move the deck towards this theme, such as infect or Elves. Default: the deck's own.
     swaps
         The most swaps in the plan. Default: 10, or as many as the deck needs to be legal.
     limit
@@ -50,7 +61,7 @@ def advise(
     limits = limits or LimitOptions()
     with Corpus(data) as corpus:
         deck, parsed = read_question(corpus, file, commander, limits, data)
-        answer = corpus.adviser.advise(deck, parsed, limit, swaps)
+        answer = corpus.adviser.advise(deck, parsed, limit, swaps, theme)
         answer.notes += save(corpus.catalog, deck, answer.cards, limits.output)
     if json:
         print_json(as_dict(answer))
@@ -62,7 +73,11 @@ def _show(answer: Advice) -> None:
     bracket = f", bracket {answer.bracket}" if answer.bracket else ""
     leader = f"{' + '.join(answer.commanders)} ({answer.identity})"
     say(f"{leader}: {counted(answer.size, 'card')}{bracket}", "bold")
-    for line in (basis_line(answer.basis, answer.format), *map(str, answer.notes)):
+    for line in (
+        *theme_lines(answer.themes),
+        basis_line(answer.basis, answer.format),
+        *map(str, answer.notes),
+    ):
         say(line)
     if answer.swaps:
         print_swaps(answer.swaps, answer.price, answer.currency)
@@ -71,27 +86,28 @@ def _show(answer: Advice) -> None:
 
     planned = {name for swap in answer.swaps for name in (swap.cut, swap.add)}
     adds = [
-        (add.card, percent(add.score), price_cell(add.price, answer.currency), add.reason)
+        ((add.card, percent(add.score), price_cell(add.price, answer.currency)), add.reason)
         for add in answer.adds
         if add.card not in planned
     ]
-    cuts = [(c.card, percent(c.score), c.reason) for c in answer.cuts if c.card not in planned]
+    cuts = [((c.card, percent(c.score)), c.reason) for c in answer.cuts if c.card not in planned]
     combos = [_combo(combo, answer.currency) for combo in answer.near_combos]
     pairs = [
-        (pair.have, pair.add, pair.together)
+        (
+            (pair.add,),
+            f"With {pair.have} in {counted(pair.together, 'deck')}. "
+            f"{raise_warning(pair.raises_bracket_to)}",
+        )
         for pair in answer.one_card_short
         if pair.add not in planned
     ]
     also = " too" if answer.swaps else ""
-    for title, headers, rows in (
-        (f"Add{also}", ("Card", "Chance", "Price", "Why"), adds),
-        (f"Cut{also}", ("Card", "Chance", "Why"), cuts),
-        ("One card short of a combo", ("Add", "Price", "With", "Gives"), combos),
-        ("One card short of a strong pair", ("You have", "Add", "Decks with both"), pairs),
-        ("Counts", ("Role", "Deck", "Norm", "Usual", ""), list(map(_count, answer.counts))),
-    ):
-        if rows:
-            print_table(headers, rows, title)
+    print_entries(f"Add{also}, with each card's chance", adds)
+    print_entries(f"Cut{also}", cuts)
+    print_entries("One card short of a combo", combos)
+    print_entries("One card short of a strong pair", pairs)
+    if answer.counts:
+        print_table(("Role", "Deck", "Norm", "Usual", ""), map(_count, answer.counts), "Counts")
     if answer.odds:
         _show_odds(answer.odds)
     if answer.unjudged:
@@ -105,15 +121,16 @@ def _show(answer: Advice) -> None:
         say(f"\n{credits}")
 
 
-def _combo(combo: NearCombo, currency: Currency) -> tuple[object, ...]:
+def _combo(combo: NearCombo, currency: Currency) -> Entry:
     gives = "; ".join(combo.results[:_RESULTS_SHOWN]) or "Not stated"
-    needs = f". Needs: {' '.join(combo.prerequisites)}" if combo.prerequisites else ""
+    needs = f" Needs: {' '.join(combo.prerequisites)}" if combo.prerequisites else ""
     others = " + ".join(
         f"{name} (do not cut it)" if name in combo.keep else name
         for name in combo.cards
         if name != combo.add
     )
-    return combo.add, price_cell(combo.price, currency), others, gives + needs
+    text = f"With {others}. Gives: {gives}.{needs} {raise_warning(combo.raises_bracket_to)}"
+    return (combo.add, price_cell(combo.price, currency)), text
 
 
 def _count(count: RoleCount) -> tuple[object, ...]:

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from decklore.advice.brew import Brew
 from decklore.cli.deck_options import LimitOptions, answered_deck, read_question, save
-from decklore.cli.deck_output import basis_line, source_credits
+from decklore.cli.deck_output import basis_line, source_credits, theme_lines
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import print_json
 from decklore.corpus.corpus import Corpus, as_dict
@@ -23,6 +23,7 @@ _COMBOS_SHOWN = 5
 def brew(
     *commander: str,
     start: Annotated[Path | None, MAY_BE_DASH, Parameter(name="--from")] = None,
+    theme: str | None = None,
     limits: LimitOptions | None = None,
     json: Json = False,
     data: Data = DEFAULT_DATA,
@@ -39,13 +40,15 @@ def brew(
         The commander, or the two of a pair. A companion may come along.
     start
         A part of a deck to build around, or a precon's name. Its cards cost nothing.
+    theme
+        Build towards this theme, such as infect or Elves. Default: one or two of the commander's.
     """
     if not commander and not start:
         raise InputError('name a commander, as in `decklore brew "Krenko, Mob Boss"`.')
     limits = limits or LimitOptions()
     with Corpus(data) as corpus:
         deck, parsed = read_question(corpus, start, commander, limits, data)
-        answer = corpus.adviser.brew(deck, parsed)
+        answer = corpus.adviser.brew(deck, parsed, theme)
         answer.notes += save(corpus.catalog, deck, answer.cards, limits.output)
         if json:
             print_json(as_dict(answer))
@@ -64,6 +67,7 @@ def _summary(brew: Brew) -> list[str]:
     ]
     return [
         f"{' + '.join(brew.commanders)} ({brew.identity}): {counts}.",
+        *theme_lines(brew.themes),
         " ".join(filter(None, facts)),
         *(f"Combo: {' + '.join(cards)}." for cards in brew.combos[:_COMBOS_SHOWN]),
         basis_line(brew.basis, brew.format),

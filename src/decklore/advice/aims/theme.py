@@ -1,0 +1,129 @@
+"""Choosing the themes that a brew or a plan follows, and favouring their cards."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from heapq import nlargest
+from math import sqrt
+
+from decklore.advice.aims.tilt import Tilt
+from decklore.advice.choose.goal import Quota
+from decklore.advice.context import Evidence, Themes
+from decklore.cards.card import Card
+from decklore.decks.rules import Deck
+from decklore.decks.verdict import ThemeShare
+
+
+@dataclass(frozen=True)
+class ThemeAimSettings:
+    fewest_cards: int = 18
+    """The number of spells of a theme that was asked for, which a deck should have."""
+    least_weight: float = 0.1
+    """A spell counts towards that number if it has this weight in the theme."""
+    penalty: float = 0.8
+    """The penalty for each one too few."""
+    boost: float = 0.3
+    """The chance of the first card of such a theme rises by this part of the way to 1."""
+    seed_cards: int = 16
+    """A new deck is scored as if it already held this many of that theme's spells."""
+    own_odds: float = 1.0
+    """A card's odds gain this times the root of its weight in a theme that is followed."""
+    rival_odds: float = 6
+    """They are divided by 1 plus this times the root of its weight in a theme that is dropped."""
+    second_share: float = 0.25
+    """A brew follows its commander's second theme too, if that has this share."""
+
+
+SETTINGS = ThemeAimSettings()
+
+
+@dataclass(frozen=True)
+class ThemeAim:
+    themes: Themes
+    followed: Sequence[str]
+    asked: str | None
+    """The theme that the player asked for, which is then the only one followed."""
+
+    @classmethod
+    def for_plan(cls, deck: Deck, themes: Themes, asked: str | None) -> "ThemeAim":
+        return cls(themes, [asked] if asked else _names(themes.of_deck(deck)), asked)
+
+    @classmethod
+    def for_brew(cls, start: Deck, themes: Themes, asked: str | None) -> "ThemeAim":
+        """Follow the theme asked for, or else one or two of the given cards' or the commander's."""
+        if asked:
+            return cls(themes, [asked], asked)
+        return cls(themes, _main_themes(themes.of_deck(start) or themes.of_commander), None)
+
+    @cached_property
+    def spells(self) -> frozenset[Card]:
+        """The spells that count as the asked theme's, in any colours."""
+        weights = self.themes.weights[self.asked] if self.asked else {}
+        return frozenset(
+            c for c in weights if weights[c] >= SETTINGS.least_weight and not c.is_land
+        )
+
+    def quotas(self) -> list[Quota]:
+        if not self.asked:
+            return []
+        includes = self.spells.__contains__
+        return [Quota(f"the {self.asked} theme", includes, SETTINGS.fewest_cards, SETTINGS.penalty)]
+
+    def tilt(self) -> Tilt:
+        """Favour the followed themes' cards over those of the commander's other themes."""
+        if not self.followed:
+            return Tilt()
+        own = self._strengths(self.followed)
+        rivals = self._strengths({*_names(self.themes.of_commander)} - {*self.followed})
+
+        def odds(card: Card) -> float:
+            mine = own.get(card, 0)
+            # Any deck needs lands, ramp, draw and removal, so they suffer half as much.
+            rival = max(0, rivals.get(card, 0) - 2 * mine) / (2 if card.roles else 1)
+            return (1 + SETTINGS.own_odds * mine) / (1 + SETTINGS.rival_odds * rival)
+
+        boosts = {card: SETTINGS.boost * own[card] for card in self.spells}
+        return Tilt(odds, boosts)
+
+    def with_seeds(self, start: Deck, evidence: Evidence) -> Deck:
+        """Add the asked theme's likeliest spells to a deck that is only to be scored.
+
+        The recommender then finds the cards that go with both the commander and the theme.
+        """
+        if not self.asked:
+            return start
+        weights, chances = self.themes.weights[self.asked], evidence.score(start).chances
+        seeds = nlargest(
+            SETTINGS.seed_cards,
+            filter(start.allows, self.spells),
+            key=lambda card: (weights[card] * sqrt(chances[card.card_id]), card.name),
+        )
+        return replace(start, cards=dict.fromkeys(seeds, 1) | dict(start.cards))
+
+    def realised(self, deck: Deck) -> list[str]:
+        """Name the followed themes that a finished deck shows, or else those that it shows instead.
+
+        Limits can rule out a commander's theme, as a low bracket does for one of combos.
+        """
+        if self.asked:
+            return [self.asked]
+        shown = self.themes.of_deck(deck)
+        return [name for name in self.followed if name in _names(shown)] or _main_themes(shown)
+
+    def _strengths(self, themes: Collection[str]) -> dict[Card, float]:
+        """Map each card to the root of its highest weight in any of the themes."""
+        strengths: dict[Card, float] = {}
+        for theme in themes:
+            for card, weight in self.themes.weights[theme].items():
+                strengths[card] = max(strengths.get(card, 0), sqrt(weight))
+        return strengths
+
+
+def _main_themes(shares: Sequence[ThemeShare]) -> list[str]:
+    """Name the first theme, and the second if it is a large one."""
+    second = [each for each in shares[1:2] if each.share >= SETTINGS.second_share]
+    return _names([*shares[:1], *second])
+
+
+def _names(shares: Sequence[ThemeShare]) -> list[str]:
+    return [each.theme for each in shares]
