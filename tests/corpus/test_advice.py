@@ -125,7 +125,7 @@ def test_for_a_commander_never_seen(corpus, world, listed):
 @pytest.mark.parametrize(("format", "seen"), [("commander", 7), ("duel", 6)])
 def test_odds_are_hypergeometric(corpus, deck, facts, format, seen):
     odds = corpus.advise(MORWEN, deck, format=format)["odds"]
-    lands = {name: copies for name, copies in deck.items() if facts[name]["is_land"]}
+    lands = {name: copies for name, copies in deck.items() if "Land" in facts[name]["type_line"]}
     for drop in odds["land_drops"]:
         turn = drop["turn"]
         expected = hypergeom.sf(turn - 1, 99, sum(lands.values()), seen + turn)
