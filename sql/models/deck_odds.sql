@@ -50,7 +50,7 @@ comment on table deck_odds is
     'One row per deck with quantities: its chances of having lands on time, with no mulligan. Turn 1 has a draw, except in duel.';
 comment on column deck_odds.deck_id is 'The deck, as in decks.';
 comment on column deck_odds.library_size is 'Cards shuffled: 99, or 98 with two commanders.';
-comment on column deck_odds.lands is 'Those of them whose front is a land.';
+comment on column deck_odds.lands is 'Those of them that can be played as lands, on either face.';
 comment on column deck_odds.commander_mana_value is
     'Mana value of the commander, or of the cheaper of two.';
 comment on column deck_odds.two_to_five_lands is 'Chance of 2 to 5 lands in the first seven cards.';

@@ -64,8 +64,8 @@ def test_castable_equals_trying_every_draw(lands, faces):
 
 SWAPPED = [
     PLAINS,
-    land("{T}: Add {B}. Activate only if you control an Island."),
-    land("{T}: Add one mana of any type that a land you control could produce."),
+    land("{T}: Add {B}. Activate only if you control two or more lands."),
+    land("You may have this land enter tapped as a copy of any land on the battlefield."),
     fetch("an Island card"),
     land("", "Land — Plains Island"),
     ISLAND,

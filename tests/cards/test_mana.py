@@ -6,7 +6,7 @@ import pytest
 
 from decklore.cards.card_list import make_cards
 from decklore.cards.mana.costs import costs, mana_letters, spell_turn
-from decklore.cards.mana.lands import enters_tapped
+from decklore.cards.mana.lands import ALWAYS, Condition, enters_tapped, untapped_if
 from decklore.cards.mana.production import produced_mana
 from decklore.cards.mtgjson import read_atomic_cards
 from tests.cards.written import (
@@ -140,6 +140,34 @@ def test_listed_mana_counts_only_where_the_text_gives_it_to_the_owner(text, list
 )
 def test_entering_tapped(source, tapped):
     assert enters_tapped(source) == tapped
+
+
+UNLESS = "This land enters tapped unless"
+
+
+@pytest.mark.parametrize(
+    ("text", "conditions"),
+    [
+        ("This land enters tapped.", []),
+        ("You may pay 2 life. If you don't, it enters tapped.", [ALWAYS]),
+        (f"{UNLESS} you control a Swamp or a Forest.", [Condition("swamp or a forest")]),
+        (f"{UNLESS} you control two or more basic lands.", [Condition("basic lands", 2)]),
+        (f"{UNLESS} you control two or fewer other lands.", [Condition("lands", 0, 2)]),
+        (f"{UNLESS} a player has 13 or less life.", []),
+        (
+            "You may reveal an Elf card from your hand. If you don't, this land enters tapped.",
+            [Condition("an elf", zone="hand")],
+        ),
+    ],
+)
+def test_the_conditions_for_entering_untapped(text, conditions):
+    assert list(untapped_if(land(text))) == conditions
+
+
+def test_a_land_that_needs_two_opponents_is_always_tapped_in_a_duel():
+    bond = land(f"{UNLESS} you have two or more opponents.")
+    assert (enters_tapped(bond), untapped_if(bond)) == ("sometimes", (ALWAYS,))
+    assert (enters_tapped(bond, "duel"), untapped_if(bond, "duel")) == ("always", ())
 
 
 TWO_FACES = {"type_line": "Sorcery // Sorcery", "text": "\n//\n"}

@@ -16,8 +16,10 @@ from decklore.odds import probability
 @pytest.fixture(scope="module")
 def read(shared):
     atomic = read_atomic_cards(shared / "cards" / "AtomicCards.json.xz")
-    texts = "".join(path.read_text(encoding="utf-8") for path in shared.glob("faults/*.txt"))
-    catalog = Catalog.of(make_cards({name: atomic[name] for name in atomic if name in texts}, []))
+    paths = [*shared.glob("faults/*.txt"), *shared.glob("faults/cases/*.txt")]
+    texts = "".join(path.read_text(encoding="utf-8", errors="replace") for path in paths)
+    named = {name: atomic[name] for name in atomic if name.partition(" // ")[0] in texts}
+    catalog = Catalog.of(make_cards(named, []))
     return lambda name: (read_deck(shared / "faults" / f"{name}.txt", catalog).deck, catalog)
 
 
@@ -28,6 +30,8 @@ def read(shared):
         ("fetch-finds-dual", "U", 0.498129),
         ("mana-text", "W", 0.312431),
         ("tower-off-colour", "R", 0),
+        ("cases/landcycling-land", "G", 0.312431),
+        ("cases/could-produce", "G", 0.137085),
     ],
 )
 def test_sources_in_hand(read, name, colour, chance):
@@ -67,3 +71,24 @@ def test_one_forest_casts_no_double_green(read):
 def test_brackets(read, name, bracket, cards):
     [reason] = lowest_bracket(read(name)[0].cards).reasons
     assert (reason.bracket, "; ".join(reason.cards)) == (bracket, cards)
+
+
+@pytest.mark.parametrize(
+    ("name", "card", "chance"),
+    [
+        ("filter-land", "Llanowar Elves", 0),
+        ("filter-land", "Strangleroot Geist", 9 / 99),
+        ("land-needs-another", "Llanowar Elves", 0),
+        ("all-lands-get-type", "Hymn to Tourach", 9 / 99),
+    ],
+)
+def test_lands_that_depend_on_other_lands(read, name, card, chance):
+    deck, catalog = read(f"cases/{name}")
+    assert castable(deck)[catalog.require(card)] == pytest.approx(chance)
+
+
+def test_lands_on_the_backs_of_spells_are_land_drops(read):
+    deck, catalog = read("cases/lands-on-backs")
+    [drop] = [drop for drop in mana_odds(deck, "commander").land_drops if drop.turn == 3]
+    asked = probability("land >= 3 by 3", decklist(deck, catalog))
+    assert [drop.probability, asked.probability] == pytest.approx([0.780493] * 2, abs=1e-6)

@@ -179,7 +179,9 @@ def test_the_shapes_behind_deck_odds_are_those_of_the_decks(corpus):
         select
             deck_id,
             sum(quantity) filter (not is_commander)::integer,
-            coalesce(sum(quantity) filter (is_land and not is_commander), 0)::integer,
+            coalesce(sum(quantity) filter (
+                (is_land or layout = 'modal_dfc' and type_line like '%Land%') and not is_commander
+            ), 0)::integer,
             ceil(min(mana_value) filter (is_commander))::integer,
             min(turn) filter (is_commander),
             format = 'duel'

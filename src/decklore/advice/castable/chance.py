@@ -10,6 +10,7 @@ from functools import cache
 from math import prod
 from statistics import fmean
 
+from decklore.advice.castable.linked_lands import LinkedLands
 from decklore.advice.castable.payments import Kind, Payments, Symbols, land_kind
 from decklore.cards.card import Card
 from decklore.cards.mana.costs import ANY_MANA, Cost, costs, spell_turn
@@ -22,13 +23,22 @@ OPENING_HAND = 7
 _MOST_PART_PAYMENTS = 200
 
 
-def castable(deck: Deck) -> dict[Card, float]:
-    """Return the chance for each spell and commander. It is 0 if the deck has too few lands."""
-    return {
-        spell: payments.chance()
-        for spells, payments, _ in _spell_groups(deck, deck.sources.spells, set())
-        for spell in spells
-    }
+def castable(deck: Deck, spells: Iterable[Card] | None = None) -> dict[Card, float]:
+    """Return the chance for each spell and commander, or for those given.
+
+    It is 0 if the deck has too few lands.
+    """
+    linked = LinkedLands(deck.sources, deck.size - len(deck.commanders))
+    chances, plain = {}, []
+    for spell in deck.sources.spells if spells is None else filter(costs, spells):
+        turn = spell_turn(spell) or 1
+        if (chance := linked.chance(spell, turn, OPENING_HAND + turn)) is None:
+            plain.append(spell)
+        else:
+            chances[spell] = chance
+    for group, payments, _ in _spell_groups(deck, plain, set()):
+        chances |= dict.fromkeys(group, payments.chance())
+    return chances
 
 
 def mean_castable(deck: Deck) -> float:
@@ -40,7 +50,8 @@ def swap_gains(deck: Deck, swaps: Sequence[tuple[Card, Card]]) -> list[float]:
     """Return how much each swap of one land for another would raise `mean_castable`.
 
     The other lands change with it: a fetch land may find more, or less. The spells stay the same.
-    A cost with two symbols of every colour would take seconds, and counts as unchanged.
+    A cost with two symbols of every colour would take seconds, and counts as unchanged. A land that
+    needs another beside it is taken to have it, so with such lands the gains are estimates.
     """
     changes = [tuple(map(tuple, deck.sources.swap_effect(cut, add))) for cut, add in swaps]
     gains = dict.fromkeys(changes, 0.0)

@@ -33,6 +33,19 @@ def _payable(symbols: tuple[int, ...], mana: int) -> int:
     return sum(1 << bit for bit, symbol in enumerate(sorted(set(symbols))) if symbol & mana)
 
 
+def draw_weights(lands: int, library: int, seen: int, fewest_lands: int) -> list[float]:
+    """Return, by its size, the chance that one set of lands is just the lands among those seen.
+
+    It is given that there are at least `fewest_lands`.
+    """
+    others = [
+        comb(library - lands, seen - drawn) if drawn >= fewest_lands else 0
+        for drawn in range(seen + 1)
+    ]
+    draws = sum(comb(lands, drawn) * ways for drawn, ways in enumerate(others))
+    return [ways / max(draws, 1) for ways in others]
+
+
 class Payments:
     """Counts the draws of `seen` cards, with `fewest_lands` or more, that pay for a spell."""
 
@@ -49,12 +62,7 @@ class Payments:
         """`spare` lists further kinds of land that `chance` may be asked to swap in."""
         self._after, is_paid = _shortfalls(symbols, frozenset([*lands, *spare]))
         seen = min(seen, library)
-        others = [
-            comb(library - len(lands), seen - drawn) if drawn >= fewest_lands else 0
-            for drawn in range(seen + 1)
-        ]
-        draws = sum(comb(len(lands), drawn) * ways for drawn, ways in enumerate(others))
-        weights = [ways / max(draws, 1) for ways in others]
+        weights = draw_weights(len(lands), library, seen, fewest_lands)
 
         ways = np.zeros((seen + 1, len(is_paid)))
         ways[0, 0] = 1

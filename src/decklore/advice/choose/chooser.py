@@ -52,7 +52,7 @@ def choose(candidates: Candidates, goal: DeckGoal) -> Choice | None:
             chances = first.chances + _RESCORE_WEIGHT * (again - first.chances)
             candidates = replace(candidates, scores=replace(first, chances=chances))
         values = Values.of(candidates, goal)
-        programme = _programme(candidates, goal, pool, values, deck)
+        programme = make_programme(candidates, goal, pool, values, deck)
         if (library := solve(programme)) is None:
             return None
         last, deck = deck or start, replace(start, cards=Counter(start.commanders) + library)
@@ -67,7 +67,7 @@ def choose(candidates: Candidates, goal: DeckGoal) -> Choice | None:
     return Choice(deck, values, [(one, count) for one, count in counts if count < one.low])
 
 
-def _programme(
+def make_programme(
     candidates: Candidates, goal: DeckGoal, pool: list[Card], values: Values, last: Deck | None
 ) -> Programme:
     deck, limits = candidates.deck, candidates.limits

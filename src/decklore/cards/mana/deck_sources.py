@@ -247,13 +247,13 @@ def _supply(card: Card, ability: Ability, mana: int, identity: str) -> Supply:
     )
 
 
-def _snow(card: Card) -> int:
+def snow_mana(card: Card) -> int:
     return SNOW if "Snow" in card.supertypes else 0
 
 
 def _reliable(card: Card, supplies: Iterable[Supply]) -> Land:
     """Keep the supplies of a card's reliable abilities. `supplies` has one for each ability."""
-    snow = _snow(card)
+    snow = snow_mana(card)
     return frozenset(
         supply._replace(mana=supply.mana | snow)
         for ability, supply in zip(mana_abilities(card), supplies, strict=True)
@@ -274,7 +274,7 @@ def _own_supplies(card: Card, identity: str) -> Land:
 @cache
 def _lent(card: Card, identity: str) -> list[tuple[int, str]]:
     """Return the mana that a card gives to a land that fetches or copies it, with its `needs`."""
-    snow = _snow(card)
+    snow = snow_mana(card)
     return [
         (_supply(card, ability, ability.mana, identity).mana | snow, ability.needs)
         for ability in mana_abilities(card)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from decklore.cards.catalog import Catalog
+from decklore.cards.mana.lands import plays_as_land
 from decklore.codec import encode
 from decklore.decks.brackets import bracket_for_effects, bracket_for_game_changers
 from decklore.decks.combos import ComboIndex
@@ -49,7 +50,9 @@ def add_decks(
     runner: StepRunner,
 ) -> None:
     """Store the decks. `catalog` gives the prices, which no cached step may depend on."""
-    cards = cards.select("is_land", "mana_value", "turn")
+    cards = cards.select(
+        "mana_value", "turn", plays_as_land=pl.Series(map(plays_as_land, rules.cards))
+    )
     brackets = runner.once(_bracket_rules, rules, index=index)
     found = runner.cached(_facts, lists, cards=cards, catalog=rules, rules=brackets)
     parts, held = [], []
@@ -110,7 +113,7 @@ def _shapes(lists: PackedDecks, cards: pl.DataFrame) -> pl.DataFrame:
     first, last = (cards[card_ids] for card_ids in lists.leaders.T)
     return pl.select(
         library_size=pl.Series(library.sum(axis=1)),
-        lands=pl.Series(library @ cards["is_land"].to_numpy().astype(np.int16)),
+        lands=pl.Series(library @ cards["plays_as_land"].to_numpy().astype(np.int16)),
         commander_mana_value=pl.min_horizontal(first["mana_value"], last["mana_value"]).ceil(),
         commander_turn=pl.min_horizontal(first["turn"], last["turn"]).fill_null(1),
     )
