@@ -227,10 +227,12 @@ def test_the_graphs_choice_is_in_the_address_and_works_by_keyboard(visitor, demo
     page.locator(".veils > g").first.click()
     expect(page.locator("svg.far")).to_have_count(0)
     assert urlsplit(page.url).fragment == f"community={page.input_value('#community')}"
-    page.locator(".labels > g", has_text="Covenant").click()
-    expect(title).to_have_text(CARD)
+    label = page.locator(".labels > g", has_text="Carrion").first
+    label.click()
+    expect(title).to_have_text(card := label.get_attribute("data-name"))
+    assert CARD in page.text_content("#folded")
     page.get_by_role("link", name="Duel Commander", exact=True).press("Enter")
-    expect(page.locator("#details:visible h3 a, #not-drawn:visible a")).to_have_text(CARD)
+    expect(page.locator("#details:visible h3 a, #not-drawn:visible a")).to_have_text(card)
     assert "/duel/B.html#" in page.url
 
 

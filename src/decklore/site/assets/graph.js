@@ -151,15 +151,15 @@ async function cardDetails(name) {
   ];
 }
 
-async function showDetails(label) {
+/** Opens the details of a card. One of a small community is not drawn, and so has no label. */
+async function showDetails(name, label) {
   const details = byId("details");
-  if (!label) {
+  if (!name) {
     if (details.contains(document.activeElement))
       byId("find").elements[0].focus({ preventScroll: true });
     details.hidden = true;
     return;
   }
-  const { name } = label.dataset;
   const content = await cardDetails(name).catch((error) => [nothing(error.message)]);
   if (chosen().get("card") !== name) return;
   const close = element(
@@ -169,7 +169,7 @@ async function showDetails(label) {
   );
   details.replaceChildren(...present([close, content]));
   // It opens on the side away from the card, so as not to cover it.
-  details.classList.toggle("left", label.getBoundingClientRect().x > 0.55 * innerWidth);
+  details.classList.toggle("left", label?.getBoundingClientRect().x > 0.55 * innerWidth);
   details.hidden = false;
   details.focus({ preventScroll: true });
 }
@@ -181,7 +181,8 @@ function showChoice() {
   }
   const label = view?.labels.find(({ dataset }) => dataset.name === name);
   const missing = byId("not-drawn");
-  missing.hidden = !name || Boolean(label);
+  const isInGraph = graphNames.includes(name);
+  missing.hidden = !name || isInGraph;
   if (!missing.hidden) {
     missing.replaceChildren(link("card", name), " is not in this graph.");
     missing.scrollIntoView({ block: "center" });
@@ -196,8 +197,8 @@ function showChoice() {
   const isCovered = matchMedia("(max-width: 800px)").matches;
   if (label) view.look(label, Math.max(view.scale, LEGIBLE_SCALE), isCovered ? 0.3 : 0.5);
   if (panel) view.look(panel, Math.max(0.97 * view.scaleToFit(panel.getBBox()), OVERVIEW_SCALE));
-  if (label || panel) view.holder.scrollIntoView({ block: isCovered ? "start" : "nearest" });
-  showDetails(label);
+  if (isInGraph || panel) view.holder.scrollIntoView({ block: isCovered ? "start" : "nearest" });
+  showDetails(isInGraph && name, label);
 }
 
 function startControls() {
@@ -212,11 +213,7 @@ function startControls() {
   );
 
   const finder = byId("find").elements[0];
-  const entries = view.labels.map(({ dataset: { name } }) => ({
-    name,
-    key: fold(name),
-    weight: 0,
-  }));
+  const entries = graphNames.map((name) => ({ name, key: fold(name), weight: 0 }));
   byId("find").onsubmit = (event) => {
     event.preventDefault();
     if (!finder.value.trim()) return choose({});
@@ -241,6 +238,7 @@ function startControls() {
 }
 
 const view = byId("canvas") && new GraphView(byId("canvas"));
+const graphNames = [...(byId("graph-cards")?.options ?? [])].map(({ value }) => value);
 const graphCards = remembered(() => unpack(view.holder.dataset.details));
 if (view) startControls();
 addEventListener("popstate", showChoice);

@@ -200,10 +200,10 @@ def interactive_graph(
     every = communities_of(graph)
     communities = worth_drawing(every)
     drawn = {found.number for found in communities}
-    cards = [card for card in cards if card["community"] in drawn]
+    shown = [card["card"] for card in cards if card["community"] in drawn]
     layout = lay_out(graph, communities)
     panels = {panel.community: panel for panel in layout.panels}
-    numbers = {card["card"]: number for number, card in enumerate(cards)}
+    numbers = {name: number for number, name in enumerate(shown)}
     return {
         "width": layout.width,
         "height": layout.height,
@@ -214,7 +214,8 @@ def interactive_graph(
             for found in communities
         ],
         "folded": [found.cards for found in every if found.number not in drawn],
-        "labels": {card["card"]: layout.labels[card["card"]] for card in cards},
+        "labels": {name: layout.labels[name] for name in shown},
+        "names": [card["card"] for card in cards],
         "edges": [
             {
                 "path": _path(edge),
