@@ -1,19 +1,24 @@
-"""How well the synergy graphs of casual Commander describe decks that they were not made from.
+"""How well the graphs and themes of casual Commander describe decks that they were not made from.
 
 python -m benchmarks.graphs --data DIR --unseen SOURCE [--tuning]
 """
 
 import argparse
+import hashlib
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.quality.common import is_even
+from decklore.cards.text.theme_words import theme_words, vocabulary
 from decklore.colours import IDENTITIES
 from decklore.decks.record import PRECON_SOURCE
 from decklore.measures.matrix import identity_masks
 from decklore.measures.pairs.strong_pairs import strong_pairs
+from decklore.measures.themes.fit import fit_themes
+from decklore.measures.weighted_decks import WeightedDecks
 from decklore.pipeline.accept.accepted import accept_decks
 from decklore.pipeline.stages.downloads import load_downloads
 from decklore.pipeline.stages.models import top_counts
@@ -21,6 +26,8 @@ from decklore.pipeline.step_cache import StepRunner
 from decklore.store.folder import DataFolder
 
 LARGE_GRAPH = 100
+PAIRED_CARDS, COVERING_CARDS = 40, 80
+SAME_THEME = 0.3
 
 
 def lift(pairs, unseen, cards):
@@ -47,6 +54,45 @@ def edges(decks, fractional, cards, identity):
     return pairs.filter("in_graph").select("card_a_id", "card_b_id").to_numpy()
 
 
+def themes(decks, fractional, cards, words):
+    """Return each theme's cards, the most telling first."""
+    precons = decks.plays[(decks.decks["source"] == PRECON_SOURCE).to_numpy()]
+    fitted = fit_themes(WeightedDecks.of(decks, fractional), precons, cards, words)
+    return fitted.cards.group_by("number").agg("card_id")["card_id"].to_list()
+
+
+def found_again(decks, fractional, cards, words):
+    """Return the part of one half of the commanders' themes that the other half has too."""
+
+    def half(names):
+        # The fit splits by another hash, so these halves are new to it.
+        return np.array([hashlib.sha256(name.encode()).digest()[0] % 2 for name in names])
+
+    first, second = (
+        [
+            set(theme[:PAIRED_CARDS])
+            for theme in themes(
+                decks.take(np.flatnonzero(half(decks.decks["commander"]) == side)),
+                fractional.filter(half(fractional["commander"]) == side),
+                cards,
+                words,
+            )
+        ]
+        for side in (0, 1)
+    )
+    jaccard = np.array([[len(a & b) / len(a | b) for b in second] for a in first])
+    return np.mean(np.r_[jaccard.max(axis=0), jaccard.max(axis=1)] >= SAME_THEME)
+
+
+def theme_figures(decks, fractional, cards, words, unseen):
+    found = themes(decks, fractional, cards, words)
+    pairs = np.array([pair for theme in found for pair in combinations(theme[:PAIRED_CARDS], 2)])
+    covering = [card for theme in found for card in theme[:COVERING_CARDS]]
+    again = found_again(decks, fractional, cards, words)
+    figures = f"{lift(pairs, unseen, cards):.1f} | {cover(covering, unseen, cards):.2f}"
+    return f"{len(found)} | {figures} | {again:.0%}"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, default=Path("data"), help="a data folder")
@@ -66,8 +112,10 @@ def main():
     unseen = casual.take(np.flatnonzero(is_judged))
 
     print(f"Judged on {len(unseen):,} decks from {options.unseen}, in {options.data}.\n")
-    print(f"| Evidence | Graphs of {LARGE_GRAPH} cards or more | Lift | Cover |")
-    print("| --- | ---: | ---: | ---: |")
+    print(f"| Evidence | Graphs of {LARGE_GRAPH} cards or more | Lift | Cover ", end="")
+    print("| Themes | Lift | Cover | Found again |")
+    print("| --- |" + " ---: |" * 7)
+    words = theme_words(cards, vocabulary())
     for name, is_kept, fractional in (
         ("Counts and precons", source == PRECON_SOURCE, counts),
         ("Stored decks", source != options.unseen, counts.clear()),
@@ -78,7 +126,8 @@ def main():
         large = sum(len(np.unique(graph)) >= LARGE_GRAPH for graph in graphs)
         pairs = np.concatenate(graphs)
         figures = f"{lift(pairs, unseen, cards):.1f} | {cover(pairs, unseen, cards):.2f}"
-        print(f"| {name} | {large} | {figures} |", flush=True)
+        of_themes = theme_figures(decks, fractional, cards, words, unseen)
+        print(f"| {name} | {large} | {figures} | {of_themes} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -16,15 +16,15 @@ from decklore.measures.weighted_decks import WeightedDecks
 
 @dataclass(frozen=True)
 class ThemeSettings:
-    times_usual: float = 3.3
+    times_usual: float = 3.7
     """A deck's card counts by how far it exceeds this many times its usual rate in such decks."""
-    most_above_usual: float = 0.5
+    most_above_usual: float = 0.7
     """For a common card, the bar is at most this part of the way from its usual rate to 1."""
     prior_weight: float = 200
     """A card's usual rate for a number of colours is shrunk to its overall one by this weight."""
     commander_decks: int = 12
     """At most this many of a commander's stored decks take part."""
-    card_damping: float = 0.12
+    card_damping: float = 0.33
     """Each card's column is divided by this power of its size, so that rare cards have a say."""
     commander_damping: float = 0.25
     """A commander's rows are scaled by this power of its weight."""
