@@ -28,7 +28,7 @@ def test_every_notebook_runs_and_draws(built, monkeypatch, tmp_path):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.delenv("MPLBACKEND", raising=False)
     notebooks = {path.name: read(path).cells for path in NOTEBOOKS}
-    assert len(notebooks) == 6
+    assert len(notebooks) == 7
     # Starting a kernel costs more than running a notebook, so they share one, emptied in between.
     joined = nbformat.v4.new_notebook()
     for cells in notebooks.values():

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from decklore.measures.pairs.graph import Graph, find_communities
+from decklore.measures.pairs.graph import Graph, find_communities, key_cards_first
 from decklore.measures.weighted_decks import WeightedDecks, balanced_weights
 
 
@@ -45,24 +45,18 @@ def theme_links(
 def theme_map(themes: pl.DataFrame, links: pl.DataFrame) -> Graph:
     """Make a graph of the tables `themes` and `theme_links`.
 
-    Its communities are families of themes, each named after its two largest. The themes without a
+    Its communities are families of themes, each named after its two most central. The themes without a
     link make one more.
     """
     graph = Graph()
     graph.add_nodes_from(sorted(themes["theme"]))
     graph.add_weighted_edges_from(sorted(links.select("theme_a", "theme_b", "correlation").rows()))
-    nodes = (
-        find_communities(graph, resolution=1)
-        .join(themes, left_on="card", right_on="theme")
-        .sort("share", "card", descending=[True, False])
-        .with_columns(community_name=pl.col("card").head(2).str.join(" & ").over("community"))
-    )
+    nodes = find_communities(graph).join(themes, left_on="card", right_on="theme")
     is_alone = pl.len().over("community") == 1
-    nodes = nodes.with_columns(
-        community=pl.when(is_alone)
-        .then(pl.col("community").filter(is_alone).min())
-        .otherwise("community"),
-        community_name=pl.when(is_alone).then(pl.lit("On their own")).otherwise("community_name"),
-    )
+    last = pl.col("community").filter(is_alone).min()
+    nodes = nodes.with_columns(community=pl.when(is_alone).then(last).otherwise("community"))
     graph.add_nodes_from((row.pop("card"), row) for row in nodes.to_dicts())
+    for family in key_cards_first(graph).values():
+        name = " & ".join(family[:2]) if graph.degree[family[0]] else "On their own"
+        graph.add_nodes_from(family, community_name=name)
     return graph

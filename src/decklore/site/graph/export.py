@@ -21,7 +21,7 @@ from decklore.store.outputs import check_output, output_folder
 
 MAP_KEY = (
     "A line joins two themes that the same decks follow. Each panel is a family of themes, named "
-    "after its two largest, and dashes link families."
+    "after its two most central, and dashes link families."
 )
 
 _GRAPHML = ".graphml"
