@@ -43,6 +43,7 @@ COMMANDS = {
         ("advise", "advise:advise", "Plan the swaps that improve a deck most."),
         ("brew", "brew:brew", "Build a whole deck for a commander."),
         ("mana", "mana:mana", "Judge a deck's mana, and swap lands to fix it."),
+        ("goldfish", "goldfish:goldfish", "Play a deck's first turns, without an opponent."),
         ("odds", "odds:odds", "Work out an exact draw probability."),
     ],
 }

@@ -97,7 +97,7 @@ def count_cards(catalog: Catalog, cards: Copies) -> Counter[Card]:
     copies: Counter[Card] = Counter()
     counts = cards if isinstance(cards, Mapping) else Counter(as_names(cards))
     for name, count in counts.items():
-        copies[find_card(catalog, name)] += _whole_number(count, f"the number of {name}")
+        copies[find_card(catalog, name)] += whole_number(count, f"the number of {name}")
     return +copies
 
 
@@ -173,7 +173,7 @@ def parse_budget(budget: object) -> float | None:
 
 def check_limit(limit: int, what: str = "the limit") -> int:
     """Check a number of rows, and cap it at one that SQL can take."""
-    return min(_whole_number(limit, what), _MOST_ROWS)
+    return min(whole_number(limit, what), _MOST_ROWS)
 
 
 def log_warnings(warnings: Iterable[str], label: str) -> None:
@@ -182,7 +182,7 @@ def log_warnings(warnings: Iterable[str], label: str) -> None:
         _log.warning("%s: %s", label, warning)
 
 
-def _whole_number(number: object, what: str) -> int:
+def whole_number(number: object, what: str) -> int:
     if not isinstance(number, Integral):
         raise InputError(f"{what} must be a whole number, and is {number!r}.")
     if number < 0:

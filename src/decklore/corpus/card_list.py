@@ -1,4 +1,4 @@
-"""The cards, combos and deck for `check` and `odds --deck`, which work without a build."""
+"""The cards, combos and deck for `check`, `goldfish` and `odds --deck`, which need no build."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -45,6 +45,13 @@ class CardList:
 
         with last_build(self._folder) as database:
             return deck_themes(database, deck) if database else []
+
+    def precon_paces(self) -> list[float]:
+        """Return how fast each precon is in a goldfish, or nothing without a build."""
+        from decklore.corpus.questions.goldfish import precon_paces
+
+        with last_build(self._folder) as database:
+            return precon_paces(database)
 
     def _find_precon(self, name: str) -> Precon:
         with last_build(self._folder) as database:

@@ -551,6 +551,28 @@ class Corpus:
         """Count a deck's sources, say how castable each spell is, and find land swaps that help."""
         return as_dict(self.adviser.mana(*self._deck_and_limits(commanders, cards, limits)))
 
+    def goldfish(
+        self,
+        commanders: DeckArgument,
+        cards: CardsArgument = (),
+        *,
+        turns: int = 8,
+        games: int = 10_000,
+        seed: int = 0,
+        mulligan: bool = True,
+        show: bool = False,
+        format: str | None = None,
+    ) -> dict[str, Any]:
+        """Play a deck's first turns without an opponent or, with `show`, list one game's moves."""
+        from decklore.corpus.questions import goldfish
+
+        file, combos = self._read_deck(commanders, cards), self.combo_index
+        options = goldfish.parse_options(turns, games, seed, mulligan)
+        if show:
+            return as_dict(goldfish.play_one_game(file, format, options, combos))
+        precon_mana = goldfish.precon_paces(self._database)
+        return as_dict(goldfish.play_deck(file, format, options, combos, precon_mana))
+
     def precon(self, name: str) -> dict[str, Any]:
         """Return the `commanders` and `cards` of a preconstructed deck."""
         return as_dict(self.find_precon(name))

@@ -105,6 +105,10 @@ class Sources:
         is_in_time = supply.first_turn <= (cost.mana_value or 1)
         return is_in_time and self._is_allowed(supply.only_for, spell, cost)
 
+    def with_chosen_type(self, kind: str) -> str:
+        """Put the deck's own creature type in the place of "the chosen type" in a phrase."""
+        return kind.replace(_CHOSEN_TYPE, self._tribe)
+
     def swap_effect(self, cut: Card, add: Card) -> tuple[list[Land], list[Land]]:
         """Return the entries that `land_supplies` loses and gains if one land replaces another.
 
@@ -202,7 +206,7 @@ class Sources:
             return True
         if only_for == "your commander":
             return spell in self.commanders
-        kind = only_for.replace(_CHOSEN_TYPE, self._tribe)
+        kind = self.with_chosen_type(only_for)
         return bool(kind and cost.type_line) and is_of_kind(spell, kind, cost.type_line)
 
     @cached_property

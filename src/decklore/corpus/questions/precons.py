@@ -1,6 +1,6 @@
 """Finding a preconstructed deck by name, and measuring how close another deck is to one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from msgspec import Struct
 from rapidfuzz import fuzz, process, utils
@@ -53,16 +53,12 @@ def find_precon(database: Database, name: str) -> Precon:
         raise UnknownPreconError(
             name, f"Did you mean the precon {nearest[0]!r}?" if nearest else ""
         )
-    rows = database.rows(
-        "select card_id, coalesce(quantity, 1), is_commander from internal.deck_card_ids "
-        "where deck_id = ? order by card_id",
-        [deck_ids[found[0]]],
-    )
-    cards = database.catalog.cards
-    return Precon(
-        commanders=[cards[card_id].name for card_id, _, is_commander in rows if is_commander],
-        cards={cards[card_id].name: copies for card_id, copies, _ in rows},
-    )
+    return _read_precons(database, [deck_ids[found[0]]])[0]
+
+
+def every_precon(database: Database) -> list[Precon]:
+    """Return each list once, though it may have been sold under several names."""
+    return _read_precons(database, list(_deck_ids(database).values()))
 
 
 def precon_names(database: Database) -> list[str]:
@@ -82,6 +78,22 @@ def precon_share(database: Database, deck: Deck, basic_ids: list[int]) -> float:
         "basic_ids": basic_ids,
     }
     return float(database.rows(query("precon_share"), asked)[0][0] or 0)
+
+
+def _read_precons(database: Database, deck_ids: list[int]) -> list[Precon]:
+    rows = database.rows(
+        "select deck_id, card_id, coalesce(quantity, 1), is_commander from internal.deck_card_ids "
+        "where deck_id in (select unnest(?::integer[])) order by deck_id, card_id",
+        [deck_ids],
+    )
+    cards = database.catalog.cards
+    precons: dict[int, Precon] = defaultdict(lambda: Precon([], {}))
+    for deck_id, card_id, copies, is_commander in rows:
+        precon, name = precons[deck_id], cards[card_id].name
+        precon.cards[name] = copies
+        if is_commander:
+            precon.commanders.append(name)
+    return list(precons.values())
 
 
 def _is_named(source_id: str, name: str) -> bool:

@@ -1,0 +1,1 @@
+"""Plays the first turns of a deck without an opponent, in many games at once."""

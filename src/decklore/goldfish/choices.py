@@ -1,0 +1,248 @@
+"""The player's choices among cards: which land to play or find, what to tutor, what to give up.
+
+They rest on the hand, the battlefield and what the library holds, and never on the library's order.
+Each returns the chosen cards, and the games that had a card to choose.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from decklore.cards.mana.costs import ANY_MANA, union
+from decklore.cards.text.effects import Move, Zone
+from decklore.goldfish.games import Flags, Games
+from decklore.goldfish.playbook import Numbers
+from decklore.goldfish.pool import Counts, can_pay
+
+Choice = tuple[Numbers, Numbers]
+
+# What a land is worth playing for. Each reason outweighs all those below it.
+_CASTS_COMMANDER = 8000
+_IS_NO_SPELL = 4000
+_MAKES_MANA = 2000
+_CASTS_RAMP = 1000
+_URGENT_COLOUR = 200
+_CASTS_OTHER = 100
+_IS_TAPPED = 50
+_COMMANDER_COLOUR = 6
+_NEW_COLOUR = 3
+
+_ENOUGH_LANDS_IN_HAND = 3
+_ENOUGH_LANDS = 6
+_FIRST_RANK = 2000
+"""This is above every value of `Playbook.keeping_order`."""
+
+
+def choose_land_drop(state: Games, games: Numbers) -> Choice:
+    """Choose the land that casts the most now, or else a tapped one, or else for its colours."""
+    book = state.book
+    lands = np.arange(len(book.lands))
+    held = state.copies(book.drawn_as, games, "hand") > 0
+    has_land = held.any(axis=0)
+    games, held = games[has_land], held.compress(has_land, axis=1)
+    return _best(lands, _land_worth(state, lands, games, is_tapped=False) * held, games)
+
+
+def choose_to_gain(state: Games, move: Move, games: Numbers) -> Choice:
+    """Choose the card that a search, or a look at the top of the library, takes."""
+    book = state.book
+    cards = _movable(state, move.kind)
+    held = state.copies(cards, games, move.source) > 0
+    is_land = cards < len(book.lands)
+    if is_land.all():
+        is_tapped = move.is_tapped or move.to != "battlefield"
+        counts_hand = move.source != "hand"
+        worth = _land_worth(state, cards, games, is_tapped=is_tapped, counts_hand=counts_hand)
+        return _best(cards, worth * held, games)
+    worth = np.repeat(book.keeping_order[cards, None], len(games), axis=1)
+    if is_land.any():
+        lands = _land_worth(state, cards[is_land], games, is_tapped=True, counts_hand=True)
+        rank = np.where(_needs_land(state, games), 8 * _FIRST_RANK, 0)
+        worth[is_land] = np.where(lands == (lands * held[is_land]).max(axis=0), rank + 1, 1)
+    worth += _FIRST_RANK * _combo_progress(state, games)[cards]
+    return _best(cards, worth * held, games)
+
+
+def choose_to_give_up(
+    state: Games, kind: str, zone: Zone, games: Numbers, spared: int | None = None
+) -> Choice:
+    """Choose a spare land, or else the least useful card."""
+    book = state.book
+    cards = expendable(state, kind, zone, spared)
+    held = state.copies(cards, games, zone)
+    worth = np.repeat(_FIRST_RANK - book.keeping_order[cards, None], len(games), axis=1)
+    if (is_land := np.isin(cards, [*range(len(book.lands)), *book.drawn_as])).any():
+        lands_in_hand = held[is_land].sum(axis=0)
+        is_flooded = (lands_in_hand > _ENOUGH_LANDS_IN_HAND) | (
+            state.lands.take(games) >= _ENOUGH_LANDS
+        )
+        is_plain = np.array([book.cards[card].is_basic for card in cards[is_land]])[:, None]
+        worth[is_land] = 1 + _FIRST_RANK * is_flooded + is_plain + np.minimum(held[is_land], 9)
+    return _best(cards, worth * (held > 0), games)
+
+
+def expendable(state: Games, kind: str, zone: Zone, spared: int | None = None) -> Numbers:
+    """Return the cards of a kind that may be given up: on the battlefield, none that is needed."""
+    book = state.book
+    return np.array(
+        [
+            card
+            for card in _movable(state, kind).tolist()
+            if card != spared
+            and (
+                zone != "battlefield"
+                or book.is_land(card)
+                or not (book.plays[card].sources or card in book.pieces)
+            )
+        ],
+        np.intp,
+    )
+
+
+def enters_tapped(state: Games, land: int, games: Numbers) -> Flags:
+    play = state.book.land(land)
+    is_tapped = np.full(len(games), play.is_delayed)
+    for condition in play.untapped_if:
+        is_tapped &= ~state.holds(condition, games)
+    return is_tapped
+
+
+def _movable(state: Games, kind: str) -> Numbers:
+    cards = state.book.of_kind(kind)
+    return cards[cards < len(state.book.cards) - len(state.book.commanders)]
+
+
+def _best(cards: Numbers, worth: NDArray[np.integer], games: Numbers) -> Choice:
+    """Choose each game's card of the greatest worth. A worth of 0 marks an absent card."""
+    # A maximum down the columns is many times faster than `argmax`, so the row rides along.
+    rows = np.arange(len(cards), dtype=np.int32)[:, None]
+    best = (worth.astype(np.int32) << 10 | rows).max(axis=0, initial=0)
+    found = best >= 1 << 10
+    return cards.take(best[found] & 1023), games[found]
+
+
+def _land_worth(
+    state: Games, lands: Numbers, games: Numbers, *, is_tapped: bool, counts_hand: bool = False
+) -> Counts:
+    """Score lands by land and game. With `counts_hand`, the colours in hand count as had."""
+    book = state.book
+    worth = np.ones((len(lands), len(games)), np.int16)
+    if not len(games) or not len(lands):
+        return worth
+    made = [_land_mana(state, land) for land in lands.tolist()]
+    offers = list(dict.fromkeys(made))
+    colours = _colour_worth(state, offers, games, counts_hand)
+    casts = None if is_tapped else _casting_worth(state, offers, games)
+    for row, (land, mana) in enumerate(zip(lands.tolist(), made, strict=True)):
+        play, offer = book.land(land), offers.index(mana)
+        score = colours[offer] + np.int16(_IS_NO_SPELL if book.cards[land].is_land else 0)
+        works = np.bool_(bool(mana))
+        if play.sources and all(source.condition for source in play.sources):
+            works = works & state.holds(play.sources[0].condition, games)  # type: ignore[arg-type]
+        if play.sacrifices:
+            works = works & (state.lands.take(games) >= len(play.sacrifices))
+        score += works * np.int16(_MAKES_MANA)
+        if play.untapped_if or (play.is_delayed and casts is not None):
+            tapped = enters_tapped(state, land, games)
+            score += tapped * np.int16(_IS_TAPPED)
+            works = works & ~tapped
+        if casts is not None:
+            score += works * casts[offer]
+        worth[row] += score
+    return worth
+
+
+def _land_mana(state: Games, land: int) -> tuple[int, ...]:
+    """Return the mana that a land is taken to offer, when it is compared with others."""
+    finds = state.book.land(land).finds
+    return (finds,) if finds else state.book.usual_mana(land)
+
+
+def _colour_worth(
+    state: Games, offers: list[tuple[int, ...]], games: Numbers, counts_hand: bool
+) -> Counts:
+    """Score each offer of mana for the colours that the commanders and the deck still lack."""
+    book = state.book
+    asked = {symbol for aim in book.aims for symbol in aim.symbols if symbol != ANY_MANA}
+    masks = sorted(asked | {mask for mask in book.rows.masks if mask.bit_count() == 1})
+    rows = [book.rows.masks.index(mask) for mask in masks]
+    had = state.capacity[rows].take(games, axis=1)
+    if counts_hand:
+        held = state.copies(book.drawn_as, games, "hand")
+        colours = [union(_land_mana(state, land)) for land in range(len(book.lands))]
+        for row, mask in enumerate(masks):
+            had[row] += held[[bool(one & mask) for one in colours]].sum(axis=0, dtype=np.int16)
+    wanted = (had == 0) * np.int16(_NEW_COLOUR) + (had == 1)
+    for aim in book.aims:
+        lacking = np.maximum(aim.cost[rows] - had, 0) * (state.hand[aim.card].take(games) > 0)
+        lands_to_go = len(aim.symbols) - state.capacity[0].take(games)
+        is_urgent = lacking.sum(axis=0, dtype=np.int16) >= lands_to_go
+        weight = np.where(is_urgent, np.int16(_URGENT_COLOUR), np.int16(_COMMANDER_COLOUR))
+        wanted = np.maximum(wanted, (lacking > 0) * (weight + wanted % _COMMANDER_COLOUR))
+    return np.array(
+        [
+            wanted[[bool(union(mana) & mask) for mask in masks]].sum(axis=0, dtype=np.int16)
+            for mana in offers
+        ]
+    ).clip(max=_CASTS_RAMP - _URGENT_COLOUR)
+
+
+def _casting_worth(state: Games, offers: list[tuple[int, ...]], games: Numbers) -> Counts:
+    """Score each offer of untapped mana for the best spell that only it would let be cast now."""
+    book = state.book
+    supplies = np.array([book.rows.supply(mana) for mana in offers])
+    worth = np.zeros((len(offers), len(games)), np.int16)
+    early_ramp = [one for one in book.ramp if not one.ability and len(one.symbols) <= state.turn]
+    others = [
+        one for one in (*book.card_flow, *book.combo_spells) if len(one.symbols) <= state.turn
+    ]
+    for value, actions in (
+        (_CASTS_OTHER, others),
+        (_CASTS_RAMP, early_ramp),
+        (_CASTS_COMMANDER, book.aims),
+    ):
+        for action in actions:
+            holders = np.flatnonzero(state.hand[action.card].take(games) > 0)
+            if not len(holders):
+                continue
+            pool = state.pool[state.view(action)].take(games[holders], axis=1)
+            short = state.cost(action, games[holders]) - pool
+            if value == _CASTS_COMMANDER:
+                short = _with_help(state, short, games[holders])
+            waits = (short > 0).any(axis=0)
+            holders, short = holders[waits], short.compress(waits, axis=1)
+            gained = can_pay(supplies, short) * np.int16(value)
+            worth[:, holders] = np.maximum(worth.take(holders, axis=1), gained)
+    return worth
+
+
+def _with_help(state: Games, short: Counts, games: Numbers) -> Counts:
+    """Lower a shortage by the Treasures, if they would make up for all but one land."""
+    treasures = state.tokens[0].take(games)
+    return short - np.minimum(treasures, np.maximum(short.max(axis=0) - 1, 0))  # type: ignore[no-any-return]
+
+
+def _needs_land(state: Games, games: Numbers) -> Flags:
+    """Say where the mana in play and in hand cannot cast a commander that is still waiting."""
+    book = state.book
+    in_hand = state.copies(book.drawn_as, games, "hand").sum(axis=0)
+    mana = state.capacity[0].take(games) + in_hand
+    needs = mana < _ENOUGH_LANDS_IN_HAND
+    for aim in book.aims[:1]:
+        needs |= (state.hand[aim.card].take(games) > 0) & (in_hand == 0) & (mana < len(aim.symbols))
+    return needs  # type: ignore[no-any-return]
+
+
+def _combo_progress(state: Games, games: Numbers) -> Counts:
+    """Score each card from 0 to 7, by how near the nearest combo that lacks it is to complete."""
+    progress = np.zeros((len(state.book.cards), len(games)), np.int16)
+    if not state.book.combos:
+        return progress
+    has = state.played_on.take(games, axis=1) > 0
+    for zone in ("hand", "top"):
+        has |= state.zones[zone].take(games, axis=1) > 0
+    for combo in state.book.combos:
+        lacks = [~has[piece].any(axis=0) for piece in combo]
+        nearness = np.maximum(8 - np.sum(lacks, axis=0, dtype=np.int16), 1)
+        for piece, is_lacking in zip(combo, lacks, strict=True):
+            progress[piece] = np.maximum(progress[piece], nearness * is_lacking)
+    return progress

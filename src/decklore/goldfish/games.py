@@ -1,0 +1,212 @@
+"""The state of many games of one deck. The last axis of an array is the game."""
+
+from functools import reduce
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from decklore.cards.card import fixed_part
+from decklore.cards.mana.costs import mana_mask
+from decklore.cards.text.effects import SELF, Amount, Condition, Zone
+from decklore.cards.text.play import Source
+from decklore.colours import COLOURS
+from decklore.goldfish.playbook import Action, Numbers, Playbook
+from decklore.goldfish.pool import Counts, can_pay
+
+Flags = NDArray[np.bool_]
+
+_MOST_OF_ANYTHING = 60
+"""Amounts are capped at this, which keeps a runaway engine within the arrays' integers."""
+
+
+class Games:
+    """Methods take `games`, the numbers of the games that they concern, with none repeated."""
+
+    def __init__(self, book: Playbook, order: NDArray[np.int16], *, logs: bool = False) -> None:
+        """`order` has a row for each game: the library's slots from the top down."""
+        size, cards = len(order), len(book.cards)
+        dtype = np.int8 if book.copies.max() < np.iinfo(np.int8).max else np.int16
+        self.book, self.turn, self.everyone = book, 0, np.arange(size)
+        self.log: list[str] | None = [] if logs else None
+        """The moves of the only game, if they are wanted."""
+
+        self.zones = {zone: np.zeros((cards, size), dtype) for zone in get_args(Zone)}
+        """The copies of each card in each zone. Commanders start in the hand."""
+        self.hand, self.battlefield = self.zones["hand"], self.zones["battlefield"]
+        self.zones["library"][:] = book.copies[:, None]
+        self.hand[book.commanders] = 1
+        self.ready = np.zeros((cards, size), dtype)
+        """The copies on the battlefield whose abilities can still be activated in this turn."""
+        self.played_on = np.zeros((cards, size), np.int8)
+        """The last turn in which each card was cast or entered, or 0."""
+
+        self.lands, self.land_drops, self.mana, self.spent = np.zeros((4, size), np.int16)
+        self.tokens = np.zeros((2, size), np.int16)
+        """Treasures, and tokens that give colourless mana."""
+        self.tapped_tokens = np.zeros((2, size), np.int16)
+        views = 2 if book.has_commander_mana else 1
+        self.pool = np.zeros((views, len(book.rows.masks), size), np.int16)
+        """The unspent mana: first that for any spell, and last that for a commander."""
+        self.capacity = np.zeros_like(self.pool[0])
+        """The pool for a commander if everything were untapped."""
+        self.has_news = np.zeros(size, np.bool_)
+        """Whether a game gained cards or mana, so that more plays may have become possible."""
+
+        self._order = order
+        self._drawn = np.zeros(size, np.intp)
+        self._searched_out = np.zeros(order.shape, np.bool_)
+        self._on_top = np.zeros(size, np.int16)
+
+    def note(self, text: str, card: int | None = None) -> None:
+        if self.log is not None:
+            self.log.append(text if card is None else text.replace("{}", self.book.name(card), 1))
+
+    def move(self, cards: int | Numbers, games: Numbers, source: Zone, to: Zone) -> None:
+        places = cards * len(self.everyone) + games
+        self.zones[source].reshape(-1)[places] -= 1
+        self.zones[to].reshape(-1)[places] += 1
+        if to == "top":
+            self._on_top[games] += 1
+
+    def search_out(self, card: int, games: Numbers) -> None:
+        """Mark a copy as gone from the library's order.
+
+        The copy is chosen without regard to its place, so the rest is as good as shuffled.
+        """
+        slots = np.flatnonzero(self.book.slots == card)
+        gone = self._searched_out[games[:, None], slots]
+        self._searched_out[games, slots[gone.argmin(axis=1)]] = True
+
+    def draw(self, games: Numbers, to: Zone = "hand") -> None:
+        """Take the top card of each library that has one."""
+        if (stacked := self._on_top.take(games) > 0).any():
+            self._draw_stacked(games[stacked], to)
+            games = games[~stacked]
+        width, searched_out = self._order.shape[1], self._searched_out.reshape(-1)
+        while len(games := games[self._drawn.take(games) < width]):
+            depths = self._drawn.take(games)
+            self._drawn[games] = depths + 1
+            slots = self._order.reshape(-1).take(games * width + depths)
+            places = games * width + slots
+            is_there = ~searched_out.take(places)
+            searched_out[places] = True
+            self._take(self.book.slots.take(slots[is_there]), games[is_there], "library", to)
+            games = games[~is_there]
+
+    def count(self, kind: str, games: Numbers, zone: Zone = "battlefield") -> Counts:
+        if kind in ("land", "lands") and zone == "battlefield":
+            return self.lands.take(games)
+        return self.copies(self.book.of_kind(kind), games, zone).sum(axis=0, dtype=np.int16)
+
+    def copies(self, cards: Numbers, games: Numbers, zone: Zone) -> NDArray[np.integer]:
+        """Return the copies of some cards in a zone, by card and game."""
+        held = self.zones[zone]
+        if len(games) * 16 < len(self.everyone):
+            return held.reshape(-1).take(cards[:, None] * len(self.everyone) + games)
+        return held[cards].take(games, axis=1)
+
+    def holds(self, condition: Condition, games: Numbers) -> Flags:
+        found = self.count(condition.kind, games, condition.zone)
+        return (found >= condition.least) & (found <= condition.most)
+
+    def amount(self, amount: Amount, card: int, games: Numbers) -> Counts:
+        """Return what an amount in the text of `card` comes to."""
+        if not amount.kind:
+            return np.full(len(games), amount.times, np.int16)
+        measured = self._measure(amount, card, games)
+        return np.minimum(amount.times * measured, _MOST_OF_ANYTHING).astype(np.int16)
+
+    def cost(self, action: Action, games: Numbers) -> Counts:
+        """Return the rows of an action's cost, less any discounts."""
+        discounts = [] if action.ability else self.book.discounts(action.card)
+        if not discounts:
+            return action.cost
+        cost = np.repeat(action.cost, len(games), axis=1)
+        for giver, position in discounts:
+            kind, amount = self.book.plays[giver].discounts[position]
+            givers = 1 if kind == SELF else self.battlefield[giver].take(games)
+            cost[0] -= givers * self.amount(amount, giver, games)
+        cost[0] = np.maximum(cost[0], action.cost[-1] if len(cost) > 1 else 0)
+        return cost
+
+    def view(self, action: Action) -> int:
+        """Return the position in `pool` of the mana that may pay for an action."""
+        return -1 if action.card in self.book.commanders and not action.ability else 0
+
+    def pay(self, action: Action, games: Numbers) -> None:
+        cost, pool = self.cost(action, games), self.pool.take(games, axis=-1)
+        if len(pool) > 1 and self.view(action):
+            # Restricted mana pays first.
+            pool[-1] -= cost
+            pool[0] = np.minimum(pool[0], pool[-1])
+        else:
+            pool -= cost
+        self.set_pool(games, pool)
+
+    def add_mana(self, games: Numbers, mana: Counts) -> None:
+        self.set_pool(games, self.book.rows.added(self.pool.take(games, axis=-1), mana))
+        self.mana[games] = np.maximum(self.mana.take(games), self.pool[-1, 0].take(games))
+        self.has_news[games] = True
+
+    def set_pool(self, games: Numbers, pool: Counts) -> None:
+        starts = np.arange(self.pool[..., 0].size)[:, None] * len(self.everyone)
+        self.pool.reshape(-1)[starts + games] = pool.reshape(-1, len(games))
+
+    def tapped_for_mana(self, card: int, games: Numbers, pool: Counts) -> Counts:
+        """Return these games' pools after one copy of a card is tapped in its best way."""
+        rows, ways = self.book.rows, []
+        for source in self.book.plays[card].sources:
+            mana, paid = self.mana_of(source, card, games), pool
+            if source.mana_cost:
+                cost = rows.demand(source.mana_cost)
+                is_paid = can_pay(pool, cost)[..., None, :]
+                mana, paid = mana * is_paid, pool - cost * is_paid
+                ways.append(rows.added(pool, 0 * mana))
+            ways.append(rows.added(paid, mana))
+        return reduce(np.maximum, ways)
+
+    def mana_of(self, source: Source, card: int, games: Numbers) -> Counts:
+        """Return what one of a card's sources makes, by view of the pool, row and game."""
+        mana = self.book.rows.supply(source.makes.mana)[None]
+        if source.makes.amount != Amount():
+            mana = mana * self.amount(source.makes.amount, card, games)
+        if source.condition:
+            mana = mana * self.holds(source.condition, games)
+        if source.only_for is not None:
+            allowed = [False, self.book.pays_for_commander(source)][: len(self.pool)]
+            mana = mana * np.array(allowed)[:, None, None]
+        return mana
+
+    def _draw_stacked(self, games: Numbers, to: Zone) -> None:
+        self._on_top[games] -= 1
+        self._take(self.zones["top"].take(games, axis=1).argmax(axis=0), games, "top", to)
+
+    def _take(self, cards: Numbers, games: Numbers, source: Zone, to: Zone) -> None:
+        self.move(cards, games, source, to)
+        if self.turn and len(games):
+            verbs = {"hand": "Draws", "graveyard": "Mills"}
+            self.note(f"{verbs.get(to, 'Looks at')} {{}}.", cards[0])
+
+    def _measure(self, amount: Amount, card: int, games: Numbers) -> NDArray[np.integer]:
+        book, measure = self.book, amount.measure
+        if measure == "count":
+            return self.count(amount.kind, games)
+        if amount.kind == SELF:
+            return np.full(len(games), max(0, fixed_part(book.cards[card].power) or 0))
+        numbers = book.of_kind("permanent" if measure == "devotion" else amount.kind)
+        cards, held = [book.cards[n] for n in numbers], self.copies(numbers, games, "battlefield")
+        if measure == "colours":
+            masks = np.array([mana_mask(one.colours) for one in cards], np.uint8)[:, None]
+            return np.bitwise_count(np.bitwise_or.reduce(masks * (held > 0), axis=0))
+        if measure == "devotion":
+            symbols = [[one.mana_cost.count(colour) for one in cards] for colour in COLOURS]
+            return (np.array(symbols, np.int16) @ held).max(axis=0)  # type: ignore[no-any-return]
+        if measure == "idle":
+            weights = [not book.plays[n].sources or n == card for n in numbers]
+        else:
+            weights = [max(0, fixed_part(one.power) or 0) for one in cards]
+        column = np.array(weights, np.int16)[:, None]
+        if measure == "greatest power":
+            return (column * (held > 0)).max(axis=0, initial=0)  # type: ignore[no-any-return]
+        return (column * held).sum(axis=0)  # type: ignore[no-any-return]

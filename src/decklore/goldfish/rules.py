@@ -1,0 +1,265 @@
+"""Carries out plays: paying for spells and abilities, their effects, and what they trigger."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from decklore.cards.text.effects import SELF, AddMana, Draw, Effect, MakeTokens, Move, Zone
+from decklore.cards.text.play import Ability
+from decklore.goldfish.choices import (
+    choose_to_gain,
+    choose_to_give_up,
+    enters_tapped,
+    expendable,
+)
+from decklore.goldfish.games import Flags, Games
+from decklore.goldfish.playbook import Action, Numbers
+from decklore.words import counted
+
+_DEEPEST_TRIGGER = 4
+"""Triggers that set each other off are followed this far, so that a loop ends."""
+
+
+def untap(state: Games) -> None:
+    """Start a turn with every permanent tapped for mana."""
+    book, everyone = state.book, state.everyone
+    state.ready[:] = state.battlefield
+    state.land_drops[:] = 1
+    state.tokens += state.tapped_tokens
+    state.tapped_tokens[:] = 0
+    state.pool[:] = 0
+    # Most cards always make the same mana, and those that make the same are added together.
+    for mana, cards in book.plain_sources.items():
+        state.pool += book.rows.supply(mana) * state.battlefield[cards].sum(axis=0, dtype=np.int16)
+    for card in book.other_sources:
+        for games in _each_copy(state.battlefield[card], everyone):
+            pool = state.pool.take(games, axis=-1)
+            state.set_pool(games, state.tapped_for_mana(card, games, pool))
+    for card, play in enumerate(book.plays):
+        if play.land_colours:
+            _recolour_lands(state, card, np.flatnonzero(state.battlefield[card] > 0))
+    state.capacity[:] = state.pool[-1]
+    state.mana[:] = state.pool[-1, 0]
+
+
+def trigger_turn(state: Games) -> None:
+    """Resolve the abilities that trigger once in a turn, those of attackers among them."""
+    for card, ability in state.book.abilities("turn", "chapter"):
+        times = state.ready[card]
+        if ability.event == "chapter":
+            times = times * (state.played_on[card] == state.turn - ability.chapter)
+        if not len(games := np.flatnonzero(times > 0)):
+            continue
+        attackers = state.count(ability.kind, games) if ability.kind else 1
+        for some in _each_copy(times[games] * attackers, games):
+            _trigger(state, card, ability, some, 0)
+
+
+def can_afford_cards(state: Games, action: Action, games: Numbers) -> Flags:
+    """Say where an action's condition holds, and the cards that it costs are at hand."""
+    able = np.ones(len(games), np.bool_)
+    if action.ability and action.ability.condition:
+        able &= state.holds(action.ability.condition, games)
+    for cost in action.sacrifices:
+        if cost.kind != SELF:
+            cards = expendable(state, cost.kind, cost.source, action.card)
+            able &= state.copies(cards, games, cost.source).any(axis=0)
+    return able
+
+
+def perform(state: Games, action: Action, games: Numbers) -> None:
+    """Pay for an action and resolve it."""
+    card, ability = action.card, action.ability
+    state.note("Uses {}." if ability else "Casts {}.", card)
+    if action.symbols:
+        state.pay(action, games)
+    if ability and ability.event == "from hand":
+        state.move(card, games, "hand", "exile")
+    elif ability:
+        state.ready[card][games] -= 1
+    else:
+        state.move(card, games, "hand", "exile")
+    resolve(state, card, action.sacrifices, games, 0, spared=card)
+    if ability:
+        resolve(state, card, ability.effects, games, 0)
+        return
+    _trigger_others(state, "cast", card, games, 0)
+    if state.book.cards[card].is_permanent:
+        state.move(card, games, "exile", "battlefield")
+        enter(state, card, games)
+    else:
+        state.played_on[card][games] = state.turn
+        _trigger_own(state, card, games, 0)
+
+
+def enter(state: Games, card: int, games: Numbers, is_tapped: bool = False, depth: int = 0) -> None:
+    """Do all that follows from a card's move to the battlefield."""
+    book, play = state.book, state.book.plays[card]
+    state.played_on[card][games] = state.turn
+    untapped = games[:0] if is_tapped or play.is_delayed else games
+    if book.is_land(card):
+        if book.land(card).untapped_if and not is_tapped:
+            # A land does not count itself among the lands that its condition asks about.
+            state.battlefield[card][games] -= 1
+            untapped = games[~enters_tapped(state, card, games)]
+            state.battlefield[card][games] += 1
+        state.lands[games] += 1
+        if not len(untapped) and play.sources:
+            state.note("  It enters tapped.")
+    if play.abilities:
+        waits = any(ability.taps for ability in play.abilities)
+        state.ready[card][untapped if waits else games] += 1
+    if play.sources:
+        _tap_new_source(state, card, games, untapped)
+    if play.land_colours:
+        _recolour_lands(state, card, games)
+    if book.is_land(card):
+        resolve(state, card, play.sacrifices, games, depth)
+    _trigger_others(state, "enters", card, games, depth)
+    _trigger_own(state, card, games, depth)
+
+
+def resolve(
+    state: Games,
+    card: int,
+    effects: Sequence[Effect],
+    games: Numbers,
+    depth: int,
+    spared: int | None = None,
+) -> None:
+    """Carry out the effects of one of a card's abilities, in order."""
+    for effect in effects:
+        if isinstance(effect, Move):
+            _move(state, card, effect, games, depth, spared)
+        elif isinstance(effect, Draw):
+            for some in _each_copy(state.amount(effect.amount, card, games), games):
+                state.draw(some, effect.to)
+            state.has_news[games] = True
+        elif isinstance(effect, AddMana):
+            amount = state.amount(effect.amount, card, games)
+            state.add_mana(games, state.book.rows.supply(effect.mana) * amount)
+            state.note(f"  Adds {amount[0] * len(effect.mana)} mana.")
+        elif isinstance(effect, MakeTokens):
+            amount = state.amount(effect.amount, card, games)
+            tokens = state.tapped_tokens if effect.is_tapped else state.tokens
+            tokens[int(effect.is_colourless)][games] += amount
+            state.has_news[games] = True
+            name = "Eldrazi token" if effect.is_colourless else "Treasure"
+            state.note(f"  Makes {counted(int(amount[0]), name)}.")
+        else:
+            state.land_drops[games] += effect.drops
+            state.has_news[games] = True
+    if any(isinstance(effect, Draw) and effect.to == "revealed" for effect in effects):
+        state.zones["revealed"][:, games] = 0
+
+
+def by_card(cards: Numbers, games: Numbers) -> Iterator[tuple[int, Numbers]]:
+    """Group games by the card that each of them chose."""
+    order = np.argsort(cards.astype(np.int16), kind="stable")
+    grouped, counts = games.take(order), np.bincount(cards)
+    ends = counts.cumsum()
+    for card in np.flatnonzero(counts).tolist():
+        yield card, grouped[ends[card] - counts[card] : ends[card]]
+
+
+def _each_copy(times: Numbers, games: Numbers) -> Iterator[Numbers]:
+    """Yield groups of games, so that each game comes as many `times` as it should."""
+    while len(found := np.flatnonzero(times > 0)):
+        games, times = games.take(found), times.take(found) - 1
+        yield games
+
+
+def _tap_new_source(state: Games, card: int, games: Numbers, untapped: Numbers) -> None:
+    offer = state.book.rows.supply(state.book.usual_mana(card))
+    for row in np.flatnonzero(offer).tolist():
+        state.capacity[row][games] += offer[row, 0]
+    if not len(untapped):
+        return
+    before = state.pool.take(untapped, axis=-1)
+    after = state.tapped_for_mana(card, untapped, before)
+    state.set_pool(untapped, after)
+    state.mana[untapped] = np.maximum(state.mana.take(untapped), after[-1, 0])
+    state.has_news[untapped] = True
+
+
+def _recolour_lands(state: Games, card: int, games: Numbers) -> None:
+    """Let the unspent lands make the colours that a card gives them."""
+    if len(games):
+        pool = state.pool.take(games, axis=-1)
+        lands = np.minimum(pool[:, :1], state.lands.take(games))
+        colours = state.book.rows.supply((state.book.plays[card].land_colours,))
+        state.set_pool(games, np.maximum(pool, colours * lands))
+
+
+def _trigger_own(state: Games, card: int, games: Numbers, depth: int) -> None:
+    for ability in state.book.plays[card].abilities:
+        if ability.event == "resolves":
+            _trigger(state, card, ability, games, depth, is_own=True)
+
+
+def _trigger_others(state: Games, event: str, card: int, games: Numbers, depth: int) -> None:
+    for watcher, ability in state.book.watchers(event, card):
+        copies = state.battlefield[watcher].take(games) - (watcher == card and event == "enters")
+        for some in _each_copy(copies, games):
+            _trigger(state, watcher, ability, some, depth)
+
+
+def _trigger(
+    state: Games, card: int, ability: Ability, games: Numbers, depth: int, *, is_own: bool = False
+) -> None:
+    if ability.condition:
+        games = games[state.holds(ability.condition, games)]
+    if len(games) and depth < _DEEPEST_TRIGGER:
+        if not is_own and not ability.is_static:
+            state.note("{} triggers.", card)
+        resolve(state, card, ability.effects, games, depth + 1)
+
+
+def _move(
+    state: Games, card: int, move: Move, games: Numbers, depth: int, spared: int | None
+) -> None:
+    if move.kind == SELF:
+        _put(state, card, games[state.zones[move.source][card].take(games) > 0], move, depth)
+        return
+    is_loss = move.source == "battlefield" or move.to in ("graveyard", "exile")
+    is_loss |= (move.source, move.to) == ("hand", "top")
+    for _ in range(move.copies):
+        if is_loss:
+            cards, games = choose_to_give_up(state, move.kind, move.source, games, spared)
+        else:
+            cards, games = choose_to_gain(state, move, games)
+        if not len(games):
+            return
+        for chosen, some in by_card(cards, games):
+            _put(state, chosen, some, move, depth)
+
+
+def _put(state: Games, card: int, games: Numbers, move: Move, depth: int) -> None:
+    if not len(games):
+        return
+    book = state.book
+    if move.source == "library":
+        state.search_out(card, games)
+    # A land on the back of a spell is that spell again once it leaves the battlefield.
+    state.move(card, games, move.source, move.to)
+    if move.source == "battlefield" and book.is_land(card):
+        state.lands[games] -= 1
+        state.capacity[:, games] -= book.rows.supply(book.usual_mana(card))
+        if (front := book.drawn_as[card]) != card:
+            state.zones[move.to][card][games] -= 1
+            state.zones[move.to][front][games] += 1
+    if move.kind != SELF:
+        state.note(f"  {_described(move.source, move.to)}.", card)
+    if move.to == "battlefield":
+        enter(state, card, games, move.is_tapped, depth)
+    elif move.to == "hand":
+        state.has_news[games] = True
+
+
+def _described(source: Zone, to: Zone) -> str:
+    if to in ("graveyard", "exile"):
+        return (
+            "Exiles {}" if to == "exile" else "Discards {}" if source == "hand" else "Sacrifices {}"
+        )
+    place = {"top": "on top", "hand": "into the hand"}.get(to, "onto the battlefield")
+    return f"Finds {{}}, and puts it {place}" if source == "library" else f"Puts {{}} {place}"
