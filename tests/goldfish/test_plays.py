@@ -20,7 +20,13 @@ CHALICE = (
     "Multikicker {2}\nThis artifact enters with a charge counter on it for each time it was "
     "kicked.\n{T}: Add {C} for each charge counter on this artifact."
 )
-GROWTH = "Enchant land\nWhenever enchanted land is tapped for mana, its controller adds an additional {G}."
+GROWTH = (
+    "Enchant land\nWhenever enchanted land is tapped for mana, its controller adds an "
+    "additional {G}."
+)
+EXTRA_LAND = "You may play an additional land on each of your turns."
+LANDFALL = "Landfall — Whenever a land you control enters, add {G}."
+METALCRAFT = "{T}: Add {G}. Activate only if you control two or more artifacts."
 UNAFFORDABLE = leader("G", cost="{20}")
 
 
@@ -41,10 +47,10 @@ UNAFFORDABLE = leader("G", cost="{20}")
         ("Artifact", "{1}", f"{{2}}, {{T}}, Sacrifice this artifact: {SEARCH}", [1, 2, 4, 5, 5]),
         ("Enchantment — Saga", "{G}", f"I — You gain 1 life.\nIII — {SEARCH}", [1, 2, 3, 5, 5]),
         ("Creature", "{1}{G}", f"Whenever this creature attacks, {SEARCH}", [1, 2, 3, 5, 6]),
-        ("Enchantment", "{G}", "You may play an additional land on each of your turns.", [2, 4, 4, 4, 4]),
-        ("Creature", "{1}{G}", "Landfall — Whenever a land you control enters, add {G}.", [1, 2, 4, 5, 4]),
+        ("Enchantment", "{G}", EXTRA_LAND, [2, 4, 4, 4, 4]),
+        ("Creature", "{1}{G}", LANDFALL, [1, 2, 4, 5, 4]),
         ("Creature", "{1}{G}", f"When this creature dies, {SEARCH}", [1, 2, 3, 4, 4]),
-        ("Artifact", "{0}", "{T}: Add {G}. Activate only if you control two or more artifacts.", [1, 2, 3, 4, 4]),
+        ("Artifact", "{0}", METALCRAFT, [1, 2, 3, 4, 4]),
     ],
 )  # fmt: skip
 def test_mana_by_turn_with_four_lands_and_one_ramp_card(type_line, cost, text, mana):

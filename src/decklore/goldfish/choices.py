@@ -7,7 +7,8 @@ Each returns the chosen cards, and the games that had a card to choose.
 import numpy as np
 from numpy.typing import NDArray
 
-from decklore.cards.mana.costs import ANY_MANA, union
+from decklore.cards.mana.costs import ANY_MANA
+from decklore.cards.mana.lands import ALWAYS
 from decklore.cards.text.effects import Move, Zone
 from decklore.goldfish.games import Flags, Games
 from decklore.goldfish.playbook import Numbers
@@ -75,8 +76,10 @@ def choose_to_give_up(
         is_flooded = (lands_in_hand > _ENOUGH_LANDS_IN_HAND) | (
             state.lands.take(games) >= _ENOUGH_LANDS
         )
-        is_plain = np.array([book.cards[card].is_basic for card in cards[is_land]])[:, None]
-        worth[is_land] = 1 + _FIRST_RANK * is_flooded + is_plain + np.minimum(held[is_land], 9)
+        # A basic land goes first, above all one of several, and a land that makes two goes last.
+        plainness = [book.cards[n].is_basic - len(book.usual_mana(n)) for n in cards[is_land]]
+        rank = np.array(plainness)[:, None] + np.minimum(held[is_land], _ENOUGH_LANDS)
+        worth[is_land] = np.maximum(rank + 2, 1) + _FIRST_RANK * is_flooded
     return _best(cards, worth * (held > 0), games)
 
 
@@ -128,39 +131,40 @@ def _land_worth(
     worth = np.ones((len(lands), len(games)), np.int16)
     if not len(games) or not len(lands):
         return worth
-    made = [_land_mana(state, land) for land in lands.tolist()]
-    offers = list(dict.fromkeys(made))
-    colours = _colour_worth(state, offers, games, counts_hand)
+    made = [_untapped_mana(state, land) for land in lands.tolist()]
+    offers, masks = list(dict.fromkeys(made)), list({book.land_colours[land] for land in lands})
+    colours = _colour_worth(state, masks, games, counts_hand)
     casts = None if is_tapped else _casting_worth(state, offers, games)
     for row, (land, mana) in enumerate(zip(lands.tolist(), made, strict=True)):
-        play, offer = book.land(land), offers.index(mana)
-        score = colours[offer] + np.int16(_IS_NO_SPELL if book.cards[land].is_land else 0)
-        works = np.bool_(bool(mana))
+        play = book.land(land)
+        works = np.full(len(games), bool(mana))
         if play.sources and all(source.condition for source in play.sources):
-            works = works & state.holds(play.sources[0].condition, games)  # type: ignore[arg-type]
+            works &= state.holds(play.sources[0].condition or ALWAYS, games)
         if play.sacrifices:
-            works = works & (state.lands.take(games) >= len(play.sacrifices))
-        score += works * np.int16(_MAKES_MANA)
-        if play.untapped_if or (play.is_delayed and casts is not None):
+            works &= state.lands.take(games) >= play.sacrifices[0].copies
+        worth[row] += colours[masks.index(book.land_colours[land])] + works * np.int16(_MAKES_MANA)
+        worth[row] += _IS_NO_SPELL if book.cards[land].is_land else 0
+        if play.is_delayed:
             tapped = enters_tapped(state, land, games)
-            score += tapped * np.int16(_IS_TAPPED)
-            works = works & ~tapped
+            # A search that taps the land anyway takes one that would be slow if it were drawn.
+            worth[row] += tapped * np.int16(1 if is_tapped else _IS_TAPPED)
+            works &= ~tapped
         if casts is not None:
-            score += works * casts[offer]
-        worth[row] += score
+            worth[row] += works * casts[offers.index(mana)]
     return worth
 
 
-def _land_mana(state: Games, land: int) -> tuple[int, ...]:
-    """Return the mana that a land is taken to offer, when it is compared with others."""
-    finds = state.book.land(land).finds
-    return (finds,) if finds else state.book.usual_mana(land)
+def _untapped_mana(state: Games, land: int) -> tuple[int, ...]:
+    """Return the mana that a land is taken to give on its own turn, if it enters untapped."""
+    book = state.book
+    play, colours = book.land(land), book.land_colours[land]
+    if not play.sources:
+        return (colours,) if colours else ()
+    return (ANY_MANA,) if play.sources[0].mirrors else book.usual_mana(land)
 
 
-def _colour_worth(
-    state: Games, offers: list[tuple[int, ...]], games: Numbers, counts_hand: bool
-) -> Counts:
-    """Score each offer of mana for the colours that the commanders and the deck still lack."""
+def _colour_worth(state: Games, offers: list[int], games: Numbers, counts_hand: bool) -> Counts:
+    """Score each mask of mana for the colours that the commanders and the deck still lack."""
     book = state.book
     asked = {symbol for aim in book.aims for symbol in aim.symbols if symbol != ANY_MANA}
     masks = sorted(asked | {mask for mask in book.rows.masks if mask.bit_count() == 1})
@@ -168,7 +172,7 @@ def _colour_worth(
     had = state.capacity[rows].take(games, axis=1)
     if counts_hand:
         held = state.copies(book.drawn_as, games, "hand")
-        colours = [union(_land_mana(state, land)) for land in range(len(book.lands))]
+        colours = book.land_colours
         for row, mask in enumerate(masks):
             had[row] += held[[bool(one & mask) for one in colours]].sum(axis=0, dtype=np.int16)
     wanted = (had == 0) * np.int16(_NEW_COLOUR) + (had == 1)
@@ -180,7 +184,7 @@ def _colour_worth(
         wanted = np.maximum(wanted, (lacking > 0) * (weight + wanted % _COMMANDER_COLOUR))
     return np.array(
         [
-            wanted[[bool(union(mana) & mask) for mask in masks]].sum(axis=0, dtype=np.int16)
+            wanted[[bool(mana & mask) for mask in masks]].sum(axis=0, dtype=np.int16)
             for mana in offers
         ]
     ).clip(max=_CASTS_RAMP - _URGENT_COLOUR)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from decklore.cards.card import fixed_part
 from decklore.cards.mana.costs import mana_mask
-from decklore.cards.text.effects import SELF, Amount, Condition, Zone
+from decklore.cards.mana.lands import Condition
+from decklore.cards.text.effects import SELF, Amount, Zone
 from decklore.cards.text.play import Source
 from decklore.colours import COLOURS
 from decklore.goldfish.playbook import Action, Numbers, Playbook
@@ -97,7 +98,8 @@ class Games:
     def count(self, kind: str, games: Numbers, zone: Zone = "battlefield") -> Counts:
         if kind in ("land", "lands") and zone == "battlefield":
             return self.lands.take(games)
-        return self.copies(self.book.of_kind(kind), games, zone).sum(axis=0, dtype=np.int16)
+        cards = self.book.in_play_as(kind) if zone == "battlefield" else self.book.of_kind(kind)
+        return self.copies(cards, games, zone).sum(axis=0, dtype=np.int16)
 
     def copies(self, cards: Numbers, games: Numbers, zone: Zone) -> NDArray[np.integer]:
         """Return the copies of some cards in a zone, by card and game."""
@@ -171,6 +173,8 @@ class Games:
         mana = self.book.rows.supply(source.makes.mana)[None]
         if source.makes.amount != Amount():
             mana = mana * self.amount(source.makes.amount, card, games)
+        if source.mirrors:
+            mana = mana * (self.capacity.take(games, axis=1) > 0)
         if source.condition:
             mana = mana * self.holds(source.condition, games)
         if source.only_for is not None:

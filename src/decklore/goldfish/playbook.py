@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from decklore.cards.card import Card
 from decklore.cards.mana.costs import ANY_MANA, parse_cost, union
+from decklore.cards.mana.deck_sources import counts_as
+from decklore.cards.mana.land_play import LandPlay, land_play
 from decklore.cards.mana.lands import played_faces, plays_as_land
 from decklore.cards.search import card_filter
 from decklore.cards.text.card_kinds import is_of_kind
@@ -17,7 +19,6 @@ from decklore.cards.text.effects import SELF, AddMana, Effect, Move
 from decklore.cards.text.play import Ability, Play, Source, read_play
 from decklore.decks.combos import Combo
 from decklore.decks.rules import Deck
-from decklore.goldfish.lands import LandPlay, land_play
 from decklore.goldfish.pool import Counts, ManaRows
 from decklore.goldfish.stand_ins import UNKNOWN
 
@@ -97,6 +98,7 @@ class Playbook:
         ]
         self.rows = ManaRows([*activations, *(s for cost in self._symbols.values() for s in cost)])
         self._kinds: dict[str, Numbers] = {}
+        self._kinds_in_play: dict[str, Numbers] = {}
         self.combos = [self._pieces(combo) for combo in setup.combos]
         self.pieces = {card for combo in self.combos for piece in combo for card in piece}
 
@@ -111,6 +113,15 @@ class Playbook:
                 ]
             )
         return self._kinds[kind]
+
+    def in_play_as(self, kind: str) -> Numbers:
+        """Return `of_kind`, with the lands that gain such a type on the battlefield."""
+        if kind not in self._kinds_in_play:
+            lands = [
+                n for n, card in enumerate(self.cards) if card.is_land and counts_as(card, kind)
+            ]
+            self._kinds_in_play[kind] = np.union1d(self.of_kind(kind), np.array(lands, np.intp))
+        return self._kinds_in_play[kind]
 
     def is_of_kind(self, card: int, kind: str) -> bool:
         return card in self.of_kind(kind).tolist()
@@ -140,6 +151,18 @@ class Playbook:
     def usual_mana(self, card: int) -> tuple[int, ...]:
         """Return the mana that a card is taken to offer when the player plans ahead."""
         return self._usual_mana[card]
+
+    @cached_property
+    def land_colours(self) -> list[int]:
+        """For each land, the mask of the mana that it makes or can be exchanged for."""
+        return [
+            union(
+                mana
+                for card in [land, *(card for kind in play.finds for card in self.of_kind(kind))]
+                for mana in self.usual_mana(card)
+            )
+            for land, play in enumerate(self.lands)
+        ]
 
     def abilities(self, *events: str) -> list[tuple[int, Ability]]:
         return [pair for pair in self._abilities if pair[1].event in events]
@@ -318,9 +341,10 @@ class Playbook:
         found = []
         for play in self.plays:
             usable = [source for source in play.sources if self.pays_for_commander(source)]
-            colours = union(mana for source in usable for mana in source.makes.mana)
+            made = (mana for source in usable if not source.mirrors for mana in source.makes.mana)
+            colours = union(made)
             gains = [len(one.makes.mana) - len(one.mana_cost) for one in usable]
-            found.append((colours,) * max([1, *gains]) if colours else ())
+            found.append((colours,) * max([1, *gains]) if usable else ())
         return found
 
     @cached_property
@@ -346,14 +370,14 @@ class Playbook:
         return any(isinstance(effect, AddMana) for effect in play.effects)
 
     def _ramp_order(self, action: Action) -> tuple[int, int, int]:
-        play = self.plays[action.card]
         refund = 0 if action.ability else len(self.immediate_mana(action.card))
         lands = sum(
             effect.copies * ((effect.to == "battlefield") - (effect.source == "battlefield"))
             for effect in (*action.effects, *action.sacrifices)
-            if isinstance(effect, Move) and effect.kind != SELF
+            if isinstance(effect, Move) and (effect.kind != SELF or self.is_land(action.card))
         )
-        gain = max([lands, *(len(one.makes.mana) - len(one.mana_cost) for one in play.sources)])
+        made = () if action.ability else self.usual_mana(action.card)
+        gain = max(lands, len(made))
         net_cost = len(action.symbols) - refund
         # A rock that costs a net 1 leaves room for another play, so it goes before a larger spell.
         return min(net_cost, 2) if refund else 2, -gain, -net_cost

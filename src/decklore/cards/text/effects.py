@@ -9,13 +9,13 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from decklore.cards.mana.costs import mana_mask
+from decklore.cards.mana.lands import Condition
+from decklore.cards.mana.production import ANY_COLOUR
 from decklore.cards.text.patterns import NUMBER_WORDS
-from decklore.colours import COLOURS
 
 Zone = Literal["library", "top", "revealed", "hand", "battlefield", "graveyard", "exile"]
 Measure = Literal["count", "idle", "colours", "total power", "greatest power", "devotion"]
 
-ANY_COLOUR = mana_mask(COLOURS)
 SELF = "~"
 """The kind that names only the card itself."""
 EVERY = 20
@@ -38,15 +38,6 @@ class Amount(NamedTuple):
     kind: str = ""
     measure: Measure = "count"
     """`idle` counts those that have no mana ability of their own."""
-
-
-class Condition(NamedTuple):
-    """The player has from `least` to `most` cards of a kind in a zone."""
-
-    kind: str
-    least: int = 1
-    most: int = 10_000
-    zone: Zone = "battlefield"
 
 
 class AddMana(NamedTuple):

@@ -12,14 +12,14 @@ from typing import Literal, NamedTuple
 
 from decklore.cards.card import Card, fixed_part
 from decklore.cards.mana.costs import parse_cost
+from decklore.cards.mana.lands import Condition
+from decklore.cards.mana.production import ANY_COLOUR
 from decklore.cards.text.effects import (
-    ANY_COLOUR,
     KIND,
     NUMBER,
     SELF,
     AddMana,
     Amount,
-    Condition,
     Draw,
     Effect,
     ExtraLands,
@@ -63,6 +63,8 @@ class Source(NamedTuple):
     condition: Condition | None = None
     only_for: str | None = None
     """The kind of spell that its mana is restricted to; empty if it pays for no spell."""
+    mirrors: bool = False
+    """It makes only the types of mana that the player can make without it."""
 
 
 class Discount(NamedTuple):
