@@ -56,6 +56,7 @@ BACK = card(
         ("{1}{G}", [SWAMP, MIRROR], [], 0),
         ("{2}{G}", [FOREST, TOMB], [], 2),
         ("{2}{G}", [FOREST, FOREST, TEMPLE], [], 0),
+        ("{5}{G}", [*[FOREST] * 3, TEMPLE], [*[FILLER] * 4, FOREST], 5),
         ("{2}{G}", [SWAMP, BOUNCE], [], 3),
         ("{G}", [BOUNCE], [], 0),
         ("{G}", [fetch("a Swamp or Forest card")], [], 1),

@@ -38,7 +38,7 @@ UNAFFORDABLE = leader("G", cost="{20}")
         ("Artifact", "{0}", CHALICE, [1, 2, 4, 5, 5]),
         ("Creature — Elf", "{G}", "{T}: Add {G}.", [1, 3, 4, 5, 5]),
         ("Creature — Elf", "{G}", "{T}: Untap target Forest.", [1, 3, 4, 5, 5]),
-        ("Creature — Elf", "{G}", "{T}: Add {G} for each Forest you control.", [1, 3, 5, 7, 8]),
+        ("Creature — Elf", "{G}", "{T}: Add {G} for each Forest you control.", [1, 4, 6, 8, 8]),
         ("Enchantment — Aura", "{G}", GROWTH, [1, 3, 4, 5, 5]),
         ("Sorcery", "{1}{G}", SEARCH, [1, 2, 4, 5, 5]),
         ("Sorcery", "{2}{G}", CULTIVATE, [1, 2, 3, 5, 6]),

@@ -39,6 +39,8 @@ class Games:
         self.hand[book.commanders] = 1
         self.ready = np.zeros((cards, size), dtype)
         """The copies on the battlefield whose abilities can still be activated in this turn."""
+        self.untapped = np.zeros((cards, size), dtype)
+        """The copies whose mana has been put in the pool in this turn."""
         self.played_on = np.zeros((cards, size), np.int8)
         """The last turn in which each card was cast or entered, or 0."""
 
@@ -51,6 +53,7 @@ class Games:
         """The unspent mana: first that for any spell, and last that for a commander."""
         self.capacity = np.zeros_like(self.pool[0])
         """The pool for a commander if everything were untapped."""
+        self.has_paid = np.zeros(size, np.bool_)
         self.has_news = np.zeros(size, np.bool_)
         """Whether a game gained cards or mana, so that more plays may have become possible."""
 
@@ -144,6 +147,7 @@ class Games:
             pool[0] = np.minimum(pool[0], pool[-1])
         else:
             pool -= cost
+        self.has_paid[games] = True
         self.set_pool(games, pool)
 
     def add_mana(self, games: Numbers, mana: Counts) -> None:

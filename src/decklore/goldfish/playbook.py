@@ -233,6 +233,19 @@ class Playbook:
         return sorted(cards, key=lambda n: max(len(one.mana_cost) for one in self.plays[n].sources))
 
     @cached_property
+    def dependent_cards(self) -> Numbers:
+        """The cards whose mana can change when another land enters."""
+        return np.flatnonzero(
+            [
+                bool(play.land_colours)
+                or any(
+                    one.condition or one.mana_cost or one.makes.amount.kind for one in play.sources
+                )
+                for play in self.plays
+            ]
+        )
+
+    @cached_property
     def card_flow(self) -> list[Action]:
         """Tutors, and then the spells that draw cards."""
         ramp = {action.card for action in (*self.ramp, *self.bursts)}

@@ -14,6 +14,7 @@ from decklore.goldfish.choices import (
 )
 from decklore.goldfish.games import Flags, Games
 from decklore.goldfish.playbook import Action, Numbers
+from decklore.goldfish.pool import Counts
 from decklore.words import counted
 
 _DEEPEST_TRIGGER = 4
@@ -21,25 +22,21 @@ _DEEPEST_TRIGGER = 4
 
 
 def untap(state: Games) -> None:
-    """Start a turn with every permanent tapped for mana."""
-    book, everyone = state.book, state.everyone
-    state.ready[:] = state.battlefield
-    state.land_drops[:] = 1
+    """Start a turn with the mana of every permanent in the pool."""
+    state.ready[:] = state.untapped[:] = state.battlefield
+    state.land_drops[:], state.has_paid[:] = 1, False
     state.tokens += state.tapped_tokens
     state.tapped_tokens[:] = 0
-    state.pool[:] = 0
-    # Most cards always make the same mana, and those that make the same are added together.
-    for mana, cards in book.plain_sources.items():
-        state.pool += book.rows.supply(mana) * state.battlefield[cards].sum(axis=0, dtype=np.int16)
-    for card in book.other_sources:
-        for games in _each_copy(state.battlefield[card], everyone):
-            pool = state.pool.take(games, axis=-1)
-            state.set_pool(games, state.tapped_for_mana(card, games, pool))
-    for card, play in enumerate(book.plays):
-        if play.land_colours:
-            _recolour_lands(state, card, np.flatnonzero(state.battlefield[card] > 0))
+    state.pool[:] = _all_mana(state, state.everyone)
     state.capacity[:] = state.pool[-1]
     state.mana[:] = state.pool[-1, 0]
+
+
+def count_mana_again(state: Games, games: Numbers) -> None:
+    """After a land drop, add what the permanents that depend on other lands can now make."""
+    depends = state.copies(state.book.dependent_cards, games, "battlefield").any(axis=0)
+    if len(games := games[depends & ~state.has_paid.take(games)]):
+        state.set_pool(games, np.maximum(state.pool.take(games, axis=-1), _all_mana(state, games)))
 
 
 def trigger_turn(state: Games) -> None:
@@ -111,8 +108,6 @@ def enter(state: Games, card: int, games: Numbers, is_tapped: bool = False, dept
         state.ready[card][untapped if waits else games] += 1
     if play.sources:
         _tap_new_source(state, card, games, untapped)
-    if play.land_colours:
-        _recolour_lands(state, card, games)
     if book.is_land(card):
         resolve(state, card, play.sacrifices, games, depth)
     _trigger_others(state, "enters", card, games, depth)
@@ -175,20 +170,30 @@ def _tap_new_source(state: Games, card: int, games: Numbers, untapped: Numbers) 
         state.capacity[row][games] += offer[row, 0]
     if not len(untapped):
         return
-    before = state.pool.take(untapped, axis=-1)
-    after = state.tapped_for_mana(card, untapped, before)
+    state.untapped[card][untapped] += 1
+    after = state.tapped_for_mana(card, untapped, state.pool.take(untapped, axis=-1))
     state.set_pool(untapped, after)
     state.mana[untapped] = np.maximum(state.mana.take(untapped), after[-1, 0])
     state.has_news[untapped] = True
 
 
-def _recolour_lands(state: Games, card: int, games: Numbers) -> None:
-    """Let the unspent lands make the colours that a card gives them."""
-    if len(games):
-        pool = state.pool.take(games, axis=-1)
-        lands = np.minimum(pool[:, :1], state.lands.take(games))
-        colours = state.book.rows.supply((state.book.plays[card].land_colours,))
-        state.set_pool(games, np.maximum(pool, colours * lands))
+def _all_mana(state: Games, games: Numbers) -> Counts:
+    """Return the pool that the permanents which were untapped in this turn can make together."""
+    book = state.book
+    pool = np.zeros((*state.pool.shape[:2], len(games)), np.int16)
+    # Most cards always make the same mana, and those that make the same are added together.
+    for mana, cards in book.plain_sources.items():
+        copies = state.untapped[cards].sum(axis=0, dtype=np.int16).take(games)
+        pool += book.rows.supply(mana) * copies
+    for card in book.other_sources:
+        for some in _each_copy(state.untapped[card].take(games), np.arange(len(games))):
+            pool[..., some] = state.tapped_for_mana(card, games[some], pool.take(some, axis=-1))
+    for card, play in enumerate(book.plays):
+        if play.land_colours:
+            lands = np.minimum(pool[:, :1], state.lands.take(games))
+            lands *= state.battlefield[card].take(games) > 0
+            np.maximum(pool, book.rows.supply((play.land_colours,)) * lands, out=pool)
+    return pool
 
 
 def _trigger_own(state: Games, card: int, games: Numbers, depth: int) -> None:

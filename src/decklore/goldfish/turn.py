@@ -82,6 +82,7 @@ def _play_lands(state: Games, active: Flags) -> None:
             state.hand[state.book.drawn_as[land]][some] -= 1
             state.battlefield[land][some] += 1
             rules.enter(state, land, some)
+        rules.count_mana_again(state, games)
         # A land adds to the turn's mana even if it comes after some has been spent.
         state.mana[games] = state.pool[-1, 0].take(games) + used
         games = games[state.land_drops.take(games) > 0]
