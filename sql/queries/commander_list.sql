@@ -13,7 +13,9 @@ counted as (
 ),
 
 prices as (
-    select commander, round(sum(quantity * price_usd) filter (not is_basic), 2) as price
+    select
+        commander,
+        round(sum(quantity * price_usd) filter (card not in ('Plains', 'Island', 'Swamp', 'Mountain', 'Forest')), 2) as price
     from average_decks
     join cards on name = card
     where format = $format

@@ -4,6 +4,7 @@ create table combos (
     identity varchar not null,
     size integer not null,
     bracket integer,
+    commander_bracket integer,
     results varchar[] not null,
     templates varchar[] not null,
     prerequisites varchar not null,
@@ -16,6 +17,8 @@ comment on column combos.identity is 'The colour identity of its named cards.';
 comment on column combos.size is 'Its distinct named cards.';
 comment on column combos.bracket is
     'The lowest bracket that suits it; null if it is banned or not rated.';
+comment on column combos.commander_bracket is
+    'The higher bracket that applies if one of its cards is the commander; else null.';
 comment on column combos.results is 'What it does.';
 comment on column combos.templates is 'The further cards that it takes, by kind.';
 comment on column combos.prerequisites is 'What else must hold, in words, a line each.';

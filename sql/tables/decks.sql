@@ -55,4 +55,4 @@ comment on column decks.weight is
 comment on column decks.lowest_bracket is
     'The lowest that its Game Changers, mass land denial, extra turns and known combos allow. Null in duel.';
 comment on column decks.price_usd is
-    'Dollars for its cards and companion, but for basic lands and cards with no price. Null without prices.';
+    'Dollars for its cards and companion, but for the five plain basic lands and cards with no price. Null without prices.';

@@ -19,7 +19,6 @@ DENIAL = [
     "Destroy target land and all other lands with the same name as that land.",
     "Destroy target land that is snow.\nOverload {6} (You may cast this for its overload cost.)",
     "Each player sacrifices four lands of their choice.",
-    "Each player loses 2 life, then sacrifices half the permanents they control.",
     "Each player chooses from among the permanents they control an artifact, a creature, and a "
     "land, then sacrifices the rest.",
     "Each player chooses from the lands they control a land of each basic land type, then "
@@ -32,6 +31,8 @@ DENIAL = [
     "If a land is tapped for mana, it produces {B} instead of any other type and amount.",
 ]
 HARMLESS = [
+    "Each player loses 2 life, then sacrifices half the permanents they control.",
+    "Target player sacrifices half the permanents they control.",
     "{T}, Sacrifice this land: Destroy target land.",
     "Destroy two target lands.",
     "Destroy all nonland permanents.",

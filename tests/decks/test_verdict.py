@@ -1,5 +1,6 @@
 """The bracket, price and warnings of a deck."""
 
+import numpy as np
 import pytest
 
 from decklore.cards.catalog import Catalog
@@ -8,6 +9,7 @@ from decklore.decks.combos import Combo, ComboIndex
 from decklore.decks.files.reading import DeckFile
 from decklore.decks.rules import Deck
 from decklore.decks.verdict import judge
+from decklore.pipeline.stages.combo_finder import ComboFinder
 from tests.cards.written import ISLAND, card, deck, leader, spell
 
 KING = leader("U")
@@ -64,7 +66,7 @@ def test_duel_has_combos_but_no_bracket():
 
 
 def test_a_price_counts_copies_and_the_companion_but_no_basic_land():
-    dear_island = card("Basic Land — Island", price_usd=9.0)
+    dear_island = card("Basic Land — Island", name="Island", price_usd=9.0)
     cards = Deck([KING], {KING: 1, GHOUL: 3, dear_island: 9}, companion=ALTAR)
     dollars, euros = verdict(cards), verdict(cards, currency="eur")
     assert (dollars.price, dollars.unpriced) == (2.8, [KING.name])
@@ -130,3 +132,47 @@ def test_fast_mana_and_tutors_are_counted_but_set_no_bracket():
         "free interaction": [],
     }
     assert found.lowest_bracket == 1
+
+
+@pytest.mark.parametrize(("count", "bracket"), [(1, 2), (3, 2), (4, 4)])
+def test_more_than_three_extra_turn_cards_are_for_bracket_4(count, bracket):
+    turns = [spell("{1}", text=TURN) for _ in range(count)]
+    assert verdict(deck(KING, turns)).lowest_bracket == bracket
+
+
+def test_a_combo_rises_if_the_commander_is_one_of_its_cards():
+    combo = Combo("led", {KING.card_id: 1, GHOUL.card_id: 1}, bracket=3, commander_bracket=4)
+    index = ComboIndex.of([combo])
+    for cards, bracket in ((deck(KING, [GHOUL]), 4), (deck(leader("U"), [KING, GHOUL]), 3)):
+        found = verdict(cards, combo)
+        assert found.lowest_bracket == found.combos[0].bracket == bracket
+        assert [held.bracket for held in index.held(cards)] == [bracket]
+    leaders = np.array([[KING.card_id] * 2, [ALTAR.card_id, KING.card_id], [ALTAR.card_id] * 2])
+    assert ComboFinder.of([combo]).rated(np.zeros(3, int), leaders).tolist() == [4, 4, 3]
+
+
+@pytest.mark.parametrize(
+    ("prerequisite", "runs_in_a_duel"),
+    [
+        ("You have at least three opponents.", False),
+        ("It is untapped.Two or more opponents have lost life this turn.", False),
+        ("You have at least two opponents, or your devotion to black is at least ten.", True),
+        ("You have at most three opponents.", True),
+        ("You have no more than three opponents.", True),
+        ("If you have three opponents, it is untapped.", True),
+    ],
+)
+def test_a_duel_has_one_opponent(prerequisite, runs_in_a_duel):
+    combo, cards = pair(3, prerequisites=(prerequisite,)), deck(KING, [ALTAR, GHOUL])
+    duel = verdict(cards, combo, format="duel")
+    assert (len(duel.combos), len(duel.doubtful_combos)) == (runs_in_a_duel, not runs_in_a_duel)
+    assert len(ComboIndex.of([combo]).in_format("duel").held(cards)) == runs_in_a_duel
+    assert len(ComboFinder.of([combo]).multiplayer_ids) == (not runs_in_a_duel)
+    assert len(verdict(cards, combo).combos) == 1
+
+
+def test_only_the_five_plain_basic_lands_are_free():
+    plain = card("Basic Land — Island", name="Island", price_usd=0.05)
+    snow = card("Basic Snow Land — Island", name="Snow-Covered Island", price_usd=1.07)
+    wastes = card("Basic Land", name="Wastes", price_usd=0.5)
+    assert verdict(deck(KING, {plain: 10, snow: 12, wastes: 2})).price == 13.84

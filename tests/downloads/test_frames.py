@@ -166,3 +166,37 @@ def test_combos_keep_what_narrows_them_and_need_all_their_cards(folder):
         ("UB", 2, ["A rock"]),
         ("B", 2, []),
     ]
+
+
+def test_a_combo_is_rated_again_for_a_deck_that_one_of_its_cards_leads(folder):
+    cases = {
+        # The tag, cards, notable prerequisite, mana, result and its status; then the new bracket.
+        ("S", 2, "It is attached.", 0, "Infinite damage", None): 4,
+        ("S", 2, "It is attached.", 0, "Lock", None): None,
+        ("S", 2, "", 0, "Infinite mana", None): None,
+        ("S", 3, "", 4, "Infinite damage", "S"): 4,
+        ("O", 3, "", 6, "Infinite damage", "S"): 3,
+        ("E", 3, "", 8, "Infinite damage", "S"): 2,
+        ("E", 3, "It is attached.", 0, "Infinite damage", "S"): 3,
+        ("E", 4, "", 0, "Infinite damage", "S"): None,
+        ("E", 3, "", 0, "Infinite ETB", "H"): None,
+        ("R", 2, "", 0, "Infinite damage", "S"): None,
+        (None, 2, "", 0, "Infinite damage", "S"): None,
+    }
+    names = ("Black Queen", "Blue Spell", "Hot", "Swamp")
+    variants = [
+        {
+            "id": f"{number:02}",
+            "uses": [{"card": {"name": name}} for name in names[:size]],
+            "requires": [],
+            "produces": [{"feature": {"name": result, "status": status}}],
+            "bracketTag": tag,
+            "notablePrerequisites": prerequisite,
+            "manaValueNeeded": mana,
+        }
+        for number, (tag, size, prerequisite, mana, result, status) in enumerate(cases)
+    ]
+    store_cards(folder)
+    store(folder, VARIANTS, json_lines({"variants": variants}))
+    combos = sorted(load_combos(folder), key=lambda combo: combo.id)
+    assert [combo.commander_bracket for combo in combos] == list(cases.values())

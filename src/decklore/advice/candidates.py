@@ -118,7 +118,11 @@ class Candidates:
         The deck has all of such a combo's named cards, and lacks only, say, any sacrifice outlet.
         """
         combos, bracket = self.evidence.combos, self.limits.bracket
-        named = combos.among([c.card_id for c in self.deck.cards]) if combos and bracket else []
+        named = (
+            combos.among([c.card_id for c in self.deck.cards], self.deck.commanders)
+            if combos and bracket
+            else []
+        )
         return [c for c in named if c.is_barred(bracket) and c.templates and obstacle(c, self.deck)]
 
     def _suits_companion(self, card: Card) -> bool:

@@ -72,7 +72,8 @@ class Adviser:
             others = [card.card_id for card in variant.library]
             return model.score(leaders, others, MASKS[deck.identity] if leaders else None)
 
-        return Evidence(catalog=self._database.catalog, score=score, combos=self.combos)
+        combos = self.combos.in_format(format) if self.combos else None
+        return Evidence(catalog=self._database.catalog, score=score, combos=combos)
 
     def _evidence(self, deck: Deck, format: str) -> Evidence:
         """Gather all that it takes to change a deck."""

@@ -1,7 +1,9 @@
 """Says what each of Commander's brackets forbids, and finds the lowest that a deck fits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from math import inf
+from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -12,10 +14,28 @@ from decklore.errors import InputError
 from decklore.words import counted
 
 GAME_CHANGERS_ALLOWED = {1: 0, 2: 0, 3: 3, 4: inf, 5: inf}
+EXTRA_TURNS_ALLOWED = {1: 0, 2: 3, 3: 3, 4: inf, 5: inf}
+"""Brackets 2 and 3 allow cards that give extra turns only "in low quantities"."""
 BRACKETS = tuple(GAME_CHANGERS_ALLOWED)
 
-# Each limited effect, with the lowest bracket that allows it. The strictest comes first.
-_EFFECTS = (("mass land denial", denies_lands, 4), ("extra turns", gives_extra_turns, 2))
+
+class CardLimit(NamedTuple):
+    """A kind of card, of which each bracket allows a deck only so many."""
+
+    kind: str
+    applies_to: Callable[[Card], bool]
+    allowed: Mapping[int, float]
+
+    def lowest_bracket(self, count: int) -> int:
+        return min(bracket for bracket, most in self.allowed.items() if count <= most)
+
+
+_GAME_CHANGERS = CardLimit("game changers", attrgetter("is_game_changer"), GAME_CHANGERS_ALLOWED)
+_EFFECTS = (
+    CardLimit("mass land denial", denies_lands, {1: 0, 2: 0, 3: 0, 4: inf, 5: inf}),
+    CardLimit("extra turns", gives_extra_turns, EXTRA_TURNS_ALLOWED),
+)
+CARD_LIMITS = (_GAME_CHANGERS, *_EFFECTS)
 
 
 class BracketReason(Struct, frozen=True):
@@ -44,25 +64,16 @@ def check_bracket(bracket: int | None) -> None:
         raise InputError(f"{bracket!r} is not a bracket. Choose one from 1 to 5.")
 
 
-def bracket_for_effects(card: Card) -> int:
-    """Return the lowest bracket that allows what a card does."""
-    return next((lowest for _, does, lowest in _EFFECTS if does(card)), 1)
-
-
 def barred_effect(card: Card, bracket: int | None) -> str | None:
     """Name an effect of the card that the bracket forbids, or return None if there is none."""
-    barred = (effect for effect, does, lowest in _EFFECTS if (bracket or 5) < lowest and does(card))
-    return next(barred, None)
-
-
-def bracket_for_game_changers(count: int) -> int:
-    return min(bracket for bracket, allowed in GAME_CHANGERS_ALLOWED.items() if count <= allowed)
+    forbidden = (limit for limit in _EFFECTS if not limit.allowed[bracket or 5])
+    return next((limit.kind for limit in forbidden if limit.applies_to(card)), None)
 
 
 def lowest_bracket(cards: Iterable[Card], combos: Iterable[Combo] = ()) -> Floor:
     """Return the lowest bracket that a deck's cards and combos allow, with the reasons.
 
-    `cards` must include the command zone.
+    `cards` must include the command zone, and `combos` be rated for its commanders.
     """
     reasons = _reasons(sorted(cards, key=lambda card: card.name), combos)
     ordered = sorted(reasons, key=lambda reason: -reason.bracket)
@@ -70,14 +81,19 @@ def lowest_bracket(cards: Iterable[Card], combos: Iterable[Combo] = ()) -> Floor
 
 
 def _reasons(cards: Sequence[Card], combos: Iterable[Combo]) -> Iterator[BracketReason]:
-    if names := [card.name for card in cards if card.is_game_changer]:
-        message = f"{counted(len(names), 'Game Changer')}: {'; '.join(names)}."
-        yield BracketReason(bracket_for_game_changers(len(names)), "game changers", names, message)
-    for effect, does, lowest in _EFFECTS:
-        if names := [card.name for card in cards if does(card)]:
-            message = f"{effect.capitalize()}: {'; '.join(names)}."
-            yield BracketReason(lowest, effect, names, message)
+    for limit in CARD_LIMITS:
+        if names := [card.name for card in cards if limit.applies_to(card)]:
+            message = f"{_heading(limit, len(names))}: {'; '.join(names)}."
+            yield BracketReason(limit.lowest_bracket(len(names)), limit.kind, names, message)
     for combo in combos:
         if combo.bracket and combo.bracket > 1:
             names = [card.name for card in cards if card.card_id in combo.cards]
             yield BracketReason(combo.bracket, "combo", names, f"Combo: {' + '.join(names)}.")
+
+
+def _heading(limit: CardLimit, count: int) -> str:
+    if limit is _GAME_CHANGERS:
+        return counted(count, "Game Changer")
+    if limit.lowest_bracket(count) > limit.lowest_bracket(1):
+        return f"{limit.kind.capitalize()}, on as many as {count} cards"
+    return limit.kind.capitalize()

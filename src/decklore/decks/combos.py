@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.cards.search import card_filter
-from decklore.decks.prerequisites import is_ruled_out, is_testable
+from decklore.decks.prerequisites import is_ruled_out, is_testable, needs_several_opponents
 from decklore.decks.rules import Deck
 
 
@@ -35,9 +35,17 @@ class Combo(Struct, frozen=True, array_like=True, gc=False):
     results: tuple[str, ...] = ()
     bracket: int | None = None
     """This is the lowest bracket that allows the combo, if Spellbook gives one."""
+    commander_bracket: int | None = None
+    """This is a higher bracket that applies if one of the combo's cards is the commander."""
 
     def __hash__(self) -> int:
         return hash(self.id)
+
+    def rated_for(self, commanders: Iterable[Card]) -> "Combo":
+        """Return the combo with the `bracket` that it has in a deck with these commanders."""
+        if self.commander_bracket and any(card.card_id in self.cards for card in commanders):
+            return msgspec.structs.replace(self, bracket=self.commander_bracket)
+        return self
 
     def is_barred(self, bracket: int | None) -> bool:
         return bracket is not None and (self.bracket or 1) > bracket
@@ -59,6 +67,8 @@ class ComboIndex(Struct, frozen=True):
     A combo is listed under its two rarest cards. A deck that lacks at most one card of a combo has
     one of those two.
     """
+    format: str = "commander"
+    """This is the format whose decks are asked about. Some combos need several opponents."""
 
     @classmethod
     def of(cls, combos: Iterable[Combo]) -> "ComboIndex":
@@ -72,20 +82,23 @@ class ComboIndex(Struct, frozen=True):
         by_card = {key: Raw(msgspec.msgpack.encode(entries[key])) for key in sorted(entries)}
         return cls([Raw(msgspec.msgpack.encode(combo)) for combo in ordered], by_card)
 
+    def in_format(self, format: str) -> "ComboIndex":
+        return msgspec.structs.replace(self, format=format)
+
     def __bool__(self) -> bool:
         return bool(self.combos)
 
     def __iter__(self) -> Iterator[Combo]:
         return map(_decode_combo, self.combos)
 
-    def among(self, card_ids: Collection[int]) -> list[Combo]:
-        """Return the combos that name no other cards than these, smallest first."""
-        return self._lacking(set(card_ids), 0)
+    def among(self, card_ids: Collection[int], commanders: Collection[Card] = ()) -> list[Combo]:
+        """Return the combos of only these cards, smallest first, and rated for `commanders`."""
+        return self._lacking(set(card_ids), 0, commanders)
 
     def held(self, deck: Deck) -> list[Combo]:
         """Return the combos that a deck has every card of and can run."""
-        named = self.among([card.card_id for card in deck.with_companion])
-        return [combo for combo in named if not obstacle(combo, deck)]
+        named = self.among([card.card_id for card in deck.with_companion], deck.commanders)
+        return [combo for combo in named if not obstacle(combo, deck, self.format)]
 
     def one_away(self, deck: Deck, catalog: Catalog) -> list[tuple[Card, Combo]]:
         """Return each combo that one more card would let a deck run, with that card.
@@ -95,21 +108,24 @@ class ComboIndex(Struct, frozen=True):
         """
         card_ids = {card.card_id for card in deck.with_companion}
         found = []
-        for combo in self._lacking(card_ids, 1):
+        for combo in self._lacking(card_ids, 1, deck.commanders):
             [missing] = combo.cards.keys() - card_ids
             card = catalog.cards[missing]
-            if not obstacle(combo, replace(deck, cards={**deck.cards, card: 1})):
+            if not obstacle(combo, replace(deck, cards={**deck.cards, card: 1}), self.format):
                 found.append((card, combo))
         return found
 
-    def _lacking(self, card_ids: set[int], missing: int) -> list[Combo]:
+    def _lacking(
+        self, card_ids: set[int], missing: int, commanders: Collection[Card]
+    ) -> list[Combo]:
         positions = {
             position
             for card_id in card_ids & self.by_card.keys()
             for position, needed in _decode_entries(self.by_card[card_id])
             if len(needed) - len(card_ids.intersection(needed)) == missing
         }
-        return [_decode_combo(self.combos[position]) for position in sorted(positions)]
+        found = (_decode_combo(self.combos[position]) for position in sorted(positions))
+        return [combo.rated_for(commanders) for combo in found]
 
 
 def may_have_obstacle(combo: Combo) -> bool:
@@ -118,7 +134,7 @@ def may_have_obstacle(combo: Combo) -> bool:
     return bool(is_picky) or any(map(is_testable, combo.prerequisites))
 
 
-def obstacle(combo: Combo, deck: Deck) -> str | None:
+def obstacle(combo: Combo, deck: Deck, format: str = "commander") -> str | None:
     """Return why a deck with a combo's cards cannot be shown to run it, or None if it can."""
     pieces = [card for card in deck.with_companion if card.card_id in combo.cards]
     for card in pieces:
@@ -134,6 +150,8 @@ def obstacle(combo: Combo, deck: Deck) -> str | None:
         if sum(spare) < template.quantity:
             return f"It also needs {template.name or template.query}, which the deck lacks."
     for prerequisite in combo.prerequisites:
+        if format == "duel" and needs_several_opponents(prerequisite):
+            return f"A duel has one opponent, which rules out a prerequisite: {prerequisite}"
         if is_ruled_out(prerequisite, deck, pieces):
             return f"The list rules out a prerequisite: {prerequisite}"
     return None

@@ -37,6 +37,18 @@ _CONTROLS = re.compile(
     r"(?:land|plains|island|swamp|mountain|forest|gate|town|desert|cave)s?)"
     r"(?P<distinct> (?:with|that have) different names)?$"
 )
+_SEVERAL_OPPONENTS = re.compile(
+    r"(?<!most )(?<!no more than )(?<!if you have )\b(?:two|three|four) (?:or more )?opponents"
+)
+_ALTERNATIVE = re.compile(r", or | or (?:you|your) ")
+
+
+def needs_several_opponents(prerequisite: str) -> bool:
+    """Return whether a prerequisite asks for two or more opponents, and offers no other way."""
+    return "opponents" in prerequisite and any(
+        _SEVERAL_OPPONENTS.search(sentence) and not _ALTERNATIVE.search(sentence)
+        for sentence in _sentences(prerequisite)
+    )
 
 
 def is_ruled_out(prerequisite: str, deck: Deck, pieces: Collection[Card]) -> bool:
@@ -50,8 +62,11 @@ def is_testable(prerequisite: str) -> bool:
 
 @cache
 def _tests(prerequisite: str) -> list[_Test]:
-    sentences = re.split(r"[.\n]", prerequisite.lower())
-    return [test for sentence in sentences if (test := _test(sentence.strip()))]
+    return [test for sentence in _sentences(prerequisite) if (test := _test(sentence))]
+
+
+def _sentences(prerequisite: str) -> list[str]:
+    return [sentence.strip() for sentence in re.split(r"[.\n]", prerequisite.lower())]
 
 
 def _test(sentence: str) -> _Test | None:

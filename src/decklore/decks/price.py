@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from decklore.cards.card import Card
+from decklore.cards.mana.production import LAND_TYPES
 from decklore.errors import InputError
 
 Currency = Literal["usd", "eur"]
@@ -16,10 +17,10 @@ class Price(NamedTuple):
 
 
 def card_price(card: Card, currency: Currency = "usd") -> float | None:
-    """Return a card's price, which is 0 for a basic land and None if the card has no price."""
+    """Return a card's price, which is 0 for the five plain basic lands, or None if it has none."""
     if currency not in ("usd", "eur"):
         raise InputError(f"{currency!r} is not a currency. Choose usd or eur.")
-    if card.is_basic:
+    if card.name in LAND_TYPES:
         return 0.0
     return card.price_usd if currency == "usd" else card.price_eur
 

@@ -86,9 +86,10 @@ def judge(
     """Check a deck by the rules of `format`, or else of the file's format, or else of Commander."""
     deck, format = file.deck, format or file.format or "commander"
     problems, warnings = _findings(file, catalog, format)
-    named = combos.among([card.card_id for card in deck.with_companion]) if combos else []
+    card_ids = [card.card_id for card in deck.with_companion]
+    named = combos.among(card_ids, deck.commanders) if combos else []
     named.sort(key=lambda combo: -(combo.bracket or 0))
-    listed = {combo: _listed(combo, deck) for combo in named}
+    listed = {combo: _listed(combo, deck, format) for combo in named}
     floor = lowest_bracket(deck.with_companion, [c for c in named if not listed[c].obstacle])
     price = deck_price({card: deck.cards.get(card, 1) for card in deck.with_companion}, currency)
     is_priced = bool(price.total) or not price.unpriced
@@ -123,7 +124,7 @@ def judge(
     )
 
 
-def _listed(combo: Combo, deck: Deck) -> DeckCombo:
+def _listed(combo: Combo, deck: Deck, format: str) -> DeckCombo:
     return DeckCombo(
         combo.id,
         sorted(card.name for card in deck.with_companion if card.card_id in combo.cards),
@@ -131,7 +132,7 @@ def _listed(combo: Combo, deck: Deck) -> DeckCombo:
         list(combo.prerequisites),
         [template.name or "Another card" for template in combo.templates],
         combo.bracket,
-        obstacle(combo, deck),
+        obstacle(combo, deck, format),
     )
 
 

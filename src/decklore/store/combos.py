@@ -66,4 +66,5 @@ def _combos(folder: DataFolder) -> Iterator[Combo]:
             prerequisites=tuple(row["prerequisites"].splitlines()),
             results=tuple(row["results"]),
             bracket=row["bracket"],
+            commander_bracket=row["commander_bracket"],
         )

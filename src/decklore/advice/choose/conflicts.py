@@ -34,7 +34,11 @@ def possible_conflicts(
     """List the groups whose limit a deck could exceed by adding some of `adds`."""
     bracket = limits.bracket
     cards, leaders = {*deck.with_companion, *adds}, {card.card_id for card in deck.commanders}
-    named = evidence.combos.among([c.card_id for c in cards]) if bracket and evidence.combos else []
+    named = (
+        evidence.combos.among([c.card_id for c in cards], deck.commanders)
+        if bracket and evidence.combos
+        else []
+    )
     combos = [combo for combo in named if leaders.issuperset(combo.commanders)]
     conflicts = [*_conflicts(cards, combos, evidence, bracket), *_aims(deck, adds, limits)]
     return [one for one in conflicts if one.cards & {*adds}]

@@ -26,8 +26,8 @@ _REMOVES = (
     r"destroy (up to )?x target (snow |nonbasic )?lands",
     r"for each land, destroy that land",
     rf"each player[^.]* (sacrifices|returns) {_MANY} lands",
-    rf"target player sacrifices {_MANY} (lands|permanents)",
-    r"each player[^.]* sacrifices (a land[^.]* for each|half the permanents)",
+    rf"target player sacrifices {_MANY} (lands|(?<!half the )permanents)",
+    r"each player[^.]* sacrifices a land[^.]* for each",
     r"each player chooses[^.]*(\blands?\b|(?<!nonland )permanents they control(,| equal))"
     r"[^.]* sacrifices the rest",
     r"for each land target player controls in excess",

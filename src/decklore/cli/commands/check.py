@@ -126,6 +126,6 @@ def _show_combos(combos: list[DeckCombo], noun: str, remark: str) -> None:
 def _show_price(verdict: Verdict) -> None:
     if verdict.price is None:
         return
-    say(f"\nPrice: {money(verdict.price, verdict.currency)}, basic lands aside", "bold")
+    say(f"\nPrice: {money(verdict.price, verdict.currency)}, plain basic lands aside", "bold")
     if verdict.unpriced:
         print(f"  Not counted, for lack of a price: {'; '.join(verdict.unpriced)}.")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from decklore.decks.combos import Combo, may_have_obstacle, obstacle
+from decklore.decks.prerequisites import needs_several_opponents
 from decklore.decks.rules import Deck
 from decklore.measures.bitsets import pack_rows
 from decklore.measures.matrix import Ints, row_range
@@ -23,10 +24,14 @@ class ComboFinder:
 
     ids: pl.Series
     brackets: Ints
+    commander_brackets: Ints
+    """The bracket of each combo in a deck whose commander is one of its cards."""
     card_ids: NDArray[np.int32]
     """The cards of the combos, a column each. A small combo repeats its cards to fill it."""
     conditional: dict[int, Combo]
     """The combos, by position, that need more than their cards, such as a certain commander."""
+    multiplayer_ids: list[str]
+    """The ids of the combos that need several opponents."""
 
     @classmethod
     def of(cls, combos: list[Combo]) -> "ComboFinder":
@@ -35,9 +40,17 @@ class ComboFinder:
         return cls(
             pl.Series([combo.id for combo in combos], dtype=pl.String),
             np.array([combo.bracket or 1 for combo in combos], np.int64),
+            np.array([combo.commander_bracket or combo.bracket or 1 for combo in combos], np.int64),
             np.array(rows, np.int32).reshape(len(combos), width).T.copy(),
             {position: combo for position, combo in enumerate(combos) if may_have_obstacle(combo)},
+            [one.id for one in combos if any(map(needs_several_opponents, one.prerequisites))],
         )
+
+    def rated(self, combos: Ints, leaders: NDArray[np.int32]) -> Ints:
+        """Return the bracket of each combo, under the commanders in the same row of `leaders`."""
+        pieces = self.card_ids[:, combos]
+        is_led = ((pieces == leaders[:, 0]) | (pieces == leaders[:, 1])).any(axis=0)
+        return np.where(is_led, self.commander_brackets[combos], self.brackets[combos])
 
     def held(self, plays: csr_array, plain_deck: Callable[[int], Deck]) -> tuple[Ints, Ints]:
         """Return two arrays that pair each deck's row with each combo that it can run."""

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from decklore.cards.catalog import Catalog
 from decklore.cards.mana.lands import plays_as_land
 from decklore.codec import encode
-from decklore.decks.brackets import bracket_for_effects, bracket_for_game_changers
+from decklore.decks.brackets import CARD_LIMITS
 from decklore.decks.combos import ComboIndex
 from decklore.decks.price import card_price
 from decklore.decks.rules import Deck
@@ -26,9 +26,8 @@ _SHAPE = ("library_size", "lands", "commander_mana_value", "commander_turn")
 
 
 class _BracketRules(NamedTuple):
-    game_changers: NDArray[np.uint8]
-    effects: NDArray[np.int8]
-    """The lowest bracket that each card allows by itself."""
+    limited: NDArray[np.uint8]
+    """A row for each of `CARD_LIMITS`, which marks the cards that it applies to."""
     combos: ComboFinder
 
 
@@ -73,9 +72,11 @@ def add_decks(
     shapes = decks.select("deck_id", *_SHAPE, is_duel=pl.col("format") == "duel")
     staging.insert("internal.deck_shapes", shapes.filter(decks["has_quantities"]))
     combos = pl.concat(held).join(
-        decks.select("list_id", "deck_id"), "list_id", maintain_order="left"
+        decks.select("list_id", "deck_id", "format"), "list_id", maintain_order="left"
     )
-    staging.insert("deck_combos", combos.drop("list_id").sort("deck_id", maintain_order=True))
+    needs_opponents = pl.col("combo_id").is_in(brackets.combos.multiplayer_ids)
+    combos = combos.remove(needs_opponents, format="duel").drop("list_id", "format")
+    staging.insert("deck_combos", combos.sort("deck_id", maintain_order=True))
     if index:
         staging.insert("internal.combo_index", pl.DataFrame({"content": [encode(index)]}))
 
@@ -87,8 +88,7 @@ def _prices(lists: PackedDecks, prices: Float64Array) -> Float64Array:
 
 def _bracket_rules(catalog: Catalog, index: ComboIndex | None) -> _BracketRules:
     return _BracketRules(
-        np.array([card.is_game_changer for card in catalog.cards], np.uint8),
-        np.array([bracket_for_effects(card) for card in catalog.cards], np.int8),
+        np.array([[*map(limit.applies_to, catalog.cards)] for limit in CARD_LIMITS], np.uint8),
         ComboFinder.of(list(index or ())),
     )
 
@@ -97,12 +97,14 @@ def _facts(
     lists: PackedDecks, cards: pl.DataFrame, catalog: Catalog, rules: _BracketRules
 ) -> _DeckFacts:
     plays = _with_companions(lists)
-    counts = plays @ rules.game_changers
-    brackets = np.array([*map(bracket_for_game_changers, range(counts.max(initial=0) + 1))])[counts]
-    effects = np.maximum.reduceat(rules.effects[plays.indices], plays.indptr[:-1])
+    brackets = np.ones(len(lists), np.int64)
+    for limit, is_limited in zip(CARD_LIMITS, rules.limited, strict=True):
+        counts = plays @ is_limited
+        by_count = np.array([*map(limit.lowest_bracket, range(counts.max(initial=0) + 1))])
+        brackets = np.maximum(brackets, by_count[counts])
     rows, combos = rules.combos.held(plays, partial(_plain_deck, lists, catalog))
-    np.maximum.at(brackets, rows, rules.combos.brackets[combos])
-    facts = _shapes(lists, cards).with_columns(lowest_bracket=np.maximum(brackets, effects))
+    np.maximum.at(brackets, rows, rules.combos.rated(combos, lists.leaders[rows]))
+    facts = _shapes(lists, cards).with_columns(lowest_bracket=brackets)
     held = pl.DataFrame({"list_id": rows.astype(np.int32), "combo_id": rules.combos.ids[combos]})
     return _DeckFacts(facts.cast(pl.Int32), held)
 

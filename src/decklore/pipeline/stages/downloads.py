@@ -53,6 +53,7 @@ class Downloads(Struct, frozen=True):
     combos: pl.DataFrame = _empty(
         combo_id=pl.String,
         bracket=pl.Int32,
+        commander_bracket=pl.Int32,
         results=_WORDS,
         templates=_WORDS,
         prerequisites=pl.String,

@@ -1,6 +1,7 @@
 """Commander Spellbook's variants: one JSON object of some 600 MB, of which little is needed."""
 
 import mmap
+import re
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,11 +16,16 @@ from decklore.files import open_unpacked
 from decklore.store.downloads.download import Digest, Download
 
 _BRACKETS = {"R": 4, "S": 3, "P": 3, "O": 2, "C": 2, "E": 1}
+_TWO_CARD_BRACKETS = {4: 4, 6: 3, 8: 2}
+"""The bracket of a decisive two-card combo, by the most mana that it takes to run."""
+_FAST_MANA = min(_TWO_CARD_BRACKETS)
+_RATED_FOR_ITS_RESULT = re.compile(r"\block|skip|you control .*opponent", re.IGNORECASE)
 _MAX_BYTES = 4 << 30
 _COMBOS = pa.schema(
     {
         "combo_id": pa.string(),
         "bracket": pa.int32(),
+        "commander_bracket": pa.int32(),
         "results": pa.list_(pa.string()),
         "templates": pa.list_(
             pa.struct({"name": pa.string(), "query": pa.string(), "quantity": pa.int32()})
@@ -46,6 +52,7 @@ class _Use(Struct, rename="camel", gc=False):
     card: _Named
     quantity: int = 1
     must_be_commander: bool = False
+    zone_locations: tuple[str, ...] = ()
 
 
 class _Template(Struct, rename="camel", gc=False):
@@ -58,8 +65,14 @@ class _Requirement(Struct, gc=False):
     quantity: int = 1
 
 
+class _Feature(Struct, gc=False):
+    name: str | None = None
+    status: str | None = None
+    """This is `S` for a result that stands alone, such as winning the game."""
+
+
 class _Result(Struct, gc=False):
-    feature: _Named
+    feature: _Feature
 
 
 class _Variant(Struct, rename="camel", gc=False):
@@ -68,6 +81,7 @@ class _Variant(Struct, rename="camel", gc=False):
     requires: list[_Requirement]
     produces: list[_Result]
     bracket_tag: str | None = None
+    mana_value_needed: int | None = None
     notable_prerequisites: str | None = None
     easy_prerequisites: str | None = None
     popularity: int | None = None
@@ -123,6 +137,7 @@ def _combo(variant: _Variant) -> dict[str, object]:
     return {
         "combo_id": variant.id,
         "bracket": _BRACKETS.get(variant.bracket_tag or ""),
+        "commander_bracket": _commander_bracket(variant),
         "results": [each.feature.name for each in variant.produces if each.feature.name],
         "templates": [
             (each.template.name or None, each.template.scryfall_query, each.quantity)
@@ -131,6 +146,37 @@ def _combo(variant: _Variant) -> dict[str, object]:
         "prerequisites": "\n".join(filter(None, map(str.strip, prerequisites.splitlines()))),
         "popularity": variant.popularity,
     }
+
+
+def _commander_bracket(variant: _Variant) -> int | None:
+    """Return the bracket of a combo that includes the commander, if that is above its own.
+
+    Spellbook rates a combo by its mana and by the cards to be drawn, of which a notable
+    prerequisite is one. Its tag assumes no commander, but a deck's commander need not be drawn.
+    """
+    bracket, mana = _BRACKETS.get(variant.bracket_tag or ""), variant.mana_value_needed
+    if not bracket or mana is None or any(use.must_be_commander for use in variant.uses):
+        return None
+    cards = sum(use.quantity for use in variant.uses if "L" not in use.zone_locations)
+    cards += sum(each.quantity for each in variant.requires)
+    needs = cards + bool(variant.notable_prerequisites)
+    if not _is_decisive(variant, needs):
+        return None
+    if needs - 1 <= 2:
+        raised = next((each for most, each in _TWO_CARD_BRACKETS.items() if mana <= most), 1)
+    else:
+        raised = 3 if cards - 1 <= 2 and mana <= _FAST_MANA else 1
+    return raised if raised > bracket else None
+
+
+def _is_decisive(variant: _Variant, needs: int) -> bool:
+    """Return whether a combo's result needs no further card to decide a game."""
+    features = [each.feature for each in variant.produces]
+    if any(feature.status for feature in features):
+        return any(feature.status == "S" for feature in features)
+    # A combo with over two needs gets the tag S only for being decisive, or for certain results.
+    has_such_result = any(_RATED_FOR_ITS_RESULT.search(each.name or "") for each in features)
+    return variant.bracket_tag == "S" and needs > 2 and not has_such_result
 
 
 VARIANTS = Download(
