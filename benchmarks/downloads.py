@@ -37,7 +37,13 @@ from questions import DECK
 
 from decklore.cards.frame import card_frame
 from decklore.demo.world import World
-from decklore.pipeline.stages.downloads import add_downloads, load_downloads
+from decklore.pipeline.stages.downloads import (
+    add_edhrec,
+    add_tables,
+    load_combo_tables,
+    load_edhrec,
+    load_tags,
+)
 from decklore.store.catalog import load_catalog
 from decklore.store.combos import load_combos
 from decklore.store.downloads.download import store_download
@@ -127,8 +133,10 @@ def storing(download):
 def publish(root: Path) -> None:
     catalog = load_catalog(folder := DataFolder(root / "data"))
     with publishing(folder) as staging:
-        downloads, cards = load_downloads(folder, catalog), card_frame(catalog.cards)
-        staging.side_by_side([Task("downloads", lambda to: add_downloads(to, downloads, cards))])
+        edhrec, cards = load_edhrec(folder, catalog), card_frame(catalog.cards)
+        tables = load_tags(folder, catalog) | load_combo_tables(folder, catalog)
+        staging.side_by_side([Task("edhrec", lambda to: add_edhrec(to, edhrec, cards))])
+        staging.side_by_side([Task("others", lambda to: add_tables(to, tables, cards))])
     parquet = sum(path.stat().st_size for path in folder.parquet.iterdir())
     print(f"database {folder.database.stat().st_size / 1e6:.0f} MB, parquet {parquet / 1e6:.0f} MB")
 

@@ -21,7 +21,7 @@ import numpy as np
 import polars as pl
 
 from decklore.cards.frame import card_frame
-from decklore.pipeline.stages.history import DownloadHistory, add_history
+from decklore.pipeline.stages.history import DownloadHistory, add_card_history, add_edhrec_history
 from decklore.store.catalog import load_catalog
 from decklore.store.downloads.download import read_download, record_history
 from decklore.store.downloads.edhrec import COUNTS
@@ -78,7 +78,8 @@ def publish(folder: DataFolder, share: float) -> None:
     with publishing(folder) as staging:
         staging.insert("cards", card_frame(catalog.cards))
         history = DownloadHistory(folder)
-        staging.side_by_side([Task("history", lambda to: add_history(to, history, catalog))])
+        staging.side_by_side([Task("cards", lambda to: add_card_history(to, history, catalog))])
+        staging.side_by_side([Task("edhrec", lambda to: add_edhrec_history(to, history, catalog))])
 
 
 STEPS = {"publish one night": publish, "record a year": simulate, "publish a year": publish}

@@ -121,7 +121,7 @@ def run_through(
 
 def digests(folder: DataFolder) -> dict[str, int]:
     """Return a checksum of each table's rows that does not depend on their order."""
-    paths = set(folder.parquet.iterdir()) - {folder.parquet / "build_info.parquet"}
+    paths = set(folder.parquet.glob("*.parquet")) - {folder.parquet / "build_info.parquet"}
     row_hash = pl.struct(pl.all()).hash().sum()
     return {
         path.name: pl.scan_parquet(path).select(row_hash).collect(engine="streaming").item()

@@ -8,7 +8,12 @@ from hypothesis import strategies as st
 from decklore.cards.frame import card_frame
 from decklore.corpus.questions.health import check_health
 from decklore.pipeline.stages.downloads import load_downloads
-from decklore.pipeline.stages.history import DownloadHistory, add_history, changed_rows
+from decklore.pipeline.stages.history import (
+    DownloadHistory,
+    add_card_history,
+    add_edhrec_history,
+    changed_rows,
+)
 from decklore.store.catalog import load_catalog
 from decklore.store.downloads.download import read_history
 from decklore.store.downloads.edhrec import COUNTS
@@ -28,7 +33,8 @@ def published(folder):
     catalog = load_catalog(folder)
     with publishing(folder) as staging:
         staging.insert("cards", card_frame(catalog.cards))
-        add_history(staging, DownloadHistory(folder), catalog)
+        add_card_history(staging, DownloadHistory(folder), catalog)
+        add_edhrec_history(staging, DownloadHistory(folder), catalog)
     with Database(folder) as database:
         return {name: database.frame(f"from {name} order by all") for name in TABLES}
 

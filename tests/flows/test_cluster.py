@@ -69,7 +69,7 @@ def mapper(scheduler, closed_port, monkeypatch):
 
 
 def tables(folder):
-    paths = [path for path in folder.parquet.iterdir() if path.stem != "build_info"]
+    paths = [path for path in folder.parquet.glob("*.parquet") if path.stem != "build_info"]
     return {path.name: pl.read_parquet(path) for path in paths}
 
 

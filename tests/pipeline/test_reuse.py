@@ -45,8 +45,8 @@ class Counting:
 
 
 def assert_same_tables(folder, other, but=()):
-    names = {path.name for path in folder.parquet.iterdir()}
-    assert names == {path.name for path in other.parquet.iterdir()}
+    names = {path.name for path in folder.parquet.glob("*.parquet")}
+    assert names == {path.name for path in other.parquet.glob("*.parquet")}
     for name in names - {f"{table}.parquet" for table in ("build_info", *but)}:
         ours, theirs = (pl.read_parquet(each.parquet / name) for each in (folder, other))
         assert_frame_equal(ours, theirs, check_row_order=False, check_exact=True)

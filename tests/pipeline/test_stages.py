@@ -15,7 +15,7 @@ from decklore.store.folder import DataFolder
 from decklore.store.published.publish import Task, publishing
 from tests.sql.schema_page import empty_database
 
-FILLED_BY_PUBLISHING = {"deck_odds", "internal.tables_version", "internal.model_problems"}
+FILLED_BY_PUBLISHING = {"internal.tables_version", "internal.model_problems"}
 
 
 def test_every_table_belongs_to_one_stage():

@@ -1,4 +1,24 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import duckdb
+import pytest
+
+from decklore.store.published.publish import OLDEST_DUCKDB
+
+ASK = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+import duckdb
+
+with duckdb.connect(sys.argv[2], read_only=True) as connection:
+    connection.execute("set autoinstall_known_extensions = false")
+    answers = [connection.sql(query).fetchall() for query in json.load(sys.stdin)]
+print(json.dumps([duckdb.__version__, answers]))
+"""
 
 
 def public_tables(database):
@@ -13,3 +33,42 @@ def test_a_copy_needs_no_other_file_and_no_name(elsewhere, database):
             count = "select count(*) from {}" + f".{table}"
             expected = database.sql(count.format("other")).fetchall()
             assert connection.sql(count.format("any_name")).fetchall() == expected
+
+
+@pytest.mark.skipif(
+    "OLDEST_DUCKDB" not in os.environ,
+    reason="needs the folder of the oldest promised DuckDB in OLDEST_DUCKDB, as `make test` has it",
+)
+def test_the_oldest_promised_duckdb_reads_every_value_and_runs_every_macro(elsewhere, database):
+    [(card,)] = database.sql("select mode(card) from popularity").fetchall()
+    cards = "['{}']".format(card.replace("'", "''"))
+    calls = {
+        "hypergeom": "select round(hypergeom(3, 99, 37, 7), 9)",
+        "hypergeom_at_least": "select round(hypergeom_at_least(3, 99, 37, 7), 9)",
+        "hypergeom_at_most": "select round(hypergeom_at_most(3, 99, 37, 7), 9)",
+        "decks_with": f"select count(*) from decks_with({cards})",
+        "played_with": f"select count(*) from played_with({cards})",
+    }
+    macros = "select distinct function_name from duckdb_functions() where not internal"
+    public = database.sql(f"{macros} and schema_name = 'main'").fetchall()
+    assert {name for (name,) in public} == calls.keys()
+    checksums = "select count(*), sum(md5_number_lower(columns(*)::varchar))::varchar from {}"
+    queries = [*calls.values(), *map(checksums.format, public_tables(database))]
+
+    old = subprocess.run(
+        [sys.executable, "-c", ASK, os.environ["OLDEST_DUCKDB"], elsewhere],
+        input=json.dumps(queries),
+        capture_output=True,
+        text=True,
+    )
+
+    assert old.returncode == 0, old.stderr
+    version, answers = json.loads(old.stdout)
+    assert version == OLDEST_DUCKDB
+    for query, answer in zip(queries, answers, strict=True):
+        assert list(map(tuple, answer)) == database.sql(query).fetchall(), query
+
+
+def test_the_manual_promises_that_release():
+    manual = (Path(__file__).parents[2] / "docs" / "sql.md").read_text(encoding="utf-8")
+    assert f"DuckDB {OLDEST_DUCKDB.removesuffix('.0')} or later" in " ".join(manual.split())

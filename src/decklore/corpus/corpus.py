@@ -162,11 +162,13 @@ class Corpus:
 
     def sealed(self, query: str) -> AbstractContextManager[duckdb.DuckDBPyRelation]:
         """Internal: run a query whose result is streamed. No later query can touch a file."""
+        self._database.prepare_for(query)
         return running(self._database.connection, query)
 
     def sql(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
         """Run SQL on the published tables, with `?` or `$name` standing for parameters."""
         try:
+            self._database.prepare_for(query)
             return self._database.frame(query, parameters)
         except duckdb.Error as error:
             raise InputError(str(error)) from error

@@ -30,6 +30,16 @@ class Mapper(Protocol):
     ) -> Iterable[_Result]: ...
 
 
+class Tracker(Protocol):
+    """Runs a named part of the build in the calling thread, and may record how it went."""
+
+    def __call__(self, name: str, work: Callable[[], _Result], /) -> _Result: ...
+
+
+def untracked(name: str, work: Callable[[], _Result], /) -> _Result:
+    return work()
+
+
 def map_locally(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
     """Map on threads. Unlike `Executor.map`, it takes a job only when there is room for it."""
 

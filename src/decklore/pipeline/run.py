@@ -2,32 +2,33 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
 from threadpoolctl import threadpool_limits
 
 from decklore.measures.recommend.trees import lightgbm_problem
-from decklore.pipeline.accept.accepted import accept_decks
+from decklore.pipeline.accept.accepted import Accepted, accept_decks
 from decklore.pipeline.accept.guard import guard_corpus
-from decklore.pipeline.inputs import BuildInputs
-from decklore.pipeline.jobs import Mapper, Progress, map_locally
+from decklore.pipeline.inputs import BuildInputs, sources_of
+from decklore.pipeline.jobs import Mapper, Progress, Tracker, map_locally, untracked
 from decklore.pipeline.stages.builds import add_builds
 from decklore.pipeline.stages.cards import add_cards, add_rejections
 from decklore.pipeline.stages.deck_cards import add_bitsets, add_deck_cards
 from decklore.pipeline.stages.deck_facts import add_decks
-from decklore.pipeline.stages.downloads import add_downloads
-from decklore.pipeline.stages.history import add_history
+from decklore.pipeline.stages.downloads import add_edhrec, add_tables
+from decklore.pipeline.stages.history import add_card_history, add_edhrec_history
 from decklore.pipeline.stages.models import (
     add_card_models,
     add_recommender,
 )
 from decklore.pipeline.stages.partitions import add_partitions
 from decklore.pipeline.stages.profiles import add_profiles
-from decklore.pipeline.stages.provenance import add_provenance, is_current
+from decklore.pipeline.stages.provenance import add_provenance, add_refreshes, is_current
 from decklore.pipeline.stages.themes import add_themes
 from decklore.pipeline.stages.trends import add_trends
-from decklore.pipeline.step_cache import cached_runner
+from decklore.pipeline.step_cache import StepRunner, cached_runner
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import BuildSummary, build_summary
 from decklore.store.published.publish import Staging, Task, publishing
@@ -48,10 +49,13 @@ class Stage:
     inputs: tuple[str, ...]
     """The names of all that the stage reads. `pipeline/inputs.py` defines them."""
     tables: tuple[str, ...]
-    """The tables that it may fill, and the views that show them. Any other table is refused."""
+    """The tables that it may fill, and those that SQL derives from them. Any other is refused.
 
-    def run(self, inputs: BuildInputs, staging: Staging) -> None:
-        self.fill(staging, *(inputs[name] for name in self.inputs))
+    They are published with the terms of the sources behind `inputs`.
+    """
+
+    def run(self, inputs: BuildInputs, track: Tracker, staging: Staging) -> None:
+        track(self.name, lambda: self.fill(staging, *(inputs[name] for name in self.inputs)))
 
 
 # The long stages come early, so that the short ones fill the gaps at the end.
@@ -111,13 +115,19 @@ STAGES = (
         message="Finding combos, brackets and prices",
         fill=add_decks,
         inputs=("decks", "lists", "unpriced_cards", "catalog", "rules", "combos", "runner"),
-        tables=("decks", "deck_combos", "internal.deck_shapes", "internal.combo_index"),
+        tables=(
+            "decks",
+            "deck_combos",
+            "deck_odds",
+            "internal.deck_shapes",
+            "internal.combo_index",
+        ),
     ),
     Stage(
         name="profiles",
         message="Profiling commanders",
         fill=add_profiles,
-        inputs=("decks", "lists", "unpriced_cards", "rules", "downloads", "runner"),
+        inputs=("decks", "lists", "unpriced_cards", "rules", "edhrec", "runner"),
         tables=(
             "card_shares",
             "commander_cards",
@@ -157,34 +167,39 @@ STAGES = (
         ),
     ),
     Stage(
-        name="downloads",
-        message="Storing the downloads",
-        fill=add_downloads,
-        inputs=("downloads", "unpriced_cards"),
-        tables=(
-            "edhrec_commanders",
-            "edhrec_cards",
-            "edhrec_shares",
-            "tags",
-            "card_tags",
-            "combos",
-            "combo_cards",
-            "internal.edhrec_card_ids",
-        ),
+        name="edhrec",
+        message="Storing EDHREC's counts",
+        fill=add_edhrec,
+        inputs=("edhrec", "unpriced_cards"),
+        tables=("edhrec_commanders", "edhrec_cards", "edhrec_shares", "internal.edhrec_card_ids"),
     ),
     Stage(
-        name="history",
-        message="Storing the history",
-        fill=add_history,
-        inputs=("history", "rules"),
-        tables=(
-            "price_history",
-            "legality_history",
-            "edhrec_commander_history",
-            "edhrec_card_history",
-            "internal.price_changes",
-            "internal.edhrec_card_totals",
-        ),
+        name="card_history",
+        message="Storing the history of prices and legalities",
+        fill=add_card_history,
+        inputs=("mtgjson_history", "rules"),
+        tables=("price_history", "legality_history", "internal.price_changes"),
+    ),
+    Stage(
+        name="edhrec_history",
+        message="Storing the history of EDHREC's counts",
+        fill=add_edhrec_history,
+        inputs=("edhrec_history", "rules"),
+        tables=("edhrec_commander_history", "edhrec_card_history", "internal.edhrec_card_totals"),
+    ),
+    Stage(
+        name="combos",
+        message="Storing the combos",
+        fill=add_tables,
+        inputs=("combo_tables", "unpriced_cards"),
+        tables=("combos", "combo_cards"),
+    ),
+    Stage(
+        name="tags",
+        message="Storing the tags",
+        fill=add_tables,
+        inputs=("tags", "unpriced_cards"),
+        tables=("tags", "card_tags"),
     ),
     Stage(
         name="cards",
@@ -199,6 +214,13 @@ STAGES = (
         fill=add_rejections,
         inputs=("rejections", "unresolved_names", "impossible_values"),
         tables=("rejections", "unresolved_names", "impossible_values"),
+    ),
+    Stage(
+        name="refreshes",
+        message="Storing the log of refreshes",
+        fill=add_refreshes,
+        inputs=("refresh_log",),
+        tables=("refreshes",),
     ),
     Stage(
         name="provenance",
@@ -222,6 +244,7 @@ def build(
     progress: Progress = lambda stage: None,
     *,
     force: bool = False,
+    track: Tracker = untracked,
 ) -> BuildSummary:
     """Accept the decks, run the stages and publish. `force` allows many decks to be lost."""
     # Stages run jobs side by side. BLAS's own threads would compete with them, and would make the
@@ -230,20 +253,34 @@ def build(
         if problem := lightgbm_problem():
             logging.getLogger(__name__).warning(problem)
         progress("Resolving names and applying the rules")
-        if force:
-            RawStore(folder).give_up_missing_batches()
-        accepted = accept_decks(folder, runner)
-        if not force:
-            guard_corpus(folder, accepted)
-        with publishing(folder) as staging:
-            staging.side_by_side(_tasks(BuildInputs(folder, accepted, runner)), progress)
+        accepted = track("accept", partial(_accept, folder, runner, force))
+        with ExitStack() as unpublished:
+            staging = unpublished.enter_context(publishing(folder, table_sources()))
+            staging.side_by_side(_tasks(BuildInputs(folder, accepted, runner), track), progress)
             # The checks need the memory.
             del accepted
             progress("Checking and publishing")
+            track("publish", unpublished.close)
         summary = build_summary(folder)
     assert summary is not None
     return summary
 
 
-def _tasks(inputs: BuildInputs) -> list[Task]:
-    return [Task(stage.message, partial(stage.run, inputs), stage.tables) for stage in STAGES]
+def table_sources() -> dict[str, set[str]]:
+    """Return whose data each table may be made from, which is all that its stage is given."""
+    return {table: sources_of(stage.inputs) for stage in STAGES for table in stage.tables}
+
+
+def _accept(folder: DataFolder, runner: StepRunner, force: bool) -> Accepted:
+    if force:
+        RawStore(folder).give_up_missing_batches()
+    accepted = accept_decks(folder, runner)
+    if not force:
+        guard_corpus(folder, accepted)
+    return accepted
+
+
+def _tasks(inputs: BuildInputs, track: Tracker) -> list[Task]:
+    return [
+        Task(stage.message, partial(stage.run, inputs, track), stage.tables) for stage in STAGES
+    ]

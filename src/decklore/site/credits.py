@@ -1,22 +1,10 @@
 """Whom pages and pictures credit for their data."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-from decklore.decks.record import PRECON_SOURCE
+from decklore.decks.sites import site_of
 from decklore.sources import CREDITED, Source
 from decklore.words import counted
-
-
-def site_of(source: str) -> Source | None:
-    """The known site that a source's decks came from. An imported corpus may name one.
-
-    The publishers of downloads give no decks but precons, so their names in a file mean nothing.
-    """
-    if source == PRECON_SOURCE:
-        return CREDITED["mtgjson"]
-    named = (CREDITED.get(word) for word in re.split(r"[\W_]", source.lower()))
-    return next((site for site in named if site and site.kind == "site"), None)
 
 
 def credited(deck_sources: Iterable[str], downloads: Iterable[str]) -> list[Source]:

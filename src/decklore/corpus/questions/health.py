@@ -22,6 +22,7 @@ from decklore.store.raw.copies import choose
 from decklore.store.raw.decks import RawStore
 from decklore.store.raw.history import damaged_history
 from decklore.store.raw.log import Log, read_log
+from decklore.store.refreshes import read_refreshes
 
 QUIET_AFTER = timedelta(days=14)
 """A site whose crawls have brought no new or changed deck for this long has gone quiet."""
@@ -98,7 +99,7 @@ def check_health(folder: DataFolder, max_age_hours: float | None = None) -> Heal
     problems = [f"{one.source}: {problem}" for one in sources if (problem := _problem(one))]
     problems += [str(DamagedBatchError(path, lost)) for path, lost in store.damage().items()]
     downloads, damage = _downloads(folder)
-    problems += damage + missing_inputs(folder)
+    problems += damage + missing_inputs(folder) + read_refreshes(folder).problems
     if not card_lists(folder) and not any(one.decks for one in sources) and not problems:
         problems.append(f"{folder.root} holds nothing yet. Run `decklore refresh`.")
     cards = build = None

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
@@ -21,14 +21,16 @@ from decklore.store.folder import DataFolder
 from decklore.store.published.publish import Staging, as_names
 
 _WORDS = pl.List(pl.String)
+_Tables = dict[str, pl.DataFrame]
+"""The rows of some tables by their names, with card ids in place of the cards' names."""
 
 
 def _empty(**schema: Any) -> pl.DataFrame:
     return pl.DataFrame(schema=schema)
 
 
-class Downloads(Struct, frozen=True):
-    """The optional downloads. A frame is empty if its source has not been downloaded.
+class EdhrecCounts(Struct, frozen=True):
+    """EDHREC's counts. The frames are empty if they have not been downloaded.
 
     Each frame holds the rows of the table of the same name, with card ids in place of names.
     """
@@ -48,6 +50,20 @@ class Downloads(Struct, frozen=True):
     edhrec_shares: pl.DataFrame = _empty(
         card_id=pl.Int32, decks=pl.Int64, allowed_decks=pl.Int64, share=pl.Float64
     )
+
+    @property
+    def edhrec_cards(self) -> pl.DataFrame:
+        """All the slices as one new frame. It takes 400 MB at the real size, so do not keep it."""
+        empty = _empty(
+            **dict.fromkeys(("counts_id", "card_id", "decks", "eligible_decks"), pl.Int32),
+            **dict.fromkeys(("inclusion", "synergy"), pl.Float32),
+        )
+        return pl.concat([empty, *(rows.cast(empty.schema) for rows in self.edhrec_slices)])
+
+
+class Downloads(EdhrecCounts, frozen=True):
+    """All the optional downloads: EDHREC's counts, and the tags and the combos in the same form."""
+
     tags: pl.DataFrame = _empty(tag=pl.String, aliases=_WORDS)
     card_tags: pl.DataFrame = _empty(card_id=pl.Int32, tag=pl.String)
     combos: pl.DataFrame = _empty(
@@ -65,19 +81,14 @@ class Downloads(Struct, frozen=True):
         combo_id=pl.String, card_id=pl.Int32, quantity=pl.Int32, must_be_commander=pl.Boolean
     )
 
-    @property
-    def edhrec_cards(self) -> pl.DataFrame:
-        """All the slices as one new frame. It takes 400 MB at the real size, so do not keep it."""
-        empty = _empty(
-            **dict.fromkeys(("counts_id", "card_id", "decks", "eligible_decks"), pl.Int32),
-            **dict.fromkeys(("inclusion", "synergy"), pl.Float32),
-        )
-        return pl.concat([empty, *(rows.cast(empty.schema) for rows in self.edhrec_slices)])
-
 
 def load_downloads(folder: DataFolder, catalog: Catalog) -> Downloads:
-    downloads = _with_counts(Downloads(), folder, catalog)
-    return _with_combos(_with_tags(downloads, folder, catalog), folder, catalog)
+    tags, combos = load_tags(folder, catalog), load_combo_tables(folder, catalog)
+    return all_downloads(load_edhrec(folder, catalog), tags, combos)
+
+
+def all_downloads(edhrec: EdhrecCounts, tags: _Tables, combos: _Tables) -> Downloads:
+    return Downloads(**asdict(edhrec) | tags | combos)
 
 
 def downloads_fingerprint(folder: DataFolder) -> str:
@@ -86,9 +97,9 @@ def downloads_fingerprint(folder: DataFolder) -> str:
     return " ".join(f"{each.sha256}@{each.as_of}" if each else "-" for each in snapshots)
 
 
-def add_downloads(staging: Staging, downloads: Downloads, cards: pl.DataFrame) -> None:
+def add_edhrec(staging: Staging, edhrec: EdhrecCounts, cards: pl.DataFrame) -> None:
     names = cards["name"]
-    commanders = downloads.edhrec_commanders
+    commanders = edhrec.edhrec_commanders
     staging.insert(
         "edhrec_commanders",
         commanders.drop("commander_ids", "counts_id").with_columns(
@@ -98,44 +109,44 @@ def add_downloads(staging: Staging, downloads: Downloads, cards: pl.DataFrame) -
             counts_from=names.gather(commanders["counts_id"]),
         ),
     )
-    for rows in downloads.edhrec_slices:
+    for rows in edhrec.edhrec_slices:
         staging.insert("internal.edhrec_card_ids", rows)
         named = rows.drop("counts_id", "card_id").with_columns(ESTIMATED_INCLUSION).to_arrow()
         named = named.add_column(0, "card", as_names(rows["card_id"].to_numpy(), names))
         named = named.add_column(0, "commander", as_names(rows["counts_id"].to_numpy(), names))
         staging.export_rows("edhrec_cards", named)
-    for table in ("edhrec_shares", "tags", "card_tags", "combos", "combo_cards"):
-        staging.insert(table, with_names(getattr(downloads, table), cards))
+    staging.insert("edhrec_shares", with_names(edhrec.edhrec_shares, cards))
 
 
-def _with_counts(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> Downloads:
+def add_tables(staging: Staging, tables: _Tables, cards: pl.DataFrame) -> None:
+    for table, rows in tables.items():
+        staging.insert(table, with_names(rows, cards))
+
+
+def load_edhrec(folder: DataFolder, catalog: Catalog) -> EdhrecCounts:
     if not (stored := read_download(folder, COUNTS)):
-        return downloads
+        return EdhrecCounts()
     counts, averages = stored.tables["counts"], stored.tables["averages"]
     # Not a step for the workers, since a cluster would have to be sent all the counts.
     commanders, cards, shares = edhrec_rates(counts, averages, catalog, stored.snapshot.as_of)
-    return replace(
-        downloads, edhrec_commanders=commanders, edhrec_slices=cards, edhrec_shares=shares
-    )
+    return EdhrecCounts(edhrec_commanders=commanders, edhrec_slices=cards, edhrec_shares=shares)
 
 
-def _with_tags(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> Downloads:
+def load_tags(folder: DataFolder, catalog: Catalog) -> _Tables:
     if not (stored := read_download(folder, TAGS)):
-        return downloads
+        return {}
     ids = pl.DataFrame(
         [(card.card_id, card.oracle_id) for card in catalog.cards],
         {"card_id": pl.Int32, "oracle_id": pl.String},
         orient="row",
     )
     card_tags = ids.join(stored.tables["taggings"], on="oracle_id").drop("oracle_id")
-    return replace(
-        downloads, tags=stored.tables["tags"], card_tags=card_tags.sort("card_id", "tag")
-    )
+    return {"tags": stored.tables["tags"], "card_tags": card_tags.sort("card_id", "tag")}
 
 
-def _with_combos(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> Downloads:
+def load_combo_tables(folder: DataFolder, catalog: Catalog) -> _Tables:
     if not (frames := combo_frames(folder, catalog)):
-        return downloads
+        return {}
     combos, combo_cards = frames
     masks = pl.Series([MASKS[card.identity] for card in catalog.cards], dtype=pl.Int32)
     facts = (
@@ -148,4 +159,4 @@ def _with_combos(downloads: Downloads, folder: DataFolder, catalog: Catalog) -> 
     )
     kinds = pl.col("templates").list.eval(pl.element().struct["name"].fill_null("Another card"))
     combos = combos.join(facts, on="combo_id", maintain_order="left").with_columns(kinds)
-    return replace(downloads, combos=combos, combo_cards=combo_cards)
+    return {"combos": combos, "combo_cards": combo_cards}

@@ -1,4 +1,4 @@
-"""The stage that fills the four history tables from the downloads' earlier issues."""
+"""The stages that fill the four history tables from the downloads' earlier issues."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -68,8 +68,8 @@ class _CardIds:
         return pl.concat([own, other]).drop("is_own")
 
 
-def add_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
-    """Fill the history tables a month at a time, so that memory does not grow with the years."""
+def add_card_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
+    """Fill in prices and legalities a month at a time, so that memory does not grow with years."""
     ids = _CardIds(catalog)
     prices = map(ids.one_row_a_card, history.months(PRICES))
     for rows in changed_rows(map(_in_cents, prices)):
@@ -86,6 +86,9 @@ def add_history(staging: Staging, history: DownloadHistory, catalog: Catalog) ->
             named = named.select("card", "day", legality, format=pl.lit(format))
             staging.insert("legality_history", named)
 
+
+def add_edhrec_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
+    ids = _CardIds(catalog)
     for month in history.months(COUNTS):
         totals = month.with_columns(card_id=ids.of(month["name"])).drop_nulls("card_id")
         totals = totals.with_columns(partner_id=ids.of(totals["partner"]))

@@ -20,7 +20,7 @@ from decklore.measures.similarity.substitutes import play_counts, similar_cards
 from decklore.measures.weighted_decks import evidence_by_format, fractional_decks, rests_on
 from decklore.pipeline.accept.accepted import split_by
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks, Shard
-from decklore.pipeline.stages.downloads import Downloads
+from decklore.pipeline.stages.downloads import EdhrecCounts
 from decklore.pipeline.step_cache import StepRunner
 from decklore.pipeline.subset import stable_subset
 from decklore.store.published.publish import Staging, labelled
@@ -47,7 +47,7 @@ class TopCounts(NamedTuple):
     """The rows of `internal.fractional_decks`."""
 
 
-def top_counts(cards: pl.DataFrame, downloads: Downloads, runner: StepRunner) -> TopCounts:
+def top_counts(cards: pl.DataFrame, downloads: EdhrecCounts, runner: StepRunner) -> TopCounts:
     cards = cards.select("identity", "released", "is_basic")
     return runner.once(
         _top_counts, downloads.edhrec_commanders, counts=downloads.edhrec_cards, cards=cards

@@ -22,7 +22,7 @@ from decklore.measures.metagame.card_history import card_history, last_day, quar
 from decklore.measures.metagame.card_trends import card_trends
 from decklore.pipeline.accept.accepted import by_commander, split_by
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks, Shard
-from decklore.pipeline.stages.downloads import Downloads
+from decklore.pipeline.stages.downloads import EdhrecCounts
 from decklore.pipeline.step_cache import StepRunner
 from decklore.store.published.publish import Staging, labelled
 
@@ -49,7 +49,7 @@ def add_profiles(
     lists: PackedDeckFile,
     all_cards: pl.DataFrame,
     catalog: Catalog,
-    downloads: Downloads,
+    downloads: EdhrecCounts,
     runner: StepRunner,
 ) -> None:
     copy_limits = np.array([copy_limit(card) for card in catalog.cards])

@@ -1,4 +1,4 @@
-"""The stage that records what a build was made from, and the test of whether that has changed."""
+"""The stages that record how a build came about, and the test of whether its inputs changed."""
 
 import hashlib
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ import msgspec
 import polars as pl
 
 from decklore.cards.catalog import Catalog
-from decklore.decks.record import PRECON_SOURCE, source_key
+from decklore.decks.sites import site_of
 from decklore.measures.recommend.trees import lightgbm_problem
 from decklore.pipeline.stages.downloads import downloads_fingerprint
 from decklore.pipeline.stages.history import DownloadHistory
 from decklore.resources import code_fingerprint, query
 from decklore.settings import load_settings
-from decklore.sources import CREDITED
+from decklore.sources import CREDITED, Source
 from decklore.store.catalog import card_list_in_use, load_catalog
 from decklore.store.downloads.snapshots import snapshots_in_use
 from decklore.store.folder import DataFolder
@@ -28,6 +28,7 @@ from decklore.store.raw.card_lists import ImportedList, imported_lists
 from decklore.store.raw.copies import IS_IMPORTED, POSSIBLE_DAY
 from decklore.store.raw.decks import RawStore
 from decklore.store.raw.log import read_log
+from decklore.store.refreshes import RefreshLog
 
 
 class _ProvenanceRow(NamedTuple):
@@ -73,6 +74,14 @@ def add_provenance(
             staging.insert("internal.previous_counts", counts.with_columns(built_at=built_at))
 
 
+def add_refreshes(staging: Staging, log: RefreshLog) -> None:
+    """Publish the log of refreshes. It is not in the fingerprint, or every refresh would build."""
+    if log.steps:
+        rows = pl.DataFrame(map(msgspec.structs.asdict, log.steps))
+        in_utc = pl.col("started_at").dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        staging.insert("refreshes", rows.with_columns(in_utc))
+
+
 def is_current(folder: DataFolder) -> bool:
     """Return whether building again would give the same answers."""
     with last_build(folder) as database:
@@ -113,9 +122,8 @@ def _settings(folder: DataFolder) -> str:
     return msgspec.json.encode({"sources": sources}, order="sorted").decode()
 
 
-def _licence(source: str) -> str | None:
-    known = CREDITED.get("mtgjson" if source == PRECON_SOURCE else source)
-    return (known.licence or known.terms) if known else None
+def _licence(site: Source | None) -> str | None:
+    return (site.licence or site.terms) if site else None
 
 
 def _downloads(folder: DataFolder) -> Iterator[_ProvenanceRow]:
@@ -129,7 +137,8 @@ def _card_files(folder: DataFolder) -> Iterator[_ProvenanceRow]:
     for one in (card_list_in_use(folder), *imported_lists(folder, "SetList")[:1]):
         if isinstance(one, ImportedList):
             kind = "import" if one.import_number else "earlier"
-            facts = one.name, one.as_of, one.imported_at, one.sha256, _licence("mtgjson")
+            licence = _licence(CREDITED["mtgjson"])
+            facts = one.name, one.as_of, one.imported_at, one.sha256, licence
             yield _ProvenanceRow("mtgjson", kind, *facts, import_number=one.import_number)
 
 
@@ -177,6 +186,6 @@ def _with_decks(one: _ProvenanceRow, source: str, decks: pl.DataFrame) -> _Prove
     return one._replace(
         source=source,
         as_of=decks.select(POSSIBLE_DAY.max()).item(),
-        licence=_licence(source_key(source)),
+        licence=_licence(site_of(source)),
         decks=decks.height,
     )

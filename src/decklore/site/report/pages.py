@@ -10,7 +10,8 @@ from msgspec import to_builtins
 
 from decklore.colours import IDENTITIES
 from decklore.corpus.site_data.overview import LISTED, LONG_LIST, Pages, Rows, listed_pairs
-from decklore.site.credits import evidence_words, site_of
+from decklore.decks.sites import site_of
+from decklore.site.credits import evidence_words
 from decklore.site.graph.layout import GRAPH_KEY
 from decklore.site.report import charts
 from decklore.site.templating import Templates

@@ -25,6 +25,7 @@ from decklore.errors import InputError
 from decklore.resources import query
 from decklore.store.catalog import with_folder_aliases
 from decklore.store.folder import DataFolder
+from decklore.store.refreshes import show_latest_refreshes
 
 if TYPE_CHECKING:
     import polars as pl
@@ -108,6 +109,11 @@ class Database:
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
         return self.connection.execute(query, parameters).fetchall()
+
+    def prepare_for(self, query: str) -> None:
+        """Bring `refreshes`, which grows between builds, up to date if a user's query names it."""
+        if "refreshes" in query.lower():
+            show_latest_refreshes(self.connection, self.folder)
 
     @cached_property
     def is_outdated(self) -> bool:

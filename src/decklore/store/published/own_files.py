@@ -1,4 +1,4 @@
-"""Telling the parquet files that decklore wrote from those that a user keeps beside them."""
+"""Telling the files in `parquet/` that decklore wrote from those that a user keeps beside them."""
 
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
+from decklore.store.published.data_package import DESCRIPTOR, is_our_descriptor
 from decklore.store.published.database import Database
 
 MARK = "decklore_table"
@@ -17,7 +18,7 @@ MARK = "decklore_table"
 
 def own_files(folder: DataFolder) -> set[str]:
     """Return the names of the files in `parquet/` that a build may replace."""
-    own = set()
+    own = {DESCRIPTOR} if is_our_descriptor(folder.parquet / DESCRIPTOR) else set()
     with ExitStack() as stack:
         database = None
         with suppress(InputError):

@@ -25,10 +25,14 @@ from decklore.measures.matrix import row_range
 from decklore.resources import scripts
 from decklore.store.folder import DataFolder
 from decklore.store.memory import release_memory
+from decklore.store.published.data_package import DESCRIPTOR, TableSources, write_descriptor
 from decklore.store.published.database import TABLES_VERSION, attach, hide_progress_bar
 from decklore.store.published.own_files import MARK, own_files
 from decklore.store.published.swap import discard, is_complete, mark_complete, swap_in
 from decklore.store.published.user_models import make_models, model_files
+
+OLDEST_DUCKDB = "1.5.0"
+"""The oldest release that opens a build. Its makers still support it, and analysts' tools lag."""
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -38,9 +42,8 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     # Each one needs a part of that memory.
     "threads": min(os.cpu_count() or 1, 4),
 }
-# The oldest release that DuckDB's makers support, since analysts' tools lag behind. A row group is
-# held in memory until it is full, and a row of `card_bitsets` has a bit for each deck.
-_FILE_OPTIONS = "type duckdb, storage_version 'v1.5.0', row_group_size 32768"
+# A row group is held in memory until it is full, and a row of `card_bitsets` has a bit a deck.
+_FILE_OPTIONS = f"type duckdb, storage_version 'v{OLDEST_DUCKDB}', row_group_size 32768"
 _TABLE_NAMES = "select table_name from information_schema.tables where table_schema = 'main'"
 # `export_rows` keeps statistics and dictionaries for these columns. For others they only cost time.
 _SORTED = {"format", "identity", "commander", "deck_id"}
@@ -195,7 +198,7 @@ def labelled(rows: pl.DataFrame, **labels: str) -> pl.DataFrame:
 
 
 @contextmanager
-def publishing(folder: DataFolder) -> Iterator[Staging]:
+def publishing(folder: DataFolder, sources: TableSources | None = None) -> Iterator[Staging]:
     """Yield empty tables to fill. They are published only if the block and the checks succeed."""
     database, parquet = folder.staging / folder.database.name, folder.staging / "parquet"
     with folder.writing():
@@ -223,6 +226,9 @@ def publishing(folder: DataFolder) -> Iterator[Staging]:
                 staging.report_problems(_spare_users_files(parquet, taken))
             if model_files(folder):
                 _add_user_models(folder, database, parquet, taken)
+            if DESCRIPTOR not in taken:
+                with _opened(database, parquet) as (connection, _):
+                    write_descriptor(connection, parquet, sources or {})
             for path in (database, *parquet.iterdir(), parquet):
                 sync(path)
             mark_complete(folder.staging, ours)
@@ -254,10 +260,13 @@ def _spare_users_files(staged: Path, taken: Collection[str]) -> list[str]:
     clashing = sorted(path for path in staged.iterdir() if path.name.lower() in taken)
     for path in clashing:
         path.unlink()
+    losses = {path.name: f"the table {path.stem} is only in the database" for path in clashing}
+    if DESCRIPTOR in taken:
+        losses[DESCRIPTOR] = "it does not describe this build"
     return [
-        f"parquet/{path.name} is not a file that decklore wrote, so it was left as it is, and the "
-        f"table {path.stem} is only in the database. Move the file away and run `decklore build`."
-        for path in clashing
+        f"parquet/{name} is not a file that decklore wrote, so it was left as it is, and {loss}. "
+        "Move the file away and run `decklore build`."
+        for name, loss in losses.items()
     ]
 
 

@@ -79,7 +79,7 @@ def _swap(staging: Path, database: Path, parquet: Path) -> None:
     old_files.append(target.with_name(f"{target.name}.wal"))
     Path(os.path.realpath(parquet)).mkdir(parents=True, exist_ok=True)
 
-    files = sorted((staging / "parquet").glob("*.parquet"), key=lambda p: p.name == LAST_TO_ARRIVE)
+    files = sorted((staging / "parquet").glob("*"), key=lambda p: p.name == LAST_TO_ARRIVE)
     destinations = {path: parquet / path.name for path in files}
     if new_database.exists():
         destinations[new_database] = target
