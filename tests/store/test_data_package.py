@@ -40,7 +40,7 @@ def test_every_file_and_column_is_described_and_so_is_the_build(built):
         "cards.card_id": "integer",
         "cards.mana_value": "number",
         "cards.released": "date",
-        "cards.types": "array",
+        "cards.types": "any",
         "cards.is_land": "boolean",
         "deck_cards.card": "string",
         "build_info.built_at": "datetime",

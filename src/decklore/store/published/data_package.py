@@ -28,6 +28,7 @@ _DESCRIPTION = (
     "before you republish."
 )
 _UNKNOWN_TERMS = "These decks were imported, and their terms are not known."
+# A list is `any`, since the `frictionless` validator rejects parquet's lists as an `array`.
 _FIELD_TYPES = (
     (pa.types.is_boolean, "boolean"),
     (pa.types.is_integer, "integer"),
@@ -38,8 +39,6 @@ _FIELD_TYPES = (
     (pa.types.is_date, "date"),
     (pa.types.is_time, "time"),
     (pa.types.is_timestamp, "datetime"),
-    (pa.types.is_list, "array"),
-    (pa.types.is_struct, "object"),
 )
 _COMMENTS = """
     select table_name, null, comment from duckdb_tables()
@@ -123,25 +122,24 @@ def _resource(path: Path, comments: Mapping[tuple[str, str | None], str | None])
     with path.open("rb") as file:
         metadata = pq.read_metadata(file)
     # The file's own columns, since it holds a bitset as a blob.
-    fields = [
-        {"name": column.name, "type": _field_type(column.type), **described(column.name)}
-        for column in metadata.schema.to_arrow_schema()
-    ]
+    fields = [_field(one) | described(one.name) for one in metadata.schema.to_arrow_schema()]
     return {
         "name": path.stem.lower(),
         **described(None),
         "path": path.name,
         "format": "parquet",
         "mediatype": "application/vnd.apache.parquet",
-        "bytes": path.stat().st_size,
         "rows": metadata.num_rows,
         # Parquet has nulls of its own, so empty text is a value.
         "schema": {"fields": fields, "missingValues": []},
     }
 
 
-def _field_type(column_type: pa.DataType) -> str:
-    return next((name for matches, name in _FIELD_TYPES if matches(column_type)), "any")
+def _field(column: pa.Field) -> dict[str, Any]:
+    kind = next((name for matches, name in _FIELD_TYPES if matches(column.type)), "any")
+    field: dict[str, Any] = {"name": column.name, "type": kind, "arrow_type": str(column.type)}
+    # That validator reads through pandas, which turns a null among integers into this.
+    return field | {"missingValues": ["nan"]} if kind == "integer" else field
 
 
 def _terms(inputs: list[_Input]) -> dict[str, list[dict[str, str]]]:
