@@ -49,7 +49,9 @@ def test_the_oldest_promised_duckdb_reads_every_column_and_runs_the_macros(elsew
         ),
         *(f"select count(*) from {name}_with({cards})" for name in ("bits", "decks", "played")),
     ]
-    summary = "select count(columns(*)), min(columns(*))::varchar, max(columns(*))::varchar from {}"
+    # Releases order bits differently, so it is the macros that read those.
+    values = "columns(lambda name: name != 'bits')"
+    summary = f"select count(columns(*)), min({values})::varchar, max({values})::varchar from {{}}"
     queries = [*calls, *map(summary.format, public_tables(database))]
 
     old = subprocess.run(
