@@ -36,6 +36,17 @@ select 'unresolved_names' from unresolved_names group by name having count(*) > 
 union all
 select 'tournament_results' from tournament_results group by source, source_id having count(*) > 1
 union all
+select 'matches' from matches
+group by source, source_id, round_number, opponent_source, opponent_source_id having count(*) > 1
+union all
+select 'matchups' from matchups group by format, commander, opponent having count(*) > 1
+union all
+select 'card_results' from card_results group by format, commander, card having count(*) > 1
+union all
+select 'sets' from sets group by set_code having count(*) > 1
+union all
+select 'printings' from printings group by card, set_code having count(*) > 1
+union all
 select 'events' from events group by event_id having count(*) > 1
 union all
 select 'metagame' from metagame group by source, source_id having count(*) > 1

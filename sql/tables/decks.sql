@@ -17,6 +17,7 @@ create table decks (
     wins integer,
     losses integer,
     draws integer,
+    swiss_rank integer,
     has_quantities boolean not null,
     has_banned_card boolean not null,
     precon varchar,
@@ -45,6 +46,7 @@ comment on column decks.last_standing is 'The last place of that range.';
 comment on column decks.wins is 'Matches won.';
 comment on column decks.losses is 'Matches lost.';
 comment on column decks.draws is 'Matches drawn.';
+comment on column decks.swiss_rank is 'Place after the Swiss rounds, before any play-off.';
 comment on column decks.has_quantities is 'False where the source lists names only.';
 comment on column decks.has_banned_card is
     'Whether it holds a card that its format does not allow today.';

@@ -13,7 +13,8 @@ create table tournament_results (
     event_id integer not null,
     last_standing integer,
     top_quarter double,
-    matches integer
+    matches integer,
+    swiss_rank integer
 );
 
 comment on table tournament_results is
@@ -38,3 +39,5 @@ comment on column tournament_results.top_quarter is
     'The part of its places in the top quarter, 0 to 1; null unless all the field''s are known.';
 comment on column tournament_results.matches is
     'wins + losses + draws; null unless all the field''s records are known and add up.';
+comment on column tournament_results.swiss_rank is
+    'Place after the Swiss rounds, before any play-off; null where the source gives none.';

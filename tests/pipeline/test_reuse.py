@@ -29,7 +29,7 @@ from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
 from tests.known_world import KnownWorld
 
-NEVER_KEPT = {"find_events", "prices", "commander_tables", "recommender"}
+NEVER_KEPT = {"find_events", "prices", "commander_tables", "card_results", "recommender"}
 
 
 class Counting:

@@ -57,10 +57,22 @@ class CardSet(Struct, rename="camel"):
     code: str
     release_date: date | None = None
     type: str | None = None
+    name: str | None = None
+
+
+class PrintedFace(Struct, gc=False):
+    """This is the part of a `Face` that says which sets have it."""
+
+    identifiers: dict[str, str | None] = {}
+    printings: list[str] = []
 
 
 def read_atomic_cards(path: Path) -> dict[str, list[Face]]:
     return _read(path, _Envelope[dict[str, list[Face]]], "AtomicCards")
+
+
+def read_printed_faces(path: Path) -> dict[str, list[PrintedFace]]:
+    return _read(path, _Envelope[dict[str, list[PrintedFace]]], "AtomicCards")
 
 
 def read_set_list(path: Path) -> list[CardSet]:

@@ -5,7 +5,7 @@ A date or place that cannot be true is stored as it came, and counts as unknown 
 
 import re
 from datetime import date, timedelta
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
 
@@ -27,6 +27,22 @@ _PLACES = re.compile(rf"(?i)\s*{_ORDINAL}(?:\s*[-–]\s*{_ORDINAL})?(?: place)?\
 
 Quantity = Annotated[int, Meta(ge=1, le=MAX_QUANTITY)]
 Tally = Annotated[int, Meta(ge=0, le=1_000_000)]
+
+
+MatchResult = Literal["win", "loss", "draw"]
+
+
+class Match(NamedTuple):
+    """This is a two-player match, from the side of the deck that holds it."""
+
+    round_number: int
+    """This is the round's position among those that the source lists, from 1."""
+    round: str
+    opponent: str
+    """This is the `source_id` of the other deck, which has the same source."""
+    result: MatchResult
+    games_won: int | None = None
+    games_lost: int | None = None
 
 
 class RawDeck(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -63,6 +79,10 @@ class RawDeck(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     wins: int | None = None
     losses: int | None = None
     draws: int | None = None
+    swiss_rank: int | None = None
+    """This is the place after the Swiss rounds, before any play-off."""
+    rounds: list[Match] | None = None
+    """These are the deck's matches, in the rounds whose pairings the source gives."""
 
 
 def possible_days(stored_on: date) -> tuple[date, date]:

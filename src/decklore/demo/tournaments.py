@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from random import Random
 
-from decklore.decks.record import Format, RawDeck
+from decklore.decks.record import Format, Match, RawDeck
 from decklore.demo.cards import InventedLeader
 from decklore.demo.lore import LORE
 
@@ -36,7 +36,9 @@ def tournament(
         favourite if favourite and random.random() < _FAVOURITE_SHARE else leader
         for leader in random.choices(leaders, [leader.share for leader in leaders], k=PLAYERS)
     ]
-    wins = _swiss([_FAVOURITE_STRENGTH if leader == favourite else 1 for leader in field], random)
+    strengths = [_FAVOURITE_STRENGTH if leader == favourite else 1 for leader in field]
+    matches = _swiss(strengths, source_ids, random)
+    wins = list(map(_wins, matches))
     ranking = sorted(range(PLAYERS), key=lambda player: -wins[player])
     return [
         RawDeck(
@@ -53,20 +55,31 @@ def tournament(
             wins=wins[player],
             losses=_ROUNDS - wins[player],
             draws=0,
+            swiss_rank=ranking.index(player) + 1,
+            rounds=matches[player] if format == "duel" else None,
         )
         for player, leader in enumerate(field)
     ]
 
 
-def _swiss(strengths: Sequence[float], random: Random) -> list[int]:
-    """Play Swiss rounds, which pair players with similar records, and return each one's wins."""
-    wins = [0] * len(strengths)
-    for _ in range(_ROUNDS):
+def _swiss(
+    strengths: Sequence[float], source_ids: Sequence[str], random: Random
+) -> list[list[Match]]:
+    """Play Swiss rounds, which pair players with similar records, and return each one's matches."""
+    matches: list[list[Match]] = [[] for _ in strengths]
+    for number in range(1, _ROUNDS + 1):
+        wins, name = list(map(_wins, matches)), f"Round {number}"
         order = sorted(range(len(wins)), key=lambda player: (wins[player], random.random()))
         for pair in zip(order[::2], order[1::2], strict=True):
             [winner] = random.choices(pair, [strengths[player] for player in pair])
-            wins[winner] += 1
-    return wins
+            [loser] = set(pair) - {winner}
+            matches[winner].append(Match(number, name, source_ids[loser], "win"))
+            matches[loser].append(Match(number, name, source_ids[winner], "loss"))
+    return matches
+
+
+def _wins(matches: Sequence[Match]) -> int:
+    return sum(match.result == "win" for match in matches)
 
 
 def _with_ban(cards: dict[str, int | None], *, plays_it: bool) -> dict[str, int | None]:

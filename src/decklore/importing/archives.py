@@ -13,12 +13,14 @@ from urllib.parse import parse_qs, urlsplit
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from decklore.dates import parse_day
 from decklore.decks.files.formats.headings import format_named
 from decklore.decks.record import MAX_QUANTITY, Format, RawDeck, Tally, parse_places
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes
+from decklore.importing.archive_rounds import ArchivedRound, link_matches
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -32,6 +34,9 @@ _RENAMED_KEYS = {
     "CardName": "name",
     "Formats": "format",
     "PlayerCount": "players",
+    "RoundName": "round_name",
+    "Player1": "player_1",
+    "Player2": "player_2",
 }
 
 
@@ -56,6 +61,8 @@ class _ArchivedEvent(Struct):
     tournament: _EventHeader
     decks: list[msgspec.Raw]
     standings: list[_ArchivedStanding] | None = None
+    rounds: msgspec.Raw = msgspec.Raw(b"null")
+    """These are decoded apart, so that a fault in them costs no deck."""
 
 
 class _ArchivedCard(Struct, gc=False):
@@ -89,7 +96,7 @@ def is_wanted_event(start: str) -> bool | None:
 def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] | None:
     """Return an event's decks, or None if it is not of a Commander format.
 
-    A faulty deck is left out and reported to `on_problem`.
+    A faulty deck, or faulty rounds, are left out and reported to `on_problem`.
     """
     content = as_utf8(read_bytes(path, MAX_FILE_BYTES))
     try:
@@ -105,6 +112,7 @@ def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] |
     if not any(row.wins for row in event.standings or []):
         event.standings = [_ArchivedStanding(row.player, row.rank) for row in event.standings or []]
     decks: list[RawDeck] = []
+    by_player: dict[str, list[RawDeck]] = {}
     placed: dict[tuple[str, int], RawDeck] = {}
     for position, raw in enumerate(event.decks, start=1):
         try:
@@ -119,7 +127,38 @@ def read_event(path: Path, on_problem: Callable[[str], None]) -> list[RawDeck] |
             if first is not deck and first.cards == deck.cards:
                 continue
         decks.append(deck)
-    return decks
+        if listed.player:
+            by_player.setdefault(listed.player, []).append(deck)
+    try:
+        rounds = msgspec.json.decode(event.rounds, type=list[ArchivedRound] | None, strict=False)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        on_problem(f"{path}, rounds: {error}. The event's matches were left out.")
+        rounds = None
+    # A name that two decks share links to neither.
+    players = {player: own[0] for player, own in by_player.items() if len(own) == 1}
+    matches = link_matches(rounds or [], players)
+    is_swiss = _has_swiss_standings(decks)
+    return [
+        replace(
+            deck,
+            swiss_rank=deck.swiss_rank if is_swiss else None,
+            rounds=matches.get(deck.source_id),
+        )
+        for deck in decks
+    ]
+
+
+def _has_swiss_standings(decks: list[RawDeck]) -> bool:
+    """Tell whether an event's standings are those before its play-off.
+
+    Magic Online's always are. Other sites' may be final, unless they differ from the final places.
+    """
+    return any(
+        deck.source == "mtgo"
+        or not deck.standing <= deck.swiss_rank <= (deck.last_standing or deck.standing)
+        for deck in decks
+        if deck.standing and deck.swiss_rank
+    )
 
 
 def _with_usual_keys(value: Any) -> Any:
@@ -159,6 +198,7 @@ def _raw_deck(event: _ArchivedEvent, format: Format, deck: _ArchivedDeck, positi
         wins=record.wins,
         losses=record.losses if (record.losses or 0) >= 0 else None,
         draws=record.draws,
+        swiss_rank=record.rank or None,
     )
 
 

@@ -21,6 +21,7 @@ _OUTCOMES = {
     "new": "new",
     "changed": "changed",
     "unchanged": "unchanged",
+    "completed": "unchanged but for matches or Swiss rank",
     "outranked": "outranked by the stored copy",
     "superseded": "superseded by another with the same id",
     "removed": "removed earlier",
@@ -34,7 +35,7 @@ class ImportSummary:
     number: int | None = None
     """The import's number in the log, or None if the import stored nothing."""
     fresh_decks: int = 0
-    """The number of decks that were new or changed."""
+    """The number of decks that were new or changed, or that gained matches or a Swiss rank."""
     notes: list[str] = field(default_factory=list)
     note_count: int = 0
     problems: list[str] = field(default_factory=list)
@@ -70,7 +71,7 @@ class ImportSummary:
             f"{counts[key]:,} {text}" for key, text in _OUTCOMES.items() if counts[key]
         )
         self.stored.append(f"{what}: {counted(decks.height, 'deck')} ({details}).")
-        self.fresh_decks += counts["new"] + counts["changed"]
+        self.fresh_decks += counts["new"] + counts["changed"] + counts["completed"]
         self._name_decks(decks.filter(outcome="changed"), "Replaced {deck}: {old}, by {new}.")
         self._name_decks(
             decks.filter(outcome="outranked"),

@@ -20,6 +20,7 @@ from decklore.pipeline.stages.models import model_inputs, top_counts
 from decklore.pipeline.stages.themes import find_themes, named_theme_cards
 from decklore.pipeline.step_cache import StepRunner
 from decklore.sources import SOURCES
+from decklore.store.card_data import load_printings
 from decklore.store.catalog import stored_catalog
 from decklore.store.combos import load_combos
 from decklore.store.folder import DataFolder
@@ -45,6 +46,7 @@ def _without_prices(cards: pl.DataFrame) -> pl.DataFrame:
 DERIVED_INPUTS = {
     "unpriced_cards": DerivedInput(_without_prices, ("cards",)),
     "stored_catalog": DerivedInput(stored_catalog, ("folder",), sources=("mtgjson",)),
+    "printings": DerivedInput(load_printings, ("folder", "rules"), sources=("mtgjson",)),
     "combos": DerivedInput(load_combos, ("folder",), sources=("spellbook",)),
     "refresh_log": DerivedInput(read_refreshes, ("folder",), sources=()),
     "mtgjson_history": DerivedInput(DownloadHistory, ("folder",), sources=("mtgjson",)),

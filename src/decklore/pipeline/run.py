@@ -27,7 +27,7 @@ from decklore.pipeline.stages.partitions import add_partitions
 from decklore.pipeline.stages.profiles import add_profiles
 from decklore.pipeline.stages.provenance import add_provenance, add_refreshes, is_current
 from decklore.pipeline.stages.themes import add_themes
-from decklore.pipeline.stages.trends import add_trends
+from decklore.pipeline.stages.trends import add_card_results, add_trends
 from decklore.pipeline.step_cache import StepRunner, cached_runner
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import BuildSummary, build_summary
@@ -164,7 +164,16 @@ STAGES = (
             "commander_history",
             "commander_trends",
             "commander_results",
+            "matches",
+            "matchups",
         ),
+    ),
+    Stage(
+        name="card_results",
+        message="Comparing cards with results",
+        fill=add_card_results,
+        inputs=("decks", "lists", "unpriced_cards", "events", "runner"),
+        tables=("card_results",),
     ),
     Stage(
         name="edhrec",
@@ -205,8 +214,8 @@ STAGES = (
         name="cards",
         message="Storing the cards",
         fill=add_cards,
-        inputs=("cards", "stored_catalog"),
-        tables=("cards", "internal.catalog"),
+        inputs=("cards", "stored_catalog", "printings"),
+        tables=("cards", "sets", "printings", "internal.catalog"),
     ),
     Stage(
         name="rejections",

@@ -1,4 +1,7 @@
-"""Makes a catalog by joining a downloaded or imported card list with names, tags and prices."""
+"""Makes a catalog by joining a downloaded or imported card list with names, tags and prices.
+
+The sets and printings come from the same files.
+"""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,8 +15,17 @@ from msgspec.structs import replace
 from decklore.cards.aliases import GODZILLA_SERIES
 from decklore.cards.card_list import make_cards, read_faces, read_sets
 from decklore.cards.catalog import Catalog
-from decklore.cards.mtgjson import CardSet, Face, read_atomic_cards, read_set_list
+from decklore.cards.mtgjson import (
+    CardSet,
+    Face,
+    read_atomic_cards,
+    read_printed_faces,
+    read_set_list,
+)
+from decklore.cards.printings import SET_CARD_SCHEMA, Printings, atomic_set_cards, make_printings
 from decklore.errors import InputError
+from decklore.store.cache import cached
+from decklore.store.catalog import card_list_in_use, catalog_inputs
 from decklore.store.downloads.download import StoredDownload, read_download
 from decklore.store.downloads.mtgjson import CARDS, FOREIGN_NAMES, PRICES, cheapest_prices
 from decklore.store.downloads.scryfall import TAGS
@@ -55,6 +67,19 @@ def with_prices(folder: DataFolder, catalog: Catalog) -> Catalog:
     cheapest = prices.rows_by_key("name", named=True, unique=True)
     priced = [replace(card, **cheapest.get(card.name, {})) for card in catalog.cards]
     return replace(catalog, cards=priced)
+
+
+def load_printings(folder: DataFolder, catalog: Catalog) -> Printings:
+    """Return the sets, and the printings of the card list that the folder's `catalog` is from."""
+
+    def make() -> Printings:
+        download, in_use = read_download(folder, CARDS), card_list_in_use(folder)
+        set_cards = download.tables["set_cards"] if download else SET_CARD_SCHEMA.to_frame()
+        if isinstance(in_use, ImportedList):
+            set_cards = atomic_set_cards(read_printed_faces(in_use.path), set_cards)
+        return make_printings(set_cards, _sets(folder, download), catalog.cards)
+
+    return cached(folder, "printings", catalog_inputs(folder), Printings, make)
 
 
 def _choose(

@@ -5,7 +5,16 @@ Everything is inferred from what every source gives, so it holds for decks store
 
 import polars as pl
 
-RESULT_COLUMNS = ("event", "event_size", "standing", "last_standing", "wins", "losses", "draws")
+RESULT_COLUMNS = (
+    "event",
+    "event_size",
+    "standing",
+    "last_standing",
+    "wins",
+    "losses",
+    "draws",
+    "swiss_rank",
+)
 
 IS_ENTRY = pl.any_horizontal(
     pl.col("event", "event_id", "event_size", "standing", "wins").is_not_null()

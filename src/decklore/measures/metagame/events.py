@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from decklore.measures.metagame.event_reports import IS_ENTRY, RESULT_COLUMNS, read_reports
+from decklore.measures.metagame.matches import event_matches
 from decklore.measures.metagame.repeated_events import (
     SETTINGS,
     RepeatSettings,
@@ -15,17 +16,18 @@ from decklore.measures.metagame.repeated_events import (
 
 _ENTRY = ("source", "source_id", "deck_id", "event_id", "played")
 _RECORD = ("wins", "losses", "draws", "matches")
-_FILLED = ("event", "standing", "last_standing", "top_quarter", *_RECORD)
+_FILLED = ("event", "standing", "last_standing", "swiss_rank", "top_quarter", *_RECORD)
 _DECK = ("source", "source_id", "deck_id", "commander")
 _IS_ACCEPTED = pl.col("deck_id").is_not_null()
 _COUNTED = ("format", "commander", *_ENTRY)
 
 
 class Events(NamedTuple):
-    """Rows for the tables `events`, `tournament_results` and `metagame`."""
+    """Rows for the tables `events`, `tournament_results`, `matches` and `metagame`."""
 
     events: pl.DataFrame
     entries: pl.DataFrame
+    matches: pl.DataFrame
     metagame: pl.DataFrame
     reported: pl.DataFrame
     """The `source`, `source_id` and corrected results of every deck that names an event."""
@@ -50,16 +52,18 @@ def find_events(decks: pl.DataFrame, settings: RepeatSettings = SETTINGS) -> Eve
     )
     main = pl.col("report").replace(main_reports(reports, listed, settings))
     events = _events(reports.with_columns(main=main))
-    entries = _merged(
+    listed = (
         listed.drop("event_id", "played", "event_size", "is_league")
         .with_columns(main=main)
         .join(events.select("main", "event_id", "played", "is_league", event_size="size"), "main")
     )
+    entries, repeats = _merged(listed.drop("rounds"))
     events = events.join(entries.group_by("event_id").len("entries"), on="event_id")
     loose = decks.filter(~IS_ENTRY, _IS_ACCEPTED)
     return Events(
         events.drop("main").sort("event_id"),
         entries.select(*_ENTRY, *RESULT_COLUMNS, "top_quarter", "matches"),
+        event_matches(listed, entries, repeats),
         _metagame(entries, loose, settings),
         reported.select("source", "source_id", *RESULT_COLUMNS),
     )
@@ -97,13 +101,18 @@ def _events(reports: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _merged(entries: pl.DataFrame) -> pl.DataFrame:
-    """Keep the entries of each event's best report, and add what its other reports have besides."""
+def _merged(entries: pl.DataFrame) -> tuple[pl.DataFrame, dict[int, int]]:
+    """Keep the entries of each event's best report, and add what its other reports have besides.
+
+    Also returned is the kept `entry` for each one that repeats it.
+    """
+    repeats: dict[int, int] = {}
     entries = entries.with_columns(turn=pl.col("report").rank("dense").over("event_id"))
     kept = entries.filter(turn=1)
     for turn in entries["turn"].unique().sort()[1:]:
         further = entries.filter(turn=turn)
         same = repeated_entries(further, kept)
+        repeats |= same
         is_repeat = pl.col("entry").is_in(list(same))
         fillers = further.filter(is_repeat).select(pl.col("entry").replace(same), *_FILLED, *_DECK)
         filled = kept.join(fillers, on="entry", how="left").with_columns(
@@ -113,7 +122,8 @@ def _merged(entries: pl.DataFrame) -> pl.DataFrame:
         missing = further.filter(~is_repeat).with_columns(top_quarter=None, matches=None)
         kept = pl.concat([filled.select(kept.columns), missing], how="vertical_relaxed")
     places = pl.when(~pl.col("is_league")).then(pl.col("standing", "last_standing"))
-    return kept.filter(_IS_ACCEPTED).with_columns(places.name.keep()).sort("source", "source_id")
+    kept = kept.filter(_IS_ACCEPTED).with_columns(places.name.keep())
+    return kept.sort("source", "source_id"), repeats
 
 
 def _filled(name: str) -> pl.Expr:

@@ -1,4 +1,4 @@
-"""How commanders fare in the events whose whole field is known."""
+"""How commanders fare in the events whose whole field is known, and against each other."""
 
 from dataclasses import dataclass
 
@@ -48,6 +48,41 @@ def commander_results(entries: pl.DataFrame, settings: ResultSettings = SETTINGS
         columns |= {"overall": f"format_{rate}", "shrunk": f"shrunk_{rate}"}
         counts = counts.join(_rates(trials, settings).rename(columns), on="commander", how="left")
     return counts.sort("commander")
+
+
+def matchups(
+    matches: pl.DataFrame, entries: pl.DataFrame, settings: ResultSettings = SETTINGS
+) -> pl.DataFrame:
+    """Return one format's rows of `matchups`, from `matches` and its entries with `commander`."""
+    key = ["source", "source_id"]
+    players = with_players(entries).select(*key, "commander", "player", "played")
+    opponents = players.select(
+        pl.col(*key, "player").name.prefix("opponent_"), opponent="commander"
+    )
+    sides = (
+        matches.join(players, on=key)
+        .join(opponents, on=[f"opponent_{name}" for name in key])
+        .filter(pl.col("commander") != pl.col("opponent"))
+    )
+    # Kish's design effect, for the players on both sides of the table.
+    ours, theirs = (
+        (pl.col(side).unique_counts().cast(pl.Float64) ** 2).sum() / pl.len() - 1
+        for side in ("player", "opponent_player")
+    )
+    result = pl.col("result")
+    counts = sides.group_by("commander", "opponent").agg(
+        wins=(result == "win").sum(),
+        losses=(result == "loss").sum(),
+        draws=(result == "draw").sum(),
+        win_rate=(result == "win").mean(),
+        events=pl.col("event_id").n_unique(),
+        first_played=pl.min("played"),
+        last_played=pl.max("played"),
+        effective_size=pl.len() / (1 + (ours + theirs) * settings.usual_correlation),
+    )
+    low, high = wilson(pl.col("win_rate"), pl.col("effective_size"), settings.level)
+    rates = counts.with_columns(win_rate_low=low, win_rate_high=high)
+    return rates.drop("effective_size").sort("commander", "opponent")
 
 
 def _rates(trials: pl.DataFrame, settings: ResultSettings) -> pl.DataFrame:

@@ -63,7 +63,7 @@ UNPUBLISHED_COLUMNS = ("list_id", "card_set", "first_copy")
 
 _KEY = ["source", "source_id"]
 _COPY_COLUMNS = ("digest", "origin", "entry", "serial", "updated", "stored_at")
-_EVENT_COLUMNS = (*_KEY, "format", "updated", "url", "event_id", *RESULT_COLUMNS)
+_EVENT_COLUMNS = (*_KEY, "format", "updated", "url", "event_id", "rounds", *RESULT_COLUMNS)
 _CHANGING = {"roles": pa.list_(pa.string()), "price_usd": pa.float64(), "price_eur": pa.float64()}
 _NAMES_WITH_SUGGESTIONS = 2_000
 

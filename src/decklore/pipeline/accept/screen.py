@@ -25,10 +25,10 @@ from decklore.measures.matrix import Flags, Ints
 from decklore.measures.metagame.event_reports import RESULT_COLUMNS
 from decklore.pipeline.accept.card_rules import CardRules, Zone, resolve_zone
 from decklore.pipeline.accept.packed_decks import NO_COMPANION, UNKNOWN_QUANTITY, PackedDecks
-from decklore.store.raw.batches import parse_decks
+from decklore.store.raw.batches import DECK_SCHEMA, parse_decks
 from decklore.store.raw.copies import FEWEST_NAMES
 
-_CARRIED = ("format", "updated", "url", "event_id", *RESULT_COLUMNS)
+_CARRIED = ("format", "updated", "url", "event_id", "rounds", *RESULT_COLUMNS)
 
 RESULT_SCHEMA = {**dict.fromkeys(RESULT_COLUMNS, pl.Int32()), "event": pl.String()}
 SCREENED_SCHEMA = pl.Schema(
@@ -41,6 +41,7 @@ SCREENED_SCHEMA = pl.Schema(
         "updated": pl.Date(),
         "url": pl.String(),
         "event_id": pl.String(),
+        "rounds": pl.Schema(DECK_SCHEMA)["rounds"],
         **RESULT_SCHEMA,
         "has_quantities": pl.Boolean(),
         "has_banned_card": pl.Boolean(),

@@ -1,13 +1,18 @@
-"""The stages that store the cards, and the decks and values that the build left out."""
+"""The stages that store the cards and sets, and the decks and values that the build left out."""
 
 import polars as pl
 
+from decklore.cards.printings import Printings
 from decklore.store.catalog import StoredCatalog
 from decklore.store.published.publish import Staging
 
 
-def add_cards(staging: Staging, cards: pl.DataFrame, catalog: StoredCatalog) -> None:
+def add_cards(
+    staging: Staging, cards: pl.DataFrame, catalog: StoredCatalog, printings: Printings
+) -> None:
     staging.insert("cards", cards)
+    staging.insert("sets", printings.sets)
+    staging.insert("printings", printings.printings)
     staging.insert("internal.catalog", pl.DataFrame([catalog._asdict()]))
 
 

@@ -17,6 +17,7 @@ from decklore.pipeline.stages.history import DownloadHistory
 from decklore.resources import code_fingerprint, query
 from decklore.settings import load_settings
 from decklore.sources import CREDITED, Source
+from decklore.store.card_data import load_printings
 from decklore.store.catalog import card_list_in_use, load_catalog
 from decklore.store.downloads.snapshots import snapshots_in_use
 from decklore.store.folder import DataFolder
@@ -100,6 +101,8 @@ def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> s
     digest.update(decks["digest"].sort().to_numpy().tobytes())
     models = [(path.name, path.read_bytes()) for path in model_files(folder) if path.is_file()]
     digest.update(msgspec.msgpack.encode([sorted(decks["source"].unique()), models]))
+    for table in load_printings(folder, catalog):
+        digest.update(table.write_csv().encode())
     digest.update(downloads_fingerprint(folder).encode())
     digest.update(DownloadHistory(folder).fingerprint())
     digest.update(code_fingerprint().encode())

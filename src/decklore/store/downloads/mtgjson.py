@@ -24,6 +24,7 @@ _FLAVOUR_NAMES = ("flavorName", "faceFlavorName")
 _PRINTED_NAMES = ("printedName", "facePrintedName")
 _OPTIONAL_COLUMNS = (
     *_FLAVOUR_NAMES, *_PRINTED_NAMES, "language", "isOversized", "originalReleaseDate",
+    "rarity",
 )  # fmt: skip
 _LEAST_MATCHED = 0.9
 """The share of printings that the files beside the cards must know, to be of the same build."""
@@ -53,13 +54,14 @@ def _day(column: str) -> pl.Expr:
 def _digest_cards(directory: Path) -> Digest:
     printings = _printings(directory)
     faces = _faces(printings)
-    sets = _read(directory / "sets.parquet", ("code", "releaseDate", "type"))
+    sets = _read(directory / "sets.parquet", ("code", "releaseDate", "type"), ("name",))
     sets = sets.with_columns(_day("releaseDate")).sort("code")
     tables = {
         "faces": faces,
         "sets": sets,
         "printings": printings.select("uuid", "is_playable", name="card").sort("uuid"),
         "aliases": _aliases(printings),
+        "set_cards": _set_cards(printings),
     }
     counts = {
         "cards": len(read_faces(faces)),
@@ -129,6 +131,18 @@ def _faces(printings: pl.DataFrame) -> pl.DataFrame:
         )
         .sort(keys)
     )
+
+
+def _set_cards(printings: pl.DataFrame) -> pl.DataFrame:
+    """Return each distinct rarity and date with which a card was printed in a set."""
+    rows = printings.select(
+        "card",
+        oracle_id=pl.col("scryfallOracleId").cast(pl.String),
+        set_code=pl.col("setCode").cast(pl.String),
+        rarity=pl.col("rarity").cast(pl.String),
+        own_date=_day("originalReleaseDate"),
+    )
+    return rows.drop_nulls("set_code").unique().sort(pl.all())
 
 
 def _aliases(printings: pl.DataFrame) -> pl.DataFrame:

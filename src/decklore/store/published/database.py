@@ -30,7 +30,7 @@ from decklore.store.refreshes import show_latest_refreshes
 if TYPE_CHECKING:
     import polars as pl
 
-TABLES_VERSION = 4
+TABLES_VERSION = 5
 """Raise this whenever questions need something that earlier builds lack."""
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None

@@ -23,10 +23,20 @@ import pyarrow.parquet as pq
 from decklore.decks.record import RawDeck, source_key
 from decklore.errors import DeckloreError
 from decklore.files import replacing
-from decklore.store.raw.copies import is_whole
+from decklore.store.raw.copies import CORE_DIGEST_BITS, is_whole
 
 Origin = Literal["crawl", "import", "format 1"]
 
+_MATCH_TYPE = pa.struct(
+    {
+        "round_number": pa.int32(),
+        "round": pa.string(),
+        "opponent": pa.string(),
+        "result": pa.string(),
+        "games_won": pa.int32(),
+        "games_lost": pa.int32(),
+    }
+)
 DECK_SCHEMA = pa.schema(
     {
         "source": pa.string(),
@@ -47,6 +57,8 @@ DECK_SCHEMA = pa.schema(
         "wins": pa.int32(),
         "losses": pa.int32(),
         "draws": pa.int32(),
+        "swiss_rank": pa.int32(),
+        "rounds": pa.list_(_MATCH_TYPE),
         "digest": pa.uint64(),
     }
 )
@@ -66,6 +78,8 @@ _TYPES_AS_READ = dict(zip(SCHEMA.names, SCHEMA.types, strict=True)) | {
     "stored_at": pa.timestamp("ms", "UTC"),
 }
 _INDEXED = ["source", "source_id", "updated", "revision", "digest", *_ARRIVAL_SCHEMA.names]
+_LATER_COLUMNS = ("event_id", "last_standing", "swiss_rank", "rounds")
+"""The deck's columns that batches of earlier store formats may lack."""
 _SERIALS_A_BATCH = 1 << 20
 # A damaged footer can surface as any of these.
 _DAMAGE = (OSError, KeyError, ValueError, pa.ArrowException)
@@ -102,8 +116,16 @@ def first_serial(batch: Path) -> int:
 
 
 def digest_of(deck: RawDeck) -> int:
-    deck = msgspec.structs.replace(deck, source=source_key(deck.source))
-    return int.from_bytes(hashlib.blake2b(_pack(deck), digest_size=8).digest())
+    """Hash a deck. Its Swiss rank and matches change none of the bits of `CORE_DIGEST`."""
+    source = source_key(deck.source)
+    digest = _hash(msgspec.structs.replace(deck, source=source, swiss_rank=None, rounds=None))
+    if deck.swiss_rank or deck.rounds:
+        digest ^= _hash([deck.swiss_rank, deck.rounds]) >> CORE_DIGEST_BITS << CORE_DIGEST_BITS
+    return digest
+
+
+def _hash(value: object) -> int:
+    return int.from_bytes(hashlib.blake2b(_pack(value), digest_size=8).digest())
 
 
 def deck_table(decks: Sequence[RawDeck], digests: Sequence[int] | None = None) -> pa.Table:
@@ -157,7 +179,7 @@ def read_batch(path: Path, columns: Sequence[str] = SCHEMA.names) -> pa.Table:
             if any(field.type != _TYPES_AS_READ[field.name] for field in batch.schema_arrow):
                 raise DamagedBatchError(path)
             table = batch.read(columns)
-            added = {} if "origin" in batch.schema_arrow.names else _since_format_1(path, table)
+            added = _lacking_columns(path, batch)
         return pa.table({name: added[name] if name in added else table[name] for name in columns})
     except FileNotFoundError:
         raise
@@ -175,13 +197,18 @@ def parse_decks(content: bytes) -> pa.Table:
     return table
 
 
-def _since_format_1(path: Path, table: pa.Table) -> dict[str, pa.Array]:
-    """Make the columns that a batch of store format 1 lacks."""
-    written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-    return _arrival(table.num_rows, "format 1", 0, first_serial(path), written) | {
-        name: pa.nulls(table.num_rows, SCHEMA.field(name).type)
-        for name in ("event_id", "last_standing")
+def _lacking_columns(path: Path, batch: pq.ParquetFile) -> dict[str, pa.Array]:
+    """Make the columns that a batch of an earlier store format lacks."""
+    present, count = batch.schema_arrow.names, batch.metadata.num_rows
+    columns = {
+        name: pa.nulls(count, SCHEMA.field(name).type)
+        for name in _LATER_COLUMNS
+        if name not in present
     }
+    if "origin" not in present:
+        written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        columns |= _arrival(count, "format 1", 0, first_serial(path), written)
+    return columns
 
 
 def open_batch(path: Path) -> Batch:

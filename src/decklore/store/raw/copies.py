@@ -16,6 +16,13 @@ DECK_KEY = ["source_key", "source_id"]
 FEWEST_NAMES = 60
 """A list without quantities that has fewer names is taken for a fragment."""
 
+CORE_DIGEST_BITS = 32
+CORE_DIGEST = pl.col("digest") % (1 << CORE_DIGEST_BITS)
+"""Copies of one deck share this part of the digest if they differ only in Swiss rank or matches.
+
+Formats 1 and 2 stored neither, so their copy of a deck is recognised in the one that gains them.
+"""
+
 IS_IMPORTED = pl.col("origin") == "import"
 IS_CRAWLED = pl.col("origin") == "crawl"
 ARRIVAL = [pl.col("entry"), IS_CRAWLED, pl.col("serial")]
@@ -130,10 +137,10 @@ def _without_overruled(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
     if corrections.is_empty():
         return copies
     is_correction = IS_IMPORTED & (pl.col("entry") == pl.col("last"))
-    came_before = (pl.col("entry") < pl.col("last")).any().over("digest")
+    is_overruled = (pl.col("entry") < pl.col("last")).any() & ~is_correction.any()
     return (
         copies.join(corrections, on=DECK_KEY, how="left")
-        .filter(is_correction.any().over("digest") | ~came_before)
+        .filter(~is_overruled.over("digest"), ~is_overruled.over(*DECK_KEY, CORE_DIGEST))
         .drop("last")
     )
 

@@ -8,7 +8,14 @@ import polars as pl
 import pyarrow as pa
 
 from decklore.store.raw.batches import DECK_SCHEMA, SCHEMA, arriving, index_of
-from decklore.store.raw.copies import DECK_KEY, choose, is_erased, matches_any, with_source_key
+from decklore.store.raw.copies import (
+    CORE_DIGEST,
+    DECK_KEY,
+    choose,
+    is_erased,
+    matches_any,
+    with_source_key,
+)
 from decklore.store.raw.decks import RawStore
 from decklore.store.raw.log import Import, Input, read_log, write_log
 
@@ -102,7 +109,11 @@ class ImportWriter:
         stored = given.filter("is_stored").with_columns(is_sound=True)
         after = choose(pl.concat([earlier, stored], how="diagonal"), self.log)
         before = choose(earlier, self.log).select(
-            *DECK_KEY, before="digest", was_whole="is_whole", was_updated="updated"
+            *DECK_KEY,
+            before="digest",
+            core_before=CORE_DIGEST,
+            was_whole="is_whole",
+            was_updated="updated",
         )
         after = after.select(*DECK_KEY, after="digest")
         decks = given.join(before, on=DECK_KEY, how="left").join(after, on=DECK_KEY, how="left")
@@ -119,6 +130,8 @@ class ImportWriter:
             .then(pl.lit("new"))
             .when(pl.col("before") == pl.col("digest"))
             .then(pl.lit("unchanged"))
+            .when(pl.col("core_before") == CORE_DIGEST)
+            .then(pl.lit("completed"))
             .otherwise(pl.lit("changed"))
         )
         facts = "serial", "source", "source_id", "is_whole", "updated", "was_whole", "was_updated"
