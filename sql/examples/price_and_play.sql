@@ -1,11 +1,11 @@
 -- Are expensive cards played more? One row per format and band of today's price in dollars.
--- A card's share is of the decks that could play it. Basic lands and unplayed cards are left out.
+-- share is how often a deck plays such a card if it can. Basic lands and unplayed cards are left out.
 with priced as (
     select
         format,
         card,
         decks,
-        share,
+        eligible_decks,
         case
             when price_usd < 1 then 0
             when price_usd < 5 then 1
@@ -22,7 +22,7 @@ select
     format,
     from_usd,
     count(*) as cards,
-    avg(share) as mean_share,
+    sum(decks) / sum(eligible_decks) as share,
     sum(decks) / sum(sum(decks)) over (partition by format) as part_of_slots,
     first(card order by decks desc, card) as most_played
 from priced

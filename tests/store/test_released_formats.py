@@ -22,6 +22,7 @@ issue of EDHREC's counts, and only the second day of prices still has a snapshot
 4. the removal of deck 4, undone and redone
 5. a deck file
 6. the same file, from a folder that was renamed
+7. an archived event of two decks, with their Swiss ranks and one match
 """
 
 import json
@@ -185,7 +186,12 @@ def test_version_3_builds_whole_with_history_that_no_snapshot_holds(version_3):
     build(version_3)
     with decklore.open(version_3.root) as corpus:
         by_source = corpus.sql("select source, count(*) from decks group by source")
-        assert dict(by_source.rows()) == {"club": 4, "precons": 2, "files": 1}
+        assert dict(by_source.rows()) == {"club": 4, "precons": 2, "files": 1, "mtgo": 2}
+        matches = corpus.sql(
+            "select standing, swiss_rank, round, result, games_won from matches "
+            "join tournament_results using (source, source_id) order by standing"
+        )
+        assert matches.rows() == [(1, 2, "Final", "win", 2), (2, 1, "Final", "loss", 1)]
         prices = corpus.sql(
             "select day, sum(price_usd) from price_history group by day order by day"
         )

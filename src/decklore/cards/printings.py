@@ -30,7 +30,7 @@ class Printings(NamedTuple):
 def atomic_set_cards(
     atomic: Mapping[str, list[PrintedFace]], downloaded: pl.DataFrame
 ) -> pl.DataFrame:
-    """Return AtomicCards' printings in `SET_CARD_SCHEMA`, with any downloaded rarities and dates."""
+    """List AtomicCards' printings in `SET_CARD_SCHEMA`, with any downloaded rarities and dates."""
     rows = [
         (name, face.identifiers.get("scryfallOracleId"), code)
         for name, faces in atomic.items()
@@ -48,13 +48,9 @@ def make_printings(
 
     `set_cards` has `SET_CARD_SCHEMA`. Of two `card_sets` with one code, the later counts.
     """
+    by_code = {each.code: each for each in card_sets}
     sets = pl.DataFrame(
-        list(
-            {
-                each.code: (each.code, each.name, each.release_date, each.type)
-                for each in card_sets
-            }.values()
-        ),
+        [(each.code, each.name, each.release_date, each.type) for each in by_code.values()],
         {"set_code": pl.String, "name": pl.String, "released": pl.Date, "type": pl.String},
         orient="row",
     )

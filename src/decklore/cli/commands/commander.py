@@ -19,6 +19,7 @@ from decklore.cli.output import (
     say,
     say_themes,
 )
+from decklore.cli.results_output import show_card_results, show_matchups
 from decklore.corpus.arguments import find_deck
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.questions.commanders import CommanderProfile, Pairing, Pick, Results
@@ -119,6 +120,10 @@ def _show(profile: CommanderProfile, deck: Deck | None) -> None:
         )
     if profile.results:
         _show_results(profile.results)
+    if profile.matchups:
+        show_matchups(profile.matchups)
+    if profile.card_results:
+        show_card_results(profile.card_results)
     if profile.pairings:
         _show_pairings(profile.pairings[:_PAIRINGS_SHOWN])
     if deck:

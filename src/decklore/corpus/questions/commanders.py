@@ -9,6 +9,12 @@ from msgspec import Struct
 from decklore.advice.context import ENOUGH_DECKS, Norm
 from decklore.cards.card import ROLES, Card
 from decklore.corpus.questions.cards import ban_list, top_rows
+from decklore.corpus.questions.results import (
+    CardResults,
+    Matchups,
+    commander_card_results,
+    commander_matchups,
+)
 from decklore.corpus.questions.themes import commander_themes
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
@@ -99,6 +105,8 @@ class CommanderProfile(Struct):
     pairings: list[Pairing] = []
     """The pairs that a single commander is also part of."""
     themes: list[ThemeShare] = []
+    matchups: Matchups | None = None
+    card_results: CardResults | None = None
 
 
 class _DeckCounts(NamedTuple):
@@ -162,6 +170,8 @@ def commander_profiles(
     results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
     norms = _commander_norms(database, format, commander)
     pairings, themes = _pairings(counts), commander_themes(database, commander)
+    matchups = commander_matchups(database, format, commander, limit)
+    card_results = commander_card_results(database, format, commander, limit)
     by_label = {one.commander: one for one in counts}
     return {
         label: CommanderProfile(
@@ -181,6 +191,8 @@ def commander_profiles(
             results.get(label),
             pairings[label],
             themes[label],
+            matchups=matchups.get(label),
+            card_results=card_results.get(label),
         )
         for label, one in by_label.items()
         if commander in (None, label) and (one.decks or one.rests_on_edhrec)

@@ -4,6 +4,7 @@ from datetime import date
 
 from msgspec import Struct
 
+from decklore.corpus.questions.cards import top_rows
 from decklore.store.published.database import Database
 
 
@@ -55,14 +56,14 @@ class CardResults(Struct):
 _ASKED = "format = $format and ($commander is null or commander = $commander)"
 
 _MATCHES = f"""
-    with sides as (
-        select matches.*, format, commander, played from matches join metagame using (source, source_id)
-    )
+    with opponents as (select deck_id as opponent_deck_id, commander as opponent from decks)
 
-    select commander, count(*), count(distinct event_id), min(played), max(played),
+    select
+        commander, count(*), count(distinct event_id), min(played), max(played),
         list(distinct source order by source)
-    from sides
-    join (select deck_id as opponent_deck_id, commander as opponent from decks) using (opponent_deck_id)
+    from matches
+    join metagame using (event_id, source, source_id)
+    join opponents using (opponent_deck_id)
     where {_ASKED} and commander <> opponent
     group by commander
 """
@@ -90,10 +91,10 @@ def commander_matchups(
 ) -> dict[str, Matchups]:
     """Return the matchups of `commander`, or of every commander that has any if it is None."""
     asked = {"format": format, "commander": commander}
-    opponents = database.grouped(Matchup, _OPPONENTS, asked | {"limit": limit})
+    opponents = database.grouped(Matchup, _OPPONENTS, asked | {"limit": top_rows(database, limit)})
     found = {label: Matchups(*row) for label, *row in database.rows(_MATCHES, asked)}
     for label, matchups in found.items():
-        matchups.opponents = opponents[label]
+        matchups.opponents = opponents[label][:limit]
     return found
 
 
@@ -102,7 +103,7 @@ def commander_card_results(
 ) -> dict[str, CardResults]:
     """Return the card results of `commander`, or of every commander that has any if it is None."""
     asked = {"format": format, "commander": commander}
-    sure = database.grouped(CardResult, _SURE, asked | {"limit": limit})
+    sure = database.grouped(CardResult, _SURE, asked | {"limit": top_rows(database, limit)})
     found = {label: CardResults(*row) for label, *row in database.rows(_TESTED, asked)}
     for label, results in found.items():
         results.sure = sure[label]
