@@ -29,8 +29,13 @@ def shuffled_entries(
     entries: pl.DataFrame, plays: csr_array, seed: int
 ) -> tuple[pl.DataFrame, csr_array]:
     """Deal the places of each commander's month out anew among its entries."""
-    order = pl.col("row").shuffle(seed).over("commander", pl.col("played").dt.truncate("1mo"))
-    rows = reordered(entries, seed).select("row", other=order).sort("row")["other"].to_numpy()
+    order = pl.col("position").shuffle(seed).over("commander", pl.col("played").dt.truncate("1mo"))
+    rows = (
+        reordered(entries, seed)
+        .select("position", other=order)
+        .sort("position")["other"]
+        .to_numpy()
+    )
     return entries.with_columns(entries["deck_id"].gather(rows)), plays[rows]
 
 
@@ -39,7 +44,7 @@ def shuffled_lists(
 ) -> tuple[pl.DataFrame, csr_array]:
     """Swap cards between a commander's lists. Each keeps its results, and its players' skill."""
     lists = reordered(entries.unique("deck_id", keep="first", maintain_order=True), seed)
-    others = lists.select("deck_id", other=pl.col("row").shuffle(seed).over("commander"))
+    others = lists.select("deck_id", other=pl.col("position").shuffle(seed).over("commander"))
     rows = entries.join(others, on="deck_id", maintain_order="left")["other"]
     return entries, plays[rows.to_numpy()]
 
@@ -62,7 +67,7 @@ def main(data: Path, trials: int) -> None:
     accepted = accept_decks(DataFolder(data))
     decks = accepted.decks.filter(format="duel").select("deck_id", "commander", "list_id")
     entries = accepted.events.entries.drop_nulls("top_quarter")
-    entries = entries.join(decks, on="deck_id", maintain_order="left").with_row_index("row")
+    entries = entries.join(decks, on="deck_id", maintain_order="left").with_row_index("position")
     plays = accepted.lists.take(entries["list_id"]).plays()
 
     real = card_results(entries, plays)
