@@ -86,3 +86,17 @@ def test_bad_arguments_are_refused(ask, arguments, complaint):
 def test_a_huge_deck_is_refused(ask, tmp_path):
     (path := tmp_path / "huge.txt").write_text("9000 Forest\n")
     assert "takes up to 500" in ask("goldfish", path).err
+
+
+@pytest.mark.parametrize("command", ["advise", "mana"])
+def test_a_plan_leads_with_what_it_buys(ask, corpus, command):
+    cards = corpus.check(EXAMPLE)["cards"]
+    land = corpus.sql("select min(name) from cards where is_basic and name in ?", [[*cards]]).item()
+    answer = getattr(corpus, command)(EXAMPLE, exclude=land, goldfish=True)
+    [gain] = answer["goldfish"]["commanders"]
+    before, after = (gain[side][gain["turn"] - 1] for side in ("before", "after"))
+    assert answer["swaps"]
+    assert gain["before"] == corpus.goldfish(EXAMPLE)["commanders"][gain["commander"]]
+    line = ask(command, EXAMPLE, "--exclude", land).out.splitlines()[1]
+    assert line == f"Commander by turn {gain['turn']}: {before:.0%} → {after:.0%}"
+    assert getattr(corpus, command)(EXAMPLE)["goldfish"] is None

@@ -38,6 +38,7 @@ from decklore.advice.margins import Margins
 from decklore.cards.card import DECK_SIZE, Card
 from decklore.decks.price import Currency
 from decklore.decks.rules import Deck
+from decklore.goldfish.compare import PlanGain
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,8 @@ class Advice(Struct, kw_only=True):
     counts: list[RoleCount]
     odds: ManaOdds | None
     unjudged: list[str]
+    goldfish: PlanGain | None = None
+    """What the swaps buy in goldfish games, if that was asked for."""
 
 
 def advise(

@@ -25,6 +25,7 @@ from decklore.cards.mana.costs import spell_turn
 from decklore.cards.mana.lands import enters_tapped
 from decklore.decks.price import Currency
 from decklore.decks.rules import Deck
+from decklore.goldfish.compare import PlanGain
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ class ManaBase(ManaSummary, kw_only=True):
     price: float
     currency: Currency
     notes: list[Note]
+    goldfish: PlanGain | None = None
+    """What the swaps buy in goldfish games, if that was asked for."""
 
 
 def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:

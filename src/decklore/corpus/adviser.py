@@ -23,6 +23,7 @@ from decklore.corpus.recommender import load_recommender
 from decklore.decks.combos import ComboIndex
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
+from decklore.goldfish.compare import plan_gain
 from decklore.measures.precon_weight import precon_weight
 from decklore.measures.recommend import Recommender, Scores
 from decklore.resources import query
@@ -60,6 +61,11 @@ class Adviser:
 
     def mana(self, deck: Deck, limits: Limits) -> ManaBase:
         return mana_base(deck, limits, self._evidence(deck, limits.format))
+
+    def play_plan(self, deck: Deck, answer: Advice | ManaBase) -> None:
+        """Add to an answer what its swaps buy in goldfish games."""
+        after = {self._database.catalog.require(name): n for name, n in answer.cards.items()}
+        answer.goldfish = plan_gain(deck, replace(deck, cards=after), answer.format)
 
     def _scoring_evidence(self, deck: Deck, format: str) -> Evidence:
         """Gather only what it takes to score cards and to tell which of them are allowed."""

@@ -523,11 +523,18 @@ class Corpus:
         limit: int = DEFAULT_LIMIT,
         swaps: int | None = None,
         theme: str | None = None,
+        goldfish: bool = False,
         **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
-        """Plan swaps for a deck, with further adds and cuts, near combos, counts and odds."""
+        """Plan swaps for a deck, with further adds and cuts, near combos, counts and odds.
+
+        With `goldfish`, the deck is also played before and after the swaps, as the command does.
+        """
         deck, parsed = self._deck_and_limits(commanders, cards, limits)
-        return as_dict(self.adviser.advise(deck, parsed, limit, swaps, theme))
+        answer = self.adviser.advise(deck, parsed, limit, swaps, theme)
+        if goldfish:
+            self.adviser.play_plan(deck, answer)
+        return as_dict(answer)
 
     def brew(
         self,
@@ -548,10 +555,19 @@ class Corpus:
         self,
         commanders: DeckArgument,
         cards: CardsArgument = (),
+        *,
+        goldfish: bool = False,
         **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
-        """Count a deck's sources, say how castable each spell is, and find land swaps that help."""
-        return as_dict(self.adviser.mana(*self._deck_and_limits(commanders, cards, limits)))
+        """Count a deck's sources, say how castable each spell is, and find land swaps that help.
+
+        With `goldfish`, the deck is also played before and after the swaps, as the command does.
+        """
+        deck, parsed = self._deck_and_limits(commanders, cards, limits)
+        answer = self.adviser.mana(deck, parsed)
+        if goldfish:
+            self.adviser.play_plan(deck, answer)
+        return as_dict(answer)
 
     def goldfish(
         self,

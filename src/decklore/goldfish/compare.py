@@ -11,7 +11,7 @@ from msgspec import Struct
 from decklore.cards.card import Card
 from decklore.cards.mana.lands import plays_as_land
 from decklore.decks.rules import Deck
-from decklore.goldfish.playbook import Playbook, Setup
+from decklore.goldfish.playbook import MOST_CARDS, Playbook, Setup
 from decklore.goldfish.simulate import Options, Outcomes, mean, simulate, standard_error
 from decklore.goldfish.stand_ins import BASICS, ROCK
 
@@ -58,7 +58,7 @@ class PlanGain(Struct):
 
 def plan_gain(before: Deck, after: Deck, format: str) -> PlanGain | None:
     """Play a deck before and after a plan. Return None if either is far from a whole deck."""
-    if min(before.size, after.size) < _FEWEST_CARDS:
+    if not all(_FEWEST_CARDS <= deck.size <= MOST_CARDS for deck in (before, after)):
         return None
     options, setup = Options(), Setup.of(before, format=format)
     book = Playbook(setup)

@@ -28,6 +28,9 @@ Numbers = NDArray[np.intp]
 Pieces = list[list[int]]
 """A combo: for each of its pieces, the cards that can be that piece."""
 
+MOST_CARDS = 500
+"""The largest deck that is played. The scores in `choices` have room for no more."""
+
 _PLAIN_X = 2
 """What X is taken to be in a spell whose effect is not modelled."""
 

@@ -19,6 +19,7 @@ from decklore.cli.deck_output import (
 )
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import price_cell, print_json, print_table, say
+from decklore.cli.plan_gain import print_plan_gain
 from decklore.colours import MANA_NAMES
 from decklore.corpus.corpus import Corpus, as_dict
 from decklore.decks.price import Currency
@@ -62,6 +63,7 @@ def advise(
     with Corpus(data) as corpus:
         deck, parsed = read_question(corpus, file, commander, limits, data)
         answer = corpus.adviser.advise(deck, parsed, limit, swaps, theme)
+        corpus.adviser.play_plan(deck, answer)
         answer.notes += save(corpus.catalog, deck, answer.cards, limits.output)
     if json:
         print_json(as_dict(answer))
@@ -73,6 +75,7 @@ def _show(answer: Advice) -> None:
     bracket = f", bracket {answer.bracket}" if answer.bracket else ""
     leader = f"{' + '.join(answer.commanders)} ({answer.identity})"
     say(f"{leader}: {counted(answer.size, 'card')}{bracket}", "bold")
+    print_plan_gain(answer.goldfish, has_swaps=bool(answer.swaps))
     for line in (
         *theme_lines(answer.themes),
         basis_line(answer.basis, answer.format),

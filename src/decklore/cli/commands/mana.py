@@ -8,6 +8,7 @@ from decklore.cli.deck_options import Cards, LimitOptions, read_question, save
 from decklore.cli.deck_output import print_swaps
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import print_json, print_table, say
+from decklore.cli.plan_gain import print_plan_gain
 from decklore.colours import MANA_NAMES
 from decklore.corpus.arguments import check_limit
 from decklore.corpus.corpus import Corpus, as_dict
@@ -41,6 +42,7 @@ def mana(
     with Corpus(data) as corpus:
         deck, parsed = read_question(corpus, file, commander, limits, data)
         answer = corpus.adviser.mana(deck, parsed)
+        corpus.adviser.play_plan(deck, answer)
         answer.notes += save(corpus.catalog, deck, answer.cards, limits.output)
     if json:
         print_json(as_dict(answer))
@@ -50,6 +52,7 @@ def mana(
 
 def _show(mana: ManaBase, limit: int) -> None:
     say(f"{' + '.join(mana.commanders)}: {counted(mana.lands, 'land')}", "bold")
+    print_plan_gain(mana.goldfish, has_swaps=bool(mana.swaps))
     for note in mana.notes:
         say(str(note))
     states = [mana, mana.after] if mana.swaps else [mana]

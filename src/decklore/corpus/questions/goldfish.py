@@ -1,17 +1,14 @@
 """Gathering what a goldfish needs: the deck, its combos, and the precons to compare it with."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from decklore.cards.catalog import Catalog
 from decklore.corpus.arguments import find_deck, optional_format, whole_number
 from decklore.corpus.questions.precons import every_precon
 from decklore.decks.combos import ComboIndex
 from decklore.decks.files.reading import DeckFile
-from decklore.decks.rules import DECK_SIZE, Deck
+from decklore.decks.rules import DECK_SIZE
 from decklore.errors import InputError
-from decklore.goldfish.compare import PlanGain, plan_gain
-from decklore.goldfish.playbook import Playbook, Setup
+from decklore.goldfish.playbook import MOST_CARDS, Playbook, Setup
 from decklore.goldfish.report import Goldfish, goldfish, pace
 from decklore.goldfish.simulate import Options, ShownGame, show_game
 from decklore.store.cache import cached
@@ -20,7 +17,6 @@ from decklore.words import counted
 
 _MOST_TURNS = 30
 _MOST_GAMES = 1_000_000
-_MOST_CARDS = 500
 _NO_COMBOS = (
     "Combos were not looked for. They come from Commander Spellbook: run "
     "`decklore crawl spellbook`."
@@ -65,12 +61,6 @@ def play_one_game(
     return show_game(file.label, Playbook(_setup(file, format, combos)), options)
 
 
-def play_plan(catalog: Catalog, deck: Deck, cards: dict[str, int], format: str) -> PlanGain | None:
-    """Play a deck beside the `cards` that a plan leaves it with."""
-    after = replace(deck, cards={catalog.require(name): copies for name, copies in cards.items()})
-    return plan_gain(deck, after, format) if deck.size <= _MOST_CARDS else None
-
-
 def precon_paces(database: Database | None) -> list[float]:
     """Return each precon's `pace`. Playing them all takes some seconds, so the result is cached."""
     if database is None:
@@ -88,9 +78,9 @@ def precon_paces(database: Database | None) -> list[float]:
 
 def _setup(file: DeckFile, format: str | None, combos: ComboIndex | None) -> Setup:
     deck = file.deck
-    if deck.size > _MOST_CARDS:
+    if deck.size > MOST_CARDS:
         raise InputError(
-            f"{file.label} has {deck.size:,} cards, and a goldfish takes up to {_MOST_CARDS}."
+            f"{file.label} has {deck.size:,} cards, and a goldfish takes up to {MOST_CARDS}."
         )
     if not deck.library:
         raise InputError(f"{file.label} has no cards to draw. Give a whole deck, or a precon.")
