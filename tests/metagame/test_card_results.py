@@ -55,7 +55,7 @@ def test_effects_and_errors_are_those_of_a_regression_with_an_intercept_a_month(
     months = entries.filter(own)["played"].dt.month().to_dummies().to_numpy()
     residuals = finish - months @ np.linalg.lstsq(months, finish)[0]
     variance = max(residuals @ residuals / (len(finish) - months.shape[1]), 1 / 12) * (1 + 3 * 0.1)
-    rows = measure(entries, plays).filter(commander="A")
+    rows = measure(entries, plays, usual_pairs=10**12).filter(commander="A")
     assert rows.height > CARDS - 5
     for card, raw, error in rows.select("card_id", "raw_effect", "standard_error").rows():
         slope = np.linalg.pinv(np.column_stack([plays[own, card], months]))[0]

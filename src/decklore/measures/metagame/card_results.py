@@ -5,12 +5,11 @@ playing the card, in a regression with an intercept for each commander and month
 """
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from scipy.special import softmax
+from scipy.special import ndtri, softmax
 
 from decklore.measures.matrix import Float64Array
 from decklore.measures.metagame import results
@@ -30,8 +29,10 @@ class CardResultSettings:
     """The confidence that all of a format's intervals hold together."""
     least_entries: int = 5
     """A card needs this many entries with it, and as many without, in the months that have both."""
-    player_correlation: float = results.SETTINGS.usual_correlation
-    """The correlation assumed between two finishes of one player."""
+    usual_correlation: float = results.SETTINGS.usual_correlation
+    """The correlation assumed between two finishes of one player, before the entries are seen."""
+    usual_pairs: int = 1_000
+    """That assumption weighs as much as this many observed pairs of finishes."""
     prior_scales: tuple[float, ...] = (0.005, 0.02, 0.05, 0.1, 0.25)
     """True effects are taken to come from a mixture of normals with these standard deviations."""
     prior_counts: tuple[float, ...] = (10, 1, 1, 1, 1)
@@ -55,8 +56,10 @@ def card_results(
         pl.min_horizontal("entries_with", "entries_without") >= settings.least_entries
     )
     raw, error = tests["raw_effect"].to_numpy(), tests["standard_error"].to_numpy()
-    # Bonferroni's correction, since thousands of cards are tested at once.
-    z = NormalDist().inv_cdf(1 - (1 - settings.level) / (2 * max(tests.height, 1)))
+    # Bonferroni's correction, since thousands of cards are tested at once. Each gets a part of the
+    # error rate in proportion to its precision, so that little is spent on hopeless samples.
+    precision = error**-2
+    z = -ndtri((1 - settings.level) / 2 * precision / precision.sum())
     low, high = (raw - z * error).clip(-1, 1), (raw + z * error).clip(-1, 1)
     return tests.with_columns(
         effect=_shrunk(raw, error, settings).clip(low, high),
@@ -77,9 +80,7 @@ def _with_residuals(entries: pl.DataFrame, settings: CardResultSettings) -> pl.D
     freedom = (pl.len() - pl.col("stratum").n_unique()).clip(1)
     # A few entries can finish alike by chance, so the variance is at least that of a whole field.
     variance = ((residual**2).sum() / freedom).clip(_UNIFORM_VARIANCE).over("commander")
-    # Kish's design effect: a player's m results are worth m / (1 + (m - 1) * correlation).
-    inflation = 1 + (pl.len().over("player") - 1) * settings.player_correlation
-    return (
+    entries = (
         with_players(entries.with_row_index("row"))
         .filter(pl.len().over("event_id") > 1)
         .sort("row")
@@ -90,8 +91,29 @@ def _with_residuals(entries: pl.DataFrame, settings: CardResultSettings) -> pl.D
         .sort("commander", "month", "row")
         .with_columns(stratum=pl.struct("commander", "month").rle_id())
         .with_columns(residual=finish - finish.mean().over("stratum"))
-        .with_columns(variance=variance * inflation)
     )
+    # Kish's design effect: a player's m results are worth m / (1 + (m - 1) * correlation).
+    inflation = 1 + (pl.len().over("player") - 1) * _correlation(entries, settings)
+    return entries.with_columns(variance=variance * inflation)
+
+
+def _correlation(entries: pl.DataFrame, settings: CardResultSettings) -> float:
+    """Estimate the correlation of one player's finishes, from the pairs of them."""
+    surprise, size = pl.col("surprise"), pl.len().cast(pl.Float64)
+    products, pairs = (
+        entries.with_columns(
+            surprise=pl.col("finish") - pl.mean("finish").over("commander"),
+            part=pl.len().over("player") / pl.len().over("commander"),
+        )
+        # The commander's mean leans towards a player who has most of its entries.
+        .filter(pl.col("part") < 1 / 2)
+        .group_by("player", maintain_order=True)
+        .agg(products=(surprise.sum() ** 2 - (surprise**2).sum()) / 2, pairs=size * (size - 1) / 2)
+        .select(pl.col("products", "pairs").sum())
+        .row(0)
+    )
+    total = products / _UNIFORM_VARIANCE + settings.usual_pairs * settings.usual_correlation
+    return float(np.clip(total / (pairs + settings.usual_pairs), 0, 1))
 
 
 def _slopes(entries: pl.DataFrame, plays: csr_array) -> pl.DataFrame:
