@@ -51,6 +51,7 @@ def season(events: int, random: np.random.Generator) -> pl.DataFrame:
     columns = {
         "commander": commanders.astype(str),
         "deck_id": lists,
+        "event_id": np.broadcast_to(event, shape),
         "day": np.broadcast_to(event * 180 // events, shape),
         "wins": wins,
         "losses": losses,

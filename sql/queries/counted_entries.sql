@@ -5,17 +5,17 @@ select
     source,
     source_id,
     deck_id,
-    metagame.played,
+    event_id,
+    played,
     wins,
     losses,
     draws,
     matches,
     top_quarter
-from metagame
-join (select deck_id, identity from decks) using (deck_id)
-left join tournament_results using (source, source_id, deck_id)
+from internal.deck_entries
 where
-    format = $format
-    and ($since is null or metagame.played >= $since)
-    and ($until is null or metagame.played <= $until)
+    is_entry
+    and format = $format
+    and ($since is null or played >= $since)
+    and ($until is null or played <= $until)
     and (len($sources::varchar[]) = 0 or list_contains($sources::varchar[], source))

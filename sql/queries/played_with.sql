@@ -5,8 +5,9 @@ with decks_in_order as (
     select
         bit_decks.identity,
         position,
-        coalesce(
-            ($since is null or updated >= $since) and ($until is null or updated <= $until), false
+        ($since is null and $until is null) or deck_id in (
+            select deck_id from internal.deck_entries
+            where ($since is null or played >= $since) and ($until is null or played <= $until)
         ) as in_window,
         coalesce(commander = $commander, true) as is_led
     from bit_decks

@@ -16,7 +16,11 @@ create table card_trends (
     earlier_eligible_decks integer not null,
     recent_decks integer not null,
     recent_eligible_decks integer not null,
-    is_banned boolean not null
+    is_banned boolean not null,
+    within_commanders double not null,
+    within_low double,
+    within_high double,
+    commander_mix double not null
 );
 
 comment on table card_trends is
@@ -29,14 +33,21 @@ comment on column card_trends.earlier_share is 'Its share of eligible decks in t
 comment on column card_trends.recent_share is 'The same in the recent period.';
 comment on column card_trends.change is 'recent_share - earlier_share.';
 comment on column card_trends.sure_change is
-    'The value nearest 0 in the 99% interval of change. Rank by this.';
+    'The value nearest 0 in the 99% interval of within_commanders. Rank by this.';
 comment on column card_trends.direction is 'rising, falling or steady: the sign of sure_change.';
 comment on column card_trends.change_low is 'Lower end of the 99% interval of change.';
 comment on column card_trends.change_high is 'Upper end of that interval.';
 comment on column card_trends.earlier_since is 'First day of the earlier period.';
 comment on column card_trends.until is 'Last day of the recent period.';
-comment on column card_trends.earlier_decks is 'Decks of the earlier period that hold the card.';
+comment on column card_trends.earlier_decks is 'Decks of the earlier period that hold the card, other than as commander.';
 comment on column card_trends.earlier_eligible_decks is 'Those that could have.';
-comment on column card_trends.recent_decks is 'Decks of the recent period that hold the card.';
+comment on column card_trends.recent_decks is 'The same in the recent period.';
 comment on column card_trends.recent_eligible_decks is 'Those that could have.';
+comment on column card_trends.within_commanders is
+    'The part of change that comes from the same commanders playing it more or less often.';
+comment on column card_trends.within_low is
+    'Lower end of its 99% interval; null if no commander of both periods plays the card.';
+comment on column card_trends.within_high is 'Upper end of that interval.';
+comment on column card_trends.commander_mix is
+    'The rest of change, which comes from which commanders were played.';
 comment on column card_trends.is_banned is 'Whether its format does not allow it today.';

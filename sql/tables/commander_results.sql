@@ -17,7 +17,10 @@ create table commander_results (
     format_top_quarter_rate double,
     shrunk_win_rate double,
     shrunk_top_quarter_rate double,
-    is_banned boolean not null
+    is_banned boolean not null,
+    events integer not null,
+    first_played date,
+    last_played date
 );
 
 comment on table commander_results is
@@ -45,5 +48,8 @@ comment on column commander_results.shrunk_win_rate is
     'win_rate, drawn towards the format''s as far as its sample is small. Rank by this.';
 comment on column commander_results.shrunk_top_quarter_rate is
     'The same for top_quarter_rate. Rank by this.';
+comment on column commander_results.events is 'The events at which its results count.';
+comment on column commander_results.first_played is 'Date of the first of them.';
+comment on column commander_results.last_played is 'Date of the last of them.';
 comment on column commander_results.is_banned is
     'Whether it may not lead a deck of this format today.';

@@ -39,11 +39,13 @@ comment on column decks.updated is 'The date that the source gives, if any and i
 comment on column decks.as_of is
     'How new the deck is: its date or newest card, whichever is later; if undated, about as new as its source.';
 comment on column decks.url is 'Link to the deck.';
-comment on column decks.event is 'Name of the tournament, where the source gives one.';
+comment on column decks.event is
+    'The tournament of the list''s best finish. tournament_results has all its entries.';
 comment on column decks.event_size is 'Players in the tournament.';
-comment on column decks.standing is 'Final place, or the first of a shared range; 1 is the winner.';
+comment on column decks.standing is
+    'Its final place there, or the first of a shared range; 1 is the winner.';
 comment on column decks.last_standing is 'The last place of that range.';
-comment on column decks.wins is 'Matches won.';
+comment on column decks.wins is 'Matches won there.';
 comment on column decks.losses is 'Matches lost.';
 comment on column decks.draws is 'Matches drawn.';
 comment on column decks.swiss_rank is 'Place after the Swiss rounds, before any play-off.';

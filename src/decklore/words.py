@@ -9,6 +9,11 @@ def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
+def deck_word(format: str) -> str:
+    """Name a stored deck. In a tournament format it is a list, which may have many entries."""
+    return "deck" if format == "commander" else "list"
+
+
 def listed(names: Sequence[str], joint: str = "and") -> str:
     """Join names as in "a, b and c". Semicolons separate them if a name contains a comma."""
     comma = "; " if any("," in name for name in names) else ", "

@@ -8,8 +8,14 @@ import pytest
 from scipy.sparse import csr_array
 
 from decklore.measures.commanders.builds import find_builds
-from decklore.measures.metagame.card_trends import card_trends
-from decklore.measures.metagame.commander_trends import CommanderTrendSettings, commander_trends
+from decklore.measures.matrix import DeckMatrix
+from decklore.measures.metagame.card_history import card_history, quarter_counts
+from decklore.measures.metagame.card_trends import card_trends, trend_periods, trend_sums
+from decklore.measures.metagame.commander_trends import (
+    CommanderTrendSettings,
+    commander_trends,
+    recent_entries,
+)
 
 CARDS = 60
 START = date(2024, 1, 1)
@@ -58,16 +64,49 @@ def test_taking_up_a_new_set_is_no_build():
     assert builds(plays, np.arange(400), new_cards=6) == []
 
 
-def test_a_trend_needs_more_than_a_few_decks():
-    rows = [(0, 0, 20), (0, 3, 20), (1, 100, 1000), (1, 200, 1000), (2, 0, 5), (2, 50, 50)]
-    history = pl.DataFrame(rows, ["card_id", "decks", "eligible_decks"], orient="row")
-    history = history.with_columns(quarter=pl.Series([date(2024, 1, 1), date(2024, 4, 1)] * 3))
-    trends = card_trends(history, date(2024, 7, 2))
-    assert trends.select("card_id", "direction").rows() == [(0, "steady"), (1, "rising")]
-    assert trends["sure_change"][1] == pytest.approx(0.1 - 2.576 * (0.25 / 1000) ** 0.5, abs=1e-3)
-    assert trends.select("earlier_since", "until").row(0) == (START, date(2024, 6, 30))
-    assert set(card_trends(history, date(2024, 5, 6))["until"]) == {date(2024, 5, 6)}
-    assert card_trends(history.head(1), START).is_empty()
+def trends_of(*groups):
+    """Each group is a commander's card id, a month, a number of decks, and their cards."""
+    rows = [(leader, month, held) for leader, month, decks, held in groups for _ in range(decks)]
+    plays, leads = np.zeros((2, len(rows), 6), np.uint8)
+    for row, (leader, _, held) in enumerate(rows):
+        plays[row, [leader, *held]] = leads[row, leader] = 1
+    days = [date(2024, month, 5) for _, month, _ in rows]
+    decks = pl.DataFrame(
+        {"commander": [str(row[0]) for row in rows], "updated": days, "as_of": days}
+    )
+    decks = decks.with_columns(identity=pl.lit("B"), precon=None)
+    cards = pl.DataFrame({"card_id": pl.int_range(6, dtype=pl.Int32, eager=True)})
+    cards = cards.with_columns(identity=pl.lit("B"), released=date(2000, 1, 1))
+    matrix, periods = DeckMatrix(decks, csr_array(plays), csr_array(leads)), trend_periods(decks)
+    history = card_history(decks, quarter_counts(matrix), cards)
+    trends = card_trends(history, trend_sums(matrix, cards, periods), periods, max(days))
+    return {row["card_id"]: row for row in trends.to_dicts()}
+
+
+def test_a_card_rises_within_commanders_and_not_with_a_new_one():
+    old, new, adopted, pet, steady = range(5)
+    trends = trends_of(
+        (old, 1, 100, [adopted, pet, steady]),
+        (old, 1, 900, [steady]),
+        (old, 4, 200, [adopted, steady]),
+        (old, 4, 800, [steady]),
+        (new, 4, 1000, [pet]),
+    )
+    assert {card: row["direction"] for card, row in trends.items()} == {
+        adopted: "rising",
+        pet: "falling",
+        steady: "steady",
+    }
+    # The old commander's 1,000 and 1,000 decks weigh 500, of periods with 1,000 and 2,000.
+    split = [trends[pet][key] for key in ("change", "within_commanders", "commander_mix")]
+    assert split == pytest.approx([0.4, -0.075, 0.475])
+    assert (trends[pet]["earlier_since"], trends[pet]["until"]) == (START, date(2024, 4, 5))
+
+
+def test_a_trend_needs_two_quarters_and_more_than_a_few_decks():
+    assert trends_of((0, 1, 50, [1])) == {}
+    few = trends_of((0, 1, 10, [1]), (0, 1, 10, []), (0, 4, 14, [1]), (0, 4, 6, []))
+    assert (few[1]["within_commanders"], few[1]["direction"]) == (pytest.approx(0.2), "steady")
 
 
 def entries(*counts):
@@ -93,6 +132,15 @@ def test_commanders_are_compared_over_the_last_six_full_months():
     dates = trends.select("earlier_since", "since", "until").row(0)
     assert dates == (months[2], date(2024, 6, 1), months[-1])
     assert commander_trends(played, CommanderTrendSettings(months=None))["since"][0].month == 5
+
+
+def test_the_recent_period_is_the_last_three_months():
+    months = [("Any", date(2024, month, 10), 20) for month in range(1, 6)]
+    played = entries(*months, ("Stray", date(2024, 12, 1), 1))
+    assert sorted(set(recent_entries(played)["played"].dt.month())) == [3, 4, 5]
+    assert recent_entries(entries(("Any", date(2024, 2, 11), 1), months[-1])).height == 21
+    for thin in (played.head(19), entries(*months, ("Undated", None, 100))):
+        assert recent_entries(thin).equals(thin)
 
 
 def test_one_month_is_cut_in_half_and_one_day_has_no_trend():

@@ -1,5 +1,7 @@
 """`decklore commanders`, against plain SQL and what the world planted."""
 
+import re
+
 import pytest
 
 import decklore
@@ -42,6 +44,37 @@ def test_dates_count_the_corpuss_own_entries(corpus, format):
     found = corpus.commanders(since="2025-02", until="2025-10", format=format, limit=1000)
     assert expected.height
     assert found.select("commander", "decks", "share", "rests_on").rows() == expected.rows()
+
+
+def test_a_tournament_format_is_ranked_on_its_last_months_and_says_so(ask, corpus):
+    until, since = corpus.sql(
+        "select until, (until - interval 3 month)::date + 1 from commander_trends "
+        "where format = 'duel'"
+    ).row(0)
+    recent = corpus.commanders(format="duel")
+    assert recent.equals(corpus.commanders(format="duel", since=since, until=until))
+    assert f"{recent['sample_since'][0]} to {until}, from " in ask("--format", "duel").out
+
+    everything = ask("--format", "duel", "--all-dates", "--limit", 1000, "--json").json
+    counts = "select count(*), count(distinct deck_id) from metagame where format = 'duel'"
+    totals = tuple(sum(row[key] for row in everything) for key in ("decks", "lists"))
+    assert totals == corpus.sql(counts).row(0)
+    assert recent["decks"].sum() < totals[0]
+
+
+def test_results_state_the_sample_that_they_rest_on(ask, cli, built, corpus):
+    counted = """
+        select count(*), count(distinct event_id), min(played), max(played)
+        from tournament_results join decks using (deck_id)
+        where format = 'duel' and top_quarter is not null and commander = coalesce(?, commander)
+    """
+    best = corpus.commanders("results", format="duel").row(0, named=True)
+    assert (best["sample_since"], best["sample_until"]) == corpus.sql(counted, [None]).row(0)[2:]
+    assert best["sample"] in ask("--by", "results", "--format", "duel").out
+
+    entries, events, since, until = corpus.sql(counted, [best["commander"]]).row(0)
+    shown = cli("commander", best["commander"], "--format", "duel", "--data", built).out
+    assert re.search(f"rests on {entries} entries .* at {events} events, {since} to {until}", shown)
 
 
 def test_colours_choose_commanders_and_leave_their_shares(corpus):

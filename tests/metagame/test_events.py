@@ -181,7 +181,8 @@ def test_a_leagues_lists_are_entries_without_places(accept):
     accepted = accept(online + repeated + alone + shop)
     assert accepted.events.events["is_league"].to_list() == [True, True, False]
     assert column(accepted, "standing") == [None] * 6 + [1, 2]
-    assert accepted.matrix.decks["standing"].null_count() == 3
+    # Two of the lists also have a real place, from the shop.
+    assert accepted.matrix.decks["standing"].to_list() == [1, 2, None]
 
 
 def test_topdecks_row_numbers_are_no_places(accept):

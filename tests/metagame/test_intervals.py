@@ -1,12 +1,12 @@
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from benchmarks.intervals import coverage, season
-from decklore.measures.metagame.intervals import wilson
+from decklore.measures.metagame.intervals import clopper_pearson, wilson
 from decklore.measures.metagame.results import commander_results
 
 
@@ -16,6 +16,16 @@ def test_wilsons_interval_equals_scipys(successes, failures):
     low, high = wilson(pl.lit(successes / trials), pl.lit(trials), 0.95)
     expected = binomtest(successes, trials).proportion_ci(method="wilson")
     assert pl.select(low=low, high=high).row(0) == pytest.approx(expected, abs=1e-9)
+
+
+@given(st.integers(0, 50), st.integers(0, 50))
+def test_the_exact_interval_equals_scipys(successes, failures):
+    assume(trials := successes + failures)
+    low, high = clopper_pearson(pl.col("rate"), pl.col("trials"), 0.9999)
+    found = pl.DataFrame({"rate": successes / trials, "trials": trials}).select(low=low, high=high)
+    assert found.row(0) == pytest.approx(
+        binomtest(successes, trials).proportion_ci(0.9999), abs=1e-7
+    )
 
 
 def test_intervals_hold_the_truth_as_often_as_they_say():

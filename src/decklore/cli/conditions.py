@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from decklore.cli.output import points, print_table, say
 from decklore.corpus.questions.played_with import PlayedWith
 from decklore.corpus.window import Window
-from decklore.words import counted, listed, percent
+from decklore.words import counted, deck_word, listed, percent
 
 _REPEATABLE = Parameter(negative="", show_default=False)
 
@@ -49,8 +49,10 @@ def show_selection(selection: PlayedWith) -> None:
         f"without {listed(selection.without_cards, 'or')}" if selection.without_cards else "",
         str(Window(selection.since, selection.until)),
     ]
-    decks = counted(selection.decks, f"{selection.format} deck")
+    decks = counted(selection.decks, f"{selection.format} {deck_word(selection.format)}")
     say(f"{decks} {', '.join(filter(None, conditions))}", "bold")
+    if selection.decks:
+        say(f"These are {selection.sample}.")
     if selection.undated_decks:
         say(f"The dates leave out {counted(selection.undated_decks, 'undated deck')}.")
     for title, cards in (
@@ -59,7 +61,13 @@ def show_selection(selection: PlayedWith) -> None:
     ):
         if cards:
             print_table(
-                ("Card", "Decks", "Share", "Usual", "Synergy"),
+                (
+                    "Card",
+                    f"{deck_word(selection.format).capitalize()}s",
+                    "Share",
+                    "Usual",
+                    "Synergy",
+                ),
                 [
                     (c.card, c.decks, percent(c.share), percent(c.usual_share), points(c.synergy))
                     for c in cards

@@ -33,6 +33,7 @@ COMMANDS = {
         ("card", "card:card", "Show what the corpus knows of a card."),
         ("commander", "commander:commander", "Show how a commander is built."),
         ("commanders", "commanders:commanders", "Rank commanders, or find one for your cards."),
+        ("compare", "compare:compare", "Show what changed at a date, such as a ban."),
         ("themes", "themes:themes", "List the themes of the format, a commander or a deck."),
         ("theme", "themes:theme", "Show a theme's cards and commanders."),
         ("sql", "sql:sql", "Run SQL on the published tables."),

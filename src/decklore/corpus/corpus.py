@@ -40,7 +40,7 @@ from decklore.corpus.deck_argument import (
     parse_deck_argument,
     require_commander,
 )
-from decklore.corpus.filters import find_filters
+from decklore.corpus.filters import FilterArguments, Filters, find_filters
 from decklore.corpus.questions.cards import (
     CardProfile,
     SubstituteFilter,
@@ -63,6 +63,7 @@ from decklore.corpus.questions.themes import (
     theme_profile,
 )
 from decklore.corpus.window import Day, Window
+from decklore.dates import span
 from decklore.decks.combos import ComboIndex
 from decklore.decks.commanders import commander_label
 from decklore.decks.files.reading import DeckFile
@@ -78,6 +79,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from decklore.corpus.adviser import Adviser
+    from decklore.corpus.questions.compare import Comparison
     from decklore.corpus.questions.selection import Selection
     from decklore.corpus.site_data.overview import Pages
     from decklore.measures.pairs.graph import Graph
@@ -267,11 +269,11 @@ class Corpus:
         """
         from decklore.corpus.questions.selection import Selection
 
-        filters = find_filters(
-            self._database,
-            self._format(format),
-            identity,
-            Window.of(since, until),
+        filters = self._filters(
+            format=format,
+            identity=identity,
+            since=since,
+            until=until,
             commanders=commanders,
             cards=cards,
             without=without,
@@ -280,6 +282,24 @@ class Corpus:
             theme=theme,
         )
         return Selection(self._database, filters, min_share, neighbours)
+
+    def compare(
+        self, split: Day, *, limit: int | None = None, **conditions: Unpack[FilterArguments]
+    ) -> dict[str, Any]:
+        """Compare the shares of `commanders`, `cards` and `themes` before `split` and from then on.
+
+        The conditions are those of `select`.
+        """
+        return as_dict(self.comparison(split, limit, **conditions))
+
+    def comparison(
+        self, split: Day, limit: int | None, **conditions: Unpack[FilterArguments]
+    ) -> "Comparison":
+        """Internal: the answer of `compare`, as a record."""
+        from decklore.corpus.questions.compare import compare_at
+
+        first_day, limit = span(str(split))[0], None if limit is None else check_limit(limit)
+        return compare_at(self._database, self._filters(**conditions), first_day, limit)
 
     def synergies(self, card: str, limit: int = 10, *, format: str | None = None) -> "pl.DataFrame":
         """List up to 20 cards that are played with a card more than chance would have it.
@@ -419,6 +439,7 @@ class Corpus:
         source: Names = None,
         since: Day = None,
         until: Day = None,
+        all_dates: bool = False,
         limit: int = 20,
         format: str | None = None,
     ) -> "pl.DataFrame":
@@ -426,22 +447,23 @@ class Corpus:
 
         The first columns are `commander`, `identity`, `decks` and `share`. Without `by`, the order
         is by how often they play `cards`, or by how much of their average deck `owned` holds.
+        Without dates or `all_dates`, play in a tournament format is that of its last three months.
         """
         from decklore.corpus.questions.ranking import rank_commanders
 
-        database, window = self._database, Window.of(since, until)
         return rank_commanders(
-            database,
-            find_filters(
-                database,
-                self._format(format),
-                identity,
-                window,
+            self._database,
+            self._filters(
+                format=format,
+                identity=identity,
+                since=since,
+                until=until,
                 cards=cards,
                 source=source,
                 theme=theme,
             ),
             by,
+            all_dates=all_dates,
             within=optional_identity(within),
             owned=find_owned(self.catalog, owned),
             currency=parse_currency(currency),
@@ -601,6 +623,12 @@ class Corpus:
 
     def _format(self, format: str | None) -> str:
         return optional_format(format) or self.default_format
+
+    def _filters(self, **conditions: Unpack[FilterArguments]) -> Filters:
+        others: dict[str, Any] = dict(conditions)
+        format, identity = self._format(others.pop("format", None)), others.pop("identity", None)
+        window = Window.of(others.pop("since", None), others.pop("until", None))
+        return find_filters(self._database, format, identity, window, **others)
 
     def _read_deck(self, commanders: DeckArgument, cards: CardsArgument) -> DeckFile:
         file = parse_deck_argument(self.catalog, self.find_precon, commanders, cards)

@@ -2,23 +2,24 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 import duckdb
 
+from decklore.cards.card import Card
 from decklore.colours import IDENTITY_NAMES
 from decklore.corpus.arguments import (
     Names,
     as_names,
+    check_commanders,
     find_cards,
     find_commanders,
     optional_identity,
 )
-from decklore.corpus.questions.played_with import check_conditions
 from decklore.corpus.questions.themes import optional_theme
-from decklore.corpus.window import Window
+from decklore.corpus.window import Day, Window
 from decklore.decks.commanders import commander_label
 from decklore.decks.record import source_key
 from decklore.errors import InputError
@@ -30,9 +31,24 @@ _HARMLESS_TABLE_FUNCTIONS = {"unnest", "range", "generate_series"}
 _WHERE_ADVICE = "Give one condition on the columns of decks, such as \"source = 'mtgo'\"."
 
 
+class FilterArguments(TypedDict, total=False):
+    """The conditions as `Corpus.select` takes them."""
+
+    format: str | None
+    identity: str | None
+    commanders: Names
+    cards: Names
+    without: Names
+    source: Names
+    since: Day
+    until: Day
+    where: str | None
+    theme: str | None
+
+
 @dataclass(frozen=True)
 class Filters:
-    """The conditions that a deck must meet to be selected. Card names are in their full form."""
+    """The conditions that one of a list's entries must meet. Card names are in their full form."""
 
     format: str
     identity: str | None = None
@@ -108,6 +124,16 @@ def find_filters(
     )
 
 
+def check_conditions(
+    commanders: Sequence[Card], with_cards: Sequence[Card], without_cards: Sequence[Card]
+) -> None:
+    """Raise `InputError` for conditions that no deck could ever meet."""
+    if commanders:
+        check_commanders(commanders)
+    if both := [card.name for card in (*with_cards, *commanders) if card in without_cards]:
+        raise InputError(f"no deck can be both with and without {both[0]}. Drop one of the two.")
+
+
 def _find_sources(database: Database, names: list[str]) -> tuple[str, ...]:
     if not names:
         return ()
@@ -122,13 +148,13 @@ def _find_sources(database: Database, names: list[str]) -> tuple[str, ...]:
     return tuple(known[source_key(name)] for name in names)
 
 
-def filtered_decks(database: Database, filters: Filters) -> duckdb.DuckDBPyRelation:
-    """Select the matching rows of `decks`, in order of id.
+def filtered_entries(database: Database, filters: Filters) -> duckdb.DuckDBPyRelation:
+    """Select the matching rows of `internal.deck_entries`, which `where` knows as `decks`.
 
     A faulty `where` raises DuckDB's own error, either here or when the rows are read.
     """
     decks = database.connection.sql(
-        query("filtered_decks"),
+        query("filtered_entries"),
         params={
             "format": filters.format,
             "identity": filters.identity,
@@ -140,9 +166,7 @@ def filtered_decks(database: Database, filters: Filters) -> duckdb.DuckDBPyRelat
             "theme": filters.theme,
         },
     ).set_alias("decks")
-    if filters.where:
-        decks = decks.filter(_condition(database, filters.where))
-    return decks.order("deck_id")
+    return decks.filter(_condition(database, filters.where)) if filters.where else decks
 
 
 def where_error(where: str | None, error: object) -> InputError:

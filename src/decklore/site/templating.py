@@ -14,7 +14,7 @@ from decklore.site.credits import credited
 from decklore.site.report import charts
 from decklore.site.report.lookups import data_folder
 from decklore.sources import SOURCES
-from decklore.words import FORMAT_NAMES, counted, percent
+from decklore.words import FORMAT_NAMES, counted, deck_word, percent
 
 _NUMBERS: dict[str, Callable[[Any], str]] = {
     "count": "{:,.0f}".format,
@@ -73,6 +73,7 @@ class Templates:
             "price_meaning": _price_meaning(pages),
             "format_names": FORMAT_NAMES,
             "identity_names": IDENTITY_NAMES,
+            "deck_word": deck_word,
             "column": Column,
             "bars": charts.bars,
             "colour_popularity": charts.colour_popularity,

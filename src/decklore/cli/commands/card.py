@@ -25,7 +25,7 @@ from decklore.corpus.corpus import Corpus
 from decklore.corpus.questions.cards import CardProfile, Substitute, TopCommander
 from decklore.decks.price import Currency, money
 from decklore.errors import InputError
-from decklore.words import counted, percent
+from decklore.words import counted, deck_word, percent
 
 _QUARTERS_SHOWN = 12
 _BAR_WIDTH = 20
@@ -87,8 +87,10 @@ def card(
 
 def _show(card: CardProfile, currency: Currency) -> None:
     say("  ".join(filter(None, [card.card, card.mana_cost, card.type_line])), "bold")
-    eligible = counted(card.eligible_decks, f"eligible {card.format} deck")
+    eligible = counted(card.eligible_decks, f"eligible {card.format} {deck_word(card.format)}")
     say(f"In {card.decks:,} of {eligible} ({percent(card.share)}).")
+    if card.sample.lists:
+        say(f"The corpus has {card.sample}.")
     if card.edhrec_share is not None:
         share = percent(card.edhrec_share)
         say(f"On EDHREC, in {counted(card.edhrec_decks, 'deck')}: {share} of those of its colours.")
@@ -176,6 +178,9 @@ def _show_trend(card: CardProfile) -> None:
     )
     if trend := card.trend:
         say(
-            f"{trend.direction.capitalize()}: {percent(trend.recent_share)} since {trend.since}, "
-            f"against {percent(trend.earlier_share)} just before ({points(trend.change)})."
+            f"{percent(trend.recent_share)} from {trend.since} to {trend.until}, against "
+            f"{percent(trend.earlier_share)} in the period from {trend.earlier_since} "
+            f"({points(trend.change)}).\n{trend.direction.capitalize()}: "
+            f"{points(trend.within_commanders)} within the same commanders. The rest comes from "
+            "which commanders were played."
         )

@@ -25,10 +25,9 @@ from decklore.corpus.corpus import Corpus
 from decklore.corpus.questions.commanders import CommanderProfile, Pairing, Pick, Results
 from decklore.decks.files.writing import deck_text, write_deck
 from decklore.decks.rules import Deck
-from decklore.errors import InputError
 from decklore.store.folder import DataFolder
 from decklore.store.outputs import check_output
-from decklore.words import counted, percent
+from decklore.words import counted, deck_word, listed, percent
 
 _PAIRINGS_SHOWN = 10
 
@@ -64,48 +63,75 @@ def commander(
     limit
         Rows in each list of cards.
     output
-        Write the average deck to this file, ready to import: .txt, .csv or .dek.
+        Write the average deck to this file, ready to import: .txt, .csv or .dek. With conditions
+        or dates, it is the average of the lists that meet them.
     """
     names = [name, partner] if partner else [name]
     if output:
         check_output(output, DataFolder(data))
     with Corpus(data) as corpus:
         if with_cards or without or since or until:
-            if output:
-                raise InputError("--output writes the average deck, which takes no conditions.")
             found = corpus.matching_decks(with_cards, without, names, since, until, limit, format)
             print_json(to_builtins(found)) if json else show_selection(found)
+            if output:
+                selection = corpus.select(
+                    format=format,
+                    commanders=names,
+                    cards=with_cards,
+                    without=without,
+                    since=since,
+                    until=until,
+                )
+                chosen = dict(selection.average_deck().select("card", "quantity").rows())
+                _write(
+                    find_deck(corpus.catalog, names, chosen) if chosen else None,
+                    output,
+                    found.format,
+                )
             return 0 if found.decks else 1
         profile = corpus.commander_profile(names, limit, format)
         copies = {slot.card: slot.quantity for slot in profile.average_deck}
         deck = find_deck(corpus.catalog, names, copies) if copies else None
-    if output and deck:
-        for note in write_deck(deck, output):
-            print(note, file=sys.stderr)
     if output:
-        print(f"Wrote {output}." if deck else "There is no average deck to write.", file=sys.stderr)
+        _write(deck, output, profile.format)
     print_json(to_builtins(profile)) if json else _show(profile, deck)
     return 0 if deck else 1
 
 
-def _show(profile: CommanderProfile, deck: Deck | None) -> None:
-    decks = counted(profile.decks, f"{profile.format} deck")
+def _write(deck: Deck | None, output: Path, format: str) -> None:
+    if deck is None:
+        print("There is no average deck to write.", file=sys.stderr)
+        return
+    notes = list(write_deck(deck, output))
+    if banned := [card.name for card in deck.cards if card.is_banned(format)]:
+        notes.append(f"The deck is as it was played. Not allowed today: {listed(banned)}.")
+    print(*notes, f"Wrote {output}.", sep="\n", file=sys.stderr)
+
+
+def _show_heading(profile: CommanderProfile) -> None:
+    decks = counted(profile.decks, f"{profile.format} {deck_word(profile.format)}")
     precons = f", {profile.near_precons:,} close to a precon" if profile.near_precons else ""
     say(f"{profile.commander} ({profile.identity}): {decks}{precons}", "bold")
+    if profile.sample:
+        say(f"The corpus has {profile.sample}.")
     if profile.rests_on == "edhrec":
         counts = counted(profile.edhrec_decks, "deck")
         say(f"Its cards and counts are those of its {counts} on EDHREC. {credit('edhrec')}")
     say_themes(profile.themes)
     if profile.caution:
         say(profile.caution)
+
+
+def _show(profile: CommanderProfile, deck: Deck | None) -> None:
+    _show_heading(profile)
     if not deck and not profile.pairings:
         say("`decklore brew NAME` builds a deck for it all the same.")
     if profile.cards:
-        _show_picks(profile.cards, "Most played")
-        _show_picks(profile.synergy_cards, "Highest synergy")
+        _show_picks(profile.cards, "Most played", profile.format)
+        _show_picks(profile.synergy_cards, "Highest synergy", profile.format)
     if profile.builds:
         print_table(
-            ("Build", "Decks", "Share", "Marked by"),
+            ("Build", f"{deck_word(profile.format).capitalize()}s", "Share", "Marked by"),
             [
                 (build.name, build.decks, percent(build.share), "; ".join(build.cards))
                 for build in profile.builds
@@ -131,10 +157,10 @@ def _show(profile: CommanderProfile, deck: Deck | None) -> None:
         print(deck_text(deck), end="")
 
 
-def _show_picks(picks: list[Pick], title: str) -> None:
+def _show_picks(picks: list[Pick], title: str, format: str) -> None:
     columns: dict[str, list[object]] = {
         "Card": [marked(pick.card, pick.is_banned) for pick in picks],
-        "Decks": [pick.decks for pick in picks],
+        f"{deck_word(format).capitalize()}s": [pick.decks for pick in picks],
         "Of": [pick.eligible_decks for pick in picks],
         "Inclusion": [percent(pick.inclusion) for pick in picks],
         "Synergy": [points(pick.synergy) for pick in picks],
@@ -161,12 +187,15 @@ def _show_results(results: Results) -> None:
     def rate(value: float, low: float | None, high: float | None, usual: float | None) -> str:
         return f"{value:.1%} (95% interval {low:.1%} to {high:.1%}; all commanders {usual:.1%})"
 
-    say(f"\nTournament results, from {results.entries:,} of its entries", "bold")
+    say("\nTournament results", "bold")
+    if results.win_rate is None and results.top_quarter_rate is None:
+        say("None of its entries was at an event whose whole field is known, so none counts.")
     if results.win_rate is not None:
         won = rate(
             results.win_rate, results.win_rate_low, results.win_rate_high, results.format_win_rate
         )
         say(f"Won {results.wins:,}, lost {results.losses:,}, drew {results.draws:,}: {won}.")
+        say(f"That rests on {results.win_rate_sample}.")
     if results.top_quarter_rate is not None:
         placed = rate(
             results.top_quarter_rate,
@@ -175,3 +204,4 @@ def _show_results(results: Results) -> None:
             results.format_top_quarter_rate,
         )
         say(f"In the top quarter of its event: {placed}.")
+        say(f"That rests on {results.top_quarter_sample}.")

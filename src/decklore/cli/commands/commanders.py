@@ -65,6 +65,7 @@ def commanders(
     source: SourceOption = (),
     since: Since = None,
     until: Until = None,
+    all_dates: Annotated[bool, Parameter(negative="")] = False,
     limit: int = 20,
     format: FormatOption = None,
     json: Json = False,
@@ -90,6 +91,9 @@ def commanders(
         Your collection. Find the commanders whose average deck it most nearly holds.
     currency
         Of the price of the cards that you lack.
+    all_dates
+        Count all entries. Without this or dates, play in a tournament format is that of its last
+        three months.
     limit
         The most commanders to list.
     """
@@ -106,6 +110,7 @@ def commanders(
             source=source,
             since=since,
             until=until,
+            all_dates=all_dates,
             limit=limit,
             format=chosen,
         ).to_dicts()
@@ -115,7 +120,9 @@ def commanders(
         order = by or ("owned" if owned else "with" if with_cards else "play")
         title = f"{_TITLES[order]} in {FORMAT_NAMES[chosen]} {Window.of(since, until)}"
         following = f", following {theme}" if theme else ""
-        _show(rows, title.strip() + following, currency)
+        _show(rows, title.strip() + following, currency, is_casual=chosen == "commander")
+        if order == "play" and chosen != "commander" and not (since or until or all_dates):
+            say("For other dates, give --since, --until or --all-dates.")
     if not rows and limit:
         reasons = [f"No commander in {FORMAT_NAMES[chosen]} meets the conditions."]
         reasons += [_NEEDS[by]] if by in _NEEDS else []
@@ -131,7 +138,8 @@ def _read_owned(path: Path, corpus: Corpus) -> Collection:
     return collection
 
 
-def _show(rows: list[Row], title: str, currency: Currency) -> None:
+def _parts(rows: list[Row], currency: Currency) -> list[tuple[Columns, str]]:
+    """Return the groups of columns that explain the order, each with its note."""
     first = rows[0]
     parts = []
     if "inclusion" in first:
@@ -144,17 +152,26 @@ def _show(rows: list[Row], title: str, currency: Currency) -> None:
         parts.append(_change(first))
     if "placed" in first:
         parts += _results(rows)
+    return parts
+
+
+def _show(rows: list[Row], title: str, currency: Currency, *, is_casual: bool) -> None:
+    first, parts = rows[0], _parts(rows, currency)
     columns: Columns = {
         "Commander": lambda row: marked(row["commander"], row["is_banned"]),
         "Colours": lambda row: row["identity"],
     }
-    if "change" not in first:
-        columns["Decks"] = lambda row: row["decks"]
+    if "change" not in first and "placed" not in first:
+        columns["Decks" if is_casual else "Entries"] = lambda row: row["decks"]
+    if not parts and not is_casual:
+        columns["Lists"] = lambda row: row["lists"]
     if not parts:
         columns |= _rate("Share", "share", "share_low", "share_high")
     for further, _ in parts:
         columns |= further
     say(title, "bold")
+    if first["sample"]:
+        say(f"It rests on {first['sample']}.")
     print_table(list(columns), [[cell(row) for cell in columns.values()] for row in rows])
     print()
     for _, note in parts:
@@ -162,7 +179,7 @@ def _show(rows: list[Row], title: str, currency: Currency) -> None:
     if first["rests_on"] == "edhrec":
         say("The commanders' decks are those that EDHREC counts, not the corpus's own.")
     else:
-        say("A list counts once for each event that it entered, however many sources report it.")
+        say("An entry is one list at one event, however many sources report it.")
     if any("edhrec" in (row["rests_on"], row.get("inclusion_rests_on")) for row in rows):
         say(credit("edhrec"))
 
@@ -219,7 +236,7 @@ def _change(first: Row) -> tuple[Columns, str]:
         "Change": lambda row: points(row["change"]),
         "99% interval": lambda row: f"{points(row['change_low'])} to {points(row['change_high'])}",
     }, (
-        f"Decks and share from {first['earlier_since']}, against those from {first['since']} to "
+        f"Entries and share from {first['earlier_since']}, against those from {first['since']} to "
         f"{first['until']}. A change whose interval holds 0 may be chance."
     )
 

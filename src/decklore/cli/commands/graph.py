@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
+from msgspec import to_builtins
 
 from decklore.cli.conditions import (
     Commanders,
@@ -17,6 +18,7 @@ from decklore.cli.conditions import (
 from decklore.cli.options import DEFAULT_DATA, Data, FormatOption, Json
 from decklore.cli.output import credit, print_json, print_table, say
 from decklore.corpus.corpus import Corpus
+from decklore.corpus.sample import Sample
 from decklore.corpus.site_data.overview import listed_pairs
 from decklore.site.credits import evidence_words
 from decklore.site.graph.export import write_graph
@@ -102,16 +104,20 @@ def graph(
             **facts,
         )
         scope = {"format": filters.format, "identity": filters.identity, **vars(filters.window)}
-        answer = facts | scope | listed_pairs(selection.strongest_pairs()) | files
+        sample = selection.sample
+        answer = facts | scope | {"sample": to_builtins(sample)}
+        answer |= listed_pairs(selection.strongest_pairs()) | files
     if json:
         print_json(answer)
     else:
-        _show(answer)
+        _show(answer, sample)
 
 
-def _show(answer: dict[str, Any]) -> None:
+def _show(answer: dict[str, Any], sample: Sample) -> None:
     evidence = evidence_words(answer["decks"], answer["edhrec_decks"], answer["sources"])
     say(f"{answer['title']}: {evidence}", "bold")
+    if sample.lists:
+        say(f"The stored decks are {sample}. Pairs are measured on lists.")
     if answer["is_invented"]:
         say("These are the demo's cards and decks, all invented.")
     if answer["caution"]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from decklore.cards.card import Card
 from decklore.colours import MASKS
+from decklore.corpus.sample import Sample, format_sample
 from decklore.decks.price import Currency, card_price
 from decklore.resources import query
 from decklore.store.published.database import Database
@@ -96,6 +97,8 @@ class Trend(Struct):
     earlier_eligible_decks: int
     recent_decks: int
     recent_eligible_decks: int
+    within_commanders: float
+    """The part of `change` that is not due to the mix of commanders. It decides `direction`."""
 
 
 class CardProfile(Struct):
@@ -124,6 +127,8 @@ class CardProfile(Struct):
     substitutes: list[Substitute]
     history: list[Quarter]
     trend: Trend | None
+    sample: Sample
+    """All the format's stored lists, which its shares are counted among."""
 
 
 _ASKED = "format = $format and ($card is null or card = $card)"
@@ -156,7 +161,7 @@ def card_profiles(
     trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
 
     facts = database.rows(query("card_facts"), asked | {"unplayed": unplayed})
-    profiles = {}
+    profiles, sample = {}, format_sample(database, format)
     for name, decks, eligible_decks, share, quality, edhrec_decks, edhrec_share in facts:
         found = database.catalog.require(name)
         top = leaders[name][:limit]
@@ -165,7 +170,7 @@ def card_profiles(
             found.legality(format), found.is_game_changer, decks, eligible_decks, share, quality,
             edhrec_decks, edhrec_share, card_price(found, wanted.currency),
             _evidence(top), top, found_partners[name],
-            found_substitutes[name], history[name], trends.get(name),
+            found_substitutes[name], history[name], trends.get(name), sample,
         )  # fmt: skip
     return profiles
 

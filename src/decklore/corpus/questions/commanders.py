@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from decklore.advice.context import ENOUGH_DECKS, Norm
 from decklore.cards.card import ROLES, Card
@@ -16,6 +17,7 @@ from decklore.corpus.questions.results import (
     commander_matchups,
 )
 from decklore.corpus.questions.themes import commander_themes
+from decklore.corpus.sample import HAS_PLACE, HAS_RECORD, Sample, samples_by
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
 from decklore.decks.verdict import ThemeShare
@@ -70,6 +72,7 @@ class Results(Struct):
     """A commander's tournament results, from the table `commander_results`."""
 
     entries: int
+    """Its entries at known events. Each rate rests on those that its own sample describes."""
     wins: int | None
     losses: int | None
     draws: int | None
@@ -82,6 +85,8 @@ class Results(Struct):
     top_quarter_low: float | None
     top_quarter_high: float | None
     format_top_quarter_rate: float | None
+    win_rate_sample: Sample | None = None
+    top_quarter_sample: Sample | None = None
 
 
 class CommanderProfile(Struct):
@@ -107,6 +112,8 @@ class CommanderProfile(Struct):
     themes: list[ThemeShare] = []
     matchups: Matchups | None = None
     card_results: CardResults | None = None
+    sample: Sample | None = None
+    """Its stored lists and their entries."""
 
 
 class _DeckCounts(NamedTuple):
@@ -126,8 +133,10 @@ _BUILDS = f"""
     select commander, decks, share, cards, name from commander_builds where {_ASKED}
     order by commander, build
 """
+_RESULT_COLUMNS = [name for name in Results.__struct_fields__ if not name.endswith("_sample")]
 _RESULTS = f"""
-    select commander, {", ".join(Results.__struct_fields__)} from commander_results where {_ASKED}
+    select commander, {", ".join(_RESULT_COLUMNS)}
+    from commander_results where {_ASKED}
 """
 
 
@@ -167,7 +176,16 @@ def commander_profiles(
     picks = database.grouped(pick, query("commander_cards"), ranked)
     average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
     builds = database.grouped(DistinctBuild, _BUILDS, asked)
-    results = {label: Results(*row) for label, *row in database.rows(_RESULTS, asked)}
+    samples, recorded, placed = (
+        samples_by(database, "commander", format, commander, condition)
+        for condition in ("true", HAS_RECORD, HAS_PLACE)
+    )
+    results = {
+        label: replace(
+            Results(*row), win_rate_sample=recorded.get(label), top_quarter_sample=placed.get(label)
+        )
+        for label, *row in database.rows(_RESULTS, asked)
+    }
     norms = _commander_norms(database, format, commander)
     pairings, themes = _pairings(counts), commander_themes(database, commander)
     matchups = commander_matchups(database, format, commander, limit)
@@ -193,6 +211,7 @@ def commander_profiles(
             themes[label],
             matchups=matchups.get(label),
             card_results=card_results.get(label),
+            sample=samples.get(label),
         )
         for label, one in by_label.items()
         if commander in (None, label) and (one.decks or one.rests_on_edhrec)

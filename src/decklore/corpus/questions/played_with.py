@@ -6,10 +6,10 @@ from datetime import date
 from msgspec import Struct, field
 
 from decklore.cards.card import Card
-from decklore.corpus.arguments import check_commanders
+from decklore.corpus.filters import Filters, check_conditions, filtered_entries
+from decklore.corpus.sample import Sample, sample_of
 from decklore.corpus.window import Window
 from decklore.decks.commanders import commander_label
-from decklore.errors import InputError
 from decklore.resources import query
 from decklore.store.published.database import Database
 
@@ -39,22 +39,14 @@ class PlayedWith(Struct):
     """How many of the format's or the commander's decks were left out for having no date."""
     cards: list[Played]
     synergy_cards: list[Played]
+    sample: Sample
+    """The matching lists, and those of their entries that lie within the dates."""
 
 
 _UNDATED = """
     select count(*) from decks
     where format = $format and coalesce(commander = $commander, true) and updated is null
 """
-
-
-def check_conditions(
-    commanders: Sequence[Card], with_cards: Sequence[Card], without_cards: Sequence[Card]
-) -> None:
-    """Raise `InputError` for conditions that no deck could ever meet."""
-    if commanders:
-        check_commanders(commanders)
-    if both := [card.name for card in (*with_cards, *commanders) if card in without_cards]:
-        raise InputError(f"no deck can be both with and without {both[0]}. Drop one of the two.")
 
 
 def played_with(
@@ -74,6 +66,7 @@ def played_with(
     scope = {"format": format, "commander": commander}
     conditions = scope | {"wanted": wanted, "unwanted": unwanted} | vars(window)
     [(total, counts)] = database.rows(query("played_with"), conditions)
+    filters = Filters(format, None, window, commander, tuple(wanted), tuple(unwanted))
     [(undated,)] = database.rows(_UNDATED, scope) if window else [(0,)]
     named = {card.name for card in (*with_cards, *commanders)}
     cards = [
@@ -94,4 +87,5 @@ def played_with(
         undated,
         cards[:limit],
         distinctive[:limit],
+        sample_of(filtered_entries(database, filters)),
     )

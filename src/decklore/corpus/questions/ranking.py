@@ -9,11 +9,12 @@ import polars as pl
 from decklore.cards.card import Card
 from decklore.colours import IDENTITIES, MASKS, parse_identity
 from decklore.corpus.filters import Filters
+from decklore.corpus.sample import Sample, frame_sample
 from decklore.decks.price import Currency, deck_price
 from decklore.decks.rules import is_banned_commander
 from decklore.errors import InputError
 from decklore.measures.metagame.commander_trends import SETTINGS as TRENDS
-from decklore.measures.metagame.commander_trends import commander_trends
+from decklore.measures.metagame.commander_trends import commander_trends, recent_entries
 from decklore.measures.metagame.intervals import wilson
 from decklore.measures.metagame.results import commander_results
 from decklore.measures.metagame.shares import SETTINGS as SHARES
@@ -23,7 +24,7 @@ from decklore.store.published.database import Database
 
 ORDERS = ("play", "growth", "decline", "results")
 
-_PLAYED = ("commander", "identity", "decks", "share", "share_low", "share_high")
+_PLAYED = ("commander", "identity", "decks", "share", "share_low", "share_high", "lists")
 _AVERAGE_DECKS = """
     select commander, card, quantity from average_decks
     where format = ? and commander in (select unnest(?::varchar[]))
@@ -35,6 +36,7 @@ def rank_commanders(
     filters: Filters,
     by: str | None,
     *,
+    all_dates: bool,
     within: str | None,
     owned: Mapping[Card, int] | None,
     currency: Currency,
@@ -48,7 +50,11 @@ def rank_commanders(
     if by not in (None, *ORDERS):
         raise InputError(f"cannot rank by {by!r}. Choose one of {', '.join(ORDERS)}.")
     on_edhrec = by in (None, "play") and _shares_rest_on_edhrec(database, filters)
-    entries = None if on_edhrec else _entries(database, filters)
+    entries = None if on_edhrec else counted_entries(database, filters)
+    # A search for a home for some cards is no ranking of the metagame, so it keeps old commanders.
+    is_by_play = by in (None, "play") and not filters.cards and owned is None
+    if entries is not None and is_by_play and not (filters.window or all_dates):
+        entries = current_metagame(entries, filters.format)
     ranked = _shares_on_edhrec(database) if entries is None else _shares_of_entries(entries)
     # Shares and rates are those of the whole format, whichever commanders are shown.
     ranked = ranked.filter(pl.col("identity").is_in(_identities(filters.identity, within)))
@@ -69,6 +75,7 @@ def rank_commanders(
             if by == "results"
             else _by_change(ranked, entries, filters, sign=1 if by == "growth" else -1)
         )
+    sample = None if entries is None else frame_sample(database, _ranked_on(entries, ranked, by))
     ranked = ranked.head(limit)
     if owned is not None:
         ranked = ranked.hstack(_missing_cards(database, filters.format, ranked, owned, currency))
@@ -77,7 +84,34 @@ def rank_commanders(
     return ranked.with_columns(
         is_banned=pl.Series(is_banned, dtype=pl.Boolean),
         rests_on=pl.lit("edhrec" if on_edhrec else "decks"),
+        **_sample_columns(sample),
     )
+
+
+def current_metagame(entries: pl.DataFrame, format: str) -> pl.DataFrame:
+    """Keep the entries on which a format's commanders are ranked when no dates are given."""
+    # A casual deck's date is that of its last edit, and it is still played afterwards.
+    return entries if format == "commander" else recent_entries(entries)
+
+
+def _ranked_on(entries: pl.DataFrame, ranked: pl.DataFrame, by: str | None) -> pl.DataFrame:
+    """Keep the entries that the order of a ranking rests on."""
+    if by == "results":
+        return entries.filter(pl.any_horizontal(pl.col("top_quarter", "matches").is_not_null()))
+    if by in ("growth", "decline") and ranked.height:
+        return entries.filter(
+            pl.col("played").is_between(ranked["earlier_since"][0], ranked["until"][0])
+        )
+    return entries
+
+
+def _sample_columns(sample: Sample | None) -> dict[str, pl.Expr]:
+    """Describe a ranking's sample on each of its rows. EDHREC's counts have none."""
+    return {
+        "sample": pl.lit(sample and str(sample), pl.String),
+        "sample_since": pl.lit(sample and sample.since, pl.Date),
+        "sample_until": pl.lit(sample and sample.until, pl.Date),
+    }
 
 
 def _shares_rest_on_edhrec(database: Database, filters: Filters) -> bool:
@@ -92,13 +126,15 @@ def _shares_rest_on_edhrec(database: Database, filters: Filters) -> bool:
     return bool(counted > database.deck_counts["commander"])
 
 
-def _entries(database: Database, filters: Filters) -> pl.DataFrame:
+def counted_entries(database: Database, filters: Filters) -> pl.DataFrame:
     chosen = {"format": filters.format, "sources": list(filters.sources), **vars(filters.window)}
     return database.frame(query("counted_entries"), chosen)
 
 
 def _shares_of_entries(entries: pl.DataFrame) -> pl.DataFrame:
-    identities = entries.group_by("commander").agg(pl.col("identity").mode().min())
+    identities = entries.group_by("commander").agg(
+        pl.col("identity").mode().min(), lists=pl.col("deck_id").n_unique().cast(pl.Int32)
+    )
     shares = commander_shares(entries, pl.lit(0)).rename({"entries": "decks"})
     return shares.join(identities, on="commander").cast({"decks": pl.Int32}).select(_PLAYED)
 
@@ -109,7 +145,7 @@ def _shares_on_edhrec(database: Database) -> pl.DataFrame:
     return (
         database.frame("select commander, identity, decks from edhrec_commanders where decks > 0")
         .with_columns(share=pl.col("decks") / total)
-        .with_columns(share_low=low, share_high=high)
+        .with_columns(share_low=low, share_high=high, lists=pl.lit(None, pl.Int32))
     )
 
 

@@ -7,14 +7,19 @@ from typing import Any, NamedTuple
 import duckdb
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from decklore.cards.frame import with_names
 from decklore.corpus.arguments import check_limit
-from decklore.corpus.filters import Filters, filtered_decks, where_error
+from decklore.corpus.filters import Filters, filtered_entries, where_error
+from decklore.corpus.questions.average_deck import average_deck
+from decklore.corpus.questions.compared_rows import compared_rows
+from decklore.corpus.sample import Sample, frame_sample
 from decklore.errors import InputError
 from decklore.measures.counting import popularity
 from decklore.measures.matrix import DeckMatrix
+from decklore.measures.metagame.compare import Changes, Side
 from decklore.measures.pairs.caution import CautionSettings, caution
 from decklore.measures.pairs.graph import Graph, GraphTables, measure_graph, synergy_graph
 from decklore.measures.pairs.influence import InfluenceSettings, measure_influence
@@ -23,9 +28,13 @@ from decklore.measures.themes.names import name_communities
 from decklore.store.published.database import Database
 
 _CELLS = """
-    select deck_id, card_id, is_commander from internal.deck_card_ids
+    select deck_id, card_id, coalesce(quantity, 1)::smallint as quantity, is_commander
+    from internal.deck_card_ids
     where deck_id between $first and $last and deck_id in (select unnest($deck_ids))
 """
+_ENTRY = "deck_id, commander, source, source_id, event_id, played"
+_DECKS = "from decks where deck_id in (select unnest($deck_ids)) order by deck_id"
+_THEMES = "select deck_id, theme from deck_themes where deck_id in (select unnest($deck_ids))"
 _FRACTIONAL_DECKS = """
     from internal.fractional_decks
     where coalesce(identity = $identity, true) and (
@@ -44,7 +53,7 @@ class Matrix(NamedTuple):
 
 
 class Selection:
-    """Some decks of one format. Get one from `Corpus.select`.
+    """The lists of one format with an entry that meets some conditions. See `Corpus.select`.
 
     Frames have the columns of the table that they are named after. Their `identity` is null if the
     decks have several. Pairs and graphs of casual Commander also rest on EDHREC's counts, unless
@@ -65,11 +74,14 @@ class Selection:
         self._database, self.filters = database, filters
         self._options = {"min_share": min_share, "neighbours": neighbours}
         try:
-            self._decks = pl.DataFrame(filtered_decks(database, filters).to_arrow_table())
+            found = filtered_entries(database, filters).select(f"{_ENTRY}, is_entry")
+            self._matches = pl.DataFrame(found.to_arrow_table())
         except duckdb.Error as error:
             if not filters.where:
                 raise
             raise where_error(filters.where, error) from error
+        self._asked = {"deck_ids": self._matches["deck_id"].unique().to_list()}
+        self._decks = database.frame(_DECKS, self._asked)
 
     def __len__(self) -> int:
         return self._decks.height
@@ -80,10 +92,19 @@ class Selection:
     def decks(self) -> pl.DataFrame:
         return self._decks.clone()
 
+    def entries(self) -> pl.DataFrame:
+        """List the rows of `metagame` that meet the conditions."""
+        return self._matches.filter("is_entry").drop("is_entry").sort("source", "source_id")
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The number of lists, entries and events, with their dates and sources."""
+        return frame_sample(self._database, self._matches)
+
     @property
     def sources(self) -> list[str]:
-        """The sources of these decks, in name order."""
-        return self._decks["source"].unique().sort().to_list()
+        """The sources of the entries that meet the conditions, in name order."""
+        return self.sample.sources
 
     @property
     def edhrec_decks(self) -> int:
@@ -141,6 +162,41 @@ class Selection:
         names = self._cards["name"].gather(card_ids)
         return Matrix(plays, self._decks["deck_id"].to_list(), names.to_list())
 
+    def compare(self, other: "Selection", of: str = "cards") -> pl.DataFrame:
+        """Compare the shares of entries here, as `before`, with those in `other`, as `after`.
+
+        `of` is `cards`, `commanders` or `themes`. The columns are the keys of `decklore compare`.
+        """
+        if of not in Changes._fields:
+            raise InputError(f"cannot compare {of!r}. Choose from {', '.join(Changes._fields)}.")
+        return self.changes(other)[Changes._fields.index(of)]
+
+    def changes(self, other: "Selection") -> Changes:
+        """Internal: all three frames of `compare`."""
+        database = self._database
+        if not isinstance(other, Selection) or other._database.built_at != database.built_at:
+            raise InputError("compare takes another selection from the same corpus.")
+        return compared_rows(database.catalog, self.filters.format, self._side, other._side)
+
+    def average_deck(self) -> pl.DataFrame:
+        """Return the `card`, `quantity` and `type` of one commander's average deck in these lists.
+
+        If the selection has an `until`, it is the deck as it was played then, whatever has been
+        banned since. Otherwise it is legal today.
+        """
+        if not self.filters.commander:
+            raise InputError("an average deck is one commander's. Select with commanders=.")
+        if not len(self):
+            return self._database.frame("select card, quantity, type from average_decks limit 0")
+        cells, as_played = self._cells(), self.filters.window.until is not None
+        copies = self._sparse(cells, cells["quantity"].to_numpy())
+        format = self.filters.format
+        return average_deck(self._database, format, self._matrix, copies, as_played=as_played)
+
+    @property
+    def _side(self) -> Side:
+        return Side(self.entries(), self._matrix, self._database.frame(_THEMES, self._asked))
+
     @cached_property
     def _key(self) -> dict[str, str | None]:
         identities = self._decks["identity"].unique()
@@ -154,18 +210,23 @@ class Selection:
             "select name, identity, is_land, is_basic from cards order by card_id"
         )
 
-    @cached_property
-    def _matrix(self) -> DeckMatrix:
+    def _cells(self) -> pl.DataFrame:
         deck_ids = self._decks["deck_id"]
         ends = {"first": deck_ids.min(), "last": deck_ids.max()}
-        cells = self._database.frame(_CELLS, ends | {"deck_ids": deck_ids.to_list()})
+        return self._database.frame(_CELLS, ends | self._asked)
 
-        def matrix(cells: pl.DataFrame) -> csr_array:
-            rows = np.searchsorted(deck_ids, cells["deck_id"])
-            ones = np.ones(len(rows), np.uint8)
-            return csr_array((ones, (rows, cells["card_id"])), (len(self), self._cards.height))
+    def _sparse(self, cells: pl.DataFrame, values: NDArray[Any]) -> csr_array:
+        rows = np.searchsorted(self._decks["deck_id"], cells["deck_id"])
+        return csr_array((values, (rows, cells["card_id"])), (len(self), self._cards.height))
 
-        return DeckMatrix(self._decks, matrix(cells), matrix(cells.filter("is_commander")))
+    @cached_property
+    def _matrix(self) -> DeckMatrix:
+        cells = self._cells()
+        plays, leads = (
+            self._sparse(each, np.ones(each.height, np.uint8))
+            for each in (cells, cells.filter("is_commander"))
+        )
+        return DeckMatrix(self._decks, plays, leads)
 
     @cached_property
     def _fractional(self) -> pl.DataFrame | None:

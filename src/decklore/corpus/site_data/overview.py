@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import polars as pl
@@ -11,7 +11,17 @@ import polars as pl
 from decklore.cards.card import Card
 from decklore.cards.text.normalise import plain_text
 from decklore.colours import IDENTITIES
+from decklore.corpus.filters import Filters
 from decklore.corpus.formats import default_format
+from decklore.corpus.questions.ranking import counted_entries, current_metagame
+from decklore.corpus.sample import (
+    HAS_PLACE,
+    HAS_RECORD,
+    Sample,
+    format_sample,
+    frame_sample,
+    samples_by,
+)
 from decklore.corpus.site_data.profiles import PageCombo, ProfilePages, listed_combos
 from decklore.decks.commanders import commander_mask
 from decklore.decks.rules import is_banned_commander
@@ -46,6 +56,15 @@ class Partition:
     """The influence of every pair of frequent cards that share a deck."""
 
 
+@dataclass(frozen=True)
+class Metagame:
+    """The entries on which a tournament format's commanders are ranked."""
+
+    shares: pl.DataFrame
+    """Each `commander` with its `entries` and their `share`."""
+    sample: Sample
+
+
 class Pages:
     """Runs the queries behind the site's pages, and keeps the results that several pages share."""
 
@@ -59,6 +78,10 @@ class Pages:
         # One query for all 32 identities takes a fraction of the time of one for each.
         self._kept_frame = cache(self._frame)
         self.commanders = cache(self._commanders)
+        self.metagame = cache(self._metagame)
+        self.sample = cache(self._sample)
+        self.result_samples = cache(self._result_samples)
+        self._identity_samples = cache(partial(samples_by, database, "identity"))
 
     @cached_property
     def formats(self) -> list[str]:
@@ -145,7 +168,41 @@ class Pages:
 
     def _commanders(self, format: str) -> Rows:
         """List a format's commanders, most played first. `change` is None for a steady one."""
-        return self._frame(query("commander_list"), format=format).to_dicts()
+        rows = self._frame(query("commander_list"), format=format)
+        if (metagame := self.metagame(format)) is None:
+            return rows.with_columns(entries=None, share=None).to_dicts()
+        return (
+            rows.join(metagame.shares, on="commander", how="left", maintain_order="left")
+            .sort("entries", descending=True, nulls_last=True, maintain_order=True)
+            .to_dicts()
+        )
+
+    def _metagame(self, format: str) -> Metagame | None:
+        """Count entries as `decklore commanders` does. Casual decks are shown as they are."""
+        if format == "commander":
+            return None
+        entries = current_metagame(counted_entries(self._database, Filters(format)), format)
+        counts = entries.group_by("commander").len("entries")
+        shares = counts.with_columns(share=pl.col("entries") / entries.height)
+        return Metagame(shares, frame_sample(self._database, entries))
+
+    def _sample(self, format: str, identity: str | None = None) -> Sample:
+        """Describe all the stored decks of a format, or those of one colour identity."""
+        if identity is None:
+            return format_sample(self._database, format)
+        return self._identity_samples(format).get(identity, Sample())
+
+    def _result_samples(self, format: str) -> dict[str, Sample]:
+        """Describe the entries behind the rates of `matches` and of `places`."""
+        conditions = {"matches": HAS_RECORD, "places": HAS_PLACE}
+        return {name: format_sample(self._database, format, c) for name, c in conditions.items()}
+
+    def trend_samples(self, format: str, trend: dict[str, Any]) -> list[Sample]:
+        """Describe the entries of the earlier and the recent period of a commander's trend."""
+        first, since, last = (f"date '{trend[key]}'" for key in ("earlier_since", "since", "until"))
+        periods = (f"{first} and {since} - 1", f"{since} and {last}")
+        conditions = (f"is_entry and played between {period}" for period in periods)
+        return [format_sample(self._database, format, each) for each in conditions]
 
     def cards_by_colour_count(self, format: str) -> dict[int, int]:
         """Count the distinct cards played by the decks of each number of colours."""

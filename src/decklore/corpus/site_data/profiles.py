@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from decklore.cards.card import Card
 from decklore.corpus.questions.cards import card_profiles
-from decklore.corpus.questions.commanders import Slot, commander_profiles
+from decklore.corpus.questions.commanders import CommanderProfile, Slot, commander_profiles
 from decklore.decks.files.writing import deck_text
 from decklore.decks.price import deck_price
 from decklore.decks.rules import Deck
@@ -54,6 +54,17 @@ def listed_combos(
     return database.grouped(PageCombo, sql, {"limit": limit, **asked})
 
 
+def _samples(profile: CommanderProfile) -> dict[str, Any]:
+    """Put into words what the profile and each of its rates rest on."""
+    samples = {"decks": profile.sample}
+    if results := profile.results:
+        samples |= {
+            "win_rate": results.win_rate_sample,
+            "top_quarter_rate": results.top_quarter_sample,
+        }
+    return {"samples": {name: str(sample) for name, sample in samples.items() if sample}}
+
+
 class ProfilePages:
     """Makes the profiles that the pages of cards and commanders show."""
 
@@ -78,7 +89,8 @@ class ProfilePages:
             combos = listed_combos(self._database, "card", _COMBOS, format=format, name=card)
             for name, profile in profiles.items():
                 if is_default or profile.decks:
-                    yield name, asdict(profile) | {"combos": combos[name]}
+                    # The format's sample is the same for every card, so the page itself has it.
+                    yield name, asdict(profile) | {"combos": combos[name], "sample": None}
 
     def commander_pages(self, commander: str | None) -> Profiles:
         """Yield the profiles of `commander`, or of all if it is None, in each format with data."""
@@ -90,7 +102,13 @@ class ProfilePages:
             trends = {row["commander"]: row for row in database.frame(_TRENDS, asked).to_dicts()}
             for name, profile in commander_profiles(database, format, commander, _PICKS).items():
                 more = {"combos": combos[name], "months": months[name], "trend": trends.get(name)}
-                yield name, asdict(profile) | more | self._as_deck(profile.average_deck)
+                yield (
+                    name,
+                    asdict(profile)
+                    | more
+                    | _samples(profile)
+                    | self._as_deck(profile.average_deck),
+                )
 
     def _as_deck(self, slots: list[Slot]) -> dict[str, Any]:
         deck = Deck(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from decklore.cards.card import DECK_SIZE
 from decklore.colours import COLOURS, MASKS
@@ -75,6 +76,29 @@ def average_decks(
         rows += [(commander, card, n, TYPES[facts.types[card]]) for card, n in deck.items()]
     schema = {"commander": pl.String, "card_id": pl.Int32, "quantity": pl.Int32, "type": pl.String}
     return pl.DataFrame(rows, schema, orient="row")
+
+
+def deck_summaries(decks: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
+    """Return each `commander` with its `leaders`, usual `identity`, mean `lands` and `weight`."""
+    lands, weight = pl.col("lands"), pl.col("weight")
+    mean_lands = (lands * weight).sum() / weight.filter(lands.is_not_null()).sum()
+    return (
+        decks.group_by("commander")
+        .agg(pl.col("identity").mode().min(), mean_lands.fill_nan(None), weight.sum())
+        .join(played.filter("leads").group_by("commander").agg(leaders="card_id"), on="commander")
+        .sort("commander")
+    )
+
+
+def land_counts(decks: pl.DataFrame, copies: csr_array, cards: pl.DataFrame) -> pl.Series:
+    """Count each deck's lands as 100 less its spells, which needs no quantities of lands.
+
+    The count is null for a list without quantities that has a spell of which several are allowed.
+    """
+    is_spell = ~cards["is_land"].to_numpy()
+    several = copies @ (is_spell & (cards["copy_limit"].to_numpy() > 1)).astype(np.int16) > 0
+    lands = pl.Series(DECK_SIZE - copies @ is_spell.astype(np.int16)).cast(pl.Float64).clip(0)
+    return lands.set(pl.Series(several) & ~decks["has_quantities"], None)
 
 
 def _ranked(commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:

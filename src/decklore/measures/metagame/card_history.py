@@ -8,12 +8,12 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from decklore.measures.counting import eligible_counts
-from decklore.measures.matrix import DeckMatrix
+from decklore.measures.matrix import DeckMatrix, Ints, day_numbers
 
 _HISTORY = {"card_id": pl.Int32, "quarter": pl.Date, "decks": pl.Int64, "eligible_decks": pl.Int64}
 # By how new a deck is, since a list may have been edited after its date. Near-precons are left out:
 # a product's release is no change in what players prefer.
-_QUARTER = (
+QUARTER = (
     pl.when(pl.col("updated").is_not_null(), pl.col("precon").is_null())
     .then(pl.col("as_of").dt.truncate("1q"))
     .alias("quarter")
@@ -31,20 +31,32 @@ class HistorySettings:
 SETTINGS = HistorySettings()
 
 
+def group_counts(decks: DeckMatrix, rows: Ints, groups: Ints) -> pl.DataFrame:
+    """Count the `decks` among `rows` by `group` and `card_id`. A commander is not counted."""
+    labels, numbers = np.unique(groups, return_inverse=True)
+    where = numbers.astype(np.int32), rows.astype(np.int32)
+    members = csr_array((np.ones(len(numbers), np.int32), where), (len(labels), len(decks)))
+    cells = (members @ decks.plays - members @ decks.leads).tocoo()
+    columns = {"group": labels[cells.row], "card_id": cells.col, "decks": cells.data}
+    return pl.DataFrame(columns, {"group": pl.Int64, "card_id": pl.Int32, "decks": pl.Int32})
+
+
 def quarter_counts(decks: DeckMatrix) -> pl.DataFrame:
     """Count the `decks` of each `quarter` and `card_id`. The counts of shards can be added up."""
-    quarters = decks.decks.select(_QUARTER).with_row_index("row").drop_nulls()
-    days, numbers = np.unique(quarters["quarter"].to_physical(), return_inverse=True)
-    where = numbers.astype(np.int32), quarters["row"].to_numpy().astype(np.int32)
-    members = csr_array((np.ones(len(numbers), np.int32), where), (len(days), len(decks)))
-    cells = (members @ decks.plays).tocoo()
-    columns = {"quarter": days[cells.row], "card_id": cells.col, "decks": cells.data}
-    return pl.DataFrame(columns, {"quarter": pl.Date, "card_id": pl.Int32, "decks": pl.Int32})
+    quarters = decks.decks.select(QUARTER).with_row_index("row").drop_nulls()
+    counts = group_counts(decks, quarters["row"].to_numpy(), day_numbers(quarters["quarter"]))
+    return counts.rename({"group": "quarter"}).cast({"quarter": pl.Date})
+
+
+def shown_quarters(decks: pl.DataFrame, settings: HistorySettings = SETTINGS) -> list[date]:
+    """Return, in order, the first day of each quarter that has enough decks to be shown."""
+    sizes = decks.select(QUARTER).drop_nulls().group_by("quarter").len()
+    return sizes.filter(pl.col("len") >= settings.least_decks)["quarter"].sort().to_list()
 
 
 def last_day(decks: pl.DataFrame) -> date | None:
     """Return the date of the newest deck that a history counts, or None if there is none."""
-    day: date | None = decks.select(pl.col("as_of").filter(_QUARTER.is_not_null()).max()).item()
+    day: date | None = decks.select(pl.col("as_of").filter(QUARTER.is_not_null()).max()).item()
     return day
 
 
@@ -60,9 +72,10 @@ def card_history(
     )
     common = cards.select("card_id", "identity", "released").filter(is_common)
     by_quarter = counts.partition_by("quarter", as_dict=True)
+    shown = shown_quarters(decks, settings)
     parts = [pl.DataFrame(schema=_HISTORY)]
-    for quarter, dated in decks.select("identity", "as_of", _QUARTER).group_by("quarter"):
-        if quarter in by_quarter and dated.height >= settings.least_decks:
+    for quarter, dated in decks.select("identity", "as_of", QUARTER).group_by("quarter"):
+        if quarter in by_quarter and quarter[0] in shown:
             own = by_quarter[quarter]
             played = np.bincount(own["card_id"], own["decks"], cards.height)[is_common].astype(int)
             eligible = np.maximum(eligible_counts(dated, common), played)

@@ -5,7 +5,7 @@ from datetime import date
 
 import polars as pl
 
-from decklore.measures.metagame.intervals import with_change
+from decklore.measures.metagame.intervals import with_change, with_direction
 from decklore.measures.metagame.shares import commander_shares
 
 
@@ -41,17 +41,35 @@ def commander_trends(
             pl.col(f"{name}_effective_size").fill_null(strategy="max"),
         )
     dates = {"earlier_since": first, "since": since, "until": last}
+    sizes = pl.col("earlier_effective_size"), pl.col("recent_effective_size")
+    changes = with_change(trends, *sizes, settings.level)
     return (
-        with_change(
-            trends,
-            pl.col("earlier_effective_size"),
-            pl.col("recent_effective_size"),
-            settings.level,
-        )
+        with_direction(changes, pl.col("change_low"), pl.col("change_high"))
         .with_columns(**{name: pl.lit(day, pl.Date) for name, day in dates.items()})
         .drop("earlier_effective_size", "recent_effective_size")
         .sort("commander")
     )
+
+
+def recent_entries(
+    entries: pl.DataFrame, settings: CommanderTrendSettings = SETTINGS
+) -> pl.DataFrame:
+    """Keep the entries of the last months, up to the last entry of a full month.
+
+    All are kept if no month is full, or if most of them are undated.
+    """
+    days = entries["played"].drop_nulls()
+    full = _full_months(days, settings)
+    if full.is_empty() or 2 * len(days) <= entries.height or settings.months is None:
+        return entries
+    played = pl.col("played")
+    last = played.filter(played.dt.truncate("1mo") == full[-1]).max()
+    return entries.filter(played > last.dt.offset_by(f"-{settings.months}mo"), played <= last)
+
+
+def _full_months(days: pl.Series, settings: CommanderTrendSettings) -> pl.Series:
+    counts = days.dt.truncate("1mo").value_counts(name="entries")
+    return counts.filter(pl.col("entries") >= settings.least_entries).to_series().sort()
 
 
 def _periods(days: pl.Series, settings: CommanderTrendSettings) -> tuple[date | None, ...]:
@@ -59,11 +77,10 @@ def _periods(days: pl.Series, settings: CommanderTrendSettings) -> tuple[date | 
 
     Without two full months, the entries are split at their median day.
     """
-    months = days.dt.truncate("1mo")
-    counts = months.value_counts(name="entries").filter(pl.col("entries") >= settings.least_entries)
-    full = counts.to_series().sort().tail(2 * (settings.months or len(counts)))
+    full = _full_months(days, settings)
+    full = full.tail(2 * (settings.months or len(full)))
     if len(full) > 1:
-        inside = days.filter(months.is_between(full[0], full[-1]))
+        inside = days.filter(days.dt.truncate("1mo").is_between(full[0], full[-1]))
         return inside[0], full[(len(full) + 1) // 2], inside[-1]
     if len(days) >= 2 * settings.least_entries and days[0] < days[len(days) // 2]:
         return days[0], days[len(days) // 2], days[-1]

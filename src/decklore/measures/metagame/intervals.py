@@ -1,5 +1,6 @@
 """Confidence intervals for shares and rates, and the guess at which entries are one player's."""
 
+from collections.abc import Callable
 from statistics import NormalDist
 
 import polars as pl
@@ -28,24 +29,46 @@ def wilson(rate: pl.Expr, trials: pl.Expr, level: float) -> tuple[pl.Expr, pl.Ex
     return low.clip(0, rate), high.clip(rate, 1)
 
 
-def with_change(
-    shares: pl.DataFrame, earlier_trials: pl.Expr, recent_trials: pl.Expr, level: float
-) -> pl.DataFrame:
-    """Add the `change` from `earlier_share` to `recent_share`, its interval and `direction`.
+def clopper_pearson(rate: pl.Expr, trials: pl.Expr, level: float) -> tuple[pl.Expr, pl.Expr]:
+    """Return both ends of the exact interval. Unlike Wilson's, it holds at very high levels."""
+    from scipy.special import betaincinv
 
-    The interval is Newcombe's. `sure_change` is the value in it that is closest to 0.
+    def lower_end(share: pl.Expr) -> pl.Expr:
+        shape = [share * trials, (1 - share) * trials + 1]
+        end = pl.map_batches(
+            shape,
+            lambda both: pl.Series(betaincinv(*(s.to_numpy() for s in both), (1 - level) / 2)),
+            pl.Float64,
+        )
+        return pl.when(share > 0).then(end).otherwise(0)
+
+    return lower_end(rate), 1 - lower_end(1 - rate)
+
+
+def with_change(
+    shares: pl.DataFrame,
+    earlier_trials: pl.Expr,
+    recent_trials: pl.Expr,
+    level: float,
+    interval: Callable[[pl.Expr, pl.Expr, float], tuple[pl.Expr, pl.Expr]] = wilson,
+) -> pl.DataFrame:
+    """Add the `change` from `earlier_share` to `recent_share`, and `change_low` and `change_high`.
+
+    Each share's own `interval` is combined with the other's by Newcombe's method.
     """
     earlier, recent = pl.col("earlier_share"), pl.col("recent_share")
-    earlier_low, earlier_high = wilson(earlier, earlier_trials, level)
-    recent_low, recent_high = wilson(recent, recent_trials, level)
+    earlier_low, earlier_high = interval(earlier, earlier_trials, level)
+    recent_low, recent_high = interval(recent, recent_trials, level)
     change = recent - earlier
     low = change - ((recent - recent_low) ** 2 + (earlier_high - earlier) ** 2).sqrt()
     high = change + ((recent_high - recent) ** 2 + (earlier - earlier_low) ** 2).sqrt()
+    return shares.with_columns(change=change, change_low=low, change_high=high)
+
+
+def with_direction(changes: pl.DataFrame, low: pl.Expr, high: pl.Expr) -> pl.DataFrame:
+    """Add `sure_change`, the value from `low` to `high` that is closest to 0, and `direction`."""
     falling_or_steady = pl.when(high < 0).then(pl.lit("falling")).otherwise(pl.lit("steady"))
-    return shares.with_columns(
-        change=change,
-        change_low=low,
-        change_high=high,
+    return changes.with_columns(
         sure_change=pl.max_horizontal(low, pl.min_horizontal(high, 0)),
         direction=pl.when(low > 0).then(pl.lit("rising")).otherwise(falling_or_steady),
     )

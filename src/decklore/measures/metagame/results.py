@@ -31,12 +31,16 @@ SETTINGS = ResultSettings()
 def commander_results(entries: pl.DataFrame, settings: ResultSettings = SETTINGS) -> pl.DataFrame:
     """Return one format's rows of `commander_results`, from its entries and their `commander`."""
     entries, has_record = with_players(entries), pl.col("matches").is_not_null()
+    is_counted = has_record | pl.col("top_quarter").is_not_null()
     counts = entries.group_by("commander").agg(
         pl.when(has_record.any())
         .then(pl.col("wins", "losses", "draws").filter(has_record).sum())
         .name.keep(),
         entries=pl.len(),
         placed=pl.col("top_quarter").count().replace(0, None),
+        events=pl.col("event_id").filter(is_counted).n_unique(),
+        first_played=pl.col("played").filter(is_counted).min(),
+        last_played=pl.col("played").filter(is_counted).max(),
     )
     matches = entries.select("commander", "player", successes="wins", trials="matches")
     places = entries.select("commander", "player", successes="top_quarter", trials=1)

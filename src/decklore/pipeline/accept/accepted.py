@@ -138,7 +138,7 @@ def accept_decks(folder: DataFolder, runner: StepRunner | None = None) -> Accept
     played = stored.select(*_EVENT_COLUMNS, "deck_id", "commander")
     [events] = runner.map(find_events, [played.filter(pl.col("source") != PRECON_SOURCE)])
     closeness = _precon_closeness(stored, lists, cards["is_basic"].to_numpy(), runner)
-    decks = _kept(stored, closeness, events.reported)
+    decks = _kept(stored, closeness, events)
     return Accepted(
         catalog=catalog,
         rules=rules,
@@ -240,7 +240,7 @@ def _closest_precons(
     return closest_precons(lists.plays(), precons.plays(), names, is_basic)
 
 
-def _kept(stored: pl.DataFrame, closeness: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
+def _kept(stored: pl.DataFrame, closeness: pl.DataFrame, events: Events) -> pl.DataFrame:
     """Return a row of `ACCEPTED_SCHEMA` for each deck that is kept."""
     passed = stored.select("row", "is_kept", "deck_id", "arrival").drop_nulls()
     rows = passed.filter("is_kept").sort("deck_id")["row"]
@@ -248,10 +248,22 @@ def _kept(stored: pl.DataFrame, closeness: pl.DataFrame, reported: pl.DataFrame)
     first_copy = stored.select("list_id", "updated", "as_of", "arrival")[firsts["row"]]
     columns = [name for name in ACCEPTED_SCHEMA if name in stored and name not in RESULT_COLUMNS]
     kept = stored.select(columns)[rows]
-    results = kept.select(_KEY).join(reported, on=_KEY, how="left", maintain_order="left")
+    results = _best_results(kept.select("deck_id", *_KEY), events)
     return kept.with_columns(
-        *results.drop(_KEY), *closeness[kept["list_id"]], first_copy=first_copy.to_struct()
+        *results, *closeness[kept["list_id"]], first_copy=first_copy.to_struct()
     ).match_to_schema(ACCEPTED_SCHEMA)
+
+
+def _best_results(kept: pl.DataFrame, events: Events) -> pl.DataFrame:
+    """Return the event and result of each list's best placed entry, the earliest of equals.
+
+    A list that is no entry has what its own source reports, if anything.
+    """
+    columns = ("deck_id", *RESULT_COLUMNS)
+    entries = events.entries.sort("standing", "played", *_KEY, nulls_last=True).select(columns)
+    own = kept.join(events.reported, on=_KEY).select(columns)
+    best = pl.concat([entries, own], how="vertical_relaxed").unique("deck_id", keep="first")
+    return kept.join(best, on="deck_id", how="left", maintain_order="left").select(RESULT_COLUMNS)
 
 
 def _rejections(stored: pl.DataFrame, decks: pl.DataFrame) -> pl.DataFrame:

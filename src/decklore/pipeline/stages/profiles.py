@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from decklore.cards.card import DECK_SIZE
 from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
 from decklore.decks.rules import copy_limit
-from decklore.measures.commanders.average_deck import average_decks
+from decklore.measures.commanders.average_deck import average_decks, deck_summaries, land_counts
 from decklore.measures.commanders.edhrec_profiles import edhrec_profiles
 from decklore.measures.commanders.inclusion import (
     commander_counts,
@@ -19,9 +18,9 @@ from decklore.measures.commanders.inclusion import (
 from decklore.measures.commanders.norms import role_norms, role_sums
 from decklore.measures.matrix import legal_cards
 from decklore.measures.metagame.card_history import card_history, last_day, quarter_counts
-from decklore.measures.metagame.card_trends import card_trends
+from decklore.measures.metagame.card_trends import Periods, card_trends, trend_periods, trend_sums
 from decklore.pipeline.accept.accepted import by_commander, split_by
-from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks, Shard
+from decklore.pipeline.accept.packed_decks import PackedDeckFile, Shard
 from decklore.pipeline.stages.downloads import EdhrecCounts
 from decklore.pipeline.step_cache import StepRunner
 from decklore.store.published.publish import Staging, labelled
@@ -41,6 +40,7 @@ class _CommanderCounts(NamedTuple):
     played: pl.DataFrame
     role_sums: pl.DataFrame
     quarters: pl.DataFrame
+    trend_sums: pl.DataFrame
 
 
 def add_profiles(
@@ -72,7 +72,8 @@ def add_profiles(
     for (format,), in_format in split_by(decks, "format").items():
         own = in_format.select("format", "list_id", *_DECK_FACTS)
         jobs = (lists.shard(each, *_DECK_FACTS) for each in by_commander(own))
-        shards = list(runner.cached(_count_commanders, jobs, cards=cards))
+        periods = trend_periods(own)
+        shards = list(runner.cached(_count_commanders, jobs, cards=cards, periods=periods))
         usual = format_inclusion(own, pl.concat(shard.played for shard in shards), cards)
         in_use = usual.filter(pl.col("decks") > 0)
         insert("card_shares", in_use.select(*_COUNTS, "share"), format=format)
@@ -98,7 +99,8 @@ def add_profiles(
         insert("role_norms", norms.filter(is_own), **labels)
 
         history = card_history(own, pl.concat(shard.quarters for shard in shards), cards)
-        trends = card_trends(history, last_day(own))
+        sums = pl.concat(shard.trend_sums for shard in shards)
+        trends = card_trends(history, sums, periods, last_day(own))
         insert("card_history", history, format=format)
         is_banned = ~facts["is_legal"].gather(trends["card_id"])
         insert("card_trends", trends.with_columns(is_banned=is_banned), format=format)
@@ -108,39 +110,18 @@ def _facts(cards: pl.DataFrame, format: str, chance: pl.Series) -> pl.DataFrame:
     return cards.with_columns(is_legal=legal_cards(cards, format), chance=chance)
 
 
-def _count_commanders(shard: Shard, cards: pl.DataFrame) -> _CommanderCounts:
+def _count_commanders(shard: Shard, cards: pl.DataFrame, periods: Periods) -> _CommanderCounts:
     decks = shard.matrix()
-    played, lands = commander_counts(decks, cards), _land_counts(*shard, cards)
+    played = commander_counts(decks, cards)
+    lands = land_counts(decks.decks, shard.lists.copies(), cards)
     return _CommanderCounts(
-        _commanders(decks.decks.with_columns(lands=lands), played),
+        deck_summaries(decks.decks.with_columns(lands=lands), played),
         played,
         role_sums(decks, cards["roles"], lands),
         quarter_counts(decks),
+        trend_sums(decks, cards, periods),
     )
 
 
 def _average_decks(shard: tuple[pl.DataFrame, pl.DataFrame], cards: pl.DataFrame) -> pl.DataFrame:
     return average_decks(*shard, cards)
-
-
-def _commanders(decks: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
-    """Return each `commander` with its `leaders`, usual `identity`, mean `lands` and `weight`."""
-    lands, weight = pl.col("lands"), pl.col("weight")
-    mean_lands = (lands * weight).sum() / weight.filter(lands.is_not_null()).sum()
-    return (
-        decks.group_by("commander")
-        .agg(pl.col("identity").mode().min(), mean_lands.fill_nan(None), weight.sum())
-        .join(played.filter("leads").group_by("commander").agg(leaders="card_id"), on="commander")
-        .sort("commander")
-    )
-
-
-def _land_counts(decks: pl.DataFrame, lists: PackedDecks, cards: pl.DataFrame) -> pl.Series:
-    """Count each deck's lands as 100 less its spells, which needs no quantities of lands.
-
-    The count is null for a list without quantities that has a spell of which several are allowed.
-    """
-    copies, is_spell = lists.copies(), ~cards["is_land"].to_numpy()
-    several = copies @ (is_spell & (cards["copy_limit"].to_numpy() > 1)).astype(np.int16) > 0
-    lands = pl.Series(DECK_SIZE - copies @ is_spell.astype(np.int16)).cast(pl.Float64).clip(0)
-    return lands.set(pl.Series(several) & ~decks["has_quantities"], None)

@@ -93,7 +93,7 @@ function cardTrend({ history, trend }) {
 
 showProfile("card", (entry, profile, tabs) => {
   const figures = {
-    "Decks here": profile.decks && number(profile.decks),
+    [`${decksWord()} here`]: profile.decks && number(profile.decks),
     [`Of ${number(profile.eligible_decks)} that could play it`]:
       profile.decks && percent(profile.decks / profile.eligible_decks),
     "Decks on EDHREC": profile.edhrec_decks && number(profile.edhrec_decks),
@@ -103,6 +103,7 @@ showProfile("card", (entry, profile, tabs) => {
   return [
     heading("Card", entry, figures),
     tabs || caution("No deck here plays it."),
+    sampleNote(JSON.parse(document.getElementById("samples").textContent)[page.format]),
     columns(
       cardBox(entry.cards[0], "Rules text", cardTags(entry, profile)),
       ledBox("As a commander", "See how the decks that it leads are built.", entry.name),

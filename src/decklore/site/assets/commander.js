@@ -130,7 +130,7 @@ function averageDeck(profile) {
   );
 }
 
-function tournamentResults(results) {
+function tournamentResults({ results, samples }) {
   if (!results) return null;
   const { wins, losses, draws, placed } = results;
   const rows = [
@@ -149,7 +149,7 @@ function tournamentResults(results) {
   ]
     .filter(([, , rate]) => results[rate] !== null)
     .map(([measure, counts, rate, bound]) => ({
-      measure: [measure, " ", small(counts)],
+      measure: [measure, " ", small(`${counts}. It rests on ${samples[rate]}.`)],
       rate: results[rate],
       low: results[`${bound}_low`],
       high: results[`${bound}_high`],
@@ -171,14 +171,14 @@ function tournamentResults(results) {
     ),
   ];
   const otherwise = "None of them was at an event whose whole field is known.";
-  const note = `It has ${number(results.entries)} of the format's entries. A result counts only where the whole field is known.`;
+  const note = "A result counts only where the whole field is known.";
   return box("Tournament results", note, table(rows, cells, { otherwise }));
 }
 
 function commanderTrend({ months, trend }) {
   return trendBox(
     trend,
-    (period) => `${number(trend[`${period}_entries`])} played`,
+    (period) => `${number(trend[`${period}_entries`])} entries`,
     "Each bar is its share of what was played in a month.",
     months.map(([month, entries, all]) => ({
       label: month.slice(0, 7),
@@ -199,7 +199,7 @@ function basis({ rests_on, decks }) {
 showProfile("commander", (entry, profile, tabs) => {
   const figures = profile && {
     "Decks on EDHREC": profile.edhrec_decks && number(profile.edhrec_decks),
-    "Decks here": number(profile.decks),
+    [`${decksWord()} here`]: number(profile.decks),
     "Close to a precon": profile.near_precons && number(profile.near_precons),
     "Average deck": profile.deck_price.total && `$${number(Math.round(profile.deck_price.total))}`,
   };
@@ -212,12 +212,13 @@ showProfile("commander", (entry, profile, tabs) => {
       : "Too few decks to tell how it is built.";
     return [top, caution(why), columns(cards, pairs)];
   }
-  const facts = present([cards, pairs, tournamentResults(profile.results)]);
+  const facts = present([cards, pairs, tournamentResults(profile)]);
   const last = [buildsBox(profile), commanderTrend(profile)];
   // The counts fill a gap at the top if there is one.
   (facts.length % 2 ? facts : last).push(norms(profile));
   return [
     top,
+    sampleNote(profile.samples.decks),
     basis(profile),
     caution(profile.caution),
     columns(facts),

@@ -106,12 +106,22 @@ function trendBox(trend, count, note, shares) {
     trend &&
     `${percent(trend.recent_share)} (${count("recent")}) from ${trend.since} to ${trend.until}, ` +
       `against ${percent(trend.earlier_share)} (${count("earlier")}) in the period before, which began on ${trend.earlier_since}. `;
+  const within =
+    trend?.within_commanders === undefined
+      ? ""
+      : `The trend is its change within the same commanders, ${points(trend.within_commanders)} points. The rest comes from which commanders were played. `;
   return box(
     trend ? `Trend: ${trend.direction}` : "Trend",
-    (change ?? "") + note,
+    (change ?? "") + within + note,
     shareChart(shares),
   );
 }
+
+/** Name the stored decks. In a tournament format they are lists, which may have many entries. */
+const decksWord = () => (page.format === "commander" ? "Decks" : "Lists");
+
+const sampleNote = (sample) =>
+  sample && element("p", { className: "note" }, `This corpus has ${sample}.`);
 
 function combosBox(combos, note, holders) {
   if (!combos.length) return null;
@@ -157,9 +167,9 @@ function ledBox(title, note, card, except) {
   const cells = [
     commanderColumn,
     numberColumn("On EDHREC", (row) => row.edhrec_decks, number, "Its decks in EDHREC's counts."),
-    numberColumn("Decks", (row) => row.decks, number, "Its distinct lists in this corpus."),
+    numberColumn(decksWord(), (row) => row.decks, number, "Its distinct lists in this corpus."),
   ];
-  const list = table(rows, cells, { by: onEdhrec ? "On EDHREC" : "Decks", shown: 5 });
+  const list = table(rows, cells, { by: onEdhrec ? "On EDHREC" : decksWord(), shown: 5 });
   return rows.length > 0 && box(title, note, list, onEdhrec && credit("edhrec"));
 }
 
@@ -191,7 +201,7 @@ function formatTabs(kind, name, decks) {
       { href: address(kind, name, format), ariaCurrent: format === page.format ? "true" : null },
       words.formats[format],
       " ",
-      small(counted(count, "deck")),
+      small(counted(count, format === "commander" ? "deck" : "list")),
     );
   const wanted = asked.get("format");
   const missed = wanted !== page.format && Object.hasOwn(words.formats, wanted);

@@ -29,7 +29,7 @@ def page_makers(pages: Pages, templates: Templates) -> dict[str, Callable[[], st
     default = pages.default_format
     add("index.html", "overview.html", default, partial(_overview, pages, default))
     for kind in ("card", "commander"):
-        add(f"{kind}.html", "lookup.html", default, partial(dict, kind=kind))
+        add(f"{kind}.html", "lookup.html", default, partial(_lookup, pages, kind))
     for format in pages.deck_counts:
         add(f"{format}/index.html", "overview.html", format, partial(_overview, pages, format))
         add(f"{format}/commanders.html", "commanders.html", format, dict)
@@ -37,6 +37,14 @@ def page_makers(pages: Pages, templates: Templates) -> dict[str, Callable[[], st
             content = partial(_partition, pages, format, identity)
             add(f"{format}/{identity}.html", "partition.html", format, content)
     return makers
+
+
+def _lookup(pages: Pages, kind: str) -> _Content:
+    samples = {format: pages.sample(format) for format in pages.formats}
+    return {
+        "kind": kind,
+        "samples": {f: str(sample) for f, sample in samples.items() if sample.lists},
+    }
 
 
 def _overview(pages: Pages, format: str) -> _Content:

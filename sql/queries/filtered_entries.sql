@@ -1,4 +1,4 @@
--- One row per deck that meets every condition. A null or an empty list is no condition.
+-- One row per row of internal.deck_entries that meets every condition. A null or an empty list is no condition.
 with holders as (
     select
         deck_id,
@@ -11,7 +11,7 @@ with holders as (
 )
 
 select decks.*
-from decks
+from internal.deck_entries as decks
 left join holders using (deck_id)
 where
     format = $format
