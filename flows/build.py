@@ -6,6 +6,7 @@ from prefect import flow
 
 from decklore.flows.cluster import connected
 from decklore.flows.progress import listener, say
+from decklore.flows.runs import as_task, dated
 from decklore.flows.server import prefect_server
 from decklore.pipeline import run as pipeline
 from decklore.pipeline.jobs import Progress
@@ -13,11 +14,11 @@ from decklore.store.folder import DataFolder
 from decklore.store.published.database import BuildSummary
 
 
-@flow(name="decklore-build", persist_result=False)
+@flow(name="decklore-build", flow_run_name=dated("build"), persist_result=False)
 def build(data: Path, address: str, force: bool = False) -> BuildSummary:
     """Build with the counting spread over a Dask cluster, and publish on this machine."""
     with connected(address) as cluster:
-        return pipeline.build(DataFolder(data), cluster.mapper(), say, force=force)
+        return pipeline.build(DataFolder(data), cluster.mapper(), say, force=force, track=as_task)
 
 
 def build_on_cluster(

@@ -1,4 +1,4 @@
-"""Runs the refresh flow on a cron schedule."""
+"""Runs the refresh flow on a cron schedule, in this process or in a work pool."""
 
 import asyncio
 import hashlib
@@ -40,9 +40,7 @@ def serve(
         try:
             with suppress(ObjectNotFound), get_client(sync_client=True) as client:
                 _skip_overdue(client.read_deployment_by_name(f"{refresh.name}/{name}").id)
-            refresh.with_options(
-                on_completion=[_after_run], on_failure=[_after_run], on_crashed=[_after_run]
-            ).serve(
+            scheduled_refresh.serve(
                 name=name,
                 description=f"Refreshes {data}.",
                 schedule=schedule,
@@ -63,6 +61,12 @@ def _after_run(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
         say(f"This run failed; the schedule goes on. {state.message}")
     if flow_run.deployment_id:
         _skip_overdue(flow_run.deployment_id)
+
+
+scheduled_refresh = refresh.with_options(
+    on_completion=[_after_run], on_failure=[_after_run], on_crashed=[_after_run]
+)
+"""The flow that `serve` runs, and that `prefect.yaml` deploys to a work pool."""
 
 
 def _skip_overdue(deployment_id: UUID) -> None:

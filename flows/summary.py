@@ -1,8 +1,12 @@
-"""Formats the outcome of each step of a refresh, for the terminal and for Prefect's artifact."""
+"""Formats a refresh's steps and what it changed, for the terminal and for Prefect's artifacts."""
 
 import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
+
+from decklore.corpus.questions.changes import Changes
+
+_CHANGE_COLUMNS = ("change", "name", "where", "before", "after")
 
 
 class RefreshStep(NamedTuple):
@@ -22,6 +26,24 @@ def as_markdown(steps: Sequence[RefreshStep]) -> str:
         f"| {step.name} | {step.outcome} | {_escape_markdown(step.message)} |" for step in steps
     ]
     return "\n".join(["| Step | Outcome | Message |", "| --- | --- | --- |", *rows])
+
+
+def changes_table(changes: Changes) -> list[dict[str, object]]:
+    """Return what `decklore changes` shows as the rows of one table, without what is the same."""
+    rows: list[tuple[object, ...]] = [
+        *(("decks", one.source, "", one.before, one.after) for one in changes.sources),
+        *(("rejected", r.reason, r.source, r.before, r.after) for r in changes.rejections),
+        *(("unknown name", one.name, "", 0, one.decks) for one in changes.new_unknown_names),
+        *(("legality", one.card, one.format, one.before, one.after) for one in changes.legalities),
+        *(("price", one.card, one.currency, one.before, one.after) for one in changes.prices),
+    ]
+    for kind, moves in (("commander", changes.commanders), ("card", changes.cards)):
+        rows += [
+            (f"{kind}'s share", one.name, one.format, f"{one.before:.2%}", f"{one.after:.2%}")
+            for one in moves
+        ]
+    table = [dict(zip(_CHANGE_COLUMNS, row, strict=True)) for row in rows]
+    return [row for row in table if row["before"] != row["after"]]
 
 
 def _escape_markdown(text: str) -> str:

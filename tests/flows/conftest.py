@@ -3,9 +3,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from decklore.demo.folder import settings_for
 from decklore.demo.site import DemoSite
 from decklore.store.folder import DataFolder
+from tests.flows.settings import settings_of
 from tests.known_world import KnownWorld
 
 
@@ -68,8 +68,8 @@ def site(small_world):
 
 @pytest.fixture
 def folder(site, tmp_path):
-    """A data folder whose only sources are on the site."""
+    """A data folder whose only sources are on the site. Each download adds to a build's time."""
     folder = DataFolder(tmp_path)
     with site.serving() as url:
-        folder.settings.write_text(settings_for(url, pace=0.001))
+        folder.settings.write_text(settings_of(url, "mtgjson", "tappedout"))
         yield folder

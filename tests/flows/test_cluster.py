@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from functools import partial
 
 import polars as pl
 import pytest
@@ -76,6 +77,8 @@ def tables(folder):
 def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
     cli, scheduler, workers, server, tmp_path, monkeypatch
 ):
+    from prefect.client.schemas.filters import TaskRunFilter
+
     folder = DataFolder(tmp_path / "data")
     world = World(200)
     world.store_cards(folder)
@@ -104,7 +107,9 @@ def test_the_tables_are_the_local_ones_though_a_worker_is_killed_midway(
     assert tables(folder).keys() == local.keys() >= {"influence.parquet", "decks.parquet"}
     for name, table in tables(folder).items():
         assert_frame_equal(table, local[name], check_exact=True, check_row_order=False)
-    eventually(lambda: any("measure_or_die" in run.name for run in server.client.read_task_runs()))
+    for name in ("measure_or_die", "stage partitions"):
+        named = TaskRunFilter(name={"like_": name})
+        eventually(partial(server.client.read_task_runs, task_run_filter=named, limit=1))
 
 
 def map_on_the_cluster(address):

@@ -2,6 +2,7 @@ import os
 import subprocess
 import threading
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -12,20 +13,22 @@ pytestmark = [pytest.mark.xdist_group("prefect"), pytest.mark.usefixtures("serve
 
 
 def test_a_scheduled_run_fires_and_those_due_meanwhile_are_skipped(command, folder, site, server):
+    from prefect.client.schemas.filters import FlowRunFilter
+
     answer, one_is_overdue = site.answer, threading.Event()
     site.answer = lambda target: one_is_overdue.wait(300) and answer(target)
     settings = folder.settings.read_text()
     folder.settings.write_text(settings.replace("pace =", "timeout = 300\npace ="))
 
-    def runs():
-        return [run for run in server.client.read_flow_runs() if run.auto_scheduled]
+    def runs(**conditions):
+        return server.client.read_flow_runs(flow_run_filter=FlowRunFilter(**conditions))
 
-    def in_state(name):
-        return [run for run in runs() if run.state_name == name]
+    def running_now():
+        return [run for run in runs(state={"name": {"any_": ["Running"]}}) if run.auto_scheduled]
 
     def overdue():
-        waiting = [run for run in runs() if run.state.is_scheduled()]
-        return [run for run in waiting if run.expected_start_time < datetime.now(UTC)]
+        due = {"before_": datetime.now(UTC)}
+        return runs(state={"type": {"any_": ["SCHEDULED"]}}, expected_start_time=due)
 
     def final_state(run):
         state = server.client.read_flow_run(run.id).state
@@ -40,8 +43,8 @@ def test_a_scheduled_run_fires_and_those_due_meanwhile_are_skipped(command, fold
         text=True,
     ) as schedule:
         try:
-            eventually(lambda: schedule.poll() or (in_state("Running") and overdue()))
-            [running], [missed, *_] = in_state("Running"), overdue()
+            eventually(lambda: schedule.poll() or (running_now() and overdue()))
+            [running], [missed, *_] = running_now(), overdue()
             one_is_overdue.set()
             # Read now: a runner that is shut down cancels runs whose process has yet to exit.
             ending = eventually(lambda: final_state(running))
@@ -84,6 +87,38 @@ def test_a_restart_drops_missed_runs_and_the_limit_that_a_sleep_would_break(
 
     assert server.client.read_flow_run(missed.id).state.is_cancelled()
     assert server.client.read_deployment(deployed[1]).global_concurrency_limit is None
+
+
+def test_the_work_pools_deployment_runs_the_scheduled_flow_without_telemetry():
+    import yaml
+    from prefect.flows import load_flow_from_entrypoint
+
+    from decklore.flows import schedule
+
+    shipped = yaml.safe_load(Path(schedule.__file__).with_name("prefect.yaml").read_text())
+    [nightly] = shipped["deployments"]
+
+    flow = load_flow_from_entrypoint(nightly["entrypoint"], use_placeholder_flow=False)
+    assert flow is schedule.scheduled_refresh
+    assert list(nightly["parameters"]) == flow.parameters.required
+    assert nightly["work_pool"]["job_variables"]["env"]["DO_NOT_TRACK"] == "1"
+
+
+@pytest.mark.parametrize(
+    ("parameters", "complaint"),
+    [({"data": ""}, "absolute path"), ({"minutes": 0}, "above 0"), ({}, "invented")],
+)
+def test_a_deployed_run_checks_its_parameters(folder, site, monkeypatch, parameters, complaint):
+    from decklore.flows.refresh import refresh
+
+    monkeypatch.setenv("PREFECT__RUNTIME__DEPLOYMENT__ID", "a deployment")
+    # An empty path then leads to these settings, and never to the real sources.
+    monkeypatch.chdir(folder.root)
+    folder.mark_as_demo()
+
+    state = refresh(**{"data": folder.root} | parameters, return_state=True)
+
+    assert (state.is_failed(), complaint in state.message, site.log) == (True, True, [])
 
 
 @pytest.mark.parametrize(

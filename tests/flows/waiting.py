@@ -6,5 +6,6 @@ def eventually(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
+        # Asking more often would take the processor from those processes.
+        time.sleep(0.25)
     return value

@@ -25,7 +25,8 @@ def refresh(
     """Fetch cards and decks from every source that is on, then build and report.
 
     It takes about ten minutes, and the next run goes on where this one stopped. If a source fails
-    or cannot be reached, the rest is still done and the exit status is 1.
+    or cannot be reached, the rest is still done and the exit status is 1. It is also 1 for any
+    other problem that `decklore status` would show.
 
     Example: `decklore refresh --minutes 30`
     """
