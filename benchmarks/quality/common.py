@@ -12,7 +12,7 @@ from decklore.cards.text.normalise import plain_text
 from decklore.decks.record import PRECON_SOURCE
 from decklore.measures.recommend.fit import fit_card_facts
 from decklore.measures.similarity.card_text import card_text
-from decklore.measures.similarity.substitutes import play_counts, similar_cards
+from decklore.measures.similarity.substitutes import compare_cards, play_counts
 from decklore.measures.weighted_decks import evidence_by_format
 from decklore.pipeline.stages.models import top_counts
 from decklore.pipeline.step_cache import StepRunner
@@ -81,7 +81,7 @@ class Data:
     def similar(self):
         facts = fit_card_facts(self.fitted, self.edhrec, self.cards, self.text)
         counts = play_counts(self.fitted.by_format(), self.edhrec.rates)
-        return similar_cards(counts, self.cards, self.text, facts.card_vectors)
+        return compare_cards(counts, self.cards, self.text, facts.card_vectors).similar
 
     @cached_property
     def is_in_half(self):

@@ -95,6 +95,13 @@ select 'role_norms' from role_norms group by format, identity, commander, role h
 union all
 select 'synergies' from synergies group by format, card, other having count(*) > 1
 union all
+select 'internal.likeness' from internal.likeness group by card_id having count(*) > 1
+union all
+select 'internal.substitute_answers' from internal.substitute_answers
+group by format, card_id having count(*) > 1
+union all
+select 'internal.card_functions' from internal.card_functions group by function having count(*) > 1
+union all
 select 'similar_cards' from similar_cards group by format, card, other having count(*) > 1
 union all
 select 'deck_combos' from deck_combos group by deck_id, combo_id having count(*) > 1

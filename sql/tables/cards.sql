@@ -19,6 +19,7 @@ create table cards (
     toughness varchar,
     produces varchar not null,
     roles varchar[] not null,
+    other_roles varchar[] not null,
     commander_legality varchar not null,
     duel_legality varchar not null,
     can_lead boolean not null,
@@ -54,6 +55,7 @@ comment on column cards.keywords is 'Keyword abilities and actions.';
 comment on column cards.power is 'Power of the front, as printed.';
 comment on column cards.toughness is 'Toughness of the front, as printed.';
 comment on column cards.produces is 'Mana that it makes or, as a land, fetches: letters of WUBRGC.';
+comment on column cards.other_roles is 'Any of tutor, counterspell, protection and recursion.';
 comment on column cards.roles is
     'Any of land, ramp, draw, removal and wipe: by Scryfall''s tags, or by its text if it has none.';
 comment on column cards.commander_legality is 'legal, banned or not_legal.';

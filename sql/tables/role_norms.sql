@@ -15,7 +15,7 @@ comment on table role_norms is
 comment on column role_norms.format is 'commander, cedh or duel.';
 comment on column role_norms.identity is 'Colour identity of the decks; null for the whole format.';
 comment on column role_norms.commander is 'As in decks; null for a whole identity or format.';
-comment on column role_norms.role is 'land, ramp, draw, removal or wipe, as in cards.roles.';
+comment on column role_norms.role is 'A role as in cards.roles or cards.other_roles.';
 comment on column role_norms.decks is 'Decks counted.';
 comment on column role_norms.mean is
     'By decks.weight, with five made-up decks of the next wider norm. Commanders are not counted.';

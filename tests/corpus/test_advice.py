@@ -119,7 +119,7 @@ def test_for_a_commander_never_seen(corpus, world, listed):
     assert all(world.cards[name].fits(leader.identity) for name in incoming(advice))
     assert advice["basis"]["commander_decks"] == 0
     assert any("no decks of this commander" in note for note in advice["notes"])
-    assert len(advice["counts"]) == 5
+    assert len(advice["counts"]) == 9
 
 
 @pytest.mark.parametrize(("format", "seen"), [("commander", 7), ("duel", 6)])

@@ -16,7 +16,8 @@ from decklore.measures import SAME_JOB
 from decklore.measures.similarity import substitutes
 from decklore.measures.similarity.card_text import TEXT_COLUMNS, card_text
 from decklore.measures.similarity.card_vectors import coherence
-from decklore.measures.similarity.substitutes import SETTINGS, likeness, play_counts, similar_cards
+from decklore.measures.similarity.likeness import LEAST_LAND_SCORE, unpack_entries
+from decklore.measures.similarity.substitutes import SETTINGS, compare_cards, likeness, play_counts
 from decklore.store.folder import DataFolder
 from tests.models.invented import card, deck, frame, matrix
 
@@ -41,7 +42,8 @@ def answers(cards=CARDS, played=PLAYED, format="commander"):
     counts = {format: cards["name"].is_in(played).to_numpy().astype(float)}
     text, vectors = card_text(cards.select(TEXT_COLUMNS)), np.ones((cards.height, 1))
     found = {}
-    for row in with_names(similar_cards(counts, cards, text, vectors), cards).iter_rows(named=True):
+    similar = compare_cards(counts, cards, text, vectors).similar
+    for row in with_names(similar, cards).iter_rows(named=True):
         found.setdefault(row["card"], {})[row["other"]] = row["score"]
         assert row["rank"] == len(found[row["card"]])
     return found
@@ -209,3 +211,21 @@ def test_the_build_finds_the_planted_substitutes(world, built):
         )
     assert set(world.substitutes) <= set(best)
     assert [pair for pair in world.substitutes if quality[pair[0]] <= quality[pair[1]]] == []
+
+
+def test_the_stored_likeness_has_every_score_that_could_be_offered():
+    counts = {"commander": CARDS["name"].is_in(PLAYED).to_numpy().astype(float)}
+    text, vectors = card_text(CARDS.select(TEXT_COLUMNS)), np.ones((CARDS.height, 1))
+    similar, stored, offers = compare_cards(counts, CARDS, text, vectors)
+    by_position = {position: (other, bonus) for _, other, position, bonus in offers.rows()}
+    found = {}
+    for card_id, power, entries in stored.rows():
+        for position, value in zip(*unpack_entries(entries), strict=True):
+            other, bonus = by_position[position]
+            found[card_id, other] = (value + bonus) ** power
+    good = similar.filter(similar["score"] >= LEAST_LAND_SCORE).select(
+        "card_id", "other_id", "score"
+    )
+    assert 5 < good.height <= len(found) < similar.height
+    for card_id, other, score in good.rows():
+        assert found[card_id, other] == pytest.approx(score, abs=2e-4)

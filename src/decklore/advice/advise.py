@@ -184,7 +184,7 @@ def advise(
         one_card_short=short_pairs(candidates, without_partner, coming, ceil(limit / 2), raises),
         counts=[
             RoleCount(role, counts[role], norm.mean, norm.low, norm.high, norm.decks)
-            for role, norm in evidence.norms.items()
+            for role, norm in {**evidence.norms, **evidence.other_norms}.items()
         ],
         odds=mana_odds(deck, limits.format),
         unjudged=sorted(card.name for card in cuts.unjudged),

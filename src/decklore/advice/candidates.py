@@ -52,6 +52,7 @@ class Candidates:
         return (
             limits.can_get(card)
             and card not in limits.exclude
+            and (limits.only is None or card in limits.only or card in limits.keep)
             and (card.is_basic or card not in self.deck.cards)
             and self.deck.allows(card)
             and not (card.is_banned(limits.format) or stays_outside(card))

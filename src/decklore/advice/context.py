@@ -74,6 +74,8 @@ class Evidence:
     basis: Basis = field(default_factory=Basis)
     norms: Mapping[str, Norm] = field(default_factory=dict)
     """The usual count of each role in such decks. It is empty in a corpus without decks."""
+    other_norms: Mapping[str, Norm] = field(default_factory=dict)
+    """The same for `OTHER_ROLES`, which are shown but not aimed at."""
     links: Sequence[Link] = ()
     """The cards that are often played with one of the deck's cards, best first."""
     substitutes: Collection[tuple[str, str]] = ()

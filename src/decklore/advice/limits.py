@@ -20,6 +20,8 @@ class Limits:
     """Whether to resemble the bracket's decks too. One that nobody named is only a ceiling."""
     keep: frozenset[Card] = frozenset()
     exclude: frozenset[Card] = frozenset()
+    only: frozenset[Card] | None = None
+    """If given, no other cards are added than these and the kept ones."""
 
     def price(self, card: Card, copies: int = 1) -> float | None:
         """Return the cost of the copies that the player lacks, or None if they have no price."""

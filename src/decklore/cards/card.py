@@ -11,6 +11,8 @@ DECK_SIZE = 100
 """A deck has this many cards, its commanders included."""
 
 ROLES = ("land", "ramp", "draw", "removal", "wipe")
+OTHER_ROLES = ("tutor", "counterspell", "protection", "recursion")
+"""These are counted too, but a sound deck may lack them, so advice does not aim at their norms."""
 
 
 class Card(Struct, frozen=True, array_like=True, gc=False):
@@ -57,6 +59,8 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
     """This identifies one printing on Scryfall, and is used to show the card's picture."""
     mtgo_id: str | None = None
     """This is Magic Online's catalogue number for one printing, which a `.dek` file needs."""
+    other_roles: tuple[str, ...] = ()
+    """These are the card's `OTHER_ROLES`. A land has none."""
 
     def __hash__(self) -> int:
         return self.card_id

@@ -8,7 +8,7 @@ import pyarrow as pa
 from decklore.cards.card import Card
 from decklore.cards.mana.costs import spell_turn
 
-_LISTS = ("supertypes", "types", "subtypes", "keywords", "roles")
+_LISTS = ("supertypes", "types", "subtypes", "keywords", "roles", "other_roles")
 _TYPES = {
     **dict.fromkeys(("card_id", "turn"), pa.int32()),
     **dict.fromkeys(("mana_value", "price_usd", "price_eur"), pa.float64()),

@@ -33,7 +33,7 @@ class LimitOptions:
     Parameters
     ----------
     budget
-        The most to spend on cards that you do not have. Basic lands are free.
+        The most to spend on cards that you do not have. Plain basic lands are free.
     currency
         Of the budget and the prices. Default: usd.
     owned

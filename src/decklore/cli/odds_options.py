@@ -33,7 +33,7 @@ class DeckOptions:
         `land=33..38`, makes a table. With --deck, names for a group: `'ramp=Sol Ring;Farseek'`.
     deck
         A deck file, a precon's name, or `-`. Queries may then use card names, roles such as
-        `ramp`, `type:elf`, `mv:1..3` and `produces:G`.
+        `ramp`, `type:elf`, `tag:tutor`, `mv:1..3` and `produces:G`.
     commander
         The deck's commander, if the file does not say.
     """

@@ -11,13 +11,14 @@ from decklore.advice.explain.links import Link
 from decklore.advice.limits import Limits
 from decklore.advice.mana import ManaBase, mana_base
 from decklore.advice.recommend import Recommendation, recommend
-from decklore.cards.card import Card
+from decklore.cards.card import OTHER_ROLES, ROLES, Card
 from decklore.colours import MASKS
-from decklore.corpus.arguments import check_commanders, check_limit
+from decklore.corpus.arguments import as_name, check_commanders, check_limit
 from decklore.corpus.formats import has_edhrec
 from decklore.corpus.questions.commanders import deck_norms
 from decklore.corpus.questions.deck_themes import deck_themes
 from decklore.corpus.questions.precons import precon_share
+from decklore.corpus.questions.tags import tagged_cards
 from decklore.corpus.questions.themes import commander_themes, optional_theme
 from decklore.corpus.recommender import load_recommender
 from decklore.decks.combos import ComboIndex
@@ -48,7 +49,10 @@ class Adviser:
         limit: int = DEFAULT_LIMIT,
         swaps: int | None = None,
         theme: str | None = None,
+        tag: str | None = None,
     ) -> Advice:
+        if tag is not None:
+            limits = replace(limits, only=tagged_cards(self._database, as_name(tag)))
         most = None if swaps is None else check_limit(swaps, "the number of swaps")
         theme = optional_theme(self._database, theme)
         return advise(
@@ -91,6 +95,7 @@ class Adviser:
         partners = database.rows(
             query("deck_partners"), held | {"worst_rank": links.SETTINGS.worst_rank}
         )
+        norms = deck_norms(database, format, deck.identity, label)
         [(basics, has_prices)] = database.rows(
             "select list(card_id order by name) filter (is_basic), "
             "count(coalesce(price_usd, price_eur)) > 0 from cards"
@@ -99,7 +104,8 @@ class Adviser:
             self._scoring_evidence(deck, format),
             weight=float(precon_weight(precon_share(database, deck, basics or []))),
             basis=Basis(*database.rows(query("deck_basis"), kind)[0]),
-            norms=deck_norms(database, format, deck.identity, label),
+            norms={role: norms[role] for role in ROLES if role in norms},
+            other_norms={role: norms[role] for role in OTHER_ROLES if role in norms},
             links=[Link(by_name[card], *rest) for card, *rest in partners],
             substitutes=set(database.rows(query("deck_substitutes"), held)),
             other_halves=self._other_halves(format),

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.codec import decode
 from decklore.corpus.deck_argument import open_deck
 from decklore.corpus.questions.precons import Precon, UnknownPreconError, find_precon
+from decklore.corpus.questions.tags import tagged_cards
 from decklore.decks.combos import ComboIndex
 from decklore.decks.files.reading import DeckFile
 from decklore.decks.rules import Deck
@@ -34,6 +36,15 @@ class CardList:
 
     def combos(self) -> ComboIndex | None:
         return load_combo_index(self._copy) if self._copy else load_combos(self._folder)
+
+    def tagged(self, name: str) -> frozenset[Card]:
+        """Return the cards that have one of Scryfall's tags."""
+        if self._copy:
+            return tagged_cards(self._copy, name)
+        # This imports polars, which a question without a tag must not wait for.
+        from decklore.store.tags import load_tagged
+
+        return load_tagged(self._folder, self.catalog, name)
 
     def open_deck(self, path: Path, commanders: Sequence[str]) -> DeckFile:
         """Read a deck file, or the precon that `path` names. Only a build knows the precons."""

@@ -43,16 +43,15 @@ from decklore.corpus.deck_argument import (
 from decklore.corpus.filters import FilterArguments, Filters, find_filters
 from decklore.corpus.questions.cards import (
     CardProfile,
-    SubstituteFilter,
     card_profiles,
     partners,
-    substitutes,
 )
 from decklore.corpus.questions.changes import Changes, changes
 from decklore.corpus.questions.commanders import CommanderProfile, commander_profile
 from decklore.corpus.questions.played_with import PlayedWith, played_with
 from decklore.corpus.questions.precons import Precon, find_precon, precon_names
 from decklore.corpus.questions.sql import running
+from decklore.corpus.questions.substitutes import SubstituteFilter, find_substitutes
 from decklore.corpus.questions.themes import (
     ListedTheme,
     ThemeProfile,
@@ -321,11 +320,11 @@ class Corpus:
         format: str | None = None,
     ) -> "pl.DataFrame":
         """List substitutes for a card, within colours and a price: `card`, `score`, `quality`."""
-        name, wanted = find_card(self.catalog, card).name, _wanted(identity, budget, currency)
-        found = substitutes(
-            self._database, self._format(format), name, check_limit(limit), wanted=wanted
+        asked, wanted = find_card(self.catalog, card), _wanted(identity, budget, currency)
+        found = find_substitutes(
+            self._database, self._format(format), [asked], check_limit(limit), wanted
         )
-        return _frame([(one.card, one.score, one.quality) for one in found[name]], _SIMILAR)
+        return _frame([(one.card, one.score, one.quality) for one in found[asked].cards], _SIMILAR)
 
     def recommend(
         self,
@@ -545,6 +544,7 @@ class Corpus:
         limit: int = DEFAULT_LIMIT,
         swaps: int | None = None,
         theme: str | None = None,
+        tag: str | None = None,
         goldfish: bool = False,
         **limits: Unpack[LimitArguments],
     ) -> dict[str, Any]:
@@ -553,7 +553,7 @@ class Corpus:
         With `goldfish`, the deck is also played before and after the swaps, as the command does.
         """
         deck, parsed = self._deck_and_limits(commanders, cards, limits)
-        answer = self.adviser.advise(deck, parsed, limit, swaps, theme)
+        answer = self.adviser.advise(deck, parsed, limit, swaps, theme, tag)
         if goldfish:
             self.adviser.play_plan(deck, answer)
         return as_dict(answer)

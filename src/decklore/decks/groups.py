@@ -1,7 +1,7 @@
 """Prepares a real deck for the odds calculator, with the names that select groups of its cards."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
 from decklore.cards.card import ROLES, Card
@@ -25,11 +25,13 @@ def decklist(
     catalog: Catalog,
     groups: Mapping[str, Sequence[str]] | None = None,
     size: int | None = None,
+    tagged: Callable[[str], Collection[Card]] | None = None,
 ) -> Decklist:
     """Return the shuffled part of a deck, filled up to `size` with cards that are in no group.
 
     A query may then name a card, a role such as `ramp`, `type:elf`, `mv:1..3`, `produces:G`, or one
-    of `groups`, each of which is a list of such names.
+    of `groups`, each of which is a list of such names. With `tagged`, which finds the cards of a
+    tag, it may also name `tag:tutor`.
     """
     library = deck.library
     listed = library.total() + deck.unknown_copies
@@ -38,6 +40,12 @@ def decklist(
     blanks = (size or listed) - library.total()
 
     def pick(name: str) -> set[str]:
+        field, _, tag = name.partition(":")
+        if tagged and field.strip().casefold() == "tag":
+            try:
+                return {card.name for card in library.keys() & tagged(tag.strip())}
+            except InputError as error:
+                raise OddsError(str(error)) from None
         if wanted := _selector(name, deck, catalog):
             return {card.name for card in library if wanted(card)}
         card = _card(name, catalog)
@@ -101,7 +109,9 @@ def _card(name: str, catalog: Catalog) -> Card:
         if (kind := name.casefold().removesuffix("s")) in _known_types(catalog):
             raise OddsError(f"No card is named {name!r}. Did you mean 'type:{kind}'?") from None
         if ":" in name:
-            raise OddsError(f"{name!r} is no card, role, `type:`, `mv:` or `produces:`.") from None
+            raise OddsError(
+                f"{name!r} is no card, role, `tag:`, `type:`, `mv:` or `produces:`."
+            ) from None
         raise OddsError(str(error)) from None
 
 

@@ -108,7 +108,14 @@ STAGES = (
         message="Finding substitutes and synergies",
         fill=add_card_models,
         inputs=("decks", "lists", "model_inputs", "runner"),
-        tables=("similar_cards", "card_quality", "synergies"),
+        tables=(
+            "similar_cards",
+            "card_quality",
+            "synergies",
+            "internal.likeness",
+            "internal.substitute_answers",
+            "internal.card_functions",
+        ),
     ),
     Stage(
         name="decks",

@@ -9,7 +9,7 @@ from decklore.advice.limits import Limits
 from decklore.cards.card import Card
 from decklore.cards.text.bracket_effects import gives_extra_turns
 from decklore.cards.text.power import power_kinds
-from decklore.decks.brackets import GAME_CHANGERS_ALLOWED
+from decklore.decks.brackets import EXTRA_TURNS_ALLOWED, GAME_CHANGERS_ALLOWED
 from decklore.decks.combos import Combo
 from decklore.decks.rules import Deck
 
@@ -75,3 +75,7 @@ def _conflicts(
     if len(changers) > (allowed := GAME_CHANGERS_ALLOWED[bracket]):
         reason = f"A Game Changer: bracket {bracket} allows {allowed or 'none'}."
         yield Conflict(changers, int(allowed), reason)
+    turns = frozenset(filter(gives_extra_turns, cards))
+    if len(turns) > (allowed := EXTRA_TURNS_ALLOWED[bracket]):
+        reason = f"An extra turn: bracket {bracket} allows {allowed or 'none'}."
+        yield Conflict(turns, int(allowed), reason)

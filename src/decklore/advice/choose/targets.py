@@ -42,7 +42,7 @@ def role_counts(deck: Deck) -> Counter[str]:
     """Count a deck's cards by role. Lands count by copy and spells by name, as in the norms."""
     counts: Counter[str] = Counter()
     for card, copies in deck.library.items():
-        for role in card.roles:
+        for role in (*card.roles, *card.other_roles):
             counts[role] += copies if card.is_land else 1
     return counts
 

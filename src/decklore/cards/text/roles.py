@@ -1,4 +1,4 @@
-"""Gives cards the roles that deck builders count: land, ramp, draw, removal and board wipe."""
+"""Gives cards the roles that deck builders count: land, ramp, draw, removal and so on."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -8,9 +8,13 @@ from msgspec.structs import replace
 
 from decklore.cards.card import Card
 from decklore.cards.frame import card_frame
+from decklore.cards.tags import FEWEST_TAGS
 from decklore.cards.text import patterns as p
+from decklore.cards.text.abilities import card_abilities
+from decklore.cards.text.functions import card_functions
 from decklore.cards.text.normalise import FACE_SEPARATOR, normalise, plain_text
 from decklore.cards.text.patterns import EVERY, QUALITIES, TARGET, THREAT, any_of, polars_pattern
+from decklore.cards.text.power import is_tutor
 
 _RAMP = (
     p.ADDS_MANA,
@@ -66,6 +70,11 @@ _DECOYS = (
 _REPEATS = r"(whenever|at the beginning of|:)[^\n]*draw a card|draw a card for "
 
 
+_RECURRED_KINDS = (
+    "any", "permanent", "nonland", "creature", "artifact", "enchantment", "instant", "sorcery",
+)  # fmt: skip
+
+
 class _RoleTags(NamedTuple):
     """The Scryfall tags that stand for one role. A renamed tag keeps its old names as aliases."""
 
@@ -82,24 +91,64 @@ _ROLE_TAGS = {
     "removal": _RoleTags({"spot-removal"}, {"removal"}, {"sweeper"}),
     "wipe": _RoleTags({"sweeper"}, set(), set()),
 }
-# With fewer, a card's tags are mostly about its name or set: what it does is still to be tagged.
-_FEWEST_TAGS = 4
+
+
+class _RoleSigns(NamedTuple):
+    tags: set[str]
+    functions: set[str]
+    """These give the role to a card with too few tags to go by."""
+
+
+# The broad tag for recursion is not used, since it covers cards that only bring themselves back.
+_OTHER_ROLE_SIGNS = {
+    "counterspell": _RoleSigns({"counterspell"}, {"counters a spell"}),
+    "protection": _RoleSigns(
+        {"protects-permanent", "protects-creature", "protects-all"},
+        {"protects one", "protects many"},
+    ),
+    "recursion": _RoleSigns(
+        {
+            *(f"{way}-{kind}" for way in ("reanimate", "regrowth") for kind in _RECURRED_KINDS),
+            "cast-from-graveyard",
+        },
+        {"reanimates", "returns to hand"},
+    ),
+}
 
 
 def with_roles(cards: Sequence[Card], tags: Mapping[str, Collection[str]]) -> list[Card]:
     """Return the cards with the roles that users see: from tags, or from text if untagged."""
-    by_text = card_roles(card_frame(cards)).to_list()
-    return [
-        replace(card, roles=_seen_roles(card, read, tags.get(card.oracle_id or "", ())))
-        for card, read in zip(cards, by_text, strict=True)
+    frame = card_frame(cards)
+    by_text = card_roles(frame).to_list()
+    functions = card_functions(card_abilities(frame))[0].group_by("card_id").agg("function")
+    functions_of = dict(functions.iter_rows())
+    found = []
+    for card, read in zip(cards, by_text, strict=True):
+        own_tags = tags.get(card.oracle_id or "", ())
+        others = _other_roles(card, functions_of.get(card.card_id, ()), own_tags)
+        found.append(replace(card, roles=_seen_roles(card, read, own_tags), other_roles=others))
+    return found
+
+
+def _other_roles(card: Card, functions: Collection[str], tags: Collection[str]) -> tuple[str, ...]:
+    """Return a card's `OTHER_ROLES`. Tutors are read from the text alone, as `check` reads them."""
+    if card.is_land:
+        return ()
+    is_tagged = len(tags) >= FEWEST_TAGS
+    roles = [
+        role
+        for role, signs in _OTHER_ROLE_SIGNS.items()
+        if not signs.tags.isdisjoint(tags)
+        or (not is_tagged and not signs.functions.isdisjoint(functions))
     ]
+    return ("tutor", *roles) if is_tutor(card) else tuple(roles)
 
 
 def _seen_roles(card: Card, by_text: list[str], tags: Collection[str]) -> tuple[str, ...]:
     if card.is_land or not tags:
         return tuple(by_text)
     roles = [role for role in _ROLE_TAGS if _is_tagged(role, card, by_text, tags)]
-    return tuple(roles if roles or len(tags) >= _FEWEST_TAGS else by_text)
+    return tuple(roles if roles or len(tags) >= FEWEST_TAGS else by_text)
 
 
 def _is_tagged(role: str, card: Card, by_text: list[str], tags: Collection[str]) -> bool:

@@ -35,6 +35,7 @@ def advise(
     *,
     commander: Cards = (),
     theme: str | None = None,
+    tag: str | None = None,
     swaps: int | None = None,
     limit: int = DEFAULT_LIMIT,
     limits: LimitOptions | None = None,
@@ -54,6 +55,8 @@ def advise(
         The commander, if the file does not mark it. Give it twice for partners.
     theme
         Move the deck towards this theme, such as infect or Elves. Default: the deck's own.
+    tag
+        Add only cards with this tag of Scryfall's, such as sacrifice-outlet.
     swaps
         The most swaps in the plan. Default: 10, or as many as the deck needs to be legal.
     limit
@@ -62,7 +65,7 @@ def advise(
     limits = limits or LimitOptions()
     with Corpus(data) as corpus:
         deck, parsed = read_question(corpus, file, commander, limits, data)
-        answer = corpus.adviser.advise(deck, parsed, limit, swaps, theme)
+        answer = corpus.adviser.advise(deck, parsed, limit, swaps, theme, tag)
         corpus.adviser.play_plan(deck, answer)
         answer.notes += save(corpus.catalog, deck, answer.cards, limits.output)
     if json:

@@ -22,7 +22,7 @@ from decklore.cli.output import (
     say,
 )
 from decklore.corpus.corpus import Corpus
-from decklore.corpus.questions.cards import CardProfile, Substitute, TopCommander
+from decklore.corpus.questions.cards import CardProfile, TopCommander
 from decklore.decks.price import Currency, money
 from decklore.errors import InputError
 from decklore.words import counted, deck_word, percent
@@ -117,8 +117,7 @@ def _show(card: CardProfile, currency: Currency) -> None:
             "Partners",
         )
     on_edhrec = bool(card.edhrec_decks) or any(one.edhrec_decks for one in card.substitutes)
-    if card.substitutes:
-        _show_substitutes(card.substitutes, currency, on_edhrec)
+    _show_substitutes(card, currency, on_edhrec)
     if card.history:
         _show_trend(card)
     if on_edhrec or any(partner.rests_on != "decks" for partner in card.partners):
@@ -144,7 +143,10 @@ def _show_commanders(commanders: list[TopCommander]) -> None:
         say(ESTIMATE_NOTE)
 
 
-def _show_substitutes(substitutes: list[Substitute], currency: Currency, on_edhrec: bool) -> None:
+def _show_substitutes(card: CardProfile, currency: Currency, on_edhrec: bool) -> None:
+    if not (substitutes := card.substitutes):
+        say("\nNo substitute was found among the well played cards of these colours and prices.")
+        return
     columns: dict[str, list[object]] = {
         "Card": [one.card for one in substitutes],
         "Colours": [one.identity for one in substitutes],
@@ -156,7 +158,7 @@ def _show_substitutes(substitutes: list[Substitute], currency: Currency, on_edhr
     }
     if not on_edhrec:
         del columns["On EDHREC"]
-    print_columns(columns, "Substitutes")
+    print_columns(columns, f"Substitutes: each {card.job}" if card.job else "Substitutes")
 
 
 def _show_trend(card: CardProfile) -> None:

@@ -124,4 +124,4 @@ def _read_deck(path: Path, options: DeckOptions, game: GameOptions) -> Decklist:
         warnings.append(f"{file.commander_advice} For now, every card is shuffled.")
     for warning in warnings:
         print(warning, file=sys.stderr)
-    return decklist(file.deck, catalog, groups, game.size)
+    return decklist(file.deck, catalog, groups, game.size, card_list.tagged)

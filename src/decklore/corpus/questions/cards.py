@@ -1,17 +1,14 @@
 """Answers `decklore card`: how much a card is played, by whom, with what and instead of what."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
 from functools import cache
-from typing import NamedTuple
 
 from msgspec import Struct
 
-from decklore.cards.card import Card
-from decklore.colours import MASKS
+from decklore.corpus.questions.substitutes import Substitute, SubstituteFilter, find_substitutes
 from decklore.corpus.sample import Sample, format_sample
-from decklore.decks.price import Currency, card_price
+from decklore.decks.price import card_price
 from decklore.resources import query
 from decklore.store.published.database import Database
 
@@ -43,32 +40,6 @@ class Partner(Struct):
     relation: str
     is_banned: bool
     rests_on: str
-
-
-class Substitute(Struct):
-    """A card that does the same job as this one, from the table `similar_cards`."""
-
-    card: str
-    score: float
-    quality: float | None
-    decks: int
-    edhrec_decks: int
-    identity: str
-    price: float | None
-
-
-class SubstituteFilter(NamedTuple):
-    """The colours and price to which a list of substitutes is limited."""
-
-    identity: str | None = None
-    """If given, only cards that a deck of these colours may play are listed."""
-    budget: float | None = None
-    currency: Currency = "usd"
-
-    def allows(self, card: Card) -> bool:
-        price = card_price(card, self.currency)
-        fits = self.identity is None or not MASKS[card.identity] & ~MASKS[self.identity]
-        return fits and (self.budget is None or (price is not None and price <= self.budget))
 
 
 _ANY = SubstituteFilter()
@@ -124,6 +95,8 @@ class CardProfile(Struct):
     """The evidence behind the rows of `commanders`: `decks`, `edhrec` or `both`."""
     commanders: list[TopCommander]
     partners: list[Partner]
+    job: str | None
+    """The card's main job, which every substitute does, or None if none is known."""
     substitutes: list[Substitute]
     history: list[Quarter]
     trend: Trend | None
@@ -156,21 +129,22 @@ def card_profiles(
     ranked = asked | {"limit": top_rows(database, limit), "least_decks": LEAST_DECKS}
     leaders = database.grouped(TopCommander, query("card_commanders"), ranked)
     found_partners = partners(database, format, card, limit)
-    found_substitutes = substitutes(database, format, card, limit, unplayed, wanted)
     history = database.grouped(Quarter, _HISTORY, asked)
     trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
 
     facts = database.rows(query("card_facts"), asked | {"unplayed": unplayed})
+    cards = {name: database.catalog.require(name) for name, *_ in facts}
+    substitutes = find_substitutes(database, format, cards.values(), limit, wanted)
     profiles, sample = {}, format_sample(database, format)
     for name, decks, eligible_decks, share, quality, edhrec_decks, edhrec_share in facts:
-        found = database.catalog.require(name)
+        found = cards[name]
         top = leaders[name][:limit]
         profiles[name] = CardProfile(
             format, name, found.identity, found.mana_cost, found.type_line, list(found.roles),
             found.legality(format), found.is_game_changer, decks, eligible_decks, share, quality,
             edhrec_decks, edhrec_share, card_price(found, wanted.currency),
             _evidence(top), top, found_partners[name],
-            found_substitutes[name], history[name], trends.get(name), sample,
+            *substitutes[found], history[name], trends.get(name), sample,
         )  # fmt: skip
     return profiles
 
@@ -197,28 +171,6 @@ def partners(
         query("card_partners"),
         {"format": format, "card": card, "limit": limit},
     )
-
-
-def substitutes(
-    database: Database,
-    format: str,
-    card: str | None,
-    limit: int,
-    unplayed: bool = True,
-    wanted: SubstituteFilter = _ANY,
-) -> dict[str, list[Substitute]]:
-    """Return the closest substitutes of `card`, or of every card if it is None, by card name."""
-    deepest = limit if wanted.identity is None and wanted.budget is None else None
-    asked = {"format": format, "card": card, "limit": deepest, "unplayed": unplayed}
-    find, found = cache(database.catalog.require), defaultdict[str, list[Substitute]](list)
-    for name, other, score, quality, *decks in database.rows(query("card_substitutes"), asked):
-        alike = find(other)
-        if len(found[name]) < limit and wanted.allows(alike):
-            price = card_price(alike, wanted.currency)
-            found[name].append(
-                Substitute(other, score, quality, decks[0], decks[1], alike.identity, price)
-            )
-    return found
 
 
 def ban_list(database: Database, format: str) -> Callable[[str], bool]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from decklore.advice.context import ENOUGH_DECKS, Norm
-from decklore.cards.card import ROLES, Card
+from decklore.cards.card import OTHER_ROLES, ROLES, Card
 from decklore.corpus.questions.cards import ban_list, top_rows
 from decklore.corpus.questions.results import (
     CardResults,
@@ -277,4 +277,4 @@ def _norm(role: str, decks: int, mean: float, deviation: float) -> Norm:
 
 
 def _in_order(norms: list[Norm]) -> list[Norm]:
-    return sorted(norms, key=lambda norm: ROLES.index(norm.role))
+    return sorted(norms, key=lambda norm: (ROLES + OTHER_ROLES).index(norm.role))

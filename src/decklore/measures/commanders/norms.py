@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from decklore.cards.card import OTHER_ROLES
 from decklore.measures.matrix import DeckMatrix
 
-SPELL_ROLES = ("ramp", "draw", "removal", "wipe")
+SPELL_ROLES = ("ramp", "draw", "removal", "wipe", *OTHER_ROLES)
 
 
 @dataclass(frozen=True)

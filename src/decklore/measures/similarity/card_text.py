@@ -43,6 +43,8 @@ class CardText:
     The card frame's may come from tags, which no model reads.
     """
     functions: csr_array
+    function_cards: pl.DataFrame
+    """This lists the `card_ids` of each `function`, by name."""
     gist: csr_array
     wording: csr_array
     outline: csr_array
@@ -62,11 +64,14 @@ class CardText:
 def card_text(cards: pl.DataFrame) -> CardText:
     plain, roles, abilities = plain_text(cards), card_roles(cards), card_abilities(cards)
     words, has_words, names_words = _type_words(cards, plain)
-    functions, timings = (label_matrix(cards.height, rows) for rows in card_functions(abilities))
+    labels = card_functions(abilities)
+    functions, timings = (label_matrix(cards.height, rows) for rows in labels)
+    holders = pl.concat(labels).group_by("function").agg(card_ids=pl.col("card_id").unique().sort())
     is_fixer = plain.str.contains(_ONLY_ANY_COLOUR) & ~plain.str.contains("spen[dt]")
     return CardText(
         roles=roles,
         functions=hstack([functions, _TIMING_WEIGHT * timings], format="csr"),
+        function_cards=holders.sort("function"),
         gist=gist_phrases(cards, abilities),
         wording=wording_phrases(cards),
         outline=outline_phrases(cards, roles),

@@ -2,15 +2,29 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
 from decklore.measures.ease import most_played
-from decklore.measures.matrix import DeckMatrix, Float32Array, Float64Array, Ints, legal_cards
+from decklore.measures.matrix import (
+    DeckMatrix,
+    Float32Array,
+    Float64Array,
+    Ints,
+    legal_cards,
+)
 from decklore.measures.similarity.card_text import CardText
 from decklore.measures.similarity.card_vectors import unit
+from decklore.measures.similarity.likeness import (
+    LEAST_LAND_SCORE,
+    LEAST_SPELL_SCORE,
+    final_scores,
+    pack_entries,
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +71,7 @@ class SubstituteSettings:
         contained=0.21, card_vectors=0.04, colours=0.27, types=0.04, cost=0.10,
     )  # fmt: skip
     kept: int = 20
-    """Each card keeps this many substitutes."""
+    """Each card keeps this many substitutes in `similar_cards`."""
     most_mana_value: int = 8
     """Higher mana values count as this one when costs are compared."""
     well_played_decks: int = 20
@@ -88,6 +102,10 @@ _TYPES = (
 _SCHEMA = pl.Schema(
     {"format": pl.String, "card_id": pl.Int32, "other_id": pl.Int32, "score": pl.Float64}
 )
+_ANSWER_SCHEMA = pl.Schema(
+    {"format": pl.String, "card_id": pl.Int32, "position": pl.Int32, "bonus": pl.Float32}
+)
+_LIKENESS_SCHEMA = pl.Schema({"card_id": pl.Int32, "power": pl.Float64, "entries": pl.Binary})
 
 
 def play_counts(by_format: Mapping[str, DeckMatrix], edhrec: csr_array) -> dict[str, Float64Array]:
@@ -99,32 +117,56 @@ def play_counts(by_format: Mapping[str, DeckMatrix], edhrec: csr_array) -> dict[
     return counts
 
 
-def similar_cards(
+class Comparison(NamedTuple):
+    """The rows of the tables that say which cards are alike."""
+
+    similar: pl.DataFrame
+    """Each card's best substitutes: `format`, `card_id`, `other_id`, `score` and `rank`."""
+    likeness: pl.DataFrame
+    """The rows of `internal.likeness`."""
+    answers: pl.DataFrame
+    """The rows of `internal.substitute_answers`."""
+
+
+def compare_cards(
     counts: Mapping[str, Float64Array], cards: pl.DataFrame, text: CardText, vectors: Float32Array
-) -> pl.DataFrame:
-    """Return each card's best substitutes as `format`, `card_id`, `other_id`, `score`, `rank`."""
+) -> Comparison:
+    """Score every card against the cards that each format plays enough to offer."""
     is_land, is_basic = cards["is_land"].to_numpy(), cards["is_basic"].to_numpy()
     is_legal = {format: legal_cards(cards, format) for format in counts}
     answers = {f: _well_played(counts[f] * (is_legal[f] & ~is_basic)) for f in counts}
-    parts = [pl.DataFrame(schema=_SCHEMA)]
-    for is_kind, weights in ((~is_land, SETTINGS.spells), (is_land, SETTINGS.lands)):
+    every_answer = np.unique(np.concatenate([np.zeros(0, int), *answers.values()]))
+    parts, offers = [pl.DataFrame(schema=_SCHEMA)], [pl.DataFrame(schema=_ANSWER_SCHEMA)]
+    long_lists: list[tuple[int, float, bytes]] = []
+    for is_kind, weights, least_score in (
+        (~is_land, SETTINGS.spells, LEAST_SPELL_SCORE),
+        (is_land, SETTINGS.lands, LEAST_LAND_SCORE),
+    ):
         ids = np.flatnonzero(is_kind)
         others = {f: some[is_kind[some]] for f, some in answers.items() if is_kind[some].any()}
         if not others:
             continue
         # The cards are the same in every format, so they are compared once for all.
-        columns = np.unique(np.concatenate(list(others.values())))
+        positions = np.flatnonzero(is_kind[every_answer])
+        columns = every_answer[positions]
         lists = {f: _Shortlists(some, columns, counts[f], weights) for f, some in others.items()}
+        # Below this, not even the most played card would reach the lowest score that is offered.
+        least_likeness = least_score ** (1 / weights.power) - weights.popularity
+        packed: list[bytes] = []
         for scores in likeness(ids, columns, cards, text, vectors, weights):
             for each in lists.values():
                 each.add(scores)
+            packed += pack_entries(positions, scores, least_likeness)
+        long_lists += zip(ids.tolist(), repeat(weights.power), packed)
         for format, each in lists.items():
             is_asked = is_legal[format] | (counts[format] > 0)
             parts.append(each.rows(format, ids).filter(is_asked[ids].repeat(each.kept)))
-    return (
-        pl.concat(parts)
-        .filter(pl.col("score") > 0)
-        .with_columns(rank=pl.int_range(1, pl.len() + 1, dtype=pl.Int32).over("format", "card_id"))
+            offers.append(each.answers(format, positions))
+    rank = pl.int_range(1, pl.len() + 1, dtype=pl.Int32).over("format", "card_id")
+    return Comparison(
+        pl.concat(parts).filter(pl.col("score") > 0).with_columns(rank=rank),
+        pl.DataFrame(sorted(long_lists), _LIKENESS_SCHEMA, orient="row"),
+        pl.concat(offers),
     )
 
 
@@ -254,10 +296,16 @@ class _Shortlists:
         best = np.argpartition(scores, -self.kept, axis=1)[:, -self.kept :].copy()
         self._best.append((best, np.take_along_axis(scores, best, axis=1)))
 
+    def answers(self, format: str, positions: Ints) -> pl.DataFrame:
+        """Return the cards that the format offers. `positions` has a number for each column."""
+        rows = {"card_id": self._answers, "position": positions[self._places], "bonus": self._bonus}
+        labelled = pl.DataFrame(rows).select(pl.lit(format).alias("format"), pl.all())
+        return labelled.cast(_ANSWER_SCHEMA)
+
     def rows(self, format: str, ids: Ints) -> pl.DataFrame:
         best, scores = map(np.concatenate, zip(*self._best, strict=True))
         order = np.lexsort((best, -scores))
         best, scores = (np.take_along_axis(each, order, axis=1).ravel() for each in (best, scores))
-        scores = (scores.clip(0, 1).astype(float) ** self._power).round(4)
+        scores = final_scores(scores, self._power)
         rows = {"card_id": ids.repeat(self.kept), "other_id": self._answers[best], "score": scores}
         return pl.DataFrame(rows).select(pl.lit(format).alias("format"), pl.all()).cast(_SCHEMA)

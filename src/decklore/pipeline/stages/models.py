@@ -16,7 +16,7 @@ from decklore.measures.recommend.packing import pack
 from decklore.measures.recommend.trees import Trees
 from decklore.measures.similarity.card_text import TEXT_COLUMNS, CardText, card_text
 from decklore.measures.similarity.quality import card_quality
-from decklore.measures.similarity.substitutes import play_counts, similar_cards
+from decklore.measures.similarity.substitutes import compare_cards, play_counts
 from decklore.measures.weighted_decks import evidence_by_format, fractional_decks, rests_on
 from decklore.pipeline.accept.accepted import split_by
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks, Shard
@@ -67,7 +67,7 @@ def model_inputs(
     counts: TopCounts,
     runner: StepRunner,
 ) -> ModelInputs:
-    cards = cards.drop("roles")
+    cards = cards.drop("roles", "other_roles")
     text = runner.once(card_text, cards.select(TEXT_COLUMNS))
     edhrec, fractional = counts
     chosen = stable_subset(decks)
@@ -112,7 +112,8 @@ def add_card_models(
     if "synergies" in tables:
         tables["synergies"] = with_together(tables["synergies"], decks, lists, runner)
     for table, rows in tables.items():
-        staging.insert(table, with_names(rows, cards))
+        staging.insert(table, rows if table.startswith("internal.") else with_names(rows, cards))
+    staging.insert("internal.card_functions", text.function_cards)
 
 
 def _card_facts(subset: Shard, edhrec: ListTable, cards: pl.DataFrame, text: CardText) -> CardFacts:
@@ -132,9 +133,15 @@ def _card_tables(
     card_vectors: Float32Array,
 ) -> dict[str, pl.DataFrame]:
     decks = subset.matrix()
-    similar = similar_cards(play_counts(decks.by_format(), edhrec.rates), cards, text, card_vectors)
+    counts = play_counts(decks.by_format(), edhrec.rates)
+    similar, likeness, answers = compare_cards(counts, cards, text, card_vectors)
     evidence = evidence_by_format(decks, fractional)
-    tables = {"similar_cards": similar, "card_quality": card_quality(evidence, cards, similar)}
+    tables = {
+        "similar_cards": similar,
+        "card_quality": card_quality(evidence, cards, similar),
+        "internal.likeness": likeness,
+        "internal.substitute_answers": answers,
+    }
     partners = [
         labelled(
             synergies(own, cards, text.mechanics, similar.filter(format=format)), format=format

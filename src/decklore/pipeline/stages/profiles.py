@@ -53,7 +53,9 @@ def add_profiles(
     runner: StepRunner,
 ) -> None:
     copy_limits = np.array([copy_limit(card) for card in catalog.cards])
-    cards = all_cards.select(_CARD_FACTS).with_columns(copy_limit=copy_limits)
+    cards = all_cards.select(_CARD_FACTS).with_columns(
+        copy_limit=copy_limits, roles=pl.concat_list("roles", all_cards["other_roles"])
+    )
 
     def insert(table: str, rows: pl.DataFrame, **labels: str) -> None:
         named = rows if table.startswith("internal.") else with_names(rows, all_cards)

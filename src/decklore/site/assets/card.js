@@ -49,7 +49,8 @@ function partners(rows) {
   return box("Partners", note, table(rows, cells, { by: "Score" }), onEdhrec && credit("edhrec"));
 }
 
-function substitutes(rows) {
+function substitutes({ substitutes: rows, job }) {
+  if (rows.length === 0) return box("Substitutes", "No well played card is known to do its job.");
   const onEdhrec = rows.some((row) => row.edhrec_decks);
   const decks = (count, row) => [
     number(count),
@@ -74,7 +75,8 @@ function substitutes(rows) {
     priceColumn,
   ];
   const list = table(rows, cells, { by: "Similarity" });
-  return box("Substitutes", "Cards that do its job.", list, onEdhrec && credit("edhrec"));
+  const note = job ? `Cards that do its main job: each ${job}.` : "Cards that read much like it.";
+  return box("Substitutes", note, list, onEdhrec && credit("edhrec"));
 }
 
 function cardTrend({ history, trend }) {
@@ -112,7 +114,7 @@ showProfile("card", (entry, profile, tabs) => {
     columns(
       profile.commanders.length > 0 && topCommanders(profile),
       profile.partners.length > 0 && partners(profile.partners),
-      substitutes(profile.substitutes),
+      substitutes(profile),
       combosBox(profile.combos, "Known combos that it is a part of.", "The decks"),
     ),
   ];
