@@ -51,6 +51,7 @@ BACK = card(
         ("{1}{G}", [ISLAND, FILTER], [], 0),
         ("{1}{G}", [ISLAND, VERGE], [], 0),
         ("{1}{G}", [SWAMP, VERGE], [], 2),
+        ("{G}", [VERGE, SHOCK], [], 1),
         ("{B}{B}", [ISLAND, URBORG], [], 2),
         ("{G}{G}", [FOREST, MIRROR], [], 2),
         ("{1}{G}", [SWAMP, MIRROR], [], 0),

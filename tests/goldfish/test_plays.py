@@ -27,6 +27,7 @@ GROWTH = (
 EXTRA_LAND = "You may play an additional land on each of your turns."
 LANDFALL = "Landfall — Whenever a land you control enters, add {G}."
 METALCRAFT = "{T}: Add {G}. Activate only if you control two or more artifacts."
+ON_CAST = "Whenever you cast a spell, create a Treasure token."
 UNAFFORDABLE = leader("G", cost="{20}")
 
 
@@ -130,6 +131,25 @@ def test_a_tutor_finds_the_missing_piece_and_a_spell_waits_for_the_rest():
     game = stacked(UNAFFORDABLE, hand, below=[RING, engine], combos=combos)
     assert game.turn_of("Finds Engine, and puts it into the hand.") == 1
     assert (game.turn_of("Casts Engine."), game.turn_of("Casts Finisher.")) == (3, 4)
+
+
+def test_a_tutor_finds_the_colour_that_the_commander_lacks():
+    game = stacked(leader("UG", cost="{2}{U}"), [*[FOREST] * 4, TUTOR], below=[RING, ISLAND])
+    assert game.cast_on == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "treasures"),
+    [
+        (ON_CAST, 3),
+        ("Whenever you cast your second spell each turn, create a Treasure token.", 1),
+        (f"{ON_CAST} This ability triggers only once each turn.", 1),
+    ],
+)  # fmt: skip
+def test_triggers_are_counted_within_a_turn(text, treasures):
+    hand = [FOREST, card("Creature", text, "{G}"), *[card("Artifact", cost="{0}")] * 3]
+    [moves] = stacked(UNAFFORDABLE, hand, turns=1).moves
+    assert moves.count("Makes 1 Treasure.") == treasures
 
 
 def test_a_card_that_is_put_on_top_is_the_next_draw():

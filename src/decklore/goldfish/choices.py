@@ -7,8 +7,8 @@ Each returns the chosen cards, and the games that had a card to choose.
 import numpy as np
 from numpy.typing import NDArray
 
-from decklore.cards.mana.costs import ANY_MANA
-from decklore.cards.mana.lands import ALWAYS
+from decklore.cards.mana.costs import ANY_MANA, union
+from decklore.cards.mana.lands import Condition
 from decklore.cards.text.effects import Move, Zone
 from decklore.goldfish.games import Flags, Games
 from decklore.goldfish.playbook import Numbers
@@ -131,36 +131,42 @@ def _land_worth(
     worth = np.ones((len(lands), len(games)), np.int16)
     if not len(games) or not len(lands):
         return worth
-    made = [_untapped_mana(state, land) for land in lands.tolist()]
-    offers, masks = list(dict.fromkeys(made)), list({book.land_colours[land] for land in lands})
+    made = [_offers(state, land) for land in lands.tolist()]
+    offers = list(dict.fromkeys(mana for ways in made for mana, _ in ways))
+    masks = list({book.land_colours[land] for land in lands})
     colours = _colour_worth(state, masks, games, counts_hand)
-    casts = None if is_tapped else _casting_worth(state, offers, games)
-    for row, (land, mana) in enumerate(zip(lands.tolist(), made, strict=True)):
-        play = book.land(land)
-        works = np.full(len(games), bool(mana))
-        if play.sources and all(source.condition for source in play.sources):
-            works &= state.holds(play.sources[0].condition or ALWAYS, games)
-        if play.sacrifices:
-            works &= state.lands.take(games) >= play.sacrifices[0].copies
-        worth[row] += colours[masks.index(book.land_colours[land])] + works * np.int16(_MAKES_MANA)
+    casts = _casting_worth(state, offers, games) if offers and not is_tapped else None
+    for row, (land, ways) in enumerate(zip(lands.tolist(), made, strict=True)):
+        play, use = book.land(land), np.zeros(len(games), np.int16)
+        is_slow = enters_tapped(state, land, games)
+        for mana, condition in ways:
+            value = _MAKES_MANA + (0 if casts is None else casts[offers.index(mana)] * ~is_slow)
+            use = np.maximum(use, value * state.holds(condition, games) if condition else value)
+        worth[row] += use + colours[masks.index(book.land_colours[land])]
         worth[row] += _IS_NO_SPELL if book.cards[land].is_land else 0
         if play.is_delayed:
-            tapped = enters_tapped(state, land, games)
             # A search that taps the land anyway takes one that would be slow if it were drawn.
-            worth[row] += tapped * np.int16(1 if is_tapped else _IS_TAPPED)
-            works &= ~tapped
-        if casts is not None:
-            worth[row] += works * casts[offers.index(mana)]
+            worth[row] += is_slow * np.int16(1 if is_tapped else _IS_TAPPED)
+        for cost in play.sacrifices:
+            worth[row] *= (state.lands.take(games) >= cost.copies) & bool(ways)
     return worth
 
 
-def _untapped_mana(state: Games, land: int) -> tuple[int, ...]:
-    """Return the mana that a land is taken to give on its own turn, if it enters untapped."""
+def _offers(state: Games, land: int) -> list[tuple[tuple[int, ...], Condition | None]]:
+    """Return the mana that a land could give as it enters, with what must then be in play."""
     book = state.book
-    play, colours = book.land(land), book.land_colours[land]
-    if not play.sources:
-        return (colours,) if colours else ()
-    return (ANY_MANA,) if play.sources[0].mirrors else book.usual_mana(land)
+    sources = [one for one in book.land(land).sources if book.pays_for_commander(one)]
+    if not book.land(land).sources:
+        return [((book.land_colours[land],), None)] if book.land_colours[land] else []
+    found = []
+    for source in sources:
+        mana, condition = source.makes.mana, source.condition
+        if condition and condition.kind in ("land", "lands"):
+            condition = condition._replace(least=condition.least - 1)
+        if source.mana_cost:
+            mana, condition = (union(mana),), Condition("land", len(source.mana_cost))
+        found.append(((ANY_MANA,) if source.mirrors else mana, condition))
+    return found
 
 
 def _colour_worth(state: Games, offers: list[int], games: Numbers, counts_hand: bool) -> Counts:
@@ -228,12 +234,21 @@ def _with_help(state: Games, short: Counts, games: Numbers) -> Counts:
 def _needs_land(state: Games, games: Numbers) -> Flags:
     """Say where the mana in play and in hand cannot cast a commander that is still waiting."""
     book = state.book
-    in_hand = state.copies(book.drawn_as, games, "hand").sum(axis=0)
+    held = state.copies(book.drawn_as, games, "hand")
+    in_hand = held.sum(axis=0)
     mana = state.capacity[0].take(games) + in_hand
-    needs = mana < _ENOUGH_LANDS_IN_HAND
+    needs: Flags = mana < _ENOUGH_LANDS_IN_HAND
     for aim in book.aims[:1]:
-        needs |= (state.hand[aim.card].take(games) > 0) & (in_hand == 0) & (mana < len(aim.symbols))
-    return needs  # type: ignore[no-any-return]
+        is_short = (in_hand == 0) & (mana < len(aim.symbols))
+        for symbol in set(aim.symbols) - {ANY_MANA}:
+            row, makers = (
+                book.rows.masks.index(symbol),
+                np.array(book.land_colours, int) & symbol > 0,
+            )
+            had = state.capacity[row].take(games) + held[makers].sum(axis=0)
+            is_short |= had < aim.cost[row]
+        needs |= is_short & (state.hand[aim.card].take(games) > 0)
+    return needs
 
 
 def _combo_progress(state: Games, games: Numbers) -> Counts:

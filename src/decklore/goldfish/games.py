@@ -53,6 +53,7 @@ class Games:
         """The unspent mana: first that for any spell, and last that for a commander."""
         self.capacity = np.zeros_like(self.pool[0])
         """The pool for a commander if everything were untapped."""
+        self.spells_cast = np.zeros(size, np.int16)
         self.has_paid = np.zeros(size, np.bool_)
         self.has_news = np.zeros(size, np.bool_)
         """Whether a game gained cards or mana, so that more plays may have become possible."""
@@ -210,8 +211,10 @@ class Games:
         if measure == "devotion":
             symbols = [[one.mana_cost.count(colour) for one in cards] for colour in COLOURS]
             return (np.array(symbols, np.int16) @ held).max(axis=0)  # type: ignore[no-any-return]
-        if measure == "idle":
-            weights = [not book.plays[n].sources or n == card for n in numbers]
+        if measure == "makers":
+            weights = [int(bool(book.plays[n].sources) and n != card) for n in numbers]
+        elif measure == "idle":
+            weights = [int(not book.plays[n].sources or n == card) for n in numbers]
         else:
             weights = [max(0, fixed_part(one.power) or 0) for one in cards]
         column = np.array(weights, np.int16)[:, None]

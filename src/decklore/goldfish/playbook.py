@@ -295,8 +295,10 @@ class Playbook:
         ramp = {action.card for action in (*self.ramp, *self.bursts)}
         flow = {action.card for action in self.card_flow}
 
-        def worth(card: int) -> tuple[bool, bool, bool, float]:
-            return card in self.pieces, card in ramp, card in flow, -self.cards[card].mana_value
+        def worth(card: int) -> tuple[float, ...]:
+            kind = card in self.pieces, card in ramp, card in flow
+            made = len(self.usual_mana(card)) - len(self.plays[card].sacrifices)
+            return *kind, 2 * made - self.cards[card].mana_value
 
         order = sorted(range(len(self.cards)), key=worth)
         return (np.argsort(order) + 1).astype(np.int16)
@@ -338,8 +340,8 @@ class Playbook:
     @cached_property
     def _watchers(self) -> dict[tuple[str, int], list[tuple[int, Ability]]]:
         found: dict[tuple[str, int], list[tuple[int, Ability]]] = {}
-        for watcher, ability in self.abilities("enters", "cast"):
-            for card in self.of_kind(ability.kind).tolist():
+        for watcher, ability in self.abilities("enters", "cast", "second spell"):
+            for card in self.of_kind(ability.kind or "spell").tolist():
                 found.setdefault((ability.event, card), []).append((watcher, ability))
         return found
 

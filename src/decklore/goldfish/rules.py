@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from decklore.cards.text.effects import SELF, AddMana, Draw, Effect, MakeTokens, Move, Zone
+from decklore.cards.text.effects import EVERY, SELF, AddMana, Draw, Effect, MakeTokens, Move, Zone
 from decklore.cards.text.play import Ability
 from decklore.goldfish.choices import (
     choose_to_gain,
@@ -24,7 +24,7 @@ _DEEPEST_TRIGGER = 4
 def untap(state: Games) -> None:
     """Start a turn with the mana of every permanent in the pool."""
     state.ready[:] = state.untapped[:] = state.battlefield
-    state.land_drops[:], state.has_paid[:] = 1, False
+    state.land_drops[:], state.spells_cast[:], state.has_paid[:] = 1, 0, False
     state.tokens += state.tapped_tokens
     state.tapped_tokens[:] = 0
     state.pool[:] = _all_mana(state, state.everyone)
@@ -57,8 +57,12 @@ def can_afford_cards(state: Games, action: Action, games: Numbers) -> Flags:
     able = np.ones(len(games), np.bool_)
     if action.ability and action.ability.condition:
         able &= state.holds(action.ability.condition, games)
+    first = action.effects[0] if action.effects else None
+    is_for_its_effect = action.ability or not state.book.cards[action.card].is_permanent
+    if is_for_its_effect and isinstance(first, Move) and first.source == "graveyard":
+        able &= state.count(first.kind, games, "graveyard") > 0
     for cost in action.sacrifices:
-        if cost.kind != SELF:
+        if cost.kind != SELF and cost.copies < EVERY:
             cards = expendable(state, cost.kind, cost.source, action.card)
             able &= state.copies(cards, games, cost.source).any(axis=0)
     return able
@@ -81,6 +85,9 @@ def perform(state: Games, action: Action, games: Numbers) -> None:
         resolve(state, card, ability.effects, games, 0)
         return
     _trigger_others(state, "cast", card, games, 0)
+    if state.book.watchers("second spell", card):
+        state.spells_cast[games] += 1
+        _trigger_others(state, "second spell", card, games[state.spells_cast[games] == 2], 0)
     if state.book.cards[card].is_permanent:
         state.move(card, games, "exile", "battlefield")
         enter(state, card, games)
@@ -214,6 +221,9 @@ def _trigger(
 ) -> None:
     if ability.condition:
         games = games[state.holds(ability.condition, games)]
+    if ability.is_once_a_turn and not is_own:
+        games = games[state.ready[card].take(games) > 0]
+        state.ready[card][games] -= 1
     if len(games) and depth < _DEEPEST_TRIGGER:
         if not is_own and not ability.is_static:
             state.note("{} triggers.", card)

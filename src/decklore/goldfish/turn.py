@@ -45,6 +45,7 @@ def take_turn(state: Games) -> None:
             break
     active[:] = True
     _use_spare_mana(state, active)
+    _try_each(state, free, state.has_news.copy())
 
 
 def has_combo(state: Games) -> Flags:
@@ -102,7 +103,7 @@ def _able(state: Games, action: Action, active: Flags) -> Numbers:
     games = np.flatnonzero(active & _is_at_hand(state, action) & (state.pool[0, 0] >= least))
     if len(games):
         games = games[can_pay(state.pool[0].take(games, axis=1), state.cost(action, games))]
-    if len(games) and (action.sacrifices or action.ability):
+    if len(games) and (action.sacrifices or action.effects):
         games = games[rules.can_afford_cards(state, action, games)]
     if len(games) and Move("hand", "card", "graveyard", EVERY) in action.effects:
         games = games[state.count("card", games, "hand") <= _HAND_WORTH_KEEPING]

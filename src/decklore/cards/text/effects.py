@@ -14,7 +14,7 @@ from decklore.cards.mana.production import ANY_COLOUR
 from decklore.cards.text.patterns import NUMBER_WORDS
 
 Zone = Literal["library", "top", "revealed", "hand", "battlefield", "graveyard", "exile"]
-Measure = Literal["count", "idle", "colours", "total power", "greatest power", "devotion"]
+Measure = Literal["count", "makers", "idle", "colours", "total power", "greatest power", "devotion"]
 
 SELF = "~"
 """The kind that names only the card itself."""
@@ -37,7 +37,7 @@ class Amount(NamedTuple):
     times: int = 1
     kind: str = ""
     measure: Measure = "count"
-    """`idle` counts those that have no mana ability of their own."""
+    """`makers` counts those that have a mana ability of their own, and `idle` the others."""
 
 
 class AddMana(NamedTuple):
@@ -193,7 +193,7 @@ def _take(source: Zone) -> _Reader:
     def read(found: re.Match[str]) -> list[Effect]:
         to: Zone = "hand" if "hand" in found["to"] else "battlefield"
         kind = found["kind"] or "card"
-        return [Move(source, kind, to, number(found["count"]), "tapped" in found["to"])]
+        return [Move(source, kind, to, number(found["count"] or "one"), "tapped" in found["to"])]
 
     return read
 
@@ -205,6 +205,7 @@ def _top_land(found: re.Match[str]) -> list[Effect]:
 
 _TO = r"(?P<to>(?:on|in)?to (?:your hand|the battlefield(?: tapped)?))"
 _COUNT = rf"(?:up to )?(?P<count>{NUMBER}|all|any number of)"
+_BOUND = r"(?: with (?:power|mana value) \d+(?: or \w+)?)?"
 _REST = r"(?P<rest>,? (?:for each|where x is|equal to) [^.]*)?"
 _END = r"(?=[.,]| and | at random|$)"
 _PATTERNS: tuple[tuple[str, _Reader], ...] = (
@@ -218,7 +219,7 @@ _PATTERNS: tuple[tuple[str, _Reader], ...] = (
     (rf"draws? (?:(?P<count>{NUMBER}|x) )?(?:additional )?cards?{_REST}{_END}", _draw),
     (
         rf"search your library (?:and/or graveyard )?for {_COUNT} (?P<kind>(?:{KIND} )?cards?"
-        r"(?: with (?:power|mana value) \d+(?: or \w+)?)?)(?: that share a land type)?"
+        rf"{_BOUND})(?: that share a land type)?"
         r"(?P<rest>(?:,| and|\. put) [^.]*(?:\. (?:put|shuffle)[^.]*)?)",
         _search,
     ),
@@ -237,13 +238,14 @@ _PATTERNS: tuple[tuple[str, _Reader], ...] = (
         lambda found: [Draw(Amount(number(found[1])), "revealed")],
     ),
     (
-        rf"(?:put|reveal) {_COUNT} (?:of (?:them|those cards)|(?P<kind>{KIND}) cards? from among "
+        rf"(?:put|reveal) {_COUNT} (?:of (?:them|those cards)|(?P<kind>{KIND} cards?{_BOUND}) from among "
         rf"them)(?: and put (?:it|that card|them))? {_TO}",
         _take("revealed"),
     ),
     (rf"put {_COUNT} (?P<kind>(?:basic )?land) cards? from your hand {_TO}", _take("hand")),
     (
-        rf"return {_COUNT} (?:target )?(?P<kind>land) cards? from your graveyard {_TO}",
+        rf"return (?:{_COUNT} )?(?:target )?(?P<kind>(?:land|(?:legendary )?permanent) cards?"
+        rf"{_BOUND}) from your graveyard {_TO}",
         _take("graveyard"),
     ),
     (
@@ -266,6 +268,7 @@ _PATTERNS: tuple[tuple[str, _Reader], ...] = (
         rf"sacrifice ({NUMBER}) (lands?){_END}",
         lambda found: [Move("battlefield", found[2], "graveyard", number(found[1]))],
     ),
+    (r"(?:sacrifice|exile) ~(?=\.| and)", lambda _: [Move("battlefield", SELF, "graveyard")]),
     (
         rf"play (?:up to )?({NUMBER}) additional lands? this turn",
         lambda found: [ExtraLands(number(found[1]))],
@@ -273,7 +276,7 @@ _PATTERNS: tuple[tuple[str, _Reader], ...] = (
 )
 _CLAUSES = tuple((re.compile(pattern), reader) for pattern, reader in _PATTERNS)
 _JOINT = re.compile(
-    r"(?:[.,]? ?(?:if you do, |(?:then|and|you|may|(?:each|target) player) ))*[., ]*"
+    r"(?:[.,]? ?(?:if you do, |(?:then|and|you|may|\w+ player) ))*[., ]*"
 )
 _CLAUSE_END = re.compile(r"\.|, then | and (?=you|draw|create|add)|, (?=draw|create)")
 _BARS_THE_REST = re.compile(

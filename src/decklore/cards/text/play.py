@@ -15,6 +15,7 @@ from decklore.cards.mana.costs import parse_cost
 from decklore.cards.mana.lands import Condition
 from decklore.cards.mana.production import ANY_COLOUR
 from decklore.cards.text.effects import (
+    EVERY,
     KIND,
     NUMBER,
     SELF,
@@ -25,6 +26,7 @@ from decklore.cards.text.effects import (
     ExtraLands,
     MakeTokens,
     Move,
+    Zone,
     number,
     read_amount,
     read_condition,
@@ -33,7 +35,17 @@ from decklore.cards.text.effects import (
 )
 from decklore.cards.text.normalise import front_lines
 
-Event = Literal["resolves", "turn", "chapter", "enters", "cast", "activated", "once", "from hand"]
+Event = Literal[
+    "resolves",
+    "turn",
+    "chapter",
+    "enters",
+    "cast",
+    "second spell",
+    "activated",
+    "once",
+    "from hand",
+]
 
 
 class Ability(NamedTuple):
@@ -47,6 +59,7 @@ class Ability(NamedTuple):
     """The cards that it costs."""
     condition: Condition | None = None
     taps: bool = False
+    is_once_a_turn: bool = False
     chapter: int = 0
     """How many turns after a Saga enters."""
 
@@ -111,6 +124,8 @@ class Play:
         return any(isinstance(one, Move) and one.source == "library" for one in self.effects)
 
 
+_UNPAYABLE = Move("hand", "unreadable", "exile")
+"""It stands for an additional cost that is not read, and names a kind that no card is of."""
 _X = 2
 """The value chosen for X, except in the cost of a mana rock, where it is 1."""
 _MOST_LOYALTY_SPENT = 3
@@ -118,16 +133,20 @@ _CHAPTERS = ("i", "ii", "iii", "iv", "v", "vi")
 _MANA = r"(?:\{[^}tqex]+\})+"
 _LABEL = re.compile(r"^(?![ivx, ]+ — )[a-z0-9' !-]+ — ")
 _LAND_WORDS = re.compile(r"land|forest|plains|island|swamp|mountain|gate|permanent")
-_NEEDS_TARGET = re.compile(r"\btarget (?!player|opponent|land card)")
+_NEEDS_TARGET = re.compile(r"\btarget (?!player|opponent|(?:land|permanent) card)")
 _TRIGGER = re.compile(
     r"((?:when|whenever|at the beginning of) .*?), (?!(?:\w+, )*(?:or|and) )(?:if ([^,]*), )?(.*)"
 )
 _ATTACKS = r"(?:attacks?|deals? combat damage to (?:a player|an opponent|one or more players))"
+_DIE = re.compile(
+    r"roll a d(\d+)\. (?:you )?create a number of treasure tokens equal to the result"
+)
 _RESTRICTION = re.compile(r"spend this mana only (?:to cast (.*?)(?:,| or (?:to )?activate|\.))?")
-_FREE_COST = re.compile(r"\{t\}|pay \d life")
-_CARD_COSTS = (
+_FREE_COST = re.compile(r"\{t\}|pay \d life|mill a card")
+_CARD_COSTS: tuple[tuple[str, Zone], ...] = (
     (r"(?:sacrifice|exile) (?P<kind>~)", "battlefield"),
     (rf"(?:sacrifice|exile) (?:an?|another) (?P<kind>{KIND})(?: you control)?", "battlefield"),
+    (r"discard your (?P<kind>hand)", "hand"),
     (rf"discard an? (?P<kind>(?:{KIND} )?card)", "hand"),
     (rf"exile (?:an? )?(?P<kind>~|{KIND} card) from your hand", "hand"),
     (r"exile target (?P<kind>land) card from a graveyard", "graveyard"),
@@ -138,6 +157,8 @@ _CARD_COSTS = (
 def read_play(card: Card) -> Play:
     """Read the front face of a card that is cast. `cards/mana/` reads the mana of lands."""
     text = "\n".join(front_lines(card)).replace("\n•", " •")
+    if not card.mana_cost and not card.is_land:
+        return Play()
     play = Play(is_delayed="Creature" in card.types and "Haste" not in card.keywords)
     play.is_delayed |= "~ enters tapped." in text
     for line in _with_x_chosen(card, text, play).splitlines():
@@ -146,7 +167,7 @@ def read_play(card: Card) -> Play:
         line = _LABEL.sub("", line) if not line.startswith("choose") else line
         if not (_read_static(line, play) or _read_cost(line, play)):
             _read_ability(card, line, text, play)
-    return play
+    return Play(sacrifices=[_UNPAYABLE]) if _UNPAYABLE in play.sacrifices else play
 
 
 def _is_ramp(effect: Effect) -> bool:
@@ -162,11 +183,8 @@ def _with_x_chosen(card: Card, text: str, play: Play) -> str:
     if (symbols or kicker) and " for each charge counter on ~" in text:
         play.extra_mana = int(kicker[1]) if kicker else symbols
         return text.replace(" for each charge counter on ~", "")
-    if (
-        symbols
-        and "where x" not in text
-        and read_effects(chosen := re.sub(r"\bx\b", f"{_X}", text))
-    ):
+    chosen = re.sub(r"\bx\b", str(_X), text)
+    if symbols and "where x" not in text and any(map(_effects, chosen.splitlines())):
         play.extra_mana = symbols * _X
         return chosen
     return text
@@ -184,15 +202,18 @@ def _read_cost(line: str, play: Play) -> bool:
         # "Nonartifact, nonland" is one kind of card, and not a choice of two.
         cost = found[found.lastindex or 0].replace(", non", " non")
         if not re.match(r"pay \w+ life", cost):
-            play.sacrifices.append(_card_cost(cost) or Move("hand", "unreadable", "exile"))
+            paid = _card_cost("discard a card" if " or discard a card" in cost else cost)
+            play.sacrifices.append(paid or _UNPAYABLE)
     return bool(found)
 
 
 def _card_cost(cost: str) -> Move | None:
     for pattern, zone in _CARD_COSTS:
         if found := re.fullmatch(pattern, cost):
-            to = "exile" if cost.startswith("exile") else "graveyard"
-            return Move(zone, found["kind"], to)  # type: ignore[arg-type]
+            to: Zone = "exile" if cost.startswith("exile") else "graveyard"
+            if found["kind"] == "hand":
+                return Move(zone, "card", to, EVERY)
+            return Move(zone, found["kind"], to)
     return None
 
 
@@ -230,7 +251,7 @@ def _discount(line: str) -> Discount | None:
         r"\{(?P<less>[\dx])\} less to cast(?:,? (?:for each|where x is) (?P<scale>.*?))?\.",
         line,
     )
-    if not found or (found["which"] is None and found["kind"] != SELF):
+    if not found or (found["which"] is None and found["kind"] not in (SELF, "spells")):
         return None
     times = 1 if found["less"] == "x" else int(found["less"])
     amount = read_amount(found["scale"], times) if found["scale"] else Amount(times)
@@ -256,14 +277,14 @@ def _shared_source(line: str) -> Source | None:
     ):
         kind = found[1] if found[2] == "mana" else "colorless land"
         mana = read_mana(found[3])
-        return mana and Source(mana._replace(amount=Amount(1, kind)))
+        return mana and Source(mana._replace(amount=Amount(1, kind, "makers")))
     if found := re.match(r"if you tap a \w+ for mana, it produces (twice|three times)", line):
         return Source(AddMana((ANY_COLOUR,), Amount(1 if found[1] == "twice" else 2, "land")))
     if found := re.match(
-        rf'(?:other |each )?({KIND}) you control ha(?:ve|s) (?:\w+ and )?"\{{t\}}: add ([^.]*)\."',
+        rf'(?:other |each |all )?({KIND})(?: you control)? ha(?:ve|s) (?:\w+ and )?"\{{t\}}: add ([^.]*)\."',
         line,
     ):
-        mana = read_mana(found[2])
+        mana = None if found[1].startswith("enchanted") else read_mana(found[2])
         return mana and Source(mana._replace(amount=Amount(1, found[1], "idle")))
     return None
 
@@ -299,6 +320,8 @@ def _read_ability(card: Card, line: str, text: str, play: Play) -> None:
 def _effects(text: str) -> tuple[Effect, ...]:
     """Read an effect or, if it has modes, the mode that ramps or else the first that is read."""
     text = re.sub(r"for each color among (.*?), add one mana of that color", _per_colour, text)
+    text = re.sub(r"(for each [^,.]*), (create a treasure token)", r"\2 \1", text)
+    text = _DIE.sub(lambda die: f"create {int(die[1]) // 2} treasure tokens", text)
     if "•" not in text:
         effects = tuple(read_effects(text))
         return effects if any(map(_is_gain, effects)) else ()
@@ -335,8 +358,10 @@ def _read_triggered(card: Card, found: re.Match[str], text: str, play: Play) -> 
         return
     if (equip := re.search(r"^equip \{(\d)\}", text, re.MULTILINE)) and "equipped" in trigger:
         play.extra_mana, trigger = int(equip[1]), "whenever you attack"
+    is_limited = "only once each turn" in effect
     for event, kind, needs in _events(trigger):
-        play.abilities.append(Ability(event, effects, kind, condition=condition or needs))
+        ability = Ability(event, effects, kind, condition=condition or needs)
+        play.abilities.append(ability._replace(is_once_a_turn=is_limited))
     if "sacrifice it unless it escaped" in text:
         leaves = Move("battlefield", SELF, "graveyard")
         play.abilities.append(Ability("resolves", (leaves,)))
@@ -364,6 +389,8 @@ def _events(trigger: str) -> Iterator[tuple[Event, str, Condition | None]]:
         if found[1].startswith(SELF):
             yield "resolves", "", None
         yield "enters", found[2] + (found[3] or ""), None
+    elif re.fullmatch(r"(you cast your|a player casts their) second spell each turn", trigger):
+        yield "second spell", "", None
     elif found := re.fullmatch(rf"you (?:cast(?: or copy)?|(play)) an? ({KIND})", trigger):
         yield "enters" if found[1] else "cast", found[2], None
 
@@ -382,7 +409,7 @@ def _read_activated(cost: str, effect: str, text: str, play: Play) -> None:
         mana = "{g}" if untaps[2] == "forest" else "mana of any color"
         effect, condition = f"add {untaps[1] or 'one '}{mana}", Condition(untaps[2])
     effects = _effects(effect)
-    if paid is None or not effects or (proviso and not condition):
+    if paid is None or not effects or "put ~ on top" in effect or (proviso and not condition):
         return
     ability = paid._replace(effects=effects, condition=condition or paid.condition)
     if not isinstance(makes := effects[0], AddMana):

@@ -16,6 +16,7 @@ from decklore.store.published.database import Database
 from decklore.words import counted
 
 _MOST_TURNS = 30
+_MOST_PRECONS = 50
 _MOST_GAMES = 1_000_000
 _NO_COMBOS = (
     "Combos were not looked for. They come from Commander Spellbook: run "
@@ -62,17 +63,20 @@ def play_one_game(
 
 
 def precon_paces(database: Database | None) -> list[float]:
-    """Return each precon's `pace`. Playing them all takes some seconds, so the result is cached."""
+    """Return the `pace` of an even sample of the precons. That takes seconds, so it is cached."""
     if database is None:
         return []
-    precons = every_precon(database)
+    # A precon's number can change from one build to the next, and its cards' names do not.
+    lists = sorted((one.commanders, sorted(one.cards.items())) for one in every_precon(database))
+    count = min(len(lists), _MOST_PRECONS)
+    lists = [lists[position * len(lists) // count] for position in range(count)]
 
     def play() -> list[float]:
-        decks = (find_deck(database.catalog, one.commanders, one.cards) for one in precons)
+        decks = (
+            find_deck(database.catalog, commanders, dict(cards)) for commanders, cards in lists
+        )
         return [pace(Setup.of(deck)) for deck in decks]
 
-    # A precon's number can change from one build to the next, and its cards' names do not.
-    lists = sorted((one.commanders, sorted(one.cards.items())) for one in precons)
     return cached(database.folder, "precon-paces", lists, list[float], play)
 
 
