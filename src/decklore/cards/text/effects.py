@@ -238,8 +238,8 @@ _PATTERNS: tuple[tuple[str, _Reader], ...] = (
         lambda found: [Draw(Amount(number(found[1])), "revealed")],
     ),
     (
-        rf"(?:put|reveal) {_COUNT} (?:of (?:them|those cards)|(?P<kind>{KIND} cards?{_BOUND}) from among "
-        rf"them)(?: and put (?:it|that card|them))? {_TO}",
+        rf"(?:put|reveal) {_COUNT} (?:of (?:them|those cards)|(?P<kind>{KIND} cards?{_BOUND}) "
+        rf"from among them)(?: and put (?:it|that card|them))? {_TO}",
         _take("revealed"),
     ),
     (rf"put {_COUNT} (?P<kind>(?:basic )?land) cards? from your hand {_TO}", _take("hand")),
@@ -275,9 +275,7 @@ _PATTERNS: tuple[tuple[str, _Reader], ...] = (
     ),
 )
 _CLAUSES = tuple((re.compile(pattern), reader) for pattern, reader in _PATTERNS)
-_JOINT = re.compile(
-    r"(?:[.,]? ?(?:if you do, |(?:then|and|you|may|\w+ player) ))*[., ]*"
-)
+_JOINT = re.compile(r"(?:[.,]? ?(?:if you do, |(?:then|and|you|may|\w+ player) ))*[., ]*")
 _CLAUSE_END = re.compile(r"\.|, then | and (?=you|draw|create|add)|, (?=draw|create)")
 _BARS_THE_REST = re.compile(
     r"\b(?:if|unless|when|whenever|for each|at the beginning|pay|sacrifice|discard|remove|roll"

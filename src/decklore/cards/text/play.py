@@ -281,7 +281,8 @@ def _shared_source(line: str) -> Source | None:
     if found := re.match(r"if you tap a \w+ for mana, it produces (twice|three times)", line):
         return Source(AddMana((ANY_COLOUR,), Amount(1 if found[1] == "twice" else 2, "land")))
     if found := re.match(
-        rf'(?:other |each |all )?({KIND})(?: you control)? ha(?:ve|s) (?:\w+ and )?"\{{t\}}: add ([^.]*)\."',
+        rf"(?:other |each |all )?({KIND})(?: you control)? ha(?:ve|s) (?:\w+ and )?"
+        r'"\{t\}: add ([^.]*)\."',
         line,
     ):
         mana = None if found[1].startswith("enchanted") else read_mana(found[2])
