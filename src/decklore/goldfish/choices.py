@@ -11,7 +11,7 @@ from decklore.cards.mana.costs import ANY_MANA, union
 from decklore.cards.mana.lands import Condition
 from decklore.cards.text.effects import Move, Zone
 from decklore.goldfish.games import Flags, Games
-from decklore.goldfish.playbook import Numbers
+from decklore.goldfish.playbook import Numbers, Playbook
 from decklore.goldfish.pool import Counts, can_pay
 
 Choice = tuple[Numbers, Numbers]
@@ -27,6 +27,7 @@ _IS_TAPPED = 50
 _COMMANDER_COLOUR = 6
 _NEW_COLOUR = 3
 
+_SPARE_MANA = 1
 _ENOUGH_LANDS_IN_HAND = 3
 _ENOUGH_LANDS = 6
 _FIRST_RANK = 2000
@@ -55,11 +56,12 @@ def choose_to_gain(state: Games, move: Move, games: Numbers) -> Choice:
         worth = _land_worth(state, cards, games, is_tapped=is_tapped, counts_hand=counts_hand)
         return _best(cards, worth * held, games)
     worth = np.repeat(book.keeping_order[cards, None], len(games), axis=1)
-    if is_land.any():
-        lands = _land_worth(state, cards[is_land], games, is_tapped=True, counts_hand=True)
-        rank = np.where(_needs_land(state, games), 8 * _FIRST_RANK, 0)
-        worth[is_land] = np.where(lands == (lands * held[is_land]).max(axis=0), rank + 1, 1)
-    worth += _FIRST_RANK * _combo_progress(state, games)[cards]
+    worth[is_land] = 1
+    if state.book.combos:
+        worth += _FIRST_RANK * _combo_progress(state, games)[cards]
+    if is_land.any() and len(short := np.flatnonzero(_needs_land(state, games))):
+        lands = _land_worth(state, cards[is_land], games[short], is_tapped=True, counts_hand=True)
+        worth[np.ix_(is_land, short)] = 8 * _FIRST_RANK + lands
     return _best(cards, worth * held, games)
 
 
@@ -131,14 +133,16 @@ def _land_worth(
     worth = np.ones((len(lands), len(games)), np.int16)
     if not len(games) or not len(lands):
         return worth
-    made = [_offers(state, land) for land in lands.tolist()]
+    made = [_offers(book, land) for land in lands.tolist()]
     offers = list(dict.fromkeys(mana for ways in made for mana, _ in ways))
     masks = list({book.land_colours[land] for land in lands})
     colours = _colour_worth(state, masks, games, counts_hand)
     casts = _casting_worth(state, offers, games) if offers and not is_tapped else None
     for row, (land, ways) in enumerate(zip(lands.tolist(), made, strict=True)):
         play, use = book.land(land), np.zeros(len(games), np.int16)
-        is_slow = enters_tapped(state, land, games)
+        is_slow = (
+            enters_tapped(state, land, games) if play.untapped_if else np.bool_(play.is_delayed)
+        )
         for mana, condition in ways:
             value = _MAKES_MANA + (0 if casts is None else casts[offers.index(mana)] * ~is_slow)
             use = np.maximum(use, value * state.holds(condition, games) if condition else value)
@@ -152,9 +156,8 @@ def _land_worth(
     return worth
 
 
-def _offers(state: Games, land: int) -> list[tuple[tuple[int, ...], Condition | None]]:
+def _offers(book: Playbook, land: int) -> list[tuple[tuple[int, ...], Condition | None]]:
     """Return the mana that a land could give as it enters, with what must then be in play."""
-    book = state.book
     sources = [one for one in book.land(land).sources if book.pays_for_commander(one)]
     if not book.land(land).sources:
         return [((book.land_colours[land],), None)] if book.land_colours[land] else []
@@ -201,6 +204,7 @@ def _casting_worth(state: Games, offers: list[tuple[int, ...]], games: Numbers) 
     book = state.book
     supplies = np.array([book.rows.supply(mana) for mana in offers])
     worth = np.zeros((len(offers), len(games)), np.int16)
+    unspent = state.pool[0, 0].take(games)
     early_ramp = [one for one in book.ramp if not one.ability and len(one.symbols) <= state.turn]
     others = [
         one for one in (*book.card_flow, *book.combo_spells) if len(one.symbols) <= state.turn
@@ -211,7 +215,11 @@ def _casting_worth(state: Games, offers: list[tuple[int, ...]], games: Numbers) 
         (_CASTS_COMMANDER, book.aims),
     ):
         for action in actions:
-            holders = np.flatnonzero(state.hand[action.card].take(games) > 0)
+            holds = state.hand[action.card].take(games) > 0
+            # Only a spell that costs about all the mana there is can turn on this land.
+            if value != _CASTS_COMMANDER:
+                holds &= unspent <= len(action.symbols) + _SPARE_MANA
+            holders = np.flatnonzero(holds)
             if not len(holders):
                 continue
             pool = state.pool[state.view(action)].take(games[holders], axis=1)
@@ -254,8 +262,6 @@ def _needs_land(state: Games, games: Numbers) -> Flags:
 def _combo_progress(state: Games, games: Numbers) -> Counts:
     """Score each card from 0 to 7, by how near the nearest combo that lacks it is to complete."""
     progress = np.zeros((len(state.book.cards), len(games)), np.int16)
-    if not state.book.combos:
-        return progress
     has = state.played_on.take(games, axis=1) > 0
     for zone in ("hand", "top"):
         has |= state.zones[zone].take(games, axis=1) > 0

@@ -59,6 +59,8 @@ class Games:
         """Whether a game gained cards or mana, so that more plays may have become possible."""
 
         self._order = order
+        self._slots_by_card = np.argsort(book.slots, kind="stable")
+        self._first_copy = book.copies.cumsum() - book.copies
         self._drawn = np.zeros(size, np.intp)
         self._searched_out = np.zeros(order.shape, np.bool_)
         self._on_top = np.zeros(size, np.int16)
@@ -74,14 +76,18 @@ class Games:
         if to == "top":
             self._on_top[games] += 1
 
-    def search_out(self, card: int, games: Numbers) -> None:
-        """Mark a copy as gone from the library's order.
+    def search_out(self, cards: Numbers, games: Numbers) -> None:
+        """Mark a copy of each game's card as gone from the library's order.
 
         The copy is chosen without regard to its place, so the rest is as good as shuffled.
         """
-        slots = np.flatnonzero(self.book.slots == card)
-        gone = self._searched_out[games[:, None], slots]
-        self._searched_out[games, slots[gone.argmin(axis=1)]] = True
+        gone, starts = self._searched_out.reshape(-1), games * self._order.shape[1]
+        positions = self._first_copy.take(cards)
+        while len(starts):
+            places = starts + self._slots_by_card.take(positions)
+            was_gone = gone.take(places)
+            gone[places] = True
+            starts, positions = starts[was_gone], positions[was_gone] + 1
 
     def draw(self, games: Numbers, to: Zone = "hand") -> None:
         """Take the top card of each library that has one."""
@@ -108,6 +114,8 @@ class Games:
     def copies(self, cards: Numbers, games: Numbers, zone: Zone) -> NDArray[np.integer]:
         """Return the copies of some cards in a zone, by card and game."""
         held = self.zones[zone]
+        if len(games) == len(self.everyone) and (games == self.everyone).all():
+            return held[cards]
         if len(games) * 16 < len(self.everyone):
             return held.reshape(-1).take(cards[:, None] * len(self.everyone) + games)
         return held[cards].take(games, axis=1)
@@ -157,8 +165,9 @@ class Games:
         self.has_news[games] = True
 
     def set_pool(self, games: Numbers, pool: Counts) -> None:
-        starts = np.arange(self.pool[..., 0].size)[:, None] * len(self.everyone)
-        self.pool.reshape(-1)[starts + games] = pool.reshape(-1, len(games))
+        rows = self.pool.reshape(-1, len(self.everyone))
+        for row, counts in zip(rows, pool.reshape(-1, len(games)), strict=True):
+            row[games] = counts
 
     def tapped_for_mana(self, card: int, games: Numbers, pool: Counts) -> Counts:
         """Return these games' pools after one copy of a card is tapped in its best way."""
@@ -193,7 +202,7 @@ class Games:
 
     def _take(self, cards: Numbers, games: Numbers, source: Zone, to: Zone) -> None:
         self.move(cards, games, source, to)
-        if self.turn and len(games):
+        if self.log is not None and self.turn and len(games):
             verbs = {"hand": "Draws", "graveyard": "Mills"}
             self.note(f"{verbs.get(to, 'Looks at')} {{}}.", cards[0])
 

@@ -236,6 +236,12 @@ def _move(
     if move.kind == SELF:
         _put(state, card, games[state.zones[move.source][card].take(games) > 0], move, depth)
         return
+    if (move.source, move.kind, move.copies) == ("hand", "card", EVERY):
+        library = slice(len(state.book.cards) - len(state.book.commanders))
+        state.zones[move.to][library, games] += state.hand[library, games]
+        state.hand[library, games] = 0
+        state.note("  Discards the hand.")
+        return
     is_loss = move.source == "battlefield" or move.to in ("graveyard", "exile")
     is_loss |= (move.source, move.to) == ("hand", "top")
     for _ in range(move.copies):
@@ -245,21 +251,26 @@ def _move(
             cards, games = choose_to_gain(state, move, games)
         if not len(games):
             return
-        for chosen, some in by_card(cards, games):
-            _put(state, chosen, some, move, depth)
+        if move.source == "library":
+            state.search_out(cards, games)
+        if "battlefield" in (move.source, move.to):
+            for chosen, some in by_card(cards, games):
+                _put(state, chosen, some, move, depth)
+        else:
+            state.move(cards, games, move.source, move.to)
+            state.note(f"  {_described(move.source, move.to)}.", cards[0])
+            state.has_news[games] |= move.to == "hand"
 
 
 def _put(state: Games, card: int, games: Numbers, move: Move, depth: int) -> None:
     if not len(games):
         return
     book = state.book
-    if move.source == "library":
-        state.search_out(card, games)
-    # A land on the back of a spell is that spell again once it leaves the battlefield.
     state.move(card, games, move.source, move.to)
     if move.source == "battlefield" and book.is_land(card):
         state.lands[games] -= 1
         state.capacity[:, games] -= book.rows.supply(book.usual_mana(card))
+        # A land on the back of a spell is that spell again once it leaves the battlefield.
         if (front := book.drawn_as[card]) != card:
             state.zones[move.to][card][games] -= 1
             state.zones[move.to][front][games] += 1
