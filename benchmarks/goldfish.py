@@ -7,6 +7,7 @@ import json
 import random
 import time
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -86,11 +87,10 @@ def show_agreement(catalog):
 
 
 def show_coverage(catalog, tagged):
+    find = cache(catalog.find)
     print("\nShare of the ramp that is modelled, weighted by play")
     for name in ("edhrec_casual", "moxfield_casual"):
-        played = Counter(
-            card for deck in read_decks(name) for card in map(catalog.find, deck.cards)
-        )
+        played = Counter(card for deck in read_decks(name) for card in map(find, deck.cards))
         ramp = [card for card in played if card and not card.is_land and card.oracle_id in tagged]
         modelled = sum(played[card] for card in ramp if read_play(card).ramps)
         print(

@@ -109,7 +109,8 @@ class Games:
         if kind in ("land", "lands") and zone == "battlefield":
             return self.lands.take(games)
         cards = self.book.in_play_as(kind) if zone == "battlefield" else self.book.of_kind(kind)
-        return self.copies(cards, games, zone).sum(axis=0, dtype=np.int16)
+        found: Counts = self.copies(cards, games, zone).sum(axis=0, dtype=np.int16)
+        return found
 
     def copies(self, cards: Numbers, games: Numbers, zone: Zone) -> NDArray[np.integer]:
         """Return the copies of some cards in a zone, by card and game."""
@@ -216,7 +217,8 @@ class Games:
         cards, held = [book.cards[n] for n in numbers], self.copies(numbers, games, "battlefield")
         if measure == "colours":
             masks = np.array([mana_mask(one.colours) for one in cards], np.uint8)[:, None]
-            return np.bitwise_count(np.bitwise_or.reduce(masks * (held > 0), axis=0))
+            colours: NDArray[np.uint8] = np.bitwise_or.reduce(masks * (held > 0), axis=0)
+            return np.bitwise_count(colours)
         if measure == "devotion":
             symbols = [[one.mana_cost.count(colour) for one in cards] for colour in COLOURS]
             return (np.array(symbols, np.int16) @ held).max(axis=0)  # type: ignore[no-any-return]

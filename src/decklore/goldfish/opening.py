@@ -65,7 +65,7 @@ def _reshuffle(order: NDArray[np.int16], games: Numbers, rng: np.random.Generato
     """Deal new hands by Fisher and Yates's method. The cards below are in random order already."""
     size, width = order.shape
     for place in range(min(HAND_SIZE, width)):
-        other = rng.integers(place, width, size, dtype=np.int16)[games]
+        other = np.take(rng.integers(place, width, size, dtype=np.int16), games)
         order[games, place], order[games, other] = order[games, other], order[games, place]
 
 

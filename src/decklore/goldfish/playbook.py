@@ -96,8 +96,9 @@ class Playbook:
         activations = [
             symbol
             for play in self.plays
-            for one in (*play.abilities, *play.sources)
-            for symbol in one.mana_cost
+            for cost in [one.mana_cost for one in play.abilities]
+            + [one.mana_cost for one in play.sources]
+            for symbol in cost
         ]
         self.rows = ManaRows([*activations, *(s for cost in self._symbols.values() for s in cost)])
         self._kinds: dict[str, Numbers] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from decklore.cards.text.effects import EVERY, SELF, AddMana, Draw, Effect, MakeTokens, Move, Zone
 from decklore.cards.text.play import Ability
@@ -164,7 +165,7 @@ def by_card(cards: Numbers, games: Numbers) -> Iterator[tuple[int, Numbers]]:
         yield card, grouped[ends[card] - counts[card] : ends[card]]
 
 
-def _each_copy(times: Numbers, games: Numbers) -> Iterator[Numbers]:
+def _each_copy(times: NDArray[np.integer], games: Numbers) -> Iterator[Numbers]:
     """Yield groups of games, so that each game comes as many `times` as it should."""
     while len(found := np.flatnonzero(times > 0)):
         games, times = games.take(found), times.take(found) - 1

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from decklore.cards.card import DECK_SIZE
 from decklore.corpus.arguments import find_deck, optional_format, whole_number
 from decklore.corpus.questions.precons import every_precon
 from decklore.decks.combos import ComboIndex
 from decklore.decks.files.reading import DeckFile
-from decklore.decks.rules import DECK_SIZE
 from decklore.errors import InputError
 from decklore.goldfish.playbook import MOST_CARDS, Playbook, Setup
 from decklore.goldfish.report import Goldfish, goldfish, pace
