@@ -195,3 +195,9 @@ TWO_FACES = {"type_line": "Sorcery // Sorcery", "text": "\n//\n"}
 def test_what_a_spell_needs_and_when(cast, turn, faces):
     needs = [" ".join(map(mana_letters, cost.symbols)) for cost in costs(cast)]
     assert (spell_turn(cast), needs) == (turn, faces)
+
+
+def test_a_land_knows_how_many_fetch_lands_find_it():
+    fetches = [fetch("an Island or Forest card"), fetch("a Swamp card"), fetch("a basic land card")]
+    sources = deck(leader("UB"), [GRAVE, ISLAND, TOWER, *fetches]).sources
+    assert list(map(sources.finders, (GRAVE, ISLAND, TOWER))) == [2, 2, 0]

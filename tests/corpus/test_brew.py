@@ -94,3 +94,30 @@ def test_with_money_mana_adds_lands_of_both_colours(ask, one_island, tmp_path, f
     assert bought["after"]["castable"] > free["after"]["castable"]
     assert all(facts[swap["add"]]["is_land"] for swap in bought["swaps"])
     assert "After the swaps" in ask("mana", path).out
+
+
+def test_a_larger_budget_never_gives_worse_mana(corpus, one_island):
+    answers = [corpus.mana(NERISSA, one_island, budget=budget) for budget in (0, 1, 4, 20, None)]
+    for measure in (lambda one: one["castable"], lambda one: one["commander_castable"][NERISSA]):
+        chances = [measure(answer["after"]) for answer in answers]
+        assert chances == sorted(chances)
+        assert chances[0] < chances[-1]
+    assert all(one["price"] <= most for one, most in zip(answers, (0, 1, 4, 20), strict=False))
+
+
+def test_mana_finds_a_colour_that_only_the_commander_needs(corpus, one_island, facts):
+    black = {name: n for name, n in one_island.items() if "U" not in facts[name]["identity"]}
+    black["Swamp"] += 99 - sum(black.values())
+    mana = corpus.mana(NERISSA, black, budget=0)
+    assert mana["commander_castable"] == {NERISSA: 0}
+    assert mana["after"]["commander_castable"][NERISSA] >= 0.8
+    assert not any("hard to cast" in note for note in mana["notes"])
+
+    notes = corpus.mana(NERISSA, black, budget=0, exclude="Island")["notes"]
+    assert any(note.startswith(f"{NERISSA} is hard to cast") for note in notes)
+
+
+def test_mana_says_that_an_excluded_spell_stays(corpus, one_island):
+    spell = next(name for name in one_island if name not in ("Island", "Swamp"))
+    notes = corpus.mana(NERISSA, one_island, budget=0, exclude=spell)["notes"]
+    assert any(f"still has {spell}, which you excluded" in note for note in notes)

@@ -148,6 +148,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence, theme: str | None = No
                 if target.kind in (*goal.roles, "land")
             ),
             *notes.short_theme(deck, aim),
+            *notes.hard_commanders(deck),
             *notes.unjudged_combos(limits, evidence),
             *notes.prices(unpriced, limits, evidence),
             *notes.basis(candidates),

@@ -2,30 +2,37 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from statistics import fmean
+from itertools import chain
+from math import inf
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from decklore.advice.candidates import Candidates
-from decklore.advice.castable.chance import castable, mean_castable
-from decklore.advice.choose.chooser import choose
+from decklore.advice.castable.chance import castable
+from decklore.advice.castable.priorities import Standing
+from decklore.advice.choose.chooser import Choice, make_programme
 from decklore.advice.choose.goal import DeckGoal
 from decklore.advice.choose.plan import Step, Swap, after_steps, as_swaps, plan_steps, total_price
+from decklore.advice.choose.polish import land_upgrades
+from decklore.advice.choose.pool import make_pool
+from decklore.advice.choose.solver import Programme, solve
 from decklore.advice.choose.targets import role_counts
+from decklore.advice.choose.values import Values
 from decklore.advice.context import Evidence
 from decklore.advice.cuts import Cuts, find_cuts, is_utility_land
 from decklore.advice.explain import notes
 from decklore.advice.explain.notes import Note
 from decklore.advice.explain.reasons import Explainer
-from decklore.advice.kept import check_kept, refuse_kept
+from decklore.advice.kept import check_kept, lacking_kept, refuse_kept
 from decklore.advice.limits import Limits
 from decklore.cards.card import Card
 from decklore.cards.mana.costs import spell_turn
 from decklore.cards.mana.lands import enters_tapped
-from decklore.decks.price import Currency
+from decklore.decks.price import Currency, card_price
 from decklore.decks.rules import Deck
 from decklore.goldfish.compare import PlanGain
+from decklore.words import listed
 
 
 @dataclass(frozen=True)
@@ -42,10 +49,24 @@ class ManaSettings:
     utility_gains: tuple[float, float] = 0.6, 3
     """The gain needed to cut a utility land: one that no similar deck plays, and one that all do.
     """
+    fetched_gain: float = 0.15
+    """The further gain needed to cut a nonbasic land, for each fetch land that can find it.
+
+    `castable` lets every fetch land find the same land, so it misses the worth of a second one.
+    """
+    expensive_usd: float = 10
+    expensive_gain: float = 0.35
+    """The further gain needed to cut an expensive land, which few decks play only for its price."""
+    pool_budgets: tuple[float | None, ...] = None, 0, 40, 200
+    """The candidates are those that any of these budgets would consider, whatever the real one."""
 
 
 SETTINGS = ManaSettings()
 
+_ANY_PRICE = 1e6
+"""No card costs this much."""
+_CHANGE_PENALTY = 1e3
+"""No land is worth this much, so with this penalty one is added only if it must be."""
 _ONLY_LANDS = "These swaps are of lands only; `decklore advise` also swaps spells."
 
 
@@ -62,6 +83,7 @@ class ManaSummary(Struct):
     sometimes_tapped: int
     castable: float
     """The mean chance, over the deck's spells, of having the colours to cast one on its turn."""
+    commander_castable: dict[str, float]
 
 
 class ManaBase(ManaSummary, kw_only=True):
@@ -104,7 +126,7 @@ def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
     after, chances = after_steps(deck, steps), castable(deck)
     explainer = Explainer(candidates, [card for step in steps for card in (step.cut, step.add)])
     price, unpriced = total_price([step.add for step in steps], limits)
-    before = _summary(deck, fmean(chances.values() or [1]), limits.format)
+    before = _summary(deck, limits.format)
     return ManaBase(
         *astuple(before),
         format=limits.format,
@@ -117,12 +139,14 @@ def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
         ],
         swaps=as_swaps(deck, steps, cuts, explainer),
         cards={card.name: copies for card, copies in after.cards.items()},
-        after=_summary(after, mean_castable(after), limits.format) if steps else before,
+        after=_summary(after, limits.format) if steps else before,
         price=price,
         currency=limits.currency,
         notes=[
             *notes.short_colours(deck),
+            *notes.hard_commanders(after),
             *_land_count(deck, evidence),
+            *_excluded_spells(after, limits),
             *(
                 Note(note.text, _ONLY_LANDS)
                 for note in notes.broken_limits(after, limits, evidence)
@@ -134,13 +158,21 @@ def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
 
 
 def _land_swaps(deck: Deck, candidates: Candidates, cuts: Cuts) -> list[Step]:
+    """Make the swaps that the limits force, then follow `land_upgrades` as far as the budget goes.
+
+    Nothing before that last step may depend on the budget, or a larger one could do worse.
+    """
     lands = {card: copies for card, copies in cuts.rest.library.items() if card.is_land}
     if not (count := role_counts(deck)["land"]):
         return []
+    limits = candidates.limits
+    unlimited = _with_budget(candidates, _ANY_PRICE)
     goal = DeckGoal(
         size=sum(deck.library.values()),
         cuttable={
-            card: _least_gain(card, candidates) for card in lands if card not in cuts.protected
+            card: gain_to_cut(card, cuts.rest, candidates.chance(card))
+            for card in lands
+            if card not in cuts.protected
         },
         lands=count,
         fewest_basics=min(
@@ -149,28 +181,85 @@ def _land_swaps(deck: Deck, candidates: Candidates, cuts: Cuts) -> list[Step]:
         colour_weight=SETTINGS.colour_weight,
         tapped_penalty=SETTINGS.tapped_penalty,
         lands_only=True,
-        rounds=1,
-        polishes=True,
     )
-    steps = plan_steps(deck, choose(candidates, goal) or refuse_kept(candidates), cuts)
-    if mean_castable(after_steps(deck, steps)) >= mean_castable(deck):
-        return steps
-    # Quicker lands may cost some of the colours that other swaps gain, but no more than that.
-    keep = candidates.limits.keep
-    return [s for s in steps if s.castable_gain >= 0 or s.cut in cuts.required or s.add in keep]
+    pools = (make_pool(_with_budget(candidates, one), goal) for one in SETTINGS.pool_budgets)
+    values = Values.of(unlimited, goal)
+    pool = list(dict.fromkeys(chain(*pools)))
+    programme = _with_unpriced_last(make_programme(unlimited, goal, pool, values, None), limits)
+
+    kept = [card for card in lacking_kept(cuts.rest, limits) if card.is_land]
+    least = total_price(kept, limits)[0]
+    is_short = limits.budget is not None and least > limits.budget
+    if is_short or (library := solve(_fewest_changes(programme, least))) is None:
+        refuse_kept(candidates)
+    best = replace(cuts.rest, cards=Counter(deck.commanders) + library)
+
+    budget = least if limits.budget is None and limits.owned is not None else limits.budget
+    for upgraded in land_upgrades(best, programme, goal.colour_weight):
+        added = Counter(upgraded.cards) - Counter(deck.cards)
+        price, unpriced = total_price(list(added.elements()), limits)
+        if budget is not None and (price > budget or {*unpriced} - {card.name for card in kept}):
+            break
+        best = upgraded
+    return plan_steps(deck, Choice(best, values, []), cuts)
 
 
-def _least_gain(land: Card, candidates: Candidates) -> float:
+def _with_budget(candidates: Candidates, budget: float | None) -> Candidates:
+    limits = candidates.limits
+    # With no budget, a collection would mean that nothing is bought.
+    if budget is None and limits.owned is not None:
+        budget = _ANY_PRICE
+    return replace(candidates, limits=replace(limits, budget=budget))
+
+
+def _fewest_changes(programme: Programme, budget: float) -> Programme:
+    """Make a programme that adds only the lands that it must, and spends no more than `budget`."""
+    options = [
+        one._replace(value=one.value - _CHANGE_PENALTY) if one.is_new else one
+        for one in programme.options
+    ]
+    return replace(programme, options=options, budget=budget)
+
+
+def _with_unpriced_last(programme: Programme, limits: Limits) -> Programme:
+    """Make the lands that have no price cost more than any that has one."""
+    options = [
+        one._replace(price=_ANY_PRICE)
+        if one.is_new and not one.fewest and limits.price(one.card) is None
+        else one
+        for one in programme.options
+    ]
+    return replace(programme, options=options, budget=inf)
+
+
+def gain_to_cut(land: Card, deck: Deck, chance: float) -> float:
+    """Return what a swap must gain to cut a land, which such decks play with the given chance."""
+    if land.is_basic:
+        return SETTINGS.least_gain
     least, most = SETTINGS.utility_gains
-    utility = least + (most - least) * candidates.chance(land)
-    return utility if is_utility_land(land, candidates.deck) else SETTINGS.least_gain
+    gain = least + (most - least) * chance if is_utility_land(land, deck) else SETTINGS.least_gain
+    if (card_price(land) or 0) >= SETTINGS.expensive_usd:
+        gain += SETTINGS.expensive_gain
+    return gain + SETTINGS.fetched_gain * deck.sources.finders(land)
 
 
-def _summary(deck: Deck, mean: float, format: str) -> ManaSummary:
+def _summary(deck: Deck, format: str) -> ManaSummary:
     tapped = [enters_tapped(land, format) for land in Counter(deck.sources.lands).elements()]
+    standing = Standing.of(deck)
     return ManaSummary(
-        deck.sources.counts(), tapped.count("always"), tapped.count("sometimes"), mean
+        deck.sources.counts(),
+        tapped.count("always"),
+        tapped.count("sometimes"),
+        standing.mean,
+        {card.name: chance for card, chance in standing.commanders.items()},
     )
+
+
+def _excluded_spells(deck: Deck, limits: Limits) -> list[Note]:
+    names = sorted(card.name for card in deck.with_companion if card in limits.exclude)
+    if not names:
+        return []
+    return [Note(f"The deck still has {listed(names)}, which you excluded.", _ONLY_LANDS)]
 
 
 def _land_count(deck: Deck, evidence: Evidence) -> list[Note]:

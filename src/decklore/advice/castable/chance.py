@@ -23,14 +23,11 @@ OPENING_HAND = 7
 _MOST_PART_PAYMENTS = 200
 
 
-def castable(deck: Deck, spells: Iterable[Card] | None = None) -> dict[Card, float]:
-    """Return the chance for each spell and commander, or for those given.
-
-    It is 0 if the deck has too few lands.
-    """
+def castable(deck: Deck) -> dict[Card, float]:
+    """Return the chance for each spell and commander. It is 0 if the deck has too few lands."""
     linked = LinkedLands(deck.sources, deck.size - len(deck.commanders))
     chances, plain = {}, []
-    for spell in deck.sources.spells if spells is None else filter(costs, spells):
+    for spell in deck.sources.spells:
         turn = spell_turn(spell) or 1
         if (chance := linked.chance(spell, turn, OPENING_HAND + turn)) is None:
             plain.append(spell)
@@ -47,23 +44,32 @@ def mean_castable(deck: Deck) -> float:
 
 
 def swap_gains(deck: Deck, swaps: Sequence[tuple[Card, Card]]) -> list[float]:
-    """Return how much each swap of one land for another would raise `mean_castable`.
+    """Return how much each swap of one land for another would raise `mean_castable`."""
+    return swap_gains_by_group(deck, swaps, [deck.sources.spells])[0]
+
+
+def swap_gains_by_group(
+    deck: Deck, swaps: Sequence[tuple[Card, Card]], groups: Iterable[Sequence[Card]]
+) -> list[list[float]]:
+    """Return, for each group of spells, how much each land swap would raise its mean `castable`.
 
     The other lands change with it: a fetch land may find more, or less. The spells stay the same.
     A cost with two symbols of every colour would take seconds, and counts as unchanged. A land that
     needs another beside it is taken to have it, so with such lands the gains are estimates.
     """
     changes = [tuple(map(tuple, deck.sources.swap_effect(cut, add))) for cut, add in swaps]
-    gains = dict.fromkeys(changes, 0.0)
-    new = {land for _, added in gains for land in added}
-    quick = list(filter(_is_quick, deck.sources.spells))
-    for spells, payments, kinds in _spell_groups(deck, quick, new):
-        share, chance = len(spells) / len(deck.sources.spells), cache(payments.chance)
-        for change in gains:
-            lost, gained = (tuple(sorted(map(kinds.__getitem__, lands))) for lands in change)
-            if lost != gained:
-                gains[change] += share * (chance(lost, gained) - chance())
-    return [gains[change] for change in changes]
+    new = {land for _, added in changes for land in added}
+    answers = []
+    for spells in groups:
+        gains = dict.fromkeys(changes, 0.0)
+        for alike, payments, kinds in _spell_groups(deck, filter(_is_quick, spells), new):
+            share, chance = len(alike) / len(spells), cache(payments.chance)
+            for change in gains:
+                lost, gained = (tuple(sorted(map(kinds.__getitem__, lands))) for lands in change)
+                if lost != gained:
+                    gains[change] += share * (chance(lost, gained) - chance())
+        answers.append([gains[change] for change in changes])
+    return answers
 
 
 def land_kinds(

@@ -264,32 +264,39 @@ def _paying(owed: tuple[int, ...], mana: int) -> list[tuple[int, ...]]:
 @lru_cache(maxsize=1 << 14)
 def _easiest(payments: _Payments, wanted: int, offered: int) -> _Payments:
     """Keep the part payments that matter, given the conditions that later lands want and offer."""
-    alive = {
-        _Payment(face, owed, wants, meets & wanted)
-        for face, owed, wants, meets in payments
-        if not wants & ~offered and (owed or not wants)
-    }
-    if not all(payment.owed for payment in alive):
-        return _PAID
-
-    def is_easier(one: _Payment, other: _Payment) -> bool:
-        if one.face != other.face or one.wants & ~other.wants or other.meets & ~one.meets:
-            return False
-        # Owing less leaves less room for a land that another will want beside it.
-        may_need_room = one.wants or wanted & offered & ~one.meets
-        if may_need_room and len(one.owed) != len(other.owed):
-            return False
-        return _is_covered(one.owed, other.owed)
-
-    return frozenset(
-        other for other in alive if not any(one != other and is_easier(one, other) for one in alive)
-    )
+    groups: dict[tuple[int, int, int], set[tuple[int, ...]]] = defaultdict(set)
+    for face, owed, wants, meets in payments:
+        if not (owed or wants):
+            return _PAID
+        if owed and not wants & ~offered:
+            groups[face, wants, meets & wanted].add(owed)
+    symbols = frozenset(symbol for payment in payments for symbol in payment.owed)
+    kept = []
+    for (face, wants, meets), debts in groups.items():
+        left = set(debts)
+        for (other_face, other_wants, other_meets), others in groups.items():
+            if other_face != face or other_wants & ~wants or meets & ~other_meets:
+                continue
+            room = (other_wants | wanted & offered & ~other_meets).bit_count()
+            if others is not debts:
+                left -= others
+            left = {owed for owed in left if _easier(owed, symbols, room).isdisjoint(others)}
+        kept += [_Payment(face, owed, wants, meets) for owed in left]
+    return frozenset(kept)
 
 
 @lru_cache(maxsize=1 << 14)
-def _is_covered(owed: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    """Return whether any mana that pays the `other` symbols would pay those `owed`."""
-    if not owed or len(owed) > len(other):
-        return not owed
-    places = (other.index(symbol) for symbol in set(other) if not symbol & ~owed[0])
-    return any(_is_covered(owed[1:], other[:place] + other[place + 1 :]) for place in places)
+def _easier(owed: tuple[int, ...], symbols: frozenset[int], room: int) -> set[tuple[int, ...]]:
+    """Return the other debts that can be paid wherever `owed` can.
+
+    `room` is the number of lands that may have to be in play to meet conditions. A shorter debt
+    is easier only if it keeps a generic symbol for each of them to pay.
+    """
+    steps = set()
+    for place, symbol in enumerate(owed):
+        rest = owed[:place] + owed[place + 1 :]
+        wider = (other for other in symbols if other != symbol and not symbol & ~other)
+        steps.update(tuple(sorted((*rest, other))) for other in wider)
+        if not room or (rest.count(_GENERIC) >= room and symbol != _UNPAID):
+            steps.add(rest)
+    return steps.union(*(_easier(step, symbols, room) for step in steps))

@@ -1,57 +1,159 @@
 """Swapping lands one at a time on the exact `castable`, which the solver only estimates."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from decklore.advice.castable.chance import swap_gains
+from decklore.advice.castable.chance import swap_gains_by_group
+from decklore.advice.castable.priorities import Standing
 from decklore.advice.choose.solver import Option, Programme
+from decklore.cards.card import Card
+from decklore.cards.mana.land_modes import needs_other_lands
 from decklore.decks.rules import Deck
 
 _LEAST_GAIN = 0.01
+_ROUNDING = 1e-9
+_PRICE_STEPS = (0, 0.5, 2, 8)
+"""Of the lands that give the same mana, the best one between each two of these prices is tried."""
 
 _Swap = tuple[Option, Option]
 
 
 def polish_lands(deck: Deck, programme: Programme, colour_weight: float) -> Deck:
     """Make the best swap that the programme allows, until none raises the deck's value."""
-    helpful: Collection[_Swap] = ()
-    while True:
-        # Few swaps help, so all are tried again only when those that did are used up.
-        swaps = [swap for swap in _swaps(deck, programme) if not helpful or swap in helpful]
-        exact = swap_gains(deck, [(cut.card, add.card) for cut, add in swaps])
-        gains = {
-            (cut, add): gain
-            for castable_gain, (cut, add) in zip(exact, swaps, strict=True)
-            if (gain := colour_weight * castable_gain + add.value - cut.value) >= _LEAST_GAIN
-        }
-        if gains:
-            cut, add = max(gains, key=gains.__getitem__)
-            cards = Counter(deck.cards) + Counter([add.card]) - Counter([cut.card])
-            deck = replace(deck, cards=cards)
-        elif not helpful:
-            return deck
-        helpful = gains
+    return [deck, *_Search(programme, colour_weight).decks(deck)][-1]
 
 
-def _swaps(deck: Deck, programme: Programme) -> list[_Swap]:
+def land_upgrades(deck: Deck, programme: Programme, colour_weight: float) -> Iterator[Deck]:
+    """Yield the deck after each swap: first the free ones, then those that gain most for the money.
+
+    Once a land has been bought, no swap lowers the mean `castable` or that of a commander. The
+    order does not depend on a budget, so a larger one only goes further along it.
+    """
+    return _Search(programme, colour_weight, is_thrifty=True).decks(deck)
+
+
+@dataclass
+class _Search:
+    programme: Programme
+    colour_weight: float
+    is_thrifty: bool = False
+    has_bought: bool = False
+
+    def decks(self, deck: Deck) -> Iterator[Deck]:
+        standing = Standing.of(deck)
+        helpful: Collection[_Swap] = ()
+        refused: set[_Swap] = set()
+        while True:
+            # Few swaps help, so all are tried again only when those that did are used up.
+            swaps = [
+                swap
+                for swap in _swaps(deck, self.programme, refused)
+                if not helpful or swap in helpful
+            ]
+            gains = self._estimates(deck, standing, swaps)
+            if found := self._first_confirmed(deck, standing, gains, refused):
+                deck, standing = found
+                yield deck
+            elif not helpful:
+                return
+            helpful = gains if found and not self.is_thrifty else ()
+
+    def _estimates(self, deck: Deck, standing: Standing, swaps: list[_Swap]) -> dict[_Swap, float]:
+        """Return the swaps that seem to help, each with its gain."""
+        cards = [(cut.card, add.card) for cut, add in swaps]
+        groups = [deck.sources.spells, *([card] for card in standing.commanders)]
+        means, *others = swap_gains_by_group(deck, cards, groups)
+        leaders = dict(zip(standing.commanders, others, strict=True))
+        gains = {}
+        for place, swap in enumerate(swaps):
+            chances = {card: standing.commanders[card] + leaders[card][place] for card in leaders}
+            after = Standing(standing.mean + means[place], chances)
+            if (gain := self._gain(swap, standing, after)) >= _LEAST_GAIN:
+                gains[swap] = gain
+        return gains
+
+    def _first_confirmed(
+        self, deck: Deck, standing: Standing, gains: dict[_Swap, float], refused: set[_Swap]
+    ) -> tuple[Deck, Standing] | None:
+        """Make the best swap that still helps when counted exactly, and note those refused."""
+        overrated: set[Card] = set()
+        for cut, add in sorted(gains, key=lambda swap: self._rank(swap, gains[swap]), reverse=True):
+            if overrated.isdisjoint((cut.card, add.card)):
+                cards = Counter(deck.cards) + Counter([add.card]) - Counter([cut.card])
+                swapped = replace(deck, cards=cards)
+                after = Standing.of(swapped)
+                if self._gain((cut, add), standing, after) >= _LEAST_GAIN:
+                    self.has_bought |= add.price > cut.price
+                    return swapped, after
+                # The estimate was wrong about one of the two, and would be for its other swaps.
+                overrated.add(add.card if needs_other_lands(add.card) else cut.card)
+            refused.add((cut, add))
+        return None
+
+    def _gain(self, swap: _Swap, before: Standing, after: Standing) -> float:
+        """Return what a swap adds to the deck's value, or 0 if it costs colours that it may not."""
+        cut, add = swap
+        if self.is_thrifty:
+            changes = [after.mean - before.mean]
+            if self.has_bought or add.price > cut.price:
+                changes += [after.commanders[c] - chance for c, chance in before.commanders.items()]
+            elif any(after.commanders[c] > before.commanders[c] for c in before.hard_to_cast):
+                changes = []
+            if any(change < -_ROUNDING for change in changes):
+                return 0
+        return self.colour_weight * (after.score - before.score) + add.value - cut.value
+
+    def _rank(self, swap: _Swap, gain: float) -> tuple[bool, float]:
+        cost = swap[1].price - swap[0].price
+        return (False, gain / cost) if self.is_thrifty and cost > 0 else (True, gain)
+
+
+def _swaps(deck: Deck, programme: Programme, refused: Collection[_Swap]) -> list[_Swap]:
     taken = programme.split(deck.library)
     lands = [option for option in programme.options if option.card.is_land]
     cuts = sorted((one for one in lands if taken[one] > one.fewest), key=lambda one: -one.value)
     adds = sorted((one for one in lands if taken[one] < one.most), key=lambda one: one.value)
-    allows = programme.swap_check(taken)
-    return [
-        (cut, add)
-        for cut in _one_of_a_kind(cuts, deck)
-        for add in _one_of_a_kind(adds, deck)
-        if _may_help(cut, add, deck) and allows(cut, add)
-    ]
+    allows, best_adds = programme.swap_check(taken), _one_of_a_kind(adds, deck)
+    better = {add: {one for one in best_adds if _outdoes(one, add, deck)} for add in best_adds}
+    swaps = []
+    for cut in _one_of_a_kind(cuts, deck):
+        tried = [
+            add
+            for add in best_adds
+            if (cut, add) not in refused and _may_help(cut, add, deck) and allows(cut, add)
+        ]
+        swaps += [(cut, add) for add in tried if better[add].isdisjoint(tried)]
+    return swaps
 
 
-def _one_of_a_kind(best_last: Iterable[Option], deck: Deck) -> Iterable[Option]:
-    """Keep only the best of the lands that give the same mana and are equally basic and free."""
+def _outdoes(one: Option, other: Option, deck: Deck) -> bool:
+    """Return whether a land gives more colours than another, and is as good in every other way."""
+    return (
+        one.value >= other.value
+        and one.price <= other.price
+        and not other.card.subtypes
+        and {*deck.sources.source_of(one.card)} > {*deck.sources.source_of(other.card)}
+        and _is_plain(one.card, deck)
+    )
+
+
+def _is_plain(land: Card, deck: Deck) -> bool:
+    """Return whether a land gives its colours to every spell, from the first turn and alone."""
+    supplies = deck.sources.supplies(land)
+    return all(supply.only_for is None and supply.first_turn == 1 for supply in supplies)
+
+
+def _one_of_a_kind(best_last: Iterable[Option], deck: Deck) -> Collection[Option]:
+    """Keep only the best of the lands that give the same mana in the same way, at a like price."""
     return {
-        (deck.sources.source_of(one.card), one.card.is_basic, one.price > 0): one
+        (
+            deck.sources.source_of(one.card),
+            one.card.is_basic,
+            _is_plain(one.card, deck),
+            bisect_left(_PRICE_STEPS, one.price),
+        ): one
         for one in best_last
     }.values()
 

@@ -1,6 +1,6 @@
 """The solver's targets for a deck's numbers of lands, roles, mana values and colour sources."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -33,6 +33,8 @@ class TargetSettings:
     """The fraction by which a count on the curve may differ from that of the likely cards."""
     cheap_mana_value: int = 2
     expensive_mana_value: int = 6
+    commander_weight: float = 0.3
+    """The weight of a commander's `castable`, beside that of the mean over all the spells."""
 
 
 SETTINGS = TargetSettings()
@@ -101,23 +103,27 @@ def curve_targets(
 def colour_sources(deck: Deck, cards: Collection[Card], weight: float) -> Iterator[ColourSources]:
     """Yield, by colour, what each further source adds to the mean `castable`, times `weight`.
 
-    It takes the colours one at a time, which a linear solver needs, and so is an estimate.
+    A commander counts for more than its share of the mean. It takes the colours one at a time,
+    which a linear solver needs, and so is an estimate.
     """
     sources = deck.sources
     lands = sum(sources.lands.values())
     gives = {
         card: sources.source_of(card) for card in cards if card.is_land or card in sources.lands
     }
-    front_costs = [cost for spell in sources.spells for cost in costs(spell)[:1]]
+    shares = dict.fromkeys(sources.spells, 1 / max(1, len(sources.spells)))
+    for commander in shares.keys() & deck.commanders:
+        shares[commander] += SETTINGS.commander_weight
     for colour in sources.needed:
-        needs = Counter(
-            (cost.symbols.count(mana_mask(colour)), max(1, cost.mana_value)) for cost in front_costs
-        )
+        needs: dict[tuple[int, int], float] = defaultdict(float)
+        for spell, share in shares.items():
+            cost = costs(spell)[0]
+            needs[cost.symbols.count(mana_mask(colour)), max(1, cost.mana_value)] += share
         payable = [
             sum(n * _can_pay(symbols, turn, count, lands) for (symbols, turn), n in needs.items())
             for count in range(lands + 1)
         ]
-        gains = [weight * (b - a) / len(sources.spells) for a, b in pairwise(payable)]
+        gains = [weight * (b - a) for a, b in pairwise(payable)]
         # The first sources do little for double symbols, but they are the way to the later ones.
         values = list(accumulate(reversed(gains), max))[::-1]
         yield ColourSources({card for card in gives if colour in gives[card]}, values)

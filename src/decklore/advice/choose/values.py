@@ -66,4 +66,5 @@ class Values:
             plain = self.basic * chance / (chance + SETTINGS.obscure_land_chance)
             cost = SETTINGS.price_penalty * log1p(self.candidates.limits.price(card) or 0)
             chance = max(plain, chance) if card in self.candidates.deck.cards else plain - cost
-        return chance - self.goal.tapped_penalty if enters_tapped(card) == "always" else chance
+        is_tapped = enters_tapped(card, self.candidates.limits.format) == "always"
+        return chance - self.goal.tapped_penalty if is_tapped else chance

@@ -6,6 +6,7 @@ from statistics import fmean
 from decklore.advice.aims.theme import ThemeAim
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable.chance import castable
+from decklore.advice.castable.priorities import Standing
 from decklore.advice.context import ENOUGH_DECKS, FEW_FORMAT_DECKS, Evidence
 from decklore.advice.kept import lacking_kept, over_bracket
 from decklore.advice.limits import Limits
@@ -107,6 +108,18 @@ def short_colours(deck: Deck) -> Iterator[Note]:
                 f"{name.capitalize()} is short: with {counted(sources[colour], 'source')}, a "
                 f"{name} spell can be cast on its turn {mean:.0%} of the time."
             )
+
+
+def hard_commanders(deck: Deck) -> Iterator[Note]:
+    """Name each commander whose colours the lands often fail to give."""
+    if sum(deck.sources.lands.values()) < _FEWEST_LANDS:
+        return
+    standing = Standing.of(deck)
+    for card in standing.hard_to_cast:
+        yield Note(
+            f"{card.name} is hard to cast: within these limits, the lands give its colours on its "
+            f"turn {standing.commanders[card]:.1%} of the time."
+        )
 
 
 def size(deck: Deck) -> Iterator[Note]:

@@ -42,6 +42,7 @@ class Sources:
     _kinds: dict[str, list[Card]] = field(default_factory=dict, compare=False)
     """This caches the library's cards of each kind that a land's ability names."""
     _sources: dict[Card, str] = field(default_factory=dict, compare=False)
+    _supplies: dict[Card, Land] = field(default_factory=dict, compare=False)
 
     @cached_property
     def lands(self) -> dict[Card, int]:
@@ -91,7 +92,10 @@ class Sources:
         """Return the mana that a land gives without extra mana, a sacrifice or luck."""
         if not _depends_on_others(card):
             return _own_supplies(card, self.identity)
-        return _reliable(card, (self.supply(card, ability) for ability in mana_abilities(card)))
+        if card not in self._supplies:
+            abilities = mana_abilities(card)
+            self._supplies[card] = _reliable(card, (self.supply(card, one) for one in abilities))
+        return self._supplies[card]
 
     def mana_for(self, supplies: Land, spell: Card, cost: Cost) -> int:
         """Return the mask of the mana that a land can put towards a cost on the spell's turn.
@@ -126,8 +130,10 @@ class Sources:
         }
         after = Sources(library, self.commanders, self.identity, kinds)
         lost, gained = [self.supplies(cut)], [after.supplies(add)]
+        changed = {kind for kind in kinds if counts_as(cut, kind) or counts_as(add, kind)}
         for land, had in before.items():
-            if (has := after.supplies(land)) != had:
+            kinds_used = (kind for one in mana_abilities(land) for kind in (one.borrows, one.needs))
+            if not changed.isdisjoint(kinds_used) and (has := after.supplies(land)) != had:
                 copies = self.library[land] - (land == cut)
                 lost, gained = lost + [had] * copies, gained + [has] * copies
         return lost, gained
@@ -159,6 +165,17 @@ class Sources:
         """Return the library's lands whose mana an ability can borrow."""
         kind = ability.borrows
         return [one for one in self.of_kind(kind) if plays_as_land(one) and is_of_kind(one, kind)]
+
+    def finders(self, land: Card) -> int:
+        """Count the deck's fetch lands that can find a land."""
+        return sum(
+            copies
+            for other, copies in self.lands.items()
+            if any(
+                ability.borrows_by == "fetching" and is_of_kind(land, ability.borrows)
+                for ability in mana_abilities(other)
+            )
+        )
 
     def _borrowed(self, ability: Ability) -> int:
         """Return the mask of the mana that an ability gets from the deck's other lands."""
@@ -236,6 +253,7 @@ def could_produce(land: Card, identity: str) -> int:
     )
 
 
+@cache
 def _supply(card: Card, ability: Ability, mana: int, identity: str) -> Supply:
     if ability.own_colours:
         mana &= mana_mask(identity.strip("C"))

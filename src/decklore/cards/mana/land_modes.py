@@ -1,6 +1,7 @@
 """Lists the ways in which each of a deck's lands can give mana, with the lands that each needs."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from decklore.cards.card import Card
@@ -34,6 +35,15 @@ def land_modes(sources: Sources) -> dict[Card, set[Mode]]:
         for in_play in {mode.in_play for mode in own if mode.supply.first_turn == 1} | {land}:
             own.update(Mode(supply, in_play, granter) for supply, granter in granted)
     return modes
+
+
+@cache
+def needs_other_lands(land: Card) -> bool:
+    """Return whether some of a land's mana depends on what else is on the battlefield."""
+    return any(
+        ability.needs or ability.filter or ability.borrows_by == "mirroring"
+        for ability in mana_abilities(land)
+    )
 
 
 def _own_modes(sources: Sources, land: Card, *, may_search: bool = True) -> Iterator[Mode]:

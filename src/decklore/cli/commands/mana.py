@@ -65,6 +65,10 @@ def _show(mana: ManaBase, limit: int) -> None:
         ("Sometimes enter tapped", *(state.sometimes_tapped for state in states)),
         ("Spells castable on their turn", *(percent(state.castable) for state in states)),
     ]
+    rows += [
+        (f"{name} castable", *(percent(state.commander_castable[name]) for state in states))
+        for name in mana.commander_castable
+    ]
     print_table(("", "Now", "After the swaps")[: 1 + len(states)], rows, "Lands")
     if hardest := [(one.card, one.turn, percent(one.castable)) for one in mana.spells[:limit]]:
         title = "Hardest to cast: the chance of the right colours, given enough lands"
