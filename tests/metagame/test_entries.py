@@ -6,6 +6,8 @@ import pytest
 
 import decklore
 from decklore.pipeline.run import build
+from decklore.site.report.pages import page_makers
+from decklore.site.templating import Templates
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
@@ -61,6 +63,12 @@ def test_answers_describe_the_entries_that_matched(corpus):
     assert corpus.played_with(commanders="Black Queen", since="2024-05")["card"].to_list() == [
         "Trinket 1"
     ]
+
+
+def test_the_site_says_why_it_has_no_results_or_trends(corpus):
+    page = page_makers(corpus.pages, Templates(corpus.pages, {}))["duel/index.html"]()
+    assert "no source here lists every player" in page
+    assert "do not span two periods" in page
 
 
 def test_a_change_of_sources_is_pointed_out(corpus):

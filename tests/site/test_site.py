@@ -95,6 +95,20 @@ def test_the_colour_charts_count_the_decks_of_one_format(demo, corpus):
     assert points[-1].text().startswith(f"{len(decks):,}. ")
 
 
+def test_a_tournament_formats_rankings_are_dated_as_the_commands_are(demo, corpus):
+    page = read(demo, "duel/index.html")
+    for title, by in (
+        ("The most played commanders", "play"),
+        ("Most often in the top quarter", "results"),
+    ):
+        best = corpus.commanders(by, format="duel").row(0, named=True)
+        assert best["sample"] in box(page, title).text()
+        assert rows(page, title)[0][0] == best["commander"]
+    assert str(corpus.select(format="duel").sample) in page.text()
+    blue_black = corpus.select(format="duel", identity="UB").sample
+    assert str(blue_black) in read(demo, "duel/UB.html").text()
+
+
 def test_the_overview_shows_what_was_planted(demo, world, corpus):
     page = read(demo, "index.html")
     assert world.falling in [row[0] for row in rows(page, "Falling cards")]
