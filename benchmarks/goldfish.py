@@ -28,7 +28,8 @@ from decklore.store.folder import DataFolder
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CARDS = SHARED / "cards" / "AtomicCards.json.xz"
-TURNS, PEER_GAMES, GAMES, DECKS = 8, 5000, 50_000, 12
+TURNS, PEER_GAMES, GAMES, DECKS = 8, 2500, 50_000, 9
+COMPARED_GAMES = 20_000
 
 # Each is the peer's card, a real card that does the same, and its copies.
 SIMPLE_DECK = [
@@ -77,12 +78,12 @@ def show_agreement(catalog):
     cards = {name: copies for _, name, copies in SIMPLE_DECK}
     book = Playbook(Setup.of(find_deck(catalog, (), cards)))
     results = {
-        "goldfish": simulate(book, Options(TURNS, GAMES, mulligan=False)).mana.T,
-        "peer": np.array(play_peer(AI(choose=improved_land_choice), GAMES)),
+        "goldfish": simulate(book, Options(TURNS, COMPARED_GAMES, mulligan=False)).mana.T,
+        "peer": np.array(play_peer(AI(choose=improved_land_choice), COMPARED_GAMES)),
     }
     print("\nMana by turn with 38 lands and 10 two-mana rocks, and no mulligans")
     for name, mana in results.items():
-        error = mana.std(axis=0).max() / GAMES**0.5
+        error = mana.std(axis=0).max() / COMPARED_GAMES**0.5
         print(f"{name:10}{''.join(f'{one:7.3f}' for one in mana.mean(axis=0))}  ± {error:.3f}")
 
 

@@ -119,8 +119,9 @@ def test_ramp(ramp, cost, at_once):
 
 def test_a_tutor():
     first, second = (card("Artifact", cost="{0}") for _ in range(2))
-    cards = {WASTES: 60, TUTOR: 8, first: 1, second: 1}
-    games = play(deck(leader("C", cost="{20}"), cards, FILLER), [combo_of(first, second)], turns=4)
+    # With these lands and a free commander, no tutor is needed for mana.
+    cards = {WASTES: 88, TUTOR: 8, first: 1, second: 1}
+    games = play(deck(leader("C", cost="{0}"), cards, FILLER), [combo_of(first, second)], turns=4)
     # A search takes a card out of the library, so what is drawn after it is counted card by card.
 
     @cache

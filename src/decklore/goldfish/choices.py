@@ -38,10 +38,14 @@ def choose_land_drop(state: Games, games: Numbers) -> Choice:
     """Choose the land that casts the most now, or else a tapped one, or else for its colours."""
     book = state.book
     lands = np.arange(len(book.lands))
-    held = state.copies(book.drawn_as, games, "hand") > 0
-    has_land = held.any(axis=0)
-    games, held = games[has_land], held.compress(has_land, axis=1)
-    return _best(lands, _land_worth(state, lands, games, is_tapped=False) * held, games)
+    # Judging every game costs less than picking out most of them.
+    judged = state.everyone if 2 * len(games) > len(state.everyone) else games
+    worth = _land_worth(state, lands, judged, is_tapped=False)
+    worth *= state.copies(book.drawn_as, judged, "hand") > 0
+    cards, found = _best(lands, worth, judged)
+    is_asked = np.zeros(len(state.everyone), np.bool_)
+    is_asked[games] = True
+    return cards[is_asked.take(found)], found[is_asked.take(found)]
 
 
 def choose_to_gain(state: Games, move: Move, games: Numbers) -> Choice:
@@ -120,7 +124,10 @@ def _best(cards: Numbers, worth: NDArray[np.integer], games: Numbers) -> Choice:
     """Choose each game's card of the greatest worth. A worth of 0 marks an absent card."""
     # A maximum down the columns is many times faster than `argmax`, so the row rides along.
     rows = np.arange(len(cards), dtype=np.int32)[:, None]
-    best = (worth.astype(np.int32) << 10 | rows).max(axis=0, initial=0)
+    keys = worth.astype(np.int32)
+    keys <<= 10
+    keys |= rows
+    best = keys.max(axis=0, initial=0)
     found = best >= 1 << 10
     return cards.take(best[found] & 1023), games[found]
 

@@ -71,8 +71,11 @@ class Games:
 
     def move(self, cards: int | Numbers, games: Numbers, source: Zone, to: Zone) -> None:
         places = cards * len(self.everyone) + games
-        self.zones[source].reshape(-1)[places] -= 1
-        self.zones[to].reshape(-1)[places] += 1
+        for zone, change in ((source, -1), (to, 1)):
+            # Nothing comes back from exile, so it is not counted.
+            if zone != "exile":
+                held = self.zones[zone].reshape(-1)
+                held[places] = held.take(places) + change
         if to == "top":
             self._on_top[games] += 1
 
@@ -115,7 +118,7 @@ class Games:
     def copies(self, cards: Numbers, games: Numbers, zone: Zone) -> NDArray[np.integer]:
         """Return the copies of some cards in a zone, by card and game."""
         held = self.zones[zone]
-        if len(games) == len(self.everyone) and (games == self.everyone).all():
+        if games is self.everyone:
             return held[cards]
         if len(games) * 16 < len(self.everyone):
             return held.reshape(-1).take(cards[:, None] * len(self.everyone) + games)

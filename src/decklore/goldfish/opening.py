@@ -23,8 +23,7 @@ def deal(
     The random numbers that a game uses do not depend on its cards, so two decks of one size get
     the same shuffles from the same seed.
     """
-    slots = np.arange(len(book.slots), dtype=np.int16)
-    order = rng.permuted(np.broadcast_to(slots, (size, len(slots))), axis=1).copy(order="C")
+    order = _shuffled(len(book.slots), size, rng)
     state, taken = Games(book, order, logs=logs), np.zeros(size, np.int16)
     free = book.setup.free_mulligans
     games = state.everyone
@@ -59,6 +58,17 @@ def _is_kept(book: Playbook, hands: Numbers, *, is_free: bool) -> Flags:
     lands, ramp = is_land[hands].sum(axis=1), is_cheap_ramp[hands].sum(axis=1)
     is_playable: Flags = (lands >= _FEWEST_LANDS) & (lands <= _MOST_LANDS)
     return is_playable & (lands + ramp > _FEWEST_LANDS) if is_free else is_playable
+
+
+def _shuffled(slots: int, size: int, rng: np.random.Generator) -> NDArray[np.int16]:
+    """Sort random keys that carry the slot in their low bits, which is faster than `permuted`."""
+    low_bits = np.uint32((1 << slots.bit_length()) - 1)
+    keys = rng.integers(1 << 32, size=(size, slots), dtype=np.uint32)
+    keys &= ~low_bits
+    keys |= np.arange(slots, dtype=np.uint32)
+    keys.sort(axis=1)
+    keys &= low_bits
+    return keys.astype(np.int16)
 
 
 def _reshuffle(order: NDArray[np.int16], games: Numbers, rng: np.random.Generator) -> None:

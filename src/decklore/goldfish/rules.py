@@ -175,7 +175,7 @@ def _each_copy(times: NDArray[np.integer], games: Numbers) -> Iterator[Numbers]:
 def _tap_new_source(state: Games, card: int, games: Numbers, untapped: Numbers) -> None:
     offer = state.book.rows.supply(state.book.usual_mana(card))
     for row in np.flatnonzero(offer).tolist():
-        state.capacity[row][games] += offer[row, 0]
+        state.capacity[row][games] = state.capacity[row].take(games) + offer[row, 0]
     if not len(untapped):
         return
     state.untapped[card][untapped] += 1

@@ -50,7 +50,7 @@ def take_turn(state: Games) -> None:
 
 def has_combo(state: Games) -> Flags:
     """Say where every piece of some combo has been cast or played."""
-    found, played = np.zeros(len(state.everyone), np.bool_), state.played_on > 0
+    found, played = np.zeros(len(state.everyone), np.bool_), state.played_on
     for combo in state.book.combos:
         found |= np.logical_and.reduce([played[piece].any(axis=0) for piece in combo])
     return found
