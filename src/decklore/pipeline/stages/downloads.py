@@ -88,7 +88,8 @@ def load_downloads(folder: DataFolder, catalog: Catalog) -> Downloads:
 
 
 def all_downloads(edhrec: EdhrecCounts, tags: _Tables, combos: _Tables) -> Downloads:
-    return Downloads(**asdict(edhrec) | tags | combos)
+    frames: dict[str, Any] = {**asdict(edhrec), **tags, **combos}
+    return Downloads(**frames)
 
 
 def downloads_fingerprint(folder: DataFolder) -> str:
