@@ -49,7 +49,7 @@ def test_advice_adds_only_cards_with_the_tag(ask, corpus):
 
     removal = tagged(corpus, "removal")
     answer = ask("advise", EXAMPLE, "--tag", "Removal", "--json").json
-    assert answer == corpus.advise(EXAMPLE, tag="removal")
+    assert answer == corpus.advise(EXAMPLE, tag="removal", goldfish=True)
     assert set() < incoming(answer) <= removal
     assert not incoming(corpus.advise(EXAMPLE)) <= removal
     with pytest.raises(InputError, match="Did you mean removal"):
@@ -75,3 +75,8 @@ def test_a_tag_is_a_group_in_odds(cli, built, corpus, tmp_path):
         assert 0 < found["probability"] == expected["probability"]
     unknown = cli("odds", "--deck", EXAMPLE, "tag:remval by 3", "--data", built)
     assert (unknown.status, "Did you mean removal" in unknown.err) == (2, True)
+
+
+def test_a_basic_land_replaces_a_required_cut_if_no_tagged_card_can_be_had(corpus):
+    [swap] = corpus.advise(EXAMPLE, tag="counterspell", budget=0, exclude="Sunstone Ring")["swaps"]
+    assert (swap["cut"], swap["add"]) == ("Sunstone Ring", "Swamp")

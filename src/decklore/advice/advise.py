@@ -125,6 +125,9 @@ def advise(
     evidence = tilted(evidence, [bracket_tilt(limits), aim.tilt()], deck.cards)
     scores = evidence.upgrade_scores(deck)
     cuts = find_cuts(deck, limits, evidence, scores)
+    if limits.only is not None and cuts.required:
+        # A card that must go needs a replacement, even if no card with the tag can be had.
+        limits = replace(limits, only=limits.only.union(evidence.basics))
     candidates = Candidates(cuts.rest, limits, evidence, scores)
     check_kept(candidates)
     pieces = missing_pieces(candidates)

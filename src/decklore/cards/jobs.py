@@ -62,7 +62,8 @@ class Jobs:
         return fits
 
     def _follows(self, way: str) -> _Flags:
-        return np.all([self._meets(condition.strip()) for condition in way.split("&")], axis=0)
+        met = [self._meets(condition.strip()) for condition in way.split("&")]
+        return np.asarray(np.all(met, axis=0))
 
     def _meets(self, condition: str) -> _Flags:
         marks = condition.removeprefix("!").split("|")

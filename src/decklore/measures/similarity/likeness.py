@@ -17,10 +17,10 @@ _STEPS = 65_535
 
 
 def pack_entries(
-    positions: NDArray[np.integer], likeness: NDArray[np.floating], least: float
+    positions: NDArray[np.integer], likeness: NDArray[np.floating], least: NDArray[np.floating]
 ) -> list[bytes]:
-    """Pack the entries of each row that reach `least`. The columns have these `positions`."""
-    rows, columns = np.nonzero(likeness >= least)
+    """Pack the entries of each row that reach its `least`. The columns have these `positions`."""
+    rows, columns = np.nonzero(likeness >= least[:, None])
     entries = np.empty(len(rows), _ENTRY)
     entries["position"] = positions[columns]
     entries["likeness"] = (likeness[rows, columns].clip(0, 1) * _STEPS).round()
@@ -35,4 +35,4 @@ def unpack_entries(content: bytes) -> tuple[NDArray[np.intp], NDArray[np.float64
 
 def final_scores(sums: NDArray[np.floating], power: float) -> NDArray[np.float64]:
     """Turn sums of likeness and popularity bonus into the scores that users see."""
-    return (sums.clip(0, 1).astype(float) ** power).round(4)
+    return np.asarray(sums.clip(0, 1).astype(float) ** power).round(4)

@@ -72,6 +72,8 @@ class SubstituteSettings:
     )  # fmt: skip
     kept: int = 20
     """Each card keeps this many substitutes in `similar_cards`."""
+    least_rare_score: float = 0.4
+    """A card that is not well played itself keeps no lower scores, which would triple the table."""
     most_mana_value: int = 8
     """Higher mana values count as this one when costs are compared."""
     well_played_decks: int = 20
@@ -150,13 +152,15 @@ def compare_cards(
         positions = np.flatnonzero(is_kind[every_answer])
         columns = every_answer[positions]
         lists = {f: _Shortlists(some, columns, counts[f], weights) for f, some in others.items()}
-        # Below this, not even the most played card would reach the lowest score that is offered.
-        least_likeness = least_score ** (1 / weights.power) - weights.popularity
+        floors = np.where(np.isin(ids, columns), least_score, SETTINGS.least_rare_score)
+        # Below this, not even the most played card would reach the floor.
+        least_likeness = floors ** (1 / weights.power) - weights.popularity
         packed: list[bytes] = []
         for scores in likeness(ids, columns, cards, text, vectors, weights):
             for each in lists.values():
                 each.add(scores)
-            packed += pack_entries(positions, scores, least_likeness)
+            rows = slice(len(packed), len(packed) + len(scores))
+            packed += pack_entries(positions, scores, least_likeness[rows])
         long_lists += zip(ids.tolist(), repeat(weights.power), packed)
         for format, each in lists.items():
             is_asked = is_legal[format] | (counts[format] > 0)
