@@ -18,6 +18,7 @@ import numpy as np
 
 import decklore
 from decklore.advice.castable.chance import mean_castable
+from decklore.cards.text.power import POWER_KINDS, power_kinds
 from decklore.corpus.arguments import find_deck
 from decklore.corpus.recommender import load_recommender
 from decklore.decks.brackets import lowest_bracket
@@ -43,8 +44,10 @@ class Trial:
         self.figures = defaultdict(list)
 
     def ask(self, question, deck, **limits):
+        zone = [card.name for card in (*deck.commanders, deck.companion) if card]
+        cards = {card.name: copies for card, copies in deck.library.items()}
         started = time.process_time()
-        answer = getattr(self.corpus, question)(deck, **limits)
+        answer = getattr(self.corpus, question)(zone, cards=cards, **limits)
         self.figures[f"CPU seconds, {question}"].append(time.process_time() - started)
         return answer, self.with_cards(deck, answer["cards"])
 
@@ -63,6 +66,8 @@ class Trial:
         self.figures["brew is legal"].append(self.is_within(brew))
         self.compare(brew, real_decks)
         self.under_budget(zone, brew)
+        self.themed(zone, brew, real_decks)
+        self.in_bracket(zone)
         self.plan(real_decks[0])
         self.mana(real_decks[0])
 
@@ -117,6 +122,35 @@ class Trial:
         ):
             kept = sum(chances[card.card_id] for card in cards) / whole
             self.figures[f"score kept at $50, {name}"].append(kept)
+
+    def themed(self, zone, plain, real_decks):
+        """Brew for the first theme of each real deck, and compare both brews with those decks."""
+        by_theme = defaultdict(list)
+        for deck in real_decks:
+            for first in self.corpus.deck_themes(deck)[:1]:
+                by_theme[first.theme].append(deck)
+        usual = self.corpus.themes(commander=commander_label(zone.commanders), limit=1)["theme"]
+        for theme, decks in by_theme.items():
+            _, brew = self.ask("brew", zone, theme=theme)
+            ours, theirs = (
+                np.mean([len(nonbasic(one) & nonbasic(deck)) for deck in decks])
+                for one in (brew, plain)
+            )
+            kind = "the commander's first theme" if theme in usual else "another theme"
+            self.figures[f"cards shared with decks of {kind}, themed brew"].append(ours)
+            self.figures[f"cards shared with decks of {kind}, plain brew"].append(theirs)
+            self.figures[f"cards shared with decks of {kind}, difference"].append(ours - theirs)
+            names = self.database.rows("select card from theme_cards where theme = ?", [theme])
+            count = len({name for (name,) in names} & {card.name for card in brew.library})
+            self.figures["themed brew has 15 of the theme's cards"].append(count >= 15)
+
+    def in_bracket(self, zone):
+        for bracket in range(max(2, lowest_bracket(zone.commanders).bracket), 5):
+            answer, brew = self.ask("brew", zone, bracket=bracket)
+            self.figures[f"bracket {bracket} brew, price"].append(answer["price"])
+            for kind in POWER_KINDS:
+                count = sum(kind in power_kinds(card) for card in brew.library)
+                self.figures[f"bracket {bracket} brew, {kind}"].append(count)
 
     def plan(self, deck):
         answer, after = self.ask("advise", deck, budget=PLAN_BUDGET, bracket=PLAN_BRACKET)

@@ -210,7 +210,7 @@ def _plan(
         lands=None,
         most_new=most,
         partners=pairs,
-        quotas=aim.quotas(),
+        quotas=aim.plan_quotas(),
         price_penalty=plan_price_penalty(deck, candidates.limits),
         doubt=margins.doubt,
     )

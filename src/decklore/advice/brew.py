@@ -105,7 +105,7 @@ def brew(start: Deck, limits: Limits, evidence: Evidence, theme: str | None = No
         },
         shapes_curve=True,
         colour_weight=SETTINGS.colour_weight,
-        quotas=[*aim.quotas(), *power_quotas(limits)],
+        quotas=[*aim.brew_quotas(), *power_quotas(limits)],
         price_penalty=brew_price_penalty(limits),
         copies=choose_copies(candidates, spell_slots),
         polishes=True,

@@ -22,6 +22,12 @@ class ThemeAimSettings:
     """A spell counts towards that number if it has this weight in the theme."""
     penalty: float = 0.8
     """The penalty for each one too few."""
+    most_cards: int = 32
+    """A new deck has more than this only if they are much likelier than the other spells."""
+    fewest_own_cards: int = 15
+    """With no theme asked for, a new deck should have this many spells of its first theme."""
+    soft_penalty: float = 0.3
+    """The penalty for each card by which a deck misses one of these two numbers."""
     boost: float = 0.3
     """The chance of the first card of such a theme rises by this part of the way to 1."""
     seed_cards: int = 16
@@ -58,16 +64,24 @@ class ThemeAim:
     @cached_property
     def spells(self) -> frozenset[Card]:
         """The spells that count as the asked theme's, in any colours."""
-        weights = self.themes.weights[self.asked] if self.asked else {}
-        return frozenset(
-            c for c in weights if weights[c] >= SETTINGS.least_weight and not c.is_land
-        )
+        return self._spells_of(self.asked) if self.asked else frozenset()
 
-    def quotas(self) -> list[Quota]:
-        if not self.asked:
-            return []
+    def plan_quotas(self) -> list[Quota]:
         includes = self.spells.__contains__
-        return [Quota(f"the {self.asked} theme", includes, SETTINGS.fewest_cards, SETTINGS.penalty)]
+        quota = Quota("theme", includes, SETTINGS.fewest_cards, SETTINGS.penalty)
+        return [quota] if self.asked else []
+
+    def brew_quotas(self) -> list[Quota]:
+        """Ask for enough of the first theme, but leave room for what suits the commander."""
+        if not self.followed:
+            return []
+        includes = self._spells_of(self.followed[0]).__contains__
+        if not self.asked:
+            return [Quota("theme", includes, SETTINGS.fewest_own_cards, SETTINGS.soft_penalty)]
+        return [
+            *self.plan_quotas(),
+            Quota("room beside the theme", includes, 0, SETTINGS.soft_penalty, SETTINGS.most_cards),
+        ]
 
     def tilt(self) -> Tilt:
         """Favour the followed themes' cards over those of the commander's other themes."""
@@ -109,6 +123,12 @@ class ThemeAim:
             return [self.asked]
         shown = self.themes.of_deck(deck)
         return [name for name in self.followed if name in _names(shown)] or _main_themes(shown)
+
+    def _spells_of(self, theme: str) -> frozenset[Card]:
+        weights = self.themes.weights[theme].items()
+        return frozenset(
+            card for card, weight in weights if weight >= SETTINGS.least_weight and not card.is_land
+        )
 
     def _strengths(self, themes: Collection[str]) -> dict[Card, float]:
         """Map each card to the root of its highest weight in any of the themes."""

@@ -137,7 +137,7 @@ def _targets(
     yield from targets.role_targets(cards, goal.roles)
     for quota in goal.quotas:
         members = {card for card in cards if quota.includes(card)}
-        yield Target(quota.kind, members, quota.fewest, inf, quota.penalty)
+        yield Target(quota.kind, members, quota.fewest, quota.most, quota.penalty)
     if goal.shapes_curve:
         yield from targets.curve_targets(cards, values.likely, goal.size - goal.lands)
 

@@ -17,7 +17,7 @@ class CopySettings:
     """Fewer copies than this are not worth building around, unless the player keeps the card."""
     least_chance: float = 0.25
     """A card that the player does not keep needs at least this chance."""
-    budget_share: float = 0.75
+    budget_share: float = 0.85
     """The copies take at most this part of what is left once the cheapest deck is paid for."""
     fillers: int = 600
     """The cheapest deck is sought among this many of the likeliest cards."""
@@ -40,7 +40,7 @@ def choose_copies(candidates: Candidates, spell_slots: int) -> dict[Card, int]:
     fillers = cheapest_spells(likeliest, candidates, max(0, spell_slots))
     reserved = sum(limits.price(card) or 0 for card in (*others, *fillers))
     money = SETTINGS.budget_share * max(0, (limits.budget or 0) - reserved) / len(chosen)
-    room = min(SETTINGS.usual, (spell_slots - len(others)) // len(chosen))
+    room = min(SETTINGS.usual, spell_slots - len(others)) // len(chosen)
 
     def is_affordable(card: Card, copies: int) -> bool:
         is_within = limits.budget is None or (limits.price(card, copies) or 0) <= money

@@ -12,12 +12,13 @@ Partners = Mapping[str, Sequence[Card]]
 
 
 class Quota(NamedTuple):
-    """The fewest spells of some kind that a deck should have, and the penalty for each short."""
+    """How many spells of some kind a deck should have, and the penalty for each one off."""
 
     kind: str
     includes: Callable[[Card], bool]
     fewest: int
     penalty: float
+    most: float = inf
 
 
 @dataclass(frozen=True, kw_only=True)

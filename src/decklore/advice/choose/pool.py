@@ -38,7 +38,9 @@ def make_pool(candidates: Candidates, goal: DeckGoal) -> list[Card]:
             goal.roles, SETTINGS.cards_per_role
         )
         wanted |= {quota.kind: SETTINGS.cards_per_quota * quota.fewest for quota in goal.quotas}
-    cheap = (limits.budget or 0) / max(1, slots)
+    asked = dict.fromkeys(limits.keep - {*deck.with_companion}, 1) | dict(goal.copies)
+    committed = sum(limits.price(card, copies) or 0 for card, copies in asked.items())
+    cheap = max(0, (limits.budget or 0) - committed) / max(1, slots)
     room = Counter(
         {(kind, is_cheap): n for kind, n in wanted.items() for is_cheap in (False, True)}
     )
