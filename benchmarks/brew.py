@@ -1,6 +1,6 @@
 """How good brews, plans and mana bases are, beside real decks that the corpus does not hold.
 
-python benchmarks/brew.py --data DIR --held-out decks.jsonl.gz [--commanders 200]
+python benchmarks/brew.py --data DIR --held-out decks.jsonl.gz [--commanders 200] [--aims]
 
 DIR needs prices and EDHREC's counts. The held-out decks need quantities, and must not be in DIR.
 """
@@ -58,16 +58,18 @@ class Trial:
         floor = lowest_bracket(deck.with_companion, self.corpus.combo_index.held(deck))
         return not find_problems(deck, "commander") and floor.bracket <= bracket
 
-    def run(self, real_decks):
+    def run(self, real_decks, aims):
         zone = replace(
             real_decks[0], cards=dict.fromkeys(real_decks[0].commanders, 1), companion=None
         )
         _, brew = self.ask("brew", zone)
         self.figures["brew is legal"].append(self.is_within(brew))
+        if aims:
+            self.themed(zone, brew, real_decks)
+            self.in_bracket(zone)
+            return
         self.compare(brew, real_decks)
         self.under_budget(zone, brew)
-        self.themed(zone, brew, real_decks)
-        self.in_bracket(zone)
         self.plan(real_decks[0])
         self.mana(real_decks[0])
 
@@ -206,13 +208,14 @@ def main():
     parser.add_argument("--held-out", type=Path, required=True)
     parser.add_argument("--commanders", type=int, default=200)
     parser.add_argument("--tuning", action="store_true", help="use the other half of them")
+    parser.add_argument("--aims", action="store_true", help="measure --theme and --bracket instead")
     options = parser.parse_args()
     print(f"Data: the corpus in {options.data}, judged on the decks in {options.held_out}.\n")
     trial = Trial(options.data)
     for decks in held_out(options.held_out, trial.corpus.catalog, options.tuning)[
         : options.commanders
     ]:
-        trial.run(decks)
+        trial.run(decks, options.aims)
     print("| Measure | Commanders | Mean | 95% interval | Least | Most |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for name, values in sorted(trial.figures.items()):

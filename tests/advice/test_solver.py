@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decklore.advice.choose.conflicts import Conflict
-from decklore.advice.choose.solver import ColourSources, Option, Programme, Target, solve
+from decklore.advice.choose.solver import Bound, ColourSources, Option, Programme, Target, solve
 
 # The solver asks nothing of a card but that it is told from others.
 CARDS = list("abcdefg")
@@ -17,7 +17,7 @@ GAP = 0.02
 
 
 @st.composite
-def programmes(draw):
+def programmes(draw, has_bounds=True):
     options = [
         Option(
             card,
@@ -31,6 +31,7 @@ def programmes(draw):
         for is_new in [card > "b"]
     ]
     some, low = st.frozensets(st.sampled_from(CARDS)), draw(st.integers(0, 3))
+    weights = st.dictionaries(st.sampled_from("cdef"), st.integers(-1, 3))
     return Programme(
         options=options,
         size=draw(st.integers(2, 5)),
@@ -39,6 +40,7 @@ def programmes(draw):
         targets=[Target("ramp", draw(some), low, low + 1, 0.6)],
         colours=[ColourSources(draw(some), [0.5, 0.3, 0.1])],
         conflicts=[Conflict(draw(st.frozensets(st.sampled_from("cdef"))), 1, "")],
+        bounds=[Bound(draw(weights), draw(st.integers(0, 2)))] if has_bounds else [],
         partners=[(draw(st.sampled_from("cdef")), "b")],
     )
 
@@ -51,6 +53,10 @@ def is_allowed(programme, deck):
         and sum(deck[one.card] for one in new) <= programme.most_new
         and round(sum(deck[one.card] * one.price for one in new), 2) <= programme.budget
         and all(sum(deck[card] for card in one.cards) <= one.most for one in programme.conflicts)
+        and all(
+            sum(deck[card] * weight for card, weight in one.weights.items()) <= one.most
+            for one in programme.bounds
+        )
         and all(deck[held] for add, held in programme.partners if deck[add])
     )
 
@@ -81,7 +87,8 @@ def test_it_finds_the_best_deck_or_that_there_is_none(programme):
         assert value(programme, found) == pytest.approx(best, abs=GAP)
 
 
-@given(programmes())
+# Bounds are on spells, and only lands are swapped one at a time.
+@given(programmes(has_bounds=False))
 def test_a_swap_that_passes_the_quick_check_is_allowed(programme):
     for deck in every_deck(programme)[:10]:
         taken = programme.split(deck)

@@ -39,8 +39,6 @@ class BrewSettings:
     """The bonus for a card that the player gave. It is cut only if the deck is over 100 cards."""
     first_weight: float = 0.5
     """The weight of the recommender in the first scores. The rest goes to the commander's rates."""
-    themed_weight: float = 0.8
-    """Replaces `first_weight` when a theme is asked for, which those rates know nothing of."""
     colour_weight: float = 40
     """Replaces `DeckGoal.colour_weight`.
 
@@ -79,8 +77,8 @@ def brew(start: Deck, limits: Limits, evidence: Evidence, theme: str | None = No
     _check_command_zone(start, limits)
     aim = ThemeAim.for_brew(start, evidence.themes, theme)
     evidence = tilted(evidence, [bracket_tilt(limits), aim.tilt()], start.cards)
-    weight = SETTINGS.themed_weight if theme else min(evidence.weight, SETTINGS.first_weight)
-    scores = evidence.adjust(evidence.score(aim.with_seeds(start, evidence)).weighted(weight))
+    weight = min(evidence.weight, SETTINGS.first_weight)
+    scores = evidence.adjust(evidence.score(start).weighted(weight))
     cuts = find_cuts(start, limits, evidence, scores)
     leaders = [] if start.library else start.with_companion
     spent = total_price(leaders, limits)[0]

@@ -1,14 +1,13 @@
 """Choosing the themes that a brew or a plan follows, and favouring their cards."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from heapq import nlargest
 from math import sqrt
 
 from decklore.advice.aims.tilt import Tilt
 from decklore.advice.choose.goal import Quota
-from decklore.advice.context import Evidence, Themes
+from decklore.advice.context import Themes
 from decklore.cards.card import Card
 from decklore.decks.rules import Deck
 from decklore.decks.verdict import ThemeShare
@@ -23,16 +22,14 @@ class ThemeAimSettings:
     penalty: float = 0.8
     """The penalty for each one too few."""
     most_cards: int = 32
-    """A new deck has more than this only if they are much likelier than the other spells."""
+    """A new deck should have no more than this of a theme that is not its commander's usual."""
     fewest_own_cards: int = 15
     """With no theme asked for, a new deck should have this many spells of its first theme."""
     soft_penalty: float = 0.3
     """The penalty for each card by which a deck misses one of these two numbers."""
-    boost: float = 0.3
+    boost: float = 0.15
     """The chance of the first card of such a theme rises by this part of the way to 1."""
-    seed_cards: int = 16
-    """A new deck is scored as if it already held this many of that theme's spells."""
-    own_odds: float = 1.0
+    own_odds: float = 0.4
     """A card's odds gain this times the root of its weight in a theme that is followed."""
     rival_odds: float = 6
     """They are divided by 1 plus this times the root of its weight in a theme that is dropped."""
@@ -78,10 +75,10 @@ class ThemeAim:
         includes = self._spells_of(self.followed[0]).__contains__
         if not self.asked:
             return [Quota("theme", includes, SETTINGS.fewest_own_cards, SETTINGS.soft_penalty)]
-        return [
-            *self.plan_quotas(),
-            Quota("room beside the theme", includes, 0, SETTINGS.soft_penalty, SETTINGS.most_cards),
-        ]
+        if self.asked in _main_themes(self.themes.of_commander):
+            return self.plan_quotas()
+        room = Quota("room for the rest", includes, 0, SETTINGS.soft_penalty, SETTINGS.most_cards)
+        return [*self.plan_quotas(), room]
 
     def tilt(self) -> Tilt:
         """Favour the followed themes' cards over those of the commander's other themes."""
@@ -98,21 +95,6 @@ class ThemeAim:
 
         boosts = {card: SETTINGS.boost * own[card] for card in self.spells}
         return Tilt(odds, boosts)
-
-    def with_seeds(self, start: Deck, evidence: Evidence) -> Deck:
-        """Add the asked theme's likeliest spells to a deck that is only to be scored.
-
-        The recommender then finds the cards that go with both the commander and the theme.
-        """
-        if not self.asked:
-            return start
-        weights, chances = self.themes.weights[self.asked], evidence.score(start).chances
-        seeds = nlargest(
-            SETTINGS.seed_cards,
-            filter(start.allows, self.spells),
-            key=lambda card: (weights[card] * sqrt(chances[card.card_id]), card.name),
-        )
-        return replace(start, cards=dict.fromkeys(seeds, 1) | dict(start.cards))
 
     def realised(self, deck: Deck) -> list[str]:
         """Name the followed themes that a finished deck shows, or else those that it shows instead.
