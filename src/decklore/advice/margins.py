@@ -39,21 +39,15 @@ class Margins:
 
     def doubt(self, card: Card) -> float:
         """Return how much of a card's chance may be noise, given the decks behind it."""
-        evidence, chance = self.candidates.evidence, self._chance(card)
-        basis = evidence.basis
-        decks = (
-            basis.edhrec_decks
-            + basis.commander_decks
-            - (1 - precon_weight.SETTINGS.least_weight) * basis.near_precons
-            + SETTINGS.borrowed_decks
-            + SETTINGS.chosen_cards_decks * evidence.weight
-        )
-        return SETTINGS.standard_errors * sqrt(chance * (1 - chance) / decks)
+        chance = self._chance(card)
+        return SETTINGS.standard_errors * sqrt(chance * (1 - chance) / self._decks)
 
     def bar(self, spell: Card) -> float:
         """Return the chance above which another card is clearly better than a held spell."""
         times = 1 + (SETTINGS.clearly_better - 1) * self._scale
-        return times * self._owners_chance(spell) + self.doubt(spell)
+        # Wilson's upper bound for a card that no deck plays: few decks cannot show it to be bad.
+        unseen = 1 / (1 + self._decks / SETTINGS.standard_errors**2)
+        return times * self._owners_chance(spell) + max(self.doubt(spell), unseen)
 
     def of_spells(self, weakest: list[Card]) -> dict[Card, float]:
         """Return each spell's margin. One that fits worse has a smaller one, and so goes first."""
@@ -91,3 +85,15 @@ class Margins:
     @property
     def _scale(self) -> float:
         return max(self.candidates.scores.weight, SETTINGS.precon_scale)
+
+    @property
+    def _decks(self) -> float:
+        """The number of the commander's decks that would be as precise as all the evidence."""
+        evidence, basis = self.candidates.evidence, self.candidates.evidence.basis
+        return (
+            basis.edhrec_decks
+            + basis.commander_decks
+            - (1 - precon_weight.SETTINGS.least_weight) * basis.near_precons
+            + SETTINGS.borrowed_decks
+            + SETTINGS.chosen_cards_decks * evidence.weight
+        )

@@ -7,8 +7,8 @@ from decklore.advice.choose.solver import Bound
 from decklore.cards.card import Card
 from decklore.cards.text.hosers import denied_resources, relies_on
 
-_STANDALONE_LEAD = 0.25
-"""A card stands alone in a deck where its chance is this much above that of its other half."""
+_STANDALONE_TIMES = 5
+"""A card stands alone in a deck where its chance is this many times that of its other half."""
 
 
 def coherence_bounds(candidates: Candidates, adds: Collection[Card]) -> list[Bound]:
@@ -46,5 +46,5 @@ def _half_packages(candidates: Candidates, held: set[Card], adds: list[Card]) ->
             continue
         # The chance of a half outside the colours is 0, which proves nothing about standing alone.
         likeliest = max(map(candidates.chance, halves))
-        if not likeliest or candidates.chance(card) - likeliest < _STANDALONE_LEAD:
+        if not likeliest or candidates.chance(card) < _STANDALONE_TIMES * likeliest:
             yield Bound({card: 1} | {half: -1 for half in halves if half in adds}, 0)
