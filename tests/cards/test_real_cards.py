@@ -89,6 +89,8 @@ def test_lands_that_depend_on_other_lands(read, name, card, chance):
 
 def test_lands_on_the_backs_of_spells_are_land_drops(read):
     deck, catalog = read("cases/lands-on-backs")
-    [drop] = [drop for drop in mana_odds(deck, "commander").land_drops if drop.turn == 3]
+    odds = mana_odds(deck, "commander")
+    assert (odds.lands, odds.lands_on_backs) == (36, 6)
+    [drop] = [drop for drop in odds.land_drops if drop.turn == 3]
     asked = probability("land >= 3 by 3", decklist(deck, catalog))
     assert [drop.probability, asked.probability] == pytest.approx([0.780493] * 2, abs=1e-6)

@@ -236,7 +236,7 @@ def _with_land(payments: _Payments, kind: _Kind, wanted: int, offered: int) -> _
 @lru_cache(maxsize=1 << 14)
 def _after_land(payment: _Payment, kind: _Kind) -> _Payments:
     """Return the part payments that follow from each use of one more land."""
-    after = set()
+    after: set[_Payment] = set()
     for use in kind:
         if use.face != payment.face:
             continue
@@ -292,7 +292,7 @@ def _easier(owed: tuple[int, ...], symbols: frozenset[int], room: int) -> set[tu
     `room` is the number of lands that may have to be in play to meet conditions. A shorter debt
     is easier only if it keeps a generic symbol for each of them to pay.
     """
-    steps = set()
+    steps: set[tuple[int, ...]] = set()
     for place, symbol in enumerate(owed):
         rest = owed[:place] + owed[place + 1 :]
         wider = (other for other in symbols if other != symbol and not symbol & ~other)

@@ -37,6 +37,8 @@ class ColourOdds(Struct):
 class ManaOdds(Struct):
     library_size: int
     lands: int
+    lands_on_backs: int
+    """How many of `lands` are on the backs of spells."""
     two_to_five_lands: float
     land_drops: list[LandDrop]
     commander_on_curve: float
@@ -69,6 +71,7 @@ def mana_odds(deck: Deck, format: str) -> ManaOdds | None:
     return ManaOdds(
         game.size,
         lands,
+        sum(copies for card, copies in deck.sources.lands.items() if not card.is_land),
         keepable.probability,
         [LandDrop(turn, chance(turn, lands, turn)) for turn in _LAND_DROP_TURNS],
         chance(turn, lands, turn),

@@ -82,7 +82,7 @@ def as_swaps(deck: Deck, steps: Sequence[Step], cuts: Cuts, explainer: Explainer
         Swap(
             step.cut.name,
             step.add.name,
-            _reason(step, _land_gains(step, deck, after), cuts, explainer),
+            _reason(step, _land_gains(step, deck, after, limits.format), cuts, explainer),
             limits.price(step.add),
         )
         for step in steps
@@ -110,14 +110,16 @@ def _reason(step: Step, land_gain: str, cuts: Cuts, explainer: Explainer) -> str
     return why_add if cut.is_basic else f"{why_add} {cut.name} {explainer.why_cut(cut)}."
 
 
-def _land_gains(step: Step, deck: Deck, after: Deck) -> str:
+def _land_gains(step: Step, deck: Deck, after: Deck, format: str) -> str:
     if not (step.cut.is_land and step.add.is_land):
         return ""
     had, has = deck.sources.source_of(step.cut), after.sources.source_of(step.add)
     gained = [MANA_NAMES[mana] for mana in deck.sources.needed if mana in has and mana not in had]
-    is_quicker = enters_tapped(step.cut) == "always" and enters_tapped(step.add) != "always"
+    was_tapped, is_tapped = (
+        enters_tapped(card, format) == "always" for card in (step.cut, step.add)
+    )
     parts = [
         f"is one more source of {listed(gained)}" if gained else "",
-        "can enter untapped" if is_quicker else "",
+        "can enter untapped" if was_tapped and not is_tapped else "",
     ]
     return " and ".join(filter(None, parts))

@@ -150,10 +150,12 @@ def _show_odds(odds: ManaOdds) -> None:
         **{f"{drop.turn} lands by turn {drop.turn}": drop.probability for drop in odds.land_drops},
         "Lands for the commander on curve": odds.commander_on_curve,
     }
+    backs = f" ({odds.lands_on_backs} on the backs of spells)" if odds.lands_on_backs else ""
+    lands = f"{odds.lands} lands{backs}"
     print_table(
         ("Event", "Chance"),
         [(event, percent(chance)) for event, chance in chances.items()],
-        f"Odds with {odds.lands} lands in {odds.library_size} cards, before ramp and mulligans",
+        f"Odds with {lands} in {odds.library_size} cards, before ramp and mulligans",
     )
     colours = [
         (
