@@ -82,7 +82,7 @@ def say_themes(themes: Sequence[ThemeShare]) -> None:
 
 
 def points(difference: float) -> str:
-    return f"{difference:+.1%}"
+    return f"{difference:+z.1%}"
 
 
 def marked(name: str, is_banned: bool) -> str:

@@ -132,24 +132,19 @@ function averageDeck(profile) {
 
 function tournamentResults({ results, samples }) {
   if (!results) return null;
-  const { wins, losses, draws, placed } = results;
+  const { wins, losses, draws } = results;
   const rows = [
     [
       "Matches won",
-      `won ${number(wins)}, lost ${number(losses)}, drew ${number(draws)}`,
+      `won ${number(wins)}, lost ${number(losses)}, drew ${number(draws)}. `,
       "win_rate",
       "win_rate",
     ],
-    [
-      "In the top quarter of its event",
-      `of ${number(placed)} entries`,
-      "top_quarter_rate",
-      "top_quarter",
-    ],
+    ["In the top quarter of its event", "", "top_quarter_rate", "top_quarter"],
   ]
     .filter(([, , rate]) => results[rate] !== null)
     .map(([measure, counts, rate, bound]) => ({
-      measure: [measure, " ", small(`${counts}. It rests on ${samples[rate]}.`)],
+      measure: [measure, " ", small(`${counts}It rests on ${samples[rate]}.`)],
       rate: results[rate],
       low: results[`${bound}_low`],
       high: results[`${bound}_high`],
