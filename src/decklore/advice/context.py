@@ -11,7 +11,6 @@ from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.decks.combos import Combo, ComboIndex
 from decklore.decks.rules import Deck
-from decklore.decks.verdict import ThemeShare
 
 if TYPE_CHECKING:
     from decklore.measures.recommend import Scores
@@ -53,8 +52,9 @@ class Themes:
 
     weights: Mapping[str, Mapping[Card, float]] = field(default_factory=dict)
     """The weight of each card in each theme."""
-    of_commander: Sequence[ThemeShare] = ()
-    of_deck: Callable[[Deck], Sequence[ThemeShare]] = lambda _: ()
+    of_commander: Mapping[str, float] = field(default_factory=dict)
+    """The share of each of the commander's themes, largest first. `of_deck` gives a deck's."""
+    of_deck: Callable[[Deck], Mapping[str, float]] = lambda _: {}
 
 
 @dataclass(frozen=True, kw_only=True)

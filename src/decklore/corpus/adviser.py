@@ -1,7 +1,7 @@
 """Gathering from the database what advice needs to know about a deck, and asking for the advice."""
 
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from decklore.advice.advise import Advice, advise
 from decklore.advice.brew import Brew, brew
@@ -24,11 +24,16 @@ from decklore.corpus.recommender import load_recommender
 from decklore.decks.combos import ComboIndex
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
+from decklore.decks.verdict import ThemeShare
 from decklore.goldfish.compare import plan_gain
 from decklore.measures.precon_weight import precon_weight
 from decklore.measures.recommend import Recommender, Scores
 from decklore.resources import query
 from decklore.store.published.database import Database
+
+
+def _by_theme(shares: list[ThemeShare]) -> dict[str, float]:
+    return {each.theme: each.share for each in shares}
 
 
 class Adviser:
@@ -112,8 +117,10 @@ class Adviser:
             themes=Themes(
                 self._theme_weights,
                 # Themes are found in casual decks, and a commander is built otherwise to compete.
-                commander_themes(database, label)[label] if format == "commander" else (),
-                partial(deck_themes, database),
+                _by_theme(
+                    commander_themes(database, label)[label] if format == "commander" else []
+                ),
+                lambda variant: _by_theme(deck_themes(database, variant)),
             ),
             basics=[database.catalog.cards[card_id] for card_id in basics or ()],
             has_prices=has_prices,

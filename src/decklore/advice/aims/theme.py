@@ -1,6 +1,6 @@
 """Choosing the themes that a brew or a plan follows, and favouring their cards."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
@@ -10,7 +10,6 @@ from decklore.advice.choose.goal import Quota
 from decklore.advice.context import Themes
 from decklore.cards.card import Card
 from decklore.decks.rules import Deck
-from decklore.decks.verdict import ThemeShare
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class ThemeAim:
 
     @classmethod
     def for_plan(cls, deck: Deck, themes: Themes, asked: str | None) -> "ThemeAim":
-        return cls(themes, [asked] if asked else _names(themes.of_deck(deck)), asked)
+        return cls(themes, [asked] if asked else list(themes.of_deck(deck)), asked)
 
     @classmethod
     def for_brew(cls, start: Deck, themes: Themes, asked: str | None) -> "ThemeAim":
@@ -85,7 +84,7 @@ class ThemeAim:
         if not self.followed:
             return Tilt()
         own = self._strengths(self.followed)
-        rivals = self._strengths({*_names(self.themes.of_commander)} - {*self.followed})
+        rivals = self._strengths({*self.themes.of_commander} - {*self.followed})
 
         def odds(card: Card) -> float:
             mine = own.get(card, 0)
@@ -104,7 +103,7 @@ class ThemeAim:
         if self.asked:
             return [self.asked]
         shown = self.themes.of_deck(deck)
-        return [name for name in self.followed if name in _names(shown)] or _main_themes(shown)
+        return [name for name in self.followed if name in shown] or _main_themes(shown)
 
     def _spells_of(self, theme: str) -> frozenset[Card]:
         weights = self.themes.weights[theme].items()
@@ -121,11 +120,7 @@ class ThemeAim:
         return strengths
 
 
-def _main_themes(shares: Sequence[ThemeShare]) -> list[str]:
+def _main_themes(shares: Mapping[str, float]) -> list[str]:
     """Name the first theme, and the second if it is a large one."""
-    second = [each for each in shares[1:2] if each.share >= SETTINGS.second_share]
-    return _names([*shares[:1], *second])
-
-
-def _names(shares: Sequence[ThemeShare]) -> list[str]:
-    return [each.theme for each in shares]
+    names = list(shares)
+    return names[:1] + [name for name in names[1:2] if shares[name] >= SETTINGS.second_share]
