@@ -39,6 +39,8 @@ def refuse_kept(candidates: Candidates, spent: float = 0) -> NoReturn:
     """Raise an error that says why no deck can hold all the kept cards within the limits."""
     limits, adds = candidates.limits, lacking_kept(candidates.deck, candidates.limits)
     names, price = listed([card.name for card in adds]), total_price(adds, limits)[0]
+    if not adds:
+        raise DeckloreError("too few cards are left to fill the deck. Exclude fewer of them.")
     if limits.budget is not None and price > limits.budget:
         raise DeckloreError(
             f"keeping {names} passes the budget. It takes at least {limits.money(price + spent)}."

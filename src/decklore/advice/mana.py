@@ -8,6 +8,7 @@ from math import inf
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from decklore.advice.aims.bracket import with_own_bracket
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable.chance import castable
 from decklore.advice.castable.priorities import Standing
@@ -31,6 +32,7 @@ from decklore.cards.mana.costs import spell_turn
 from decklore.cards.mana.lands import enters_tapped
 from decklore.decks.price import Currency, card_price
 from decklore.decks.rules import Deck
+from decklore.errors import DeckloreError
 from decklore.goldfish.compare import PlanGain
 from decklore.words import listed
 
@@ -122,6 +124,7 @@ def mana_base(deck: Deck, limits: Limits, evidence: Evidence) -> ManaBase:
     )
     candidates = Candidates(cuts.rest, limits, evidence, scores)
     check_kept(candidates)
+    candidates = replace(candidates, limits=with_own_bracket(limits, deck, evidence))
     steps = _land_swaps(deck, candidates, cuts)
     after, chances = after_steps(deck, steps), castable(deck)
     explainer = Explainer(candidates, [card for step in steps for card in (step.cut, step.add)])
@@ -190,8 +193,15 @@ def _land_swaps(deck: Deck, candidates: Candidates, cuts: Cuts) -> list[Step]:
     kept = [card for card in lacking_kept(cuts.rest, limits) if card.is_land]
     least = total_price(kept, limits)[0]
     is_short = limits.budget is not None and least > limits.budget
-    if is_short or (library := solve(_fewest_changes(programme, least))) is None:
+    if is_short:
         refuse_kept(candidates)
+    # Free lands may not be enough, as when a deck's only basic land is excluded.
+    library = solve(_fewest_changes(programme, least)) or solve(_cheapest(programme))
+    if library is None:
+        refuse_kept(candidates)
+    needed = total_price(list((library - Counter(deck.cards)).elements()), limits)[0]
+    if limits.budget is not None and needed > limits.budget:
+        raise DeckloreError(f"replacing the lands that must go takes {limits.money(needed)}.")
     best = replace(cuts.rest, cards=Counter(deck.commanders) + library)
 
     budget = least if limits.budget is None and limits.owned is not None else limits.budget
@@ -219,6 +229,15 @@ def _fewest_changes(programme: Programme, budget: float) -> Programme:
         for one in programme.options
     ]
     return replace(programme, options=options, budget=budget)
+
+
+def _cheapest(programme: Programme) -> Programme:
+    """Make a programme that adds only the lands that it must, at the lowest price."""
+    options = [
+        one._replace(value=one.value - _CHANGE_PENALTY * (1 + one.price)) if one.is_new else one
+        for one in programme.options
+    ]
+    return replace(programme, options=options)
 
 
 def _with_unpriced_last(programme: Programme, limits: Limits) -> Programme:
