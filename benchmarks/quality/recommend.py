@@ -4,16 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from benchmarks.quality import baselines
 from benchmarks.quality.common import Measure
 from decklore.decks.record import PRECON_SOURCE
-from decklore.measures.matrix import day_numbers, identity_masks, legal_cards
+from decklore.measures.matrix import DeckMatrix, day_numbers, identity_masks, legal_cards
 from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommenders
+from decklore.measures.recommend.lists import ListTable
 from decklore.measures.recommend.model_data import ALLOWS
 
 HIDDEN, SHOWN, SLIPPED = 10, 20, 5
 CASUAL_DECKS, TOURNAMENT_DECKS, FEWEST_DECKS = 300, 150, 20
+HIDDEN_DAYS = 150
+"""To judge new cards, those of the counts' last days are hidden, with all later ones."""
 CHANCES = (0.01, 0.03, 0.1, 0.3, 0.6, 1)
 
 
@@ -71,15 +75,43 @@ class Calibration:
 
 
 @dataclass(frozen=True)
+class NewCards:
+    """How cards that no count or known deck could hold are scored, beside the older ones."""
+
+    task: Task
+    is_new: np.ndarray
+    chances: np.ndarray
+    fits: np.ndarray
+
+    def line(self):
+        task = self.task
+        fits = np.where(task.spoiled & task.is_spell, self.fits, np.inf)
+        is_cut = fits <= np.partition(fits, SLIPPED - 1, axis=1)[:, [SLIPPED - 1]]
+        chances = np.where(task.allowed & ~task.given, self.chances, 0)
+        is_shown = chances >= np.partition(chances, -SHOWN, axis=1)[:, [-SHOWN]]
+        older, new = (
+            f"{self.chances[cards].sum() / task.holds[cards].sum():.2f}, "
+            f"{is_shown[cards & task.holds & ~task.given].mean():.3f}, "
+            f"{is_cut[cards & task.holds & task.is_spell].mean():.3f}"
+            for cards in (task.allowed & ~self.is_new, self.is_new)
+        )
+        return (
+            f"| {task.name}: cards newer than all data: chances given over cards played, recall, "
+            f"own spells among the first cuts | {task.holds[self.is_new].sum()} "
+            f"| older cards {older} | {new} | |"
+        )
+
+
+@dataclass(frozen=True)
 class Gains:
     trees: object
 
     def line(self):
         if (booster := self.trees.booster) is None:
-            return "| no ranker was fitted | | | | |"
+            return "| no trees were fitted | | | | |"
         names, gains = booster.feature_name(), booster.feature_importance("gain")
         parts = (f"{names[i]} {gains[i] / gains.sum():.1%}" for i in np.argsort(-gains))
-        return f"| each feature's part of the ranker's gain | | | {', '.join(parts)} | |"
+        return f"| each feature's part of the trees' gain | | | {', '.join(parts)} | |"
 
 
 def measures(data):
@@ -90,7 +122,7 @@ def measures(data):
         decks = known.take(np.flatnonzero(known.decks["format"] == format))
         rivals |= baselines.best_of(decks, some, data.cards)
 
-    yield Gains(models["commander"].trees)
+    yield Gains(models["commander"].ranker.trees)
     for task in tasks:
         rival, model = rivals[task.name], models[task.format]
         chances = np.array([each.chances for each in task.ask(model, task.given)], np.float32)
@@ -102,10 +134,12 @@ def measures(data):
             found = rival.cuts | {"decklore": task.cuts_found(fits)}
             yield task.measure(f"{SLIPPED} slipped-in spells among the first cuts", found)
 
-    # EDHREC may have counted the very decks that are held out, and then its counts leak them.
     casual = [task for task in tasks if task.format == "commander"]
     if not casual or data.edhrec.rows.is_empty():
         return
+    yield from new_card_measures(data, known, casual)
+
+    # EDHREC may have counted the very decks that are held out, and then its counts leak them.
     asked = np.flatnonzero(np.vstack([task.leads for task in casual]).any(axis=0))
     is_asked = np.isin(data.edhrec.rows["first"], asked)
     for name, is_kept in (("its commander's", ~is_asked), ("any", np.zeros_like(is_asked))):
@@ -117,11 +151,38 @@ def measures(data):
             yield task.measure(f"recall@{SHOWN} without {name} counts", recalls)
 
 
+def new_card_measures(data, known, tasks):
+    """Hide the counts' last sets from all known lists, and ask about decks that play them."""
+    released = day_numbers(data.cards["released"])
+    last_day = day_numbers(data.edhrec.rows["as_of"]).max() - HIDDEN_DAYS
+    is_new = released > last_day
+    tasks = [task for task in tasks if task.holds[:, is_new].any(axis=1).mean() > 0.5]
+    if not tasks:
+        return
+    until = pl.col("as_of").clip(upper_bound=pl.lit(int(last_day)).cast(pl.Date))
+    decks = known.take(np.flatnonzero(known.leads[:, is_new].sum(axis=1) == 0))
+    decks = DeckMatrix(decks.decks.with_columns(until), _without(decks.plays, is_new), decks.leads)
+    edhrec = data.edhrec.where(~is_new[data.edhrec.rows["first"]])
+    edhrec = ListTable(edhrec.rows.with_columns(until), _without(edhrec.rates, is_new))
+    model = fit(data, decks, edhrec)["commander"]
+    for task in tasks:
+        is_out = released <= day_numbers(task.decks["as_of"])[:, None]
+        chances = np.array([each.chances for each in task.ask(model, task.given)], np.float32)
+        fits = np.array([each.fit for each in task.ask(model, task.spoiled)], np.float32)
+        yield NewCards(task, is_new & is_out & task.allowed, chances, fits)
+
+
+def _without(matrix, is_dropped):
+    kept = csr_array(matrix * ~is_dropped)
+    kept.eliminate_zeros()
+    return kept
+
+
 def fit(data, decks, edhrec):
     fitted = data.fitted_part(decks)
     facts = fit_card_facts(fitted, edhrec, data.cards, data.text)
-    trees = fit_ranker(fitted, edhrec, data.cards, facts)
-    return recommenders(decks, edhrec, data.cards, facts, trees)
+    ranker = fit_ranker(fitted, edhrec, data.cards, facts)
+    return recommenders(decks, edhrec, data.cards, facts, ranker)
 
 
 def split(data):

@@ -1,7 +1,11 @@
+from dataclasses import replace
+from datetime import date
 from itertools import count, islice
 
 import numpy as np
+import polars as pl
 import pytest
+from scipy.sparse import csr_array
 
 from decklore.corpus.recommender import load_recommender
 from decklore.measures.recommend import fit
@@ -51,8 +55,8 @@ def fitted(accepted):
         downloads = downloads or Downloads()
         edhrec = edhrec_lists(downloads.edhrec_commanders, downloads.edhrec_cards, cards)
         facts = fit.fit_card_facts(decks, edhrec, cards, text)
-        trees = fit.fit_ranker(decks, edhrec, cards, facts)
-        return fit.recommenders(decks, edhrec, cards, facts, trees)
+        ranker = fit.fit_ranker(decks, edhrec, cards, facts)
+        return fit.recommenders(decks, edhrec, cards, facts, ranker)
 
     return fitted
 
@@ -139,3 +143,24 @@ def test_a_card_of_another_archetype_is_the_first_cut(model, world, ids, unseen)
             fit = model.score(commanders, [*cards, stranger]).fit
             firsts.append(np.sum(fit[cards] < fit[stranger]) < 5)
     assert np.mean(firsts) > 0.7
+
+
+def test_a_card_newer_than_all_lists_is_not_scored_low_for_its_age(accepted, unseen):
+    decks = accepted.by_format()["commander"].take(slice(0, 600))
+    cards = accepted.cards
+    is_new = (np.arange(cards.height) % 7 == 0) & (decks.leads.sum(axis=0) == 0)
+    is_new &= ~cards["is_land"].to_numpy()
+    cards = cards.with_columns(
+        released=pl.when(pl.Series(is_new)).then(date(2099, 1, 1)).otherwise("released")
+    )
+    plays = csr_array(decks.plays * ~is_new)
+    plays.eliminate_zeros()
+    decks = replace(decks, plays=plays)
+    edhrec = edhrec_lists(Downloads().edhrec_commanders, Downloads().edhrec_cards, cards)
+    facts = fit.fit_card_facts(decks, edhrec, cards, card_text(cards))
+    ranker = fit.fit_ranker(decks, edhrec, cards, facts)
+    model = fit.recommenders(decks, edhrec, cards, facts, ranker)["commander"]
+
+    given = sum(model.score(*deck).chances[is_new].sum() for deck in unseen)
+    played = sum(is_new[held].sum() for _, held in unseen)
+    assert 0.6 < given / played < 1.6

@@ -47,7 +47,7 @@ class Explainer:
             self._share(card) if reasons.share else "",
             f"makes a combo with {listed([c.name for c in pieces if c != card])}" if combo else "",
             f"goes with {listed(because)}" if because and not combo else "",
-            f"shares the commander's theme ({reasons.shared_type})" if reasons.shared_type else "",
+            f"ties in with the commander ({reasons.shared_type})" if reasons.shared_type else "",
         ]
         return " and ".join([part for part in parts if part][:2]) or self._chance(card)
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array, hstack
+from scipy.sparse.linalg import lsqr
 
 from decklore.colours import COLOURS
-from decklore.measures.matrix import day_numbers, identity_masks
-from decklore.measures.recommend.lists import ListTable, compact, profile_weights
+from decklore.measures.matrix import Float32Array, day_numbers, identity_masks, legal_cards
+from decklore.measures.recommend.lists import ListTable, compact, format_popularity, profile_weights
 from decklore.measures.recommend.model_data import COSTS, ROLES, TYPES, CardFacts
-from decklore.measures.recommend.pairs import pair_weights
+from decklore.measures.recommend.pairs import pair_exposure, pair_weights
+from decklore.measures.recommend.styles import style_vectors
 from decklore.measures.similarity.card_text import CardText
 from decklore.measures.similarity.card_vectors import coherence, fit_card_vectors
 
@@ -35,6 +37,18 @@ class CardFactSettings:
     """A tournament profile's weight is scaled by this, as such decks share most of their cards."""
     tournament_vote: float = 0.05
     """What a tournament profile adds to the evidence for a card. A casual one adds 1."""
+    new_card_share: float = 0.005
+    """The shares that are predicted from text are scaled to this mean."""
+    least_share: float = 0.0005
+    """This is added to a card's share before its log is predicted from its text."""
+    profiles_to_learn_share: float = 20
+    """That regression learns from the cards that profiles of this total weight could play."""
+    cards_to_learn_share: int = 12_000
+    """It learns from only this many of those, the newest, which most resemble the next ones."""
+    share_penalty: float = 2
+    """The ridge penalty of that regression."""
+    share_steps: int = 25
+    """It is solved by at most this many steps of LSQR."""
 
 
 SETTINGS = CardFactSettings()
@@ -43,18 +57,21 @@ SETTINGS = CardFactSettings()
 def card_facts(
     profiles: ListTable, decks: ListTable, cards: pl.DataFrame, text: CardText
 ) -> CardFacts:
-    """Fit the card vectors, phrase weights and pair weights, and gather them with plain facts."""
+    """Fit the vectors and the weights of phrases and pairs, and gather them with plain facts."""
     phrases = hstack([text.wording, text.gist, text.outline, text.functions], format="csr")
     holders = np.bincount(phrases.indices, minlength=phrases.shape[1])
     is_informative = (holders >= SETTINGS.fewest_holders) & (holders <= SETTINGS.most_holders)
     phrases = phrases[:, is_informative]
     rarity = np.log1p(cards.height / holders[is_informative]).astype(np.float32)
 
-    text_features = [
-        _unit_rows(phrases @ diags_array(rarity)),
-        SETTINGS.own_words_weight * text.has_words,
-        SETTINGS.named_words_weight * text.names_words,
-    ]
+    text_features = hstack(
+        [
+            _unit_rows(phrases @ diags_array(rarity)),
+            SETTINGS.own_words_weight * text.has_words,
+            SETTINGS.named_words_weight * text.names_words,
+        ],
+        format="csr",
+    )
     is_casual = profiles.rows["format"] == "commander"
     vectors = fit_card_vectors(
         profiles.rates,
@@ -62,7 +79,7 @@ def card_facts(
         np.where(is_casual, 1, SETTINGS.tournament_vote),
         identity_masks(profiles.rows["identity"]),
         identity_masks(cards["identity"]),
-        hstack(text_features, format="csr"),
+        text_features,
     )
     played = np.unique(profiles.rates.indices)
     coherences = coherence(phrases[played], vectors[played]) + SETTINGS.least_coherence
@@ -75,22 +92,51 @@ def card_facts(
         *((costs == cost) & ~cards["is_land"] for cost in COSTS),
     ]
     makes = [cards["produces"].str.contains(colour) for colour in COLOURS]
+    identity, released = identity_masks(cards["identity"]), day_numbers(cards["released"])
+    in_groups = np.column_stack(groups)
+    described = hstack(
+        [text_features, csr_array(in_groups) * np.float32(SETTINGS.own_words_weight)], format="csr"
+    )
     return CardFacts(
-        identity=identity_masks(cards["identity"]),
+        identity=identity,
         produces=np.packbits(np.column_stack(makes), axis=1, bitorder="little")[:, 0],
         only_fixes=text.only_fixes,
         is_basic=cards["is_basic"].to_numpy(),
-        released=day_numbers(cards["released"]).astype(np.int32),
-        groups=np.column_stack(groups),
+        released=released.astype(np.int32),
+        groups=in_groups,
         phrases=compact(_unit_rows(_largest(phrases, SETTINGS.phrases_kept))),
         has_words=compact(text.has_words),
         names_words=compact(text.names_words),
         words=text.words,
         stored_vectors=vectors.astype(np.float16),
+        stored_styles=style_vectors(decks, identity).astype(np.float16),
+        text_share=_text_share(profiles, cards, described),
+        pair_exposure=pair_exposure(decks, profiles, released),
         pairs=compact(pair_weights(decks, profiles)),
         causes=text.mechanics.causes,
         uses=text.mechanics.uses,
     )
+
+
+def _text_share(profiles: ListTable, cards: pl.DataFrame, described: csr_array) -> Float32Array:
+    """Predict each card's share of casual decks from its description, by a ridge regression."""
+    popularity = format_popularity(profiles, cards, "commander")
+    played, eligible = popularity.played.sum(axis=0), popularity.eligible.sum(axis=0)
+    is_known = (eligible >= SETTINGS.profiles_to_learn_share) & legal_cards(cards, "commander")
+    by_age = np.argsort(day_numbers(cards["released"]), kind="stable")
+    known = by_age[is_known[by_age]][-SETTINGS.cards_to_learn_share :]
+    if not len(known):
+        return np.full(cards.height, SETTINGS.new_card_share, np.float32)
+    logs = np.log(played[known] / eligible[known] + SETTINGS.least_share)
+    weights = lsqr(
+        described[known],
+        logs - logs.mean(),
+        damp=SETTINGS.share_penalty**0.5,
+        iter_lim=SETTINGS.share_steps,
+    )[0]
+    ratios = np.exp(described @ weights)
+    odds = SETTINGS.new_card_share * ratios / ratios[known].mean()
+    return np.asarray(odds / (1 + odds), np.float32)
 
 
 def _largest(matrix: csr_array, kept: int) -> csr_array:

@@ -19,7 +19,7 @@ from decklore.measures.recommend.arrays import (
     row_sizes,
     row_sum,
 )
-from decklore.measures.recommend.model_data import ALLOWS, DeckQuery, ModelData
+from decklore.measures.recommend.model_data import ALLOWS, COSTS, TYPES, DeckQuery, ModelData
 from decklore.measures.recommend.neighbours import NeighbourRates, Neighbours
 from decklore.measures.recommend.prior import SETTINGS as PRIOR
 from decklore.measures.recommend.prior import CommanderPrior
@@ -61,6 +61,8 @@ class FeatureSettings:
     """The ridge penalty of the regression on the neighbouring decks."""
     profile_penalty: float = 15
     """The ridge penalty of the regression on the neighbouring profiles."""
+    taper: float = 0.35
+    """In those regressions, a neighbour is scaled by its margin over the cutoff to this power."""
     vector_penalty: float = 3
     """The ridge penalty of the regression on card vectors."""
     group_weight: float = 0.4
@@ -89,6 +91,10 @@ class FeatureSettings:
     """In the recent vote, a deck's weight falls by a factor of e in this many days."""
     newest_decks: int = 800
     """A card's trend is measured on this many of the format's newest decks."""
+    release_smoothing: float = 0.5
+    """This many cards are added above and below the line in the lift of a card's set."""
+    type_smoothing: float = 2
+    """This many cards are added above and below the line in the lift of a card's type."""
     size_smoothing_cards: int = 5
     """This is added to the deck's size wherever a feature is divided by it."""
 
@@ -138,6 +144,7 @@ class DeckFeatures:
                 *self._from_newest(cards),
                 *self._from_commander(cards),
                 *self._from_deck(cards),
+                *self._from_makeup(cards),
                 *self._from_card(cards),
             )
         )
@@ -167,22 +174,30 @@ class DeckFeatures:
         residuals = (self._is_held[fitted] - self._expected[fitted]) / np.float32(completeness)
         decks = NeighbourRates(self.near_decks, facts, compared, prior)
         profiles = NeighbourRates(self.near_profiles, facts, compared, prior)
-        deck_blend = decks.blend(residuals, places, SETTINGS.deck_penalty / completeness)
-        profile_blend = profiles.blend(residuals, places, SETTINGS.profile_penalty / completeness)
+        deck_blend = decks.blend(
+            residuals, places, SETTINGS.deck_penalty / completeness, SETTINGS.taper
+        )
+        profile_blend = profiles.blend(
+            residuals, places, SETTINGS.profile_penalty / completeness, SETTINGS.taper
+        )
 
         # One Newton step of a logistic regression from the prior, over vectors and kinds of card.
         spread = np.sqrt((prior * (1 - prior)).clip(SETTINGS.least_variance))
         groups = facts.groups[compared] * np.float32(SETTINGS.group_weight)
-        basis = np.c_[facts.card_vectors[compared], groups].T
-        regression = Ridge(
-            basis * spread,
-            residuals / spread[: len(fitted)],
-            SETTINGS.vector_penalty / completeness,
+        targets, penalty = residuals / spread[: len(fitted)], SETTINGS.vector_penalty / completeness
+        vector_fit, style_fit = (
+            Ridge(basis.T * spread, targets, penalty).predict(places) / spread[places]
+            for basis in (
+                np.c_[facts.card_vectors[compared], groups],
+                facts.stored_styles[compared],
+            )
         )
-        vector_fit = regression.predict(places) / spread[places]
 
         prior = prior[places]
-        pair_scores = self._pair_scores[cards]
+        # The prior stands in for the lists that are too old to have played the card.
+        pair_scores = self._pair_scores[cards] + completeness * prior * (
+            1 - facts.pair_exposure[cards]
+        )
         blended = prior + SETTINGS.deck_blend * deck_blend + SETTINGS.profile_blend * profile_blend
         has_pairs = row_sizes(facts.pairs)[cards] > 0
         blended += SETTINGS.pair_weights * (pair_scores - completeness * prior) * has_pairs
@@ -194,6 +209,7 @@ class DeckFeatures:
         yield "deck_blend", deck_blend
         yield "profile_blend", profile_blend
         yield "vector_fit", vector_fit
+        yield "style_fit", style_fit
         yield from self._votes("deck", decks, places, cards)
         yield from self._votes("profile", profiles, places, cards)
 
@@ -244,6 +260,8 @@ class DeckFeatures:
         played = row_sum(decks.rates, rows, decks.decks[rows])
         allowed = np.bincount(decks.identity[rows], decks.decks[rows], len(ALLOWS)) @ ALLOWS
         expected = allowed[facts.identity[cards]] * self.prior.share[cards]
+        weights = decks.decks[rows] / (decks.decks[rows].sum() + 1e-9)
+        expected *= facts.eligible_weight(decks.as_of[rows], weights)[cards]
         yield "newest_decks_lift", np.log((played[cards] + 1) / (expected + 1))
 
     def _from_commander(self, cards: Ints) -> Iterator[Feature]:
@@ -259,13 +277,16 @@ class DeckFeatures:
         )
 
     def _from_deck(self, cards: Ints) -> Iterator[Feature]:
-        """Yield how each card resembles the deck's other cards, and facts of the whole deck."""
+        """Yield how each card resembles the deck's other cards."""
         facts, held, own = self._data.facts, self._query.cards, self._is_held[cards]
         size = self._smoothed_size
         # Each feature leaves out what a held card would add for being like itself.
-        shared = facts.phrases[cards] @ row_sum(facts.phrases, held).astype(np.float64)
-        has_phrases = row_sizes(facts.phrases)[cards] > 0
-        yield "deck_phrases", (shared.astype(np.float32) - own * has_phrases).round(2) / size
+        is_other = held[:, None] != cards
+        surprise = 1 - self._expected[held]
+        shared = (facts.phrases[held] @ facts.phrases[cards].T).toarray() * is_other
+        yield "deck_phrases", shared.sum(axis=0) / size
+        yield "nearest_phrases", shared.max(axis=0, initial=0)
+        yield "close_phrases", surprise @ np.square(shared)
         has, names = facts.has_words, facts.names_words
         for name, theirs in (("shares_deck_types", has), ("named_by_deck", names)):
             counts = column_counts(theirs, held)
@@ -273,18 +294,37 @@ class DeckFeatures:
             others = counts[words] - own[:, None] * (dense_block(theirs, cards, words) > 0)
             yield name, (dense_block(has, cards, words) * others).max(axis=1, initial=0) / size
         vectors = facts.card_vectors[cards]
-        similarity = facts.card_vectors[held] @ vectors.T * (held[:, None] != cards)
+        similarity = facts.card_vectors[held] @ vectors.T * is_other
         yield "nearest_vector", similarity.max(axis=0, initial=0)
         yield "deck_vector", similarity.sum(axis=0) / size
-        same_day = facts.released[held, None] == facts.released[cards]
-        yield "same_release", same_day.sum(axis=0) - own
-        log_popularity = logit(self.prior.share)
-        yield "deck_popularity", log_popularity[held].sum() / size
+        yield "close_vectors", surprise @ np.square(np.square(similarity.clip(0)))
+
+    def _from_makeup(self, cards: Ints) -> Iterator[Feature]:
+        """Yield how the deck's sets, types and popularity compare with its commander's usual."""
+        facts, held, own = self._data.facts, self._query.cards, self._is_held[cards]
+        size, rates = self._smoothed_size, self.prior.rates
+        expected = rates * np.float32(len(held) / max(rates.sum(), 1))
+        same_day = facts.total_by_release(self._is_held, cards) - own
+        yield "same_release", same_day
+        usual = facts.total_by_release(expected, cards) + SETTINGS.release_smoothing
+        yield "release_lift", np.log((same_day + SETTINGS.release_smoothing) / usual)
+
+        types = facts.groups[cards, : len(TYPES)]
+        counts = facts.groups[held, : len(TYPES)].sum(axis=0) - own[:, None] * types
+        usual = facts.type_members @ expected + SETTINGS.type_smoothing
+        lifts = np.log((counts + SETTINGS.type_smoothing) / usual) * types
+        yield "type_lift", lifts.sum(axis=1) / types.sum(axis=1).clip(1)
+        yield "type_share", (counts * types).max(axis=1) / size
+        yield "deck_conformity", (rates[held].sum() - own * rates[cards]) / (size - own)
+        yield "deck_popularity", logit(self.prior.share[held]).sum() / size
         yield "deck_size", len(held)
 
     def _from_card(self, cards: Ints) -> Iterator[Feature]:
-        """Yield the card's useful mana colours, with the deck's colour count and format."""
+        """Yield plain facts of the card, with the deck's colour count and format."""
         facts, colours = self._data.facts, self._query.colours
+        yield "is_land", facts.groups[cards, TYPES.index("Land")]
+        yield "mana_value", facts.groups[cards, -len(COSTS) :] @ COSTS
+        yield "card_colours", np.bitwise_count(facts.identity[cards])
         yield "useful_mana_colours", np.bitwise_count(facts.produces[cards] & colours)
         yield "deck_colours", colours.bit_count()
         yield "is_tournament", self._data.format != "commander"

@@ -11,10 +11,13 @@ import polars as pl
 
 from decklore.measures.matrix import DeckMatrix
 from decklore.measures.recommend import training
+from decklore.measures.recommend.arrays import FloatArray
 from decklore.measures.recommend.card_facts import card_facts
 from decklore.measures.recommend.lists import ListTable, deck_lists, format_popularity, profiles
 from decklore.measures.recommend.model import Recommender, one_thread
 from decklore.measures.recommend.model_data import CardFacts, ModelData
+from decklore.measures.recommend.network import fit_network
+from decklore.measures.recommend.ranker import Ranker
 from decklore.measures.recommend.training import TrainingPlan, TrainingRows
 from decklore.measures.recommend.trees import Trees, lightgbm_problem
 from decklore.measures.similarity.card_text import CardText
@@ -22,7 +25,7 @@ from decklore.measures.similarity.card_text import CardText
 
 @dataclass(frozen=True)
 class RankerSettings:
-    """LightGBM's parameters for the ranker, and the least data that it is fitted on."""
+    """LightGBM's parameters for the trees, and the least data that a ranker is fitted on."""
 
     trees: int = 90
     """The number of boosting rounds."""
@@ -65,18 +68,27 @@ def fit_card_facts(
 
 def fit_ranker(
     decks: DeckMatrix, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts
-) -> Trees:
+) -> Ranker:
     """Fit one ranker for all formats. `decks` must be those that `facts` was fitted on."""
     with one_thread():
-        return _boost(list(_training_rows(deck_lists(decks, cards), edhrec, cards, facts)))
+        rows = list(_training_rows(deck_lists(decks, cards), edhrec, cards, facts))
+        if len(rows) < SETTINGS.fewest_decks:
+            return Ranker(None, Trees(None))
+        names = list(rows[0].features)
+        features = np.vstack([np.column_stack(list(each.features.values())) for each in rows])
+        labels = np.concatenate([each.labels for each in rows], dtype=np.float32)
+        weights = np.concatenate([each.weights for each in rows], dtype=np.float32)
+        del rows
+        network = fit_network(features, labels, weights)
+        return Ranker(network, _boost(features, labels, weights, names))
 
 
 def recommenders(
-    decks: DeckMatrix, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts, trees: Trees
+    decks: DeckMatrix, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts, ranker: Ranker
 ) -> dict[str, Recommender]:
     """Assemble each format's recommender, which looks for its neighbours among `decks`."""
     data = _model_data(deck_lists(decks, cards), edhrec, cards, facts)
-    return {format: Recommender(each, trees) for format, each in data.items()}
+    return {format: Recommender(each, ranker) for format, each in data.items()}
 
 
 def _model_data(
@@ -114,21 +126,19 @@ def _training_rows(
         yield training.drawn_rows(data["commander"], int(commander), plan.unknown, rng)
 
 
-def _boost(rows: list[TrainingRows]) -> Trees:
+def _boost(
+    features: FloatArray, labels: FloatArray, weights: FloatArray, names: list[str]
+) -> Trees:
     """Fit boosted trees that correct the log odds of the first guess."""
-    if len(rows) < SETTINGS.fewest_decks:
-        return Trees(None)
     if lightgbm_problem():
         return Trees(None, lacked_lightgbm=True)
     # Importing it at the top would fail on a machine without OpenMP.
     import lightgbm
 
-    names = list(rows[0].features)
-    features = np.column_stack([np.concatenate([r.features[name] for r in rows]) for name in names])
     data = lightgbm.Dataset(
         features,
-        np.concatenate([each.labels for each in rows]),
-        weight=np.concatenate([each.weights for each in rows]),
+        labels,
+        weight=weights,
         init_score=features[:, 0],
         feature_name=names,
     )

@@ -13,8 +13,8 @@ from decklore.measures.recommend.arrays import Flags, FloatArray, Ints, best, lo
 from decklore.measures.recommend.features import DeckFeatures
 from decklore.measures.recommend.model_data import CardFacts, DeckQuery, ModelData
 from decklore.measures.recommend.prior import CommanderPrior
+from decklore.measures.recommend.ranker import Ranker
 from decklore.measures.recommend.reasons import Reasons, find_reasons
-from decklore.measures.recommend.trees import Trees
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class ScoreSettings:
 
     ranked_cards: int = 700
     """The ranker scores the deck's cards and this many others. The rest keep their rough order."""
+    ranked_new_cards: int = 250
+    """It also scores this many of the cards that are too new to have evidence."""
+    least_novelty: float = 0.5
+    """A card is one of those if its novelty is above this."""
     tail_divisor: int = 10
     """The last one in this many of the ranked cards set the scale of the unranked ones."""
     copy_share: float = 0.9
@@ -37,6 +41,10 @@ class ScoreSettings:
     """A card can also be judged once this many of the format's decks could have played it."""
     idle_fixer: float = 0.02
     """In a deck of one colour, the chance of a land that only fixes colours is scaled by this."""
+    new_card_appeal: float = 2
+    """Players take up a new card this many times as often as its text alone suggests."""
+    new_card_smoothing: float = 0.02
+    """This many cards are added above and below the line in the factor that raises new cards."""
 
 
 SETTINGS = ScoreSettings()
@@ -57,7 +65,7 @@ class Scores:
     weight: float = 1
     """The part of the chances that comes from the deck, and not from its commander alone."""
     ranker_problem: str | None = None
-    """What the user can do about it, if the ranker was left out for lack of its library."""
+    """What the user can do about it, if the ranker's trees were left out for lack of LightGBM."""
 
     def weighted(self, weight: float) -> "Scores":
         """Return the scores for a deck of which only the share `weight` was its player's choice.
@@ -117,7 +125,7 @@ class Recommender:
     """One format's model. Commanders and cards are `card_id`s."""
 
     data: ModelData
-    trees: Trees
+    ranker: Ranker
 
     def score(
         self, commanders: Sequence[int], cards: Sequence[int], colours: int | None = None
@@ -132,18 +140,25 @@ class Recommender:
             features = DeckFeatures(self.data, query)
             rough = features.rough.copy()
             rough[query.cards] = 0
-            others = best(rough, SETTINGS.ranked_cards)
-            ranked = np.r_[query.cards, others]
+            # The ranker's scale differs for new cards, so they are a pool of their own.
+            is_new = features.prior.novelty > SETTINGS.least_novelty
+            pools = [
+                (~is_new, best(rough * ~is_new, SETTINGS.ranked_cards)),
+                (is_new, best(rough * is_new, SETTINGS.ranked_new_cards)),
+            ]
+            ranked = np.concatenate([query.cards, *(likeliest for _, likeliest in pools)])
             table = np.column_stack(list(features.table(ranked).values()))
-        ranked_chances = expit(table[:, 0] + self.trees.predict(table))
-        chances = rough.astype(np.float64)
-        if len(others):
-            # Scale the unranked cards so that they continue from the lowest ranked ones.
-            last = len(others) // SETTINGS.tail_divisor + 1
-            chances *= np.median(ranked_chances[-last:]) / np.median(rough[others[-last:]])
-        chances[ranked] = ranked_chances
-        chances *= _fixer_factors(facts, query.colours)
-        return Scores(chances, self.data, query, features.prior, ranker_problem=self.trees.problem)
+            chances = rough.astype(np.float64)
+            chances[ranked] = expit(self.ranker.log_odds(table))
+        for in_pool, likeliest in pools:
+            if len(likeliest):
+                # Scale the unranked cards so that they continue from the lowest ranked ones.
+                last = likeliest[-(len(likeliest) // SETTINGS.tail_divisor + 1) :]
+                in_pool[ranked] = False
+                chances[in_pool] *= np.median(chances[last]) / np.median(rough[last])
+        chances = _raise_new_cards(chances, features.prior) * _fixer_factors(facts, query.colours)
+        problem = self.ranker.trees.problem
+        return Scores(chances, self.data, query, features.prior, ranker_problem=problem)
 
     def _query(
         self, commanders: Sequence[int], cards: Sequence[int], colours: int | None
@@ -162,6 +177,19 @@ class Recommender:
         return DeckQuery(
             commander_ids, held, colours, ~is_copy, np.ones(len(self.data.profiles), bool)
         )
+
+
+def _raise_new_cards(chances: FloatArray, prior: CommanderPrior) -> FloatArray:
+    """Raise the odds of new cards until, together, they get the share that their text suggests.
+
+    The ranker learns from cards that lists could have played, so it takes a lack of evidence for a
+    verdict. Its order among the new cards is good, and is kept.
+    """
+    novelty, smoothing = prior.novelty * prior.playable, SETTINGS.new_card_smoothing
+    expected = SETTINGS.new_card_appeal * (novelty @ prior.share)
+    factor = (expected + smoothing) / (novelty @ chances + smoothing)
+    raised = chances * max(factor, 1) ** novelty
+    return np.asarray(raised / (1 - chances + raised))
 
 
 def _fixer_factors(facts: CardFacts, colours: int) -> FloatArray:

@@ -48,6 +48,12 @@ class CardFacts:
     words: NDArray[np.str_]
     stored_vectors: NDArray[np.float16]
     """The `card_vectors` in half precision, as they are stored."""
+    stored_styles: NDArray[np.float16]
+    """Vectors for the ways in which one commander's decks differ, in half precision."""
+    text_share: FloatArray
+    """The share of decks that a card which reads like this one can expect when it is new."""
+    pair_exposure: FloatArray
+    """The share of the lists behind `pairs` that are new enough to have played the card."""
     pairs: csr_array
     """EASE's weights: how much playing the row's card adds to the chance of the column's."""
     causes: NDArray[np.uint32]
@@ -67,6 +73,21 @@ class CardFacts:
         releases, release_of_card = self._releases
         totals = weights.astype(np.float32) @ (days[:, None] >= releases)
         return np.asarray(totals.take(release_of_card))
+
+    def total_by_release(self, values: FloatArray, cards: Ints) -> FloatArray:
+        """Return, for each of `cards`, the sum of `values` over all cards of its release day."""
+        release_of_card = self._releases[1]
+        return np.asarray(np.bincount(release_of_card, values)[release_of_card[cards]])
+
+    @cached_property
+    def type_members(self) -> csr_array:
+        """A matrix of `TYPES` by cards, which is 1 where the card has the type."""
+        return csr_array(self.groups[:, : len(TYPES)].T, dtype=np.float32)
+
+    @cached_property
+    def phrase_holders(self) -> csr_array:
+        """The transpose of `phrases`, in which the cards that share a phrase are found quickly."""
+        return csr_array(self.phrases.T)
 
     @cached_property
     def _releases(self) -> tuple[NDArray[np.int32], Ints]:

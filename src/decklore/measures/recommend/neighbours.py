@@ -35,6 +35,11 @@ class Neighbours:
         votes = np.square(self.closeness - self._cutoff)
         return row_sum(self.lists.rates, self.rows, votes / (votes.sum() + 1e-9))
 
+    def tapers(self, power: float) -> FloatArray:
+        """Return weights that fall to 0 at the cutoff, so that it matters little where that is."""
+        margins = self.closeness - self._cutoff
+        return np.asarray((margins * len(margins) / (margins.sum() + 1e-9)) ** power)
+
     def margins(self, rates: FloatArray, held_weights: FloatArray) -> FloatArray:
         """Return, by list and card, how far above the cutoff the list would be without the card."""
         margins = (self.closeness - self._cutoff)[:, None]
@@ -53,11 +58,14 @@ class NeighbourRates:
         self.eligible = near.lists.eligible(near.rows, facts, cards) | (self.rates > 0)
         self.deviations = (self.rates - prior) * self.eligible
 
-    def blend(self, residuals: FloatArray, places: Ints, penalty: float) -> FloatArray:
+    def blend(
+        self, residuals: FloatArray, places: Ints, penalty: float, taper: float
+    ) -> FloatArray:
         """Predict cards by the mix of the neighbours' deviations that best explains the deck's.
 
-        Unlike a vote, a mix counts ten copies of one list once, and can subtract a list.
+        Unlike a vote, a mix counts ten copies of one list once, and can subtract a list. `taper` is
+        the power of the `tapers` by which closer lists count for more.
         """
         decks = self.near.lists.decks[self.near.rows, None]
-        basis = self.deviations * np.sqrt(decks.clip(max=1))
+        basis = self.deviations * np.sqrt(decks.clip(max=1)) * self.near.tapers(taper)[:, None]
         return Ridge(basis, residuals, penalty).predict(places)

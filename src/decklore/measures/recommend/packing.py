@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from decklore.codec import decode, encode
 from decklore.measures.recommend.model import Recommender
 from decklore.measures.recommend.model_data import CardFacts, CardLists, ModelData, Popularity
-from decklore.measures.recommend.trees import Trees
+from decklore.measures.recommend.ranker import Ranker
 
 
 def pack(models: Mapping[str, Recommender]) -> Iterator[tuple[str, str | None, bytes]]:
@@ -14,7 +14,7 @@ def pack(models: Mapping[str, Recommender]) -> Iterator[tuple[str, str | None, b
     first = next(iter(models.values()))
     yield "facts", None, encode(first.data.facts)
     yield "profiles", None, encode(first.data.profiles)
-    yield "trees", None, encode(first.trees)
+    yield "ranker", None, encode(first.ranker)
     for format, model in models.items():
         yield "decks", format, encode(model.data.decks)
         yield "popularity", format, encode(model.data.popularity)
@@ -29,4 +29,4 @@ def unpack(parts: Mapping[str, bytes], format: str) -> Recommender:
         decode(parts["decks"], CardLists),
         decode(parts["popularity"], Popularity),
     )
-    return Recommender(data, decode(parts["trees"], Trees))
+    return Recommender(data, decode(parts["ranker"], Ranker))

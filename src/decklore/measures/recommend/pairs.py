@@ -7,7 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array, diags_array, vstack
 
 from decklore.measures.ease import gram, most_played, ridge_inverse
-from decklore.measures.matrix import count_cards
+from decklore.measures.matrix import Float32Array, Ints, count_cards, day_numbers
 from decklore.measures.recommend.lists import ListTable
 
 
@@ -36,8 +36,7 @@ SETTINGS = PairWeightSettings()
 
 def pair_weights(decks: ListTable, profiles: ListTable) -> csr_array:
     """Return a sparse card-by-card matrix of the largest weights between the most played cards."""
-    is_used = (pl.col("format") == "commander") | (pl.col("turn") < SETTINGS.tournament_decks)
-    decks = decks.where(decks.rows.select(is_used).to_series().to_numpy())
+    decks = _used(decks)
     counted = profiles.where(profiles.rows["from_edhrec"].to_numpy()).rates
     weights = np.sqrt(decks.rows["decks"].to_numpy(), dtype=np.float32)
     lists = vstack(
@@ -56,3 +55,18 @@ def pair_weights(decks: ListTable, profiles: ListTable) -> csr_array:
     columns = np.array([np.argpartition(np.abs(row), -kept)[-kept:].copy() for row in pairs])
     values = np.take_along_axis(pairs, columns, axis=1).ravel()
     return csr_array((values, (cards.repeat(kept), cards[columns.ravel()])), shape=shape)
+
+
+def pair_exposure(decks: ListTable, profiles: ListTable, released: Ints) -> Float32Array:
+    """Return, for each card, the share of the lists behind the weights that date from its time.
+
+    The weights take a card's absence from an older list for a choice, and so undervalue a new card.
+    """
+    dates = _used(decks).rows["as_of"], profiles.rows.filter("from_edhrec")["as_of"]
+    days = np.sort(np.concatenate([day_numbers(each) for each in dates]))
+    return (1 - np.searchsorted(days, released) / max(len(days), 1)).astype(np.float32)
+
+
+def _used(decks: ListTable) -> ListTable:
+    is_used = (pl.col("format") == "commander") | (pl.col("turn") < SETTINGS.tournament_decks)
+    return decks.where(decks.rows.select(is_used).to_series().to_numpy())

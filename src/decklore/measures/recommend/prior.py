@@ -14,8 +14,6 @@ class PriorSettings:
 
     deck_size: int = 78
     """A usual deck has this many cards besides its commanders and basic lands."""
-    unseen_plays: float = 0.1
-    """This is added to every card's plays, so that a card in no profile has a share above 0."""
     profiles_for_share: float = 20
     """A share is shrunk as if profiles of this total weight had played the card as usual."""
     other_format: float = 0.3
@@ -82,6 +80,9 @@ class CommanderPrior:
 
         self._shares, self.overall_share = self._shares_elsewhere()
         self.share = self._shares[BREADTH[query.colours]]
+        from_text = SETTINGS.profiles_for_share / (self.eligible + SETTINGS.profiles_for_share)
+        self.novelty = (1 - facts.pair_exposure) * from_text
+        """This is 1 for a card newer than every list, and falls to 0 as lists could play it."""
         self._compare_with_commanders()
         self.similar_lift = self._lift(self._similar_commanders())
         self.host_lift = self._lift(self._hosts())
@@ -116,8 +117,8 @@ class CommanderPrior:
         played = played.clip(0)
         eligible = np.maximum(eligible, played)
         enough = SETTINGS.profiles_for_share
-        overall = (played.sum(axis=0) + SETTINGS.unseen_plays) / (eligible.sum(axis=0) + enough)
         self.eligible = eligible.sum(axis=0)
+        overall = (played.sum(axis=0) + enough * facts.text_share) / (self.eligible + enough)
         return (played + enough * overall) / (eligible + enough), overall
 
     def _compare_with_commanders(self) -> None:
@@ -126,7 +127,8 @@ class CommanderPrior:
         vectors, has, names = facts.card_vectors, facts.has_words, facts.names_words
         mean_vector = vectors[commanders].sum(axis=0) / max(len(commanders), 1)
         self.vector_similarity = vectors @ mean_vector
-        self.phrase_similarity = facts.phrases @ row_sum(facts.phrases, commanders)
+        phrases = facts.phrases[commanders]
+        self.phrase_similarity = row_sum(facts.phrase_holders, phrases.indices, phrases.data)
         named = column_counts(names, commanders)
         self.named_by_commander = np.maximum(has @ named, names @ named).clip(max=1)
         self.shares_type = (has @ column_counts(has, commanders)).clip(max=1)

@@ -18,7 +18,7 @@ class TrainingSettings:
     """Which decks and commanders the ranker trains on, and how their examples are drawn."""
 
     decks: Mapping[str, int] = field(
-        default_factory=lambda: {"commander": 400, "cedh": 30, "duel": 50}
+        default_factory=lambda: {"commander": 500, "cedh": 30, "duel": 50}
     )
     """The most decks of each format to train on. Tournament lists are alike, so few will do."""
     least_deck_weight: float = 0.5
@@ -27,7 +27,7 @@ class TrainingSettings:
     """At most one in this many of a format's decks is trained on."""
     decks_per_recent: int = 5
     """Dated decks are drawn from the newest one in this many, if those are enough."""
-    commander_balance: float = 0.7
+    commander_balance: float = 0.6
     """A deck's chance of being drawn falls with its commander's deck count to this power."""
     unknown_commanders: int = 100
     """The ranker learns to do without the decks and counts of up to this many commanders."""

@@ -35,8 +35,8 @@ def lightgbm_problem() -> str | None:
     else:
         return None
     return (
-        "LightGBM cannot be loaded, so recommendations are made without the ranker and are a "
-        f"little less accurate. To get it, {remedy}, then run `decklore build`."
+        "LightGBM cannot be loaded, so recommendations are made without the ranker's trees "
+        f"and are a little less accurate. To get it, {remedy}, then run `decklore build`."
     )
 
 
@@ -62,8 +62,8 @@ class Trees:
         """What to tell the user if LightGBM is missing, or was missing during the build."""
         if self.lacked_lightgbm:
             return lightgbm_problem() or (
-                "This corpus was built without the ranker, so recommendations are a little less "
-                "accurate. Run `decklore build` to fit it."
+                "This corpus was built without the ranker's trees, so recommendations are a little "
+                "less accurate. Run `decklore build` to fit them."
             )
         return lightgbm_problem() if self.model else None
 

@@ -13,7 +13,7 @@ from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommen
 from decklore.measures.recommend.lists import ListTable, edhrec_lists, newest_decks
 from decklore.measures.recommend.model_data import CardFacts
 from decklore.measures.recommend.packing import pack
-from decklore.measures.recommend.trees import Trees
+from decklore.measures.recommend.ranker import Ranker
 from decklore.measures.similarity.card_text import TEXT_COLUMNS, CardText, card_text
 from decklore.measures.similarity.quality import card_quality
 from decklore.measures.similarity.substitutes import compare_cards, play_counts
@@ -85,10 +85,12 @@ def add_recommender(
 ) -> None:
     """Fit the ranker on the subset, and store it with the newest decks, which it consults."""
     subset, edhrec, cards, _, facts, _ = inputs
-    trees = runner.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
+    ranker = runner.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
     rows = newest_decks(decks.select("format", "commander", "as_of"), "commander")["row"]
     newest = [lists.shard(decks[rows.sort()], *_DECK_COLUMNS)]
-    [parts] = runner.map(_recommender, newest, edhrec=edhrec, cards=cards, facts=facts, trees=trees)
+    [parts] = runner.map(
+        _recommender, newest, edhrec=edhrec, cards=cards, facts=facts, ranker=ranker
+    )
     staging.insert("internal.recommender", parts)
 
 
@@ -120,7 +122,7 @@ def _card_facts(subset: Shard, edhrec: ListTable, cards: pl.DataFrame, text: Car
     return fit_card_facts(subset.matrix(), edhrec, cards, text)
 
 
-def _ranker(subset: Shard, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts) -> Trees:
+def _ranker(subset: Shard, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts) -> Ranker:
     return fit_ranker(subset.matrix(), edhrec, cards, facts)
 
 
@@ -152,9 +154,9 @@ def _card_tables(
 
 
 def _recommender(
-    newest: Shard, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts, trees: Trees
+    newest: Shard, edhrec: ListTable, cards: pl.DataFrame, facts: CardFacts, ranker: Ranker
 ) -> pl.DataFrame:
-    models = recommenders(newest.matrix(), edhrec, cards, facts, trees)
+    models = recommenders(newest.matrix(), edhrec, cards, facts, ranker)
     return pl.DataFrame(list(pack(models)), ["part", "format", "content"], orient="row")
 
 
