@@ -38,7 +38,7 @@ class CardFactSettings:
     tournament_vote: float = 0.05
     """What a tournament profile adds to the evidence for a card. A casual one adds 1."""
     new_card_share: float = 0.005
-    """The shares that are predicted from text are scaled to this mean."""
+    """The shares that are predicted from text have the known cards' mean, but at least this."""
     least_share: float = 0.0005
     """This is added to a card's share before its log is predicted from its text."""
     profiles_to_learn_share: float = 20
@@ -127,7 +127,8 @@ def _text_share(profiles: ListTable, cards: pl.DataFrame, described: csr_array) 
     known = by_age[is_known[by_age]][-SETTINGS.cards_to_learn_share :]
     if not len(known):
         return np.full(cards.height, SETTINGS.new_card_share, np.float32)
-    logs = np.log(played[known] / eligible[known] + SETTINGS.least_share)
+    shares = played[known] / eligible[known]
+    logs = np.log(shares + SETTINGS.least_share)
     weights = lsqr(
         described[known],
         logs - logs.mean(),
@@ -135,7 +136,7 @@ def _text_share(profiles: ListTable, cards: pl.DataFrame, described: csr_array) 
         iter_lim=SETTINGS.share_steps,
     )[0]
     ratios = np.exp(described @ weights)
-    odds = SETTINGS.new_card_share * ratios / ratios[known].mean()
+    odds = max(shares.mean(), SETTINGS.new_card_share) * ratios / ratios[known].mean()
     return np.asarray(odds / (1 + odds), np.float32)
 
 
