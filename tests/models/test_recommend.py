@@ -146,7 +146,8 @@ def test_a_card_of_another_archetype_is_the_first_cut(model, world, ids, unseen)
 
 
 def test_a_card_newer_than_all_lists_is_not_scored_low_for_its_age(accepted, unseen):
-    decks = accepted.by_format()["commander"].take(slice(0, 600))
+    decks = accepted.by_format()["commander"]
+    decks = decks.take(np.arange(0, len(decks), 4))
     cards = accepted.cards
     is_new = (np.arange(cards.height) % 7 == 0) & (decks.leads.sum(axis=0) == 0)
     is_new &= ~cards["is_land"].to_numpy()

@@ -43,6 +43,8 @@ class ScoreSettings:
     """In a deck of one colour, the chance of a land that only fixes colours is scaled by this."""
     new_card_appeal: float = 2
     """Players take up a new card this many times as often as its text alone suggests."""
+    raising_rounds: int = 3
+    """New cards are raised this many times, since one round falls short where chances near 1."""
     new_card_smoothing: float = 0.02
     """This many cards are added above and below the line in the factor that raises new cards."""
 
@@ -185,11 +187,16 @@ def _raise_new_cards(chances: FloatArray, prior: CommanderPrior) -> FloatArray:
     The ranker learns from cards that lists could have played, so it takes a lack of evidence for a
     verdict. Its order among the new cards is good, and is kept.
     """
-    novelty, smoothing = prior.novelty * prior.playable, SETTINGS.new_card_smoothing
-    expected = SETTINGS.new_card_appeal * (novelty @ prior.share)
-    factor = (expected + smoothing) / (novelty @ chances + smoothing)
-    raised = chances * max(factor, 1) ** novelty
-    return np.asarray(raised / (1 - chances + raised))
+    cards = np.flatnonzero(prior.novelty * chances)
+    novelty, raised, smoothing = prior.novelty[cards], chances[cards], SETTINGS.new_card_smoothing
+    expected = SETTINGS.new_card_appeal * (novelty * prior.share[cards]).sum()
+    for _ in range(SETTINGS.raising_rounds):
+        factor = (expected + smoothing) / ((novelty * raised).sum() + smoothing)
+        scaled = raised * max(factor, 1) ** novelty
+        raised = scaled / (1 - raised + scaled)
+    chances = chances.copy()
+    chances[cards] = raised
+    return chances
 
 
 def _fixer_factors(facts: CardFacts, colours: int) -> FloatArray:
