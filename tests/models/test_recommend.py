@@ -164,5 +164,4 @@ def test_a_card_newer_than_all_lists_is_not_scored_low_for_its_age(accepted, uns
 
     given = sum(model.score(*deck).chances[is_new].sum() for deck in unseen)
     played = sum(is_new[held].sum() for _, held in unseen)
-    # Real players favour new cards, and the model allows for that. This world's do not.
-    assert 0.7 < given / played < 2.5
+    assert 0.6 < given / played < 1.6

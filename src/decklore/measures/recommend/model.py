@@ -41,8 +41,6 @@ class ScoreSettings:
     """A card can also be judged once this many of the format's decks could have played it."""
     idle_fixer: float = 0.02
     """In a deck of one colour, the chance of a land that only fixes colours is scaled by this."""
-    new_card_appeal: float = 2
-    """Players take up a new card this many times as often as its text alone suggests."""
     raising_rounds: int = 3
     """New cards are raised this many times, since one round falls short where chances near 1."""
     new_card_smoothing: float = 0.02
@@ -189,7 +187,7 @@ def _raise_new_cards(chances: FloatArray, prior: CommanderPrior) -> FloatArray:
     """
     cards = np.flatnonzero(prior.novelty * chances)
     novelty, raised, smoothing = prior.novelty[cards], chances[cards], SETTINGS.new_card_smoothing
-    expected = SETTINGS.new_card_appeal * (novelty * prior.share[cards]).sum()
+    expected = (novelty * prior.share[cards]).sum()
     for _ in range(SETTINGS.raising_rounds):
         factor = (expected + smoothing) / ((novelty * raised).sum() + smoothing)
         scaled = raised * max(factor, 1) ** novelty
