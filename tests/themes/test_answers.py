@@ -3,7 +3,10 @@ import polars as pl
 import pytest
 
 import decklore
+from decklore.corpus.questions.themes import listed_themes
 from decklore.errors import InputError
+from decklore.store.folder import DataFolder
+from decklore.store.published.database import Database
 
 MORWEN = "Morwen, Queen of Feasts"
 
@@ -85,6 +88,15 @@ def test_shares_add_up_to_one_at_most(corpus):
         assert 0.9 < themes["share"].sum() < 1.001
         assert themes["share"].is_sorted(descending=True)
     assert corpus.theme("elves")["theme"] not in corpus.themes(identity="B")["theme"]
+
+
+def test_colours_have_themes_in_a_corpus_without_casual_decks(built):
+    with Database(DataFolder(built)) as database:
+        database.rows(
+            "create temp table commander_themes as "
+            "select * replace (0 as decks) from decklore.main.commander_themes"
+        )
+        assert sum(theme.share for theme in listed_themes(database, "B")) == pytest.approx(1, 0.01)
 
 
 def test_a_theme_narrows_selections_and_rankings(corpus, world):
