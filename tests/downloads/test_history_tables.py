@@ -1,6 +1,8 @@
 from datetime import date, timedelta
+from unittest.mock import Mock
 
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,6 +23,7 @@ from decklore.store.downloads.mtgjson import PRICES
 from decklore.store.published.database import Database
 from decklore.store.published.publish import publishing
 from decklore.store.raw.decks import RawStore
+from decklore.store.raw.history import History, Issue
 from tests.downloads.publishing import archive, as_format_2, parquet, store
 from tests.downloads.test_card_list import offer, printing, store_printings
 from tests.downloads.test_frames import AVERAGES, COUNTED
@@ -167,6 +170,21 @@ def test_a_damaged_month_is_named_and_kept_and_costs_no_other(folder):
     assert pl.concat(read_history(folder, PRICES))["price_usd"].to_list() == [1.0, 3.0, 4.0, 5.0]
     [problem] = check_health(folder).problems
     assert ".damaged is damaged" in problem
+
+
+@pytest.mark.parametrize("error", [PermissionError(13, "Permission denied"), pa.ArrowMemoryError()])
+def test_a_sound_month_stays_when_the_system_fails_to_read_it(folder, monkeypatch, error):
+    def issue(day):
+        return Issue(date(2026, 2, day), "checksum", pl.DataFrame({"name": ["Sol Ring"]}))
+
+    history = History(folder, "mtgjson", "prices")
+    history.record(issue(1))
+    with monkeypatch.context() as patch:
+        patch.setattr("pyarrow.parquet.ParquetFile", Mock(side_effect=error))
+        with pytest.raises(type(error)):
+            history.record(issue(2))
+    history.record(issue(2))
+    assert sorted(history.index()) == [date(2026, 2, 1), date(2026, 2, 2)]
 
 
 def test_removing_a_source_hides_its_history_and_erasing_deletes_it(folder, run):

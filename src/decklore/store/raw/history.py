@@ -5,6 +5,7 @@ month in full, so that one day can be replaced and damage never spreads to anoth
 are sorted by name and day, which puts a card's nearly equal values side by side to be compressed.
 """
 
+import errno
 import hashlib
 import shutil
 from collections.abc import Iterator, Mapping
@@ -76,7 +77,9 @@ class History:
         if path.exists():
             try:
                 rows, index = _read_month(path)
-            except _DAMAGE:
+            except _DAMAGE as error:
+                if _is_system_failure(error):
+                    raise
                 # Kept, since part of it may be recoverable and it cannot be fetched again.
                 path.rename(path.with_suffix(f".{path.stat().st_mtime_ns}.damaged"))
         content = issue.rows.sort(pl.all()).write_csv().encode()
@@ -116,6 +119,13 @@ def damaged_history(folder: DataFolder) -> list[Path]:
         except _DAMAGE:
             damaged.append(path)
     return sorted(damaged)
+
+
+def _is_system_failure(error: Exception) -> bool:
+    """Return whether a read failed for a reason outside the file, which may well be sound."""
+    # pyarrow reports damage as an OSError too, but without an error number.
+    is_refused = isinstance(error, OSError) and error.errno not in (None, errno.EIO)
+    return is_refused or isinstance(error, MemoryError)
 
 
 def _home(folder: DataFolder) -> Path:
