@@ -1,16 +1,15 @@
 """Telling the files in `parquet/` that decklore wrote from those that a user keeps beside them."""
 
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from decklore.errors import InputError
 from decklore.store.folder import DataFolder
 from decklore.store.published.data_package import DESCRIPTOR, is_our_descriptor
-from decklore.store.published.database import Database
+from decklore.store.published.database import Database, last_build
 
 MARK = "decklore_table"
 """The key in a parquet file's metadata under which a build writes the table's name."""
@@ -19,10 +18,7 @@ MARK = "decklore_table"
 def own_files(folder: DataFolder) -> set[str]:
     """Return the names of the files in `parquet/` that a build may replace."""
     own = {DESCRIPTOR} if is_our_descriptor(folder.parquet / DESCRIPTOR) else set()
-    with ExitStack() as stack:
-        database = None
-        with suppress(InputError):
-            database = stack.enter_context(Database(folder, any_release=True))
+    with last_build(folder, any_release=True) as database:
         for path in folder.parquet.glob("*.parquet"):
             with suppress(OSError, ValueError, pa.ArrowException):
                 if _is_ours(path, database):

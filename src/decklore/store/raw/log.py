@@ -58,11 +58,11 @@ class Import(_Entry, tag="import"):
         names = [one.name for one in self.inputs]
         if len(names) > _NAMED_INPUTS:
             names[_NAMED_INPUTS - 1 :] = [f"{len(names) - _NAMED_INPUTS + 1:,} more"]
-        remarks = [
-            *[counted(self.deck_count, "deck")] * bool(self.deck_count),
-            *["--replace"] * self.replace,
-            *["interrupted"] * (not self.finished),
-        ]
+        remarks = [counted(self.deck_count, "deck")] if self.deck_count else []
+        if self.replace:
+            remarks.append("--replace")
+        if not self.finished:
+            remarks.append("interrupted")
         text = f"import of {', '.join(names) or 'decks'}"
         return f"{text} ({', '.join(remarks)})" if remarks else text
 
