@@ -72,6 +72,12 @@ def identity_masks(identities: pl.Series) -> NDArray[np.uint8]:
     return identities.replace_strict(MASKS, return_dtype=pl.UInt8).to_numpy()
 
 
+def allowing_weights(deck_masks: NDArray[np.uint8], weights: Float64Array) -> Float64Array:
+    """Return, for each identity's mask, the total weight of the decks whose colours include it."""
+    masks = np.arange(len(MASKS))
+    return np.asarray((masks[:, None] & ~masks == 0) @ np.bincount(deck_masks, weights, len(masks)))
+
+
 def legal_cards(cards: pl.DataFrame, format: str) -> Flags:
     """Return, for each card, whether a deck of this format may hold it today."""
     legality = cards["duel_legality" if format == "duel" else "commander_legality"]

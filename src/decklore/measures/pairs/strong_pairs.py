@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
-from decklore.colours import IDENTITIES
 from decklore.measures.bitsets import pair_counts
 from decklore.measures.matrix import (
     DeckMatrix,
     Float32Array,
     Float64Array,
     Ints,
+    allowing_weights,
     day_numbers,
     identity_masks,
 )
@@ -132,9 +132,8 @@ def _sample(decks: DeckMatrix, most: int) -> DeckMatrix:
 
 def _shares(evidence: WeightedDecks, weights: Float64Array, cards: pl.DataFrame) -> Float64Array:
     """Return each card's share of the decks whose colours allow it."""
-    masks = np.arange(len(IDENTITIES))
-    by_identity = np.bincount(identity_masks(evidence.rows["identity"]), weights, len(masks))
-    allowing = ((masks[:, None] & ~masks == 0) @ by_identity)[identity_masks(cards["identity"])]
+    deck_masks = identity_masks(evidence.rows["identity"])
+    allowing = allowing_weights(deck_masks, weights)[identity_masks(cards["identity"])]
     played = weights @ evidence.picks
     return np.asarray(np.divide(played, allowing, out=np.zeros(len(played)), where=allowing > 0))
 

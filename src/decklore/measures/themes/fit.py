@@ -9,7 +9,13 @@ from scipy.sparse import csr_array, diags_array, hstack
 
 from decklore.cards.text.theme_words import ThemeWords
 from decklore.colours import IDENTITIES
-from decklore.measures.matrix import Float32Array, Float64Array, Ints, identity_masks
+from decklore.measures.matrix import (
+    Float32Array,
+    Float64Array,
+    Ints,
+    allowing_weights,
+    identity_masks,
+)
 from decklore.measures.themes.factorise import factorise
 from decklore.measures.weighted_decks import WeightedDecks
 
@@ -46,15 +52,16 @@ class ThemeSettings:
     least_stability: float = 0.58
     """Stability is the mean cosine between a theme and the one most like it in each half."""
     least_wordless_stability: float = 0.8
-    """A theme without a word needs more, since chance alone reaches about a half."""
+    """The stability that a theme without a word needs, since chance alone gives about 0.5."""
     least_lift: float = 1.8
     """A theme's first cards must meet this many times as often as their colours explain.
 
     Cards that merely share a word would otherwise pass for a stable theme.
     """
     first_cards: int = 12
+    """The tests of lift and of precons look at this many of a theme's heaviest cards."""
     least_commanders: float = 2
-    """A theme that rests on fewer commanders, in effect, is one commander's deck."""
+    """A theme needs this effective number of commanders, or it is just one commander's deck."""
     least_word_loading: float = 0.5
     """A theme is named after a word that makes up this much of it."""
     most_precon_share: float = 0.6
@@ -63,7 +70,7 @@ class ThemeSettings:
     least_weight: float = 0.03
     """A theme lists its cards down to this weight, where its first card has 1."""
     fewest_cards: int = 7
-    """A theme has this many cards in effect. Fewer are a combo."""
+    """A theme needs this effective number of cards, (Σ weight)² / Σ weight². Fewer are a combo."""
     least_deck_size: float = 0.3
     """Added to a deck's squared length before it is scaled to 1, so a bland deck stays small."""
 
@@ -192,12 +199,11 @@ def _excess(
 ) -> csr_array:
     """How far each deck holds each card above the usual rate. This leaves out staples."""
     masks, weights = identity_masks(decks["identity"]), decks["weight"].to_numpy()
-    every_mask = np.arange(len(IDENTITIES))
-    allows = (identity_masks(cards["identity"])[:, None] & ~every_mask == 0).astype(np.float32)
+    card_masks = identity_masks(cards["identity"])
 
     def totals(of_decks: Float64Array) -> tuple[Float64Array, Float64Array]:
         """For each card, the weight of the decks that play it and of those that may."""
-        return of_decks @ picks, allows @ np.bincount(masks, of_decks, len(every_mask))
+        return of_decks @ picks, allowing_weights(masks, of_decks)[card_masks]
 
     played, allowed = totals(weights)
     prior = settings.prior_weight * played / (allowed + _TINY)
@@ -284,7 +290,9 @@ def _as_matrix(
 
 
 def _lift(evidence: WeightedDecks, members: csr_array) -> Float64Array:
-    """For each row of cards, their meetings over those that chance gives within each identity."""
+    """Return each theme's lift: how often its `members` share a deck, over how often they would
+    if cards were shuffled between the decks of each colour identity.
+    """
 
     def meetings(rows: csr_array) -> Float64Array:
         """Sum the products of all pairs of different cards, for each row and theme."""

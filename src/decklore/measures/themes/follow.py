@@ -1,4 +1,4 @@
-"""Which themes a deck follows. A commander's rates are a deck too.
+"""Find the themes that a deck follows. A commander's inclusion rates are treated as one deck.
 
 `check` uses this module, so it does without polars.
 """
@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 class FollowSettings:
     most_themes: int = 4
     least_support: float = 2.4
-    """A deck follows a theme if the roots of its cards' weights there add up to this."""
+    """The support that a theme needs: the sum of the square roots of the cards' weights in it."""
     least_relative_support: float = 0.25
     """A further theme needs this part of the support of the deck's first one."""
 

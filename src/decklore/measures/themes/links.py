@@ -45,8 +45,8 @@ def theme_links(
 def theme_map(themes: pl.DataFrame, links: pl.DataFrame) -> Graph:
     """Make a graph of the tables `themes` and `theme_links`.
 
-    Its communities are families of themes, each named after its two most central. The themes
-    without a link make one more.
+    Its communities are families of themes, each named after its two most central themes. All
+    the themes without a link form one further community.
     """
     graph = Graph()
     graph.add_nodes_from(sorted(themes["theme"]))

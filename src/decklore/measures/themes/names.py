@@ -15,13 +15,13 @@ class NameSettings:
     first_cards: int = 40
     """A word or tag is compared with this many of a theme's cards."""
     least_match: float = 0.35
-    """A word leads to a theme if its cards have this part of the weight of those."""
+    """A word leads to a theme if the cards that show it have this share of those cards' weight."""
     most_word_cards: int = 1_500
     """A tag or word on more cards than this is too broad to mean one theme."""
     least_group_share: float = 0.35
     """A group of cards is named after a theme that lists this part of them."""
     least_group_weight: float = 0.1
-    """Their mean weight in the theme must also reach this."""
+    """The mean weight of the group's cards in that theme must also reach this."""
     key_cards: int = 2
 
 
