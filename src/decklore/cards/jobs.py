@@ -18,7 +18,7 @@ _Flags = NDArray[np.bool_]
 class JobDefinitions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     needs: list[str]
     jobs: dict[str, list[str]]
-    """This has the ways to do each job. A job that comes earlier defines a card more."""
+    """The ways to do each job. A card's main job is the first one here that it does."""
 
     @property
     def marks(self) -> set[str]:
@@ -34,10 +34,10 @@ def job_definitions() -> JobDefinitions:
 
 
 class Jobs:
-    """Knows every job of every card, and which is each card's main job."""
+    """Which cards do each job of `jobs.toml`, for filtering substitutes. Jobs are not roles."""
 
     def __init__(self, card_count: int, holders: Mapping[str, Collection[int]]) -> None:
-        """`holders` gives the ids of the cards with each mark. No card has any other mark."""
+        """`holders` maps each mark (a tag, type or function) to the ids of the cards with it."""
         defined = job_definitions()
         self._marks = {mark: np.zeros(card_count, np.bool_) for mark in defined.marks}
         for mark in self._marks.keys() & holders.keys():
@@ -55,7 +55,10 @@ class Jobs:
         return None if self._main[card_id] == _NO_JOB else self._names[self._main[card_id]]
 
     def can_replace(self, card_id: int, others: NDArray[np.intp]) -> _Flags:
-        """Mark those of `others` that do a card's main job, if it has one, and need no more."""
+        """Mark those of `others` that do a card's main job, if it has one.
+
+        A card that works only in a certain kind of deck is marked only if this card does too.
+        """
         fits: _Flags = (self._needs[others] & ~self._needs[card_id]) == 0
         if self._main[card_id] != _NO_JOB:
             fits &= self._done_by[self._main[card_id], others]

@@ -477,7 +477,10 @@ class Corpus:
         commander: Names = (),
         limit: int | None = None,
     ) -> "pl.DataFrame":
-        """`theme`, `share`, `stability` and `key_cards`, of all decks or of the ones asked for."""
+        """List the themes of all decks, or those of one colour identity, commander or deck.
+
+        The columns are `theme`, `share`, `stability` and `key_cards`.
+        """
         return _frame(self.listed_themes(deck, identity, commander, limit), _THEMES)
 
     def listed_themes(

@@ -1,4 +1,4 @@
-"""What money weighs against a card's chance, so that a purchase has to earn its price."""
+"""Price penalties, which make a more expensive card need a higher chance from the recommender."""
 
 from dataclasses import dataclass
 
@@ -11,11 +11,11 @@ from decklore.decks.rules import Deck
 @dataclass(frozen=True)
 class MoneySettings:
     budget_worth: float = 2.5
-    """Spending the whole of a large budget must gain this much chance in all."""
+    """The total price penalty for spending the whole of a large budget, in units of chance."""
     budget_slack: float = 40
     """This is added to a budget first, so that a small one is still spent."""
     lowest_deck_price: float = 150
-    """Without a budget, spending what the deck is worth, or at least this, must gain 1."""
+    """Without a budget, spending the deck's price, or this if it is more, has a penalty of 1."""
 
 
 SETTINGS = MoneySettings()
@@ -33,6 +33,6 @@ def plan_price_penalty(deck: Deck, limits: Limits) -> float:
 
 
 def brew_price_penalty(limits: Limits) -> float:
-    """Return the same for a new deck, which should cost about what its bracket's decks do."""
+    """Return the penalty for each dollar or euro in a new deck, from its bracket's usual price."""
     usual = usual_deck(limits)
     return 1 / max(usual.price, limits.budget or 0) if usual else 0

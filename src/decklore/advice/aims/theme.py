@@ -19,19 +19,19 @@ class ThemeAimSettings:
     least_weight: float = 0.1
     """A spell counts towards that number if it has this weight in the theme."""
     penalty: float = 0.8
-    """The penalty for each one too few."""
+    """The penalty for each spell by which a deck falls short of `fewest_cards`."""
     most_cards: int = 32
     """A new deck should have no more than this of a theme that is not its commander's usual."""
     fewest_own_cards: int = 15
     """With no theme asked for, a new deck should have this many spells of its first theme."""
     soft_penalty: float = 0.3
-    """The penalty for each card by which a deck misses one of these two numbers."""
+    """The penalty for each card by which a deck misses `most_cards` or `fewest_own_cards`."""
     boost: float = 0.15
-    """The chance of the first card of such a theme rises by this part of the way to 1."""
+    """In a theme that was asked for, the top card's chance rises by this part of the way to 1."""
     own_odds: float = 0.4
-    """A card's odds gain this times the root of its weight in a theme that is followed."""
+    """A card's odds are multiplied by 1 + this · √(its weight in a followed theme)."""
     rival_odds: float = 6
-    """They are divided by 1 plus this times the root of its weight in a theme that is dropped."""
+    """A card's odds are divided by up to 1 + this · √(its weight in a theme not followed)."""
     second_share: float = 0.25
     """A brew follows its commander's second theme too, if that has this share."""
 

@@ -50,10 +50,10 @@ class RehearsalStore(RawStore):
         self._written.append(Batch(Path(), index_of(table), is_sound=True, has_index=True))
 
     def write_repeats(self, number: int, repeats: pl.DataFrame) -> None:
-        """Repeats matter only to later commands."""
+        """Write nothing, since only later commands read the record of repeated decks."""
 
     def set_aside(self, batch: Path) -> Path:
         return self._damaged
 
     def compact(self) -> None:
-        """Merging changes nothing that an import reports."""
+        """Do nothing, since merging batches changes nothing that an import reports."""
