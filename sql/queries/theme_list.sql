@@ -1,13 +1,6 @@
 -- One row per theme, with its share of the decks of $identity, or of all decks if that is null.
 with own as (
-    select
-        commander,
-        theme,
-        share,
-        -- Without casual decks, each commander counts once, as it does in `themes.share`.
-        if((select sum(decks) from commander_themes) > 0, decks, 1) as decks
-    from commander_themes
-    where identity = $identity
+    select commander, theme, share, decks from commander_themes where identity = $identity
 ),
 
 own_shares as (

@@ -18,4 +18,4 @@ comment on column commander_themes.share is
 comment on column commander_themes.cards is
     'The mean number of spells that its decks play for the theme.';
 comment on column commander_themes.decks is
-    'The commander''s casual decks: those on EDHREC and the stored ones.';
+    'The commander''s casual decks, on EDHREC and stored. In a corpus with few of those, its decks of any format.';

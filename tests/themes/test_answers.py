@@ -3,10 +3,10 @@ import polars as pl
 import pytest
 
 import decklore
-from decklore.corpus.questions.themes import listed_themes
 from decklore.errors import InputError
+from decklore.pipeline.run import build
 from decklore.store.folder import DataFolder
-from decklore.store.published.database import Database
+from decklore.store.raw.decks import RawStore
 
 MORWEN = "Morwen, Queen of Feasts"
 
@@ -90,13 +90,15 @@ def test_shares_add_up_to_one_at_most(corpus):
     assert corpus.theme("elves")["theme"] not in corpus.themes(identity="B")["theme"]
 
 
-def test_colours_have_themes_in_a_corpus_without_casual_decks(built):
-    with Database(DataFolder(built)) as database:
-        database.rows(
-            "create temp table commander_themes as "
-            "select * replace (0 as decks) from decklore.main.commander_themes"
-        )
-        assert sum(theme.share for theme in listed_themes(database, "B")) == pytest.approx(1, 0.01)
+def test_a_corpus_without_casual_decks_has_the_themes_of_its_others(world, tmp_path):
+    folder = DataFolder(tmp_path)
+    world.store_cards(folder)
+    RawStore(folder).add(deck for deck in world.decks() if deck.format == "duel")
+    build(folder)
+    with decklore.open(tmp_path) as corpus:
+        counted = "select sum(decks) from (select distinct commander, decks from commander_themes)"
+        assert corpus.sql(counted).item() > 0.8 * len(corpus.select(format="duel"))
+        assert corpus.themes(identity="B")["share"].sum() == pytest.approx(1, 0.01)
 
 
 def test_a_theme_narrows_selections_and_rankings(corpus, world):

@@ -54,7 +54,10 @@ def choose(candidates: Candidates, goal: DeckGoal) -> Choice | None:
         values = Values.of(candidates, goal)
         programme = make_programme(candidates, goal, pool, values, deck)
         if (library := solve(programme)) is None:
-            return None
+            if deck is None:
+                return None
+            # The solver ran out of nodes, and the earlier round's deck is still within the limits.
+            break
         last, deck = deck or start, replace(start, cards=Counter(start.commanders) + library)
         if deck.cards == last.cards:
             break

@@ -93,7 +93,7 @@ def theme(
 
 
 def _show(profile: ThemeProfile) -> None:
-    say(f"{profile.theme}: {percent(profile.share)} of casual Commander", "bold")
+    say(f"{profile.theme}: {percent(profile.share)} of the decks", "bold")
     say(f"Its stability in random halves of the commanders is {profile.stability:.2f} of 1.")
     if profile.related:
         say(f"Often played with: {', '.join(profile.related)}.")

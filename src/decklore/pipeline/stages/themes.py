@@ -111,11 +111,10 @@ def add_themes(
     runner: StepRunner,
 ) -> None:
     commanders = _every_commander(themes.commanders, decks, downloads.edhrec_commanders)
-    once = commanders.unique("commander")
-    # Without casual decks, each commander of the other formats counts once.
-    votes = pl.col("decks") if once["decks"].sum() else pl.lit(1) + pl.col("decks")
-    total = max(once.select(votes.sum()).item() or 0, 1)
-    shares = commanders.group_by("theme").agg(((pl.col("share") * votes).sum() / total).round(6))
+    total = max(int(commanders.unique("commander")["decks"].sum()), 1)
+    shares = commanders.group_by("theme").agg(
+        ((pl.col("share") * pl.col("decks")).sum() / total).round(6)
+    )
     rows = themes.themes.join(shares, on="theme", how="left").fill_null(0)
     staging.insert("themes", rows.sort("share", "theme", descending=[True, False]))
     staging.insert("theme_cards", named_theme_cards(themes, cards))
@@ -142,9 +141,7 @@ def _find(
     subset: Shard, fractional: pl.DataFrame, cards: pl.DataFrame, words: ThemeWords
 ) -> _Found:
     decks = subset.matrix()
-    is_casual = (decks.decks["format"] == "commander").to_numpy()
-    has_enough = fractional.height > 0 or is_casual.sum() >= _ENOUGH_CASUAL_DECKS
-    fitted_on = decks.take(np.flatnonzero(is_casual)) if has_enough else decks
+    fitted_on = decks.take(np.flatnonzero(_count_for_themes(decks.decks, fractional)))
     evidence = WeightedDecks.of(fitted_on, fractional)
     precons = decks.plays[(decks.decks["source"] == PRECON_SOURCE).to_numpy()]
     fitted = fit_themes(evidence, precons, cards, words)
@@ -155,6 +152,12 @@ def _find(
     spells = _spells(fitted.cards, cards)
     commanders = pl.concat([_commander_themes(each, spells) for each in (evidence, others)])
     return _Found(fitted, theme_links(evidence, fitted.cards), commanders)
+
+
+def _count_for_themes(decks: pl.DataFrame, counts: pl.DataFrame) -> pl.Series:
+    """Tell which decks the themes describe: the casual ones, or all if those are too few."""
+    is_casual = decks["format"] == "commander"
+    return is_casual | (counts.is_empty() and is_casual.sum() < _ENOUGH_CASUAL_DECKS)
 
 
 def _commander_themes(evidence: WeightedDecks, spells: pl.DataFrame) -> pl.DataFrame:
@@ -171,8 +174,10 @@ def _every_commander(
     followed: pl.DataFrame, decks: pl.DataFrame, counted: pl.DataFrame
 ) -> pl.DataFrame:
     """Add each commander's `identity` and `decks`, and the pairs that share another's counts."""
-    stored = decks.group_by("commander").agg(
-        pl.col("identity").mode().min(), decks=(pl.col("format") == "commander").sum()
+    stored = (
+        decks.select("commander", "identity", counts=_count_for_themes(decks, counted))
+        .group_by("commander")
+        .agg(pl.col("identity").mode().min(), decks=pl.col("counts").sum())
     )
     totals = (
         pl.concat([counted.select(stored.columns), stored], how="vertical_relaxed")

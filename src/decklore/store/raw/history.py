@@ -61,8 +61,11 @@ class History:
         for path in sorted(paths):
             rows = None
             # `status` names a damaged month, and the others are of use without it.
-            with suppress(*_DAMAGE):
-                rows = _read_month(path)[0]
+            try:
+                rows = _read_month(path)[0] if path.exists() else None
+            except _DAMAGE as error:
+                if _is_system_failure(error):
+                    raise
             for issue in unrecorded:
                 if self._path(issue.day) == path:
                     rows = _with_issue(rows, issue)
