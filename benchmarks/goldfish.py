@@ -16,7 +16,7 @@ import numpy as np
 from mtg_mana_simulator.ai import AI, improved_land_choice
 from mtg_mana_simulator.card import Card as PeerCard
 
-from decklore.cards.text.play import read_play
+from decklore.cards.text.play_reader import read_play
 from decklore.corpus.arguments import find_deck
 from decklore.files import read_lines
 from decklore.goldfish.playbook import Playbook, Setup

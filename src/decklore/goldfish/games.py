@@ -1,24 +1,22 @@
 """The state of many games of one deck. The last axis of an array is the game."""
 
+from collections import defaultdict
 from functools import reduce
 from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from decklore.cards.card import fixed_part
 from decklore.cards.mana.costs import mana_mask
 from decklore.cards.mana.lands import Condition
-from decklore.cards.text.effects import SELF, Amount, Zone
+from decklore.cards.mana.production import LAND_TYPES
+from decklore.cards.text.effects import SELF, Amount, Untap, Zone
 from decklore.cards.text.play import Source
 from decklore.colours import COLOURS
 from decklore.goldfish.playbook import Action, Numbers, Playbook
 from decklore.goldfish.pool import Counts, can_pay
 
 Flags = NDArray[np.bool_]
-
-_MOST_OF_ANYTHING = 60
-"""Amounts are capped at this, which keeps a runaway engine within the arrays' integers."""
 
 
 class Games:
@@ -53,6 +51,16 @@ class Games:
         """The unspent mana: first that for any spell, and last that for a commander."""
         self.capacity = np.zeros_like(self.pool[0])
         """The pool for a commander if everything were untapped."""
+        self.token_mana, self.new_token_mana = np.zeros((2, *self.capacity.shape), np.int16)
+        """The mana that tokens make in every turn, and that of the tokens made in this turn."""
+        self.counters: dict[int, Counts] = defaultdict(lambda: np.zeros(size, np.int16))
+        """The counters on each card that keeps any."""
+        self.untaps_in_combat: list[tuple[Untap, Numbers]] = []
+        self.given_up = np.zeros(size, np.intp)
+        """The card that was last sacrificed or discarded."""
+        self.tapped_helpers = np.zeros(size, np.int16)
+        """The permanents that have paid for convoke or improvise in this turn."""
+        self.is_monarch = np.zeros(size, np.bool_)
         self.spells_cast = np.zeros(size, np.int16)
         self.has_paid = np.zeros(size, np.bool_)
         self.has_news = np.zeros(size, np.bool_)
@@ -133,7 +141,7 @@ class Games:
         if not amount.kind:
             return np.full(len(games), amount.times, np.int16)
         measured = self._measure(amount, card, games)
-        return np.minimum(amount.times * measured, _MOST_OF_ANYTHING).astype(np.int16)
+        return np.minimum(amount.times * measured, amount.most).astype(np.int16)
 
     def cost(self, action: Action, games: Numbers) -> Counts:
         """Return the rows of an action's cost, less any discounts."""
@@ -142,10 +150,17 @@ class Games:
             return action.cost
         cost = np.repeat(action.cost, len(games), axis=1)
         for giver, position in discounts:
-            kind, amount = self.book.plays[giver].discounts[position]
+            kind, amount, symbols = self.book.plays[giver].discounts[position]
             givers = 1 if kind == SELF else self.battlefield[giver].take(games)
-            cost[0] -= givers * self.amount(amount, giver, games)
-        cost[0] = np.maximum(cost[0], action.cost[-1] if len(cost) > 1 else 0)
+            less = self.amount(amount, giver, games)
+            if amount.measure == "idle":
+                less = np.maximum(less - self.tapped_helpers.take(games), 0)
+            cost[0] -= givers * less
+            for symbol in symbols:
+                if symbol in action.symbols:
+                    is_owed = cost[self.book.rows.masks.index(symbol)] > 0
+                    cost -= self.book.rows.demand((symbol,)) * (is_owed & (givers > 0))
+        cost[0] = np.maximum(cost[0], cost[-1] if len(cost) > 1 else 0)
         return cost
 
     def view(self, action: Action) -> int:
@@ -160,6 +175,8 @@ class Games:
             pool[0] = np.minimum(pool[0], pool[-1])
         else:
             pool -= cost
+        if not action.ability and action.card in self.book.helped_spells:
+            self.tapped_helpers[games] += len(action.symbols) - cost[0]
         self.has_paid[games] = True
         self.set_pool(games, pool)
 
@@ -212,10 +229,23 @@ class Games:
 
     def _measure(self, amount: Amount, card: int, games: Numbers) -> NDArray[np.integer]:
         book, measure = self.book, amount.measure
-        if measure == "count":
-            return self.count(amount.kind, games)
+        if measure in ("count", "revealed"):
+            return self.count(
+                amount.kind, games, "battlefield" if measure == "count" else "revealed"
+            )
+        if measure.startswith("lost"):
+            sizes = book.powers if measure == "lost power" else book.mana_values
+            return sizes.take(self.given_up.take(games))
+        if measure == "domain":
+            return np.sum([self.count(kind.lower(), games) > 0 for kind in LAND_TYPES], axis=0)
+        if measure == "counters":
+            return self.counters[card].take(games)
+        return self._measure_permanents(amount, card, games)
+
+    def _measure_permanents(self, amount: Amount, card: int, games: Numbers) -> NDArray[np.integer]:
+        book, measure = self.book, amount.measure
         if amount.kind == SELF:
-            return np.full(len(games), max(0, fixed_part(book.cards[card].power) or 0))
+            return np.full(len(games), book.powers[card])
         numbers = book.of_kind("permanent" if measure == "devotion" else amount.kind)
         cards, held = [book.cards[n] for n in numbers], self.copies(numbers, games, "battlefield")
         if measure == "colours":
@@ -229,9 +259,11 @@ class Games:
             weights = [int(bool(book.plays[n].sources) and n != card) for n in numbers]
         elif measure == "idle":
             weights = [int(not book.plays[n].sources or n == card) for n in numbers]
+        elif measure == "greatest mana value":
+            weights = book.mana_values[numbers].tolist()
         else:
-            weights = [max(0, fixed_part(one.power) or 0) for one in cards]
+            weights = book.powers[numbers].tolist()
         column = np.array(weights, np.int16)[:, None]
-        if measure == "greatest power":
+        if measure.startswith("greatest"):
             return (column * (held > 0)).max(axis=0, initial=0)  # type: ignore[no-any-return]
         return (column * held).sum(axis=0)  # type: ignore[no-any-return]

@@ -8,15 +8,16 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from decklore.cards.card import Card
+from decklore.cards.card import Card, fixed_part
 from decklore.cards.mana.costs import ANY_MANA, parse_cost, union
 from decklore.cards.mana.deck_sources import counts_as
 from decklore.cards.mana.land_play import LandPlay, land_play
 from decklore.cards.mana.lands import played_faces, plays_as_land
 from decklore.cards.search import card_filter
 from decklore.cards.text.card_kinds import is_of_kind
-from decklore.cards.text.effects import SELF, AddMana, Effect, Move
-from decklore.cards.text.play import Ability, Play, Source, read_play
+from decklore.cards.text.effects import SELF, AddMana, Effect, MakeSources, Move
+from decklore.cards.text.play import Ability, Play, Source
+from decklore.cards.text.play_reader import read_play
 from decklore.decks.combos import Combo
 from decklore.decks.rules import Deck
 from decklore.goldfish.pool import Counts, ManaRows
@@ -236,6 +237,44 @@ class Playbook:
         cards = [card for card, play in enumerate(self.plays) if play.sources and card not in plain]
         return sorted(cards, key=lambda n: max(len(one.mana_cost) for one in self.plays[n].sources))
 
+    def best_to_untap(self, kind: str) -> list[int]:
+        """Return the cards of a kind whose mana is sure, with those that make the most first."""
+        sure = {card for cards in self.plain_sources.values() for card in cards}
+        sure.update(
+            card
+            for card, land in enumerate(self.lands)
+            if land.sources and land.sources[0] == Source(AddMana(land.sources[0].makes.mana))
+        )
+        cards = sorted(sure.intersection(self.of_kind(kind).tolist()))
+        return sorted(cards, key=lambda card: -len(self.usual_mana(card)))
+
+    @cached_property
+    def powers(self) -> Counts:
+        return np.array([max(0, fixed_part(card.power) or 0) for card in self.cards], np.int16)
+
+    @cached_property
+    def mana_values(self) -> Counts:
+        return np.array([card.mana_value for card in self.cards], np.int16)
+
+    @cached_property
+    def helped_spells(self) -> set[int]:
+        """The spells that permanents can be tapped to pay for, by convoke or improvise."""
+        return {
+            card
+            for card, discounts in self._discounts.items()
+            for giver, position in discounts
+            if self.plays[giver].discounts[position].amount.measure == "idle"
+        }
+
+    def may_pay_for(self, burst: Action, spell: Action) -> bool:
+        only_for = burst.ability.only_for if burst.ability else None
+        return burst.card != spell.card and (not only_for or self.is_of_kind(spell.card, only_for))
+
+    @cached_property
+    def makes_sources(self) -> bool:
+        """Whether some card makes tokens that tap for mana."""
+        return any(isinstance(one, MakeSources) for play in self.plays for one in play.effects)
+
     @cached_property
     def dependent_cards(self) -> Numbers:
         """The cards whose mana can change when another land enters."""
@@ -332,9 +371,9 @@ class Playbook:
     def _discounts(self) -> dict[int, list[tuple[int, int]]]:
         found: dict[int, list[tuple[int, int]]] = {}
         for giver, play in enumerate(self.plays):
-            for position, (kind, _) in enumerate(play.discounts):
+            for position, (kind, _, symbols) in enumerate(play.discounts):
                 for card in [giver] if kind == SELF else self.of_kind(kind).tolist():
-                    if ANY_MANA in self._symbols.get(card, ()):
+                    if set(symbols or [ANY_MANA]).intersection(self._symbols.get(card, ())):
                         found.setdefault(card, []).append((giver, position))
         return found
 

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from decklore.cards.card import Card
-from decklore.cards.text.play import read_play
+from decklore.cards.text.play_reader import read_play
 from decklore.goldfish.compare import Tweak, tweaks
 from decklore.goldfish.playbook import Playbook, Setup
 from decklore.goldfish.simulate import Options, Outcomes, mean, simulate, standard_error

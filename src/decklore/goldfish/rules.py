@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from decklore.cards.text.effects import EVERY, SELF, AddMana, Draw, Effect, MakeTokens, Move, Zone
+from decklore.cards.text.effects import (
+    EVERY,
+    SELF,
+    Draw,
+    Effect,
+    MakeSources,
+    Move,
+    Zone,
+)
 from decklore.cards.text.play import Ability
 from decklore.goldfish.choices import (
     choose_to_gain,
@@ -13,6 +21,7 @@ from decklore.goldfish.choices import (
     enters_tapped,
     expendable,
 )
+from decklore.goldfish.gains import gain
 from decklore.goldfish.games import Flags, Games
 from decklore.goldfish.playbook import Action, Numbers
 from decklore.goldfish.pool import Counts
@@ -28,6 +37,11 @@ def untap(state: Games) -> None:
     state.land_drops[:], state.spells_cast[:], state.has_paid[:] = 1, 0, False
     state.tokens += state.tapped_tokens
     state.tapped_tokens[:] = 0
+    state.untaps_in_combat.clear()
+    state.tapped_helpers[:] = 0
+    if state.book.makes_sources:
+        state.token_mana += state.new_token_mana
+        state.new_token_mana[:] = 0
     state.pool[:] = _all_mana(state, state.everyone)
     state.capacity[:] = state.pool[-1]
     state.mana[:] = state.pool[-1, 0]
@@ -42,6 +56,9 @@ def count_mana_again(state: Games, games: Numbers) -> None:
 
 def trigger_turn(state: Games) -> None:
     """Resolve the abilities that trigger once in a turn, those of attackers among them."""
+    # The monarch's card comes at the end of the last turn, when it could no longer be played.
+    if state.is_monarch.any():
+        state.draw(np.flatnonzero(state.is_monarch))
     for card, ability in state.book.abilities("turn", "chapter"):
         times = state.ready[card]
         if ability.event == "chapter":
@@ -51,6 +68,9 @@ def trigger_turn(state: Games) -> None:
         attackers = state.count(ability.kind, games) if ability.kind else 1
         for some in _each_copy(times[games] * attackers, games):
             _trigger(state, card, ability, some, 0)
+        if any(one.makes.amount.measure == "counters" for one in state.book.plays[card].sources):
+            count_mana_again(state, games)
+            state.mana[games] = state.pool[-1, 0].take(games)
 
 
 def can_afford_cards(state: Games, action: Action, games: Numbers) -> Flags:
@@ -58,13 +78,30 @@ def can_afford_cards(state: Games, action: Action, games: Numbers) -> Flags:
     able = np.ones(len(games), np.bool_)
     if action.ability and action.ability.condition:
         able &= state.holds(action.ability.condition, games)
+    if action.ability and action.ability.counters:
+        able &= state.counters[action.card].take(games) >= action.ability.counters
+    if target := state.book.plays[action.card].target:
+        able &= state.holds(target, games)
     first = action.effects[0] if action.effects else None
     is_for_its_effect = action.ability or not state.book.cards[action.card].is_permanent
     if is_for_its_effect and isinstance(first, Move) and first.source == "graveyard":
         able &= state.count(first.kind, games, "graveyard") > 0
+    return able & _can_give_up(state, action.card, action.sacrifices, games)
+
+
+def foresee_sacrifice(state: Games, action: Action, games: Numbers) -> None:
+    """Note the card that an action would cost, so that an amount which depends on it is known."""
     for cost in action.sacrifices:
+        if cost.kind.endswith("creature"):
+            cards, able = choose_to_give_up(state, cost.kind, cost.source, games, action.card)
+            state.given_up[able] = cards
+
+
+def _can_give_up(state: Games, card: int, costs: Sequence[Move], games: Numbers) -> Flags:
+    able = np.ones(len(games), np.bool_)
+    for cost in costs:
         if cost.kind != SELF and cost.copies < EVERY:
-            cards = expendable(state, cost.kind, cost.source, action.card)
+            cards = expendable(state, cost.kind, cost.source, card)
             able &= state.copies(cards, games, cost.source).any(axis=0)
     return able
 
@@ -79,6 +116,8 @@ def perform(state: Games, action: Action, games: Numbers) -> None:
         state.move(card, games, "hand", "exile")
     elif ability:
         state.ready[card][games] -= 1
+        if ability.counters:
+            state.counters[card][games] -= ability.counters
     else:
         state.move(card, games, "hand", "exile")
     resolve(state, card, action.sacrifices, games, 0, spared=card)
@@ -101,6 +140,8 @@ def enter(state: Games, card: int, games: Numbers, is_tapped: bool = False, dept
     """Do all that follows from a card's move to the battlefield."""
     book, play = state.book, state.book.plays[card]
     state.played_on[card][games] = state.turn
+    if card in state.counters:
+        state.counters[card][games] = 0
     untapped = games[:0] if is_tapped or play.is_delayed else games
     if book.is_land(card):
         if book.land(card).untapped_if and not is_tapped:
@@ -133,25 +174,17 @@ def resolve(
     """Carry out the effects of one of a card's abilities, in order."""
     for effect in effects:
         if isinstance(effect, Move):
-            _move(state, card, effect, games, depth, spared)
+            times = effect.repeats and state.amount(effect.repeats, card, games)
+            for some in [games] if times is None else _each_copy(times, games):
+                _move(state, card, effect, some, depth, spared)
         elif isinstance(effect, Draw):
             for some in _each_copy(state.amount(effect.amount, card, games), games):
                 state.draw(some, effect.to)
             state.has_news[games] = True
-        elif isinstance(effect, AddMana):
-            amount = state.amount(effect.amount, card, games)
-            state.add_mana(games, state.book.rows.supply(effect.mana) * amount)
-            state.note(f"  Adds {amount[0] * len(effect.mana)} mana.")
-        elif isinstance(effect, MakeTokens):
-            amount = state.amount(effect.amount, card, games)
-            tokens = state.tapped_tokens if effect.is_tapped else state.tokens
-            tokens[int(effect.is_colourless)][games] += amount
-            state.has_news[games] = True
-            name = "Eldrazi token" if effect.is_colourless else "Treasure"
-            state.note(f"  Makes {counted(int(amount[0]), name)}.")
+        elif isinstance(effect, MakeSources):
+            _make_sources(state, card, effect, games, depth)
         else:
-            state.land_drops[games] += effect.drops
-            state.has_news[games] = True
+            gain(state, card, effect, games)
     if any(isinstance(effect, Draw) and effect.to == "revealed" for effect in effects):
         state.zones["revealed"][:, games] = 0
 
@@ -172,6 +205,22 @@ def _each_copy(times: NDArray[np.integer], games: Numbers) -> Iterator[Numbers]:
         yield games
 
 
+def _make_sources(state: Games, card: int, effect: MakeSources, games: Numbers, depth: int) -> None:
+    amount = state.amount(effect.amount, card, games)
+    mana = state.book.rows.supply((effect.mana,)) * amount
+    state.new_token_mana[:, games] += mana
+    state.capacity[:, games] += mana
+    name = "land token" if effect.are_lands else "mana creature"
+    state.note(f"  Makes {counted(int(amount[0]), name)}.")
+    if not effect.are_lands:
+        return
+    state.lands[games] += amount
+    for watcher, ability in state.book.abilities("enters"):
+        if ability.kind in ("land", "lands"):
+            for some in _each_copy(state.battlefield[watcher].take(games) * amount, games):
+                _trigger(state, watcher, ability, some, depth)
+
+
 def _tap_new_source(state: Games, card: int, games: Numbers, untapped: Numbers) -> None:
     offer = state.book.rows.supply(state.book.usual_mana(card))
     for row in np.flatnonzero(offer).tolist():
@@ -189,6 +238,8 @@ def _all_mana(state: Games, games: Numbers) -> Counts:
     """Return the pool that the permanents which were untapped in this turn can make together."""
     book = state.book
     pool = np.zeros((*state.pool.shape[:2], len(games)), np.int16)
+    if book.makes_sources:
+        pool += state.token_mana.take(games, axis=1)
     # Most cards always make the same mana, and those that make the same are added together.
     for mana, cards in book.plain_sources.items():
         copies = state.untapped[cards].sum(axis=0, dtype=np.int16).take(games)
@@ -222,12 +273,15 @@ def _trigger(
 ) -> None:
     if ability.condition:
         games = games[state.holds(ability.condition, games)]
+    if ability.sacrifices:
+        games = games[_can_give_up(state, card, ability.sacrifices, games)]
     if ability.is_once_a_turn and not is_own:
         games = games[state.ready[card].take(games) > 0]
         state.ready[card][games] -= 1
     if len(games) and depth < _DEEPEST_TRIGGER:
         if not is_own and not ability.is_static:
             state.note("{} triggers.", card)
+        resolve(state, card, ability.sacrifices, games, depth + 1, spared=card)
         resolve(state, card, ability.effects, games, depth + 1)
 
 
@@ -252,6 +306,8 @@ def _move(
             cards, games = choose_to_gain(state, move, games)
         if not len(games):
             return
+        if is_loss:
+            state.given_up[games] = cards
         if move.source == "library":
             state.search_out(cards, games)
         if "battlefield" in (move.source, move.to):

@@ -11,6 +11,7 @@ import numpy as np
 from decklore.cards.text.effects import EVERY, AddMana, Move
 from decklore.goldfish import rules
 from decklore.goldfish.choices import choose_land_drop
+from decklore.goldfish.gains import untap_in_combat
 from decklore.goldfish.games import Flags, Games
 from decklore.goldfish.playbook import Action, Numbers
 from decklore.goldfish.pool import Counts, can_pay
@@ -31,7 +32,13 @@ def take_turn(state: Games) -> None:
         state.draw(state.everyone)
     rules.trigger_turn(state)
 
-    active = np.ones(len(state.everyone), np.bool_)
+    _main_phase(state, np.ones(len(state.everyone), np.bool_))
+    if state.untaps_in_combat:
+        _main_phase(state, untap_in_combat(state))
+
+
+def _main_phase(state: Games, playing: Flags) -> None:
+    book, active = state.book, playing
     free = [rock for rock in book.rocks if len(book.immediate_mana(rock.card)) >= len(rock.symbols)]
     # These go before the land, so that the land is chosen with their mana in view.
     _try_each(state, [rock for rock in free if rock.symbols and not rock.sacrifices], active)
@@ -43,8 +50,7 @@ def take_turn(state: Games) -> None:
         active = state.has_news.copy()
         if not active.any():
             break
-    active[:] = True
-    _use_spare_mana(state, active)
+    _use_spare_mana(state, playing)
     _try_each(state, free, state.has_news.copy())
 
 
@@ -103,7 +109,7 @@ def _able(state: Games, action: Action, active: Flags) -> Numbers:
     games = np.flatnonzero(active & _is_at_hand(state, action) & (state.pool[0, 0] >= least))
     if len(games):
         games = games[can_pay(state.pool[0].take(games, axis=1), state.cost(action, games))]
-    if len(games) and (action.sacrifices or action.effects):
+    if len(games) and (action.sacrifices or action.effects or state.book.plays[action.card].target):
         games = games[rules.can_afford_cards(state, action, games)]
     if len(games) and Move("hand", "card", "graveyard", EVERY) in action.effects:
         games = games[state.count("card", games, "hand") <= _HAND_WORTH_KEEPING]
@@ -141,11 +147,14 @@ def _cast_by_any_means(state: Games, spell: Action, games: Numbers) -> None:
         games = games[rules.can_afford_cards(state, spell, games)]
     if not len(games):
         return
+    restricted = []
     for burst, needing in _plan_bursts(state, spell, games):
         is_needed = np.zeros(len(state.everyone), np.bool_)
         is_needed[needing] = True
         if len(able := _able(state, burst, is_needed)):
             _perform(state, burst, able)
+            if burst.ability and burst.ability.only_for:
+                restricted.append(able)
     pool = state.pool[state.view(spell)].take(games, axis=1)
     tokens = _tokens_needed(state, state.cost(spell, games) - pool, games)
     is_paid = tokens[0] <= state.tokens[0].take(games)
@@ -154,6 +163,9 @@ def _cast_by_any_means(state: Games, spell: Action, games: Numbers) -> None:
         _spend_tokens(state, games[uses], tokens.compress(uses, axis=1))
     if len(games):
         _perform(state, spell, games)
+    # The other mana fell short, so what is left over is taken to be the restricted mana.
+    for some in restricted:
+        state.pool[..., some] = 0
 
 
 def _tokens_needed(state: Games, short: Counts, games: Numbers) -> Counts:
@@ -173,7 +185,7 @@ def _spend_tokens(state: Games, games: Numbers, tokens: Counts) -> None:
 
 def _plan_bursts(state: Games, spell: Action, games: Numbers) -> list[tuple[Action, Numbers]]:
     """Try out the bursts in order, and return each with the games in which they pay for a spell."""
-    bursts = [burst for burst in state.book.bursts if burst.card != spell.card]
+    bursts = [burst for burst in state.book.bursts if state.book.may_pay_for(burst, spell)]
     if not bursts:
         return []
     at_hand = np.array([_is_at_hand(state, burst).take(games) for burst in bursts])
@@ -192,6 +204,7 @@ def _plan_bursts(state: Games, spell: Action, games: Numbers) -> list[tuple[Acti
         price = state.cost(burst, games)
         uses = is_held & is_short() & can_pay(pool[0], price)
         uses[uses] = rules.can_afford_cards(state, burst, games[uses])
+        rules.foresee_sacrifice(state, burst, games)
         makes = next(effect for effect in burst.effects if isinstance(effect, AddMana))
         mana = state.book.rows.supply(makes.mana) * state.amount(makes.amount, burst.card, games)
         pool = state.book.rows.added(pool - price * uses, mana * uses)

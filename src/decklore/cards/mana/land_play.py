@@ -9,7 +9,8 @@ from decklore.cards.mana.lands import ALWAYS, Condition, lands_to_enter, played_
 from decklore.cards.mana.production import Ability as ManaAbility
 from decklore.cards.mana.production import mana_abilities
 from decklore.cards.text.effects import SELF, AddMana, Move
-from decklore.cards.text.play import Ability, Play, Source, read_play
+from decklore.cards.text.play import Ability, Play, Source
+from decklore.cards.text.play_reader import read_play
 
 
 @dataclass
