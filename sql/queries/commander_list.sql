@@ -1,4 +1,4 @@
--- One row per commander or pair that leads a deck of the format or is in EDHREC's counts for it.
+-- One row per commander or pair that leads a deck of the format or one in EDHREC's counts for it.
 with own as (
     select commander, mode(identity order by identity) as identity, count(*) as decks
     from decks
@@ -9,7 +9,7 @@ with own as (
 counted as (
     select commander, identity, decks as edhrec_decks
     from edhrec_commanders
-    where $format = 'commander'
+    where $format = 'commander' and decks > 0
 ),
 
 prices as (

@@ -111,8 +111,8 @@ def test_partners_in_any_spelling(ask, corpus, world):
     answer = ask("commander", first, second, "--json").json
     assert answer == corpus.commander(f"{second} + {first}") == corpus.commander(second, first)
     alone = ask("commander", first)
-    assert alone.status == 1
-    assert answer["commander"] in alone.out
+    assert alone.status == 0
+    assert f"the average deck is that of {answer['commander']}" in " ".join(alone.out.split())
 
 
 def test_what_cannot_lead_is_bad_input(ask, corpus):

@@ -28,7 +28,9 @@ def test_a_cards_page_gives_what_the_command_gives(visitor, demo, cli):
         f"{answer['quality']:.2f}",
     ]
     assert f"${answer['price']:.2f}" in page.inner_text(".box.card")
-    assert visitor.column("Partners", "Card") == [row["card"] for row in answer["partners"]]
+    partners = cli("card", CARD, "--limit", 99, "--json", "--data", demo.root).json["partners"]
+    assert len(partners) == 20
+    assert visitor.column("Partners", "Card") == [row["card"] for row in partners]
     for header, write in {"Similarity": "{score:.2f}", "Price": "${price:.2f}"}.items():
         assert visitor.column("Substitutes", header) == [
             write.format(**row) if row["price"] or header != "Price" else ""
@@ -86,6 +88,33 @@ def test_a_commanders_page_gives_what_the_command_gives(visitor, demo, cli):
     )
 
 
+def test_a_commander_played_in_pairs_has_one_count_and_a_pairs_deck(visitor, demo, cli):
+    [(name,)] = query(
+        demo,
+        "select min(name) from decks, unnest(string_split(commander, ' + ')) as members (name) "
+        "where format = 'commander' and name not in (select commander from decks) "
+        "and name not in (select commander from edhrec_commanders where decks > 0)",
+    )
+    answer = cli("commander", name, "--json", "--data", demo.root).json
+    usual = max(answer["pairings"], key=lambda pair: (pair["edhrec_decks"], pair["decks"]))
+    pair = cli("commander", *usual["commander"].split(" + "), "--json", "--data", demo.root).json
+    assert answer["usual_pair"] == pair["commander"]
+    assert answer["average_deck"] == pair["average_deck"]
+    for count in ("decks", "edhrec_decks"):
+        assert answer[count] == sum(pair[count] for pair in answer["pairings"])
+
+    page = visitor.open(demo, "commander.html", name=name)
+    count = f"{max(answer['decks'], answer['edhrec_decks']):,}"
+    assert count in page.locator(".stats dd").all_inner_texts()
+    assert page.inner_text(".tabs [aria-current] small") == f"{count} decks"
+    assert pair["commander"] in page.inner_text(".caution")
+    leaders = page.locator(".decklist ul").first.locator("a").all_inner_texts()
+    assert leaders == pair["commander"].split(" + ")
+    assert page.get_attribute("[data-copy]", "data-copy") in (
+        cli("commander", name, "--data", demo.root).out
+    )
+
+
 def test_a_copied_or_selected_deck_reads_back_through_check(visitor, demo, built, cli, tmp_path):
     [(pair,)] = query(
         demo,
@@ -134,6 +163,21 @@ def test_search_forgives_typos_and_knows_colours_and_commanders(visitor, demo):
     }.items():
         assert page.evaluate("t => search(t).then(([m]) => [m.name, m.kind])", text) == first
     assert page.evaluate("search('qqqqq zzzz')") == []
+
+    rivals = [
+        {"name": "Orza", "kind": "card", "weight": 0, "isUnplayable": True},
+        {"name": "Orza's Tower", "kind": "card", "weight": 900},
+        {"name": "Orza, the Maker", "kind": "commander", "weight": 100},
+        {"name": "Glimmering Pool", "kind": "card", "weight": 900},
+        {"name": "Meran of the Fen", "kind": "commander", "weight": 100},
+    ]
+    best = "([all, t]) => closest(all.map(one => ({...one, key: fold(one.name)})), t)[0].name"
+    for text, name in {
+        "orza": "Orza, the Maker",
+        "orzas": "Orza's Tower",
+        "merin": "Meran of the Fen",
+    }.items():
+        assert page.evaluate(best, [rivals, text]) == name
 
     page.fill("#search input", COMMANDER)
     expect(page.locator("#matches [aria-selected=true] small")).to_have_text("commander")
@@ -199,6 +243,60 @@ def test_tables_sort_unfold_and_filter_by_keyboard(visitor, demo):
     visitor.open(demo, "commander/commanders.html")
     page.fill(".filter", "golgari ysol")
     assert page.locator("tbody tr:visible a").all_inner_texts() == [DECKLESS]
+    golgari = page.locator("tbody tr:has(.pips[aria-label=Golgari]) a").all_text_contents()
+    for text, names in {
+        "bg ysol": [DECKLESS],
+        "qqq": [],
+        "black green": golgari,
+        "Green/Black": golgari,
+        "bg": golgari,
+    }.items():
+        page.fill(".filter", text)
+        assert page.locator("tbody tr:visible a").all_inner_texts() == names
+    page.reload()
+    expect(page.locator(".filter")).to_have_value("bg")
+    assert page.locator("tbody tr:visible a").all_inner_texts() == golgari
+
+
+def test_a_table_is_as_it_was_left_after_going_back(visitor, demo):
+    for path, asked, title in [
+        ("commander/B.html", {}, "The most played cards"),
+        ("commander.html", {"name": COMMANDER}, "Most played"),
+    ]:
+        page, box = visitor.open(demo, path, **asked), visitor.box(title)
+        box.get_by_role("button", name="Price").click()
+        box.get_by_role("button", name="Show all").click()
+        links = box.locator("tbody tr:visible a")
+        names, opened = links.all_inner_texts(), links.nth(30)
+        opened.focus()
+        place, address = opened.bounding_box()["y"], page.url
+        page.keyboard.press("Enter")
+        expect(page.locator("h1")).to_contain_text(names[30])
+        page.go_back()
+        expect(opened).to_be_focused()
+        assert links.all_inner_texts() == names
+        assert abs(opened.bounding_box()["y"] - place) <= 1
+        assert page.url == address
+
+        page.goto("about:blank")
+        page.goto(address)
+        expect(links).to_have_text(names)
+        expect(box.locator("[aria-sort=descending]")).to_have_text("Price")
+
+
+def test_results_sort_by_their_shrunk_rates(visitor, demo):
+    page = visitor.open(demo, "cedh/commanders.html")
+    for header, rate in {"Won": "win_rate", "Top quarter": "top_quarter_rate"}.items():
+        page.get_by_role("button", name=header).click()
+        rates = dict(
+            query(
+                demo,
+                f"select commander, round(shrunk_{rate}, 6) from commander_results "
+                f"where format = 'cedh' and {rate} is not null",
+            )
+        )
+        names = page.locator("tbody a").all_text_contents()[: len(rates)]
+        assert [rates[name] for name in names] == sorted(rates.values(), reverse=True)
 
 
 def test_the_graphs_choice_is_in_the_address_and_works_by_keyboard(visitor, demo):
@@ -220,6 +318,16 @@ def test_the_graphs_choice_is_in_the_address_and_works_by_keyboard(visitor, demo
     expect(details).to_be_hidden()
     expect(page.locator("#find input")).to_be_focused()
     assert urlsplit(page.url).fragment == ""
+
+    # The added card is not in the graph, but its name begins that of one that is.
+    added = {"kind": "card", "name": "Leech King", "key": "leech king", "weight": 1}
+    page.evaluate("card => searchEntries().then(all => all.push(card))", added)
+    [(green,)] = query(demo, "select min(name) from cards where identity = 'G'")
+    for text, name in {"leech king": "Leech King", green[:-1] + "x": green}.items():
+        page.fill("#find input", text)
+        page.keyboard.press("Enter")
+        expect(page.locator("#not-drawn")).to_have_text(f"{name} is not in this graph.")
+        expect(details).to_be_hidden()
 
     while not page.locator("svg.far").count():
         page.set_viewport_size({"width": 500, "height": 400})
@@ -265,7 +373,18 @@ def test_hostile_names_stay_text_and_fit_a_phone(phone, hostile):
     assert shows("Not found", HOSTILE["no card"])
 
 
-def test_tournament_pages_fit_a_phone(phone, demo):
+def test_tournament_and_card_pages_fit_a_phone(phone, demo):
+    def fits():
+        overflows = "all => all.some(table => table.scrollWidth > table.clientWidth)"
+        is_cut = page.locator(".scroll").evaluate_all(overflows)
+        return not is_cut and page.evaluate("document.documentElement.scrollWidth") <= 360
+
+    page = phone.open(demo, "card.html", name=CARD)
+    assert fits()
+    partners = phone.box("Partners")
+    partners.get_by_role("button", name="Show all 20").tap()
+    expect(partners.locator("tbody tr:visible")).to_have_count(20)
+
     for path, asked in {
         "cedh/index.html": {},
         "cedh/commanders.html": {},
@@ -273,7 +392,7 @@ def test_tournament_pages_fit_a_phone(phone, demo):
     }.items():
         page = phone.open(demo, path, **asked)
         assert "top quarter" in page.inner_text("main").lower()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert fits()
 
 
 def test_pictures_wait_for_the_readers_choice(phone, hostile):

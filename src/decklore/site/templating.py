@@ -37,6 +37,8 @@ class Column(NamedTuple):
     meaning: str = ""
     below: str | None = None
     """Small text under a number, to be filled from the row: `of {matches:,}`."""
+    order: str | None = None
+    """The key that the column sorts by, if that is not the number shown."""
 
     @property
     def is_number(self) -> bool:

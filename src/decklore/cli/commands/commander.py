@@ -91,7 +91,8 @@ def commander(
             return 0 if found.decks else 1
         profile = corpus.commander_profile(names, limit, format)
         copies = {slot.card: slot.quantity for slot in profile.average_deck}
-        deck = find_deck(corpus.catalog, names, copies) if copies else None
+        leaders = profile.usual_pair.split(" + ") if profile.usual_pair else names
+        deck = find_deck(corpus.catalog, leaders, copies) if copies else None
     if output:
         _write(deck, output, profile.format)
     print_json(to_builtins(profile)) if json else _show(profile, deck)
@@ -116,7 +117,7 @@ def _show_heading(profile: CommanderProfile) -> None:
         say(f"The corpus has {profile.sample}.")
     if profile.rests_on == "edhrec":
         counts = counted(profile.edhrec_decks, "deck")
-        say(f"Its cards and counts are those of its {counts} on EDHREC. {credit('edhrec')}")
+        say(f"It leads {counts} on EDHREC, whose counts are used here. {credit('edhrec')}")
     say_themes(profile.themes)
     if profile.caution:
         say(profile.caution)

@@ -117,6 +117,7 @@ def card_profiles(
     format: str,
     card: str | None = None,
     limit: int = 10,
+    partner_limit: int | None = None,
     *,
     unplayed: bool = True,
     wanted: SubstituteFilter = _ANY,
@@ -124,11 +125,12 @@ def card_profiles(
     """Return profiles by card name: that of `card`, or of every card if it is None.
 
     When every card is asked for, `unplayed` says whether to include those that no deck plays.
+    `partner_limit` replaces `limit` for the list of partners.
     """
     asked = {"format": format, "card": card}
     ranked = asked | {"limit": top_rows(database, limit), "least_decks": LEAST_DECKS}
     leaders = database.grouped(TopCommander, query("card_commanders"), ranked)
-    found_partners = partners(database, format, card, limit)
+    found_partners = partners(database, format, card, partner_limit or limit)
     history = database.grouped(Quarter, _HISTORY, asked)
     trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
 

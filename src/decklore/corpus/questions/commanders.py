@@ -1,7 +1,7 @@
 """Answers `decklore commander`: which cards a commander's decks play, and how they do."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -109,6 +109,11 @@ class CommanderProfile(Struct):
     results: Results | None = None
     pairings: list[Pairing] = []
     """The pairs that a single commander is also part of."""
+    usual_pair: str | None = None
+    """For a commander that is played only in pairs, the pair whose average deck this is.
+
+    `decks` and `edhrec_decks` then count all the decks that it leads, with any partner.
+    """
     themes: list[ThemeShare] = []
     matchups: Matchups | None = None
     card_results: CardResults | None = None
@@ -147,16 +152,11 @@ def commander_profile(
     label = commander_label(commanders)
     profile = commander_profiles(database, format, label, limit).get(label)
     if profile is None:
-        pairings = _pairings(_counts(database, format, label))[label]
-        if not pairings and (problem := commander_problem(commanders)):
+        if problem := commander_problem(commanders):
             raise InputError(problem)
         identity = Deck(commanders, {}).identity
-        caution = (
-            "It leads only with a partner." if pairings else _no_decks(database, format, label)
-        )
-        return CommanderProfile(
-            format, label, identity, 0, 0, 0, "decks", caution, pairings=pairings
-        )
+        caution = _no_decks(database, format, label)
+        return CommanderProfile(format, label, identity, 0, 0, 0, "decks", caution)
     return profile
 
 
@@ -191,7 +191,7 @@ def commander_profiles(
     matchups = commander_matchups(database, format, commander, limit)
     card_results = commander_card_results(database, format, commander, limit)
     by_label = {one.commander: one for one in counts}
-    return {
+    profiles = {
         label: CommanderProfile(
             format,
             label,
@@ -208,7 +208,7 @@ def commander_profiles(
             builds[label],
             results.get(label),
             pairings[label],
-            themes[label],
+            themes=themes[label],
             matchups=matchups.get(label),
             card_results=card_results.get(label),
             sample=samples.get(label),
@@ -216,6 +216,46 @@ def commander_profiles(
         for label, one in by_label.items()
         if commander in (None, label) and (one.decks or one.rests_on_edhrec)
     }
+    for name, pairs in pairings.items():
+        alone = by_label.get(name)
+        if pairs and commander in (None, name) and not _has_decks_alone(alone):
+            usual = _usual_pair(pairs, is_banned)
+            on_edhrec = sum(pair.edhrec_decks for pair in pairs)
+            profiles[name] = CommanderProfile(
+                format,
+                name,
+                database.catalog.require(name).identity,
+                sum(pair.decks for pair in pairs) + (alone.decks if alone else 0),
+                0,
+                on_edhrec,
+                "edhrec" if on_edhrec else "decks",
+                "It is played with a partner, so the count is of all its pairs, and the average "
+                f"deck is that of {usual}.",
+                average_deck=average_decks[usual],
+                pairings=pairs,
+                usual_pair=usual,
+            )
+    return profiles
+
+
+def _has_decks_alone(counts: _DeckCounts | None) -> bool:
+    """Say whether a commander's evidence is of decks that it leads without a partner.
+
+    EDHREC files a pair's cards under one of the two, even if that one never leads alone.
+    """
+    if counts is None:
+        return False
+    return (counts.edhrec_decks if counts.rests_on_edhrec else counts.decks) > 0
+
+
+def _usual_pair(pairs: list[Pairing], is_banned: Callable[[str], bool]) -> str:
+    """Return the most played pair, and one with a banned card only if there is no other."""
+
+    def rank(pair: Pairing) -> tuple[bool, int, int]:
+        is_allowed = not any(map(is_banned, pair.commander.split(" + ")))
+        return is_allowed, pair.edhrec_decks, pair.decks
+
+    return max(pairs, key=rank).commander
 
 
 def _counts(database: Database, format: str, commander: str | None) -> list[_DeckCounts]:

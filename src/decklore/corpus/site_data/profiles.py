@@ -19,6 +19,7 @@ Profiles = Iterator[tuple[str, dict[str, Any]]]
 """Pairs of a card's or commander's name and its profile in one format."""
 
 _PICKS = 40
+_PARTNERS = 20
 _COMBOS = 8
 _MONTHS = {"limit": 36, "least_part": 0.1}
 _TRENDS = """
@@ -85,7 +86,9 @@ class ProfilePages:
         """
         for format in self._formats:
             is_default = format == self._default_format
-            profiles = card_profiles(self._database, format, card, unplayed=is_default)
+            profiles = card_profiles(
+                self._database, format, card, partner_limit=_PARTNERS, unplayed=is_default
+            )
             combos = listed_combos(self._database, "card", _COMBOS, format=format, name=card)
             for name, profile in profiles.items():
                 if is_default or profile.decks:

@@ -63,15 +63,19 @@ def average_decks(
     lists = (
         np.split(ranked[name].explode().to_numpy(), ends) for name in ("card_id", "weight_right")
     )
+    staples = _staples(cards, facts)
     rows = []
     for (commander, leaders, identity, lands, weight), ids, chosen in zip(
         ranked.drop("card_id", "weight_right").iter_rows(), *lists, strict=False
     ):
         type_means = np.bincount(facts.types[ids], chosen, len(TYPES)) / weight
-        fits = is_legal[ids] & (masks[ids] & ~np.uint8(MASKS[identity]) == 0)
+        other_colours = ~np.uint8(MASKS[identity])
+        fits = is_legal[ids] & (masks[ids] & other_colours == 0)
+        spares = staples[masks[staples] & other_colours == 0][:DECK_SIZE]
+        spares = spares[~np.isin(spares, leaders)]
         size = DECK_SIZE - len(leaders)
         land_count = USUAL_LANDS if lands is None else round(lands)
-        deck = _average_deck(ids[fits], chosen[fits], type_means, size, land_count, facts)
+        deck = _average_deck(ids[fits], chosen[fits], spares, type_means, size, land_count, facts)
         rows += [(commander, card, 1, "Commander") for card in leaders]
         rows += [(commander, card, n, TYPES[facts.types[card]]) for card, n in deck.items()]
     schema = {"commander": pl.String, "card_id": pl.Int32, "quantity": pl.Int32, "type": pl.String}
@@ -101,6 +105,13 @@ def land_counts(decks: pl.DataFrame, copies: csr_array, cards: pl.DataFrame) -> 
     return lands.set(pl.Series(several) & ~decks["has_quantities"], None)
 
 
+def _staples(cards: pl.DataFrame, facts: _SlotFacts) -> Ints:
+    """List the legal spells that the format plays, likeliest first."""
+    chance = cards["chance"].to_numpy()
+    ids = np.flatnonzero(cards["is_legal"].to_numpy() & (facts.types > _LAND) & (chance > 0))
+    return ids[np.argsort(-chance[ids], kind="stable")]
+
+
 def _ranked(commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame) -> pl.DataFrame:
     """List each commander's cards and their weights, likeliest first, adding every basic land."""
     basics = cards.filter("is_basic").select("card_id", "chance")
@@ -120,6 +131,7 @@ def _ranked(commanders: pl.DataFrame, played: pl.DataFrame, cards: pl.DataFrame)
 def _average_deck(
     ranked: Ints,
     chosen: Float64Array,
+    spares: Ints,
     type_means: Float64Array,
     size: int,
     lands: int,
@@ -128,7 +140,8 @@ def _average_deck(
     """Choose `size` cards to go with the commanders, and return the copies of each by card id.
 
     `ranked` are the cards to choose from, likeliest first, and `chosen` counts their decks.
-    `type_means` is how many different cards of each type the decks play.
+    `type_means` is how many different cards of each type the decks play. If too few spells are
+    known for the commander, `spares` take the slots that would otherwise go to more basic lands.
     """
     types = facts.types[ranked]
     quotas = _apportion(type_means[_LAND + 1 :], round(type_means[_LAND + 1 :].sum()))
@@ -143,6 +156,8 @@ def _average_deck(
         deck[card] = min(int(facts.copy_limits[card]), 1 + room)
         room -= deck[card] - 1
     deck |= dict.fromkeys(ranked[~in_quota & (types > _LAND)][:room].tolist(), 1)
+    if missing := spells - sum(deck.values()):
+        deck |= dict.fromkeys(spares[~np.isin(spares, list(deck))][:missing].tolist(), 1)
     symbols = facts.symbols[list(deck)].sum(axis=0)
     nonbasic = min(lands, round(type_means[_LAND]))
     deck |= dict.fromkeys(ranked[types == _LAND][:nonbasic].tolist(), 1)

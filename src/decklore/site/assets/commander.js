@@ -202,10 +202,11 @@ showProfile("commander", (entry, profile, tabs) => {
   const cards = entry.cards.map((card) => cardBox(card, link("card", card.name)));
   const top = [heading("Commander", entry, figures ?? {}), tabs];
   if (!profile) {
-    const why = pairs
-      ? "Here it leads only with a partner."
-      : "Too few decks to tell how it is built.";
-    return [top, caution(why), columns(cards, pairs)];
+    return [top, caution("Too few decks to tell how it is built."), columns(cards, pairs)];
+  }
+  if (profile.usual_pair) {
+    const deck = averageDeck({ ...profile, commander: profile.usual_pair });
+    return [top, caution(profile.caution), columns(cards, pairs), deck];
   }
   const facts = present([cards, pairs, tournamentResults(profile)]);
   const last = [buildsBox(profile), commanderTrend(profile)];

@@ -133,6 +133,20 @@ function fold(name) {
     .trim();
 }
 
+const squash = (folded) => folded.replaceAll(" ", "");
+
+const COLOUR_WORDS = { W: "white", U: "blue", B: "black", R: "red", G: "green", C: "colorless" };
+
+/** Return the identity that the text spells in letters or words, such as `bu` or `blue black`. */
+function spelledIdentity(text) {
+  const letters = Object.entries(COLOUR_WORDS).reduce(
+    (spelled, [letter, word]) => spelled.replace(word, letter),
+    squash(fold(text)).replace(/^mono/, ""),
+  );
+  const sorted = (identity) => [...identity.toUpperCase()].sort().join("");
+  return Object.keys(words.identities).find((identity) => sorted(identity) === sorted(letters));
+}
+
 function address(kind, name, format = page.format) {
   return `${page.root}${kind}.html?${new URLSearchParams({ name, format })}`;
 }

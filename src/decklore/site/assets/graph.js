@@ -107,7 +107,7 @@ const chosen = () => new URLSearchParams(location.hash.slice(1));
 function choose(choice) {
   const hash = new URLSearchParams(choice).toString();
   if (hash !== chosen().toString())
-    history.pushState(null, "", hash ? `#${hash}` : location.pathname);
+    history.pushState(null, "", hash ? `#${hash}` : location.pathname + location.search);
   showChoice();
 }
 
@@ -201,6 +201,25 @@ function showChoice() {
   showDetails(isInGraph && name, label);
 }
 
+/**
+ * Return the card that the text means. A part of a name is looked for in the graph first. A whole
+ * or mistyped name is looked for among all cards, so that it never leads to a different one.
+ */
+async function meantCard(text) {
+  const cards = (await searchEntries()).filter(({ kind }) => kind === "card");
+  const [query, names] = [fold(text), new Set(graphNames)];
+  const drawn = cards.filter(({ name }) => names.has(name));
+  const hasTypedFace = (name) =>
+    name.includes(" // ") && name.split(" // ").some((face) => fold(face) === query);
+  const hasWords = ({ key }) => query.split(" ").every((word) => ` ${key}`.includes(` ${word}`));
+  const found =
+    cards.find(({ key, isUnplayable }) => squash(key) === squash(query) && !isUnplayable) ??
+    [...drawn, ...cards].find(({ name }) => hasTypedFace(name)) ??
+    closest(drawn, text).find((card) => hasWords(card)) ??
+    closest(cards, text)[0];
+  return found?.name;
+}
+
 function startControls() {
   view.holder.onclick = ({ target }) => {
     if (view.dragged > DRAG_SLACK) return;
@@ -213,21 +232,24 @@ function startControls() {
   );
 
   const finder = byId("find").elements[0];
-  const entries = graphNames.map((name) => ({ name, key: fold(name), weight: 0 }));
-  byId("find").onsubmit = (event) => {
+  byId("find").onsubmit = async (event) => {
     event.preventDefault();
     if (!finder.value.trim()) return choose({});
-    const [found] = closest(entries, finder.value);
-    finder.setCustomValidity(
-      found ? "" : "No such card in this graph. The search at the top knows them all.",
-    );
-    if (finder.reportValidity()) choose({ card: found.name });
+    try {
+      const card = await meantCard(finder.value);
+      if (card) return choose({ card });
+      finder.setCustomValidity("No card has such a name.");
+    } catch (error) {
+      finder.setCustomValidity(`${error.message} Reload the page.`);
+    }
+    finder.reportValidity();
   };
+  // A failure here is reported when the index is needed.
+  finder.onfocus = () => searchEntries().catch(() => {});
   finder.oninput = ({ inputType }) => {
     finder.setCustomValidity("");
     const isSuggestion = !inputType || inputType === "insertReplacementText";
-    if (isSuggestion && entries.some(({ name }) => name === finder.value))
-      choose({ card: finder.value });
+    if (isSuggestion && graphNames.includes(finder.value)) choose({ card: finder.value });
   };
 
   byId("community").onchange = ({ target }) =>

@@ -214,19 +214,12 @@ function formatTabs(kind, name, decks) {
   ];
 }
 
-/**
- * Count the decks in each format that has any. A commander that never leads alone counts its
- * pairs'.
- */
-function decksByFormat(kind, entry) {
-  const pairs = kind === "commander" ? ledBy(entry.name) : [];
+/** Count the decks in each format that has any. */
+function decksByFormat(entry) {
   const counts = Object.keys(words.formats).map((format) => {
     const { decks = 0, edhrec_decks = 0 } =
       entry.profiles.find((one) => one.format === format) ?? {};
-    const inPairs = pairs.map(
-      (pair) => (format === "commander" && pair.edhrec_decks) || (pair.decks[format] ?? 0),
-    );
-    return [format, Math.max(decks, edhrec_decks) || sum(inPairs)];
+    return [format, Math.max(decks, edhrec_decks)];
   });
   return new Map(counts.filter(([, count]) => count > 0));
 }
@@ -247,7 +240,7 @@ async function showProfile(kind, render) {
   try {
     const entry = await lookUp(kind, name);
     if (!entry) return holder.append(...(await notFound(kind, name)));
-    const decks = decksByFormat(kind, entry);
+    const decks = decksByFormat(entry);
     const [busiest] = [...decks].sort(([, a], [, b]) => b - a)[0] ?? [page.format];
     const wanted = asked.get("format") ?? page.format;
     page.format = decks.has(wanted) ? wanted : busiest;

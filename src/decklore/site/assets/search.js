@@ -4,9 +4,10 @@
 const MOST_MATCHES = 10;
 /** A deck that a name leads counts as much as this many that play it. */
 const COMMANDER_WEIGHT = 20;
-const COLOUR_WORDS = { W: "white", U: "blue", B: "black", R: "red", G: "green", C: "colorless" };
-
-const squash = (folded) => folded.replaceAll(" ", "");
+/** A name that begins with the query as whole words counts as this many times more played. */
+const WHOLE_WORD_WEIGHT = 20;
+/** The ways in which a name can match a query, from the best. */
+const MATCH = { exact: 0, start: 1, laterWord: 2, mistypedFirstWord: 3, inside: 4 };
 
 /** Count the fewest letters to add, drop, change or swap to find `query` somewhere in `text`. */
 function typos(text, query) {
@@ -23,13 +24,19 @@ function typos(text, query) {
   return Math.min(...last);
 }
 
-/** Score how well a folded name matches a folded query: 0 is exactly, and Infinity not at all. */
-function distance(name, query) {
-  if (squash(name) === squash(query)) return 0;
-  if (name.startsWith(query)) return 1;
-  if (name.includes(` ${query}`) || squash(name).startsWith(squash(query))) return 2;
-  return query.split(" ").every((word) => name.includes(word)) ? 3 : Infinity;
+/** Say how an entry matches a folded query, as one of `MATCH`, or Infinity if it does not. */
+function distance({ key, kind, isUnplayable }, query) {
+  // A card that no deck may hold does not hide the commanders that share its name.
+  if (squash(key) === squash(query)) return isUnplayable ? MATCH.start : MATCH.exact;
+  if (key.startsWith(query)) return MATCH.start;
+  if (key.includes(` ${query}`) || squash(key).startsWith(squash(query))) return MATCH.laterWord;
+  // Players call a commander by its first word, and spell that by ear.
+  if (kind !== "card" && isMistyped(key.split(" ")[0], query)) return MATCH.mistypedFirstWord;
+  return query.split(" ").every((word) => key.includes(word)) ? MATCH.inside : Infinity;
 }
+
+const isMistyped = (word, query) =>
+  query.length >= 4 && Math.abs(word.length - query.length) <= 1 && typos(word, query) <= 1;
 
 /** Score a match while allowing one typo in a query of four letters, and two in one of nine. */
 function looseDistance(name, query) {
@@ -46,16 +53,19 @@ function looseDistance(name, query) {
 /** Return the entries whose `key` matches the text, the closest and then the most played first. */
 function closest(entries, text) {
   const query = fold(text);
+  const weight = (entry) =>
+    entry.weight * (`${entry.key} `.startsWith(`${query} `) ? WHOLE_WORD_WEIGHT : 1);
   const within = (far) =>
     entries
       .map((entry) => [far(entry), entry])
       .filter(([found]) => found < Infinity)
-      .sort(([a, first], [b, second]) => a - b || second.weight - first.weight)
+      .sort(([a, first], [b, second]) => a - b || weight(second) - weight(first))
       .map(([, entry]) => entry);
   // Some names are nothing but punctuation.
   if (!query) return within(({ name }) => (name.includes(text) ? 0 : Infinity));
-  const close = within(({ key }) => distance(key, query));
-  return close.length ? close : within(({ key }) => looseDistance(key, query));
+  const close = within((entry) => distance(entry, query));
+  if (close.length && distance(close[0], query) <= MATCH.laterWord) return close;
+  return [...new Set([...close, ...within(({ key }) => looseDistance(key, query))])];
 }
 
 /** List what can be searched for. A commander ranks above its own card, so its name leads to it. */
@@ -68,12 +78,13 @@ const searchEntries = remembered(async () => {
       led.set(member, (led.get(member) ?? 0) + weight);
     }
   }
-  const entry = (kind, { name, identity }, weight) => ({
+  const entry = (kind, { name, identity, bans }, weight) => ({
     kind,
     name,
     identity,
     weight,
     key: fold(name),
+    isUnplayable: bans?.[page.format] === "not legal",
   });
   return [
     ...Object.entries(words.identities).map(([identity, name]) =>
@@ -85,16 +96,6 @@ const searchEntries = remembered(async () => {
     ),
   ];
 });
-
-/** Return the identity that the text spells in letters or words, such as `bu` or `blue black`. */
-function spelledIdentity(text) {
-  const letters = Object.entries(COLOUR_WORDS).reduce(
-    (spelled, [letter, word]) => spelled.replace(word, letter),
-    squash(fold(text)).replace(/^mono/, ""),
-  );
-  const sorted = (identity) => [...identity.toUpperCase()].sort().join("");
-  return Object.keys(words.identities).find((identity) => sorted(identity) === sorted(letters));
-}
 
 async function search(text) {
   const entries = await searchEntries();

@@ -155,8 +155,10 @@ def decks_by_quarter(decks: dict[int, int]) -> list[Bar]:
 def falling_curve(values: NDArray[Any], names: pl.Series | None = None) -> Curve | None:
     """Plot descending values against their rank, on a log scale. Return None if there are none.
 
-    The points are densest at the two ends, where the values change fastest.
+    The points are densest at the two ends, where the values change fastest. Zeros are left out,
+    since a log scale has no place for them.
     """
+    values = values[values > 0]
     if not (length := len(values)):
         return None
     steps = np.geomspace(1, length, _CURVE_POINTS // 3)
