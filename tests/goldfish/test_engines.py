@@ -1,10 +1,13 @@
 """Single games with ramp and draw that build up, untap, or depend on other cards."""
 
+import numpy as np
 import pytest
 
 from decklore.cards.text.play_reader import read_play
-from tests.cards.written import FILLER, FOREST, ISLAND, SWAMP, card, leader, spell
-from tests.goldfish.playing import RING, stacked
+from decklore.goldfish.playbook import Playbook, Setup
+from decklore.goldfish.simulate import Options, simulate
+from tests.cards.written import FILLER, FOREST, ISLAND, SWAMP, card, deck, leader, spell
+from tests.goldfish.playing import RING, TAPPED, stacked
 
 UNAFFORDABLE = leader("G", cost="{30}")
 BEAR = card("Creature — Bear", "", "{G}", name="Bear", power="2")
@@ -188,3 +191,14 @@ def test_a_rock_that_is_tapped_to_draw_makes_no_mana_for_it():
     rock = card("Artifact", "{T}: Add {C}.\n{2}, {T}: Draw a card.", "{1}")
     game = stacked(UNAFFORDABLE, [FOREST, rock], [FILLER, FILLER, FOREST], turns=3)
     assert draws_by_turn(game) == [1, 1, 2]
+
+
+def test_plain_lands_that_enter_together_give_the_games_that_they_give_one_by_one():
+    landfall = card("Creature", "Whenever a land you control enters, add {G}.", "{1}{U}")
+    cards = {ISLAND: 12, TAPPED: 12, landfall: 10, spell("{1}{G}", text=SEARCH): 10, FOREST: 12}
+    setup = Setup.of(deck(leader("UG", cost="{3}{G}{U}{U}"), cards, FILLER))
+    together, one_by_one = Playbook(setup), Playbook(setup)
+    assert together.is_plain_land.sum() == 3
+    one_by_one.is_plain_land[:] = False
+    outcomes = [simulate(book, Options(games=500)) for book in (together, one_by_one)]
+    assert all(map(np.array_equal, *outcomes))

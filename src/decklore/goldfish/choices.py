@@ -7,11 +7,10 @@ Each returns the chosen cards, and the games that had a card to choose.
 import numpy as np
 from numpy.typing import NDArray
 
-from decklore.cards.mana.costs import ANY_MANA, union
-from decklore.cards.mana.lands import Condition
+from decklore.cards.mana.costs import ANY_MANA
 from decklore.cards.text.effects import Move, Zone
 from decklore.goldfish.games import Flags, Games
-from decklore.goldfish.playbook import Numbers, Playbook
+from decklore.goldfish.playbook import Numbers
 from decklore.goldfish.pool import Counts, can_pay
 
 Choice = tuple[Numbers, Numbers]
@@ -38,14 +37,17 @@ def choose_land_drop(state: Games, games: Numbers) -> Choice:
     """Choose the land that casts the most now, or else a tapped one, or else for its colours."""
     book = state.book
     lands = np.arange(len(book.lands))
-    # Judging every game costs less than picking out most of them.
-    judged = state.everyone if 2 * len(games) > len(state.everyone) else games
-    worth = _land_worth(state, lands, judged, is_tapped=False)
-    worth *= state.copies(book.drawn_as, judged, "hand") > 0
-    cards, found = _best(lands, worth, judged)
-    is_asked = np.zeros(len(state.everyone), np.bool_)
-    is_asked[games] = True
-    return cards[is_asked.take(found)], found[is_asked.take(found)]
+    held = state.copies(book.drawn_as, games, "hand") > 0
+    # A lone land needs no judging, unless it costs other lands. Most later turns are like that.
+    kinds = held.sum(axis=0, dtype=np.int16)
+    costly = [land for land, play in enumerate(book.lands) if play.sacrifices]
+    is_judged = (kinds > 1) | held[costly].any(axis=0)
+    is_lone = (kinds == 1) & ~is_judged
+    only = (held * lands.astype(np.int16)[:, None]).sum(axis=0, dtype=np.int16)
+    worth = _land_worth(state, lands, games[is_judged], is_tapped=False)
+    worth *= held.compress(is_judged, axis=1)
+    cards, found = _best(lands, worth, games[is_judged])
+    return np.concatenate([cards, only[is_lone]]), np.concatenate([found, games[is_lone]])
 
 
 def choose_to_gain(state: Games, move: Move, games: Numbers) -> Choice:
@@ -137,46 +139,30 @@ def _land_worth(
 ) -> Counts:
     """Score lands by land and game. With `counts_hand`, the colours in hand count as had."""
     book = state.book
-    worth = np.ones((len(lands), len(games)), np.int16)
+    worth = np.empty((len(lands), len(games)), np.int16)
     if not len(games) or not len(lands):
         return worth
-    made = [_offers(book, land) for land in lands.tolist()]
+    made = [book.land_offers[land] for land in lands.tolist()]
     offers = list(dict.fromkeys(mana for ways in made for mana, _ in ways))
     masks = list({book.land_colours[land] for land in lands})
     colours = _colour_worth(state, masks, games, counts_hand)
     casts = _casting_worth(state, offers, games) if offers and not is_tapped else None
     for row, (land, ways) in enumerate(zip(lands.tolist(), made, strict=True)):
-        play, use = book.land(land), np.zeros(len(games), np.int16)
+        play, use = book.lands[land], np.zeros(1, np.int16)
         is_slow = (
             enters_tapped(state, land, games) if play.untapped_if else np.bool_(play.is_delayed)
         )
         for mana, condition in ways:
             value = _MAKES_MANA + (0 if casts is None else casts[offers.index(mana)] * ~is_slow)
             use = np.maximum(use, value * state.holds(condition, games) if condition else value)
-        worth[row] += use + colours[masks.index(book.land_colours[land])]
-        worth[row] += _IS_NO_SPELL if book.cards[land].is_land else 0
+        worth[row] = use + colours[masks.index(book.land_colours[land])]
+        worth[row] += 1 + (_IS_NO_SPELL if book.cards[land].is_land else 0)
         if play.is_delayed:
             # A search that taps the land anyway takes one that would be slow if it were drawn.
             worth[row] += is_slow * np.int16(1 if is_tapped else _IS_TAPPED)
         for cost in play.sacrifices:
             worth[row] *= (state.lands.take(games) >= cost.copies) & bool(ways)
     return worth
-
-
-def _offers(book: Playbook, land: int) -> list[tuple[tuple[int, ...], Condition | None]]:
-    """Return the mana that a land could give as it enters, with what must then be in play."""
-    sources = [one for one in book.land(land).sources if book.pays_for_commander(one)]
-    if not book.land(land).sources:
-        return [((book.land_colours[land],), None)] if book.land_colours[land] else []
-    found = []
-    for source in sources:
-        mana, condition = source.makes.mana, source.condition
-        if condition and condition.kind in ("land", "lands"):
-            condition = condition._replace(least=condition.least - 1)
-        if source.mana_cost:
-            mana, condition = (union(mana),), Condition("land", len(source.mana_cost))
-        found.append(((ANY_MANA,) if source.mirrors else mana, condition))
-    return found
 
 
 def _colour_worth(state: Games, offers: list[int], games: Numbers, counts_hand: bool) -> Counts:
@@ -211,29 +197,31 @@ def _casting_worth(state: Games, offers: list[tuple[int, ...]], games: Numbers) 
     book = state.book
     supplies = np.array([book.rows.supply(mana) for mana in offers])
     worth = np.zeros((len(offers), len(games)), np.int16)
-    unspent = state.pool[0, 0].take(games)
-    early_ramp = [one for one in book.ramp if not one.ability and len(one.symbols) <= state.turn]
-    others = [
-        one for one in (*book.card_flow, *book.combo_spells) if len(one.symbols) <= state.turn
+    early = [
+        (value, action)
+        for value, actions in (
+            (_CASTS_OTHER, (*book.card_flow, *book.combo_spells)),
+            (_CASTS_RAMP, book.ramp),
+        )
+        for action in actions
+        if not action.ability and len(action.symbols) <= state.turn
     ]
-    for value, actions in (
-        (_CASTS_OTHER, others),
-        (_CASTS_RAMP, early_ramp),
-        (_CASTS_COMMANDER, book.aims),
-    ):
-        for action in actions:
-            holds = state.hand[action.card].take(games) > 0
-            # Only a spell that costs about all the mana there is can turn on this land.
-            if value != _CASTS_COMMANDER:
-                holds &= unspent <= len(action.symbols) + _SPARE_MANA
-            holders = np.flatnonzero(holds)
-            if not len(holders):
-                continue
-            pool = state.pool[state.view(action)].take(games[holders], axis=1)
-            short = state.cost(action, games[holders]) - pool
-            if value == _CASTS_COMMANDER:
-                short = _with_help(state, short, games[holders])
-            waits = (short > 0).any(axis=0)
+    spells = early + [(_CASTS_COMMANDER, aim) for aim in book.aims]
+    cards = np.array([action.card for _, action in spells], np.intp)
+    held = state.copies(cards, games, "hand") > 0
+    # Only a spell that costs about all the mana there is can turn on this land.
+    unspent = state.pool[0, 0].take(games)
+    sizes = np.array([len(action.symbols) for _, action in early], np.int16)[:, None]
+    held[: len(early)] &= unspent <= sizes + _SPARE_MANA
+    least = np.array([book.least_cost(action) for _, action in spells], np.int16)[:, None]
+    held &= state.pool[-1, 0].take(games) + state.tokens[0].take(games) >= least - supplies.max()
+    for row in held.any(axis=1).nonzero()[0].tolist():
+        (value, action), holders = spells[row], held[row].nonzero()[0]
+        some = games.take(holders)
+        short = state.cost(action, some) - state.pool[state.view(action)].take(some, axis=1)
+        if value == _CASTS_COMMANDER:
+            short = _with_help(state, short, some)
+        if (waits := (short > 0).any(axis=0)).any():
             holders, short = holders[waits], short.compress(waits, axis=1)
             gained = can_pay(supplies, short) * np.int16(value)
             worth[:, holders] = np.maximum(worth.take(holders, axis=1), gained)

@@ -19,6 +19,14 @@ from decklore.goldfish.pool import Counts, can_pay
 Flags = NDArray[np.bool_]
 
 
+def add_copies(
+    held: NDArray[np.integer], cards: int | Numbers, games: Numbers, change: int
+) -> None:
+    """Change each game's count of its card, in an array by card and game."""
+    counts, places = held.reshape(-1), cards * held.shape[1] + games
+    counts[places] = counts.take(places) + change
+
+
 class Games:
     """Methods take `games`, the numbers of the games that they concern, with none repeated."""
 
@@ -78,12 +86,10 @@ class Games:
             self.log.append(text if card is None else text.replace("{}", self.book.name(card), 1))
 
     def move(self, cards: int | Numbers, games: Numbers, source: Zone, to: Zone) -> None:
-        places = cards * len(self.everyone) + games
         for zone, change in ((source, -1), (to, 1)):
             # Nothing comes back from exile, so it is not counted.
             if zone != "exile":
-                held = self.zones[zone].reshape(-1)
-                held[places] = held.take(places) + change
+                add_copies(self.zones[zone], cards, games, change)
         if to == "top":
             self._on_top[games] += 1
 
@@ -237,7 +243,8 @@ class Games:
             sizes = book.powers if measure == "lost power" else book.mana_values
             return sizes.take(self.given_up.take(games))
         if measure == "domain":
-            return np.sum([self.count(kind.lower(), games) > 0 for kind in LAND_TYPES], axis=0)
+            has_type = np.array([self.count(kind.lower(), games) > 0 for kind in LAND_TYPES])
+            return np.count_nonzero(has_type, axis=0)
         if measure == "counters":
             return self.counters[card].take(games)
         return self._measure_permanents(amount, card, games)

@@ -12,7 +12,7 @@ from decklore.cards.card import Card, fixed_part
 from decklore.cards.mana.costs import ANY_MANA, parse_cost, union
 from decklore.cards.mana.deck_sources import counts_as
 from decklore.cards.mana.land_play import LandPlay, land_play
-from decklore.cards.mana.lands import played_faces, plays_as_land
+from decklore.cards.mana.lands import Condition, played_faces, plays_as_land
 from decklore.cards.search import card_filter
 from decklore.cards.text.card_kinds import is_of_kind
 from decklore.cards.text.effects import SELF, AddMana, Effect, MakeSources, Move
@@ -28,6 +28,9 @@ Numbers = NDArray[np.intp]
 
 Pieces = list[list[int]]
 """A combo: for each of its pieces, the cards that can be that piece."""
+
+Offer = tuple[tuple[int, ...], Condition | None]
+"""Mana that a land could give, with what must then be in play."""
 
 MOST_CARDS = 500
 """The largest deck that is played. The scores in `choices` have room for no more."""
@@ -169,6 +172,14 @@ class Playbook:
             for land, play in enumerate(self.lands)
         ]
 
+    @cached_property
+    def land_offers(self) -> list[list[Offer]]:
+        return [self._offers(land) for land in range(len(self.lands))]
+
+    def least_cost(self, action: Action) -> int:
+        """Return an amount of mana below which an action surely cannot be paid for."""
+        return 0 if self.discounts(action.card) else len(action.symbols)
+
     def abilities(self, *events: str) -> list[tuple[int, Ability]]:
         return [pair for pair in self._abilities if pair[1].event in events]
 
@@ -229,6 +240,31 @@ class Playbook:
                 elif all(one == AddMana(one.mana[:1]) for one in makes):
                     found.setdefault(self.usual_mana(card), []).append(card)
         return found
+
+    @cached_property
+    def is_plain_land(self) -> NDArray[np.bool_]:
+        """For each card, whether it is a land that enters and makes mana alike in every game."""
+        found = np.zeros(len(self.cards), np.bool_)
+        for mana, cards in self.plain_sources.items():
+            for card in filter(self.is_land, cards):
+                land = self.land(card)
+                varies = land.untapped_if or land.abilities or land.sacrifices
+                found[card] = not varies and mana == self.usual_mana(card)
+        return found
+
+    @cached_property
+    def land_supplies(self) -> Counts:
+        """The pool that each land usually makes, by row and land."""
+        return np.hstack([self.rows.supply(self.usual_mana(n)) for n in range(len(self.lands))])
+
+    @cached_property
+    def is_delayed(self) -> NDArray[np.bool_]:
+        return np.array([play.is_delayed for play in self.plays])
+
+    @cached_property
+    def is_watched(self) -> NDArray[np.bool_]:
+        """For each card, whether its entering can trigger an ability."""
+        return np.array([bool(self.watchers("enters", n)) for n in range(len(self.cards))])
 
     @cached_property
     def other_sources(self) -> list[int]:
@@ -439,6 +475,21 @@ class Playbook:
         net_cost = len(action.symbols) - refund
         # A rock that costs a net 1 leaves room for another play, so it goes before a larger spell.
         return min(net_cost, 2) if refund else 2, -gain, -net_cost
+
+    def _offers(self, land: int) -> list[Offer]:
+        """Return the mana that a land could give as it enters, with what must then be in play."""
+        sources = [one for one in self.land(land).sources if self.pays_for_commander(one)]
+        if not self.land(land).sources:
+            return [((self.land_colours[land],), None)] if self.land_colours[land] else []
+        found = []
+        for source in sources:
+            mana, condition = source.makes.mana, source.condition
+            if condition and condition.kind in ("land", "lands"):
+                condition = condition._replace(least=condition.least - 1)
+            if source.mana_cost:
+                mana, condition = (union(mana),), Condition("land", len(source.mana_cost))
+            found.append(((ANY_MANA,) if source.mirrors else mana, condition))
+        return found
 
     def _type_line(self, card: int) -> str | None:
         return played_faces(self.cards[card])[0][0] if self.is_land(card) else None

@@ -22,7 +22,7 @@ from decklore.goldfish.choices import (
     expendable,
 )
 from decklore.goldfish.gains import gain
-from decklore.goldfish.games import Flags, Games
+from decklore.goldfish.games import Flags, Games, add_copies
 from decklore.goldfish.playbook import Action, Numbers
 from decklore.goldfish.pool import Counts
 from decklore.words import counted
@@ -136,6 +136,32 @@ def perform(state: Games, action: Action, games: Numbers) -> None:
         _trigger_own(state, card, games, 0)
 
 
+def enter_each(
+    state: Games, cards: Numbers, games: Numbers, is_tapped: bool = False, depth: int = 0
+) -> None:
+    """Do `enter` for each game's card. Most are plain lands, which need not be told apart."""
+    book = state.book
+    is_plain = book.is_plain_land.take(cards)
+    for card, some in by_card(cards[~is_plain], games[~is_plain]):
+        enter(state, card, some, is_tapped, depth)
+    cards, games = cards[is_plain], games[is_plain]
+    if not len(games):
+        return
+    state.played_on[cards, games] = state.turn
+    state.lands[games] += 1
+    mana = book.land_supplies.take(cards, axis=1)
+    for row, more in zip(state.capacity, mana, strict=True):
+        row[games] = row.take(games) + more
+    if not is_tapped and (is_ready := ~book.is_delayed.take(cards)).any():
+        add_copies(state.untapped, cards[is_ready], games[is_ready], 1)
+        state.add_mana(games[is_ready], mana.compress(is_ready, axis=1))
+    else:
+        state.note("  It enters tapped.")
+    is_watched = book.is_watched.take(cards)
+    for card, some in by_card(cards[is_watched], games[is_watched]):
+        _trigger_others(state, "enters", card, some, depth)
+
+
 def enter(state: Games, card: int, games: Numbers, is_tapped: bool = False, depth: int = 0) -> None:
     """Do all that follows from a card's move to the battlefield."""
     book, play = state.book, state.book.plays[card]
@@ -200,7 +226,7 @@ def by_card(cards: Numbers, games: Numbers) -> Iterator[tuple[int, Numbers]]:
 
 def _each_copy(times: NDArray[np.integer], games: Numbers) -> Iterator[Numbers]:
     """Yield groups of games, so that each game comes as many `times` as it should."""
-    while len(found := np.flatnonzero(times > 0)):
+    while len(found := (times > 0).nonzero()[0]):
         games, times = games.take(found), times.take(found) - 1
         yield games
 
@@ -223,7 +249,7 @@ def _make_sources(state: Games, card: int, effect: MakeSources, games: Numbers, 
 
 def _tap_new_source(state: Games, card: int, games: Numbers, untapped: Numbers) -> None:
     offer = state.book.rows.supply(state.book.usual_mana(card))
-    for row in np.flatnonzero(offer).tolist():
+    for row in offer.nonzero()[0].tolist():
         state.capacity[row][games] = state.capacity[row].take(games) + offer[row, 0]
     if not len(untapped):
         return
@@ -310,13 +336,15 @@ def _move(
             state.given_up[games] = cards
         if move.source == "library":
             state.search_out(cards, games)
-        if "battlefield" in (move.source, move.to):
+        if move.source == "battlefield":
             for chosen, some in by_card(cards, games):
                 _put(state, chosen, some, move, depth)
         else:
             state.move(cards, games, move.source, move.to)
             state.note(f"  {_described(move.source, move.to)}.", cards[0])
             state.has_news[games] |= move.to == "hand"
+            if move.to == "battlefield":
+                enter_each(state, cards, games, move.is_tapped, depth)
 
 
 def _put(state: Games, card: int, games: Numbers, move: Move, depth: int) -> None:
@@ -333,9 +361,7 @@ def _put(state: Games, card: int, games: Numbers, move: Move, depth: int) -> Non
             state.zones[move.to][front][games] += 1
     if move.kind != SELF:
         state.note(f"  {_described(move.source, move.to)}.", card)
-    if move.to == "battlefield":
-        enter(state, card, games, move.is_tapped, depth)
-    elif move.to == "hand":
+    if move.to == "hand":
         state.has_news[games] = True
 
 

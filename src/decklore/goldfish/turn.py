@@ -12,7 +12,7 @@ from decklore.cards.text.effects import EVERY, AddMana, Move
 from decklore.goldfish import rules
 from decklore.goldfish.choices import choose_land_drop
 from decklore.goldfish.gains import untap_in_combat
-from decklore.goldfish.games import Flags, Games
+from decklore.goldfish.games import Flags, Games, add_copies
 from decklore.goldfish.playbook import Action, Numbers
 from decklore.goldfish.pool import Counts, can_pay
 from decklore.words import counted
@@ -82,13 +82,14 @@ def _play_lands(state: Games, active: Flags) -> None:
     games = np.flatnonzero(active & (state.land_drops > 0))
     while len(games):
         lands, games = choose_land_drop(state, games)
+        if not len(games):
+            return
         state.land_drops[games] -= 1
         used = state.mana.take(games) - state.pool[-1, 0].take(games)
-        for land, some in rules.by_card(lands, games):
-            state.note("Plays {}.", land)
-            state.hand[state.book.drawn_as[land]][some] -= 1
-            state.battlefield[land][some] += 1
-            rules.enter(state, land, some)
+        state.note("Plays {}.", lands[0])
+        add_copies(state.hand, state.book.drawn_as.take(lands), games, -1)
+        add_copies(state.battlefield, lands, games, 1)
+        rules.enter_each(state, lands, games)
         rules.count_mana_again(state, games)
         # A land adds to the turn's mana even if it comes after some has been spent.
         state.mana[games] = state.pool[-1, 0].take(games) + used
@@ -96,7 +97,7 @@ def _play_lands(state: Games, active: Flags) -> None:
 
 
 def _try_each(state: Games, actions: Iterable[Action], active: Flags) -> None:
-    for action in actions:
+    for action in actions if active.any() else ():
         while len(games := _able(state, action, active)):
             _perform(state, action, games)
             if state.book.copies[action.card] <= 1:
@@ -105,8 +106,8 @@ def _try_each(state: Games, actions: Iterable[Action], active: Flags) -> None:
 
 def _able(state: Games, action: Action, active: Flags) -> Numbers:
     """Return the games that can take an action with the mana in their pools."""
-    least = 0 if state.book.discounts(action.card) else len(action.symbols)
-    games = np.flatnonzero(active & _is_at_hand(state, action) & (state.pool[0, 0] >= least))
+    has_mana = state.pool[0, 0] >= state.book.least_cost(action)
+    games = (active & _is_at_hand(state, action) & has_mana).nonzero()[0]
     if len(games):
         games = games[can_pay(state.pool[0].take(games, axis=1), state.cost(action, games))]
     if len(games) and (action.sacrifices or action.effects or state.book.plays[action.card].target):

@@ -28,14 +28,20 @@ def is_of_kind(card: Card, phrase: str, type_line: str | None = None) -> bool:
     bound = _BOUND.search(phrase)
     if bound and not _is_within(card, bound[1], int(bound[2]), bound[3]):
         return False
+    traits = _traits(card, type_line or card.type_line.partition(" // ")[0])
+    return any(all(_has(word, traits) for word in words) for words in _options(phrase))
+
+
+@cache
+def _options(phrase: str) -> list[list[str]]:
+    """Return the words of each kind of card that a phrase allows."""
     options = [
         [word for word in option.split() if word not in _FILLER]
         for option in _BETWEEN.split(_BOUND.sub("", phrase).lower())
     ]
     # "A basic Island or Swamp card" names no nonbasic Swamp.
     shared = ["basic"] if options[0][:1] == ["basic"] else []
-    traits = _traits(card, type_line or card.type_line.partition(" // ")[0])
-    return any(all(_has(word, traits) for word in shared + words) for words in options)
+    return [shared + words for words in options]
 
 
 def _is_within(card: Card, measure: str, limit: int, side: str | None) -> bool:
@@ -43,7 +49,7 @@ def _is_within(card: Card, measure: str, limit: int, side: str | None) -> bool:
     return value == limit or side == ("greater" if value > limit else "less")
 
 
-def _has(word: str, traits: set[str]) -> bool:
+def _has(word: str, traits: frozenset[str]) -> bool:
     if word.startswith("non"):
         return not _has(word.removeprefix("non").lstrip("-"), traits)
     singular = _IRREGULAR.get(word, word.removesuffix("s"))
@@ -51,10 +57,11 @@ def _has(word: str, traits: set[str]) -> bool:
     return word in traits or singular in traits or is_shifted
 
 
-def _traits(card: Card, type_line: str) -> set[str]:
+@cache
+def _traits(card: Card, type_line: str) -> frozenset[str]:
     traits = {word.lower() for word in (*type_line.split(), *card.keywords)}
     traits.update(COLOUR_NAMES[colour] for colour in card.colours)
     traits.add(("colorless", "monocolored", "multicolored")[min(len(card.colours), 2)])
     if traits.isdisjoint(("instant", "sorcery")):
         traits.add("permanent")
-    return traits
+    return frozenset(traits)
