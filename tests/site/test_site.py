@@ -142,7 +142,7 @@ def test_results_are_ranked_by_the_adjusted_rate(demo, corpus):
 def test_a_colour_page_lists_all_its_commanders_and_its_pairs(demo, corpus):
     commanders = corpus.sql(
         "select commander, identity from decks where format = 'commander' "
-        "union select commander, identity from edhrec_commanders"
+        "union select commander, identity from edhrec_commanders where decks > 0"
     )
     for (identity,), expected in commanders.group_by("identity"):
         listed = rows(read(demo, f"commander/{identity}.html"), "Commanders")
