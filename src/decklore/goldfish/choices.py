@@ -215,7 +215,7 @@ def _casting_worth(state: Games, offers: list[tuple[int, ...]], games: Numbers) 
     held[: len(early)] &= unspent <= sizes + _SPARE_MANA
     least = np.array([book.least_cost(action) for _, action in spells], np.int16)[:, None]
     held &= state.pool[-1, 0].take(games) + state.tokens[0].take(games) >= least - supplies.max()
-    for row in held.any(axis=1).nonzero()[0].tolist():
+    for row in np.flatnonzero(held.any(axis=1)).tolist():
         (value, action), holders = spells[row], held[row].nonzero()[0]
         some = games.take(holders)
         short = state.cost(action, some) - state.pool[state.view(action)].take(some, axis=1)

@@ -244,7 +244,8 @@ class Games:
             return sizes.take(self.given_up.take(games))
         if measure == "domain":
             has_type = np.array([self.count(kind.lower(), games) > 0 for kind in LAND_TYPES])
-            return np.count_nonzero(has_type, axis=0)
+            types: Counts = has_type.sum(axis=0, dtype=np.int16)
+            return types
         if measure == "counters":
             return self.counters[card].take(games)
         return self._measure_permanents(amount, card, games)

@@ -107,7 +107,7 @@ def _try_each(state: Games, actions: Iterable[Action], active: Flags) -> None:
 def _able(state: Games, action: Action, active: Flags) -> Numbers:
     """Return the games that can take an action with the mana in their pools."""
     has_mana = state.pool[0, 0] >= state.book.least_cost(action)
-    games = (active & _is_at_hand(state, action) & has_mana).nonzero()[0]
+    games: Numbers = (active & _is_at_hand(state, action) & has_mana).nonzero()[0]
     if len(games):
         games = games[can_pay(state.pool[0].take(games, axis=1), state.cost(action, games))]
     if len(games) and (action.sacrifices or action.effects or state.book.plays[action.card].target):
