@@ -198,7 +198,7 @@ def test_tiny_and_empty_partitions_say_so(demo, empty):
 def test_every_link_leads_to_a_file_or_the_web(name, request):
     folder = request.getfixturevalue(name)
     paths = list(folder.report.rglob("*.html"))
-    assert len(paths) == 3 * 34 + 3
+    assert len(paths) == 3 * 34 + 5
     for path in paths:
         page = read(folder, path)
         assert not page.css("#injected")

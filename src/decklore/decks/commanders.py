@@ -1,6 +1,6 @@
 """Decides which cards may be a deck's commander, alone or as a pair."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from decklore.cards.card import Card
 from decklore.cards.text.normalise import front_lines, normal_text, normalise
@@ -36,6 +36,20 @@ def can_pair(first: Card, second: Card) -> bool:
     return first != second and (_accepts_partner(first, second) or _accepts_partner(second, first))
 
 
+def possible_partners(cards: Iterable[Card]) -> dict[Card, list[Card]]:
+    """Return each card that can be one of a pair, with the cards that it can be paired with."""
+    leaders = [card for card in cards if card.can_lead or _is_background(card)]
+    # Trying all pairs of thousands of leaders would be slow, and few have such an ability or type.
+    abilities = ("partner", "friends forever", "choose a background", "doctor's companion")
+    candidates = [
+        card
+        for card in leaders
+        if _is_background(card) or _is_doctor(card) or _has(front_lines(card), *abilities)
+    ]
+    found = {card: [other for other in candidates if can_pair(card, other)] for card in candidates}
+    return {card: partners for card, partners in found.items() if partners}
+
+
 def _accepts_partner(leader: Card, other: Card) -> bool:
     if not leader.can_lead:
         return False
@@ -64,8 +78,8 @@ def _partner_groups(card: Card) -> set[str]:
     }
 
 
-def _has(lines: Sequence[str], ability: str) -> bool:
-    return any(line.startswith(ability) for line in lines)
+def _has(lines: Sequence[str], *abilities: str) -> bool:
+    return any(line.startswith(abilities) for line in lines)
 
 
 def _is_background(card: Card) -> bool:

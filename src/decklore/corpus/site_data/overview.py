@@ -22,7 +22,9 @@ from decklore.corpus.sample import (
     frame_sample,
     samples_by,
 )
+from decklore.corpus.site_data.history import HistoryPages
 from decklore.corpus.site_data.profiles import PageCombo, ProfilePages, listed_combos
+from decklore.corpus.site_data.themes import ThemePages
 from decklore.decks.commanders import commander_mask
 from decklore.decks.rules import is_banned_commander
 from decklore.resources import query
@@ -75,6 +77,7 @@ class Pages:
         self.default_format = default_format(database)
         self.built_at = database.built_at
         self.is_invented = bool(database.rows("select is_invented from internal.build")[0][0])
+        self.themes, self.history = ThemePages(database), HistoryPages(database)
         # One query for all 32 identities takes a fraction of the time of one for each.
         self._kept_frame = cache(self._frame)
         self.commanders = cache(self._commanders)

@@ -93,6 +93,15 @@ function cardTrend({ history, trend }) {
   );
 }
 
+/** List the decks that the card leads, or else link to its page as a commander if it may be one. */
+function asCommander({ name, commander_bans }) {
+  const ownPage = element("a", { href: address("commander", name) }, "Its commander page →");
+  return (
+    ledBox("As a commander", "See how the decks that it leads are built.", name) ||
+    (commander_bans && box("As a commander", "It leads no deck here.", ownPage))
+  );
+}
+
 showProfile("card", (entry, profile, tabs) => {
   const figures = {
     [`${decksWord()} here`]: profile.decks && number(profile.decks),
@@ -106,9 +115,13 @@ showProfile("card", (entry, profile, tabs) => {
     heading("Card", entry, figures),
     tabs || caution("No deck here plays it."),
     sampleNote(JSON.parse(document.getElementById("samples").textContent)[page.format]),
+    themesRow(
+      "Themes",
+      entry.themes.map(([theme]) => themeLink(theme)),
+    ),
     columns(
       cardBox(entry.cards[0], "Rules text", cardTags(entry, profile)),
-      ledBox("As a commander", "See how the decks that it leads are built.", entry.name),
+      asCommander(entry),
       cardTrend(profile),
     ),
     columns(
@@ -117,5 +130,6 @@ showProfile("card", (entry, profile, tabs) => {
       substitutes(profile),
       combosBox(profile.combos, "Known combos that it is a part of.", "The decks"),
     ),
+    columns(priceHistory(entry), playHistory(entry), legalityHistory(entry)),
   ];
 });

@@ -1,4 +1,4 @@
-// The page of a commander: what `decklore commander` says of it, its combos and its trend.
+// The page of a commander: what `decklore commander` says of it, its combos and its history.
 "use strict";
 
 const edhrecCredit = (profile) => profile.rests_on === "edhrec" && credit("edhrec");
@@ -83,6 +83,12 @@ function norms(profile) {
   );
 }
 
+function brewLink({ name, bans }) {
+  const href = `deck.html?${new URLSearchParams({ brew: name, format: page.format })}`;
+  const isServed = Object.values(words.links).includes("deck.html");
+  return isServed && !bans[page.format] && element("a", { href }, "Brew it to a budget →");
+}
+
 /**
  * Show the average deck. Only quantities and names can be selected, so a selection is a deck list.
  */
@@ -111,11 +117,7 @@ function averageDeck(profile) {
   };
   const href = `data:text/plain;charset=utf-8,${encodeURIComponent(deck_text)}`;
   const file = element("a", { href, download: `${fold(profile.commander)}.txt` }, "Download");
-  const asked = new URLSearchParams({ brew: profile.commander, format: page.format });
-  const isServed = Object.values(words.links).includes("deck.html");
-  const mayLead = !known.commander.get(profile.commander).bans[page.format];
-  const brew =
-    isServed && mayLead && element("a", { href: `deck.html?${asked}` }, "Brew it to a budget →");
+  const brew = brewLink(known.commander.get(profile.commander));
   const unpriced = deck_price.unpriced.length;
   const price = deck_price.total > 0 && [
     element("b", { title: words.price }, money(deck_price.total)),
@@ -170,6 +172,74 @@ function tournamentResults({ results, samples }) {
   return box("Tournament results", note, table(rows, cells, { otherwise }));
 }
 
+/** Write the first and last of some dates as part of a sentence, cut to `length` characters. */
+function dateSpan(first, last, length) {
+  const days = [...new Set(present([first, last]).map((day) => day.slice(0, length)))];
+  return days.length > 0 ? `, ${days.join(" to ")}` : "";
+}
+
+function matchupsBox({ matchups }) {
+  if (!matchups) return null;
+  const { matches, events, first_played, last_played, sources, opponents } = matchups;
+  const record = (count, { wins, losses, draws }) => [
+    number(count),
+    " ",
+    small(present([`${wins}–${losses}`, draws && `–${draws}`]).join("")),
+  ];
+  const rate = (value, row) => [
+    percent(value),
+    " ",
+    small(`${percent(row.win_rate_low)} to ${percent(row.win_rate_high)}`),
+  ];
+  const cells = [
+    textColumn("Against", (row) => named("commander", row.opponent)),
+    numberColumn(
+      "Matches",
+      (row) => row.wins + row.losses + row.draws,
+      record,
+      "With its wins, losses and any draws below.",
+    ),
+    numberColumn("Won", (row) => row.win_rate, rate, "With its 95% interval below."),
+  ];
+  const note =
+    `From ${number(matches)} ${matches === 1 ? "match" : "matches"} against other commanders in ` +
+    `${counted(events, "event")}${dateSpan(first_played, last_played)} (${sources.join(", ")}).` +
+    (sources.includes("mtgo") ? " Magic Online publishes only the matches of its play-offs." : "");
+  return box("Matchups", note, table(opponents, cells, { by: "Matches" }));
+}
+
+function cardResultsBox({ card_results }) {
+  if (!card_results) return null;
+  const { tested, first_month, last_month, sure } = card_results;
+  const effect = (value, row) => [
+    points(value),
+    " ",
+    small(`${points(row.effect_low)} to ${points(row.effect_high)}`),
+  ];
+  const cells = [
+    cardColumn,
+    numberColumn(
+      "Entries",
+      (row) => row.entries_with,
+      (entries, row) => [number(entries), " ", small(`${number(row.entries_without)} without`)],
+      "Its entries with the card, in the months that also have some without it.",
+    ),
+    numberColumn(
+      "Effect",
+      (row) => row.effect,
+      effect,
+      "How much more of the field an entry with the card beat than one without, in the same " +
+        "month, in percentage points. Its interval is below.",
+    ),
+  ];
+  const note =
+    `Of ${counted(tested, "card")} tested${dateSpan(first_month, last_month, 7)}, ` +
+    (sure.length > 0
+      ? "these surely go with better or worse finishes. The card need not be the cause."
+      : "none surely goes with better or worse finishes. Only a large effect could be told from chance.");
+  return box("Cards and finishes", note, sure.length > 0 && table(sure, cells, { by: "Effect" }));
+}
+
 function commanderTrend({ months, trend }) {
   return trendBox(
     trend,
@@ -191,7 +261,44 @@ function basis({ rests_on, decks }) {
   return rests_on === "edhrec" && element("p", { className: "basis" }, text);
 }
 
-showProfile("commander", (entry, profile, tabs) => {
+/** Point to what helps with a commander whose own decks are unknown. */
+function startingPoints(entry) {
+  const colours = words.identities[entry.identity];
+  const href = `${page.format}/${entry.identity}.html`;
+  const links = [brewLink(entry), element("a", { href }, `What ${colours} decks play →`)];
+  return box(
+    "Where to start",
+    "The page of its colours has their most played cards and themes.",
+    element("p", { className: "links" }, links),
+  );
+}
+
+/**
+ * Look up a commander or pair. The index has only those with decks, so any other is put together
+ * from its cards.
+ */
+async function findCommander(name) {
+  await loadIndex();
+  const names = known.card.has(name) ? [name] : [...new Set(name.split(" + "))].sort();
+  const listed = await lookUp("commander", names.join(" + "));
+  if (listed || names.length > 2) return listed;
+  const members = await Promise.all(names.map((member) => lookUp("card", member)));
+  if (!members.every(Boolean)) return undefined;
+  const [first, second] = members;
+  if (!(second ? first.pairs_with.includes(second.position) : first.commander_bans)) {
+    return undefined;
+  }
+  const colours = [..."WUBRG"].filter((c) => members.some(({ identity }) => identity.includes(c)));
+  return {
+    name: names.join(" + "),
+    identity: colours.join("") || "C",
+    bans: Object.assign({}, ...members.map((card) => card.commander_bans ?? card.bans)),
+    cards: members.flatMap((card) => card.cards),
+    profiles: [],
+  };
+}
+
+function commanderPage(entry, profile, tabs) {
   const figures = profile && {
     "Decks on EDHREC": profile.edhrec_decks && number(profile.edhrec_decks),
     [`${decksWord()} here`]: number(profile.decks),
@@ -202,14 +309,20 @@ showProfile("commander", (entry, profile, tabs) => {
   const cards = entry.cards.map((card) => cardBox(card, link("card", card.name)));
   const top = [heading("Commander", entry, figures ?? {}), tabs];
   if (!profile) {
-    return [top, caution("Too few decks to tell how it is built."), columns(cards, pairs)];
+    const apart =
+      entry.cards.length > 1 &&
+      entry.cards.map(({ name }) => ledBox(`Other decks of ${name}`, "", name, entry.name));
+    const why = caution("Too few decks to tell how it is built.");
+    return [top, why, columns(cards, pairs || startingPoints(entry), apart)];
   }
   if (profile.usual_pair) {
     const deck = averageDeck({ ...profile, commander: profile.usual_pair });
     return [top, caution(profile.caution), columns(cards, pairs), deck];
   }
-  const facts = present([cards, pairs, tournamentResults(profile)]);
-  const last = [buildsBox(profile), commanderTrend(profile)];
+  const results = present([tournamentResults(profile), cardResultsBox(profile)]);
+  const matchups = matchupsBox(profile);
+  const facts = present([cards, pairs, !matchups && results]);
+  const last = [buildsBox(profile), commanderTrend(profile), deckHistory(entry)];
   // The counts fill a gap at the top if there is one.
   (facts.length % 2 ? facts : last).push(norms(profile));
   return [
@@ -217,7 +330,15 @@ showProfile("commander", (entry, profile, tabs) => {
     sampleNote(profile.samples.decks),
     basis(profile),
     caution(profile.caution),
+    themesRow(
+      page.format === "commander" ? "Themes" : "Themes in casual decks",
+      profile.themes.map((one) =>
+        themeLink(one.theme, entry.identity, " ", small(percent(one.share))),
+      ),
+    ),
     columns(facts),
+    matchups &&
+      columns(matchups, results.length > 0 && element("div", { className: "stack" }, results)),
     picks(profile),
     averageDeck(profile),
     combosBox(
@@ -227,4 +348,6 @@ showProfile("commander", (entry, profile, tabs) => {
     ),
     columns(last),
   ];
-});
+}
+
+showProfile("commander", commanderPage, findCommander);

@@ -66,7 +66,7 @@ function deliver(data) {
 }
 
 /** The index's facts about each card and commander. It is empty until `loadIndex` has finished. */
-const known = { card: new Map(), commander: new Map() };
+const known = { card: new Map(), commander: new Map(), theme: new Map() };
 
 const loadIndex = remembered(async () => {
   const index = await load("index");
@@ -75,6 +75,9 @@ const loadIndex = remembered(async () => {
   );
   index.commander.forEach(([name, identity, bans, decks, edhrec_decks], position) =>
     known.commander.set(name, { name, identity, bans, decks, edhrec_decks, position }),
+  );
+  index.theme.forEach(([name, decks, synonyms], position) =>
+    known.theme.set(name, { name, decks, synonyms, position }),
   );
   return index;
 });
@@ -87,7 +90,7 @@ async function lookUp(kind, name) {
   const [listed, size] = [known[kind].get(name), index.shard_sizes[kind]];
   if (!listed) return undefined;
   const shard = await load(`${kind}-${Math.floor(listed.position / size)}`);
-  const { cards, profiles } = shard[listed.position % size];
+  const { profiles, ...facts } = shard[listed.position % size];
   const asRows = (columns) =>
     (Object.values(columns)[0] ?? []).map((_, at) =>
       mapValues(columns, (values, field) =>
@@ -96,7 +99,8 @@ async function lookUp(kind, name) {
     );
   return {
     ...listed,
-    cards,
+    ...facts,
+    days: index.history_days,
     profiles: profiles.map((one) => ({ ...one, ...mapValues(one.lists, asRows) })),
   };
 }

@@ -1,4 +1,4 @@
-// What the pages of a card and of a commander share.
+// What the pages of cards, commanders and themes share.
 "use strict";
 
 const AXIS_LABELS = 4;
@@ -64,16 +64,18 @@ function cardBox(card, title, tags = []) {
   return element("section", { className: "box card" }, holder, element("div", {}, text));
 }
 
+/** Make an element of an SVG drawing. */
+function shape(name, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+  made.append(...present(children));
+  return made;
+}
+
 /**
  * Draw a bar chart like `bar_chart` in parts.html. Each share has a `label`, `value` and `note`.
  */
 function shareChart(shares) {
-  const shape = (name, attributes, ...children) => {
-    const made = document.createElementNS("http://www.w3.org/2000/svg", name);
-    for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
-    made.append(...present(children));
-    return made;
-  };
   const tallest = shares.reduce((best, other) => (other.value > best.value ? other : best));
   const [width, step] = [
     100 / shares.length,
@@ -173,24 +175,34 @@ function ledBox(title, note, card, except) {
   return rows.length > 0 && box(title, note, list, onEdhrec && credit("edhrec"));
 }
 
-function heading(kind, entry, figures) {
-  const colours = words.identities[entry.identity];
-  const crumb = element("a", { href: `${page.format}/${entry.identity}.html` }, colours);
-  const ban = entry.bans[page.format];
-  const mark = ban && [" ", tag(`${ban} in ${words.formats[page.format]}`, "banned")];
+/** Link to a theme's page, narrowed to the cards that an identity allows if one is given. */
+function themeLink(name, identity, ...more) {
+  const query = new URLSearchParams(identity ? { name, identity } : { name });
+  return element("a", { href: `${page.root}theme.html?${query}` }, name, more);
+}
+
+function themesRow(label, links) {
+  const properties = { className: "themes", ariaLabel: label };
+  return links.length > 0 && element("nav", properties, element("b", {}, label), links);
+}
+
+function hero(crumbs, title, figures) {
   const stat = ([label, value]) =>
     value && element("div", {}, element("dt", {}, label), element("dd", {}, value));
   return element(
     "div",
     { className: "hero" },
-    element(
-      "div",
-      {},
-      element("p", { className: "crumbs" }, `${kind} · `, crumb, mark),
-      element("h1", {}, entry.name, " ", pips(entry.identity)),
-    ),
+    element("div", {}, element("p", { className: "crumbs" }, crumbs), element("h1", {}, title)),
     element("dl", { className: "stats" }, Object.entries(figures).map(stat)),
   );
+}
+
+function heading(kind, entry, figures) {
+  const colours = words.identities[entry.identity];
+  const crumb = element("a", { href: `${page.format}/${entry.identity}.html` }, colours);
+  const ban = entry.bans[page.format];
+  const mark = ban && [" ", tag(`${ban} in ${words.formats[page.format]}`, "banned")];
+  return hero([`${kind} · `, crumb, mark], [entry.name, " ", pips(entry.identity)], figures);
 }
 
 /** Make a tab for each format that plays the name, and a caution if the one asked for does not. */
@@ -233,25 +245,15 @@ async function notFound(kind, name) {
   ];
 }
 
-/** Fill the page with `render(entry, profile, tabs)`. There may be no profile. */
-async function showProfile(kind, render) {
+/** Fill the page with `render(entry)`, for the entry that `find` gives for the name asked for. */
+async function showEntry(kind, render, find = (name) => lookUp(kind, name)) {
   const holder = document.getElementById("profile");
   const name = asked.get("name") ?? "";
   try {
-    const entry = await lookUp(kind, name);
+    const entry = await find(name);
     if (!entry) return holder.append(...(await notFound(kind, name)));
-    const decks = decksByFormat(entry);
-    const [busiest] = [...decks].sort(([, a], [, b]) => b - a)[0] ?? [page.format];
-    const wanted = asked.get("format") ?? page.format;
-    page.format = decks.has(wanted) ? wanted : busiest;
-    for (const link of document.querySelectorAll("[data-in-format]")) {
-      link.href = `${page.format}/${link.dataset.inFormat}`;
-    }
-    document.title = `${name} · decklore`;
-    const profile = entry.profiles.find(({ format }) => format === page.format);
-    holder.append(
-      ...present(render(entry, profile, decks.size > 0 && formatTabs(kind, name, decks))),
-    );
+    document.title = `${entry.name} · decklore`;
+    holder.append(...present(render(entry)));
     showPictures();
   } catch (error) {
     holder.append(caution(`${error.message} Reload the page, or run “decklore report” again.`));
@@ -259,4 +261,21 @@ async function showProfile(kind, render) {
   } finally {
     holder.ariaBusy = false;
   }
+}
+
+/** Fill the page with `render(entry, profile, tabs)`. There may be no profile. */
+function showProfile(kind, render, find) {
+  const inFormat = (entry) => {
+    const decks = decksByFormat(entry);
+    const wanted = asked.get("format") ?? page.format;
+    const fitsAnyFormat = entry.profiles.length === 0 && Object.hasOwn(words.formats, wanted);
+    const [busiest] = [...decks].sort(([, a], [, b]) => b - a)[0] ?? [];
+    page.format = decks.has(wanted) ? wanted : (busiest ?? (fitsAnyFormat ? wanted : page.format));
+    for (const link of document.querySelectorAll("[data-in-format]")) {
+      link.href = `${page.format}/${link.dataset.inFormat}`;
+    }
+    const profile = entry.profiles.find(({ format }) => format === page.format);
+    return render(entry, profile, decks.size > 0 && formatTabs(kind, entry.name, decks));
+  };
+  return showEntry(kind, inFormat, find);
 }

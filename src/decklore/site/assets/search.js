@@ -94,6 +94,7 @@ const searchEntries = remembered(async () => {
     ...[...known.card.values()].map((one) =>
       entry("card", one, Math.min(one.played, led.get(one.name) ?? Infinity)),
     ),
+    ...[...known.theme.values()].map((one) => entry("theme", one, one.decks)),
   ];
 });
 
@@ -103,13 +104,21 @@ async function search(text) {
   const colours = entries.filter(
     (entry) => entry.kind === "colours" && entry.identity === identity,
   );
-  return [...new Set([...colours, ...closest(entries, text)])].slice(0, MOST_MATCHES);
+  const [query, close] = [fold(text), closest(entries, text)];
+  // Another word for a theme, such as “voltron”, gives way only to a name that matches exactly.
+  const exact = close[0]?.key === query ? close.filter(({ key }) => key === query) : [];
+  const isMeant = (name) => known.theme.get(name).synonyms.map(fold).includes(query);
+  const themes = entries.filter(({ kind, name }) => kind === "theme" && isMeant(name));
+  // Only their signs, which folding drops, tell +1/+1 counters from -1/-1 counters.
+  const isTyped = ({ name }) => name.toLowerCase().startsWith(text.toLowerCase());
+  for (const group of [exact, themes]) group.sort((a, b) => isTyped(b) - isTyped(a));
+  return [...new Set([...colours, ...exact, ...themes, ...close])].slice(0, MOST_MATCHES);
 }
 
 function matchLink({ kind, name, identity }) {
   const href =
     kind === "colours" ? `${page.root}${page.format}/${identity}.html` : address(kind, name);
-  const text = element("span", {}, name, " ", pips(identity));
+  const text = element("span", {}, name, " ", identity && pips(identity));
   return element("a", { href, className: "match" }, text, small(kind));
 }
 

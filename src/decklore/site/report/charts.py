@@ -12,11 +12,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from decklore.colours import COLOURS, MANA_NAMES
-from decklore.measures.pairs.graph import synergy_graph
+from decklore.measures.pairs.graph import Graph, synergy_graph
+from decklore.measures.themes.links import SETTINGS as THEME_LINKS
 from decklore.site.graph.layout import (
     LABEL_SIZE,
     TITLE_SIZE,
     Box,
+    Community,
     Edge,
     communities_of,
     lay_out,
@@ -203,6 +205,25 @@ def interactive_graph(
     communities = worth_drawing(every)
     drawn = {found.number for found in communities}
     shown = [card["card"] for card in cards if card["community"] in drawn]
+    return _drawing(graph, communities, shown) | {
+        "folded": [found.cards for found in every if found.number not in drawn],
+        "names": [card["card"] for card in cards],
+        "details": pack(cards),
+    }
+
+
+def theme_map(themes: Graph) -> dict[str, Any]:
+    """Lay out the map of themes for the template `themes.html`."""
+    graph = themes.copy()
+    # The layout draws a weight of 1 as its thinnest line.
+    for *_, link in graph.edges(data=True):
+        link["weight"] /= THEME_LINKS.least_correlation
+    shares = dict(graph.nodes(data="share"))
+    return _drawing(graph, communities_of(graph), sorted(graph)) | {"shares": shares}
+
+
+def _drawing(graph: Graph, communities: list[Community], shown: list[str]) -> dict[str, Any]:
+    """Place the communities for the macros of `drawing.html`, with labels in the order `shown`."""
     layout = lay_out(graph, communities)
     panels = {panel.community: panel for panel in layout.panels}
     numbers = {name: number for number, name in enumerate(shown)}
@@ -215,9 +236,7 @@ def interactive_graph(
             (found, panels[found.number], _name_size(found.name, panels[found.number]))
             for found in communities
         ],
-        "folded": [found.cards for found in every if found.number not in drawn],
         "labels": {name: layout.labels[name] for name in shown},
-        "names": [card["card"] for card in cards],
         "edges": [
             {
                 "path": _path(edge),
@@ -227,7 +246,6 @@ def interactive_graph(
             }
             for edge in layout.edges
         ],
-        "details": pack(cards),
     }
 
 

@@ -15,7 +15,7 @@ from decklore.errors import InputError
 _UNFINISHED = ".decklore-unfinished"
 _STYLE_SHEET = "assets/decklore.css"
 _TITLE_END = " · decklore</title>".encode()
-_DATA_FILE = re.compile(r"data/(\d+T\d+/)?(index|pictures|card-\d+|commander-\d+)\.js")
+_DATA_FILE = re.compile(r"data/(\d+T\d+/)?(index|pictures|(card|commander|theme)-\d+)\.js")
 
 
 @contextmanager

@@ -28,7 +28,8 @@ def page_makers(pages: Pages, templates: Templates) -> dict[str, Callable[[], st
 
     default = pages.default_format
     add("index.html", "overview.html", default, partial(_overview, pages, default))
-    for kind in ("card", "commander"):
+    add("themes.html", "themes.html", default, partial(_themes, pages))
+    for kind in ("card", "commander", "theme"):
         add(f"{kind}.html", "lookup.html", default, partial(_lookup, pages, kind))
     for format in pages.deck_counts:
         add(f"{format}/index.html", "overview.html", format, partial(_overview, pages, format))
@@ -44,6 +45,14 @@ def _lookup(pages: Pages, kind: str) -> _Content:
     return {
         "kind": kind,
         "samples": {f: str(sample) for f, sample in samples.items() if sample.lists},
+    }
+
+
+def _themes(pages: Pages) -> _Content:
+    themes = pages.themes.listed()
+    return {
+        "themes": themes,
+        "map": charts.theme_map(pages.themes.graph()) if themes else None,
     }
 
 
