@@ -67,7 +67,7 @@ class SynergySettings:
 
 SETTINGS = SynergySettings()
 
-_CARDS_AT_ONCE = 256
+_CARDS_AT_ONCE = 64
 _SCHEMA = pl.Schema(
     {"card_id": pl.Int64, "other_id": pl.Int64, "score": pl.Float64, "together": pl.Float64}
 )

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from decklore.cards.frame import with_names
+from decklore.cards.text.mechanics import Mechanics
 from decklore.measures.bitsets import pair_counts
 from decklore.measures.matrix import SHARD_DECKS, Float32Array, Ints
 from decklore.measures.pairs.synergy import synergies
@@ -17,7 +18,12 @@ from decklore.measures.recommend.ranker import Ranker
 from decklore.measures.similarity.card_text import TEXT_COLUMNS, CardText, card_text
 from decklore.measures.similarity.quality import card_quality
 from decklore.measures.similarity.substitutes import compare_cards, play_counts
-from decklore.measures.weighted_decks import evidence_by_format, fractional_decks, rests_on
+from decklore.measures.weighted_decks import (
+    WeightedDecks,
+    evidence_by_format,
+    fractional_decks,
+    rests_on,
+)
 from decklore.pipeline.accept.accepted import split_by
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks, Shard
 from decklore.pipeline.stages.downloads import EdhrecCounts
@@ -102,19 +108,30 @@ def add_card_models(
     runner: StepRunner,
 ) -> None:
     subset, edhrec, cards, text, facts, fractional = inputs
-    tables = runner.once(
-        _card_tables,
-        subset,
-        edhrec=edhrec,
-        fractional=fractional,
-        cards=cards,
-        text=text,
-        card_vectors=facts.card_vectors,
+    # Each step is apart from the others, so that its arrays are freed before the next begins.
+    similar, likeness, answers = runner.once(
+        _substitutes, subset, edhrec=edhrec, cards=cards, text=text, card_vectors=facts.card_vectors
     )
-    if "synergies" in tables:
-        tables["synergies"] = with_together(tables["synergies"], decks, lists, runner)
-    for table, rows in tables.items():
-        staging.insert(table, rows if table.startswith("internal.") else with_names(rows, cards))
+    staging.insert("similar_cards", with_names(similar, cards))
+    staging.insert("internal.likeness", likeness)
+    staging.insert("internal.substitute_answers", answers)
+    del likeness, answers
+
+    quality = runner.once(_quality, subset, fractional=fractional, cards=cards, similar=similar)
+    staging.insert("card_quality", with_names(quality, cards))
+    for (format,), own_similar in similar.partition_by("format", as_dict=True).items():
+        own = subset.decks.with_row_index("row").filter(format=format)["row"]
+        start, stop = (own[0], own[-1] + 1) if len(own) else (0, 0)
+        partners = runner.once(
+            _partners,
+            Shard(subset.decks[start:stop], subset.lists.slice(start, stop)),
+            fractional=fractional if format == "commander" else None,
+            cards=cards,
+            mechanics=text.mechanics,
+            similar=own_similar,
+        )
+        partners = with_together(labelled(partners, format=str(format)), decks, lists, runner)
+        staging.insert("synergies", with_names(partners, cards))
     staging.insert("internal.card_functions", text.function_cards)
 
 
@@ -126,31 +143,31 @@ def _ranker(subset: Shard, edhrec: ListTable, cards: pl.DataFrame, facts: CardFa
     return fit_ranker(subset.matrix(), edhrec, cards, facts)
 
 
-def _card_tables(
+def _substitutes(
     subset: Shard,
     edhrec: ListTable,
-    fractional: pl.DataFrame,
     cards: pl.DataFrame,
     text: CardText,
     card_vectors: Float32Array,
-) -> dict[str, pl.DataFrame]:
-    decks = subset.matrix()
-    counts = play_counts(decks.by_format(), edhrec.rates)
-    similar, likeness, answers = compare_cards(counts, cards, text, card_vectors)
-    evidence = evidence_by_format(decks, fractional)
-    tables = {
-        "similar_cards": similar,
-        "card_quality": card_quality(evidence, cards, similar),
-        "internal.likeness": likeness,
-        "internal.substitute_answers": answers,
-    }
-    partners = [
-        labelled(
-            synergies(own, cards, text.mechanics, similar.filter(format=format)), format=format
-        )
-        for format, own in evidence.items()
-    ]
-    return tables | ({"synergies": pl.concat(partners)} if partners else {})
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    counts = play_counts(subset.matrix().by_format(), edhrec.rates)
+    return compare_cards(counts, cards, text, card_vectors)
+
+
+def _quality(
+    subset: Shard, fractional: pl.DataFrame, cards: pl.DataFrame, similar: pl.DataFrame
+) -> pl.DataFrame:
+    return card_quality(evidence_by_format(subset.matrix(), fractional), cards, similar)
+
+
+def _partners(
+    decks: Shard,
+    fractional: pl.DataFrame | None,
+    cards: pl.DataFrame,
+    mechanics: Mechanics,
+    similar: pl.DataFrame,
+) -> pl.DataFrame:
+    return synergies(WeightedDecks.of(decks.matrix(), fractional), cards, mechanics, similar)
 
 
 def _recommender(
