@@ -62,6 +62,8 @@ class Entry:
     owned: int | None = None
     """This counts the copies that the player owns, if a table gives that apart from the quantity.
     """
+    marks: str = field(default="", compare=False)
+    """This is a table row's printing and category as a text list gives them: `(C21) 7 [Ramp]`."""
 
 
 @dataclass

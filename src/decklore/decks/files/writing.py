@@ -42,8 +42,12 @@ def deck_text(deck: Deck) -> str:
     blocks = {"main": "", "companion": "Companion\n", "commander": "Commander\n"}
     lines: dict[str, str] = {}
     for zone, card, copies in _rows(deck):
-        lines[zone] = lines.get(zone, blocks[zone]) + f"{copies} {_name(card, ' // ')}\n"
+        lines[zone] = lines.get(zone, blocks[zone]) + card_line(card, copies) + "\n"
     return "\n".join(lines[zone] for zone in blocks if zone in lines)
+
+
+def card_line(card: Card, copies: int) -> str:
+    return f"{copies} {_name(card, ' // ')}"
 
 
 def _mtgo_text(deck: Deck) -> str:

@@ -50,6 +50,8 @@ _HEADERS = {
     "set": "set edition expansion",
     "set code": "setcode editioncode",
     "set name": "setname editionname",
+    "printing": "printing",
+    "collector number": "collectornumber collector cardnumber",
     "type": "typeline type cardtype types",
     "layout": "layout",
     "rarity": "rarity",

@@ -50,6 +50,7 @@ _FLAGS: dict[str, Zone] = {
     "maybeboard": "maybeboard",
 }
 _NUMBER = re.compile(r"\d+(?:[.,]0+)?")
+_SET_CODE = re.compile(r"[A-Z\d]{2,6}|[a-z\d]{2,6}")
 _WISH_LIST = re.compile(r"(?i)\b(?:wish|wants?|buy|shopping) ?list|^(?:wants|wanted|to buy)$")
 _NOT_OWNED = re.compile(r"(?i)list|wish(?: ?list)?|want(?:ed)?|need(?:ed)?|missing|not owned")
 
@@ -148,7 +149,17 @@ def read_entry(row: dict[str, str], line: int | None, section: Zone, catalog: Ca
     elif category := row.get("category"):
         entry.zone = zone_of_categories(category) or section
     strip_marks(entry, catalog)
+    entry.marks = _marks(row)
     return entry
+
+
+def _marks(row: dict[str, str]) -> str:
+    codes = (row.get(role, "") for role in ("set code", "set", "printing"))
+    code = next(filter(_SET_CODE.fullmatch, codes), "")
+    marks = [f"({code.upper()})", row.get("collector number", "").partition("/")[0]] if code else []
+    if category := row.get("category"):
+        marks.append(f"[{category}]")
+    return " ".join(filter(None, marks))
 
 
 def _quantity(row: dict[str, str], line: int | None) -> int:
