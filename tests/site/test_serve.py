@@ -4,6 +4,7 @@ import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -13,6 +14,8 @@ from selectolax.lexbor import LexborHTMLParser
 from starlette.testclient import TestClient
 
 import decklore
+from decklore.decks.files.editing import edited_list
+from decklore.decks.files.reading import parse_deck
 from decklore.pipeline.run import build
 from decklore.site.serve.server import MOST_BODY_BYTES, LatestBuild, make_app
 from decklore.store.folder import DataFolder
@@ -161,16 +164,23 @@ def test_a_brew_is_paid_for_and_a_pasted_deck_is_not(client, checked):
     assert "$0.00 to buy" in brewed.press("[value=check]", text=DECK).text("#spent")
 
 
-def test_a_precon_is_opened_by_an_offered_name(tmp_path):
+def test_a_build_made_while_serving_offers_its_precons(built, tmp_path):
     world, folder = KnownWorld(1), DataFolder(tmp_path)
     world.store_cards(folder)
     with folder.writing():
         RawStore(folder).add(world.precons)
-    build(folder)
+    shutil.copy(DataFolder(built).database, folder.database)
     with serving(tmp_path) as latest:
-        page = post(TestClient(make_app(latest), OWN))
-        name = page.html.css_first("#precons option").attrs["value"]
-        opened = page.press("#precon-button", precon=name)
+        page = post(TestClient(make_app(latest), OWN), text=DECK).press("#swaps-take-0")
+        with ThreadPoolExecutor(1) as pool:
+            building = pool.submit(build, folder, force=True)
+            assert page.press().download == page.download
+            building.result()
+        assert latest.ask(lambda new: new.corpus.sql("select count(*) from decks").item()) < 10
+        after = page.press()
+        assert (after.status, after.download) == (200, page.download)
+        name = after.html.css_first("#precons option").attrs["value"]
+        opened = after.press("#precon-button", precon=name)
     precon = next(one for one in world.precons if one.source_id.endswith(name))
     assert opened.status == 200
     assert all(
@@ -207,6 +217,75 @@ def test_an_unmarked_commander_is_chosen(client):
     assert page.press("[value=check]", text=DECK).text("h1").startswith(COMMANDER)
 
 
+def test_a_theme_steers_the_plan_and_the_brew(page, corpus, checked):
+    theme = page.html.css("#theme option")[-1].attrs["value"]
+    asked = {"budget": 20, "bracket": 3, "theme": theme}
+    advice = corpus.advise(COMMANDER, checked(DECK)["cards"], **asked)
+    themed = page.press(theme=theme)
+    assert themed.swaps() == [(swap["cut"], swap["add"]) for swap in advice["swaps"]]
+    assert f"follow the {theme} theme" in themed.text("#swaps")
+
+    brewed = themed.press("#brew-button", brew=COMMANDER, budget="80")
+    assert (
+        checked(brewed.download)["cards"]
+        == corpus.brew(COMMANDER, **asked | {"budget": 80})["cards"]
+    )
+
+
+def test_the_goldfish_curves_are_those_of_advise(client, page, corpus, checked):
+    asked = {"budget": 20, "bracket": 3, "goldfish": True}
+    gain = corpus.advise(COMMANDER, checked(DECK)["cards"], **asked)["goldfish"]
+    question = page.html.css_first("#goldfish").attrs["data-question"]
+    curves = client.post("/deck-goldfish.html", content=question).text
+    (one,) = gain["commanders"]
+    before, after = (one[when][one["turn"] - 1] for when in ("before", "after"))
+    assert f"by turn {one['turn']}: <b>{before:.0%} → {after:.0%}" in curves
+    assert f"{gain['mana_before'][-1]:.1f} → {gain['mana_after'][-1]:.1f}" in curves
+    assert client.post("/deck-goldfish.html", content="[").status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("text", "commanders", "expected"),
+    [
+        (
+            "1x {c} (abc) 1 [Commander{{top}}]\n1x {cut} (abc) 2 [Ramp]\n"
+            "9x Swamp (abc) 3 *F* [Land]",
+            [],
+            "1x {c} (abc) 1 [Commander{{top}}]\n8x Swamp (abc) 3 *F* [Land]\n1 {add}\n",
+        ),
+        (
+            "Commander\n1 {c}\n\nArtifacts\n1 {cut}\n\nLands\n9 Swamp\n\nSideboard\n1 Island",
+            [],
+            "Commander\n1 {c}\n\nArtifacts\n\nLands\n8 Swamp\n\nDeck\n1 {add}\n\n"
+            "Sideboard\n1 Island\n",
+        ),
+        (
+            "1 {cut} (ABC) 2\r\n9 Swamp (ABC) 3 #Basic\r\n1 {c} (ABC) 1\r\n1 No Such Card",
+            [COMMANDER],
+            "Commander\n1 {c} (ABC) 1\n\nDeck\n8 Swamp (ABC) 3 #Basic\n1 No Such Card\n1 {add}\n",
+        ),
+        (
+            'Quantity,Name\n1,"{c}"\n1,{cut}\n9,Swamp',
+            [COMMANDER],
+            "Commander\n1 {c}\n\nDeck\n8 Swamp\n1 {add}\n",
+        ),
+        (
+            "Qty,Name,Set code,Collector number,Category\n1,{cut},abc,2,Ramp\n9,Swamp,abc,3,Land\n"
+            '1,"{c}",abc,1,Commander',
+            [],
+            "Commander\n1 {c} (ABC) 1 [Commander]\n\nDeck\n8 Swamp (ABC) 3 [Land]\n1 {add}\n",
+        ),
+    ],
+)
+def test_swaps_are_written_into_the_players_own_list(corpus, text, commanders, expected):
+    names = {"c": COMMANDER, "cut": "Altar-Sworn Idol", "add": "Yarrowholt Orb"}
+    catalog, text = corpus.catalog, text.format(**names)
+    file = parse_deck(text.encode(), "list", catalog, commanders)
+    cards = {catalog.require(n): k for n, k in {COMMANDER: 1, "Swamp": 8, names["add"]: 1}.items()}
+    changed = replace(file, deck=replace(file.deck, cards=cards))
+    assert edited_list(text, changed, catalog) == expected.format(**names)
+
+
 def test_a_file_is_read_in_its_own_encoding(client, page):
     assert post(client, file=("deck.txt", DECK.encode("utf-16"))).download == page.download
 
@@ -225,6 +304,7 @@ def test_a_file_is_read_in_its_own_encoding(client, page):
         ({"do": "brew", "brew": COMMANDER, "budget": "0"}, "budget"),
         ({"do": "precon", "precon": "None Such"}, "Choose from the list"),
         ({"do": "check", "text": " "}, "Paste a list"),
+        ({"theme": "no such plan"}, "theme"),
         ({"history": "[[["}, "damaged"),
         ({"decide": '[["steal", "Swamp"]]'}, "damaged"),
         ({"text": "1 Swamp\n" * 6000}, "5,000 lines"),

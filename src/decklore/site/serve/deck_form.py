@@ -8,9 +8,10 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from decklore.advice.limits import Limits
-from decklore.cards.card import Card
+from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.catalog import Catalog
 from decklore.corpus.arguments import LimitArguments
+from decklore.decks.record import MAX_QUANTITY
 from decklore.decks.rules import Deck, copy_limit
 from decklore.errors import InputError
 
@@ -22,10 +23,15 @@ _Value = TypeVar("_Value")
 
 
 class Decision(Struct, frozen=True, array_like=True):
-    kind: Literal["take", "keep", "refuse"]
-    """`take` swaps `card` in for `cut`, `keep` requires `card`, and `refuse` never offers it."""
-    card: str
+    kind: Literal["take", "keep", "refuse", "resize"]
+    """`take` swaps `card` in for `cut`, `keep` requires `card`, and `refuse` never offers it.
+
+    `resize` fills or trims the deck to 100 cards, by its `changes`.
+    """
+    card: str = ""
     cut: str = ""
+    changes: tuple[tuple[str, Annotated[int, Meta(ge=-MAX_QUANTITY, le=DECK_SIZE)]], ...] = ()
+    """Each card's name, with the copies that it gains or, if negative, loses."""
 
 
 Decisions = Annotated[list[Decision], Meta(max_length=_MOST_DECISIONS)]
@@ -36,16 +42,10 @@ class DecisionHistory(Struct):
     listed: list[str] = field(default_factory=list)
     """The names in the list that the decisions were made about."""
     decisions: Decisions = field(default_factory=list)
-    had: list[str] | None = None
-    """The cards that the player had before a brew, if there was one."""
-
-    @property
-    def owned(self) -> list[str]:
-        return self.listed if self.had is None else self.had
-
-    @property
-    def is_brewed(self) -> bool:
-        return self.had == []
+    is_brewed: bool = False
+    """Whether the list came from a brew, so that its cards are still to buy."""
+    named: str = ""
+    """The text of the commander's field when the list was last read."""
 
     def has_commanders_of(self, deck: Deck) -> bool:
         return self.commanders == [card.name for card in deck.commanders]
@@ -60,8 +60,18 @@ class DecisionHistory(Struct):
         """
         commanders, listed = ([c.name for c in cards] for cards in (deck.commanders, deck.cards))
         if not self.listed or (self.has_commanders_of(deck) and self.has_list_of(deck)):
-            return DecisionHistory(commanders, listed, self.decisions, self.had)
+            return DecisionHistory(commanders, listed, self.decisions, self.is_brewed)
         return DecisionHistory(commanders, listed)
+
+    def for_new_brew(self, start: Deck, catalog: Catalog) -> "DecisionHistory":
+        """Return the history for a brew. Another brew for the same commanders keeps the choices.
+
+        A swap means nothing in a new list, so it becomes a card to keep and one to refuse.
+        """
+        is_again = self.is_brewed and self.has_commanders_of(start)
+        wanted = _wanted_cards(self.decisions if is_again else [], catalog)
+        decisions = [Decision("keep" if wanted[card] else "refuse", card.name) for card in wanted]
+        return DecisionHistory(decisions=decisions[:_MOST_DECISIONS], is_brewed=True)
 
 
 class Form(Struct):
@@ -75,11 +85,12 @@ class Form(Struct):
     currency: str = "usd"
     bracket: str = ""
     format: str = ""
+    theme: str = ""
     history: str = "{}"
 
     # The buttons. Only the one that was pressed has a value.
     do: str = ""
-    """The action that was asked for: `check`, `precon`, `brew` or `fill`."""
+    """The action that was asked for: `check`, `precon`, `brew`, `rebrew` or `fill`."""
     choose: str = ""
     """The commander that was picked from the candidates."""
     respell: str = ""
@@ -122,6 +133,17 @@ def replay(deck: Deck, decisions: list[Decision], catalog: Catalog) -> tuple[Dec
     """Return the deck after the swaps that were taken, and the decisions that still apply."""
     library, standing = Counter(deck.library), []
     for decision in decisions:
+        if decision.kind == "resize":
+            found = ((catalog.find(name), copies) for name, copies in decision.changes)
+            changes = {card: copies for card, copies in found if card}
+            # It no longer applies once an edit of the list has put the size right.
+            gain = sum(changes.values())
+            missing = DECK_SIZE - deck.size + sum(deck.library.values()) - library.total()
+            if gain * missing > 0:
+                library.update(changes)
+                library = +library
+                standing.append(decision)
+            continue
         card, cut = catalog.find(decision.card), catalog.find(decision.cut)
         if not card or (decision.kind != "take" and decision in standing):
             continue
@@ -136,18 +158,23 @@ def replay(deck: Deck, decisions: list[Decision], catalog: Catalog) -> tuple[Dec
 def with_decisions(
     limits: Limits, deck: Deck, decisions: list[Decision], catalog: Catalog
 ) -> Limits:
-    """Keep and exclude cards so that advice undoes no decision. The last one on a card counts."""
-    wanted: dict[Card, bool] = {}
-    for decision in decisions:
-        card = catalog.require(decision.card)
-        if decision.kind == "take":
-            swap = {catalog.require(decision.cut): False, card: True}
-            wanted |= {one: swap[one] for one in swap if not one.is_basic}
-        else:
-            wanted[card] = decision.kind == "keep"
+    """Keep and exclude cards so that advice undoes no decision."""
+    wanted = _wanted_cards(decisions, catalog)
     keep = frozenset(card for card in wanted if wanted[card])
     # To exclude a card of the deck would cut every copy of it.
     return replace(limits, keep=keep, exclude=frozenset(wanted) - keep - {*deck.with_companion})
+
+
+def _wanted_cards(decisions: list[Decision], catalog: Catalog) -> dict[Card, bool]:
+    """Map each card that was decided on to whether it is wanted. The last decision counts."""
+    wanted: dict[Card, bool] = {}
+    for decision in decisions:
+        card, cut = catalog.find(decision.card), catalog.find(decision.cut)
+        if card and cut:
+            wanted |= {one: one is card for one in (cut, card) if not one.is_basic}
+        elif card:
+            wanted[card] = decision.kind == "keep"
+    return wanted
 
 
 def _decoded(text: str, kind: type[_Value]) -> _Value:

@@ -24,11 +24,12 @@ from starlette.routing import Route
 
 from decklore.corpus.corpus import Corpus
 from decklore.decks.files.detect import DECK_LIMITS
-from decklore.errors import DeckloreError
+from decklore.errors import DeckloreError, InputError
 from decklore.site.report.lookups import data_folder
 from decklore.site.report.site import Site
-from decklore.site.serve import deck_page
+from decklore.site.serve import deck_goldfish, deck_page
 from decklore.site.serve.deck_form import Form
+from decklore.site.serve.deck_goldfish import GoldfishCurves
 from decklore.site.serve.deck_page import DeckPage, Upload
 from decklore.store.folder import DataFolder
 from decklore.store.memory import release_memory
@@ -160,6 +161,14 @@ def make_app(latest: LatestBuild) -> Starlette:
         )
         return HTMLResponse(html, 200 if is_done else 422)
 
+    async def goldfish(request: Request) -> Response:
+        question = await request.body()
+        curves = await run_in_threadpool(
+            latest.ask,
+            lambda build: GoldfishCurves(question, build.corpus.catalog, build.site.templates),
+        )
+        return HTMLResponse(await run_in_threadpool(curves.render))
+
     def site(request: Request) -> Response:
         path = request.path_params["path"] or "index.html"
         content = latest.ask(lambda build: build.site.read(path))
@@ -172,9 +181,10 @@ def make_app(latest: LatestBuild) -> Starlette:
     return Starlette(
         routes=[
             Route(f"/{deck_page.PATH}", deck, methods=["GET", "POST"]),
+            Route(f"/{deck_goldfish.PATH}", goldfish, methods=["POST"]),
             Route("/{path:path}", site),
         ],
-        exception_handlers={DeckloreError: _unavailable},
+        exception_handlers={DeckloreError: _failure},
         middleware=[
             # Another site could point its own name at this address, and then read the answers.
             Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"]),
@@ -185,8 +195,8 @@ def make_app(latest: LatestBuild) -> Starlette:
     )
 
 
-def _unavailable(_request: Request, error: Exception) -> Response:
-    return PlainTextResponse(str(error), 503)
+def _failure(_request: Request, error: Exception) -> Response:
+    return PlainTextResponse(str(error), 422 if isinstance(error, InputError) else 503)
 
 
 async def _guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
