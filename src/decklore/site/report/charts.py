@@ -218,7 +218,7 @@ def theme_map(themes: Graph) -> dict[str, Any]:
     # The layout draws a weight of 1 as its thinnest line.
     for *_, link in graph.edges(data=True):
         link["weight"] /= THEME_LINKS.least_correlation
-    shares = dict(graph.nodes(data="share"))
+    shares = {theme: node["share"] for theme, node in graph.nodes(data=True)}
     return _drawing(graph, communities_of(graph), sorted(graph)) | {"shares": shares}
 
 
