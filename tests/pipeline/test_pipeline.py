@@ -103,8 +103,10 @@ def test_the_same_input_gives_the_same_tables(built, tmp_path):
     build(DataFolder(tmp_path), mapper=map)
     with decklore.open(tmp_path) as again:
         tables = again.sql("from information_schema.tables where table_schema = 'main'")
-    assert {path.stem for path in (tmp_path / "parquet").iterdir()} == set(tables["table_name"])
-    for path in (tmp_path / "parquet").iterdir():
+    assert {path.stem for path in (tmp_path / "parquet").glob("*.parquet")} == set(
+        tables["table_name"]
+    )
+    for path in (tmp_path / "parquet").glob("*.parquet"):
         if path.stem == "build_info":
             continue
         first, second = pl.read_parquet(built / "parquet" / path.name), pl.read_parquet(path)

@@ -110,8 +110,9 @@ class Corpus:
     site the same answers as typed records.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._database = Database(DataFolder(Path(path).expanduser()))
+    def __init__(self, path: str | os.PathLike[str], *, any_release: bool = False) -> None:
+        """With `any_release`, an earlier release's database opens too, but only for SQL."""
+        self._database = Database(DataFolder(Path(path).expanduser()), any_release=any_release)
 
     def __enter__(self) -> Self:
         return self

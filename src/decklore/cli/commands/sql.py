@@ -62,7 +62,7 @@ def sql(
         if output.suffix.lower() not in sql_output.SUFFIXES:
             raise InputError(f"cannot write {output}: end its name in .csv, .json or .parquet.")
         check_output(output, DataFolder(data))
-    with Corpus(data) as corpus, corpus.sealed(_read_query(query)) as result:
+    with Corpus(data, any_release=True) as corpus, corpus.sealed(_read_query(query)) as result:
         if output:
             sql_output.save(result if max_rows is None else result.limit(max_rows), output)
             err.print(f"Wrote {output}.")

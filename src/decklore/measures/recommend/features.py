@@ -322,7 +322,7 @@ class DeckFeatures:
     def _from_card(self, cards: Ints) -> Iterator[Feature]:
         """Yield plain facts of the card, with the deck's colour count and format."""
         facts, colours = self._data.facts, self._query.colours
-        yield "is_land", facts.groups[cards, TYPES.index("Land")]
+        yield "is_land", facts.groups[cards, TYPES.index("Land")].astype(np.float32)
         yield "mana_value", facts.groups[cards, -len(COSTS) :] @ np.array(COSTS, np.float32)
         yield "card_colours", np.bitwise_count(facts.identity[cards])
         yield "useful_mana_colours", np.bitwise_count(facts.produces[cards] & colours)
