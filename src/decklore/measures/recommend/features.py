@@ -322,8 +322,9 @@ class DeckFeatures:
     def _from_card(self, cards: Ints) -> Iterator[Feature]:
         """Yield plain facts of the card, with the deck's colour count and format."""
         facts, colours = self._data.facts, self._query.colours
-        yield "is_land", facts.groups[cards, TYPES.index("Land")].astype(np.float32)
-        yield "mana_value", facts.groups[cards, -len(COSTS) :] @ np.array(COSTS, np.float32)
+        yield "is_land", facts.groups[cards, TYPES.index("Land")]
+        costs = facts.groups[cards, -len(COSTS) :].astype(np.float32)
+        yield "mana_value", costs @ np.array(COSTS, np.float32)
         yield "card_colours", np.bitwise_count(facts.identity[cards])
         yield "useful_mana_colours", np.bitwise_count(facts.produces[cards] & colours)
         yield "deck_colours", colours.bit_count()
