@@ -76,8 +76,8 @@ def test_status_asks_for_a_build_in_place_of_an_earlier_releases(folder, cli):
     with duckdb.connect(folder.database) as connection:
         connection.execute("drop table internal.tables_version")
     assert hint in cli("status", "--data", folder.root).out
-    for question in (["sql", "from decks"], ["card", "Sunstone Ring"]):
-        assert "Run `decklore build`" in cli(*question, "--data", folder.root).err
+    assert "Run `decklore build`" in cli("card", "Sunstone Ring", "--data", folder.root).err
+    assert cli("sql", "from decks", "--json", "--data", folder.root).json
 
 
 def test_version_1_builds_whole(folder):
