@@ -5,6 +5,8 @@ from textwrap import fill
 
 import duckdb
 
+from decklore.pipeline.run import STAGES
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 PAGE = CHECKOUT / "docs" / "schema.md"
 
@@ -56,10 +58,12 @@ def schema_page(connection):
     ]
     parts.append(table(("Macro", "Gives", "Meaning"), macros))
     parts.append("## Tables and views")
+    stages = {name: stage.name for stage in STAGES for name in stage.tables}
     for name, kind, note in relations:
         columns = connection.execute(COLUMNS, [name]).fetchall()
         rows = [(f"`{column}`", f"`{type}`", comment) for column, type, comment in columns]
-        parts += [f"### {name}", fill(f"{kind}. {note}", 100)]
+        stage = f" The build's stage `{stages[name]}` fills it." if name in stages else ""
+        parts += [f"### {name}", fill(f"{kind}. {note}{stage}", 100)]
         parts.append(table(("Column", "Type", "Meaning"), rows))
     return "\n\n".join(parts) + "\n"
 
