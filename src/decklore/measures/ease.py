@@ -49,5 +49,7 @@ def ridge_inverse(matrix: Float32Array, penalty: float) -> Float32Array:
     if failed:
         raise np.linalg.LinAlgError("the penalty is too small for counts this large")
     inverse: Float32Array = lapack.spotri(factor, overwrite_c=True)[0].T
-    inverse += np.tril(inverse, -1).T
+    # Only one triangle is filled. Mirroring it a row at a time needs no second matrix.
+    for row in range(len(inverse)):
+        inverse[row, row + 1 :] = inverse[row + 1 :, row]
     return inverse

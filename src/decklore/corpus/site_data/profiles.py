@@ -90,7 +90,9 @@ class ProfilePages:
                 self._database, format, card, partner_limit=_PARTNERS, unplayed=is_default
             )
             combos = listed_combos(self._database, "card", _COMBOS, format=format, name=card)
-            for name, profile in profiles.items():
+            # Each is let go as it is used, or two formats' profiles would be in memory at once.
+            for name in list(profiles):
+                profile = profiles.pop(name)
                 if is_default or profile.decks:
                     # The format's sample is the same for every card, so the page itself has it.
                     yield name, asdict(profile) | {"combos": combos[name], "sample": None}

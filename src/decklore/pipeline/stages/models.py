@@ -119,7 +119,7 @@ def add_card_models(
 
     quality = runner.once(_quality, subset, fractional=fractional, cards=cards, similar=similar)
     staging.insert("card_quality", with_names(quality, cards))
-    for (format,), own_similar in similar.partition_by("format", as_dict=True).items():
+    for format in similar["format"].unique(maintain_order=True):
         own = subset.decks.with_row_index("row").filter(format=format)["row"]
         start, stop = (own[0], own[-1] + 1) if len(own) else (0, 0)
         partners = runner.once(
@@ -128,9 +128,9 @@ def add_card_models(
             fractional=fractional if format == "commander" else None,
             cards=cards,
             mechanics=text.mechanics,
-            similar=own_similar,
+            similar=similar.filter(format=format).select("card_id", "other_id", "score"),
         )
-        partners = with_together(labelled(partners, format=str(format)), decks, lists, runner)
+        partners = with_together(labelled(partners, format=format), decks, lists, runner)
         staging.insert("synergies", with_names(partners, cards))
     staging.insert("internal.card_functions", text.function_cards)
 

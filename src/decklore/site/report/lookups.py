@@ -80,6 +80,8 @@ class Lookups:
             names, entry = self._names[kind], self._entries(kind, None)
             for shard, start in enumerate(range(0, len(names), size)):
                 yield f"{kind}-{shard}.js", _script([*map(entry, names[start : start + size])])
+            # The next kind's data is read before this name would be rebound.
+            del entry
 
     def read(self, file: str) -> bytes | None:
         """Make one data file, or return None. Each shard holds one name, so it is quick to make."""
