@@ -58,8 +58,16 @@ class Stage:
         track(self.name, lambda: self.fill(staging, *(inputs[name] for name in self.inputs)))
 
 
-# The long stages come early, so that the short ones fill the gaps at the end.
+# EDHREC's counts need much memory for a short time, so they are stored before the models' inputs
+# are loaded. The long stages come next, so that the short ones fill the gaps at the end.
 STAGES = (
+    Stage(
+        name="edhrec",
+        message="Storing EDHREC's counts",
+        fill=add_edhrec,
+        inputs=("edhrec", "unpriced_cards"),
+        tables=("edhrec_commanders", "edhrec_cards", "edhrec_shares", "internal.edhrec_card_ids"),
+    ),
     Stage(
         name="recommender",
         message="Fitting the recommender",
@@ -181,13 +189,6 @@ STAGES = (
         fill=add_card_results,
         inputs=("decks", "lists", "unpriced_cards", "events", "runner"),
         tables=("card_results",),
-    ),
-    Stage(
-        name="edhrec",
-        message="Storing EDHREC's counts",
-        fill=add_edhrec,
-        inputs=("edhrec", "unpriced_cards"),
-        tables=("edhrec_commanders", "edhrec_cards", "edhrec_shares", "internal.edhrec_card_ids"),
     ),
     Stage(
         name="card_history",
