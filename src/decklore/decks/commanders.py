@@ -1,6 +1,7 @@
 """Decides which cards may be a deck's commander, alone or as a pair."""
 
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 
 from decklore.cards.card import Card
 from decklore.cards.text.normalise import front_lines, normal_text, normalise
@@ -46,7 +47,11 @@ def possible_partners(cards: Iterable[Card]) -> dict[Card, list[Card]]:
         for card in leaders
         if _is_background(card) or _is_doctor(card) or _has(front_lines(card), *abilities)
     ]
-    found = {card: [other for other in candidates if can_pair(card, other)] for card in candidates}
+    found: dict[Card, list[Card]] = {card: [] for card in candidates}
+    for first, second in combinations(candidates, 2):
+        if can_pair(first, second):
+            found[first].append(second)
+            found[second].append(first)
     return {card: partners for card, partners in found.items() if partners}
 
 
