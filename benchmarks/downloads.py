@@ -51,7 +51,8 @@ from decklore.store.downloads.edhrec import COUNTS
 from decklore.store.downloads.snapshots import SnapshotFile, incoming, sha256_of
 from decklore.store.downloads.spellbook import VARIANTS
 from decklore.store.folder import DataFolder
-from decklore.store.published.publish import Task, publishing
+from decklore.store.published.publish import publishing
+from decklore.store.published.staging import Task
 
 COMMANDERS, CARDS_A_COMMANDER, COMBOS = 3_626, 4_250, 116_000
 IMAGES = [f"imageUri{side}{size}" for side in ("Front", "Back") for size in "ABCDE"]

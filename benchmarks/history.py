@@ -15,20 +15,27 @@ import subprocess
 import sys
 import time
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from decklore.cards.frame import card_frame
-from decklore.pipeline.stages.history import DownloadHistory, add_card_history, add_edhrec_history
+from decklore.pipeline.stages.history import (
+    DownloadHistory,
+    add_edhrec_history,
+    add_legality_history,
+    add_price_history,
+)
 from decklore.store.catalog import load_catalog
 from decklore.store.downloads.download import read_download, record_history
 from decklore.store.downloads.edhrec import COUNTS
 from decklore.store.downloads.mtgjson import CARDS, PRICES
 from decklore.store.downloads.snapshots import snapshots_in_use
 from decklore.store.folder import DataFolder
-from decklore.store.published.publish import Task, publishing
+from decklore.store.published.publish import publishing
+from decklore.store.published.staging import Task
 from decklore.store.raw.history import History, Issue
 
 NIGHTS = 365
@@ -77,9 +84,14 @@ def publish(folder: DataFolder, share: float) -> None:
     catalog = load_catalog(folder)
     with publishing(folder) as staging:
         staging.insert("cards", card_frame(catalog.cards))
-        history = DownloadHistory(folder)
-        staging.side_by_side([Task("cards", lambda to: add_card_history(to, history, catalog))])
-        staging.side_by_side([Task("edhrec", lambda to: add_edhrec_history(to, history, catalog))])
+        stages = {
+            PRICES: add_price_history,
+            CARDS: add_legality_history,
+            COUNTS: add_edhrec_history,
+        }
+        for download, fill in stages.items():
+            stage = partial(fill, history=DownloadHistory(folder, download), catalog=catalog)
+            staging.side_by_side([Task(download.name, stage)])
 
 
 STEPS = {"publish one night": publish, "record a year": simulate, "publish a year": publish}

@@ -9,7 +9,6 @@ import polars as pl
 import pytest
 
 from decklore.crawl.downloads import fetching
-from decklore.pipeline.stages.downloads import downloads_fingerprint
 from decklore.sources import SOURCES
 from decklore.store.catalog import load_catalog
 from decklore.store.combos import load_combos
@@ -66,7 +65,7 @@ def always_due(monkeypatch):
 def test_a_download_is_kept_as_it_came_and_not_fetched_twice(source, site, crawl, folder):
     assert crawl(source).outcome == "done"
     [snapshot] = stored_snapshots(folder, source)
-    name, fingerprint = LARGE[source].rpartition("/")[2], downloads_fingerprint(folder)
+    name = LARGE[source].rpartition("/")[2]
     assert (snapshot.directory(folder) / name).read_bytes() == site.files[LARGE[source]]
     assert snapshot.files[name].origin.endswith(LARGE[source])
     assert (str(snapshot.as_of), snapshot.licence) == ("2026-01-01", SOURCES[source].licence)
@@ -74,7 +73,6 @@ def test_a_download_is_kept_as_it_came_and_not_fetched_twice(source, site, crawl
     assert crawl(source).outcome == "done"
     assert sent(site) == []
     assert stored_snapshots(folder, source) == [snapshot]
-    assert downloads_fingerprint(folder) == fingerprint
 
 
 @pytest.mark.usefixtures("always_due")

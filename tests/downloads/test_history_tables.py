@@ -12,14 +12,15 @@ from decklore.corpus.questions.health import check_health
 from decklore.pipeline.stages.downloads import load_downloads
 from decklore.pipeline.stages.history import (
     DownloadHistory,
-    add_card_history,
     add_edhrec_history,
+    add_legality_history,
+    add_price_history,
     changed_rows,
 )
 from decklore.store.catalog import load_catalog
 from decklore.store.downloads.download import read_history
 from decklore.store.downloads.edhrec import COUNTS
-from decklore.store.downloads.mtgjson import PRICES
+from decklore.store.downloads.mtgjson import CARDS, PRICES
 from decklore.store.published.database import Database
 from decklore.store.published.publish import publishing
 from decklore.store.raw.decks import RawStore
@@ -36,8 +37,9 @@ def published(folder):
     catalog = load_catalog(folder)
     with publishing(folder) as staging:
         staging.insert("cards", card_frame(catalog.cards))
-        add_card_history(staging, DownloadHistory(folder), catalog)
-        add_edhrec_history(staging, DownloadHistory(folder), catalog)
+        add_price_history(staging, DownloadHistory(folder, PRICES), catalog)
+        add_legality_history(staging, DownloadHistory(folder, CARDS), catalog)
+        add_edhrec_history(staging, DownloadHistory(folder, COUNTS), catalog)
     with Database(folder) as database:
         return {name: database.frame(f"from {name} order by all") for name in TABLES}
 
@@ -148,13 +150,17 @@ def test_the_history_starts_from_the_snapshots_that_a_store_has(folder):
 def test_a_build_is_due_only_if_the_history_tables_would_change(folder):
     store_ring(folder, "2026-01-01")
     store_prices(folder, "2026-01-01", ring=1.0)
-    first = DownloadHistory(folder).fingerprint()
+
+    def versions():
+        return [DownloadHistory(folder, each).version() for each in (PRICES, CARDS)]
+
+    first = versions()
     store_ring(folder, "2026-01-02")
     store_prices(folder, "2026-01-02", ring=1.0)
-    assert DownloadHistory(folder).fingerprint() == first
+    assert versions() == first
     store_prices(folder, "2026-01-03", ring=2.0)
     store_prices(folder, "2026-01-04", ring=1.0)
-    assert DownloadHistory(folder).fingerprint() != first
+    assert versions() != first
 
 
 def test_a_damaged_month_is_named_and_kept_and_costs_no_other(folder):

@@ -12,7 +12,7 @@ from decklore.errors import DeckloreError
 from decklore.pipeline.run import build, is_current
 from decklore.resources import scripts
 from decklore.store.folder import DataFolder
-from decklore.store.published.publish import Staging
+from decklore.store.published.staging import Staging
 from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
 
@@ -138,6 +138,7 @@ def test_a_corpus_with_no_accepted_deck_still_builds(tmp_path, cli):
 def test_a_build_that_fails_its_checks_leaves_the_last_one(tiny, monkeypatch):
     build(tiny)
     before = tiny.database.read_bytes()
+    RawStore(tiny).add([raw_deck("short", size=3)])
     insert = Staging.insert
     monkeypatch.setattr(
         Staging,
@@ -165,9 +166,10 @@ FAULTS = {
 def test_each_check_can_fail(built, tmp_path, check):
     copy = shutil.copy(built / "decklore.duckdb", tmp_path)
     with duckdb.connect(copy) as connection:
-        assert connection.execute(scripts("checks")[check]).fetchall() == []
+        queries = connection.extract_statements(scripts("checks")[check])
+        assert not any(connection.execute(query).fetchall() for query in queries)
         connection.execute(FAULTS[check])
-        assert connection.execute(scripts("checks")[check]).fetchall() != []
+        assert any(connection.execute(query).fetchall() for query in queries)
 
 
 def test_popularity_counts_decks(corpus):

@@ -1,6 +1,7 @@
 """Reusing earlier work changes no table, and costs nothing but time when the cache goes bad."""
 
 import json
+import re
 import shutil
 from contextlib import suppress
 from datetime import date
@@ -25,11 +26,10 @@ from decklore.pipeline.run import build
 from decklore.pipeline.step_cache import cached_runner
 from decklore.pipeline.subset import SubsetSettings, stable_subset
 from decklore.store.folder import DataFolder
+from decklore.store.published.database import Database
 from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
 from tests.known_world import KnownWorld
-
-NEVER_KEPT = {"find_events", "prices", "commander_tables", "card_results", "recommender"}
 
 
 class Counting:
@@ -50,6 +50,17 @@ def assert_same_tables(folder, other, but=()):
     for name in names - {f"{table}.parquet" for table in ("build_info", *but)}:
         ours, theirs = (pl.read_parquet(each.parquet / name) for each in (folder, other))
         assert_frame_equal(ours, theirs, check_row_order=False, check_exact=True)
+
+
+def assert_same_databases(folder, other):
+    """Internal tables count too, but for those that describe a build or the one before it."""
+    listed = "select table_schema || '.' || table_name from information_schema.tables order by all"
+    with Database(folder) as ours, Database(other) as theirs:
+        assert ours.rows(listed) == theirs.rows(listed)
+        for (table,) in ours.rows(listed):
+            if not re.search("build_info|previous_|table_versions", table):
+                rows = f"select count(*), sum(hash(each)) from {table} as each"
+                assert ours.rows(rows) == theirs.rows(rows), table
 
 
 def test_a_build_from_the_cache_equals_one_from_nothing(tmp_path, cli, monkeypatch):
@@ -84,8 +95,11 @@ def test_a_build_from_the_cache_equals_one_from_nothing(tmp_path, cli, monkeypat
         (path := tmp_path / "AtomicCards.json").write_text(json.dumps(cards))
         assert cli("import", path, "--data", folder.root).status == 0
 
-    for change in (import_decks, remove_a_deck, add_an_alias, import_a_card_list):
-        before = pl.read_parquet(folder.parquet / "popularity.parquet"), card_count(folder)
+    def download_tags():
+        world.store_downloads(folder, "scryfall")
+
+    for change in (import_decks, download_tags, remove_a_deck, add_an_alias, import_a_card_list):
+        before = sizes(folder)
         change()
         reusing, afresh = Counting(), Counting()
         build(folder, reusing)
@@ -94,14 +108,16 @@ def test_a_build_from_the_cache_equals_one_from_nothing(tmp_path, cli, monkeypat
         build(fresh, afresh)
 
         assert_same_tables(folder, fresh)
-        played = pl.read_parquet(folder.parquet / "popularity.parquet")
-        assert not played.equals(before[0]) or card_count(folder) > before[1]
+        assert_same_databases(folder, fresh)
+        assert sizes(folder) != before
         assert len(reusing.steps) < len(afresh.steps) or change is import_a_card_list
         assert kept(folder) == kept(fresh)
 
 
-def card_count(folder):
-    return pl.read_parquet(folder.parquet / "cards.parquet").height
+def sizes(folder):
+    with Database(folder) as database:
+        tables = "deck_cards", "cards", "tags"
+        return [database.rows(f"select count(*) from {table}") for table in tables]
 
 
 def kept(folder):
@@ -110,6 +126,7 @@ def kept(folder):
 
 def test_new_prices_repeat_no_work(built, tmp_path, monkeypatch):
     folder, load = DataFolder(shutil.copytree(built, tmp_path / "data")), accepted.load_catalog
+    before = {path: path.stat().st_ino for path in folder.parquet.glob("*.parquet")}
 
     def dearer(folder):
         catalog = load(folder)
@@ -119,7 +136,13 @@ def test_new_prices_repeat_no_work(built, tmp_path, monkeypatch):
     monkeypatch.setattr(accepted, "load_catalog", dearer)
     build(folder, mapper := Counting())
 
-    assert set(mapper.steps) == NEVER_KEPT
+    assert set(mapper.steps) == {"find_events", "prices"}
+    rewritten = {path.stem for path, inode in before.items() if path.stat().st_ino != inode}
+    assert rewritten - {"decks", "deck_combos", "deck_odds", "provenance", "build_info"} == {
+        "cards",
+        "sets",
+        "printings",
+    }
     assert_same_tables(folder, DataFolder(built), but=["cards", "decks"])
     assert pl.read_parquet(folder.parquet / "decks.parquet")["price_usd"].mode().item() % 2 == 0
 
@@ -178,8 +201,8 @@ def test_frames_that_differ_at_all_have_different_digests():
     columns += [[[1], [2]], [[1, 2], []], [[1, 2], None], [[2, 1], []], [["a"], []], [["b"], []]]
     frames = [pl.DataFrame({name: column}) for column in columns for name in "ab"]
     frames += [pl.DataFrame({"a": [a], "b": [b]}) for a, b in ((1, 2), (2, 1), (1, 1), (2, 2))]
-    assert len(set(map(step_cache._digest, frames))) == len(frames)
-    assert step_cache._digest(pl.concat([frames[8][:1], frames[8][1:]])) == step_cache._digest(
+    assert len(set(map(step_cache.digest, frames))) == len(frames)
+    assert step_cache.digest(pl.concat([frames[8][:1], frames[8][1:]])) == step_cache.digest(
         frames[8]
     )
 
@@ -214,7 +237,7 @@ def test_a_duplicate_that_takes_a_decks_place_leaves_the_subset_as_it_is(tmp_pat
 
     _, subset = after(raw_deck("a", cards={"Swamp": 1}), raw_deck("b"))
     ids, later = after(raw_deck("c", cards={"Swamp": 2}, updated=date(2024, 1, 1)))
-    assert (ids, step_cache._digest(later)) == (["b", "c"], step_cache._digest(subset))
+    assert (ids, step_cache.digest(later)) == (["b", "c"], step_cache.digest(subset))
 
 
 @given(ids=st.lists(st.integers(0, 29)))

@@ -12,10 +12,15 @@ from decklore.pipeline.accept.accepted import Accepted
 from decklore.pipeline.inputs import DERIVED_INPUTS
 from decklore.pipeline.run import STAGES
 from decklore.store.folder import DataFolder
-from decklore.store.published.publish import Task, publishing
+from decklore.store.published.publish import publishing
+from decklore.store.published.staging import Task
 from tests.sql.schema_page import empty_database
 
-FILLED_BY_PUBLISHING = {"internal.tables_version", "internal.model_problems"}
+FILLED_BY_PUBLISHING = {
+    "internal.tables_version",
+    "internal.table_versions",
+    "internal.model_problems",
+}
 
 
 def test_every_table_belongs_to_one_stage():

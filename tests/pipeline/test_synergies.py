@@ -24,19 +24,20 @@ def test_pair_counts_are_entries_of_the_product(decks, count, seed):
 
 
 def test_all_decks_of_a_format_are_counted(tmp_path, monkeypatch):
-    monkeypatch.setattr("decklore.pipeline.stages.models.SHARD_DECKS", 40)
+    monkeypatch.setattr("decklore.pipeline.subset.SHARD_DECKS", 40)
     world, folder = KnownWorld(250, tournaments=0.5), DataFolder(tmp_path)
     world.store_cards(folder)
     RawStore(folder).add(world.decks())
     accepted, names = accept_decks(folder), ["Sunstone Ring", "Quickstep Boots"]
     pair = [accepted.catalog.require(name).card_id for name in names]
     formats, decks = ["commander", "duel"], accepted.decks
-    rows = pl.DataFrame(
-        {"format": formats, "card_id": pair[0], "other_id": pair[1], "is_counted": [True, False]}
-    )
+    rows = pl.DataFrame({"card_id": pair[0], "other_id": pair[1], "is_counted": [True, False]})
     holding = [deck.source_id for deck in world.decks() if deck.cards.keys() >= {*names}]
     counts = [decks.filter(pl.col("source_id").is_in(holding), format=f).height for f in formats]
-    found = with_together(rows, accepted.decks, accepted.lists, StepRunner())
+    found = pl.concat(
+        with_together(rows[number], decks.filter(format=format), accepted.lists, StepRunner())
+        for number, format in enumerate(formats)
+    )
     assert min(counts) > 0
     assert found.select("together", "rests_on").rows() == list(
         zip(counts, ["both", "decks"], strict=True)

@@ -2,27 +2,36 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
+from functools import partial
 from operator import attrgetter
+from secrets import token_bytes
 from threading import Lock
 from typing import Any
 
 import polars as pl
 
+from decklore.cards.catalog import Catalog
 from decklore.pipeline.accept.accepted import Accepted
 from decklore.pipeline.stages.downloads import (
-    all_downloads,
     load_combo_tables,
     load_edhrec,
     load_tags,
+    snapshot_version,
 )
 from decklore.pipeline.stages.history import DownloadHistory
-from decklore.pipeline.stages.models import model_inputs, top_counts
+from decklore.pipeline.stages.models import model_inputs, substitutes, top_counts
 from decklore.pipeline.stages.themes import find_themes, named_theme_cards
-from decklore.pipeline.step_cache import StepRunner
+from decklore.pipeline.step_cache import StepRunner, digest
+from decklore.pipeline.subset import subset_of
 from decklore.sources import SOURCES
 from decklore.store.card_data import load_printings
 from decklore.store.catalog import stored_catalog
 from decklore.store.combos import load_combos
+from decklore.store.downloads.download import Download
+from decklore.store.downloads.edhrec import COUNTS
+from decklore.store.downloads.mtgjson import CARDS, PRICES
+from decklore.store.downloads.scryfall import TAGS
+from decklore.store.downloads.spellbook import VARIANTS
 from decklore.store.folder import DataFolder
 from decklore.store.published.data_package import DECK_SOURCES
 from decklore.store.refreshes import read_refreshes
@@ -36,6 +45,10 @@ class DerivedInput:
     inputs: tuple[str, ...]
     sources: tuple[str, ...] | None = None
     """The publishers whose files it reads in `folder`. Without this, it may read anyone's."""
+    files: Callable[[DataFolder], object] | None = None
+    """Identifies the files that it reads in `folder`, so that its version costs no reading."""
+    is_hashed: bool = False
+    """Whether its version is a hash of its value, which changes less often than its inputs do."""
 
 
 def _without_prices(cards: pl.DataFrame) -> pl.DataFrame:
@@ -43,27 +56,39 @@ def _without_prices(cards: pl.DataFrame) -> pl.DataFrame:
     return cards.drop("price_usd", "price_eur")
 
 
+def _download(download: Download, load: Callable[[DataFolder, Catalog], object]) -> DerivedInput:
+    files = partial(snapshot_version, download=download)
+    return DerivedInput(load, ("folder", "rules"), (download.source,), files)
+
+
+def _history(download: Download) -> DerivedInput:
+    make = partial(DownloadHistory, download=download)
+    return DerivedInput(make, ("folder",), (download.source,), lambda at: make(at).version())
+
+
 DERIVED_INPUTS = {
-    "unpriced_cards": DerivedInput(_without_prices, ("cards",)),
-    "stored_catalog": DerivedInput(stored_catalog, ("folder",), sources=("mtgjson",)),
-    "printings": DerivedInput(load_printings, ("folder", "rules"), sources=("mtgjson",)),
-    "combos": DerivedInput(load_combos, ("folder",), sources=("spellbook",)),
-    "refresh_log": DerivedInput(read_refreshes, ("folder",), sources=()),
-    "mtgjson_history": DerivedInput(DownloadHistory, ("folder",), sources=("mtgjson",)),
-    "edhrec_history": DerivedInput(DownloadHistory, ("folder",), sources=("edhrec",)),
-    "edhrec": DerivedInput(load_edhrec, ("folder", "rules"), sources=("edhrec",)),
-    "tags": DerivedInput(load_tags, ("folder", "rules"), sources=("scryfall",)),
-    "combo_tables": DerivedInput(load_combo_tables, ("folder", "rules"), sources=("spellbook",)),
-    "downloads": DerivedInput(all_downloads, ("edhrec", "tags", "combo_tables")),
+    "unpriced_cards": DerivedInput(_without_prices, ("cards",), is_hashed=True),
+    "subset": DerivedInput(subset_of, ("decks", "lists"), is_hashed=True),
+    "stored_catalog": DerivedInput(stored_catalog, ("folder",), ("mtgjson",), is_hashed=True),
+    "printings": DerivedInput(load_printings, ("folder", "rules"), ("mtgjson",), is_hashed=True),
+    "refresh_log": DerivedInput(read_refreshes, ("folder",), (), is_hashed=True),
+    "combos": DerivedInput(load_combos, ("folder",), ("spellbook",), is_hashed=True),
+    "price_history": _history(PRICES),
+    "legality_history": _history(CARDS),
+    "edhrec_history": _history(COUNTS),
+    "edhrec": _download(COUNTS, load_edhrec),
+    "tags": _download(TAGS, load_tags),
+    "combo_tables": _download(VARIANTS, load_combo_tables),
     "top_counts": DerivedInput(top_counts, ("unpriced_cards", "edhrec", "runner")),
     "fractional_decks": DerivedInput(attrgetter("fractional"), ("top_counts",)),
     "themes": DerivedInput(
-        find_themes, ("decks", "lists", "unpriced_cards", "fractional_decks", "downloads", "runner")
+        find_themes, ("subset", "unpriced_cards", "fractional_decks", "tags", "runner")
     ),
     "theme_cards": DerivedInput(named_theme_cards, ("themes", "unpriced_cards")),
     "model_inputs": DerivedInput(
-        model_inputs, ("decks", "lists", "unpriced_cards", "top_counts", "runner")
+        model_inputs, ("subset", "unpriced_cards", "top_counts", "runner")
     ),
+    "substitutes": DerivedInput(substitutes, ("model_inputs", "runner")),
 }
 
 
@@ -97,6 +122,7 @@ class BuildInputs:
         self._values = {field.name: getattr(accepted, field.name) for field in fields(accepted)}
         self._values |= {"folder": folder, "runner": runner}
         self._locks = {name: Lock() for name in DERIVED_INPUTS}
+        self._versions: dict[str, bytes] = {}
 
     def __getitem__(self, name: str) -> Any:
         if derived := DERIVED_INPUTS.get(name):
@@ -104,3 +130,28 @@ class BuildInputs:
                 if name not in self._values:
                     self._values[name] = derived.make(*(self[each] for each in derived.inputs))
         return self._values[name]
+
+    def version(self, name: str) -> bytes:
+        """Return a hash that changes whenever the input may, without making it if possible."""
+        if name not in self._versions:
+            self._versions[name] = digest(self._identify(name))
+        return self._versions[name]
+
+    def _identify(self, name: str) -> object:
+        derived = DERIVED_INPUTS.get(name)
+        if derived and not derived.is_hashed:
+            return [
+                derived.files(self["folder"])
+                if each == "folder" and derived.files
+                else self.version(each)
+                for each in derived.inputs
+            ]
+        match name:
+            case "runner":
+                return None
+            case "folder":
+                # Anything in it may have changed.
+                return token_bytes()
+            case "lists":
+                return self.version("copies"), self.version("rules")
+        return self[name]

@@ -1,7 +1,7 @@
 """The build, which is a pure function from the raw store to the tables, and its list of stages."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -18,20 +18,22 @@ from decklore.pipeline.stages.cards import add_cards, add_rejections
 from decklore.pipeline.stages.deck_cards import add_bitsets, add_deck_cards
 from decklore.pipeline.stages.deck_facts import add_decks
 from decklore.pipeline.stages.downloads import add_edhrec, add_tables
-from decklore.pipeline.stages.history import add_card_history, add_edhrec_history
-from decklore.pipeline.stages.models import (
-    add_card_models,
-    add_recommender,
+from decklore.pipeline.stages.history import (
+    add_edhrec_history,
+    add_legality_history,
+    add_price_history,
 )
+from decklore.pipeline.stages.models import add_recommender, add_substitutes, add_synergies
 from decklore.pipeline.stages.partitions import add_partitions
 from decklore.pipeline.stages.profiles import add_profiles
 from decklore.pipeline.stages.provenance import add_provenance, add_refreshes, is_current
 from decklore.pipeline.stages.themes import add_themes
 from decklore.pipeline.stages.trends import add_card_results, add_trends
-from decklore.pipeline.step_cache import StepRunner, cached_runner
+from decklore.pipeline.step_cache import StepRunner, cached_runner, code_versions, digest
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import BuildSummary, build_summary
-from decklore.store.published.publish import Staging, Task, publishing
+from decklore.store.published.publish import publishing
+from decklore.store.published.staging import Staging, Task
 from decklore.store.raw.decks import RawStore
 
 __all__ = ["STAGES", "build", "is_current"]
@@ -53,6 +55,10 @@ class Stage:
 
     They are published with the terms of the sources behind `inputs`.
     """
+
+    def version(self, inputs: BuildInputs) -> str:
+        """Hash all that its tables are made from. While that stays the same, it need not run."""
+        return digest([code_versions(), self.name, *map(inputs.version, self.inputs)]).hex()
 
     def run(self, inputs: BuildInputs, track: Tracker, staging: Staging) -> None:
         track(self.name, lambda: self.fill(staging, *(inputs[name] for name in self.inputs)))
@@ -86,7 +92,7 @@ STAGES = (
         name="themes",
         message="Finding themes",
         fill=add_themes,
-        inputs=("themes", "decks", "lists", "unpriced_cards", "downloads", "runner"),
+        inputs=("themes", "decks", "lists", "unpriced_cards", "edhrec", "runner"),
         tables=(
             "themes",
             "theme_cards",
@@ -112,18 +118,24 @@ STAGES = (
         ),
     ),
     Stage(
-        name="card_models",
-        message="Finding substitutes and synergies",
-        fill=add_card_models,
-        inputs=("decks", "lists", "model_inputs", "runner"),
+        name="substitutes",
+        message="Finding substitutes",
+        fill=add_substitutes,
+        inputs=("model_inputs", "substitutes", "runner"),
         tables=(
             "similar_cards",
             "card_quality",
-            "synergies",
             "internal.likeness",
             "internal.substitute_answers",
             "internal.card_functions",
         ),
+    ),
+    Stage(
+        name="synergies",
+        message="Finding synergies",
+        fill=add_synergies,
+        inputs=("decks", "lists", "model_inputs", "substitutes", "runner"),
+        tables=("synergies",),
     ),
     Stage(
         name="decks",
@@ -165,7 +177,7 @@ STAGES = (
         message="Storing the decks' cards",
         fill=add_deck_cards,
         inputs=("decks", "lists", "unpriced_cards"),
-        tables=("deck_cards", "internal.deck_card_groups"),
+        tables=("deck_cards", "internal.deck_card_groups", "internal.deck_card_ids"),
     ),
     Stage(
         name="metagame",
@@ -191,11 +203,18 @@ STAGES = (
         tables=("card_results",),
     ),
     Stage(
-        name="card_history",
-        message="Storing the history of prices and legalities",
-        fill=add_card_history,
-        inputs=("mtgjson_history", "rules"),
-        tables=("price_history", "legality_history", "internal.price_changes"),
+        name="price_history",
+        message="Storing the history of prices",
+        fill=add_price_history,
+        inputs=("price_history", "rules"),
+        tables=("price_history", "internal.price_changes"),
+    ),
+    Stage(
+        name="legality_history",
+        message="Storing the history of legalities",
+        fill=add_legality_history,
+        inputs=("legality_history", "rules"),
+        tables=("legality_history",),
     ),
     Stage(
         name="edhrec_history",
@@ -263,7 +282,10 @@ def build(
     force: bool = False,
     track: Tracker = untracked,
 ) -> BuildSummary:
-    """Accept the decks, run the stages and publish. `force` allows many decks to be lost."""
+    """Accept the decks, run the stages whose inputs have changed, and publish.
+
+    `force` allows many decks to be lost.
+    """
     # Stages run jobs side by side. BLAS's own threads would compete with them, and would make the
     # last digits depend on the number of cores.
     with folder.writing(), threadpool_limits(1, "blas"), cached_runner(mapper, folder) as runner:
@@ -271,11 +293,14 @@ def build(
             logging.getLogger(__name__).warning(problem)
         progress("Resolving names and applying the rules")
         accepted = track("accept", partial(_accept, folder, runner, force))
+        inputs = BuildInputs(folder, accepted, runner)
         with ExitStack() as unpublished:
-            staging = unpublished.enter_context(publishing(folder, table_sources()))
-            staging.side_by_side(_tasks(BuildInputs(folder, accepted, runner), track), progress)
+            versions = _table_versions(inputs)
+            staging = unpublished.enter_context(publishing(folder, table_sources(), versions))
+            runner.skips_stages = bool(staging.kept)
+            staging.side_by_side(_tasks(inputs, track, staging.kept), progress)
             # The checks need the memory.
-            del accepted
+            del accepted, inputs
             progress("Checking and publishing")
             track("publish", unpublished.close)
         summary = build_summary(folder)
@@ -297,7 +322,14 @@ def _accept(folder: DataFolder, runner: StepRunner, force: bool) -> Accepted:
     return accepted
 
 
-def _tasks(inputs: BuildInputs, track: Tracker) -> list[Task]:
+def _table_versions(inputs: BuildInputs) -> dict[str, str]:
+    versions = {stage.name: stage.version(inputs) for stage in STAGES}
+    return {table: versions[stage.name] for stage in STAGES for table in stage.tables}
+
+
+def _tasks(inputs: BuildInputs, track: Tracker, kept: Collection[str]) -> list[Task]:
     return [
-        Task(stage.message, partial(stage.run, inputs, track), stage.tables) for stage in STAGES
+        Task(stage.message, partial(stage.run, inputs, track), stage.tables)
+        for stage in STAGES
+        if any(table not in kept for table in stage.tables)
     ]

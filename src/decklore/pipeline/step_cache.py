@@ -28,7 +28,17 @@ _Result = TypeVar("_Result")
 _Waiting = deque[tuple[str, memoryview | None]]
 """The jobs whose results are still to be handed out: each one's key, and its result if cached."""
 
-_LIBRARIES = ("lightgbm", "msgspec", "networkx", "numpy", "polars", "pyarrow", "rapidfuzz", "scipy")
+_LIBRARIES = (
+    "duckdb",
+    "lightgbm",
+    "msgspec",
+    "networkx",
+    "numpy",
+    "polars",
+    "pyarrow",
+    "rapidfuzz",
+    "scipy",
+)
 # Read now: after a long crawl, the files on disk may no longer be the code that is loaded.
 _VERSIONS = {"decklore": code_fingerprint()} | {name: version(name) for name in _LIBRARIES}
 _MOST_WAITING_BYTES = 32 << 20
@@ -49,6 +59,7 @@ class StepRunner:
         self._mapper, self._cache = mapper, cache
         self.used_keys: set[str] = set()
         self.finished_steps: set[str] = set()
+        self.skips_stages = False
 
     def map(
         self, step: Callable[..., _Result], jobs: Iterable[Any], **shared: Any
@@ -82,8 +93,8 @@ class StepRunner:
         if self._cache is None:
             yield from run(jobs)
             return
-        common = _digest([code_versions(), step.__module__, shared])
-        keyed = ((f"{step.__name__}.{_digest([common, job]).hex()}", job) for job in jobs)
+        common = digest([code_versions(), step.__module__, shared])
+        keyed = ((f"{step.__name__}.{digest([common, job]).hex()}", job) for job in jobs)
         result_type = get_type_hints(step)["return"]
         waiting: _Waiting = deque()
 
@@ -123,7 +134,7 @@ class StepRunner:
 def cached_runner(mapper: Mapper, folder: DataFolder) -> Iterator[StepRunner]:
     """Yield the runner for one build, and afterwards delete the results that it did not use.
 
-    If the build fails, the results of the steps that it did not finish are kept too.
+    If the build fails or skips stages, the results of the steps that it did not finish stay too.
     """
     cache = Cache(folder, "build")
     runner, has_failed = StepRunner(mapper, cache), True
@@ -132,12 +143,13 @@ def cached_runner(mapper: Mapper, folder: DataFolder) -> Iterator[StepRunner]:
         has_failed = False
     finally:
         unused = cache.stored_keys() - runner.used_keys
-        if has_failed:
+        if has_failed or runner.skips_stages:
             unused = {key for key in unused if key.partition(".")[0] in runner.finished_steps}
         cache.delete(unused)
 
 
-def _digest(value: object) -> bytes:
+def digest(value: object) -> bytes:
+    """Hash a value that a step could be given."""
     return hashlib.sha256(msgpack.encode(value, enc_hook=_identity)).digest()
 
 

@@ -1,9 +1,15 @@
-"""Chooses the decks that the models are fitted on, so that a few new decks change nothing."""
+"""Chooses and groups the decks that steps are given, so that a few new decks change little."""
 
 import math
 from dataclasses import dataclass
 
 import polars as pl
+
+from decklore.measures.matrix import SHARD_DECKS
+from decklore.pipeline.accept.packed_decks import PackedDeckFile, Shard
+
+MODEL_COLUMNS = ("source", "format", "identity", "commander", "updated", "as_of", "weight")
+"""All that the models may know of a deck besides its cards."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,16 @@ class SubsetSettings:
 
 
 SETTINGS = SubsetSettings()
+
+
+def by_arrival(decks: pl.DataFrame) -> list[pl.DataFrame]:
+    """Split the decks' `deck_id` and `list_id` into shards. New decks change only the last."""
+    arrived = decks.select("deck_id", "list_id").sort("list_id")
+    return arrived.with_columns(shard=pl.col("list_id") // SHARD_DECKS).partition_by("shard")
+
+
+def subset_of(decks: pl.DataFrame, lists: PackedDeckFile) -> Shard:
+    return lists.shard(stable_subset(decks), *MODEL_COLUMNS)
 
 
 def stable_subset(decks: pl.DataFrame, settings: SubsetSettings = SETTINGS) -> pl.DataFrame:

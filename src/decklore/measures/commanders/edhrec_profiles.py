@@ -42,35 +42,37 @@ class Profiles(NamedTuple):
     """The commanders' norms, with the columns that `role_norms` returns."""
 
 
-def described_by_edhrec(decks: pl.DataFrame, commanders: pl.DataFrame) -> pl.DataFrame:
+def described_by_edhrec(decks: pl.DataFrame, commanders: pl.DataFrame) -> pl.Series:
     """Choose the commanders that EDHREC's counts describe, in place of their stored decks.
 
     This is the only rule for that choice. Every command and page follows it, through the view
     `internal.commander_rates`.
     """
     own = decks.group_by("commander").agg(own=pl.col("weight").sum())
+    is_scarce = pl.col("own").fill_null(0) < pl.min_horizontal(SETTINGS.enough_decks, "weight")
+    return _counted(commanders).join(own, on="commander", how="left").filter(is_scarce)["commander"]
+
+
+def _counted(commanders: pl.DataFrame) -> pl.DataFrame:
     return (
-        commanders.join(own, on="commander", how="left")
-        .with_columns(pl.col("own").fill_null(0), weight=pl.col("counts_decks").cast(pl.Float64))
-        .filter(pl.col("own") < pl.min_horizontal(SETTINGS.enough_decks, "weight"))
-        .drop_nulls("counts_id")
+        commanders.filter(pl.col("counts_id").is_not_null(), pl.col("counts_decks") > 0)
+        .with_columns(weight=pl.col("counts_decks").cast(pl.Float64))
         .select("commander", "identity", "lands", "weight", "counts_id", leaders="commander_ids")
         .sort("commander")
     )
 
 
 def edhrec_profiles(
-    decks: pl.DataFrame,
     commanders: pl.DataFrame,
     counts: Iterable[pl.DataFrame],
     shares: pl.DataFrame,
     cards: pl.DataFrame,
 ) -> Iterator[Profiles]:
-    """Describe the commanders that rest on EDHREC's counts, a batch of them at a time.
+    """Describe the commanders that EDHREC has counted, a batch of them at a time.
 
-    `decks` are the stored casual decks, and `counts` are slices of `edhrec_cards`.
+    `counts` are slices of `edhrec_cards`.
     """
-    chosen = described_by_edhrec(decks, commanders)
+    chosen = _counted(commanders)
     if chosen.is_empty():
         return
     is_common = pl.col("decks") >= SETTINGS.least_inclusion * pl.col("eligible_decks")

@@ -11,7 +11,7 @@ from decklore.measures.themes.names import name_groups
 from decklore.pipeline.accept.accepted import by_commander
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks
 from decklore.pipeline.step_cache import StepRunner
-from decklore.store.published.publish import Staging
+from decklore.store.published.staging import Staging
 
 _BUILDS: dict[str, Any] = {
     "format": pl.String,

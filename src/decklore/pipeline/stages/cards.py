@@ -4,7 +4,7 @@ import polars as pl
 
 from decklore.cards.printings import Printings
 from decklore.store.catalog import StoredCatalog
-from decklore.store.published.publish import Staging
+from decklore.store.published.staging import Staging
 
 
 def add_cards(

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from decklore.measures.matrix import SHARD_DECKS, count_cards
 from decklore.pipeline.accept.accepted import split_by
 from decklore.pipeline.accept.packed_decks import UNKNOWN_QUANTITY, PackedDeckFile, PackedDecks
-from decklore.store.published.publish import Staging, as_names, labelled
+from decklore.store.published.staging import Staging, as_names, labelled
 
 
 def add_deck_cards(

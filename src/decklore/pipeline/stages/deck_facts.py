@@ -20,7 +20,7 @@ from decklore.pipeline.accept.accepted import UNPUBLISHED_COLUMNS
 from decklore.pipeline.accept.packed_decks import NO_COMPANION, PackedDeckFile, PackedDecks
 from decklore.pipeline.stages.combo_finder import ComboFinder
 from decklore.pipeline.step_cache import StepRunner
-from decklore.store.published.publish import Staging
+from decklore.store.published.staging import Staging
 
 _SHAPE = ("library_size", "lands", "commander_mana_value", "commander_turn")
 

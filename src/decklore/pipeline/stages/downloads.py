@@ -1,8 +1,9 @@
 """Loads the optional downloads as frames keyed by `card_id`, and fills their tables."""
 
-from collections.abc import Iterable
+from datetime import date
 from typing import Any
 
+import numpy as np
 import polars as pl
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -11,14 +12,15 @@ from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
 from decklore.colours import IDENTITIES, MASKS
 from decklore.measures.commanders.inclusion import ESTIMATED_INCLUSION
-from decklore.pipeline.edhrec_rates import edhrec_rates
+from decklore.pipeline.edhrec_rates import PackedCounts, edhrec_rates
+from decklore.store.cache import cached
 from decklore.store.combos import combo_frames
-from decklore.store.downloads.download import read_download
+from decklore.store.downloads.download import Download, read_download
 from decklore.store.downloads.edhrec import COUNTS, MEANS
 from decklore.store.downloads.scryfall import TAGS
 from decklore.store.downloads.snapshots import snapshot_in_use
 from decklore.store.folder import DataFolder
-from decklore.store.published.publish import Staging, as_names
+from decklore.store.published.staging import Staging, as_names
 
 _WORDS = pl.List(pl.String)
 _Tables = dict[str, pl.DataFrame]
@@ -27,6 +29,12 @@ _Tables = dict[str, pl.DataFrame]
 
 def _empty(**schema: Any) -> pl.DataFrame:
     return pl.DataFrame(schema=schema)
+
+
+_NO_TAGS = {
+    "tags": _empty(tag=pl.String, aliases=_WORDS),
+    "card_tags": _empty(card_id=pl.Int32, tag=pl.String),
+}
 
 
 class EdhrecCounts(Struct, frozen=True):
@@ -45,7 +53,7 @@ class EdhrecCounts(Struct, frozen=True):
         **dict.fromkeys(MEANS.values(), pl.Float64),
     )
     """`counts_id` is the card under which EDHREC files the counts for this commander or pair."""
-    edhrec_slices: Iterable[pl.DataFrame] = ()
+    edhrec_slices: PackedCounts = PackedCounts([], np.zeros(0, np.int32), np.zeros(0))
     """The rows of `edhrec_cards`, unpacked a slice at a time whenever they are iterated."""
     edhrec_shares: pl.DataFrame = _empty(
         card_id=pl.Int32, decks=pl.Int64, allowed_decks=pl.Int64, share=pl.Float64
@@ -64,8 +72,8 @@ class EdhrecCounts(Struct, frozen=True):
 class Downloads(EdhrecCounts, frozen=True):
     """All the optional downloads: EDHREC's counts, and the tags and the combos in the same form."""
 
-    tags: pl.DataFrame = _empty(tag=pl.String, aliases=_WORDS)
-    card_tags: pl.DataFrame = _empty(card_id=pl.Int32, tag=pl.String)
+    tags: pl.DataFrame = _NO_TAGS["tags"]
+    card_tags: pl.DataFrame = _NO_TAGS["card_tags"]
     combos: pl.DataFrame = _empty(
         combo_id=pl.String,
         bracket=pl.Int32,
@@ -84,18 +92,14 @@ class Downloads(EdhrecCounts, frozen=True):
 
 def load_downloads(folder: DataFolder, catalog: Catalog) -> Downloads:
     tags, combos = load_tags(folder, catalog), load_combo_tables(folder, catalog)
-    return all_downloads(load_edhrec(folder, catalog), tags, combos)
-
-
-def all_downloads(edhrec: EdhrecCounts, tags: _Tables, combos: _Tables) -> Downloads:
-    frames: dict[str, Any] = {**asdict(edhrec), **tags, **combos}
+    frames: dict[str, Any] = {**asdict(load_edhrec(folder, catalog)), **tags, **combos}
     return Downloads(**frames)
 
 
-def downloads_fingerprint(folder: DataFolder) -> str:
-    """Return text that changes whenever `load_downloads` would, given the same catalog."""
-    snapshots = (snapshot_in_use(folder, name) for name in ("edhrec", "scryfall", "spellbook"))
-    return " ".join(f"{each.sha256}@{each.as_of}" if each else "-" for each in snapshots)
+def snapshot_version(folder: DataFolder, download: Download) -> tuple[str, date] | None:
+    """Return a value that changes whenever a download's frames would, given the same catalog."""
+    snapshot = snapshot_in_use(folder, download.name)
+    return snapshot and (snapshot.sha256, snapshot.as_of)
 
 
 def add_edhrec(staging: Staging, edhrec: EdhrecCounts, cards: pl.DataFrame) -> None:
@@ -125,17 +129,20 @@ def add_tables(staging: Staging, tables: _Tables, cards: pl.DataFrame) -> None:
 
 
 def load_edhrec(folder: DataFolder, catalog: Catalog) -> EdhrecCounts:
-    if not (stored := read_download(folder, COUNTS)):
-        return EdhrecCounts()
-    counts, averages = stored.tables["counts"], stored.tables["averages"]
-    # Not a step for the workers, since a cluster would have to be sent all the counts.
-    commanders, cards, shares = edhrec_rates(counts, averages, catalog, stored.snapshot.as_of)
-    return EdhrecCounts(edhrec_commanders=commanders, edhrec_slices=cards, edhrec_shares=shares)
+    def make() -> EdhrecCounts:
+        if not (stored := read_download(folder, COUNTS)):
+            return EdhrecCounts()
+        counts, averages = stored.tables["counts"], stored.tables["averages"]
+        return EdhrecCounts(*edhrec_rates(counts, averages, catalog, stored.snapshot.as_of))
+
+    # Not a step, whose arguments would all have to be read and hashed to find its result.
+    inputs = snapshot_version(folder, COUNTS), catalog
+    return cached(folder, "edhrec-rates", inputs, EdhrecCounts, make)
 
 
 def load_tags(folder: DataFolder, catalog: Catalog) -> _Tables:
     if not (stored := read_download(folder, TAGS)):
-        return {}
+        return _NO_TAGS
     ids = pl.DataFrame(
         [(card.card_id, card.oracle_id) for card in catalog.cards],
         {"card_id": pl.Int32, "oracle_id": pl.String},

@@ -2,38 +2,38 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from itertools import groupby
 
-import msgspec
 import polars as pl
 
 from decklore.cards.catalog import Catalog
 from decklore.colours import MASKS
 from decklore.store.downloads.download import Download, history_checksums, read_history
 from decklore.store.downloads.edhrec import COUNTS
-from decklore.store.downloads.mtgjson import CARDS, LEGALITY_FORMATS, PRICES
+from decklore.store.downloads.mtgjson import LEGALITY_FORMATS
 from decklore.store.folder import DataFolder
-from decklore.store.published.publish import Staging
+from decklore.store.published.staging import Staging
 
 
 @dataclass(frozen=True)
 class DownloadHistory:
-    """The earlier issues of a data folder's downloads, which are too large to hold in memory."""
+    """The earlier issues of a download, which are too large to hold in memory."""
 
     folder: DataFolder
+    download: Download
 
-    def months(self, download: Download) -> Iterator[pl.DataFrame]:
-        return read_history(self.folder, download)
+    def months(self) -> Iterator[pl.DataFrame]:
+        return read_history(self.folder, self.download)
 
-    def fingerprint(self) -> bytes:
-        """Return bytes that change whenever the history tables would, given the same cards."""
+    def version(self) -> list[tuple[date, str]]:
+        """Return a value that changes whenever its tables would, given the same cards."""
+        issues = history_checksums(self.folder, self.download).items()
+        if self.download is COUNTS:
+            return list(issues)
         # A day on which no price or legality changed adds no row.
-        changes = [
-            [next(days) for _, days in groupby(checksums.items(), key=lambda issue: issue[1])]
-            for checksums in (history_checksums(self.folder, each) for each in (PRICES, CARDS))
-        ]
-        return msgspec.json.encode([changes, history_checksums(self.folder, COUNTS)])
+        return [next(days) for _, days in groupby(issues, key=lambda issue: issue[1])]
 
 
 class _CardIds:
@@ -68,17 +68,20 @@ class _CardIds:
         return pl.concat([own, other]).drop("is_own")
 
 
-def add_card_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
-    """Fill in prices and legalities a month at a time, so that memory does not grow with years."""
+def add_price_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
+    """Fill in the prices a month at a time, so that memory does not grow with the years."""
     ids = _CardIds(catalog)
-    prices = map(ids.one_row_a_card, history.months(PRICES))
+    prices = map(ids.one_row_a_card, history.months())
     for rows in changed_rows(map(_in_cents, prices)):
         staging.insert("internal.price_changes", _by_size(rows, "cents_usd", "cents_eur"))
 
+
+def add_legality_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
+    ids = _CardIds(catalog)
     for format in LEGALITY_FORMATS:
         months = (
             ids.one_row_a_card(month.select("name", "day", legality=format))
-            for month in history.months(CARDS)
+            for month in history.months()
         )
         for rows in changed_rows(months):
             named = rows.join(ids.cards, on="card_id", maintain_order="left")
@@ -89,7 +92,7 @@ def add_card_history(staging: Staging, history: DownloadHistory, catalog: Catalo
 
 def add_edhrec_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
     ids = _CardIds(catalog)
-    for month in history.months(COUNTS):
+    for month in history.months():
         totals = month.with_columns(card_id=ids.of(month["name"])).drop_nulls("card_id")
         totals = totals.with_columns(partner_id=ids.of(totals["partner"]))
         commanders = _commander_totals(totals, ids.cards)

@@ -8,7 +8,7 @@ import polars as pl
 from decklore.cards.frame import with_names
 from decklore.cards.text.mechanics import Mechanics
 from decklore.measures.bitsets import pair_counts
-from decklore.measures.matrix import SHARD_DECKS, Float32Array, Ints
+from decklore.measures.matrix import Float32Array, Ints
 from decklore.measures.pairs.synergy import synergies
 from decklore.measures.recommend.fit import fit_card_facts, fit_ranker, recommenders
 from decklore.measures.recommend.lists import ListTable, edhrec_lists, newest_decks
@@ -28,10 +28,8 @@ from decklore.pipeline.accept.accepted import split_by
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks, Shard
 from decklore.pipeline.stages.downloads import EdhrecCounts
 from decklore.pipeline.step_cache import StepRunner
-from decklore.pipeline.subset import stable_subset
-from decklore.store.published.publish import Staging, labelled
-
-_DECK_COLUMNS = ("format", "identity", "commander", "updated", "as_of", "weight")
+from decklore.pipeline.subset import MODEL_COLUMNS, by_arrival
+from decklore.store.published.staging import Staging, labelled
 
 
 class ModelInputs(NamedTuple):
@@ -45,6 +43,14 @@ class ModelInputs(NamedTuple):
     fractional: pl.DataFrame
 
 
+class Substitutes(NamedTuple):
+    """The rows of `similar_cards`, `internal.likeness` and `internal.substitute_answers`."""
+
+    similar: pl.DataFrame
+    likeness: pl.DataFrame
+    answers: pl.DataFrame
+
+
 class TopCounts(NamedTuple):
     """EDHREC's counts, cut to each commander's most played cards."""
 
@@ -55,29 +61,22 @@ class TopCounts(NamedTuple):
 
 def top_counts(cards: pl.DataFrame, downloads: EdhrecCounts, runner: StepRunner) -> TopCounts:
     cards = cards.select("identity", "released", "is_basic")
-    return runner.once(
-        _top_counts, downloads.edhrec_commanders, counts=downloads.edhrec_cards, cards=cards
-    )
+    return runner.once(_top_counts, downloads, cards=cards)
 
 
-def _top_counts(commanders: pl.DataFrame, counts: pl.DataFrame, cards: pl.DataFrame) -> TopCounts:
-    top = edhrec_lists(commanders, counts, cards)
+def _top_counts(counts: EdhrecCounts, cards: pl.DataFrame) -> TopCounts:
+    commanders = counts.edhrec_commanders
+    top = edhrec_lists(commanders, counts.edhrec_cards, cards)
     rows = top.rows.select("as_of", counts_id="first")
     return TopCounts(top, fractional_decks(commanders, rows, top.rates, cards))
 
 
 def model_inputs(
-    decks: pl.DataFrame,
-    lists: PackedDeckFile,
-    cards: pl.DataFrame,
-    counts: TopCounts,
-    runner: StepRunner,
+    subset: Shard, cards: pl.DataFrame, counts: TopCounts, runner: StepRunner
 ) -> ModelInputs:
     cards = cards.drop("roles", "other_roles")
     text = runner.once(card_text, cards.select(TEXT_COLUMNS))
     edhrec, fractional = counts
-    chosen = stable_subset(decks)
-    subset = lists.shard(chosen, *_DECK_COLUMNS)
     facts = runner.once(_card_facts, subset, edhrec=edhrec, cards=cards, text=text)
     return ModelInputs(subset, edhrec, cards, text, facts, fractional)
 
@@ -93,33 +92,45 @@ def add_recommender(
     subset, edhrec, cards, _, facts, _ = inputs
     ranker = runner.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
     rows = newest_decks(decks.select("format", "commander", "as_of"), "commander")["row"]
-    newest = [lists.shard(decks[rows.sort()], *_DECK_COLUMNS)]
+    newest = [lists.shard(decks[rows.sort()], *MODEL_COLUMNS)]
     [parts] = runner.map(
         _recommender, newest, edhrec=edhrec, cards=cards, facts=facts, ranker=ranker
     )
     staging.insert("internal.recommender", parts)
 
 
-def add_card_models(
+def substitutes(inputs: ModelInputs, runner: StepRunner) -> Substitutes:
+    subset, edhrec, cards, text, facts, _ = inputs
+    return runner.once(
+        _substitutes, subset, edhrec=edhrec, cards=cards, text=text, card_vectors=facts.card_vectors
+    )
+
+
+def add_substitutes(
+    staging: Staging, inputs: ModelInputs, found: Substitutes, runner: StepRunner
+) -> None:
+    subset, _, cards, text, _, fractional = inputs
+    staging.insert("similar_cards", with_names(found.similar, cards))
+    staging.insert("internal.likeness", found.likeness)
+    staging.insert("internal.substitute_answers", found.answers)
+    staging.insert("internal.card_functions", text.function_cards)
+    quality = runner.once(
+        _quality, subset, fractional=fractional, cards=cards, similar=found.similar
+    )
+    staging.insert("card_quality", with_names(quality, cards))
+
+
+def add_synergies(
     staging: Staging,
     decks: pl.DataFrame,
     lists: PackedDeckFile,
     inputs: ModelInputs,
+    found: Substitutes,
     runner: StepRunner,
 ) -> None:
-    subset, edhrec, cards, text, facts, fractional = inputs
-    # Each step is apart from the others, so that its arrays are freed before the next begins.
-    similar, likeness, answers = runner.once(
-        _substitutes, subset, edhrec=edhrec, cards=cards, text=text, card_vectors=facts.card_vectors
-    )
-    staging.insert("similar_cards", with_names(similar, cards))
-    staging.insert("internal.likeness", likeness)
-    staging.insert("internal.substitute_answers", answers)
-    del likeness, answers
-
-    quality = runner.once(_quality, subset, fractional=fractional, cards=cards, similar=similar)
-    staging.insert("card_quality", with_names(quality, cards))
-    for format in similar["format"].unique(maintain_order=True):
+    subset, _, cards, text, _, fractional = inputs
+    stored = split_by(decks, "format")
+    for format in found.similar["format"].unique(maintain_order=True):
         own = subset.decks.with_row_index("row").filter(format=format)["row"]
         start, stop = (own[0], own[-1] + 1) if len(own) else (0, 0)
         partners = runner.once(
@@ -128,11 +139,10 @@ def add_card_models(
             fractional=fractional if format == "commander" else None,
             cards=cards,
             mechanics=text.mechanics,
-            similar=similar.filter(format=format).select("card_id", "other_id", "score"),
+            similar=found.similar.filter(format=format).select("card_id", "other_id", "score"),
         )
-        partners = with_together(labelled(partners, format=format), decks, lists, runner)
-        staging.insert("synergies", with_names(partners, cards))
-    staging.insert("internal.card_functions", text.function_cards)
+        partners = with_together(partners, stored.get((format,), decks.clear()), lists, runner)
+        staging.insert("synergies", labelled(with_names(partners, cards), format=format))
 
 
 def _card_facts(subset: Shard, edhrec: ListTable, cards: pl.DataFrame, text: CardText) -> CardFacts:
@@ -149,9 +159,9 @@ def _substitutes(
     cards: pl.DataFrame,
     text: CardText,
     card_vectors: Float32Array,
-) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+) -> Substitutes:
     counts = play_counts(subset.matrix().by_format(), edhrec.rates)
-    return compare_cards(counts, cards, text, card_vectors)
+    return Substitutes(*compare_cards(counts, cards, text, card_vectors))
 
 
 def _quality(
@@ -178,18 +188,14 @@ def _recommender(
 
 
 def with_together(
-    rows: pl.DataFrame, decks: pl.DataFrame, lists: PackedDeckFile, runner: StepRunner
+    pairs: pl.DataFrame, decks: pl.DataFrame, lists: PackedDeckFile, runner: StepRunner
 ) -> pl.DataFrame:
-    """Add `together`, counted over all decks and not only the subset, and `rests_on`."""
-    together = np.zeros(rows.height, np.int64)
-    for (format,), own in split_by(decks, "format").items():
-        is_own = (rows["format"] == format).to_numpy()
-        if is_own.any():
-            pairs = rows.filter(is_own).select("card_id", "other_id").to_numpy()
-            shards = (lists.take(d["list_id"]) for d in own.iter_slices(SHARD_DECKS))
-            together[is_own] += sum(runner.cached(_count_pairs, shards, pairs=pairs))
-    evidence = rests_on(together, rows["is_counted"].to_numpy())
-    return rows.with_columns(evidence, together=together).drop("is_counted")
+    """Add `together`, counted over all these decks and not only the subset, and `rests_on`."""
+    ids = pairs.select("card_id", "other_id").to_numpy()
+    shards = (lists.take(shard["list_id"]) for shard in by_arrival(decks))
+    together = sum(runner.cached(_count_pairs, shards, pairs=ids), np.zeros(len(ids), np.int64))
+    evidence = rests_on(together, pairs["is_counted"].to_numpy())
+    return pairs.with_columns(evidence, together=together).drop("is_counted")
 
 
 def _count_pairs(lists: PackedDecks, pairs: Ints) -> Ints:

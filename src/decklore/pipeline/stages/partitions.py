@@ -17,7 +17,7 @@ from decklore.measures.themes.names import name_communities
 from decklore.pipeline.accept.accepted import split_by
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, Shard
 from decklore.pipeline.step_cache import StepRunner
-from decklore.store.published.publish import Staging, labelled
+from decklore.store.published.staging import Staging, labelled
 
 
 class _Partition(NamedTuple):

@@ -1,5 +1,6 @@
 """The stage for how cards and commanders are played: shares, norms, trends and average decks."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from decklore.cards.catalog import Catalog
 from decklore.cards.frame import with_names
 from decklore.decks.rules import copy_limit
 from decklore.measures.commanders.average_deck import average_decks, deck_summaries, land_counts
-from decklore.measures.commanders.edhrec_profiles import edhrec_profiles
+from decklore.measures.commanders.edhrec_profiles import described_by_edhrec, edhrec_profiles
 from decklore.measures.commanders.inclusion import (
     commander_counts,
     commander_inclusion,
@@ -23,7 +24,7 @@ from decklore.pipeline.accept.accepted import by_commander, split_by
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, Shard
 from decklore.pipeline.stages.downloads import EdhrecCounts
 from decklore.pipeline.step_cache import StepRunner
-from decklore.store.published.publish import Staging, labelled
+from decklore.store.published.staging import Staging, labelled
 
 _COUNTS = ("card_id", "decks", "eligible_decks")
 _DECK_FACTS = ("commander", "identity", "updated", "as_of", "precon", "weight", "has_quantities")
@@ -62,14 +63,11 @@ def add_profiles(
         staging.insert(table, labelled(named, **labels))
 
     casual = decks.select("format", "commander", "weight").filter(format="commander")
-    counted = downloads.edhrec_commanders, downloads.edhrec_slices, downloads.edhrec_shares
-    shares = cards.join(downloads.edhrec_shares, on="card_id", how="left", maintain_order="left")
-    facts = _facts(cards, "commander", shares["share"].fill_null(0))
-    labels, on_edhrec = {"format": "commander", "rests_on": "edhrec"}, []
-    for borrowed in edhrec_profiles(casual, *counted, cards):
-        insert("average_decks", runner.once(_average_decks, borrowed[:2], cards=facts), **labels)
-        insert("role_norms", borrowed.norms, **labels)
-        on_edhrec += borrowed.commanders["commander"].to_list()
+    on_edhrec = described_by_edhrec(casual, downloads.edhrec_commanders).to_list()
+    # Every commander is described, so that the result stays when one of them gains stored decks.
+    for table, rows in runner.once(_edhrec_tables, downloads, cards=cards).items():
+        chosen = rows.filter(pl.col("commander").is_in(on_edhrec))
+        insert(table, chosen, format="commander", rests_on="edhrec")
 
     for (format,), in_format in split_by(decks, "format").items():
         own = in_format.select("format", "list_id", *_DECK_FACTS)
@@ -110,6 +108,19 @@ def add_profiles(
 
 def _facts(cards: pl.DataFrame, format: str, chance: pl.Series) -> pl.DataFrame:
     return cards.with_columns(is_legal=legal_cards(cards, format), chance=chance)
+
+
+def _edhrec_tables(counts: EdhrecCounts, cards: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Return the rows of `average_decks` and `role_norms` that EDHREC's counts give."""
+    shares = cards.join(counts.edhrec_shares, on="card_id", how="left", maintain_order="left")
+    facts = _facts(cards, "commander", shares["share"].fill_null(0))
+    parts = defaultdict(list)
+    for batch in edhrec_profiles(
+        counts.edhrec_commanders, counts.edhrec_slices, counts.edhrec_shares, cards
+    ):
+        parts["average_decks"].append(average_decks(batch.commanders, batch.played, facts))
+        parts["role_norms"].append(batch.norms)
+    return {table: pl.concat(rows) for table, rows in parts.items()}
 
 
 def _count_commanders(shard: Shard, cards: pl.DataFrame, periods: Periods) -> _CommanderCounts:

@@ -12,17 +12,21 @@ import polars as pl
 from decklore.cards.catalog import Catalog
 from decklore.decks.sites import site_of
 from decklore.measures.recommend.trees import lightgbm_problem
-from decklore.pipeline.stages.downloads import downloads_fingerprint
+from decklore.pipeline.stages.downloads import snapshot_version
 from decklore.pipeline.stages.history import DownloadHistory
 from decklore.resources import code_fingerprint, query
 from decklore.settings import load_settings
 from decklore.sources import CREDITED, Source
 from decklore.store.card_data import load_printings
 from decklore.store.catalog import card_list_in_use, load_catalog
+from decklore.store.downloads.edhrec import COUNTS
+from decklore.store.downloads.mtgjson import CARDS, PRICES
+from decklore.store.downloads.scryfall import TAGS
 from decklore.store.downloads.snapshots import snapshots_in_use
+from decklore.store.downloads.spellbook import VARIANTS
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import last_build
-from decklore.store.published.publish import Staging
+from decklore.store.published.staging import Staging
 from decklore.store.published.swap import LAST_TO_ARRIVE
 from decklore.store.published.user_models import model_files
 from decklore.store.raw.card_lists import ImportedList, imported_lists
@@ -103,8 +107,9 @@ def _fingerprint(folder: DataFolder, catalog: Catalog, decks: pl.DataFrame) -> s
     digest.update(msgspec.msgpack.encode([sorted(decks["source"].unique()), models]))
     for table in load_printings(folder, catalog):
         digest.update(table.write_csv().encode())
-    digest.update(downloads_fingerprint(folder).encode())
-    digest.update(DownloadHistory(folder).fingerprint())
+    snapshots = [snapshot_version(folder, each) for each in (COUNTS, TAGS, VARIANTS)]
+    histories = [DownloadHistory(folder, each).version() for each in (PRICES, CARDS, COUNTS)]
+    digest.update(msgspec.msgpack.encode([snapshots, histories]))
     digest.update(code_fingerprint().encode())
     # Installing what LightGBM needs is a reason to build again.
     digest.update(b"no ranker" if lightgbm_problem() else b"")

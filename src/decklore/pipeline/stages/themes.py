@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from decklore.cards.frame import with_names
 from decklore.cards.text.theme_words import WORD_COLUMNS, ThemeWords, theme_words, vocabulary
 from decklore.decks.record import PRECON_SOURCE
-from decklore.measures.matrix import SHARD_DECKS
 from decklore.measures.themes.fit import FittedThemes, fit_themes
 from decklore.measures.themes.follow import (
     COMMANDER_SETTINGS,
@@ -22,12 +21,11 @@ from decklore.measures.themes.links import theme_links
 from decklore.measures.themes.names import name_themes, theme_lookup
 from decklore.measures.weighted_decks import WeightedDecks
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks, Shard
-from decklore.pipeline.stages.downloads import Downloads
+from decklore.pipeline.stages.downloads import EdhrecCounts
 from decklore.pipeline.step_cache import StepRunner
-from decklore.pipeline.subset import stable_subset
-from decklore.store.published.publish import Staging
+from decklore.pipeline.subset import by_arrival
+from decklore.store.published.staging import Staging
 
-_DECK_COLUMNS = ("source", "format", "identity", "commander", "as_of", "weight")
 _ENOUGH_CASUAL_DECKS = 500
 """Without counts and with fewer casual decks, themes are sought in the decks of every format."""
 
@@ -51,24 +49,23 @@ class Themes(NamedTuple):
 
 
 def find_themes(
-    decks: pl.DataFrame,
-    lists: PackedDeckFile,
+    subset: Shard,
     cards: pl.DataFrame,
     fractional: pl.DataFrame,
-    downloads: Downloads,
+    tags: dict[str, pl.DataFrame],
     runner: StepRunner,
 ) -> Themes:
     """Fit the themes on the models' subset, then name them. Tags take part in the naming only."""
     words = runner.once(theme_words, cards.select(WORD_COLUMNS), content=vocabulary())
     found = runner.once(
         _find,
-        lists.shard(stable_subset(decks), *_DECK_COLUMNS),
+        subset,
         fractional=fractional,
         cards=cards.select("identity", "is_land"),
         words=words,
     )
-    aliases = downloads.tags.select("tag", word=pl.concat_list("tag", "aliases")).explode("word")
-    tagged = downloads.card_tags.join(aliases, on="tag").select("word", "card_id").unique()
+    aliases = tags["tags"].select("tag", word=pl.concat_list("tag", "aliases")).explode("word")
+    tagged = tags["card_tags"].join(aliases, on="tag").select("word", "card_id").unique()
     names = name_themes(found.fitted, tagged, cards["name"])
 
     def named(rows: pl.DataFrame, **columns: str) -> pl.DataFrame:
@@ -107,10 +104,10 @@ def add_themes(
     decks: pl.DataFrame,
     lists: PackedDeckFile,
     cards: pl.DataFrame,
-    downloads: Downloads,
+    edhrec: EdhrecCounts,
     runner: StepRunner,
 ) -> None:
-    commanders = _every_commander(themes.commanders, decks, downloads.edhrec_commanders)
+    commanders = _every_commander(themes.commanders, decks, edhrec.edhrec_commanders)
     total = max(int(commanders.unique("commander")["decks"].sum()), 1)
     shares = commanders.group_by("theme").agg(
         ((pl.col("share") * pl.col("decks")).sum() / total).round(6)
@@ -125,9 +122,7 @@ def add_themes(
     names = themes.themes["theme"].sort()
     numbered = themes.cards.with_columns(number=names.search_sorted(themes.cards["theme"]))
     spells = _spells(numbered, cards)
-    # Shards in the order of arrival stay the same when decks are added, and so stay in the cache.
-    arrived = decks.select("deck_id", "list_id").sort("list_id")
-    shards = arrived.with_columns(shard=pl.col("list_id") // SHARD_DECKS).partition_by("shard")
+    shards = by_arrival(decks)
     jobs = (lists.take(shard["list_id"]) for shard in shards)
     for shard, rows in zip(shards, runner.cached(_deck_themes, jobs, spells=spells), strict=True):
         keys = {

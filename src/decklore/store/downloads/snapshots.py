@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -81,7 +81,10 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     def holds_whole(self, folder: DataFolder, file_name: str) -> bool:
         with suppress(OSError, KeyError):
-            return sha256_of(self.directory(folder) / file_name) == self.files[file_name].sha256
+            path = self.directory(folder) / file_name
+            status = path.stat()
+            stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            return _sha256_while_unchanged(path, stamp) == self.files[file_name].sha256
         return False
 
     def is_whole(self, folder: DataFolder) -> bool:
@@ -91,6 +94,12 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 def sha256_of(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@lru_cache(maxsize=64)
+def _sha256_while_unchanged(path: Path, stamp: tuple[int, ...]) -> str:
+    """Hash a file once, though a refresh asks a dozen times whether its 275 MB are whole."""
+    return sha256_of(path)
 
 
 def stored_snapshots(folder: DataFolder, name: str = "*") -> list[Snapshot]:

@@ -30,7 +30,7 @@ from decklore.store.refreshes import show_latest_refreshes
 if TYPE_CHECKING:
     import polars as pl
 
-TABLES_VERSION = 5
+TABLES_VERSION = 6
 """Raise this whenever questions need something that earlier builds lack."""
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
@@ -152,6 +152,11 @@ class Database:
     def built_at(self) -> datetime:
         [(built_at,)] = self.rows("select built_at from build_info")
         return cast(datetime, built_at).replace(tzinfo=UTC)
+
+    @cached_property
+    def table_versions(self) -> dict[str, str]:
+        """A hash for each table, which stays the same from build to build only if its rows do."""
+        return dict(self.rows("select name, version from internal.table_versions"))
 
     @cached_property
     def deck_counts(self) -> dict[str, int]:
