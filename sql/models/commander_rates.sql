@@ -60,6 +60,13 @@ leaders as (
     join cards as last_leader on last_leader.name = described.commanders[-1]
 ),
 
+played as (
+    select card_id, name, is_basic, identity_bit, share
+    from cards
+    join identity_bits using (identity)
+    join edhrec_shares on card = name
+),
+
 rates as (
     select
         format,
@@ -91,13 +98,12 @@ rates as (
         identity_bit & coalesce(allowed_by_more_played, 0) != 0 as is_repeat,
         decks,
         greatest(counts_decks, decks) as counted_decks,
-        inclusion,
+        decks / counted_decks as inclusion,
         decks / eligible_decks as estimated_inclusion,
-        synergy
+        inclusion - share as synergy
     from internal.edhrec_card_ids
     join leaders using (counts_id)
-    join (select card_id, name, is_basic, identity_bit from cards join identity_bits using (identity))
-        using (card_id)
+    join played using (card_id)
     where card_id not in (first_id, last_id)
         -- The counts of a commander that has partners hold cards of all their colours.
         and identity_bit & allowed_bits != 0

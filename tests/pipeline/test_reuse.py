@@ -24,7 +24,7 @@ from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks
 from decklore.pipeline.jobs import map_locally, step_name
 from decklore.pipeline.run import build
 from decklore.pipeline.step_cache import cached_runner
-from decklore.pipeline.subset import SubsetSettings, stable_subset
+from decklore.pipeline.subset import SubsetSettings, stable_subset, subset_of
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import Database
 from decklore.store.raw.decks import RawStore
@@ -232,11 +232,12 @@ def test_a_duplicate_that_takes_a_decks_place_leaves_the_subset_as_it_is(tmp_pat
     def after(*decks):
         RawStore(folder).add(decks)
         found = accepted.accept_decks(folder)
-        subset = stable_subset(found.decks, SubsetSettings(all_decks=0))
-        return found.decks["source_id"].to_list(), found.lists.shard(subset, "updated", "as_of")
+        subset = subset_of(found.decks, found.lists, SubsetSettings(all_decks=0))
+        return found.decks["source_id"].to_list(), subset
 
     _, subset = after(raw_deck("a", cards={"Swamp": 1}), raw_deck("b"))
-    ids, later = after(raw_deck("c", cards={"Swamp": 2}, updated=date(2024, 1, 1)))
+    earlier = raw_deck("c", cards={"Swamp": 2}, updated=date(2024, 1, 1))
+    ids, later = after(msgspec.structs.replace(earlier, source="zoo"))
     assert (ids, step_cache.digest(later)) == (["b", "c"], step_cache.digest(subset))
 
 

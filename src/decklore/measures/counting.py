@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from decklore.colours import MASKS
 from decklore.measures.matrix import DeckMatrix, Float64Array, Ints, day_numbers, identity_masks
 
 _DAYS = 1 << 24
@@ -30,7 +31,11 @@ def eligible_weights(
     # All groups lie along one line of days, each after the last.
     as_of = deck_groups * _DAYS + day_numbers(decks["as_of"])
     released = card_groups * _DAYS + day_numbers(cards["released"])
-    totals = np.zeros(cards.height)
+    # Cards of one group, day and colours have one total, so each such kind is counted once.
+    kinds = released * len(MASKS) + card_masks
+    _, firsts, kind_of_card = np.unique(kinds, return_index=True, return_inverse=True)
+    released, card_masks = released[firsts], card_masks[firsts]
+    card_groups, totals = card_groups[firsts], np.zeros(len(firsts))
     for mask in np.unique(deck_masks):
         rows = np.flatnonzero(deck_masks == mask)
         rows = rows[np.argsort(as_of[rows], kind="stable")]
@@ -38,7 +43,7 @@ def eligible_weights(
         fits = (card_masks & ~mask == 0) & np.isin(card_groups, deck_groups[rows])
         first, last = np.searchsorted(days, [released[fits], (card_groups[fits] + 1) * _DAYS])
         totals[fits] += running[last] - running[first]
-    return totals
+    return totals[kind_of_card]
 
 
 def shrunk_share(

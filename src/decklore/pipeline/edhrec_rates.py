@@ -32,7 +32,7 @@ _LEAST_ELIGIBLE = 0.25
 
 @dataclass(frozen=True)
 class PackedCounts:
-    """The rows of `internal.edhrec_card_ids`, which would take over 500 MB as one frame."""
+    """The rows of `edhrec_cards` with ids for names, which would take over 500 MB as one frame."""
 
     parts: list[bytes]
     """Compressed frames of `counts_id`, `card_id`, `decks` and `eligible_decks`."""

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from decklore.decks.record import PRECON_SOURCE
 from decklore.measures.matrix import SHARD_DECKS
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, Shard
 
-MODEL_COLUMNS = ("source", "format", "identity", "commander", "updated", "as_of", "weight")
+MODEL_COLUMNS = ("format", "identity", "commander", "updated", "as_of", "weight")
 """All that the models may know of a deck besides its cards."""
 
 
@@ -30,8 +31,14 @@ def by_arrival(decks: pl.DataFrame) -> list[pl.DataFrame]:
     return arrived.with_columns(shard=pl.col("list_id") // SHARD_DECKS).partition_by("shard")
 
 
-def subset_of(decks: pl.DataFrame, lists: PackedDeckFile) -> Shard:
-    return lists.shard(stable_subset(decks), *MODEL_COLUMNS)
+def subset_of(
+    decks: pl.DataFrame, lists: PackedDeckFile, settings: SubsetSettings = SETTINGS
+) -> Shard:
+    """Read the decks of `stable_subset`. Their sources are left out, as duplicates change them."""
+    chosen = stable_subset(decks, settings).with_columns(
+        is_precon=pl.col("source") == PRECON_SOURCE
+    )
+    return lists.shard(chosen, *MODEL_COLUMNS, "is_precon")
 
 
 def stable_subset(decks: pl.DataFrame, settings: SubsetSettings = SETTINGS) -> pl.DataFrame:

@@ -115,7 +115,7 @@ def add_edhrec(staging: Staging, edhrec: EdhrecCounts, cards: pl.DataFrame) -> N
         ),
     )
     for rows in edhrec.edhrec_slices:
-        staging.insert("internal.edhrec_card_ids", rows)
+        staging.insert("internal.edhrec_card_ids", rows.drop("inclusion", "synergy"))
         named = rows.drop("counts_id", "card_id").with_columns(ESTIMATED_INCLUSION).to_arrow()
         named = named.add_column(0, "card", as_names(rows["card_id"].to_numpy(), names))
         named = named.add_column(0, "commander", as_names(rows["counts_id"].to_numpy(), names))

@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 
 from decklore.cards.frame import with_names
 from decklore.cards.text.theme_words import WORD_COLUMNS, ThemeWords, theme_words, vocabulary
-from decklore.decks.record import PRECON_SOURCE
 from decklore.measures.themes.fit import FittedThemes, fit_themes
 from decklore.measures.themes.follow import (
     COMMANDER_SETTINGS,
@@ -138,7 +137,7 @@ def _find(
     decks = subset.matrix()
     fitted_on = decks.take(np.flatnonzero(_count_for_themes(decks.decks, fractional)))
     evidence = WeightedDecks.of(fitted_on, fractional)
-    precons = decks.plays[(decks.decks["source"] == PRECON_SOURCE).to_numpy()]
+    precons = decks.plays[decks.decks["is_precon"].to_numpy()]
     fitted = fit_themes(evidence, precons, cards, words)
 
     # A commander that casual players do not lead is described by its decks of other formats.

@@ -25,8 +25,6 @@ OLDEST_DUCKDB = "1.5.0"
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
-    # Measured ratios do not compress.
-    "disabled_compression_methods": "alp,alprd",
     "memory_limit": "350MB",
     # Each one needs a part of that memory.
     "threads": min(os.cpu_count() or 1, 4),

@@ -1,16 +1,28 @@
 -- One row per commander and card played with it on EDHREC.
 create view edhrec_cards as
+with leaders as (
+    select distinct card_id as counts_id, name as commander, counts_decks
+    from edhrec_commanders
+    join cards on name = counts_from
+),
+
+played as (
+    select card_id, card, share
+    from edhrec_shares
+    join cards on name = card
+)
+
 select
-    leader.name as commander,
-    played.name as card,
+    commander,
+    card,
     decks,
     eligible_decks,
-    inclusion,
-    synergy,
+    least(decks / counts_decks, 1) as inclusion,
+    inclusion - share as synergy,
     decks / eligible_decks as estimated_inclusion
-from internal.edhrec_card_ids as counts
-join cards as leader on leader.card_id = counts.counts_id
-join cards as played on played.card_id = counts.card_id;
+from internal.edhrec_card_ids
+join leaders using (counts_id)
+join played using (card_id);
 
 comment on view edhrec_cards is 'One row per commander and card played with it on EDHREC.';
 comment on column edhrec_cards.commander is
