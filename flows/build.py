@@ -8,6 +8,7 @@ from decklore.flows.cluster import connected
 from decklore.flows.progress import listener, say
 from decklore.flows.runs import as_task, dated
 from decklore.flows.server import prefect_server
+from decklore.flows.server_process import ServerProcess
 from decklore.pipeline import run as pipeline
 from decklore.pipeline.jobs import Progress
 from decklore.store.folder import DataFolder
@@ -27,7 +28,7 @@ def build_on_cluster(
     """Run the flow, but check the folder and the cluster before waiting for a Prefect server."""
     token = listener.set(progress)
     try:
-        with folder.writing(), connected(address), prefect_server(folder):
+        with folder.writing(), connected(address), prefect_server(ServerProcess(folder)):
             return build(folder.root.resolve(), address, force)
     finally:
         listener.reset(token)

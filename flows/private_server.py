@@ -45,7 +45,8 @@ def _main() -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="error"))
+    app = create_app(ephemeral="--schedules" not in sys.argv, final=True)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
     gc.freeze()
     gc.enable()
     # In the main thread, uvicorn would take over SIGTERM.

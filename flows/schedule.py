@@ -23,6 +23,7 @@ from decklore.errors import DeckloreError, InputError
 from decklore.flows.progress import say
 from decklore.flows.refresh import refresh
 from decklore.flows.server import prefect_server
+from decklore.flows.server_process import ServerProcess
 from decklore.store.folder import DataFolder
 
 
@@ -35,7 +36,7 @@ def serve(
     # Schedules of different folders may share a server, and must not replace each other.
     place = hashlib.sha256(f"{socket.gethostname()}:{data}".encode()).hexdigest()[:8]
     name = f"folder-{place}"
-    with prefect_server(folder):
+    with prefect_server(ServerProcess(folder, schedules=True)):
         say(f"Refreshing {data} on {cron!r}, from {first_run:%Y-%m-%d %H:%M %Z}. Ctrl-C stops it.")
         try:
             with suppress(ObjectNotFound), get_client(sync_client=True) as client:

@@ -1,18 +1,8 @@
 """Provides the Prefect server for a flow: the user's own, or a private one for this command."""
 
-import gzip
-import os
 import re
-import secrets
-import sqlite3
-import subprocess
-import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from importlib.metadata import version
-from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from contextlib import closing, contextmanager
 
 import httpx
 from prefect import get_client
@@ -23,22 +13,20 @@ from socksio import SOCKSError
 
 from decklore.crawl.http.proxies import keep_libraries_off_proxies, proxy_variables
 from decklore.errors import DeckloreError
-from decklore.files import write_whole
 from decklore.flows.progress import say
+from decklore.flows.server_process import ServerProcess
 from decklore.settings import is_loopback
-from decklore.store.folder import DataFolder
-
-_START_SECONDS = 300
 
 
 @contextmanager
-def prefect_server(folder: DataFolder) -> Iterator[None]:
-    """Use the server that Prefect's settings name or, if they name none, a private one."""
+def prefect_server(private: ServerProcess) -> Iterator[None]:
+    """Use the server that Prefect's settings name or, if they name none, the private one."""
     if url := get_current_settings().api.url:
+        private.close()
         _check(url)
         yield
     else:
-        with private_server(folder):
+        with private_server(private):
             yield
 
 
@@ -65,95 +53,22 @@ def _first_line(error: Exception) -> str:
 
 
 @contextmanager
-def private_server(folder: DataFolder) -> Iterator[None]:
-    """Run a password-protected Prefect server on loopback, which ends when this process does."""
+def private_server(server: ServerProcess) -> Iterator[None]:
+    """Start a private server if need be, point Prefect at it, and close it afterwards."""
     keep_libraries_off_proxies()
-    password = f"decklore:{secrets.token_hex()}"
-    with (
-        _server_process(folder, password) as url,
-        temporary_settings({"api.url": url, "api.auth_string": password, "api.key": None}),
-    ):
-        try:
-            yield
-        finally:
-            # Left to the end of the process, these would keep calling a server that is gone.
-            APILogWorker.drain_all()
-            EventsWorker.drain_all()
-
-
-@contextmanager
-def _server_process(folder: DataFolder, password: str) -> Iterator[str]:
-    """Start a server process and yield its URL.
-
-    Each server works on a copy of an empty database, so that none inherits another's runs.
-    """
-    with TemporaryDirectory(prefix="decklore-prefect-", ignore_cleanup_errors=True) as home:
-        database = Path(home, "prefect.db")
-        migrated = _cached_database(folder)
-        database.write_bytes(migrated)
-        say("Starting Prefect" if migrated else "Starting Prefect, which is slower the first time")
-        with _serving(home, password, migrate=not migrated) as url:
-            if not migrated:
-                _cache_database(folder, database)
-            yield url
-
-
-def _cache_file(folder: DataFolder) -> Path:
-    # Packed for gzip's checksum, which shows any damage.
-    return folder.cache / "prefect" / f"{version('prefect')}.db.gz"
-
-
-def _cached_database(folder: DataFolder) -> bytes:
-    with suppress(OSError, EOFError, zlib.error):
-        return gzip.decompress(_cache_file(folder).read_bytes())
-    return b""
-
-
-def _cache_database(folder: DataFolder, database: Path) -> None:
-    cached, copy = _cache_file(folder), database.with_name("copy.db")
-    # Failing here only costs the next start its time.
-    with (
-        suppress(DeckloreError, OSError, sqlite3.Error),
-        closing(sqlite3.connect(database)) as db,
-    ):
-        db.execute("vacuum into ?", [str(copy)])
-        for outdated in cached.parent.glob("*.db.gz"):
-            outdated.unlink()
-        write_whole(cached, gzip.compress(copy.read_bytes()))
-
-
-@contextmanager
-def _serving(home: str, password: str, *, migrate: bool) -> Iterator[str]:
-    inherited = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT")}
-    settings = {
-        "PREFECT_HOME": home,
-        "PREFECT_SERVER_API_AUTH_STRING": password,
-        "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(migrate),
-        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
-        "PREFECT_SERVER_UI_ENABLED": "false",
-    }
-    with (
-        TemporaryFile("w+", encoding="utf-8", errors="replace") as log,
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "decklore.flows.private_server"],
-            env=inherited | settings,
-            # Prefect reads settings from the working folder too.
-            cwd=home,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=log,
-            start_new_session=True,
-        ) as server,
-    ):
-        assert server.stdout
-        try:
-            url = f"http://127.0.0.1:{int(server.stdout.readline())}/api"
-            httpx.get(f"{url}/health", timeout=_START_SECONDS).raise_for_status()
-        except (ValueError, httpx.HTTPError) as error:
-            log.seek(0)
-            cause = (log.read().strip() or repr(error)).splitlines()[-1]
-            raise DeckloreError(
-                f"Prefect's server did not start ({cause}). Run it again, or use the commands "
-                "`crawl`, `build` and `report`, which need no server."
-            ) from error
-        yield url
+    with closing(server):
+        server.start()
+        remark = ", which is slower the first time" if server.is_migrating else ""
+        say(f"Starting Prefect{remark}")
+        api = {
+            "api.url": server.wait_for_url(),
+            "api.auth_string": server.password,
+            "api.key": None,
+        }
+        with temporary_settings(api):
+            try:
+                yield
+            finally:
+                # Left to the end of the process, these would keep calling a server that is gone.
+                APILogWorker.drain_all()
+                EventsWorker.drain_all()

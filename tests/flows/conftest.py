@@ -41,8 +41,12 @@ def server(prefect_environment, migrated):
     from prefect.settings import get_current_settings
 
     from decklore.flows.server import private_server
+    from decklore.flows.server_process import ServerProcess
 
-    with private_server(migrated), get_client(sync_client=True) as client:
+    with (
+        private_server(ServerProcess(migrated, schedules=True)),
+        get_client(sync_client=True) as client,
+    ):
         api = get_current_settings().api
         password = api.auth_string.get_secret_value()
         yield Server(client, {"PREFECT_API_URL": api.url, "PREFECT_API_AUTH_STRING": password})

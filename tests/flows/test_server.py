@@ -30,7 +30,7 @@ def test_telemetry_is_off_on_both_sides(server):
 
 @pytest.mark.xdist_group("prefect")
 def test_the_cached_database_is_migrated_and_holds_no_run(server, migrated, tmp_path):
-    from decklore.flows.server import _cached_database
+    from decklore.flows.server_process import _cached_database
 
     (tmp_path / "copy.db").write_bytes(_cached_database(migrated))
     with closing(sqlite3.connect(tmp_path / "copy.db")) as database:
@@ -41,7 +41,7 @@ def test_the_cached_database_is_migrated_and_holds_no_run(server, migrated, tmp_
     "damage", [lambda _: b"", lambda whole: whole[:-9], lambda whole: whole.replace(b"t", b"x")]
 )
 def test_a_damaged_cached_database_is_not_used(prefect_environment, tmp_path, damage):
-    from decklore.flows.server import _cache_file, _cached_database
+    from decklore.flows.server_process import _cache_file, _cached_database
 
     folder = DataFolder(tmp_path)
     write_whole(_cache_file(folder), damage(gzip.compress(b"tables", compresslevel=0)))

@@ -48,9 +48,10 @@ def demo(
         )
         from decklore.flows.refresh import refresh
         from decklore.flows.server import private_server
+        from decklore.flows.server_process import ServerProcess
 
         site = DemoSite(world, interval=_SECONDS_BETWEEN_REQUESTS)
-        with site.serving() as url, private_server(folder):
+        with site.serving() as url, private_server(ServerProcess(folder)):
             err.print(f"A stand-in for every source is at {url}; no real site is asked.")
             start_over(folder, url, site.interval)
             RawStore(folder).add(world.season(_EVENTS))

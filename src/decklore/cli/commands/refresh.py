@@ -1,10 +1,13 @@
 """`decklore refresh` and `decklore schedule`."""
 
+import os
+from contextlib import closing
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
 from decklore.cli.options import DEFAULT_DATA, Data
+from decklore.flows.server_process import ServerProcess
 from decklore.settings import load_settings
 from decklore.store.folder import DataFolder
 
@@ -31,12 +34,15 @@ def refresh(
     Example: `decklore refresh --minutes 30`
     """
     folder = _checked(DataFolder(data))
-    with folder.writing():
-        # Prefect takes seconds to import, so a bad or locked folder is refused first.
+    with folder.writing(), closing(ServerProcess(folder)) as private:
+        # Prefect takes seconds to import, so a bad or locked folder is refused first, and the
+        # server that will probably be needed starts meanwhile.
+        if not os.environ.get("PREFECT_API_URL"):
+            private.start()
         from decklore.flows.refresh import refresh as refresh_flow
         from decklore.flows.server import prefect_server
 
-        with prefect_server(folder):
+        with prefect_server(private):
             refresh_flow(data, max_decks, minutes)
 
 
