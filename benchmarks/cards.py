@@ -11,7 +11,7 @@ from pathlib import Path
 
 import decklore
 from decklore.advice.castable.chance import OPENING_HAND
-from decklore.advice.castable.payments import Payments, land_kind
+from decklore.advice.castable.payments import chance_to_pay, draw_weights, land_kinds
 from decklore.cards.mana.costs import ANY_MANA, mana_letters, mana_mask, union
 from decklore.cards.mana.lands import enters_tapped, plays_as_land
 from decklore.cards.mana.production import mana_abilities
@@ -76,11 +76,9 @@ def show_tags(data):
 
 def castable(turn, pips, sources, lands):
     symbols = ((mana_mask("W"),) * pips + (ANY_MANA,) * (turn - pips),)
-    source, other = (land_kind(symbols, [mana_mask(colour)]) for colour in "WU")
+    source, other = land_kinds(symbols, [[mana_mask(colour) for colour in "WU"]])
     kinds = [source] * sources + [other] * (lands - sources)
-    return Payments(
-        symbols, kinds, library=99, seen=OPENING_HAND + turn, fewest_lands=turn
-    ).chance()
+    return chance_to_pay(symbols, kinds, draw_weights(lands, 99, OPENING_HAND + turn, turn))
 
 
 def show_sources():

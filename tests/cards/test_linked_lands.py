@@ -59,10 +59,18 @@ def pays(board, untapped, pool, cost):
     return False
 
 
-@settings(max_examples=60)
+# Generic symbols beyond those that linked lands could need are left out of the count.
+MOSTLY_GENERIC = st.builds(
+    lambda coloured, generic: coloured + ["1"] * generic,
+    st.lists(st.sampled_from(["U", "B", "G"]), min_size=1, max_size=2),
+    st.integers(2, 3),
+)
+
+
+@settings(max_examples=80)
 @given(
     st.lists(st.sampled_from([*COULD, POOL, MAZE, CATACOMB_FETCH]), min_size=2, max_size=7),
-    st.lists(st.sampled_from(list(PAYERS)), min_size=1, max_size=4),
+    st.lists(st.sampled_from(list(PAYERS)), min_size=1, max_size=4) | MOSTLY_GENERIC,
 )
 def test_castable_equals_playing_out_every_draw(lands, cost):
     cast, turn = spell("".join(f"{{{symbol}}}" for symbol in cost)), len(cost)

@@ -35,10 +35,11 @@ class Candidates:
 
     def __iter__(self) -> Iterator[Card]:
         """Yield the cards that may be added, likeliest first. Basic lands are left out."""
-        chances = self.scores.chances
-        ids = np.flatnonzero(chances > 0)
-        ranked = ids[np.argsort(-chances[ids], kind="stable")].tolist()
-        return filter(self.allows, map(self.evidence.catalog.cards.__getitem__, ranked))
+        return filter(self.allows, self.ranked())
+
+    def ranked(self) -> Iterator[Card]:
+        """Yield every card that has a chance, likeliest first, whether it may be added or not."""
+        return map(self.evidence.catalog.cards.__getitem__, self.scores.ranked)
 
     def chance(self, card: Card) -> float:
         return float(self.scores.chances[card.card_id])

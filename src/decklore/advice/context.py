@@ -50,8 +50,8 @@ class Norm(Struct):
 class Themes:
     """The corpus's themes. The default is for a corpus that has none."""
 
-    weights: Mapping[str, Mapping[Card, float]] = field(default_factory=dict)
-    """The weight of each card in each theme."""
+    weights: Callable[[str], Mapping[Card, float]] = lambda _: {}
+    """Returns the weight of each card in a theme."""
     of_commander: Mapping[str, float] = field(default_factory=dict)
     """The share of each of the commander's themes, largest first. `of_deck` gives a deck's."""
     of_deck: Callable[[Deck], Mapping[str, float]] = lambda _: {}
@@ -77,9 +77,9 @@ class Evidence:
     other_norms: Mapping[str, Norm] = field(default_factory=dict)
     """The same for `OTHER_ROLES`, which are shown but not aimed at."""
     links: Sequence[Link] = ()
-    """The cards that are often played with one of the deck's cards, best first."""
-    substitutes: Collection[tuple[str, str]] = ()
-    """Pairs of names: a card of the deck, and another card that does the same job."""
+    """The cards that are often played with one of the deck's cards, best first, for a plan."""
+    substitutes: Callable[[list[str]], Collection[tuple[str, str]]] = lambda _: ()
+    """Returns pairs of names: one of those given, and another card that does the same job."""
     other_halves: Mapping[Card, Sequence[Card]] = field(default_factory=dict)
     """For each card that is played for the sake of a combo, the cards that would complete one."""
     themes: Themes = field(default_factory=Themes)

@@ -52,10 +52,10 @@ class CardList:
 
     def themes(self, deck: Deck) -> list[ThemeShare]:
         """Find a deck's themes. Only a build knows them."""
-        from decklore.corpus.questions.deck_themes import deck_themes
+        from decklore.corpus.questions.deck_themes import deck_themes, theme_weights
 
         with last_build(self._folder) as database:
-            return deck_themes(database, deck) if database else []
+            return deck_themes(theme_weights(database), deck) if database else []
 
     def precon_paces(self) -> list[float]:
         """Return how fast each precon is in a goldfish, or nothing without a build."""

@@ -79,6 +79,7 @@ if TYPE_CHECKING:
 
     from decklore.corpus.adviser import Adviser
     from decklore.corpus.questions.compare import Comparison
+    from decklore.corpus.questions.deck_themes import ThemeWeights
     from decklore.corpus.questions.selection import Selection
     from decklore.corpus.site_data.overview import Pages
     from decklore.measures.pairs.graph import Graph
@@ -138,7 +139,7 @@ class Corpus:
         """Internal: answers `recommend`, `advise`, `brew` and `mana` for a deck that is parsed."""
         from decklore.corpus.adviser import Adviser
 
-        return Adviser(self._database, self.combo_index)
+        return Adviser(self._database, self.combo_index, self._theme_weights)
 
     @cached_property
     def pages(self) -> "Pages":
@@ -508,7 +509,7 @@ class Corpus:
         """Internal: the themes that a deck follows."""
         from decklore.corpus.questions.deck_themes import deck_themes
 
-        return deck_themes(self._database, deck)
+        return deck_themes(self._theme_weights, deck)
 
     def theme(self, name: str, *, identity: str | None = None, limit: int = 20) -> dict[str, Any]:
         """A theme's cards and commanders, within some colours. `name` may be any word for it."""
@@ -624,6 +625,12 @@ class Corpus:
     def find_precon(self, name: str) -> Precon:
         """Internal: the answer of `precon`, as a record."""
         return find_precon(self._database, as_name(name))
+
+    @cached_property
+    def _theme_weights(self) -> "ThemeWeights":
+        from decklore.corpus.questions.deck_themes import theme_weights
+
+        return theme_weights(self._database)
 
     def _format(self, format: str | None) -> str:
         return optional_format(format) or self.default_format

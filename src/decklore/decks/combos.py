@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import msgspec
 from msgspec import Raw, Struct
@@ -54,6 +55,11 @@ class Combo(Struct, frozen=True, array_like=True, gc=False):
 _Entry = tuple[int, list[int]]
 _decode_combo = msgspec.msgpack.Decoder(Combo).decode
 _decode_entries = msgspec.msgpack.Decoder(list[_Entry]).decode
+
+
+@lru_cache(maxsize=1024)
+def _entries(content: bytes) -> list[tuple[int, frozenset[int]]]:
+    return msgspec.msgpack.decode(content, type=list[tuple[int, frozenset[int]]])
 
 
 class ComboIndex(Struct, frozen=True):
@@ -115,14 +121,21 @@ class ComboIndex(Struct, frozen=True):
                 found.append((card, combo))
         return found
 
+    def other_halves(self, card_id: int) -> list[int]:
+        """Return the cards that make a combo of two with a card."""
+        entries = _decode_entries(self.by_card[card_id]) if card_id in self.by_card else []
+        return sorted(
+            {one for _, needed in entries if len(needed) == 2 for one in needed} - {card_id}
+        )
+
     def _lacking(
         self, card_ids: set[int], missing: int, commanders: Collection[Card]
     ) -> list[Combo]:
         positions = {
             position
             for card_id in card_ids & self.by_card.keys()
-            for position, needed in _decode_entries(self.by_card[card_id])
-            if len(needed) - len(card_ids.intersection(needed)) == missing
+            for position, needed in _entries(bytes(self.by_card[card_id]))
+            if (len(needed - card_ids) == 1 if missing else needed <= card_ids)
         }
         found = (_decode_combo(self.combos[position]) for position in sorted(positions))
         return [combo.rated_for(commanders) for combo in found]

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from decklore.cards.card import DECK_SIZE, Card
@@ -44,6 +44,9 @@ class Deck:
     companion: Card | None = None
     unknown_copies: int = 0
     """This counts the copies of names that matched no card. They are part of the deck's size."""
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.cards.items()))
 
     @property
     def size(self) -> int:
@@ -86,6 +89,7 @@ class Deck:
         return IDENTITIES[mask]
 
 
+@cache
 def copy_limit(card: Card) -> int:
     if card.is_basic:
         return ANY_NUMBER

@@ -113,7 +113,7 @@ class Playbook:
     def of_kind(self, kind: str) -> Numbers:
         """Return the numbers of the cards that a phrase of rules text names."""
         if kind not in self._kinds:
-            phrase = self.setup.deck.sources.with_chosen_type(kind)
+            phrase = self.setup.deck.sources.spending.with_chosen_type(kind)
             self._kinds[kind] = np.flatnonzero(
                 [
                     is_of_kind(card, phrase, self._type_line(number))

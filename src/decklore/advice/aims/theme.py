@@ -106,7 +106,7 @@ class ThemeAim:
         return [name for name in self.followed if name in shown] or _main_themes(shown)
 
     def _spells_of(self, theme: str) -> frozenset[Card]:
-        weights = self.themes.weights[theme].items()
+        weights = self.themes.weights(theme).items()
         return frozenset(
             card for card, weight in weights if weight >= SETTINGS.least_weight and not card.is_land
         )
@@ -115,7 +115,7 @@ class ThemeAim:
         """Map each card to the root of its highest weight in any of the themes."""
         strengths: dict[Card, float] = {}
         for theme in themes:
-            for card, weight in self.themes.weights[theme].items():
+            for card, weight in self.themes.weights(theme).items():
                 strengths[card] = max(strengths.get(card, 0), sqrt(weight))
         return strengths
 

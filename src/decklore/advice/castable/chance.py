@@ -5,16 +5,30 @@ is no mulligan and no ramp, and tapped lands count.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import chain
 from math import prod
 from statistics import fmean
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from decklore.advice.castable.linked_lands import LinkedLands
-from decklore.advice.castable.payments import Kind, Payments, Symbols, land_kind
+from decklore.advice.castable.payments import (
+    DECIMALS,
+    Kind,
+    Symbols,
+    chance_to_pay,
+    draw_weights,
+    land_kinds,
+    swap_changes,
+)
 from decklore.cards.card import Card
-from decklore.cards.mana.costs import ANY_MANA, Cost, costs, spell_turn
-from decklore.cards.mana.deck_sources import Land, Sources
+from decklore.cards.mana.costs import ANY_MANA, union
+from decklore.cards.mana.deck_sources import Land, restrictions_of
+from decklore.cards.mana.spending import Face
 from decklore.decks.rules import Deck
 
 OPENING_HAND = 7
@@ -22,19 +36,53 @@ OPENING_HAND = 7
 # The ways to pay a part of a cost's colours: 32 for WUBRG, 243 for twice that.
 _MOST_PART_PAYMENTS = 200
 
+_Value = TypeVar("_Value")
 
-def castable(deck: Deck) -> dict[Card, float]:
+
+class LandMana:
+    """Says what each of some lands can pay of a spell, taking the lands that it needs as given."""
+
+    def __init__(self, lands: Iterable[Land]) -> None:
+        self.lands = list(lands)
+        self.restrictions = restrictions_of(chain(*self.lands))
+        self._last_turn = max((one.first_turn for one in chain(*self.lands)), default=1)
+        self._masks: dict[tuple[int, frozenset[str]], list[int]] = {}
+
+    def kinds(self, faces: Sequence[Face], symbols: Symbols) -> tuple[Kind, ...]:
+        """Return, for each land, which of `symbols` it can pay when it is spent on the faces."""
+        return land_kinds(symbols, map(self._masks_for, faces))
+
+    def uncertain_symbols(self, faces: Sequence[Face]) -> Symbols:
+        """Return the symbols of each face that the lands might fail to pay.
+
+        Enough lands are assumed, so generic symbols count only if some land gives no mana for it.
+        """
+        return tuple(
+            _coloured(face.symbols) if all(self._masks_for(face)) else face.symbols
+            for face in faces
+        )
+
+    def _masks_for(self, face: Face) -> list[int]:
+        key = min(face.turn, self._last_turn), face.restrictions_met
+        if key not in self._masks:
+            plain = Face((), *key)
+            self._masks[key] = [_mana_for(land, plain) for land in self.lands]
+        return self._masks[key]
+
+
+@lru_cache(maxsize=128)
+def castable(deck: Deck) -> Mapping[Card, float]:
     """Return the chance for each spell and commander. It is 0 if the deck has too few lands."""
-    linked = LinkedLands(deck.sources, deck.size - len(deck.commanders))
-    chances, plain = {}, []
-    for spell in deck.sources.spells:
-        turn = spell_turn(spell) or 1
-        if (chance := linked.chance(spell, turn, OPENING_HAND + turn)) is None:
-            plain.append(spell)
-        else:
-            chances[spell] = chance
-    for group, payments, _ in _spell_groups(deck, plain, set()):
-        chances |= dict.fromkeys(group, payments.chance())
+    sources, library = deck.sources, deck.size - len(deck.commanders)
+    linked, mana = LinkedLands(sources), LandMana(sources.land_supplies.elements())
+    chances = {}
+    for faces, spells in sources.spending.alike(mana.restrictions | linked.restrictions).items():
+        turn = faces[0].turn
+        weights = draw_weights(len(mana.lands), library, OPENING_HAND + turn, turn)
+        if (chance := linked.chance(faces, weights)) is None:
+            symbols = mana.uncertain_symbols(faces)
+            chance = chance_to_pay(symbols, mana.kinds(faces, symbols), weights)
+        chances |= dict.fromkeys(spells, chance)
     return chances
 
 
@@ -45,84 +93,73 @@ def mean_castable(deck: Deck) -> float:
 
 def swap_gains(deck: Deck, swaps: Sequence[tuple[Card, Card]]) -> list[float]:
     """Return how much each swap of one land for another would raise `mean_castable`."""
-    return swap_gains_by_group(deck, swaps, [deck.sources.spells])[0]
+    gains: list[float] = swap_gains_by_group(deck, swaps, [deck.sources.spells])[0].tolist()
+    return gains
 
 
 def swap_gains_by_group(
-    deck: Deck, swaps: Sequence[tuple[Card, Card]], groups: Iterable[Sequence[Card]]
-) -> list[list[float]]:
-    """Return, for each group of spells, how much each land swap would raise its mean `castable`.
+    deck: Deck, swaps: Sequence[tuple[Card, Card]], groups: Sequence[Collection[Card]]
+) -> NDArray[np.float64]:
+    """Return, by group of spells and by land swap, the rise in the group's mean `castable`.
 
     The other lands change with it: a fetch land may find more, or less. The spells stay the same.
     A cost with two symbols of every colour would take seconds, and counts as unchanged. A land that
     needs another beside it is taken to have it, so with such lands the gains are estimates.
     """
-    changes = [tuple(map(tuple, deck.sources.swap_effect(cut, add))) for cut, add in swaps]
-    new = {land for _, added in changes for land in added}
-    answers = []
-    for spells in groups:
-        gains = dict.fromkeys(changes, 0.0)
-        for alike, payments, kinds in _spell_groups(deck, filter(_is_quick, spells), new):
-            share, chance = len(alike) / len(spells), cache(payments.chance)
-            for change in gains:
-                lost, gained = (tuple(sorted(map(kinds.__getitem__, lands))) for lands in change)
-                if lost != gained:
-                    gains[change] += share * (chance(lost, gained) - chance())
-        answers.append([gains[change] for change in changes])
-    return answers
+    gains = np.zeros((len(groups), len(swaps)))
+    if not swaps:
+        return gains
+    changes, held = deck.sources.swap_effects(swaps), list(deck.sources.land_supplies.elements())
+    cuts, cut_places = _distinct(lost for lost, _ in changes)
+    adds, add_places = _distinct(gained for _, gained in changes)
+    mana = LandMana(dict.fromkeys(chain(held, *adds)))
+    for group_gains, spells in zip(gains, groups, strict=True):
+        for (symbols, kinds), weights in _shared_weights(deck, mana, spells).items():
+            kind_of = dict(zip(mana.lands, kinds, strict=True)).__getitem__
+            lost, rows = _distinct(tuple(sorted(map(kind_of, lands))) for lands in cuts)
+            gained, columns = _distinct(tuple(sorted(map(kind_of, lands))) for lands in adds)
+            table = swap_changes(symbols, list(map(kind_of, held)), weights, lost, gained)
+            group_gains += table[rows[cut_places], columns[add_places]]
+    return gains.round(DECIMALS)
 
 
-def land_kinds(
-    sources: Sources, lands: Iterable[Land], spell: Card, symbols: Symbols
-) -> tuple[Kind, ...]:
-    """Return, for each land, which of a spell's mana symbols it can pay."""
-    faces = costs(spell)
-    return tuple(
-        land_kind(symbols, (sources.mana_for(land, spell, cost) for cost in faces))
-        for land in lands
-    )
+def _shared_weights(
+    deck: Deck, mana: LandMana, spells: Collection[Card]
+) -> dict[tuple[Symbols, tuple[Kind, ...]], NDArray[np.float64]]:
+    """Take the mean of the spells' `draw_weights`, in parts that the lands pay for in one way."""
+    sources, library, asked = deck.sources, deck.size - len(deck.commanders), set(spells)
+    lands = sources.land_supplies.total()
+    shared: dict[tuple[Symbols, tuple[Kind, ...]], NDArray[np.float64]] = {}
+    for faces, alike in sources.spending.alike(mana.restrictions).items():
+        if (count := len(asked.intersection(alike))) and _is_quick(faces[0].symbols):
+            symbols, turn = mana.uncertain_symbols(faces), faces[0].turn
+            weights = np.array(draw_weights(lands, library, OPENING_HAND + turn, turn))
+            weights *= count / len(asked)
+            if (key := (symbols, mana.kinds(faces, symbols))) in shared:
+                shorter, weights = sorted((shared[key], weights), key=len)
+                weights[: len(shorter)] += shorter
+            shared[key] = weights
+    return shared
 
 
-def _is_quick(spell: Card) -> bool:
-    coloured = Counter(symbol for symbol in costs(spell)[0].symbols if symbol != ANY_MANA)
-    return prod(count + 1 for count in coloured.values()) <= _MOST_PART_PAYMENTS
+def _distinct(values: Iterable[_Value]) -> tuple[list[_Value], NDArray[np.intp]]:
+    """Return the distinct values, and the place of each value among them."""
+    places: dict[_Value, int] = {}
+    found = [places.setdefault(value, len(places)) for value in values]
+    return list(places), np.array(found, np.intp)
 
 
-def _uncertain_symbols(
-    sources: Sources, lands: list[Land], spell: Card, cost: Cost
-) -> tuple[int, ...]:
-    """Return the symbols of a cost that the lands might fail to pay.
-
-    Enough lands are assumed, so generic symbols count only if some land gives no mana for the
-    spell.
-    """
-    if all(sources.mana_for(land, spell, cost) for land in lands):
-        return tuple(symbol for symbol in cost.symbols if symbol != ANY_MANA)
-    return cost.symbols
+@lru_cache(maxsize=1 << 14)
+def _mana_for(land: Land, face: Face) -> int:
+    return union(supply.mana for supply in land if supply.may_pay(face))
 
 
-def _spell_groups(
-    deck: Deck, spells: Iterable[Card], spare: set[Land]
-) -> Iterator[tuple[list[Card], Payments, dict[Land, Kind]]]:
-    """Group the spells that the lands pay for in the same way, so as to count each group once.
+@cache
+def _coloured(symbols: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(symbol for symbol in symbols if symbol != ANY_MANA)
 
-    Each group comes with its count of draws, and with the symbols that each land can pay.
-    """
-    sources, lands = deck.sources, deck.sources.land_supplies
-    every = list(spare.union(lands))
-    groups: dict[tuple[Symbols, int, tuple[Kind, ...]], list[Card]] = {}
-    for spell in spells:
-        symbols = tuple(_uncertain_symbols(sources, every, spell, cost) for cost in costs(spell))
-        kinds = land_kinds(sources, every, spell, symbols)
-        groups.setdefault((symbols, spell_turn(spell) or 1, kinds), []).append(spell)
-    for (symbols, turn, kinds), group in groups.items():
-        kind_of = dict(zip(every, kinds, strict=True))
-        payments = Payments(
-            symbols,
-            [kind_of[land] for land in lands.elements()],
-            kinds,
-            library=deck.size - len(deck.commanders),
-            seen=OPENING_HAND + turn,
-            fewest_lands=turn,
-        )
-        yield group, payments, kind_of
+
+@cache
+def _is_quick(symbols: tuple[int, ...]) -> bool:
+    counts = Counter(_coloured(symbols)).values()
+    return prod(count + 1 for count in counts) <= _MOST_PART_PAYMENTS

@@ -9,19 +9,17 @@ they allow. A part payment is dropped if another in its set is at least as easy 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 from math import comb, prod
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from decklore.advice.castable.payments import draw_weights
+from decklore.advice.castable.payments import weighted_chance
 from decklore.cards.card import Card
-from decklore.cards.mana.costs import ANY_MANA, SNOW, Cost, costs, union
-from decklore.cards.mana.deck_sources import Sources
+from decklore.cards.mana.costs import ANY_MANA, SNOW, union
+from decklore.cards.mana.deck_sources import Sources, Supply, restrictions_of
 from decklore.cards.mana.land_modes import Mode, land_modes
 from decklore.cards.mana.production import Filter
+from decklore.cards.mana.spending import Face
 
 # Two further bits of a mana mask: one that all mana has, and one that all lands have.
 _SOME_MANA, _SOME_LAND = SNOW << 1, SNOW << 2
@@ -56,64 +54,120 @@ class _Payment(NamedTuple):
 
 _Kind = frozenset[_Use]
 _Payments = frozenset[_Payment]
-_Draws = dict[_Payments, NDArray[np.float64]]
-"""For each set of part payments, the draws that lead to it, by their number of lands."""
+_Draws = dict[_Payments, int]
+"""For each set of part payments, the draws that lead to it, by their number of lands.
+
+The counts are the coefficients of a polynomial, which is kept as its value at 2 to the power `bits`
+(Kronecker substitution). One product of integers then does the work of a convolution.
+"""
+_Conditions = tuple[int, int]
+"""The conditions that some lands want, and those that they can meet."""
+_Access = tuple[tuple[int, frozenset[Supply]], ...]
+"""For each face of a spell, the mask of its colours and the supplies that may be spent on it."""
 
 _PAID: _Payments = frozenset([_Payment(0, ())])
+
+
+class _ManaBase(NamedTuple):
+    """A deck's lands, reduced to their uses for one spell."""
+
+    kinds: frozenset[tuple[_Kind, int]]
+    """Each kind of land comes with its number of copies."""
+    filters: int
+    pays_generic: bool
+    """This says whether `_pays_generic` holds for every land."""
 
 
 class LinkedLands:
     """Counts the draws of one deck's lands, for the spells to which their links matter."""
 
-    def __init__(self, sources: Sources, library: int) -> None:
-        self._sources, self._library = sources, library
-        self._modes = land_modes(sources)
+    def __init__(self, sources: Sources) -> None:
+        self._lands, self._modes = sources.lands, land_modes(sources)
         every = [mode for modes in self._modes.values() for mode in modes]
         self._supplies = {mode.supply for mode in every}
-        self._linked = [mode for mode in every if mode.beside or mode.supply.filter]
-        self._chances: dict[object, float | None] = {}
+        self.restrictions = restrictions_of(self._supplies)
+        self._has_links = any(mode.beside or mode.supply.filter for mode in every)
+        self._mana_bases: dict[_Access, _ManaBase | None] = {}
 
-    def chance(self, spell: Card, turn: int, seen: int) -> float | None:
-        """Return the chance of paying for a spell, given at least `turn` lands in `seen` cards.
+    def chance(self, faces: Sequence[Face], weights: Sequence[float]) -> float | None:
+        """Return the chance of paying for a spell on its turn. `weights` are its `draw_weights`.
 
         Return None if no link matters to the spell, or if there are too many to count.
         """
-        if not self._linked or turn > seen or turn > self._library:
+        if not self._has_links or not any(weights):
             return None
-        faces = [
-            (cost, frozenset(s for s in self._supplies if self._sources.may_pay(s, spell, cost)))
-            for cost in costs(spell)
-        ]
-        key = (turn, *((cost.symbols, allowed) for cost, allowed in faces))
-        if key not in self._chances:
-            uses: dict[Card, set[_Use]] = defaultdict(set)
-            for face, (cost, allowed) in enumerate(faces):
-                usable = {
-                    land: [mode for mode in modes if mode.supply in allowed]
-                    for land, modes in self._modes.items()
-                }
-                for land, use in _uses(face, cost, usable):
-                    uses[land].add(use)
-            kinds: Counter[_Kind] = Counter()
-            for land, copies in self._sources.lands.items():
-                kinds[frozenset(uses[land])] += copies
-            start = frozenset(_Payment(i, _owed(cost, turn)) for i, (cost, _) in enumerate(faces))
-            self._chances[key] = _chance(start, frozenset(kinds.items()), self._library, seen, turn)
-        return self._chances[key]
+        access = tuple(
+            (
+                union(symbol for symbol in face.symbols if symbol != ANY_MANA),
+                frozenset(supply for supply in self._supplies if supply.may_pay(face)),
+            )
+            for face in faces
+        )
+        if access not in self._mana_bases:
+            self._mana_bases[access] = self._mana_base(access)
+        if not (base := self._mana_bases[access]):
+            return None
+        start = frozenset(_Payment(place, _owed(face, base)) for place, face in enumerate(faces))
+        paying = _paying_draws(start, base.kinds)
+        return None if paying is None else weighted_chance(paying, weights)
+
+    def _mana_base(self, access: _Access) -> _ManaBase | None:
+        """Reduce the lands to their uses for a spell. Return None if none of those is linked."""
+        uses: dict[Card, set[_Use]] = defaultdict(set)
+        for face, (coloured, allowed) in enumerate(access):
+            usable = {
+                land: [mode for mode in modes if mode.supply in allowed]
+                for land, modes in self._modes.items()
+            }
+            for land, use in _uses(face, coloured, usable):
+                uses[land].add(use)
+        kinds: Counter[_Kind] = Counter()
+        for land, copies in self._lands.items():
+            kinds[frozenset(uses[land])] += copies
+        if not any(use.wants or use.filter for kind in kinds for use in kind):
+            return None
+        return _ManaBase(
+            frozenset(kinds.items()),
+            sum(copies for kind, copies in kinds.items() if any(use.filter for use in kind)),
+            all(_pays_generic(kind, len(access)) for kind in kinds),
+        )
 
 
-def _owed(cost: Cost, turn: int) -> tuple[int, ...]:
-    return tuple(sorted(map(_symbol, cost.symbols))) + (_UNPAID,) * (turn - len(cost.symbols))
+def _pays_generic(kind: _Kind, faces: int) -> bool:
+    """Return whether a land can pay a generic symbol alone, whatever condition it has to meet."""
+    alone = [use for use in kind if use.mana & _SOME_MANA and not (use.wants or use.filter)]
+    return len({use.face for use in alone}) == faces and all(
+        any(one.face == use.face and not use.meets & ~one.meets for one in alone) for use in kind
+    )
+
+
+def _owed(face: Face, base: _ManaBase) -> tuple[int, ...]:
+    """Return what is to be paid for a face, without the generic symbols that decide nothing.
+
+    If every land pays generic mana, such symbols only make room for the lands that others need: at
+    most one for each coloured symbol, and one more for each filter.
+    """
+    coloured = sorted(symbol for symbol in face.symbols if symbol != ANY_MANA)
+    generic = len(face.symbols) - len(coloured)
+    if base.pays_generic:
+        generic = min(generic, len(coloured) + base.filters)
+    return (*coloured, *[_GENERIC] * generic, *[_UNPAID] * (face.turn - len(face.symbols)))
+
+
+def _card_ids(cards: Iterable[Card]) -> list[int]:
+    return sorted(card.card_id for card in cards)
 
 
 def _symbol(mask: int) -> int:
     return _GENERIC if mask == ANY_MANA else mask
 
 
-def _uses(face: int, cost: Cost, lands: Mapping[Card, list[Mode]]) -> Iterator[tuple[Card, _Use]]:
+def _uses(
+    face: int, coloured: int, lands: Mapping[Card, list[Mode]]
+) -> Iterator[tuple[Card, _Use]]:
     """Yield each land's uses for a cost. Lands that differ only in other ways get equal uses."""
     filters = {mode.supply.filter for modes in lands.values() for mode in modes}
-    useful = cost.coloured
+    useful = coloured
     # The mana that feeds a useful filter is useful too, and may come from another filter.
     for _ in filters:
         feeds = (one.takes for one in filters if one and union(one.gives) & useful)
@@ -134,63 +188,69 @@ def _uses(face: int, cost: Cost, lands: Mapping[Card, list[Mode]]) -> Iterator[t
         if (mode.supply.filter and mode.supply.mana & useful)
         or reduced(mode.supply.mana) & ~alone[land, mode.in_play]
     ]
-    conditions = {mode.beside for _, mode in linked if mode.beside}
+    # In a fixed order, so that decks with like lands get equal uses and share their counts.
+    conditions = sorted({mode.beside for _, mode in linked if mode.beside}, key=_card_ids)
     bits = {beside: 1 << bit for bit, beside in enumerate(conditions)}
 
-    def meets(in_play: Card) -> int:
-        return union(bit for beside, bit in bits.items() if in_play in beside)
+    meets: dict[Card, int] = defaultdict(int)
+    for beside, bit in bits.items():
+        for in_play in beside:
+            meets[in_play] |= bit
 
     merged: dict[tuple[Card, int], int] = defaultdict(int)
     for (land, in_play), mana in alone.items():
-        merged[land, meets(in_play)] |= mana
+        merged[land, meets[in_play]] |= mana
     for (land, met), mana in merged.items():
         yield land, _Use(face, mana, 0, met, None)
     for land, mode in linked:
         if used := mode.supply.filter:
             used = Filter(_symbol(used.takes), (reduced(used.gives[0]), reduced(used.gives[1])))
         wants = bits.get(mode.beside, 0)
-        yield land, _Use(face, reduced(mode.supply.mana), wants, meets(mode.in_play), used)
+        yield land, _Use(face, reduced(mode.supply.mana), wants, meets[mode.in_play], used)
 
 
 @lru_cache(maxsize=2048)
-def _chance(
-    start: _Payments, lands: frozenset[tuple[_Kind, int]], library: int, seen: int, turn: int
-) -> float | None:
+def _paying_draws(start: _Payments, lands: frozenset[tuple[_Kind, int]]) -> list[int] | None:
+    """Count the sets of lands that pay, by their size. Return None if that would take too long."""
     copies = dict(lands)
-    if not any(use.wants or use.filter for kind in copies for use in kind):
-        return None
-    seen = min(seen, library)
     filters = {kind: n for kind, n in copies.items() if any(use.filter for use in kind)}
     if prod(n + 1 for n in filters.values()) > _MOST_SETS:
         return None
-    others = sorted(copies.keys() - filters, key=lambda kind: _order(kind, copies))
-    draws = _filter_draws(start, filters, others, seen)
-    for place, kind in enumerate(others):
+    others = _in_order(copies.keys() - filters, copies)
+    # The conditions that the kinds from each place on want, and those that they can meet.
+    ahead = [(0, 0)]
+    for wants, meets in map(_conditions, reversed(others)):
+        ahead.insert(0, (ahead[0][0] | wants, ahead[0][1] | meets))
+    # With n lands, no count has more than n bits.
+    sizes = bits = sum(copies.values()) + 1
+    draws = _filter_draws(start, filters, *ahead[0], bits)
+    for kind, (during, after) in zip(others, pairwise(ahead), strict=True):
         if len(draws) > _MOST_SETS:
             return None
-        draws = _after_kind(draws, kind, copies[kind], others[place + 1 :])
-    weights = draw_weights(sum(copies.values()), library, seen, turn)
-    return min(1.0, float(draws[_PAID] @ weights)) if _PAID in draws else 0.0
+        draws = _after_kind(draws, _steps(kind, during, after), copies[kind], bits)
+    return [draws.get(_PAID, 0) >> size * bits & (1 << bits) - 1 for size in range(sizes)]
 
 
-def _order(kind: _Kind, kinds: Iterable[_Kind]) -> tuple[int, ...]:
-    """Sort a land that all others want first, then those with conditions. It only saves time."""
-    wanted = [union(use.wants for use in other) for other in kinds]
-    meets, wants = union(use.meets for use in kind), union(use.wants for use in kind)
-    is_granter = sum(bool(meets & one) for one in wanted) > len(wanted) / 2
-    return -is_granter, -wants.bit_count(), -meets.bit_count(), -union(use.mana for use in kind)
+def _in_order(kinds: Iterable[_Kind], every: Iterable[_Kind]) -> list[_Kind]:
+    """Put a land that all others want first, then those with conditions. It only saves time."""
+    wanted = [_conditions(kind)[0] for kind in every]
+
+    def order(kind: _Kind) -> tuple[int, ...]:
+        wants, meets = _conditions(kind)
+        is_granter = bool(meets) and sum(bool(meets & one) for one in wanted) > len(wanted) / 2
+        mana = union(use.mana for use in kind)
+        return -is_granter, -wants.bit_count(), -meets.bit_count(), -mana
+
+    return sorted(kinds, key=order)
 
 
 def _filter_draws(
-    start: _Payments, filters: Mapping[_Kind, int], later: Sequence[_Kind], seen: int
+    start: _Payments, filters: Mapping[_Kind, int], wanted: int, offered: int, bits: int
 ) -> _Draws:
     """Count the draws of filter lands. One may feed another, so every order of them is tried."""
-    draws: _Draws = defaultdict(lambda: np.zeros(seen + 1))
-    wanted, offered = _conditions(later)
+    draws: _Draws = defaultdict(int)
     reached: dict[tuple[int, ...], _Payments] = {}
     for counts in product(*(range(n + 1) for n in filters.values())):
-        if sum(counts) > seen:
-            continue
         payments = set(start)
         for place, kind in enumerate(filters):
             if counts[place]:
@@ -199,38 +259,51 @@ def _filter_draws(
         # -1 has every bit set: while more filters may come, any condition may be wanted or met.
         reached[counts] = _easiest(frozenset(payments), -1, -1)
         ways = prod(map(comb, filters.values(), counts))
-        draws[_easiest(reached[counts], wanted, offered)][sum(counts)] += ways
+        draws[_easiest(reached[counts], wanted, offered)] += ways << sum(counts) * bits
     return draws
 
 
-def _after_kind(draws: _Draws, kind: _Kind, copies: int, later: Sequence[_Kind]) -> _Draws:
+class _Steps(dict[_Payments, list[_Payments]]):
+    """Maps a set of part payments to what it becomes with 0, 1, 2 or more lands of one kind.
+
+    A list ends where a further land changes nothing. Each is worked out when it is first asked for.
+    """
+
+    def __init__(self, kind: _Kind, during: _Conditions, after: _Conditions) -> None:
+        self._kind, self._during, self._after = kind, during, after
+
+    def __missing__(self, payments: _Payments) -> list[_Payments]:
+        more = payments.union(*(_after_land(one, self._kind) for one in payments))
+        following = _easiest(more, *self._during)
+        later = [] if following == payments else self[following]
+        self[payments] = [_easiest(payments, *self._after), *later]
+        return self[payments]
+
+
+_steps = lru_cache(maxsize=2048)(_Steps)
+
+
+def _after_kind(draws: _Draws, steps: _Steps, copies: int, bits: int) -> _Draws:
     """Extend the draws by each number of the copies of one kind of land."""
-    during, after = _conditions([kind, *later]), _conditions(later)
-    extended: _Draws = {}
+    extended: _Draws = defaultdict(int)
+    choices = _choices(copies, bits)
     for payments, ways in draws.items():
-        choices = [float(comb(copies, drawn)) for drawn in range(min(copies + 1, len(ways)))]
-        for drawn in range(len(choices)):
-            following = _with_land(payments, kind, *during) if drawn < copies else payments
-            # Once a further copy changes nothing, all the greater numbers go together.
-            last = len(choices) if following == payments else drawn + 1
-            added = np.convolve(ways, [0.0] * drawn + choices[drawn:last])[: len(ways)]
-            key = _easiest(payments, *after)
-            extended[key] = extended[key] + added if key in extended else added
-            if following == payments:
-                break
-            payments = following
+        reached = steps[payments]
+        for following, choice in zip(reached, choices[min(len(reached) - 1, copies)], strict=False):
+            extended[following] += ways * choice
     return extended
 
 
-def _conditions(kinds: Sequence[_Kind]) -> tuple[int, int]:
-    """Return the conditions that some kinds of land want, and those that they can meet."""
-    uses = [use for kind in kinds for use in kind]
-    return union(use.wants for use in uses), union(use.meets for use in uses)
+@lru_cache(maxsize=256)
+def _choices(copies: int, bits: int) -> list[list[int]]:
+    """List, for each n, the ways to draw 0 of some copies, 1, and so on, and last n or more."""
+    exactly = [comb(copies, drawn) << drawn * bits for drawn in range(copies + 1)]
+    return [[*exactly[:n], sum(exactly[n:])] for n in range(copies + 1)]
 
 
-@lru_cache(maxsize=1 << 14)
-def _with_land(payments: _Payments, kind: _Kind, wanted: int, offered: int) -> _Payments:
-    return _easiest(payments.union(*(_after_land(one, kind) for one in payments)), wanted, offered)
+@lru_cache(maxsize=4096)
+def _conditions(kind: _Kind) -> _Conditions:
+    return union(use.wants for use in kind), union(use.meets for use in kind)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -282,7 +355,13 @@ def _easiest(payments: _Payments, wanted: int, offered: int) -> _Payments:
                 left -= others
             left = {owed for owed in left if _easier(owed, symbols, room).isdisjoint(others)}
         kept += [_Payment(face, owed, wants, meets) for owed in left]
-    return frozenset(kept)
+    return _interned(frozenset(kept))
+
+
+@lru_cache(maxsize=1 << 14)
+def _interned(payments: _Payments) -> _Payments:
+    """Return one object for all equal sets, since identical ones are compared far more quickly."""
+    return payments
 
 
 @lru_cache(maxsize=1 << 14)

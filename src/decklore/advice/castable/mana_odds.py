@@ -1,21 +1,28 @@
 """A deck's chances of having its lands and colours on time."""
 
 from collections.abc import Iterator
-from functools import cache
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from decklore.advice.castable.chance import OPENING_HAND, land_kinds
-from decklore.advice.castable.payments import Kind, Payments, Symbols
+from decklore.advice.castable.chance import OPENING_HAND, LandMana
+from decklore.advice.castable.payments import chance_of_at_least, chance_to_pay, draw_weights
 from decklore.cards.card import Card
-from decklore.cards.mana.costs import ANY_MANA, costs, mana_mask, spell_turn
+from decklore.cards.mana.costs import ANY_MANA, mana_mask, spell_turn
 from decklore.decks.rules import Deck
-from decklore.odds import Game, probability
 
 _SIZES = range(90, 121)
 _LAND_DROP_TURNS = (2, 3, 4, 5)
 _EARLY_TURN = 2
 _LAST_TURN = 20
+
+
+class _Game(NamedTuple):
+    size: int
+    first_draw: bool
+
+    def seen(self, turn: int) -> int:
+        return OPENING_HAND + (turn if self.first_draw else turn - 1)
 
 
 class LandDrop(Struct):
@@ -53,50 +60,43 @@ def mana_odds(deck: Deck, format: str) -> ManaOdds | None:
     if deck.size not in _SIZES:
         return None
     # Duel has two players, so the first skips a draw.
-    game = Game(size=deck.size - len(deck.commanders), first_draw=format != "duel")
+    game = _Game(size=deck.size - len(deck.commanders), first_draw=format != "duel")
     lands = sum(deck.sources.lands.values())
     sources = deck.sources.counts()
 
-    @cache
     def chance(needed: int, copies: int, turn: int) -> float:
-        return probability(f"hit >= {needed} by {turn}", {"hit": copies}, game).probability
+        return chance_of_at_least(needed, copies, game.size, game.seen(turn))
 
     def colour_odds(colour: str) -> ColourOdds:
         least, hardest = min(_demands(deck, colour, game), default=(None, None))
         early = chance(1, sources[colour], _EARLY_TURN)
         return ColourOdds(colour, sources[colour], early, hardest, least)
 
-    keepable = probability("(land >= 2 and land <= 5) in hand", {"land": lands}, game)
+    enough, too_many = (chance_of_at_least(n, lands, game.size, OPENING_HAND) for n in (2, 6))
     turn = min(map(_turn, deck.commanders))
     return ManaOdds(
         game.size,
         lands,
         sum(copies for card, copies in deck.sources.lands.items() if not card.is_land),
-        keepable.probability,
+        enough - too_many,
         [LandDrop(turn, chance(turn, lands, turn)) for turn in _LAND_DROP_TURNS],
         chance(turn, lands, turn),
         list(map(colour_odds, deck.sources.needed)),
     )
 
 
-def _demands(deck: Deck, colour: str, game: Game) -> Iterator[tuple[float, str]]:
+def _demands(deck: Deck, colour: str, game: _Game) -> Iterator[tuple[float, str]]:
     """Yield, for each spell of a colour, the chance of lands for those symbols, and its name."""
-    sources, mana = deck.sources, mana_mask(colour)
-    lands = list(sources.land_supplies.elements())
-
-    @cache
-    def chance(symbols: Symbols, kinds: tuple[Kind, ...], turn: int) -> float:
-        seen = OPENING_HAND + (turn if game.first_draw else turn - 1)
-        return Payments(symbols, kinds, library=game.size, seen=seen).chance()
-
-    for spell in sources.spells:
+    mana, paid = LandMana(deck.sources.land_supplies.elements()), mana_mask(colour)
+    for faces, spells in deck.sources.spending.alike(mana.restrictions).items():
         symbols = tuple(
-            tuple(symbol for symbol in cost.symbols if symbol & mana and symbol != ANY_MANA)
-            for cost in costs(spell)
+            tuple(symbol for symbol in face.symbols if symbol & paid and symbol != ANY_MANA)
+            for face in faces
         )
         if all(symbols):
-            kinds = land_kinds(sources, lands, spell, symbols)
-            yield chance(symbols, kinds, _turn(spell)), spell.name
+            weights = draw_weights(len(mana.lands), game.size, game.seen(_turn(spells[0])))
+            chance = chance_to_pay(symbols, mana.kinds(faces, symbols), weights)
+            yield from ((chance, spell.name) for spell in spells)
 
 
 def _turn(card: Card) -> int:

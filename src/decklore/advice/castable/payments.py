@@ -7,111 +7,152 @@ lead to each are counted a land at a time, which can be undone to try a swap.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from math import comb
+from itertools import chain, pairwise
+from math import comb, fsum
+from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
+
+from decklore.cards.mana.costs import SNOW
 
 Symbols = tuple[tuple[int, ...], ...]
 """The mana symbols of each face of a spell that could be cast, as in `Cost.symbols`."""
 Kind = tuple[int, ...]
 """What a land can pay: for each face of a spell, one bit for each distinct symbol of its cost."""
 
+_Demands = tuple[tuple[int, ...], ...]
+"""For each face of a spell, how many it has of each distinct symbol."""
+_Steps = dict[Kind, NDArray[np.int64]]
+"""For each kind of land, the shortfall that follows each shortfall when such a land is drawn."""
 _Table = NDArray[np.float64]
 """A table with a row for each number of lands drawn, and a column for each shortfall."""
 
 
-def land_kind(symbols: Symbols, mana: Iterable[int]) -> Kind:
-    """Return the symbols that a land can pay. `mana` is the mask that it gives for each face."""
-    return tuple(map(_payable, symbols, mana))
+DECIMALS = 13
+"""Chances and gains are rounded, so that equal ones compare as equal however they were summed."""
+_FEWEST_ROWS = 16
+"""Draws are counted up to at least this many lands, so that most turns share one count."""
+
+
+def land_kinds(symbols: Symbols, mana: Iterable[Sequence[int]]) -> tuple[Kind, ...]:
+    """Return the symbols that each land can pay. `mana` has the lands' masks for each face."""
+    payable = (
+        map(_payable(face).__getitem__, masks) for face, masks in zip(symbols, mana, strict=True)
+    )
+    return tuple(zip(*payable, strict=True))
 
 
 @cache
-def _payable(symbols: tuple[int, ...], mana: int) -> int:
-    return sum(1 << bit for bit, symbol in enumerate(sorted(set(symbols))) if symbol & mana)
+def _payable(symbols: tuple[int, ...]) -> list[int]:
+    """Return, for every mask of mana, the bits of the distinct symbols that it can pay."""
+    distinct = list(enumerate(sorted(set(symbols))))
+    return [sum(1 << bit for bit, one in distinct if one & mana) for mana in range(SNOW << 1)]
 
 
-def draw_weights(lands: int, library: int, seen: int, fewest_lands: int) -> list[float]:
+@lru_cache(maxsize=1024)
+def draw_weights(lands: int, library: int, seen: int, fewest_lands: int = 0) -> tuple[float, ...]:
     """Return, by its size, the chance that one set of lands is just the lands among those seen.
 
-    It is given that there are at least `fewest_lands`.
+    It is given that there are at least `fewest_lands`. All are 0 if no draw has that many.
     """
+    seen = min(seen, library)
     others = [
         comb(library - lands, seen - drawn) if drawn >= fewest_lands else 0
         for drawn in range(seen + 1)
     ]
     draws = sum(comb(lands, drawn) * ways for drawn, ways in enumerate(others))
-    return [ways / max(draws, 1) for ways in others]
+    return tuple(ways / max(draws, 1) for ways in others)
 
 
-class Payments:
-    """Counts the draws of `seen` cards, with `fewest_lands` or more, that pay for a spell."""
+def chance_of_at_least(needed: int, copies: int, cards: int, seen: int) -> float:
+    """Return the chance that `seen` of some cards include `needed` of a kind with these copies."""
+    fewer = range(min(needed, seen + 1))
+    too_few = sum(comb(copies, n) * comb(cards - copies, seen - n) for n in fewer)
+    return 1 - too_few / comb(cards, seen)
 
-    def __init__(
-        self,
-        symbols: Symbols,
-        lands: Sequence[Kind],
-        spare: Collection[Kind] = (),
-        *,
-        library: int,
-        seen: int,
-        fewest_lands: int = 0,
-    ) -> None:
-        """`spare` lists further kinds of land that `chance` may be asked to swap in."""
-        self._after, is_paid = _shortfalls(symbols, frozenset([*lands, *spare]))
-        seen = min(seen, library)
-        weights = draw_weights(len(lands), library, seen, fewest_lands)
 
-        ways = np.zeros((seen + 1, len(is_paid)))
-        ways[0, 0] = 1
-        for kind, copies in Counter(lands).items():
-            cells = (np.arange(seen)[:, None] * len(is_paid) + self._after[kind]).ravel()
-            for _ in range(copies):
-                ways[1:] += np.bincount(cells, ways[:-1].ravel(), ways[1:].size).reshape(
-                    -1, len(is_paid)
-                )
-        self._ways: dict[tuple[Kind, ...], _Table] = {(): ways}
-        self._worth: dict[tuple[Kind, ...], _Table] = {(): np.outer(weights, is_paid)}
+def weighted_chance(paying: Iterable[float], weights: Iterable[float]) -> float:
+    """Return the chance of paying, from the number of sets of each size of lands that do."""
+    return min(1.0, round(fsum(map(mul, paying, weights)), DECIMALS))
 
-    def chance(self, cut: tuple[Kind, ...] = (), added: tuple[Kind, ...] = ()) -> float:
-        """Return the chance of paying, after replacing the `cut` lands with as many `added` ones.
 
-        It is 0 if no draw has enough lands.
-        """
-        # Not `vdot`, whose threads cost more than they save on tables this small.
-        total = np.einsum("ij,ij", self._ways_without(cut), self._worth_with(added))
-        return min(1.0, max(0.0, float(total)))
+def chance_to_pay(symbols: Symbols, lands: Iterable[Kind], weights: Sequence[float]) -> float:
+    """Return the chance that the lands drawn pay for a spell. `weights` are its `draw_weights`."""
+    rows = max(len(weights), _FEWEST_ROWS)
+    return weighted_chance(_paying(_demands(symbols), tuple(sorted(lands)), rows), weights)
 
-    def _ways_without(self, cut: tuple[Kind, ...]) -> _Table:
-        """Count the draws from the lands other than `cut`, by number of lands and by shortfall."""
-        if cut not in self._ways:
-            ways, after = self._ways_without(cut[1:]).copy(), self._after[cut[0]]
-            for drawn in range(1, len(ways)):
-                ways[drawn] -= np.bincount(after, ways[drawn - 1], len(after))
-            self._ways[cut] = ways
-        return self._ways[cut]
 
-    def _worth_with(self, added: tuple[Kind, ...]) -> _Table:
+def swap_changes(
+    symbols: Symbols,
+    lands: Sequence[Kind],
+    weights: NDArray[np.float64],
+    cuts: Sequence[tuple[Kind, ...]],
+    adds: Sequence[tuple[Kind, ...]],
+) -> NDArray[np.float64]:
+    """Return, by cut and add, the change in `chance_to_pay` if the one replaces the other.
+
+    Only a pair with as many lands in its cut as in its add has a meaning. The chance is linear in
+    `weights`, so a sum of several turns' weights gives the sum of their changes.
+    """
+    after, is_paid = _shortfalls(_demands(symbols), frozenset(chain(lands, *adds)))
+    every = _ways(after, lands, len(weights), len(is_paid))
+    paid = np.outer(weights, is_paid)
+
+    def ways_without(cut: tuple[Kind, ...]) -> _Table:
+        """Count the draws from the other lands that lead to each cell."""
+        ways = every.copy()
+        for following in map(after.__getitem__, cut):
+            for fewer, more in pairwise(ways):
+                more -= np.bincount(following, fewer, len(following))
+        return ways
+
+    def worth_with(added: tuple[Kind, ...]) -> _Table:
         """Return what a draw in each cell adds to the chance, if `added` may be drawn too."""
-        if added not in self._worth:
-            worth = self._worth_with(added[1:]).copy()
-            worth[:-1] += worth[1:, self._after[added[0]]]
-            self._worth[added] = worth
-        return self._worth[added]
+        worth = paid.copy()
+        for kind in added:
+            worth[:-1] += worth[1:].take(after[kind], axis=1)
+        return worth
+
+    left = np.array([ways_without(cut).ravel() for cut in ((), *cuts)])
+    right = np.array([worth_with(added).ravel() for added in ((), *adds)])
+    chances = left @ right.T
+    return np.asarray(chances[1:, 1:] - chances[0, 0])
+
+
+@cache
+def _demands(symbols: Symbols) -> _Demands:
+    return tuple(tuple(face.count(symbol) for symbol in sorted(set(face))) for face in symbols)
+
+
+@lru_cache(maxsize=4096)
+def _paying(demands: _Demands, lands: tuple[Kind, ...], rows: int) -> list[float]:
+    """Count the sets of lands that pay, for each size below `rows`."""
+    after, is_paid = _shortfalls(demands, frozenset(lands))
+    paying: list[float] = _ways(after, lands, rows, len(is_paid))[:, is_paid].sum(axis=1).tolist()
+    return paying
+
+
+def _ways(after: _Steps, lands: Iterable[Kind], rows: int, shortfalls: int) -> _Table:
+    """Count the sets of lands, by their size and by their shortfall."""
+    ways = np.zeros(rows * shortfalls)
+    ways[0] = 1
+    starts, fewer, more = np.arange(rows - 1) * shortfalls, ways[:-shortfalls], ways[shortfalls:]
+    for kind, copies in Counter(lands).items():
+        cells = np.add.outer(starts, after[kind]).ravel()
+        for _ in range(copies):
+            more += np.bincount(cells, fewer, len(more))
+    return ways.reshape(rows, shortfalls)
 
 
 @lru_cache(maxsize=512)
-def _shortfalls(
-    symbols: Symbols, kinds: frozenset[Kind]
-) -> tuple[dict[Kind, NDArray[np.int64]], NDArray[np.bool_]]:
+def _shortfalls(demands: _Demands, kinds: frozenset[Kind]) -> tuple[_Steps, NDArray[np.bool_]]:
     """Enumerate the possible shortfalls, numbering that of no lands as 0.
 
-    Return, for each kind of land, the shortfall that follows each shortfall when that land is
-    drawn; and a mask of the shortfalls in which the spell is paid.
+    Return the steps between them, and a mask of those in which the spell is paid.
     """
-    demands = [[face.count(symbol) for symbol in sorted(set(face))] for face in symbols]
     sets = [(face, bits) for face, needs in enumerate(demands) for bits in range(1 << len(needs))]
     column = {key: place for place, key in enumerate(sets)}
     unhelped = {kind: [column[face, bits & ~kind[face]] for face, bits in sets] for kind in kinds}

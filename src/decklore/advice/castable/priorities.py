@@ -1,9 +1,12 @@
 """Weighs a deck's spells when its lands are chosen. A commander is cast in every game."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from decklore.advice.castable.chance import castable
 from decklore.cards.card import Card
@@ -48,3 +51,11 @@ class Standing(NamedTuple):
             SETTINGS.commander_weight * chance + SETTINGS.hard_weight * min(chance, SETTINGS.enough)
             for chance in self.commanders.values()
         )
+
+
+def most_commander_gain(changes: Iterable[NDArray[np.float64]]) -> NDArray[np.float64] | float:
+    """Return the most that these changes in each commander's `castable` can add to a `score`."""
+    return sum(
+        (SETTINGS.commander_weight * one + SETTINGS.hard_weight * one.clip(0) for one in changes),
+        0.0,
+    )

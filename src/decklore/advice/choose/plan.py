@@ -39,15 +39,16 @@ def plan_steps(deck: Deck, choice: Choice, cuts: Cuts) -> list[Step]:
     before, after = Counter(deck.cards), Counter(choice.deck.cards)
     leaving, coming = list((before - after).elements()), list((after - before).elements())
     values, steps = choice.values, []
-    substitutes = values.candidates.evidence.substitutes
+    substitutes = values.candidates.evidence.substitutes([card.name for card in leaving])
 
     def likeness(cut: Card, add: Card) -> tuple[float, ...]:
-        lost = set(deck.sources.source_of(cut)) - set(deck.sources.source_of(add))
+        sources = deck.sources
+        lost = {*sources.source_of(cut)} - {*sources.source_of(add)} if cut.is_land else ()
         return (
             cut.is_land == add.is_land,
             (cut.name, add.name) in substitutes,
             len({*cut.roles} & {*add.roles}),
-            -len(lost) if cut.is_land else 0,
+            -len(lost),
             cut.roles == add.roles,
             values.worth(add) - values.worth(cut),
         )

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from decklore.advice.castable.chance import swap_gains_by_group
-from decklore.advice.castable.priorities import Standing
+from decklore.advice.castable.priorities import Standing, most_commander_gain
 from decklore.advice.choose.solver import Option, Programme
 from decklore.cards.card import Card
 from decklore.cards.mana.land_modes import needs_other_lands
@@ -66,12 +68,15 @@ class _Search:
         groups = [deck.sources.spells, *([card] for card in standing.commanders)]
         means, *others = swap_gains_by_group(deck, cards, groups)
         leaders = dict(zip(standing.commanders, others, strict=True))
+        # Most swaps fall short even with the most that their gains could be worth.
+        values = np.array([add.value - cut.value for cut, add in swaps])
+        most = self.colour_weight * (means + most_commander_gain(others)) + values
         gains = {}
-        for place, swap in enumerate(swaps):
+        for place in np.flatnonzero(most >= _LEAST_GAIN - _ROUNDING).tolist():
             chances = {card: standing.commanders[card] + leaders[card][place] for card in leaders}
             after = Standing(standing.mean + means[place], chances)
-            if (gain := self._gain(swap, standing, after)) >= _LEAST_GAIN:
-                gains[swap] = gain
+            if (gain := self._gain(swaps[place], standing, after)) >= _LEAST_GAIN:
+                gains[swaps[place]] = gain
         return gains
 
     def _first_confirmed(
@@ -116,27 +121,35 @@ def _swaps(deck: Deck, programme: Programme, refused: Collection[_Swap]) -> list
     cuts = sorted((one for one in lands if taken[one] > one.fewest), key=lambda one: -one.value)
     adds = sorted((one for one in lands if taken[one] < one.most), key=lambda one: one.value)
     allows, best_adds = programme.swap_check(taken), _one_of_a_kind(adds, deck)
-    better = {add: {one for one in best_adds if _outdoes(one, add, deck)} for add in best_adds}
+    colours = {one: {*deck.sources.source_of(one.card)} for one in (*cuts, *best_adds)}
+    plain = [(one, colours[one]) for one in best_adds if _is_plain(one.card, deck)]
+    offers = [
+        (
+            add,
+            colours[add],
+            [one for one, has in plain if has > colours[add] and _outdoes(one, add)],
+        )
+        for add in best_adds
+    ]
     swaps = []
     for cut in _one_of_a_kind(cuts, deck):
-        tried = [
-            add
-            for add in best_adds
-            if (cut, add) not in refused and _may_help(cut, add, deck) and allows(cut, add)
-        ]
-        swaps += [(cut, add) for add in tried if better[add].isdisjoint(tried)]
+        had, is_refused = colours[cut], {add for other, add in refused if other == cut}.__contains__
+        tried = {
+            add: better
+            for add, has, better in offers
+            # A land with a type may help by being fetchable.
+            if (add.value > cut.value or add.card.subtypes or not had >= has)
+            and add.card != cut.card
+            and not is_refused(add)
+            and allows(cut, add)
+        }
+        swaps += [(cut, add) for add, better in tried.items() if tried.keys().isdisjoint(better)]
     return swaps
 
 
-def _outdoes(one: Option, other: Option, deck: Deck) -> bool:
-    """Return whether a land gives more colours than another, and is as good in every other way."""
-    return (
-        one.value >= other.value
-        and one.price <= other.price
-        and not other.card.subtypes
-        and {*deck.sources.source_of(one.card)} > {*deck.sources.source_of(other.card)}
-        and _is_plain(one.card, deck)
-    )
+def _outdoes(one: Option, other: Option) -> bool:
+    """Return whether a plain land with more colours than another is as good in every other way."""
+    return one.value >= other.value and one.price <= other.price and not other.card.subtypes
 
 
 def _is_plain(land: Card, deck: Deck) -> bool:
@@ -156,10 +169,3 @@ def _one_of_a_kind(best_last: Iterable[Option], deck: Deck) -> Collection[Option
         ): one
         for one in best_last
     }.values()
-
-
-def _may_help(cut: Option, add: Option, deck: Deck) -> bool:
-    """Return whether a swap is worth testing. A land with a type may help by being fetchable."""
-    had, has = deck.sources.source_of(cut.card), deck.sources.source_of(add.card)
-    is_other = add.value > cut.value or bool(add.card.subtypes) or not {*had}.issuperset(has)
-    return cut.card != add.card and is_other

@@ -1,6 +1,5 @@
 """Narrowing the candidates to the few hundred cards that the solver chooses from."""
 
-from collections import Counter
 from dataclasses import dataclass
 from heapq import nsmallest
 
@@ -41,30 +40,37 @@ def make_pool(candidates: Candidates, goal: DeckGoal) -> list[Card]:
     asked = dict.fromkeys(limits.keep - {*deck.with_companion}, 1) | dict(goal.copies)
     committed = sum(limits.price(card, copies) or 0 for card, copies in asked.items())
     cheap = max(0, (limits.budget or 0) - committed) / max(1, slots)
-    room = Counter(
-        {(kind, is_cheap): n for kind, n in wanted.items() for is_cheap in (False, True)}
-    )
+    room = {(kind, tier): n for kind, n in wanted.items() for tier in (False, True) if n > 0}
 
     is_free = limits.budget is None and limits.owned is None
     least = SETTINGS.least_chance if is_free else SETTINGS.least_cheap_chance
 
+    def may_add(card: Card) -> bool:
+        return candidates.allows(card) and copy_limit(card) == 1
+
     pool: list[Card] = []
     passed_over: list[Card] = []
-    for card in candidates:
-        if not +room or (candidates.chance(card) < least and room["spell", True] <= 0):
+    for card in candidates.ranked():
+        if not room or (candidates.chance(card) < least and ("spell", True) not in room):
             break
-        if copy_limit(card) > 1:
+        if goal.lands_only and not card.is_land:
             continue
         is_cheap = limits.budget is None or (limits.price(card) or 0) <= cheap
         quotas = (quota.kind for quota in goal.quotas if quota.includes(card))
         kinds = ["land"] if card.is_land else ["spell", *card.roles, *quotas]
         places = [
-            (kind, tier) for kind in kinds for tier in {False, is_cheap} if room[kind, tier] > 0
+            (kind, tier) for kind in kinds for tier in {False, is_cheap} if (kind, tier) in room
         ]
-        room.subtract(places)
-        (pool if places else passed_over).append(card)
-    if room["spell", True] > 0:
-        pool += cheapest_spells(passed_over, candidates, DECK_SIZE)
+        if not places:
+            passed_over.append(card)
+        elif may_add(card):
+            pool.append(card)
+            for place in places:
+                room[place] -= 1
+                if not room[place]:
+                    del room[place]
+    if ("spell", True) in room:
+        pool += cheapest_spells(list(filter(may_add, passed_over)), candidates, DECK_SIZE)
 
     asked_for = sorted(limits.keep - {*deck.with_companion, *pool}, key=lambda card: card.name)
     if goal.lands_only:

@@ -3,10 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, pairwise
-from math import ceil, comb, inf
+from math import ceil, inf
+
+import numpy as np
+from numpy.typing import NDArray
 
 from decklore.advice.castable.chance import OPENING_HAND
+from decklore.advice.castable.payments import chance_of_at_least
 from decklore.advice.choose.solver import ColourSources, Target
 from decklore.advice.context import Norm
 from decklore.advice.limits import Limits
@@ -116,23 +121,22 @@ def colour_sources(deck: Deck, cards: Collection[Card], weight: float) -> Iterat
         shares[commander] += SETTINGS.commander_weight
     for colour in sources.needed:
         needs: dict[tuple[int, int], float] = defaultdict(float)
+        mana = mana_mask(colour)
         for spell, share in shares.items():
             cost = costs(spell)[0]
-            needs[cost.symbols.count(mana_mask(colour)), max(1, cost.mana_value)] += share
-        payable = [
-            sum(n * _can_pay(symbols, turn, count, lands) for (symbols, turn), n in needs.items())
-            for count in range(lands + 1)
-        ]
+            needs[cost.symbols.count(mana), max(1, cost.mana_value)] += share
+        payable = sum(
+            (share * _can_pay(symbols, turn, lands) for (symbols, turn), share in needs.items()),
+            np.zeros(lands + 1),
+        ).tolist()
         gains = [weight * (b - a) for a, b in pairwise(payable)]
         # The first sources do little for double symbols, but they are the way to the later ones.
         values = list(accumulate(reversed(gains), max))[::-1]
         yield ColourSources({card for card in gives if colour in gives[card]}, values)
 
 
-def _can_pay(symbols: int, turn: int, sources: int, lands: int) -> float:
-    """Return the chance that the lands usually seen by a turn include `symbols` of the sources."""
+@lru_cache(maxsize=2048)
+def _can_pay(symbols: int, turn: int, lands: int) -> NDArray[np.float64]:
+    """Return, by number of sources, the chance of enough in the lands usually seen by a turn."""
     seen = min(lands, max(turn, round((OPENING_HAND + turn) * lands / DECK_SIZE)))
-    too_few = sum(
-        comb(sources, n) * comb(lands - sources, seen - n) for n in range(min(symbols, seen + 1))
-    )
-    return 1 - too_few / comb(lands, seen)
+    return np.array([chance_of_at_least(symbols, n, lands, seen) for n in range(lands + 1)])

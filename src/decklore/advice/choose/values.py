@@ -10,6 +10,7 @@ from decklore.advice.candidates import Candidates
 from decklore.advice.choose.goal import DeckGoal
 from decklore.cards.card import Card
 from decklore.cards.mana.lands import enters_tapped
+from decklore.measures.recommend.arrays import best
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Values:
     @classmethod
     def of(cls, candidates: Candidates, goal: DeckGoal) -> "Values":
         chances, cards = candidates.scores.chances, candidates.evidence.catalog.cards
-        ids = np.argsort(-chances, kind="stable")[: SETTINGS.likely_cards].tolist()
+        ids = best(chances, SETTINGS.likely_cards).tolist()
         likely = {cards[card_id]: float(chances[card_id]) for card_id in ids}
         lands = [chance for card, chance in likely.items() if card.is_land]
         nonbasics = round(sum(lands))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import sqrt
+from typing import NamedTuple
 
 from decklore.cards.card import Card
 
@@ -34,8 +35,7 @@ class LinkSettings:
 SETTINGS = LinkSettings()
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     """A card of the deck and one of its partners, which the deck lacks."""
 
     card: Card

@@ -61,7 +61,7 @@ def short_theme(deck: Deck, aim: ThemeAim, hint: str = "") -> Iterator[Note]:
     """Say if a deck has few cards of the theme that was asked for, and whether more exist."""
     if not aim.asked:
         return
-    cards = aim.themes.weights[aim.asked]
+    cards = aim.themes.weights(aim.asked)
     count = sum(copies for card, copies in deck.library.items() if card in cards)
     if count < _THIN_THEME:
         has_more = sum(map(deck.allows, aim.spells)) >= _THIN_THEME

@@ -35,6 +35,7 @@ def mana_mask(letters: Iterable[str]) -> int:
     return sum(1 << MANA.index(letter) for letter in set(letters))
 
 
+@cache
 def mana_letters(mask: int) -> str:
     return "".join(letter for bit, letter in enumerate(MANA) if mask >> bit & 1)
 

@@ -1,18 +1,17 @@
 """Works out what each land gives in one deck, and which of the deck's spells it can pay for."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from decklore.cards.card import Card
-from decklore.cards.mana.costs import MANA, SNOW, Cost, costs, mana_letters, mana_mask, union
+from decklore.cards.mana.costs import SNOW, costs, mana_letters, mana_mask, union
 from decklore.cards.mana.lands import lands_to_enter, plays_as_land
 from decklore.cards.mana.production import Ability, Filter, mana_abilities
+from decklore.cards.mana.spending import Face, Spending, shared_spending
 from decklore.cards.text.card_kinds import is_of_kind
-
-_CHOSEN_TYPE = "of the chosen type"
 
 
 class Supply(NamedTuple):
@@ -27,9 +26,21 @@ class Supply(NamedTuple):
     """This names the kind of permanent without which the ability gives nothing."""
     filter: Filter | None = None
 
+    def may_pay(self, face: Face) -> bool:
+        """Return whether the mana comes in time for a spell, and may be spent on it."""
+        is_allowed = self.only_for is None or self.only_for in face.restrictions_met
+        return is_allowed and self.first_turn <= face.turn
+
 
 Land = frozenset[Supply]
 """A land is reduced to its supplies, since lands with equal supplies pay for the same spells."""
+
+Change = tuple[tuple[Land, ...], tuple[Land, ...]]
+"""A change is the entries that `Sources.land_supplies` loses, and those that it gains."""
+
+
+def restrictions_of(supplies: Iterable[Supply]) -> frozenset[str]:
+    return frozenset(supply.only_for for supply in supplies if supply.only_for is not None)
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,8 @@ class Sources:
     library: Mapping[Card, int]
     commanders: Sequence[Card]
     identity: str
+    _find_kind: Callable[[str], list[Card]] | None = field(default=None, compare=False)
+    """This stands in for a search of the library in `of_kind`, where there is a quicker way."""
     _kinds: dict[str, list[Card]] = field(default_factory=dict, compare=False)
     """This caches the library's cards of each kind that a land's ability names."""
     _sources: dict[Card, str] = field(default_factory=dict, compare=False)
@@ -59,6 +72,10 @@ class Sources:
     @cached_property
     def spells(self) -> list[Card]:
         return [card for card in dict.fromkeys([*self.commanders, *self.library]) if costs(card)]
+
+    @cached_property
+    def spending(self) -> Spending:
+        return shared_spending(tuple(self.spells), tuple(self.commanders))
 
     @cached_property
     def needed(self) -> str:
@@ -90,57 +107,70 @@ class Sources:
 
     def supplies(self, card: Card) -> Land:
         """Return the mana that a land gives without extra mana, a sacrifice or luck."""
-        if not _depends_on_others(card):
+        if not _kinds_used(card):
             return _own_supplies(card, self.identity)
         if card not in self._supplies:
             abilities = mana_abilities(card)
             self._supplies[card] = _reliable(card, (self.supply(card, one) for one in abilities))
         return self._supplies[card]
 
-    def mana_for(self, supplies: Land, spell: Card, cost: Cost) -> int:
-        """Return the mask of the mana that a land can put towards a cost on the spell's turn.
+    def swap_effects(self, swaps: Sequence[tuple[Card, Card]]) -> list[Change]:
+        """Return how `land_supplies` changes with each swap of one land for another.
 
-        The other lands that its abilities need are taken to be in play.
+        Other lands may change too, since a fetch land then finds more or fewer colours. Few cuts
+        affect them, so the cuts and the adds are tried apart, and together only where they must be.
         """
-        return union(supply.mana for supply in supplies if self.may_pay(supply, spell, cost))
+        dependent = {land: self.supplies(land) for land in self.lands if _kinds_used(land)}
+        after = cache(self._swapped)
 
-    def may_pay(self, supply: Supply, spell: Card, cost: Cost) -> bool:
-        """Return whether a supply comes in time for a spell, and may be spent on it."""
-        is_in_time = supply.first_turn <= (cost.mana_value or 1)
-        return is_in_time and self._is_allowed(supply.only_for, spell, cost)
+        @cache
+        def changed(cut: Card | None, add: Card | None) -> list[tuple[Card, Land, Land]]:
+            return [
+                (land, had, has)
+                for land, had in dependent.items()
+                if (cut and _may_use(land, cut)) or (add and _may_use(land, add))
+                if (has := after(cut, add).supplies(land)) != had
+            ]
 
-    def with_chosen_type(self, kind: str) -> str:
-        """Put the deck's own creature type in the place of "the chosen type" in a phrase."""
-        return kind.replace(_CHOSEN_TYPE, self._tribe)
-
-    def swap_effect(self, cut: Card, add: Card) -> tuple[list[Land], list[Land]]:
-        """Return the entries that `land_supplies` loses and gains if one land replaces another.
-
-        Other lands may change too, since a fetch land then finds more or fewer colours.
-        """
-        library = {**self.library, cut: self.library[cut] - 1}
-        library[add] = library.get(add, 0) + 1
-        if not library[cut]:
-            del library[cut]
-        before = self._dependent_supplies
-        kinds = {
-            kind: [card for card in cards if card != cut or cut in library]
-            + ([add] if counts_as(add, kind) else [])
-            for kind, cards in self._kinds.items()
+        cuts = {
+            cut: (self.supplies(cut), self.library[cut] == 1, cut if changed(cut, None) else None)
+            for cut in {cut for cut, _ in swaps}
         }
-        after = Sources(library, self.commanders, self.identity, kinds)
-        lost, gained = [self.supplies(cut)], [after.supplies(add)]
-        changed = {kind for kind in kinds if counts_as(cut, kind) or counts_as(add, kind)}
-        for land, had in before.items():
-            kinds_used = (kind for one in mana_abilities(land) for kind in (one.borrows, one.needs))
-            if not changed.isdisjoint(kinds_used) and (has := after.supplies(land)) != had:
+        adds = {
+            add: (
+                (after(None, add) if _may_use(add, add) else self).supplies(add),
+                _kinds_used(add),
+            )
+            for add in {add for _, add in swaps}
+        }
+        changes = []
+        for cut, add in swaps:
+            (taken, is_last, missed), (given, kinds) = cuts[cut], adds[add]
+            if kinds and is_last and _may_use(add, cut):
+                given = after(cut, add if _may_use(add, add) else None).supplies(add)
+            lost: tuple[Land, ...] = (taken,)
+            gained: tuple[Land, ...] = (given,)
+            for land, had, has in changed(missed, add):
                 copies = self.library[land] - (land == cut)
-                lost, gained = lost + [had] * copies, gained + [has] * copies
-        return lost, gained
+                lost, gained = lost + (had,) * copies, gained + (has,) * copies
+            changes.append((lost, gained))
+        return changes
 
-    @cached_property
-    def _dependent_supplies(self) -> dict[Card, Land]:
-        return {land: self.supplies(land) for land in self.lands if _depends_on_others(land)}
+    def _swapped(self, cut: Card | None, add: Card | None) -> "Sources":
+        library = dict(self.library)
+        if cut:
+            library[cut] -= 1
+        if add:
+            library[add] = library.get(add, 0) + 1
+        gone = cut if cut and not library[cut] else None
+        if gone:
+            del library[gone]
+
+        def of_kind(kind: str) -> list[Card]:
+            cards = [card for card in self.of_kind(kind) if card is not gone]
+            return [*cards, add] if add and counts_as(add, kind) else cards
+
+        return Sources(library, self.commanders, self.identity, of_kind)
 
     def supply(self, card: Card, ability: Ability) -> Supply:
         """Return what one of a card's abilities gives in this deck."""
@@ -158,13 +188,16 @@ class Sources:
     def of_kind(self, kind: str) -> list[Card]:
         """Return the library's cards that are of a kind when they are in play."""
         if kind not in self._kinds:
-            self._kinds[kind] = [card for card in self.library if counts_as(card, kind)]
+            self._kinds[kind] = (
+                self._find_kind(kind)
+                if self._find_kind
+                else [card for card in self.library if counts_as(card, kind)]
+            )
         return self._kinds[kind]
 
     def found_by(self, ability: Ability) -> list[Card]:
         """Return the library's lands whose mana an ability can borrow."""
-        kind = ability.borrows
-        return [one for one in self.of_kind(kind) if plays_as_land(one) and is_of_kind(one, kind)]
+        return [one for one in self.of_kind(ability.borrows) if _is_found(one, ability.borrows)]
 
     def finders(self, land: Card) -> int:
         """Count the deck's fetch lands that can find a land."""
@@ -194,44 +227,10 @@ class Sources:
             union(
                 supply.mana
                 if supply.only_for is None
-                else supply.mana & self._mostly_usable(supply.only_for)
+                else supply.mana & self.spending.mostly_usable(supply.only_for)
                 for supply in supplies
             )
         )
-
-    def _mostly_usable(self, only_for: str) -> int:
-        """Return the mask of the mana types that a restriction leaves mostly usable.
-
-        A type is mostly usable if it may pay for at least half of the spells that need it.
-        """
-        allowed = [
-            (cost, self._is_allowed(only_for, spell, cost))
-            for spell in self.spells
-            for cost in costs(spell)
-        ]
-        usable = 0
-        for mana in map(mana_mask, MANA):
-            needing = [may for cost, may in allowed if cost.coloured & mana] or [
-                may for _, may in allowed
-            ]
-            if 2 * sum(needing) >= len(needing):
-                usable |= mana
-        return usable
-
-    def _is_allowed(self, only_for: str | None, spell: Card, cost: Cost) -> bool:
-        if only_for is None:
-            return True
-        if only_for == "your commander":
-            return spell in self.commanders
-        kind = self.with_chosen_type(only_for)
-        return bool(kind and cost.type_line) and is_of_kind(spell, kind, cost.type_line)
-
-    @cached_property
-    def _tribe(self) -> str:
-        """Return the deck's commonest creature type, preferring a commander's in a tie."""
-        creatures = (spell for spell in self.spells if "Creature" in spell.types)
-        types = Counter(subtype for creature in creatures for subtype in creature.subtypes)
-        return max(types, key=types.__getitem__, default="creature")
 
 
 @cache
@@ -276,16 +275,35 @@ def snow_mana(card: Card) -> int:
 def _reliable(card: Card, supplies: Iterable[Supply]) -> Land:
     """Keep the supplies of a card's reliable abilities. `supplies` has one for each ability."""
     snow = snow_mana(card)
-    return frozenset(
-        supply._replace(mana=supply.mana | snow)
+    reliable = frozenset(
+        supply._replace(mana=supply.mana | snow) if snow else supply
         for ability, supply in zip(mana_abilities(card), supplies, strict=True)
         if ability.is_reliable and supply.mana
     )
+    return _interned(reliable)
 
 
 @cache
-def _depends_on_others(card: Card) -> bool:
-    return any(ability.borrows or ability.needs for ability in mana_abilities(card))
+def _kinds_used(card: Card) -> list[str]:
+    """Return the kinds of card that a card's mana is borrowed from, or needs."""
+    return [kind for one in mana_abilities(card) for kind in (one.borrows, one.needs) if kind]
+
+
+@cache
+def _may_use(land: Card, other: Card) -> bool:
+    """Return whether a land's mana may depend on another card's being in the deck."""
+    return any(counts_as(other, kind) for kind in _kinds_used(land))
+
+
+@cache
+def _is_found(card: Card, kind: str) -> bool:
+    return plays_as_land(card) and is_of_kind(card, kind)
+
+
+@lru_cache(maxsize=4096)
+def _interned(land: Land) -> Land:
+    """Return one object for all equal lands, since identical ones are compared far more quickly."""
+    return land
 
 
 @cache

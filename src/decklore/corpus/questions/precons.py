@@ -1,6 +1,7 @@
 """Finding a preconstructed deck by name, and measuring how close another deck is to one."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from msgspec import Struct
 from rapidfuzz import fuzz, process, utils
@@ -68,16 +69,19 @@ def precon_names(database: Database) -> list[str]:
     return sorted(name if uses[name] == 1 else one for one, name in names.items())
 
 
-def precon_share(database: Database, deck: Deck, basic_ids: list[int]) -> float:
+def precon_cards(database: Database, identity: str) -> list[frozenset[int]]:
+    """Return the ids of the cards in each precon of some colours, basic lands aside."""
+    deck_ids = list(_deck_ids(database, identity).values())
+    rows = database.rows(query("precon_cards"), {"deck_ids": deck_ids}) if deck_ids else []
+    return [frozenset(card_ids) for (card_ids,) in rows]
+
+
+def precon_share(deck: Deck, precons: Callable[[str], list[frozenset[int]]]) -> float:
     """Return the share of a precon's cards that a deck holds, for the closest in its colours."""
-    if len(deck.cards) < _FEWEST_CARDS or not (precons := _deck_ids(database, deck.identity)):
+    if len(deck.cards) < _FEWEST_CARDS:
         return 0
-    asked = {
-        "card_ids": [card.card_id for card in deck.cards],
-        "deck_ids": list(precons.values()),
-        "basic_ids": basic_ids,
-    }
-    return float(database.rows(query("precon_share"), asked)[0][0] or 0)
+    held = {card.card_id for card in deck.cards}
+    return max((len(held & cards) / len(cards) for cards in precons(deck.identity)), default=0)
 
 
 def _read_precons(database: Database, deck_ids: list[int]) -> list[Precon]:

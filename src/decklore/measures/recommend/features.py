@@ -105,9 +105,11 @@ SETTINGS = FeatureSettings()
 class DeckFeatures:
     """Finds one deck's neighbours, scores all cards roughly, and computes features on demand."""
 
-    def __init__(self, data: ModelData, query: DeckQuery) -> None:
+    def __init__(
+        self, data: ModelData, query: DeckQuery, prior: CommanderPrior | None = None
+    ) -> None:
         self._data, self._query = data, query
-        self.prior = prior = CommanderPrior(data, query)
+        self.prior = prior = prior or CommanderPrior(data, query)
         held, facts = query.cards, data.facts
         self._is_held = np.zeros(len(facts), np.float32)
         self._is_held[held] = 1

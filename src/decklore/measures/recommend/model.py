@@ -1,9 +1,9 @@
 """Score every card for a deck."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from scipy.special import expit
@@ -45,6 +45,8 @@ class ScoreSettings:
     """New cards are raised this many times, since one round falls short where chances near 1."""
     new_card_smoothing: float = 0.02
     """This many cards are added above and below the line in the factor that raises new cards."""
+    decks_kept: int = 6
+    """The scores of this many decks are kept in memory, at a few megabytes each."""
 
 
 SETTINGS = ScoreSettings()
@@ -78,6 +80,12 @@ class Scores:
         weight += (1 - weight) * SETTINGS.decks_to_judge / (decks + SETTINGS.decks_to_judge)
         usual = self._prior.rates * _fixer_factors(self._data.facts, self._query.colours)
         return replace(self, chances=weight * self.chances + (1 - weight) * usual, weight=weight)
+
+    @cached_property
+    def ranked(self) -> list[int]:
+        """The ids of the cards that have any chance, likeliest first."""
+        ids: list[int] = best(self.chances, len(self.chances)).tolist()
+        return ids
 
     @cached_property
     def fit(self) -> FloatArray:
@@ -135,9 +143,38 @@ class Recommender:
         `colours` is a mask. It defaults to the commanders' colours, or the cards' if there are
         none.
         """
-        facts, query = self.data.facts, self._query(commanders, cards, colours)
+        return self._recent_scores(frozenset(commanders), frozenset(cards), colours)
+
+    @cached_property
+    def _recent_scores(self) -> Callable[[frozenset[int], frozenset[int], int | None], Scores]:
+        """The deck page asks about one deck several times, and again when a limit changes."""
+        return lru_cache(SETTINGS.decks_kept)(self._score)
+
+    @cached_property
+    def _recent_priors(self) -> Callable[[tuple[int, ...], int, tuple[int, ...]], CommanderPrior]:
+        """Advice scores several decks of one commander in a row."""
+        return lru_cache(SETTINGS.decks_kept)(self._prior)
+
+    def _prior(
+        self, commanders: tuple[int, ...], colours: int, copies: tuple[int, ...]
+    ) -> CommanderPrior:
+        """Estimate the commanders' rates without the stored decks in the rows `copies`."""
+        decks, profiles = (
+            np.ones(len(each), bool) for each in (self.data.decks, self.data.profiles)
+        )
+        decks[_ids(copies)] = False
+        return CommanderPrior(
+            self.data, DeckQuery(_ids(commanders), _ids(()), colours, decks, profiles)
+        )
+
+    def _score(
+        self, commanders: frozenset[int], cards: frozenset[int], colours: int | None
+    ) -> Scores:
+        facts, query = self.data.facts, self._query([*commanders], [*cards], colours)
+        copies = np.flatnonzero(self.data.decks.led_by(query.commanders) & ~query.usable_decks)
         with one_thread():
-            features = DeckFeatures(self.data, query)
+            prior = self._recent_priors(tuple(query.commanders), query.colours, tuple(copies))
+            features = DeckFeatures(self.data, query, prior)
             rough = features.rough.copy()
             rough[query.cards] = 0
             # The ranker's scale differs for new cards, so they are a pool of their own.

@@ -1,5 +1,6 @@
 """Why a card suits a deck, in facts that a player can check."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,13 +62,10 @@ def find_reasons(
     # Every card has a small weight towards a staple, and that is no reason.
     strengths = weights - SETTINGS.least_pair_weight - prior.share[cards, None]
     strengths *= _work_together(data, cards, query.cards)
+    shares, types = _commander_shares(data, prior, cards), _shared_types(data, query, cards)
     return [
-        Reasons(
-            tuple(query.cards[best(strength, limit)].tolist()),
-            *_commander_share(data, prior, card),
-            _shared_type(data, query, card),
-        )
-        for card, strength in zip(cards, strengths, strict=True)
+        Reasons(tuple(query.cards[best(strength, limit)].tolist()), *share, shared_type)
+        for strength, share, shared_type in zip(strengths, shares, types, strict=True)
     ]
 
 
@@ -95,32 +93,33 @@ def _products(mine: csr_array, theirs: csr_array, cards: Ints, held: Ints) -> Fl
     return np.asarray((mine[cards] @ theirs[held].T).toarray())
 
 
-def _commander_share(
-    data: ModelData, prior: CommanderPrior, card: int
-) -> tuple[float | None, int, bool]:
-    """Return the `share`, `decks` and `from_edhrec` of a card's `Reasons`."""
-    if prior.is_listed[card]:
-        return float(prior.edhrec_rate[card]), round(prior.edhrec_decks[card]), True
-    rows, ids = prior.own_rows, np.array([card])
-    plays = dense_block(data.decks.rates, rows, ids)[:, 0] > 0
-    decks = int((data.decks.eligible(rows, data.facts, ids)[:, 0] | plays).sum())
-    if decks < SETTINGS.fewest_own_decks or not plays.any():
-        return None, 0, False
-    return float(plays.sum() / decks), decks, False
+def _commander_shares(
+    data: ModelData, prior: CommanderPrior, cards: Ints
+) -> Iterator[tuple[float | None, int, bool]]:
+    """Yield the `share`, `decks` and `from_edhrec` of each card's `Reasons`."""
+    plays = dense_block(data.decks.rates, prior.own_rows, cards) > 0
+    eligible = (data.decks.eligible(prior.own_rows, data.facts, cards) | plays).sum(axis=0)
+    for card, played, decks in zip(cards, plays.sum(axis=0), eligible.tolist(), strict=True):
+        if prior.is_listed[card]:
+            yield float(prior.edhrec_rate[card]), round(prior.edhrec_decks[card]), True
+        elif decks < SETTINGS.fewest_own_decks or not played:
+            yield None, 0, False
+        else:
+            yield float(played / decks), decks, False
 
 
-def _shared_type(data: ModelData, query: DeckQuery, card: int) -> str | None:
-    """Return the deck's commonest type or keyword that ties the card to the commander, if any."""
-    facts, ids = data.facts, np.array([card])
-    has, names = facts.has_words, facts.names_words
+def _shared_types(data: ModelData, query: DeckQuery, cards: Ints) -> list[str | None]:
+    """Return, for each card, the deck's commonest type or keyword that ties it to the commander."""
+    has, names = data.facts.has_words, data.facts.names_words
     commander_has = row_sum(has, query.commanders) >= SETTINGS.least_rarity
     commander_names = row_sum(names, query.commanders) >= SETTINGS.least_rarity
-    card_has = row_sum(has, ids) >= SETTINGS.least_rarity
-    card_names = row_sum(names, ids) >= SETTINGS.least_rarity
+    card_has = has[cards].toarray() >= SETTINGS.least_rarity
+    card_names = names[cards].toarray() >= SETTINGS.least_rarity
     is_shared = commander_names & (card_has | card_names) | commander_has & card_names
     # A commander that makes one Insect does not lead an Insect deck, so the deck must hold some.
     held, enough = column_counts(has, query.cards), SETTINGS.cards_of_shared_type
     is_shared &= held >= min(enough, len(query.cards) // enough)
-    if not is_shared.any():
-        return None
-    return str(facts.words[is_shared][held[is_shared].argmax()])
+    return [
+        str(data.facts.words[shared][held[shared].argmax()]) if shared.any() else None
+        for shared in is_shared
+    ]
