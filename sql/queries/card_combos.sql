@@ -1,16 +1,5 @@
--- The combos of the card $name, or of every card if that is null, with the format's decks that hold
--- each. The text of listed_combos.sql is appended to complete the query.
-with held as (
-    select combo_id, count(*) as decks
-    from deck_combos
-    join decks using (deck_id)
-    where format = $format
-    group by combo_id
-),
-
-candidates as (
-    select card as name, combo_id, coalesce(decks, 0) as decks
-    from combo_cards
-    left join held using (combo_id)
-    where $name is null or card = $name
+-- The combos of the card $name, or of every card if that is null, as if no deck held any. The text of
+-- listed_combos.sql is appended to complete the query.
+with candidates as (
+    select card as name, combo_id, 0 as decks from combo_cards where $name is null or card = $name
 ),

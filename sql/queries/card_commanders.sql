@@ -1,7 +1,8 @@
--- The commanders that most surely play $card, or each card if that is null. Those that play it in
--- under $least_decks decks are listed only if there are no others.
+-- The commanders that most surely play each card. Those that play it in under $least_decks decks are
+-- listed only if there are no others. This is the second half of a query, whose first half defines
+-- `rates` with the columns of card_rates.sql.
 -- For all cards this reads millions of rows, so it keeps only the best few of each as it goes.
-with best as (
+best as (
     select
         card,
         min(
@@ -17,8 +18,7 @@ with best as (
             },
             $limit
         ) as picks
-    from internal.commander_rates
-    where format = $format and ($card is null or card = $card) and not is_repeat
+    from rates
     group by card
 )
 

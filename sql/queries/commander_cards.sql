@@ -1,11 +1,35 @@
 -- The cards with the highest inclusion, and those with the highest synergy, under $commander or
--- under each commander if that is null. Basic lands are left out.
--- For all commanders this reads millions of rows, so it keeps only the best few of each as it goes.
+-- under each commander if that is null. Basic lands are left out. If $rests_on is given, only the
+-- commanders with that kind of evidence are included.
+-- For all commanders this reads millions of rows, so it first finds the scores that a card must reach.
 with stored as (
     select commander, count(*) as stored_decks from decks where format = $format group by commander
 ),
 
-rates as (
+rates as not materialized (
+    select
+        commander,
+        card,
+        decks,
+        counted_decks,
+        inclusion,
+        estimated_inclusion,
+        synergy
+    from internal.commander_rates
+    left join stored using (commander)
+    where format = $format and ($commander is null or commander = $commander) and not is_basic
+        and ($rests_on is null or rests_on = $rests_on)
+        -- A card so new that it is in two decks of two would otherwise lead both lists.
+        and (rests_on = 'edhrec' or counted_decks >= $least_eligible or 2 * counted_decks > stored_decks)
+),
+
+least_scores as (
+    select commander, max(inclusion, $limit)[-1] as least_inclusion, max(synergy, $limit)[-1] as least_synergy
+    from rates
+    group by commander
+),
+
+contenders as (
     select
         commander,
         inclusion,
@@ -18,11 +42,9 @@ rates as (
             'estimated_inclusion': estimated_inclusion,
             'synergy': synergy
         } as figures
-    from internal.commander_rates
-    left join stored using (commander)
-    where format = $format and ($commander is null or commander = $commander) and not is_basic
-        -- A card so new that it is in two decks of two would otherwise lead both lists.
-        and (rests_on = 'edhrec' or counted_decks >= $least_eligible or 2 * counted_decks > stored_decks)
+    from rates
+    join least_scores using (commander)
+    where greatest(inclusion - least_inclusion, synergy - least_synergy) >= 0
 ),
 
 best as (
@@ -30,7 +52,7 @@ best as (
         commander,
         min({'negated_score': -inclusion, 'figures': figures}, $limit) as most_played,
         min({'negated_score': -synergy, 'figures': figures}, $limit) as highest_synergy
-    from rates
+    from contenders
     group by commander
 ),
 
@@ -41,7 +63,8 @@ picks as (
 )
 
 select
-    (commander, by_synergy),
+    commander,
+    by_synergy,
     pick.figures.card,
     -pick.figures.negated_decks as decks,
     pick.figures.counted_decks,

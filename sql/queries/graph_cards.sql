@@ -1,30 +1,27 @@
--- One row per card of each synergy graph in a format, with its strongest partners there.
+-- One row per card of each synergy graph in a format, and each of its strongest partners there.
 with ends as (
-    select format, identity, card_a as card, card_b as other, together, strength
+    select identity, card_a as card, card_b as other, together, strength
     from strong_pairs where format = $format and not is_land_pair
     union all
-    select format, identity, card_b, card_a, together, strength
+    select identity, card_b, card_a, together, strength
     from strong_pairs where format = $format and not is_land_pair
 ),
 
-partners as (
-    select format, identity, card, community, name, share, list(
-        {'card': other, 'together': together, 'strength': round(strength, 2)}
-        order by strength desc, other
-    )[:$limit] as partners
+ranked as (
+    select *, row_number() over (partition by identity, card order by strength desc, other) as rank
     from ends
-    join communities using (format, identity, card)
-    group by all
+    qualify rank <= $limit
 )
 
 select
     identity,
     card,
-    community,
-    name as community_name,
     coalesce(decks, 0) as decks,
-    partners.share,
-    partners
-from partners
-left join popularity using (format, identity, card)
-order by card
+    communities.share,
+    other,
+    together,
+    round(strength, 2) as strength
+from ranked
+join (from communities where format = $format) as communities using (identity, card)
+left join (from popularity where format = $format) using (identity, card)
+order by card, rank

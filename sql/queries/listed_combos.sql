@@ -17,7 +17,7 @@ pieces as (
     group by combo_id
 )
 
-select name, combo_id, cards, templates, prerequisites, results, bracket, decks
+select name, combo_id as id, cards, templates, prerequisites, results, bracket, decks
 from ranked
 join pieces using (combo_id)
 order by name, rank

@@ -3,11 +3,6 @@
 import pytest
 from scipy.stats import binomtest
 
-from decklore.corpus.questions.cards import card_profiles
-from decklore.corpus.questions.commanders import commander_profiles
-from decklore.store.folder import DataFolder
-from decklore.store.published.database import Database
-
 EVERY_ROW = 1_000_000
 
 TABLES = """
@@ -24,13 +19,19 @@ def format(request):
 
 
 @pytest.fixture(scope="module")
-def profiles(built, format):
-    """The profiles of all cards and of all commanders, from which the site's pages are made."""
-    with Database(DataFolder(built)) as database:
-        return (
-            card_profiles(database, format, limit=100),
-            commander_profiles(database, format, limit=EVERY_ROW),
-        )
+def profiles(corpus, format):
+    """The profiles of some cards, from the most played to the least, and of all commanders."""
+    played = "select card from card_shares where format = ? order by decks desc, card"
+    cards = corpus.sql(played, [format])["card"].to_list()
+    some = {"Sunstone Ring", "Swamp", *cards[:: len(cards) // 15]}
+    leaders = "select distinct commander from internal.commander_rates where format = ?"
+    return (
+        {card: corpus.card_profile(card, 100, None, None, None, format) for card in some},
+        {
+            name: corpus.commander_profile([name], EVERY_ROW, format)
+            for name in corpus.sql(leaders, [format])["commander"]
+        },
+    )
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +65,7 @@ def test_finding_commanders_for_a_card_shows_the_same_rate(corpus, profiles, tab
     cards, commanders = profiles
     most_listed = sorted(cards, key=lambda name: -len(cards[name].commanders))
     kinds = set()
-    for card in most_listed[:200:40]:
+    for card in most_listed[::3]:
         found = corpus.commanders(cards=card, format=format, limit=EVERY_ROW)
         assert is_falling(found["inclusion_low"])
         for row in found.to_dicts():

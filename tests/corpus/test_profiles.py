@@ -6,13 +6,8 @@ from collections import Counter
 from statistics import mean
 
 import pytest
-from msgspec import to_builtins
 
 from decklore import InputError
-from decklore.corpus.questions.cards import card_profiles
-from decklore.corpus.questions.commanders import commander_profiles
-from decklore.store.folder import DataFolder
-from decklore.store.published.database import Database
 
 MORWEN = "Morwen, Queen of Feasts"
 
@@ -52,13 +47,6 @@ def test_the_planted_trends_lead(corpus, world):
     trends = corpus.sql("from card_trends where format = 'commander' order by sure_change")
     assert (trends["card"][0], trends["card"][-1]) == (world.falling, world.rising)
     assert (trends["direction"] == "steady").mean() > 0.9
-
-
-def test_bulk_profiles_are_those_of_the_commands(built, corpus):
-    with Database(DataFolder(built)) as database:
-        cards, commanders = card_profiles(database, "cedh"), commander_profiles(database, "cedh")
-    assert to_builtins(cards["Ebb // Eddy"]) == corpus.card("Ebb", format="cedh")
-    assert to_builtins(commanders[MORWEN]) == corpus.commander(MORWEN, format="cedh")
 
 
 def test_a_commander(ask, world, casual):

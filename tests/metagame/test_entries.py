@@ -6,8 +6,7 @@ import pytest
 
 import decklore
 from decklore.pipeline.run import build
-from decklore.site.report.pages import page_makers
-from decklore.site.templating import Templates
+from decklore.site.report.site import Site
 from decklore.store.folder import DataFolder
 from decklore.store.raw.decks import RawStore
 from tests.handmade import raw_deck, store_cards
@@ -66,7 +65,7 @@ def test_answers_describe_the_entries_that_matched(corpus):
 
 
 def test_the_site_says_why_it_has_no_results_or_trends(corpus):
-    page = page_makers(corpus.pages, Templates(corpus.pages, {}))["duel/index.html"]()
+    page = Site(corpus).read("duel/index.html").decode()
     assert "no source here lists every player" in page
     assert "do not span two periods" in page
 

@@ -1,5 +1,6 @@
 """The site in headless Chromium, opened from disk."""
 
+import json
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
@@ -397,8 +398,11 @@ def test_tournament_and_card_pages_fit_a_phone(phone, demo):
 
 def test_pictures_wait_for_the_readers_choice(phone, hostile):
     page, card = phone.page, HOSTILE[CARD]
-    printings = f'deliver("{pack([[card, "ab-12"]])}")'
-    page.route("**/data/*/pictures.js", lambda route: route.fulfill(body=printings))
+    with decklore.open(hostile.root) as corpus:
+        names = corpus.sql("select name from cards order by card_id")["name"]
+    ids = json.dumps(["ab-12" if name == card else None for name in names])
+    printings = f'deliver("{pack(ids.encode())}")'
+    page.route("**/data/*/pictures-*.js", lambda route: route.fulfill(body=printings))
     phone.open(hostile, "card.html", name=card)
     partner = phone.box("Partners").get_by_role("link", name="__proto__")
     partner.hover()

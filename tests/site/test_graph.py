@@ -154,3 +154,13 @@ def test_bad_arguments_are_explained(cli, built, arguments, message):
     result = cli("graph", *arguments, "--data", built)
     assert result.status == 2
     assert message in result.err
+
+
+def test_earlier_placements_save_work_and_change_nothing(monkeypatch):
+    graph = community_graph([12, 7, 5], [])
+    layout = lay_out(graph, communities_of(graph))
+    for *_, pair in graph.edges(data=True):
+        pair["weight"] = 10 / pair["weight"]
+    afresh = lay_out(graph, communities_of(graph))
+    monkeypatch.setattr("decklore.site.graph.layout.place_cards", None)
+    assert lay_out(graph, communities_of(graph), layout.placements) == afresh

@@ -33,22 +33,27 @@ def contents(folder):
 
 def small_report(data, shards):
     page = f"<title>Page · decklore</title>{data}"
-    scripts = ["index", *(f"card-{shard}" for shard in range(shards))]
     return {
         **dict.fromkeys(["index.html", "card.html", "duel/B.html"], page),
-        **dict.fromkeys(["assets/card.js", "assets/decklore.css"], "asset"),
-        **{f"{data}/{script}.js": "deliver([])" for script in scripts},
+        **dict.fromkeys(["assets/card.js", "assets/decklore.css"], f"asset of {data}"),
+        f"{data}/index.js": f"deliver({' '.join(shards)})",
+        **dict.fromkeys(shards, "deliver([])"),
     }
 
 
-NEW = small_report("data/20260202T0", 1)
-EARLIER = {"none": {}, "this release": small_report("data/20260101T0", 3)}
-EARLIER["first release"] = small_report("data", 3)
+NEW = small_report("data/20260202T0", ["data/shards/card-0b.js"])
+EARLIER = {
+    "none": {},
+    "this release": small_report("data/20260101T0", ["data/shards/card-0a.js"]),
+    "second release": small_report("data/20260101T0", ["data/20260101T0/card-0.js"]),
+    "first release": small_report("data", ["data/card-0.js"]),
+}
 
 
 def install(report):
     with installing(report) as new:
-        put(new, NEW)
+        for name, text in NEW.items():
+            new.write(name, text.encode())
 
 
 @pytest.mark.parametrize("earlier", EARLIER)
@@ -86,7 +91,7 @@ def test_wherever_it_stops_every_page_has_its_data_and_the_next_run_mends_it(
         for name, text in found.items():
             if name.endswith(".html"):
                 data = text.partition("</title>")[2]
-                assert {f"{data}/index.js", f"{data}/card-0.js"} <= found.keys()
+                assert found[f"{data}/index.js"].removeprefix("deliver(")[:-1] in found
         install(report)
         assert contents(report) == NEW
 
@@ -140,7 +145,7 @@ def test_a_killed_report_leaves_the_old_one_and_the_next_clears_up(folder, cli):
     before = listing(folder)
     dying = (
         "import os, pathlib, sys; from decklore.site.report import site;"
-        "site.Lookups.files = lambda *_: os._exit(9);"
+        "site.Lookups.write = lambda *_: os._exit(9);"
         "site.write_report(site.DataFolder(pathlib.Path(sys.argv[1])))"
     )
     assert subprocess.run([sys.executable, "-c", dying, folder.root]).returncode == 9
@@ -156,7 +161,7 @@ def test_a_full_disk_leaves_the_old_report(folder, cli, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = listing(folder)
-    monkeypatch.setattr(site.Lookups, "files", full)
+    monkeypatch.setattr(site.Lookups, "write", full)
     result = cli("report", "--data", folder.root)
     assert (result.status, listing(folder)) == (1, before)
     assert "No space left" in result.err

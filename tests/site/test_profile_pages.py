@@ -11,9 +11,10 @@ from playwright.sync_api import expect
 
 import decklore
 from benchmarks.report import READY
-from decklore.corpus.site_data.history import MOST_POINTS
+from decklore.corpus.site_data.history import MOST_POINTS, HistoryPages
 from decklore.decks.commanders import commander_problem, possible_partners
 from decklore.store.folder import DataFolder
+from decklore.store.published.database import Database
 from tests.handmade import make_catalog
 
 CARD, COMMANDER = "Crimson Covenant", "Morwen, Queen of Feasts"
@@ -79,25 +80,26 @@ def aged(reported, built):
 
 
 def test_the_history_shown_is_the_tables_value_on_a_fixed_number_of_days(aged):
-    with decklore.open(aged.root) as corpus:
-        history = corpus.pages.history
-        days, of_all = history.days(), history.of_cards(None)
+    with decklore.open(aged.root) as corpus, Database(aged) as database:
+        history = HistoryPages(database)
+        days = history.days()
+        of_all = {series: dict(history.series(series, None).rows()) for series in days}
         prices = corpus.sql("select card, day, price_usd from price_history order by day").rows()
         shares = corpus.sql("select card, day, share from edhrec_card_history").rows()
         shares = {(card, day): share for card, day, share in shares}
         for shown in days.values():
             assert (len(shown), shown[-1]) == (MOST_POINTS, FIRST_DAY + timedelta(NIGHTS - 1))
         for card in {card for card, *_ in prices}:
-            found = of_all(card)
+            found = {series: of_all[series][card] for series in ("price", "share")}
             latest_first = [(day, price) for name, day, price in prices[::-1] if name == card]
-            assert found == history.of_cards(card)(card)
+            assert found == {series: history.series(series, card).row(0)[1] for series in found}
             assert found["price"] == [
                 next((price or 0 for since, price in latest_first if since <= day), 0)
                 for day in days["price"]
             ]
             expected = [shares.get((card, day), 0) for day in days["share"]]
             assert found["share"] == pytest.approx(expected, rel=0.005)
-        assert of_all(COMMANDER) == {}
+        assert COMMANDER not in of_all["price"] | of_all["share"]
 
 
 def test_pages_chart_price_and_play_over_time(phone, aged, demo):

@@ -11,6 +11,9 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import decklore
+from decklore.corpus.site_data.report_cache import ReportCache
+from decklore.decks.files.writing import deck_text
+from decklore.decks.rules import Deck
 from decklore.site.report.lookups import data_folder
 from decklore.site.report.site import Site
 
@@ -173,12 +176,24 @@ def test_a_path_read_alone_holds_what_the_report_holds(demo, corpus):
     def unpack(script):
         return json.loads(gzip.decompress(b64decode(script.split(b'"')[1])))
 
+    def own(tables, position):
+        found = []
+        for format, key, columns in tables:
+            if position in columns["owners"]:
+                at = columns["owners"].index(position)
+                found.append((format, key, {name: columns[name][at] for name in columns}))
+        return found
+
     site, data = Site(corpus), data_folder(corpus.pages)
     for path in ("index.html", "duel/B.html", "assets/common.js"):
         assert site.read(path) == (demo.report / path).read_bytes()
-    for kind in ("card", "commander"):
-        whole = unpack((demo.report / data / f"{kind}-0.js").read_bytes())
-        assert [unpack(site.read(f"{data}/{kind}-{at}.js"))[0] for at in range(4)] == whole[:4]
+    index = unpack((demo.report / data / "index.js").read_bytes())
+    for kind, parts in index["parts"].items():
+        first = (file for part in parts for file in part["files"][:1] if file)
+        shards = (demo.report / f"data/shards/{file}.js" for file in first)
+        whole = [table for shard in shards for table in unpack(shard.read_bytes())]
+        for at in range(4):
+            assert own(unpack(site.read(f"{data}/{kind}-{at}.js")), at) == own(whole, at) != []
     for path in (
         "",
         "duel/X.html",
@@ -216,3 +231,15 @@ def test_every_link_leads_to_a_file_or_the_web(name, request):
 def test_a_source_is_credited_on_every_page(hostile):
     credit = read(hostile, "card.html").css_first("footer a[href='https://topdeck.gg']")
     assert credit.text() == "Data provided by TopDeck.gg"
+
+
+def test_the_average_decks_to_copy_are_those_that_the_command_writes(corpus):
+    profiles = corpus.pages.profiles(ReportCache())
+    tables = (table for part in profiles.parts["commander"].values() for table in part.read(None))
+    texts = [(t.format, *row) for t in tables if "deck_text" in t.rows for row in t.rows.rows()]
+    assert any(" + " in commander for _, commander, _ in texts)
+    for format, commander, text in texts:
+        slots = "select card, quantity from average_decks where format = ? and commander = ?"
+        rows = corpus.sql(slots, [format, commander]).rows()
+        leaders = list(map(corpus.catalog.require, commander.split(" + ")))
+        assert text == deck_text(Deck(leaders, {corpus.catalog.require(c): n for c, n in rows}))

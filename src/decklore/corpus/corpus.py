@@ -43,7 +43,7 @@ from decklore.corpus.deck_argument import (
 from decklore.corpus.filters import FilterArguments, Filters, find_filters
 from decklore.corpus.questions.cards import (
     CardProfile,
-    card_profiles,
+    card_profile,
     partners,
 )
 from decklore.corpus.questions.changes import Changes, changes
@@ -309,7 +309,7 @@ class Corpus:
         frame is empty for a card whose decks and counts weigh less than 20 decks.
         """
         name, format = find_card(self.catalog, card).name, self._format(format)
-        return _frame(partners(self._database, format, name, check_limit(limit))[name], _PARTNERS)
+        return _frame(partners(self._database, format, name, check_limit(limit)), _PARTNERS)
 
     def similar(
         self,
@@ -324,9 +324,9 @@ class Corpus:
         """List substitutes for a card, within colours and a price: `card`, `score`, `quality`."""
         asked, wanted = find_card(self.catalog, card), _wanted(identity, budget, currency)
         found = find_substitutes(
-            self._database, self._format(format), [asked], check_limit(limit), wanted
+            self._database, self._format(format), asked, check_limit(limit), wanted
         )
-        return _frame([(one.card, one.score, one.quality) for one in found[asked].cards], _SIMILAR)
+        return _frame([(one.card, one.score, one.quality) for one in found.cards], _SIMILAR)
 
     def recommend(
         self,
@@ -411,11 +411,8 @@ class Corpus:
         format: str | None,
     ) -> CardProfile:
         """Internal: the answer of `card`, as a record."""
-        name, wanted = find_card(self.catalog, name).name, _wanted(identity, budget, currency)
-        profiles = card_profiles(
-            self._database, self._format(format), name, check_limit(limit), wanted=wanted
-        )
-        return profiles[name]
+        card, wanted = find_card(self.catalog, name), _wanted(identity, budget, currency)
+        return card_profile(self._database, self._format(format), card, check_limit(limit), wanted)
 
     def commander(self, *names: str, limit: int = 20, format: str | None = None) -> dict[str, Any]:
         """Describe a commander or a pair: its cards, average deck, builds, norms and results."""

@@ -1,8 +1,8 @@
 """The templates, with all that every page may use."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,38 +11,11 @@ from decklore.colours import IDENTITY_NAMES
 from decklore.corpus.site_data.overview import Pages
 from decklore.decks.price import money
 from decklore.site.credits import credited
+from decklore.site.markup import NUMBERS, Column, PageMarkup, pips
 from decklore.site.report import charts
 from decklore.site.report.lookups import data_folder
 from decklore.sources import SOURCES
 from decklore.words import FORMAT_NAMES, counted, deck_word, percent
-
-_NUMBERS: dict[str, Callable[[Any], str]] = {
-    "count": "{:,.0f}".format,
-    "decimal": "{:.2f}".format,
-    "percent": percent,
-    "share": percent,
-    "points": lambda change: f"{100 * change:+.1f}".replace("-", "\N{MINUS SIGN}"),
-    "money": partial(money, currency="usd"),
-    "rounded money": "${:,.0f}".format,
-}
-
-
-class Column(NamedTuple):
-    """Of a table. It is left out if no row has a value for it."""
-
-    header: str
-    key: str
-    kind: str = "text"
-    """A key of `_NUMBERS`; `text`, `card` or `commander`; or `own` for the table's caller."""
-    meaning: str = ""
-    below: str | None = None
-    """Small text under a number, to be filled from the row: `of {matches:,}`."""
-    order: str | None = None
-    """The key that the column sorts by, if that is not the number shown."""
-
-    @property
-    def is_number(self) -> bool:
-        return self.kind in _NUMBERS
 
 
 class Templates:
@@ -52,6 +25,7 @@ class Templates:
             loader=PackageLoader("decklore.site"),
             autoescape=True,
             undefined=StrictUndefined,
+            auto_reload=False,
             trim_blocks=True,
             lstrip_blocks=True,
         )
@@ -60,8 +34,8 @@ class Templates:
             "counted": counted,
             "percent": percent,
             "money": money,
-            "number": _NUMBERS["count"],
-            "written_as": lambda value, kind: _NUMBERS[kind](value),
+            "number": NUMBERS["count"],
+            "written_as": lambda value, kind: NUMBERS[kind](value),
             "filled": _filled,
             "ordered": _ordered,
         }
@@ -79,7 +53,9 @@ class Templates:
             "column": Column,
             "bars": charts.bars,
             "colour_popularity": charts.colour_popularity,
-            "query": cache(lambda name, format: urlencode({"name": name, "format": format})),
+            "query": lambda name, format: urlencode({"name": name, "format": format}),
+            "identity_pips": pips,
+            "markup": cache(partial(PageMarkup, pages)),
         }
 
     def render(self, template: str, path: str, format: str | None = None, **content: Any) -> str:

@@ -6,6 +6,7 @@ from functools import cache
 
 from msgspec import Struct
 
+from decklore.cards.card import Card
 from decklore.corpus.questions.substitutes import Substitute, SubstituteFilter, find_substitutes
 from decklore.corpus.sample import Sample, format_sample
 from decklore.decks.price import card_price
@@ -105,50 +106,38 @@ class CardProfile(Struct):
 
 
 _ASKED = "format = $format and ($card is null or card = $card)"
-_HISTORY = f"""
+CARD_HISTORY = f"""
     select card, quarter, decks, eligible_decks, share
     from card_history where {_ASKED} order by card, quarter
 """
-_TRENDS = f"select card, {', '.join(Trend.__struct_fields__)} from card_trends where {_ASKED}"
+CARD_TRENDS = f"select card, {', '.join(Trend.__struct_fields__)} from card_trends where {_ASKED}"
 
 
-def card_profiles(
-    database: Database,
-    format: str,
-    card: str | None = None,
-    limit: int = 10,
-    partner_limit: int | None = None,
-    *,
-    unplayed: bool = True,
-    wanted: SubstituteFilter = _ANY,
-) -> dict[str, CardProfile]:
-    """Return profiles by card name: that of `card`, or of every card if it is None.
+def card_profile(
+    database: Database, format: str, card: Card, limit: int = 10, wanted: SubstituteFilter = _ANY
+) -> CardProfile:
+    asked = {"format": format, "card": card.name}
+    ranked = {"rests_on": None, "limit": top_rows(database, limit), "least_decks": LEAST_DECKS}
+    leaders = database.rows(top_commanders_query(query("card_rates")), asked | ranked)
+    top = [TopCommander(*row[1:]) for row in leaders[:limit]]
+    history = [Quarter(*row[1:]) for row in database.rows(CARD_HISTORY, asked)]
+    trend = next((Trend(*row[1:]) for row in database.rows(CARD_TRENDS, asked)), None)
+    [(_, decks, eligible_decks, share, quality, edhrec_decks, edhrec_share)] = database.rows(
+        query("card_facts"), asked | {"unplayed": True}
+    )
+    return CardProfile(
+        format, card.name, card.identity, card.mana_cost, card.type_line, list(card.roles),
+        card.legality(format), card.is_game_changer, decks, eligible_decks, share, quality,
+        edhrec_decks, edhrec_share, card_price(card, wanted.currency),
+        _evidence(top), top, partners(database, format, card.name, limit),
+        *find_substitutes(database, format, card, limit, wanted), history, trend,
+        format_sample(database, format),
+    )  # fmt: skip
 
-    When every card is asked for, `unplayed` says whether to include those that no deck plays.
-    `partner_limit` replaces `limit` for the list of partners.
-    """
-    asked = {"format": format, "card": card}
-    ranked = asked | {"limit": top_rows(database, limit), "least_decks": LEAST_DECKS}
-    leaders = database.grouped(TopCommander, query("card_commanders"), ranked)
-    found_partners = partners(database, format, card, partner_limit or limit)
-    history = database.grouped(Quarter, _HISTORY, asked)
-    trends = {name: Trend(*trend) for name, *trend in database.rows(_TRENDS, asked)}
 
-    facts = database.rows(query("card_facts"), asked | {"unplayed": unplayed})
-    cards = {name: database.catalog.require(name) for name, *_ in facts}
-    substitutes = find_substitutes(database, format, cards.values(), limit, wanted)
-    profiles, sample = {}, format_sample(database, format)
-    for name, decks, eligible_decks, share, quality, edhrec_decks, edhrec_share in facts:
-        found = cards[name]
-        top = leaders[name][:limit]
-        profiles[name] = CardProfile(
-            format, name, found.identity, found.mana_cost, found.type_line, list(found.roles),
-            found.legality(format), found.is_game_changer, decks, eligible_decks, share, quality,
-            edhrec_decks, edhrec_share, card_price(found, wanted.currency),
-            _evidence(top), top, found_partners[name],
-            *substitutes[found], history[name], trends.get(name), sample,
-        )  # fmt: skip
-    return profiles
+def top_commanders_query(rates: str) -> str:
+    """Return the query for each card's top commanders among the rows that `rates` selects."""
+    return f"with rates as ({rates}),\n{query('card_commanders')}"
 
 
 def _evidence(commanders: list[TopCommander]) -> str:
@@ -161,18 +150,14 @@ def top_rows(database: Database, limit: int) -> int:
     return max(1, min(limit, len(database.catalog.cards)))
 
 
-def partners(
-    database: Database, format: str, card: str | None, limit: int
-) -> dict[str, list[Partner]]:
-    """Return the best partners of `card`, or of every card if it is None, by card name."""
+def partners(database: Database, format: str, card: str, limit: int) -> list[Partner]:
+    """Return the best partners of a card."""
     is_banned = ban_list(database, format)
-    return database.grouped(
-        lambda other, score, together, relation, rests_on: Partner(
-            other, score, together, relation, is_banned(other), rests_on
-        ),
-        query("card_partners"),
-        {"format": format, "card": card, "limit": limit},
-    )
+    rows = database.rows(query("card_partners"), {"format": format, "card": card, "limit": limit})
+    return [
+        Partner(other, score, together, relation, is_banned(other), rests_on)
+        for _, other, score, together, relation, rests_on in rows
+    ]
 
 
 def ban_list(database: Database, format: str) -> Callable[[str], bool]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -150,31 +150,43 @@ def commander_profile(
 ) -> CommanderProfile:
     """Return one commander's or pair's profile. If it has no decks, the caution says why."""
     label = commander_label(commanders)
-    profile = commander_profiles(database, format, label, limit).get(label)
+    profile = commander_summaries(database, format, label, limit).get(label)
     if profile is None:
         if problem := commander_problem(commanders):
             raise InputError(problem)
         identity = Deck(commanders, {}).identity
         caution = _no_decks(database, format, label)
         return CommanderProfile(format, label, identity, 0, 0, 0, "decks", caution)
-    return profile
-
-
-def commander_profiles(
-    database: Database, format: str, commander: str | None = None, limit: int = 20
-) -> dict[str, CommanderProfile]:
-    """Return the profile of `commander`, or of every commander if it is None, most played first."""
-    asked = {"format": format, "commander": commander}
+    asked = {"format": format, "commander": profile.usual_pair or label, "rests_on": None}
+    slots = [Slot(*row[1:]) for row in database.rows(query("commander_average_decks"), asked)]
+    if profile.usual_pair:
+        return replace(profile, average_deck=slots)
     ranked = asked | {"limit": top_rows(database, limit), "least_eligible": LEAST_ELIGIBLE_DECKS}
     is_banned = ban_list(database, format)
-
-    def pick(card: str, *figures: Any) -> Pick:
+    picks: dict[bool, list[Pick]] = {False: [], True: []}
+    for _, by_synergy, card, *figures in database.rows(query("commander_cards"), ranked):
         decks, eligible_decks, inclusion, estimate, synergy = figures
-        return Pick(card, decks, eligible_decks, inclusion, estimate, synergy, is_banned(card))
+        picks[by_synergy].append(
+            Pick(card, decks, eligible_decks, inclusion, estimate, synergy, is_banned(card))
+        )
+    return replace(
+        profile,
+        cards=picks[False][:limit],
+        synergy_cards=picks[True][:limit],
+        average_deck=slots,
+        norms=commander_norms(database, format, label).get(label, []),
+    )
 
-    counts = _counts(database, format, commander)
-    picks = database.grouped(pick, query("commander_cards"), ranked)
-    average_decks = database.grouped(Slot, query("commander_average_decks"), asked)
+
+def commander_summaries(
+    database: Database, format: str, commander: str | None, limit: int
+) -> dict[str, CommanderProfile]:
+    """Return the profile of `commander`, or of every commander if it is None, most played first.
+
+    The lists of cards, the average deck and the norms are left empty.
+    """
+    asked = {"format": format, "commander": commander}
+    counts, is_banned = _counts(database, format, commander), ban_list(database, format)
     builds = database.grouped(DistinctBuild, _BUILDS, asked)
     samples, recorded, placed = (
         samples_by(database, "commander", format, commander, condition)
@@ -186,7 +198,6 @@ def commander_profiles(
         )
         for label, *row in database.rows(_RESULTS, asked)
     }
-    norms = _commander_norms(database, format, commander)
     pairings, themes = _pairings(counts), commander_themes(database, commander)
     matchups = commander_matchups(database, format, commander, limit)
     card_results = commander_card_results(database, format, commander, limit)
@@ -201,13 +212,9 @@ def commander_profiles(
             one.edhrec_decks,
             "edhrec" if one.rests_on_edhrec else "decks",
             _caution(one),
-            picks[label, False][:limit],
-            picks[label, True][:limit],
-            average_decks[label],
-            norms.get(label, []),
-            builds[label],
-            results.get(label),
-            pairings[label],
+            builds=builds[label],
+            results=results.get(label),
+            pairings=pairings[label],
             themes=themes[label],
             matchups=matchups.get(label),
             card_results=card_results.get(label),
@@ -231,7 +238,6 @@ def commander_profiles(
                 "edhrec" if on_edhrec else "decks",
                 "It is played with a partner, so the count is of all its pairs, and the average "
                 f"deck is that of {usual}.",
-                average_deck=average_decks[usual],
                 pairings=pairs,
                 usual_pair=usual,
             )
@@ -296,11 +302,11 @@ def _no_decks(database: Database, format: str, label: str) -> str:
     return f"It leads no {format} deck here" + (f", but {others}." if others else ".")
 
 
-def _commander_norms(
-    database: Database, format: str, commander: str | None
+def commander_norms(
+    database: Database, format: str, commander: str | None, rests_on: str | None = None
 ) -> dict[str, list[Norm]]:
     """Return the norms of `commander`, or of every commander if it is None, by commander."""
-    asked = {"format": format, "commander": commander}
+    asked = {"format": format, "commander": commander, "rests_on": rests_on}
     found = database.grouped(_norm, query("commander_norms"), asked)
     return {label: _in_order(norms) for label, norms in found.items()}
 

@@ -1,10 +1,11 @@
 """Finds a card's substitutes: its main job says which cards qualify, and the model orders them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from decklore.cards.card import Card
 from decklore.cards.jobs import Jobs, job_definitions
@@ -22,6 +23,7 @@ from decklore.resources import query
 from decklore.store.published.database import Database
 
 _ROWS_AT_ONCE = 500
+_OFFERS = "select position, card_id, bonus from internal.substitute_answers where format = ?"
 _LIKENESS = """
     select card_id, power, entries from internal.likeness where card_id in (select unnest($ids))
 """
@@ -59,23 +61,61 @@ class Substitutes(NamedTuple):
     cards: list[Substitute]
 
 
+class RankedSubstitutes(NamedTuple):
+    """The best substitutes of some cards, in arrays by format, card and rank."""
+
+    jobs: list[str | None]
+    """The main job of each card."""
+    card_ids: NDArray[np.intp]
+    scores: NDArray[np.float64]
+    """This is NaN past the end of a card's list."""
+
+
 def find_substitutes(
-    database: Database, format: str, asked: Collection[Card], limit: int, wanted: SubstituteFilter
-) -> dict[Card, Substitutes]:
-    """Return the best substitutes of each card, among those that `wanted` allows."""
-    cards, jobs = database.catalog.cards, _load_jobs(database)
-    offers = _Offers(database, format, wanted)
-    found = {card: Substitutes(None, []) for card in asked}
+    database: Database, format: str, card: Card, limit: int, wanted: SubstituteFilter
+) -> Substitutes:
+    """Return the best substitutes of a card, among those that `wanted` allows."""
+    [job], [[card_ids]], [[scores]] = ranked_substitutes(database, [format], [card], limit, wanted)
+    is_listed = ~np.isnan(scores)
+    listed = dict(zip(card_ids[is_listed].tolist(), scores[is_listed].tolist(), strict=True))
+    rows = database.rows(query("card_substitutes"), {"format": format, "ids": list(listed)})
+    figures = {card_id: shown for card_id, *shown in rows}
+
+    def substitute(card_id: int) -> Substitute:
+        other, (quality, decks, edhrec_decks) = database.catalog.cards[card_id], figures[card_id]
+        price = card_price(other, wanted.currency)
+        return Substitute(
+            other.name, listed[card_id], quality, decks, edhrec_decks, other.identity, price
+        )
+
+    return Substitutes(job, list(map(substitute, listed)))
+
+
+def ranked_substitutes(
+    database: Database,
+    formats: Sequence[str],
+    asked: Sequence[Card],
+    limit: int,
+    wanted: SubstituteFilter,
+) -> RankedSubstitutes:
+    """Rank the substitutes of each card in each format, among those that `wanted` allows."""
+    jobs = _load_jobs(database)
+    offered, bonuses = _offers(database, formats, wanted)
+    shape = len(formats), len(asked), min(limit, len(offered))
+    found = RankedSubstitutes([None] * len(asked), np.zeros(shape, np.intp), np.full(shape, np.nan))
+    rows, each_format = {card.card_id: row for row, card in enumerate(asked)}, np.c_[: len(formats)]
     for card_id, power, entries in _likeness_rows(database, asked):
-        card, job = cards[card_id], jobs.main_job(card_id)
+        row = rows[card_id]
+        job = found.jobs[row] = jobs.main_job(card_id)
         positions, likeness = unpack_entries(entries)
-        others, sums = offers.card_ids[positions], likeness + offers.bonus[positions]
-        scores = final_scores(sums, power)
-        qualifies = offers.is_wanted[positions] & (scores >= _least_score(card, job))
-        places = np.flatnonzero(qualifies & jobs.can_replace(card_id, others))
-        best = places[np.argsort(-sums[places], kind="stable")[:limit]]
-        listed = list(map(offers.substitute, others[best].tolist(), scores[best].tolist()))
-        found[card] = Substitutes(job, listed)
+        fits = jobs.can_replace(card_id, offered[positions])
+        positions = positions[fits]
+        sums = likeness[fits] + bonuses[:, positions]
+        best = np.argsort(-sums, kind="stable")[:, :limit]
+        scores = final_scores(sums[each_format, best], power)
+        scores[scores < _least_score(asked[row], job)] = np.nan
+        found.card_ids[:, row, : best.shape[1]] = offered[positions[best]]
+        found.scores[:, row, : best.shape[1]] = scores
     return found
 
 
@@ -99,21 +139,19 @@ def _likeness_rows(
         yield from rows
 
 
-class _Offers:
-    """The cards that a format offers, in arrays by their position in `internal.likeness`."""
+def _offers(
+    database: Database, formats: Sequence[str], wanted: SubstituteFilter
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """Return the card at each position of `internal.likeness`, and its bonus in each format.
 
-    def __init__(self, database: Database, format: str, wanted: SubstituteFilter) -> None:
-        self._cards, self._currency = database.catalog.cards, wanted.currency
-        rows = database.rows(query("card_substitutes"), {"format": format})
-        self._shown = {row[0]: row[3:] for row in rows}
-        size = len(self._cards)
-        self.card_ids, self.bonus = np.zeros(size, np.intp), np.zeros(size)
-        self.is_wanted = np.zeros(size, np.bool_)
-        for card_id, position, bonus, *_ in rows:
-            self.card_ids[position], self.bonus[position] = card_id, bonus
-            self.is_wanted[position] = wanted.allows(self._cards[card_id])
-
-    def substitute(self, card_id: int, score: float) -> Substitute:
-        card, (quality, decks, edhrec_decks) = self._cards[card_id], self._shown[card_id]
-        price = card_price(card, self._currency)
-        return Substitute(card.name, score, quality, decks, edhrec_decks, card.identity, price)
+    The bonus is minus infinity where the format does not offer the card or `wanted` refuses it.
+    """
+    cards = database.catalog.cards
+    card_ids, bonuses = np.zeros(len(cards), np.intp), np.full((len(formats), len(cards)), -np.inf)
+    for row, format in enumerate(formats):
+        offers = database.connection.execute(_OFFERS, [format]).fetchnumpy()
+        card_ids[offers["position"]] = offers["card_id"]
+        bonuses[row, offers["position"]] = offers["bonus"]
+    if wanted.identity is not None or wanted.budget is not None:
+        bonuses[:, ~np.array([wanted.allows(card) for card in cards])[card_ids]] = -np.inf
+    return card_ids, bonuses

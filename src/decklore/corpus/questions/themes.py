@@ -1,6 +1,7 @@
 """Answers `themes` and `theme`, and finds the theme that a player's word stands for."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -85,8 +86,7 @@ def listed_themes(
     database: Database, identity: str | None, shares: list[ThemeShare] | None = None
 ) -> list[ListedTheme]:
     """List the themes of an identity or of all decks, or else those that `shares` gives."""
-    asked = {"identity": identity, "key_cards": _KEY_CARDS}
-    themes = [ListedTheme(*row) for row in database.rows(query("theme_list"), asked)]
+    themes = themes_by_identity(database, [identity])[identity]
     if not themes:
         raise InputError(NO_THEMES)
     if shares is None:
@@ -96,6 +96,14 @@ def listed_themes(
         ListedTheme(own.theme, own.share, known[own.theme].stability, known[own.theme].key_cards)
         for own in shares
     ]
+
+
+def themes_by_identity(
+    database: Database, identities: Sequence[str | None]
+) -> dict[str | None, list[ListedTheme]]:
+    """List every theme for each identity, its most played first. None stands for all decks."""
+    asked = {"identities": list(identities), "key_cards": _KEY_CARDS}
+    return database.grouped(ListedTheme, query("theme_list"), asked)
 
 
 def commander_themes(database: Database, commander: str | None) -> dict[str, list[ThemeShare]]:
@@ -112,23 +120,17 @@ def theme_profile(database: Database, theme: str, identity: str | None, limit: i
     """Describe a theme by the cards that `identity` allows, and the commanders within it."""
     allowed = [each for each, mask in MASKS.items() if not mask & ~MASKS[identity or "WUBRG"]]
     asked = {"theme": theme, "identities": allowed, "limit": limit}
-    [(share, stability, has_counts)] = database.rows(
-        "select share, stability, exists (from edhrec_commanders) from themes where theme = ?",
-        [theme],
-    )
-    related = database.rows(
-        "select if(theme_a = $theme, theme_b, theme_a) as other from theme_links "
-        "where $theme in (theme_a, theme_b) order by correlation desc, other",
-        {"theme": theme},
+    [(_, share, stability, related, rests_on)] = database.rows(
+        query("theme_facts"), {"theme": theme}
     )
     return ThemeProfile(
         theme,
         share,
         stability,
-        [ThemeCard(*row) for row in database.rows(query("theme_cards"), asked)],
-        [ThemeCommander(*row) for row in database.rows(query("theme_commanders"), asked)],
-        [other for (other,) in related],
-        "both" if has_counts else "decks",
+        [ThemeCard(*row[1:]) for row in database.rows(query("theme_cards"), asked)],
+        [ThemeCommander(*row[1:]) for row in database.rows(query("theme_commanders"), asked)],
+        related,
+        rests_on,
     )
 
 

@@ -3,10 +3,9 @@
 A chart has a fixed number of points however long the history is, so the site does not grow with it.
 """
 
-from collections.abc import Callable
 from datetime import date
 from functools import cache
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 import polars as pl
@@ -16,9 +15,6 @@ from decklore.store.published.database import Database
 
 Series = Literal["price", "share", "decks"]
 """A card's price in dollars, its share of EDHREC's decks, or a commander's decks there."""
-
-HistoryOf = Callable[[str], dict[str, Any]]
-"""Gives the series of a name, each with a value for each of its days. A 0 stands for no value."""
 
 MOST_POINTS = 27
 """With a year of history, this is a point every two weeks."""
@@ -52,20 +48,9 @@ class HistoryPages:
         """Return the days that each series has a value for, oldest first."""
         return {series: self._days(series) for series in get_args(Series)}
 
-    def of_cards(self, card: str | None) -> HistoryOf:
-        """Read the `price`, `share` and changes of `legality` of a card, or of all if None."""
-        prices, shares = self._series("price", card), self._series("share", card)
-        changes = self._database.grouped(
-            lambda *change: change, query("card_legality_changes"), {"name": card}
-        )
-        return lambda name: _present(
-            price=prices(name), share=shares(name), legality=changes.get(name)
-        )
-
-    def of_commanders(self, commander: str | None) -> HistoryOf:
-        """Read the `decks` of a commander, or of all if it is None."""
-        decks = self._series("decks", commander)
-        return lambda name: _present(decks=decks(name))
+    def legality_changes(self, card: str | None) -> pl.DataFrame:
+        """Read the changes in the legality of a card, or of all if it is None."""
+        return self._database.frame(query("card_legality_changes"), {"name": card})
 
     def _read_periods(self, series: Series) -> dict[date, date]:
         """Map each recorded day to the day that is shown for its period."""
@@ -75,10 +60,14 @@ class HistoryPages:
     def _days(self, series: Series) -> list[date]:
         return sorted(set(self._periods(series).values()))
 
-    def _series(self, series: Series, name: str | None) -> Callable[[str], list[float] | None]:
-        shown = self._days(series)
+    def series(self, series: Series, name: str | None) -> pl.DataFrame:
+        """Read a series of one `name`, or of all that have it if that is None.
+
+        The column `SERIES_history` has a value for each of its days. A 0 stands for no value.
+        """
+        shown, column = self._days(series), f"{series}_history"
         if len(shown) < 2:
-            return lambda _: None
+            return pl.DataFrame(schema={"name": pl.String, column: pl.List(pl.Float64)})
         # A price is recorded only when it changes, whereas each issue of the counts is whole.
         is_price = series == "price"
         periods = self._periods(series) if is_price else {day: day for day in shown}
@@ -94,9 +83,4 @@ class HistoryPages:
         for period in range(len(shown)):
             is_unchanged = np.isnan(values[:, period])
             values[is_unchanged, period] = values[is_unchanged, period - 1] if period else 0
-        rows = {name: row for row, name in enumerate(names) if values[row].any()}
-        return lambda name: values[rows[name]].tolist() if name in rows else None
-
-
-def _present(**series: object) -> dict[str, Any]:
-    return {key: values for key, values in series.items() if values}
+        return pl.DataFrame({"name": names, column: values}).filter(pl.Series(values.any(axis=1)))

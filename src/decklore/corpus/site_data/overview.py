@@ -1,12 +1,16 @@
 """Gathers the data for the site's overviews, lists of commanders and pages of colours."""
 
 import os
+from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property, partial
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from decklore.cards.card import Card
 from decklore.cards.text.normalise import plain_text
@@ -22,8 +26,9 @@ from decklore.corpus.sample import (
     frame_sample,
     samples_by,
 )
-from decklore.corpus.site_data.history import HistoryPages
-from decklore.corpus.site_data.profiles import PageCombo, ProfilePages, listed_combos
+from decklore.corpus.site_data.combos import listed_combos
+from decklore.corpus.site_data.profiles import Profiles, members
+from decklore.corpus.site_data.report_cache import ReportCache
 from decklore.corpus.site_data.themes import ThemePages
 from decklore.decks.commanders import commander_mask
 from decklore.decks.rules import is_banned_commander
@@ -42,6 +47,14 @@ _LAND_PAIRS = 5
 _GRAPH_PARTNERS = 8
 _CANDIDATES = 500
 _STRAY_DATE_SHARE = 0.002
+_SHARE_DIGITS = 4
+_INFLUENCE = (
+    "select identity, together, influence from internal.frequent_cards where format = $format"
+)
+_COMMUNITIES = """
+    select identity, card, community, name as community_name, share
+    from communities where format = $format order by card
+"""
 
 
 @dataclass(frozen=True)
@@ -53,8 +66,10 @@ class Partition:
     most_played: Rows
     commanders: Rows
     strong_pairs: pl.DataFrame
-    graph_cards: Rows
-    influence: pl.Series
+    communities: pl.DataFrame
+    graph_cards: str
+    """JSON that lists each card of the graph, with its strongest partners."""
+    influence: NDArray[np.floating]
     """The influence of every pair of frequent cards that share a deck."""
 
 
@@ -77,9 +92,11 @@ class Pages:
         self.default_format = default_format(database)
         self.built_at = database.built_at
         self.is_invented = bool(database.rows("select is_invented from internal.build")[0][0])
-        self.themes, self.history = ThemePages(database), HistoryPages(database)
+        self.themes = ThemePages(database)
         # One query for all 32 identities takes a fraction of the time of one for each.
         self._kept_frame = cache(self._frame)
+        self._by_identity = cache(self._split_by_identity)
+        self._graph_cards = cache(self._read_graph_cards)
         self.commanders = cache(self._commanders)
         self.metagame = cache(self._metagame)
         self.sample = cache(self._sample)
@@ -95,14 +112,15 @@ class Pages:
     def cards(self) -> dict[str, Card]:
         return {card.name: card for card in self._database.catalog.cards}
 
-    @cached_property
-    def profiles(self) -> ProfilePages:
-        return ProfilePages(self._database, self.cards, self.formats, self.default_format)
+    def profiles(self, cache: ReportCache) -> Profiles:
+        """Return the data of cards, commanders and themes, which another thread may read."""
+        database = copy(self._database)
+        database.catalog = self._database.catalog
+        database.connection = database.connection.cursor().execute("use decklore")
+        return Profiles(database, self.formats, self.default_format, cache)
 
     def members(self, commander: str) -> list[Card]:
-        """Return the card of a commander, or the two cards of a pair."""
-        names = [commander] if commander in self.cards else commander.split(" + ")
-        return [self.cards[name] for name in names]
+        return members(self.cards, commander)
 
     def identity_of(self, commander: str) -> str:
         return IDENTITIES[commander_mask(self.members(commander))]
@@ -135,22 +153,39 @@ class Pages:
 
     def partition(self, format: str, identity: str) -> Partition:
         def own(sql: str, **parameters: object) -> pl.DataFrame:
-            return self._kept_frame(sql, format=format, **parameters).filter(identity=identity)
+            return self._by_identity(sql, format=format, **parameters)[identity]
 
-        influence = self._frame(
-            "select influence from internal.influence_ids "
-            "where format = $format and identity = $identity and together > 0",
-            format=format,
-            identity=identity,
+        pairs = own(_INFLUENCE)
+        together, influence = (
+            pairs[name].explode().drop_nulls().to_numpy() for name in ("together", "influence")
         )
         return Partition(
-            self.identities(format).filter(identity=identity).row(0, named=True),
+            own("from partitions where format = $format").row(0, named=True),
             own(query("most_played_by_identity"), limit=LONG_LIST).to_dicts(),
             [row for row in self.commanders(format) if row["identity"] == identity],
             own("from strong_pairs where format = $format"),
-            own(query("graph_cards"), limit=_GRAPH_PARTNERS).to_dicts(),
-            influence.to_series(),
+            own(_COMMUNITIES),
+            self._graph_cards(format).get(identity, "[]"),
+            influence[together > 0],
         )
+
+    def _split_by_identity(self, sql: str, **parameters: object) -> dict[str, pl.DataFrame]:
+        rows = self._frame(sql, **parameters)
+        found = {part["identity"][0]: part for part in rows.partition_by("identity")}
+        return defaultdict(rows.clear, found)
+
+    def _read_graph_cards(self, format: str) -> dict[str, str]:
+        partners = pl.struct("together", "strength", card="other")
+        cards = (
+            self._frame(query("graph_cards"), format=format, limit=_GRAPH_PARTNERS)
+            .group_by("identity", "card", "decks", "share", maintain_order=True)
+            .agg(partners=partners)
+            .with_columns(pl.col("share").round_sig_figs(_SHARE_DIGITS))
+            .select("identity", json=pl.struct(pl.exclude("identity")).struct.json_encode())
+            .group_by("identity")
+            .agg(pl.col("json").str.join(","))
+        )
+        return {identity: f"[{listed}]" for identity, listed in cards.iter_rows()}
 
     def played_cards(self, format: str) -> pl.DataFrame:
         return self._kept_frame(
@@ -224,18 +259,16 @@ class Pages:
 
     def best_pairs(self, format: str, relation: str) -> Rows:
         """Return the best pairs, using each card once so that no cluster fills the list."""
-        candidates = self._frame(
-            query("best_pairs"), format=format, relation=relation, limit=_CANDIDATES
-        )
+        candidates = self._kept_frame(query("best_pairs"), format=format, limit=_CANDIDATES)
         best, listed = [], set[str]()
-        for pair in candidates.iter_rows(named=True):
+        for pair in candidates.filter(relation=relation).iter_rows(named=True):
             if listed.isdisjoint(cards := (pair["card_a"], pair["card_b"])):
                 best.append(pair)
                 listed.update(cards)
         return best[:LISTED]
 
-    def combos(self, format: str) -> list[PageCombo]:
-        return listed_combos(self._database, "format", LISTED, format=format)[format]
+    def combos(self, format: str) -> Rows:
+        return listed_combos(self._database, "format_combos", LISTED, format=format).to_dicts()
 
     def trends(self, kind: str, format: str, direction: str) -> Rows:
         """Return the cards or commanders, as `kind` says, that most surely rise or fall."""

@@ -1,123 +1,157 @@
-"""Gathers the data for the pages of cards and commanders: their profiles, combos and trends."""
+"""Lists the cards, commanders and themes that have pages, with the parts of their data."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import asdict
+import polars as pl
 
 from decklore.cards.card import Card
-from decklore.corpus.questions.cards import card_profiles
-from decklore.corpus.questions.commanders import CommanderProfile, Slot, commander_profiles
-from decklore.decks.files.writing import deck_text
-from decklore.decks.price import deck_price
-from decklore.decks.rules import Deck
+from decklore.colours import IDENTITIES
+from decklore.corpus.site_data.card_pages import CardPages
+from decklore.corpus.site_data.commander_pages import CommanderPages
+from decklore.corpus.site_data.history import HistoryPages
+from decklore.corpus.site_data.parts import Part, fingerprint
+from decklore.corpus.site_data.report_cache import ReportCache
+from decklore.corpus.site_data.themes import ThemePages
+from decklore.decks.commanders import commander_mask
+from decklore.decks.price import card_price
+from decklore.decks.rules import is_banned_commander
 from decklore.resources import query
 from decklore.store.published.database import Database
 
-Profiles = Iterator[tuple[str, dict[str, Any]]]
-"""Pairs of a card's or commander's name and its profile in one format."""
-
-_PICKS = 40
-_PARTNERS = 20
-_COMBOS = 8
-_MONTHS = {"limit": 36, "least_part": 0.1}
-_TRENDS = """
-    from commander_trends where format = $format and ($commander is null or commander = $commander)
-"""
 _CARD_DECKS = """
-    select card, sum(decks)::bigint
-    from (select card, decks from card_shares union all select card, decks from edhrec_shares)
-    group by card
+    select coalesce(decks, 0) from cards left join ({shares}) on card = name order by card_id
 """
+_UNPRICED_CARDS = "(select * exclude (price_usd, price_eur) from cards)"
 
 
-class PageCombo(Struct):
-    """A combo as a page lists it, with the number of stored decks that hold it."""
-
-    id: str
-    cards: list[str]
-    templates: list[str]
-    prerequisites: str
-    results: list[str]
-    bracket: int | None
-    decks: int
+def members(cards: Mapping[str, Card], commander: str) -> list[Card]:
+    """Return the card of a commander, or the two cards of a pair."""
+    names = [commander] if commander in cards else commander.split(" + ")
+    return [cards[name] for name in names]
 
 
-def listed_combos(
-    database: Database, kind: str, limit: int, **asked: str | None
-) -> dict[str, list[PageCombo]]:
-    """Return the combos of each card, commander or format, those in the most decks first.
-
-    `kind` is `card`, `commander` or `format`, and says which names the result is keyed by.
-    """
-    sql = query(f"{kind}_combos") + query("listed_combos")
-    return database.grouped(PageCombo, sql, {"limit": limit, **asked})
-
-
-def _samples(profile: CommanderProfile) -> dict[str, Any]:
-    """Put into words what the profile and each of its rates rest on."""
-    samples = {"decks": profile.sample}
-    if results := profile.results:
-        samples |= {
-            "win_rate": results.win_rate_sample,
-            "top_quarter_rate": results.top_quarter_sample,
-        }
-    return {"samples": {name: str(sample) for name, sample in samples.items() if sample}}
-
-
-class ProfilePages:
-    """Makes the profiles that the pages of cards and commanders show."""
+class Profiles:
+    """The data behind the site's search and its pages of cards, commanders and themes."""
 
     def __init__(
-        self, database: Database, cards: Mapping[str, Card], formats: list[str], default_format: str
+        self, database: Database, formats: list[str], default_format: str, cache: ReportCache
     ) -> None:
-        self._database, self._cards = database, cards
-        self._formats, self._default_format = formats, default_format
+        self._database, self._formats, self._default_format = database, formats, default_format
+        self._cache, self._themes = cache, ThemePages(database)
 
-    def card_decks(self) -> dict[str, int]:
-        """Count each card's decks in all formats and on EDHREC, to rank the matches of a search."""
-        return dict(self._database.rows(_CARD_DECKS))
+    @cached_property
+    def names(self) -> dict[str, list[str]]:
+        """Return the names of each kind. The site's files refer to a name by its position here."""
+        return {
+            "card": list(self._cards),
+            "commander": list(self._commanders),
+            "theme": list(self._themes.decks),
+        }
 
-    def card_pages(self, card: str | None) -> Profiles:
-        """Yield the profiles of `card`, or of every card if it is None.
+    @cached_property
+    def parts(self) -> dict[str, dict[str, Part]]:
+        database, formats = self._database, self._formats
+        return {
+            "card": CardPages(database, formats, self._default_format, self._cache).parts(),
+            "commander": CommanderPages(database, formats, self._commanders).parts(),
+            "theme": self._themes.parts(),
+        }
 
-        A card has a profile in the default format, and in every other format that plays it.
-        """
+    @cached_property
+    def common_inputs(self) -> object:
+        """Identify what every part depends on, beyond its own inputs."""
+        cards = fingerprint(self._database, _UNPRICED_CARDS)
+        return cards, self._formats, self._commander_groups[0]
+
+    def printings(self) -> list[str | None]:
+        """Return the id of each card's picture on Scryfall."""
+        return [card.scryfall_id for card in self._cards.values()]
+
+    def index(self) -> dict[str, Any]:
+        """Return what the search, and any list of names, shows of each name."""
+        words = self._themes.words()
+        return {
+            "card": self._card_index(),
+            "commander": self._commander_index(),
+            "theme": [(name, decks, words[name]) for name, decks in self._themes.decks.items()],
+            "history_days": HistoryPages(self._database).days(),
+        }
+
+    def _card_index(self) -> dict[str, Any]:
+        def decks(shares: str, *parameters: str) -> list[int]:
+            sql = _CARD_DECKS.format(shares=shares)
+            return self._database.frame(sql, parameters).to_series().to_list()
+
+        cards, bans = self._cards.values(), dict[int, dict[str, str]]()
         for format in self._formats:
-            is_default = format == self._default_format
-            profiles = card_profiles(
-                self._database, format, card, partner_limit=_PARTNERS, unplayed=is_default
+            for card in cards:
+                if card.is_banned(format):
+                    ban = card.legality(format).replace("_", " ")
+                    bans.setdefault(card.card_id, {})[format] = ban
+        return {
+            "names": self.names["card"],
+            "identities": [card.identity for card in cards],
+            "prices": list(map(card_price, cards)),
+            "bans": bans,
+            "decks": {f: decks("from card_shares where format = ?", f) for f in self._formats},
+            "edhrec_decks": decks("from edhrec_shares"),
+        }
+
+    def _commander_index(self) -> list[tuple[object, ...]]:
+        decks: dict[str, dict[str, int]] = {name: {} for name in self._commanders}
+        edhrec_decks = dict.fromkeys(self._commanders, 0)
+        for format, name, stored, counted in self._commander_counts.iter_rows():
+            if name in decks:
+                decks[name][format] = stored
+                edhrec_decks[name] += counted
+        return [
+            (
+                name,
+                IDENTITIES[commander_mask(cards)],
+                {f: "banned" for f in self._formats if is_banned_commander(cards, f)},
+                decks[name],
+                edhrec_decks[name],
             )
-            combos = listed_combos(self._database, "card", _COMBOS, format=format, name=card)
-            # Each is let go as it is used, or two formats' profiles would be in memory at once.
-            for name in list(profiles):
-                profile = profiles.pop(name)
-                if is_default or profile.decks:
-                    # The format's sample is the same for every card, so the page itself has it.
-                    yield name, asdict(profile) | {"combos": combos[name], "sample": None}
+            for name, cards in self._commanders.items()
+        ]
 
-    def commander_pages(self, commander: str | None) -> Profiles:
-        """Yield the profiles of `commander`, or of all if it is None, in each format with data."""
-        database = self._database
-        for format in self._formats:
-            asked = {"format": format, "commander": commander}
-            combos = listed_combos(database, "commander", _COMBOS, format=format, name=commander)
-            months = database.grouped(lambda *row: row, query("commander_months"), asked | _MONTHS)
-            trends = {row["commander"]: row for row in database.frame(_TRENDS, asked).to_dicts()}
-            for name, profile in commander_profiles(database, format, commander, _PICKS).items():
-                more = {"combos": combos[name], "months": months[name], "trend": trends.get(name)}
-                yield (
-                    name,
-                    asdict(profile)
-                    | more
-                    | _samples(profile)
-                    | self._as_deck(profile.average_deck),
-                )
+    @cached_property
+    def _cards(self) -> dict[str, Card]:
+        return {card.name: card for card in self._database.catalog.cards}
 
-    def _as_deck(self, slots: list[Slot]) -> dict[str, Any]:
-        deck = Deck(
-            [self._cards[slot.card] for slot in slots if slot.type == "Commander"],
-            {self._cards[slot.card]: slot.quantity for slot in slots},
+    @cached_property
+    def _commander_counts(self) -> pl.DataFrame:
+        return pl.concat(
+            self._database.frame(
+                query("commander_counts"), {"format": format, "commander": None}
+            ).select(pl.lit(format).alias("format"), "commander", "decks", "edhrec_decks")
+            for format in self._formats
         )
-        return {"deck_text": deck_text(deck), "deck_price": deck_price(deck.cards)._asdict()}
+
+    @cached_property
+    def _commander_groups(self) -> tuple[list[str], list[str]]:
+        """Return the commanders that EDHREC knows, then the others, with the members of pairs.
+
+        A night's new commanders are among the others, and so move none of the first.
+        """
+
+        def with_members(rows: pl.DataFrame) -> set[str]:
+            return {
+                name
+                for label in rows["commander"]
+                for name in (label, *(card.name for card in self._members(label)))
+            }
+
+        counts = self._commander_counts
+        played = with_members(counts.filter((pl.col("decks") > 0) | (pl.col("edhrec_decks") > 0)))
+        known = with_members(self._database.frame("select commander from edhrec_commanders"))
+        return sorted(played & known), sorted(played - known)
+
+    @cached_property
+    def _commanders(self) -> dict[str, list[Card]]:
+        return {name: self._members(name) for group in self._commander_groups for name in group}
+
+    def _members(self, commander: str) -> list[Card]:
+        return members(self._cards, commander)

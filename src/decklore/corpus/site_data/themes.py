@@ -1,12 +1,16 @@
 """Gathers the data for the map of themes, their pages, and the lists of them on other pages."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import polars as pl
 from msgspec.structs import asdict
 
-from decklore.corpus.questions.themes import listed_themes, theme_graph, theme_profile
+from decklore.colours import IDENTITIES
+from decklore.corpus.questions.themes import ListedTheme, theme_graph, themes_by_identity
+from decklore.corpus.site_data.parts import Part, Table
+from decklore.resources import query
 from decklore.store.published.database import Database
 
 if TYPE_CHECKING:
@@ -19,10 +23,6 @@ _FOLLOWERS = """
     left join commander_themes using (theme)
     group by theme
     order by theme
-"""
-_CARD_THEMES = """
-    select card, theme, round(weight, 2) from theme_cards where $card is null or card = $card
-    order by weight desc, theme
 """
 
 
@@ -42,19 +42,25 @@ class ThemePages:
 
     def listed(self, identity: str | None = None) -> list[dict[str, Any]]:
         """List the themes of an identity's decks, or of all decks, the most played first."""
-        return list(map(asdict, listed_themes(self._database, identity))) if self.decks else []
+        return [asdict(each) for each in self._listed[identity] if each.share or not identity]
+
+    @cached_property
+    def _listed(self) -> dict[str | None, list[ListedTheme]]:
+        return themes_by_identity(self._database, [None, *IDENTITIES])
 
     def graph(self) -> "Graph":
         return theme_graph(self._database)
 
-    def of_cards(self, card: str | None) -> defaultdict[str, list[tuple[str, float]]]:
-        """Return the themes of `card`, or of every card if it is None, each with its weight."""
-        return self._database.grouped(lambda *row: row, _CARD_THEMES, {"card": card})
+    def parts(self) -> dict[str, Part]:
+        return {"lists": Part(self._tables, 4)}
 
-    def profile(self, theme: str) -> dict[str, Any]:
-        """Describe a theme by its cards and commanders, which its page narrows by colour."""
-        found = asdict(theme_profile(self._database, theme, None, _EVERY_ROW))
-        found["theme_cards"] = found.pop("cards")
+    def _tables(self, theme: str | None) -> Iterator[Table]:
+        """Describe themes by their cards and commanders, which their pages narrow by colour."""
+        database, asked = self._database, {"theme": theme}
+        whole = asked | {"identities": list(IDENTITIES), "limit": _EVERY_ROW}
+        yield Table(database.frame(query("theme_facts"), asked))
+        cards = database.frame(query("theme_cards"), whole)
+        yield Table(cards.select("theme", "card", "weight"), "theme_cards")
         # A commander without decks of its own adds nothing, and may be missing from the index.
-        found["followers"] = [each for each in found.pop("commanders") if each.decks]
-        return found
+        followers = database.frame(query("theme_commanders"), whole).filter(pl.col("decks") > 0)
+        yield Table(followers.drop("identity"), "followers")

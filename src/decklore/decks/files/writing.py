@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html import escape
 from pathlib import Path
 
@@ -39,11 +39,16 @@ def deck_text(deck: Deck) -> str:
 
     The commander comes last, as Magic Online expects, and under the heading that Arena expects.
     """
-    blocks = {"main": "", "companion": "Companion\n", "commander": "Commander\n"}
-    lines: dict[str, str] = {}
+    lines: dict[Zone, list[str]] = {}
     for zone, card, copies in _rows(deck):
-        lines[zone] = lines.get(zone, blocks[zone]) + card_line(card, copies) + "\n"
-    return "\n".join(lines[zone] for zone in blocks if zone in lines)
+        lines.setdefault(zone, []).append(card_line(card, copies))
+    return zones_text({zone: "\n".join(own) for zone, own in lines.items()})
+
+
+def zones_text(zones: Mapping[Zone, str]) -> str:
+    """Put the lines of each zone of a text list under their heading."""
+    headings: dict[Zone, str] = {"main": "", "companion": "Companion\n", "commander": "Commander\n"}
+    return "\n".join(f"{headings[zone]}{zones[zone]}\n" for zone in headings if zones.get(zone))
 
 
 def card_line(card: Card, copies: int) -> str:

@@ -4,14 +4,19 @@
 function cardTags(entry, profile) {
   const bans = Object.entries(entry.bans).filter(([format]) => format !== "cedh");
   return [
-    profile.roles.map((role) => tag(role)),
-    profile.is_game_changer && tag("Game Changer"),
-    profile.legality === "restricted" && tag("banned as a commander", "banned"),
+    entry.roles.map((role) => tag(role)),
+    entry.is_game_changer && tag("Game Changer"),
+    profile.is_restricted && tag("banned as a commander", "banned"),
     bans.map(([format, ban]) => tag(`${ban} in ${words.formats[format]}`, "banned")),
   ];
 }
 
-function topCommanders({ commanders, rests_on }) {
+/** The commanders that stored decks describe take their ranks among those that EDHREC does. */
+function topCommanders({ commanders: stored = [], edhrec_commanders = [], listed_commanders }) {
+  const ranked = edhrec_commanders.map((row) => ({ ...row, rests_on: "edhrec" }));
+  for (const row of stored) ranked.splice(row.rank, 0, row);
+  const commanders = ranked.slice(0, listed_commanders);
+  if (commanders.length === 0) return null;
   const atLeast = numberColumn(
     "At least",
     (row) => row.inclusion_low,
@@ -25,11 +30,12 @@ function topCommanders({ commanders, rests_on }) {
       by: "At least",
       otherwise: "None.",
     }),
-    rests_on !== "decks" && credit("edhrec"),
+    commanders.some((row) => row.rests_on === "edhrec") && credit("edhrec"),
   );
 }
 
-function partners(rows) {
+function partners({ partners: rows, partners_on_edhrec: onEdhrec }) {
+  if (!rows) return null;
   const cells = [
     textColumn("Card", (row) => [
       named("card", row.card),
@@ -45,12 +51,16 @@ function partners(rows) {
     priceColumn,
   ];
   const note = "Cards that players choose to go with it. Twins do the same job.";
-  const onEdhrec = rows.some((row) => row.rests_on !== "decks");
   return box("Partners", note, table(rows, cells, { by: "Score" }), onEdhrec && credit("edhrec"));
 }
 
-function substitutes({ substitutes: rows, job }) {
-  if (rows.length === 0) return box("Substitutes", "No well played card is known to do its job.");
+function substitutes({ job, counts }, { substitutes: listed, format }) {
+  if (!listed) return box("Substitutes", "No well played card is known to do its job.");
+  const rows = listed.map((row) => {
+    const { position } = known.card.get(row.card);
+    const edhrec_decks = format === "commander" ? counts.edhrec_decks[position] : 0;
+    return { ...row, decks: counts.decks[format][position], edhrec_decks };
+  });
   const onEdhrec = rows.some((row) => row.edhrec_decks);
   const decks = (count, row) => [
     number(count),
@@ -79,14 +89,14 @@ function substitutes({ substitutes: rows, job }) {
   return box("Substitutes", note, list, onEdhrec && credit("edhrec"));
 }
 
-function cardTrend({ history, trend }) {
+function cardTrend({ quarters = [], trends: [trend] = [] }) {
   const ofEligible = (decks, eligible) => `${number(decks)} of ${counted(eligible, "deck")}`;
   return trendBox(
     trend,
     (period) => ofEligible(trend[`${period}_decks`], trend[`${period}_eligible_decks`]),
     "Each bar is its share of a quarter's decks that could play it.",
-    history.map(({ quarter, decks, eligible_decks }) => ({
-      label: `${quarter.slice(0, 4)} Q${Math.ceil(quarter.slice(5, 7) / 3)}`,
+    quarters.map(({ quarter, decks, eligible_decks }) => ({
+      label: `${Math.floor(quarter / 4)} Q${(quarter % 4) + 1}`,
       value: decks / eligible_decks,
       note: ofEligible(decks, eligible_decks),
     })),
@@ -94,11 +104,11 @@ function cardTrend({ history, trend }) {
 }
 
 /** List the decks that the card leads, or else link to its page as a commander if it may be one. */
-function asCommander({ name, commander_bans }) {
+function asCommander({ name, can_lead }) {
   const ownPage = element("a", { href: address("commander", name) }, "Its commander page →");
   return (
     ledBox("As a commander", "See how the decks that it leads are built.", name) ||
-    (commander_bans && box("As a commander", "It leads no deck here.", ownPage))
+    (can_lead && box("As a commander", "It leads no deck here.", ownPage))
   );
 }
 
@@ -117,7 +127,7 @@ showProfile("card", (entry, profile, tabs) => {
     sampleNote(JSON.parse(document.getElementById("samples").textContent)[page.format]),
     themesRow(
       "Themes",
-      entry.themes.map(([theme]) => themeLink(theme)),
+      (entry.themes ?? []).map(({ theme }) => themeLink(theme)),
     ),
     columns(
       cardBox(entry.cards[0], "Rules text", cardTags(entry, profile)),
@@ -125,10 +135,10 @@ showProfile("card", (entry, profile, tabs) => {
       cardTrend(profile),
     ),
     columns(
-      profile.commanders.length > 0 && topCommanders(profile),
-      profile.partners.length > 0 && partners(profile.partners),
-      substitutes(profile),
-      combosBox(profile.combos, "Known combos that it is a part of.", "The decks"),
+      topCommanders(profile),
+      partners(profile),
+      substitutes(entry, profile),
+      combosBox(entry, profile, "Known combos that it is a part of.", "The decks"),
     ),
     columns(priceHistory(entry), playHistory(entry), legalityHistory(entry)),
   ];

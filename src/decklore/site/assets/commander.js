@@ -23,10 +23,10 @@ function picks(profile) {
     list(
       "Highest synergy",
       `What ${whose} play far more than other decks do.`,
-      profile.synergy_cards,
+      profile.synergy_cards ?? [],
       "Synergy",
     ),
-    list("Most played", `What ${whose} hold most often.`, profile.cards, "Inclusion"),
+    list("Most played", `What ${whose} hold most often.`, profile.cards ?? [], "Inclusion"),
   );
 }
 
@@ -78,7 +78,7 @@ function norms(profile) {
   ];
   const note = "How many cards of each role its decks hold.";
   return (
-    profile.norms.length > 0 &&
+    profile.norms &&
     box("Counts", note, table(profile.norms, cells), edhrecCredit(profile))
   );
 }
@@ -89,12 +89,21 @@ function brewLink({ name, bans }) {
   return isServed && !bans[page.format] && element("a", { href }, "Brew it to a budget →");
 }
 
+/** Add up what the cards of an average deck cost, and count those without a price. */
+function deckPrice({ average_deck: slots = [] }) {
+  const priceOf = ({ card }) => known.card.get(card).price;
+  return {
+    total: sum(slots.map((slot) => slot.quantity * priceOf(slot))),
+    unpriced: slots.filter((slot) => priceOf(slot) === null).length,
+  };
+}
+
 /**
  * Show the average deck. Only quantities and names can be selected, so a selection is a deck list.
  */
 function averageDeck(profile) {
-  const { average_deck: slots, deck_text, deck_price } = profile;
-  if (!slots.length) return null;
+  const { average_deck: slots, deck_text } = profile;
+  if (!slots) return null;
   const line = ({ quantity, card }) => {
     const { price, identity } = known.card.get(card);
     const item = element("li", {}, `${quantity} `, link("card", card));
@@ -118,9 +127,9 @@ function averageDeck(profile) {
   const href = `data:text/plain;charset=utf-8,${encodeURIComponent(deck_text)}`;
   const file = element("a", { href, download: `${fold(profile.commander)}.txt` }, "Download");
   const brew = brewLink(known.commander.get(profile.commander));
-  const unpriced = deck_price.unpriced.length;
-  const price = deck_price.total > 0 && [
-    element("b", { title: words.price }, money(deck_price.total)),
+  const { total, unpriced } = deckPrice(profile);
+  const price = total > 0 && [
+    element("b", { title: words.price }, money(total)),
     unpriced > 0 && element("span", {}, `and ${counted(unpriced, "card")} without a price`),
   ];
   return box(
@@ -240,12 +249,12 @@ function cardResultsBox({ card_results }) {
   return box("Cards and finishes", note, sure.length > 0 && table(sure, cells, { by: "Effect" }));
 }
 
-function commanderTrend({ months, trend }) {
+function commanderTrend({ months = [], trends: [trend] = [] }) {
   return trendBox(
     trend,
     (period) => `${number(trend[`${period}_entries`])} entries`,
     "Each bar is its share of what was played in a month.",
-    months.map(([month, entries, all]) => ({
+    months.map(({ month, entries, all_entries: all }) => ({
       label: month.slice(0, 7),
       value: entries / all,
       note: `${number(entries)} of ${number(all)}`,
@@ -273,6 +282,14 @@ function startingPoints(entry) {
   );
 }
 
+/** Give a commander that is played only in pairs the average deck of its usual pair. */
+async function borrowAverageDeck(profile) {
+  if (!profile.usual_pair) return;
+  const { profiles } = await lookUp("commander", profile.usual_pair);
+  const { average_deck, deck_text } = profiles.find(({ format }) => format === profile.format) ?? {};
+  Object.assign(profile, { average_deck, deck_text });
+}
+
 /**
  * Look up a commander or pair. The index has only those with decks, so any other is put together
  * from its cards.
@@ -281,29 +298,33 @@ async function findCommander(name) {
   await loadIndex();
   const names = known.card.has(name) ? [name] : [...new Set(name.split(" + "))].sort();
   const listed = await lookUp("commander", names.join(" + "));
+  if (listed) await Promise.all(listed.profiles.map(borrowAverageDeck));
   if (listed || names.length > 2) return listed;
   const members = await Promise.all(names.map((member) => lookUp("card", member)));
   if (!members.every(Boolean)) return undefined;
   const [first, second] = members;
-  if (!(second ? first.pairs_with.includes(second.position) : first.commander_bans)) {
+  if (!(second ? first.pairs_with?.includes(second.position) : first.can_lead)) {
     return undefined;
   }
   const colours = [..."WUBRG"].filter((c) => members.some(({ identity }) => identity.includes(c)));
+  const bansOf = ({ can_lead, banned_as_commander: formats, bans }) =>
+    can_lead ? Object.fromEntries(formats.map((format) => [format, "banned"])) : bans;
   return {
     name: names.join(" + "),
     identity: colours.join("") || "C",
-    bans: Object.assign({}, ...members.map((card) => card.commander_bans ?? card.bans)),
+    bans: Object.assign({}, ...members.map(bansOf)),
     cards: members.flatMap((card) => card.cards),
     profiles: [],
   };
 }
 
 function commanderPage(entry, profile, tabs) {
+  const price = profile && deckPrice(profile).total;
   const figures = profile && {
     "Decks on EDHREC": profile.edhrec_decks && number(profile.edhrec_decks),
     [`${decksWord()} here`]: number(profile.decks),
     "Close to a precon": profile.near_precons && number(profile.near_precons),
-    "Average deck": profile.deck_price.total && `$${number(Math.round(profile.deck_price.total))}`,
+    "Average deck": price && `$${number(Math.round(price))}`,
   };
   const pairs = ledBox("As one of a pair", "", entry.name, entry.name);
   const cards = entry.cards.map((card) => cardBox(card, link("card", card.name)));
@@ -342,7 +363,8 @@ function commanderPage(entry, profile, tabs) {
     picks(profile),
     averageDeck(profile),
     combosBox(
-      profile.combos,
+      entry,
+      profile,
       "The combos in its decks here, then others that use this commander.",
       "Its decks",
     ),

@@ -46,18 +46,15 @@ function remembered(make) {
   };
 }
 
-/**
- * Load a data file of this build. It is a script that calls `deliver`, as fetch() cannot read
- * file://.
- */
-const load = remembered(async (name) => {
-  const script = element("script", { src: `${page.root}${page.data}/${name}.js` });
+/** Load a data file. It is a script that calls `deliver`, as fetch() cannot read file://. */
+const load = remembered(async (path) => {
+  const script = element("script", { src: `${page.root}${path}.js` });
   await new Promise((resolve) => {
     script.onload = script.onerror = resolve;
     document.head.append(script);
   });
   script.remove();
-  if (!script.delivered) throw new Error(`Could not load ${page.data}/${name}.js.`);
+  if (!script.delivered) throw new Error(`Could not load ${path}.js.`);
   return unpack(script.delivered);
 });
 
@@ -69,9 +66,17 @@ function deliver(data) {
 const known = { card: new Map(), commander: new Map(), theme: new Map() };
 
 const loadIndex = remembered(async () => {
-  const index = await load("index");
-  index.card.forEach(([name, identity, bans, played, price], position) =>
-    known.card.set(name, { name, identity, bans, played, price, position }),
+  const index = await load(`${page.data}/index`);
+  const { names, identities, prices, bans } = index.card;
+  const notBanned = {};
+  names.forEach((name, position) =>
+    known.card.set(name, {
+      name,
+      identity: identities[position],
+      bans: bans[position] ?? notBanned,
+      price: prices[position],
+      position,
+    }),
   );
   index.commander.forEach(([name, identity, bans, decks, edhrec_decks], position) =>
     known.commander.set(name, { name, identity, bans, decks, edhrec_decks, position }),
@@ -82,27 +87,41 @@ const loadIndex = remembered(async () => {
   return index;
 });
 
+/** Load the tables that hold a name's data. `serve` has no shards, but a file for each name. */
+async function tablesOf(index, kind, position) {
+  const shards = index.parts?.[kind].map(({ size, files }) => files[Math.floor(position / size)]);
+  const paths = shards
+    ? present(shards).map((file) => `data/shards/${file}`)
+    : [`${page.data}/${kind}-${position}`];
+  return (await Promise.all(paths.map(load))).flat();
+}
+
 /**
- * Return a name's facts from the index with its `cards` and `profiles`, or undefined if unknown.
+ * Return a name's facts and lists, with its `profiles`, or undefined if it is unknown. A list that
+ * would be empty is missing. `_shards` in lookups.py describes the tables.
  */
 async function lookUp(kind, name) {
   const index = await loadIndex();
-  const [listed, size] = [known[kind].get(name), index.shard_sizes[kind]];
-  if (!listed) return undefined;
-  const shard = await load(`${kind}-${Math.floor(listed.position / size)}`);
-  const { profiles, ...facts } = shard[listed.position % size];
-  const asRows = (columns) =>
-    (Object.values(columns)[0] ?? []).map((_, at) =>
-      mapValues(columns, (values, field) =>
-        field in known ? index[field][values[at]][0] : values[at],
-      ),
-    );
-  return {
-    ...listed,
-    ...facts,
-    days: index.history_days,
-    profiles: profiles.map((one) => ({ ...one, ...mapValues(one.lists, asRows) })),
-  };
+  if (!known[kind].has(name)) return undefined;
+  const entry = { ...known[kind].get(name), days: index.history_days, counts: index.card };
+  const nameAt = { card: (at) => index.card.names[at], commander: (at) => index.commander[at][0] };
+  const profiles = {};
+  for (const [format, key, table] of await tablesOf(index, kind, entry.position)) {
+    const { owners, ...columns } = table;
+    const place = owners.indexOf(entry.position);
+    if (place < 0) continue;
+    const own = mapValues(columns, (values) => values[place]);
+    const holder = format ? (profiles[format] ??= { format }) : entry;
+    const row = (_, at) => ({
+      ...holder[key]?.[at],
+      ...mapValues(own, (values, field) => nameAt[field]?.(values[at]) ?? values[at]),
+    });
+    Object.assign(holder, key ? { [key]: Object.values(own)[0].map(row) } : own);
+  }
+  for (const profile of Object.values(profiles)) {
+    Object.assign(profile, JSON.parse(profile.summary ?? "{}"));
+  }
+  return { ...entry, profiles: Object.values(profiles).filter((profile) => "decks" in profile) };
 }
 
 function mapValues(object, change) {

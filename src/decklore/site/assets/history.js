@@ -51,8 +51,8 @@ function lineChart(days, values, write, unit) {
   return element("div", { className: "chart curve dated" }, drawing);
 }
 
-function historyBox({ history, days }, series, { title, meaning, write, unit, source }) {
-  const values = history[series];
+function historyBox(entry, series, { title, meaning, write, unit, source }) {
+  const [values, days] = [entry[`${series}_history`], entry.days];
   if (!values) return null;
   const ends = [values.findIndex(Boolean), values.findLastIndex(Boolean)];
   const change = [...new Set(ends)].map((at) => `${write(values[at])} on ${days[series][at]}`);
@@ -88,12 +88,12 @@ const deckHistory = (commander) =>
     source: "edhrec",
   });
 
-function legalityHistory({ history: { legality: changes } }) {
+function legalityHistory({ legality_changes: changes }) {
   if (!changes) return null;
   const cells = [
-    textColumn("Seen on", ([, day]) => day),
-    textColumn("Format", ([format]) => words.formats[format]),
-    textColumn("Became", ([, , legality]) =>
+    textColumn("Seen on", ({ day }) => day),
+    textColumn("Format", ({ format }) => words.formats[format]),
+    textColumn("Became", ({ legality }) =>
       legality === "restricted" ? "banned as a commander" : legality.replace("_", " "),
     ),
   ];

@@ -5,13 +5,18 @@ const HOVER_DELAY = 150;
 /** Scryfall's API allows two names a second. Its image host has no limit. */
 const API_PAUSE = 500;
 const pictureSwitch = document.getElementById("pictures");
-const printings = remembered(async () => new Map(await load("pictures")));
+
+/** Return the id of each card's picture, in the order of the index. */
+async function printings() {
+  const { pictures } = await loadIndex();
+  return load(pictures ? `data/shards/${pictures}` : `${page.data}/pictures`);
+}
 
 let nextApiTurn = 0;
 
 /** Load a card's picture. Without a known printing, Scryfall's API is asked for it by name. */
 async function loadPicture(image, name) {
-  const id = encodeURIComponent((await printings()).get(name) ?? "");
+  const id = encodeURIComponent((await printings())[known.card.get(name)?.position] ?? "");
   if (id) {
     image.src = `https://cards.scryfall.io/normal/front/${id[0]}/${id[1]}/${id}.jpg`;
     return;

@@ -2,6 +2,7 @@
 "use strict";
 
 const AXIS_LABELS = 4;
+const MOST_COMBOS = 8;
 
 const asked = new URLSearchParams(location.search);
 const columns = (...boxes) => element("div", { className: "columns" }, boxes);
@@ -21,20 +22,20 @@ function inclusionColumn() {
   const write = (value, row) => [
     share(value),
     " ",
-    small(`${number(row.decks)} of ${number(row.eligible_decks)}`),
+    small(`${number(row.decks)} of ${number(row.counted_decks)}`),
     row.rests_on === "edhrec" && [" ", small("on EDHREC")],
   ];
   const meaning =
     "The share of the commander's decks that play the card. Stored decks that are older than " +
     "the card are left out. EDHREC gives no dates, so all its decks count.";
-  return numberColumn("Inclusion", (row) => row.decks / row.eligible_decks, write, meaning);
+  return numberColumn("Inclusion", (row) => row.decks / row.counted_decks, write, meaning);
 }
 
 /** An estimate is shown only where it is a percentage point or more above inclusion. */
 const estimateColumn = numberColumn(
   "Estimate",
   (row) =>
-    row.estimated_inclusion - row.decks / row.eligible_decks >= 0.01
+    row.estimated_inclusion - row.decks / row.counted_decks >= 0.01
       ? row.estimated_inclusion
       : null,
   (estimate) => percent(estimate),
@@ -125,7 +126,10 @@ const decksWord = () => (page.format === "commander" ? "Decks" : "Lists");
 const sampleNote = (sample) =>
   sample && element("p", { className: "note" }, `This corpus has ${sample}.`);
 
-function combosBox(combos, note, holders) {
+/** List the combos that the format's decks hold, and then the best known of the others. */
+function combosBox({ other_combos = [] }, { combos: held = [] }, note, holders) {
+  const others = other_combos.filter(({ id }) => held.every((combo) => combo.id !== id));
+  const combos = [...held, ...others].slice(0, MOST_COMBOS);
   if (!combos.length) return null;
   const pieces = (combo) => [...combo.cards.map((card) => named("card", card)), ...combo.templates];
   const steps = ({ id }) => {
@@ -153,7 +157,9 @@ function combosBox(combos, note, holders) {
 
 /** List the commanders and pairs that include a card. */
 function ledBy(card) {
-  return [...known.commander.values()].filter(({ name }) => name.split(" + ").includes(card));
+  return [...known.commander.values()]
+    .filter(({ name }) => name.split(" + ").includes(card))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 function ledBox(title, note, card, except) {

@@ -70,7 +70,9 @@ function closest(entries, text) {
 
 /** List what can be searched for. A commander ranks above its own card, so its name leads to it. */
 const searchEntries = remembered(async () => {
-  await loadIndex();
+  const { decks, edhrec_decks } = (await loadIndex()).card;
+  const counts = [edhrec_decks, ...Object.values(decks)];
+  const played = ({ position }) => sum(counts.map((each) => each[position]));
   const led = new Map();
   for (const { name, decks, edhrec_decks } of known.commander.values()) {
     const weight = COMMANDER_WEIGHT * (sum(Object.values(decks)) + edhrec_decks);
@@ -92,7 +94,7 @@ const searchEntries = remembered(async () => {
     ),
     ...[...known.commander.values()].map((one) => entry("commander", one, led.get(one.name))),
     ...[...known.card.values()].map((one) =>
-      entry("card", one, Math.min(one.played, led.get(one.name) ?? Infinity)),
+      entry("card", one, Math.min(played(one), led.get(one.name) ?? Infinity)),
     ),
     ...[...known.theme.values()].map((one) => entry("theme", one, one.decks)),
   ];

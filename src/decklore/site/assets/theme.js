@@ -5,7 +5,7 @@
 const isWithin = (identity, allowed) =>
   [...identity].every((c) => c === "C" || allowed.includes(c));
 
-function themeLists({ theme_cards, followers, rests_on }, allowed) {
+function themeLists({ theme_cards = [], followers = [], rests_on }, allowed) {
   const within = (kind, rows) =>
     rows.filter((row) => isWithin(known[kind].get(row[kind]).identity, allowed));
   const cardCells = [
@@ -57,7 +57,8 @@ function colourChoice(identity) {
   return element("select", { autocomplete: "off" }, options);
 }
 
-showEntry("theme", ({ name, share: part, profiles: [profile] }) => {
+showEntry("theme", (profile) => {
+  const { name, share: part } = profile;
   // Themes are measured on casual decks, so their cards and commanders open in that format.
   page.format = "commander";
   const wanted = asked.get("identity");
@@ -79,8 +80,8 @@ showEntry("theme", ({ name, share: part, profiles: [profile] }) => {
   fill();
   const figures = {
     "Of casual Commander": percent(part),
-    Cards: number(profile.theme_cards.length),
-    Commanders: number(profile.followers.length),
+    Cards: number(profile.theme_cards?.length ?? 0),
+    Commanders: number(profile.followers?.length ?? 0),
     Stability: decimal(profile.stability),
   };
   return [

@@ -5,6 +5,7 @@ fonts of browsers, so what fits here fits there.
 """
 
 from functools import cache
+from itertools import repeat
 
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ft2font import LoadFlags
@@ -13,7 +14,7 @@ FONT = "DejaVu Sans"
 
 
 def text_width(text: str, size: float, *, bold: bool = False) -> float:
-    return size * sum(_advance(character, bold) for character in text)
+    return size * sum(map(_advance, text, repeat(bold)))
 
 
 def shorten(text: str, size: float, width: float, *, bold: bool = False) -> str:

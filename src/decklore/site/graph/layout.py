@@ -5,15 +5,17 @@ both draw this layout.
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
 
 import numpy as np
+from msgspec import Struct
 
 from decklore.measures.pairs.graph import Graph, key_cards_first
 from decklore.site.graph.labels import shorten, text_width, wrap
-from decklore.site.graph.node_grid import Float64Array, place_cards
+from decklore.site.graph.node_grid import Float64Array, Placements, place_cards, placement_key
 from decklore.site.palette import community_colours
 from decklore.words import front_name
 
@@ -45,8 +47,7 @@ class Community:
     """The community's cards, with the key cards first."""
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(Struct, frozen=True):
     """A rectangle with text, placed by its centre."""
 
     x: float
@@ -59,8 +60,7 @@ class Box:
     tint: str
 
 
-@dataclass(frozen=True)
-class Edge:
+class Edge(Struct):
     card_a: str
     card_b: str
     xs: list[float]
@@ -77,6 +77,8 @@ class GraphLayout:
     panels: list[Box]
     labels: dict[str, Box]
     edges: list[Edge]
+    placements: Placements
+    """Where the cards of each panel went, which saves a later layout most of its time."""
 
 
 def communities_of(graph: Graph) -> list[Community]:
@@ -92,8 +94,14 @@ def worth_drawing(communities: list[Community]) -> list[Community]:
     return [each for each in communities if len(each.cards) >= _FEWEST_CARDS] or communities
 
 
-def lay_out(graph: Graph, communities: list[Community]) -> GraphLayout:
-    """Place the panels from the top down. The highest gap takes the first one that fits."""
+def lay_out(
+    graph: Graph, communities: list[Community], earlier: Placements | None = None
+) -> GraphLayout:
+    """Place the panels from the top down. The highest gap takes the first one that fits.
+
+    The `earlier` placements of any layout make it quicker, and do not change it.
+    """
+    known, placements = earlier or {}, Placements()
     waiting = list(communities)
     skyline = [0.0] * _COLUMNS
     panels: list[Box] = []
@@ -111,17 +119,29 @@ def lay_out(graph: Graph, communities: list[Community]) -> GraphLayout:
         columns = _columns_for(community)
         if room - columns < min(map(_columns_for, waiting), default=3):
             columns = room  # Nothing else could use the rest.
-        panel, placed = _lay_out_panel(graph, community, columns, first * _COLUMN_WIDTH, top)
+        # This order does not follow the edges' strengths, which change with every deck.
+        cards = sorted(community.cards)
+        links = np.array(
+            [[other in own for other in cards] for own in (set(graph[card]) for card in cards)],
+            dtype=float,
+        )
+        key = placement_key(links, columns)
+        placements[key] = (
+            known.get(key) or placements.get(key) or place_cards(links, columns).tolist()
+        )
+        cells = dict(zip(cards, placements[key], strict=True))
+        panel, placed = _lay_out_panel(community, cells, columns, first * _COLUMN_WIDTH, top)
         skyline[first : first + columns] = [top + panel.height + _GAP] * columns
         panels.append(panel)
         labels |= placed
-    edges = [
-        _edge(a, b, pair["weight"], labels)
+    pairs = [
+        (a, b, pair["weight"])
         for a, b, pair in graph.edges(data=True)
         if a in labels and b in labels
     ]
+    edges = _edges(pairs, labels)
     width = max((panel.x + (panel.width + _GAP) / 2 for panel in panels), default=0)
-    return GraphLayout(width, max(skyline), panels, labels, edges)
+    return GraphLayout(width, max(skyline), panels, labels, edges, placements)
 
 
 def _columns_for(community: Community) -> int:
@@ -129,18 +149,15 @@ def _columns_for(community: Community) -> int:
 
 
 def _lay_out_panel(
-    graph: Graph, community: Community, columns: int, left: float, top: float
+    community: Community, cells: dict[str, list[float]], columns: int, left: float, top: float
 ) -> tuple[Box, dict[str, Box]]:
-    partners = [set(graph[card]) for card in community.cards]
-    links = np.array([[card in own for card in community.cards] for own in partners], dtype=float)
-    cells = place_cards(links, columns)
     width = columns * _COLUMN_WIDTH - _GAP
     # Whole rows, so that neighbouring panels end level and leave no slivers between them.
-    height = (float(cells[:, 1].max()) + 2) * _ROW_HEIGHT - _GAP
+    height = (max(row for _, row in cells.values()) + 2) * _ROW_HEIGHT - _GAP
     left, top = left + _GAP / 2, top + _GAP / 2
     style = (community.number, *community_colours(community.number))
     labels = {}
-    for card, (column, row) in zip(community.cards, cells.tolist(), strict=True):
+    for card, (column, row) in cells.items():
         labels[card] = Box(
             round(left + (column + 0.5) * width / columns),
             top + _TITLE_HEIGHT + (row + 0.5) * _ROW_HEIGHT,
@@ -159,26 +176,41 @@ def _label(card: str) -> tuple[float, float, str]:
     return width + 10, len(lines) * _LINE_HEIGHT + 7, "\n".join(lines)
 
 
-def _edge(card_a: str, card_b: str, strength: float, labels: dict[str, Box]) -> Edge:
-    a, b = labels[card_a], labels[card_b]
-    width = round(min(1 + 1.6 * math.log2(max(strength, 1)), 5), 1)
-    is_bridge = a.community != b.community
-    if is_bridge or (abs(a.x - b.x) < _COLUMN_WIDTH and abs(a.y - b.y) <= _ROW_HEIGHT):
-        return Edge(card_a, card_b, [a.x, b.x], [a.y, b.y], width, is_bridge)
-    others = [box for box in labels.values() if box.community == a.community]
-    xs, ys = _clearest_curve(a, b, others).round(1).T.tolist()
-    return Edge(card_a, card_b, xs, ys, width, is_bridge)
+def _edges(pairs: list[tuple[str, str, float]], labels: dict[str, Box]) -> list[Edge]:
+    """Join neighbours and different communities by lines, and all other pairs by arcs."""
+    frames, arcs, edges = defaultdict(list), defaultdict(list), []
+    for box in labels.values():
+        frames[box.community].append((box.x, box.y, box.width, box.height))
+    for card_a, card_b, strength in pairs:
+        a, b = labels[card_a], labels[card_b]
+        width = round(min(1 + 1.6 * math.log2(max(strength, 1)), 5), 1)
+        edge = Edge(card_a, card_b, [a.x, b.x], [a.y, b.y], width, a.community != b.community)
+        edges.append(edge)
+        if not edge.is_bridge and (abs(a.x - b.x) >= _COLUMN_WIDTH or abs(a.y - b.y) > _ROW_HEIGHT):
+            arcs[a.community].append(edge)
+    for community, own in arcs.items():
+        ends = np.array([(edge.xs, edge.ys) for edge in own], dtype=float)
+        curves = _clearest_curves(ends, np.array(frames[community])).round(1).tolist()
+        for edge, (xs, ys) in zip(own, curves, strict=True):
+            edge.xs, edge.ys = xs, ys
+    return edges
 
 
-def _clearest_curve(a: Box, b: Box, boxes: list[Box]) -> Float64Array:
-    """Return the flattest of the arcs from `a` to `b` that other labels hide the least."""
-    start, span = np.array([a.x, a.y]), np.array([b.x - a.x, b.y - a.y])
-    sideways = np.array([-span[1], span[0]]) / np.hypot(*span)
-    along = np.linspace(0, 1, _CURVE_POINTS)[:, None]
-    curves = start + along * span + _BENDS[:, None, None] * 4 * along * (1 - along) * sideways
-    others = np.array(
-        [(box.x, box.y, box.width, box.height) for box in boxes if box is not a and box is not b]
-    ).reshape(-1, 4)
-    behind = (np.abs(curves[:, :, None] - others[:, :2]) < others[:, 2:] / 2 + 2).all(axis=3)
-    clearest: Float64Array = curves[behind.sum(axis=(1, 2)).argmin()]
+def _clearest_curves(ends: Float64Array, frames: Float64Array) -> Float64Array:
+    """Return, for each edge, the flattest of the arcs that other labels hide the least.
+
+    `ends` and the result have the xs and the ys of each edge. `frames` has the x, y, width and
+    height of each label.
+    """
+    start, span = ends[:, :, :1], np.diff(ends)
+    sideways = span[:, ::-1] * [[-1], [1]] / np.linalg.norm(span, axis=1, keepdims=True)
+    along = np.linspace(0, 1, _CURVE_POINTS)
+    bulges = _BENDS[:, None, None, None] * 4 * along * (1 - along)
+    curves = start + along * span + bulges * sideways
+    x, y, width, height = frames.T
+    is_an_end = ((ends[:, 0, :, None] == x) & (ends[:, 1, :, None] == y)).any(axis=1)
+    is_behind = np.abs(curves[:, :, 0, :, None] - x) < width / 2 + 2
+    is_behind &= np.abs(curves[:, :, 1, :, None] - y) < height / 2 + 2
+    is_behind &= ~is_an_end[:, None]
+    clearest: Float64Array = curves[is_behind.sum(axis=(2, 3)).argmin(axis=0), np.arange(len(ends))]
     return clearest

@@ -9,11 +9,18 @@ from scipy.optimize import quadratic_assignment
 
 Float64Array = NDArray[np.float64]
 
+Placements = dict[bytes, list[list[float]]]
+"""Results of `place_cards`, each under its `placement_key`."""
+
 _STARTS = 3
 _CELLS_PER_CARD = 1.1
 _ROW_COST = 0.6
 _HIDDEN_EDGE_COST = 4.0
 _DEGREE_WEIGHT = 0.1
+
+
+def placement_key(links: Float64Array, columns: int) -> bytes:
+    return bytes([columns]) + np.packbits(links > 0).tobytes()
 
 
 def place_cards(links: Float64Array, columns: int) -> Float64Array:

@@ -12,19 +12,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from decklore.colours import COLOURS, MANA_NAMES
-from decklore.measures.pairs.graph import Graph, synergy_graph
-from decklore.measures.themes.links import SETTINGS as THEME_LINKS
-from decklore.site.graph.layout import (
-    LABEL_SIZE,
-    TITLE_SIZE,
-    Box,
-    Community,
-    Edge,
-    communities_of,
-    lay_out,
-    worth_drawing,
-)
-from decklore.site.report.lookups import pack
 from decklore.words import percent
 
 _MOST_LABELLED_BARS = 12
@@ -69,6 +56,11 @@ class Curve(NamedTuple):
     levels: dict[str, float]
     """The height of each line of the grid, by its label."""
     length: int
+
+    @property
+    def line(self) -> str:
+        """Return the points as an SVG polyline lists them."""
+        return " ".join(f"{point.x},{-point.y}" for point in self.points)
 
 
 def bars(values: Mapping[Any, float], text: Callable[[float], str] = "{:,}".format) -> list[Bar]:
@@ -191,75 +183,3 @@ def falling_curve(values: NDArray[Any], names: pl.Series | None = None) -> Curve
         {f"{level:,.10g}": height(level) for level in levels if low < level < high},
         length,
     )
-
-
-def interactive_graph(
-    strong_pairs: pl.DataFrame, cards: list[dict[str, Any]]
-) -> dict[str, Any] | None:
-    """Lay out a synergy graph for the template `graph.html`. Return None if it has no cards."""
-    if not cards:
-        return None
-    graph = synergy_graph(strong_pairs)
-    graph.add_nodes_from((card["card"], card) for card in cards)
-    every = communities_of(graph)
-    communities = worth_drawing(every)
-    drawn = {found.number for found in communities}
-    shown = [card["card"] for card in cards if card["community"] in drawn]
-    return _drawing(graph, communities, shown) | {
-        "folded": [found.cards for found in every if found.number not in drawn],
-        "names": [card["card"] for card in cards],
-        "details": pack(cards),
-    }
-
-
-def theme_map(themes: Graph) -> dict[str, Any]:
-    """Lay out the map of themes for the template `themes.html`."""
-    graph = themes.copy()
-    # The layout draws a weight of 1 as its thinnest line.
-    for *_, link in graph.edges(data=True):
-        link["weight"] /= THEME_LINKS.least_correlation
-    shares = {theme: node["share"] for theme, node in graph.nodes(data=True)}
-    return _drawing(graph, communities_of(graph), sorted(graph)) | {"shares": shares}
-
-
-def _drawing(graph: Graph, communities: list[Community], shown: list[str]) -> dict[str, Any]:
-    """Place the communities for the macros of `drawing.html`, with labels in the order `shown`."""
-    layout = lay_out(graph, communities)
-    panels = {panel.community: panel for panel in layout.panels}
-    numbers = {name: number for number, name in enumerate(shown)}
-    return {
-        "width": layout.width,
-        "height": layout.height,
-        "label_size": LABEL_SIZE,
-        "title_size": TITLE_SIZE,
-        "communities": [
-            (found, panels[found.number], _name_size(found.name, panels[found.number]))
-            for found in communities
-        ],
-        "labels": {name: layout.labels[name] for name in shown},
-        "edges": [
-            {
-                "path": _path(edge),
-                "ends": f"{numbers[edge.card_a]} {numbers[edge.card_b]}",
-                "width": edge.width,
-                "ink": None if edge.is_bridge else layout.labels[edge.card_a].ink,
-            }
-            for edge in layout.edges
-        ],
-    }
-
-
-def _name_size(name: str, panel: Box) -> int:
-    """Return the font size at which a community's name fits its panel in two lines."""
-    letters = max(map(len, name.split(" & "))) + 2
-    return int(min(panel.width / (0.62 * letters), panel.height / 3, 50))
-
-
-def _path(edge: Edge) -> str:
-    """Return an edge as an SVG path. An arc is a parabola, which needs one control point."""
-    points = np.array([edge.xs, edge.ys]).T
-    start, end = points[0], points[-1]
-    control = 2 * points[len(points) // 2] - (start + end) / 2
-    if len(points) == 2:
-        return "M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*start, *end)
-    return "M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}".format(*start, *control, *end)

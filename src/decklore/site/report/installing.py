@@ -1,11 +1,13 @@
 """Moves a new report into a folder that may also hold the user's own files.
 
-Each file is renamed into place, and the data of each build has a folder of its own. So wherever a
-run is killed, every page, old or new, still finds the data that it was written for.
+Each file is renamed into place, the index of each build has a folder of its own, and the other data
+files are named after their content. So wherever a run is killed, every page, old or new, still
+finds the data that it was written for. A file that would not change is not touched.
 """
 
 import re
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,12 +17,46 @@ from decklore.errors import InputError
 _UNFINISHED = ".decklore-unfinished"
 _STYLE_SHEET = "assets/decklore.css"
 _TITLE_END = " · decklore</title>".encode()
-_DATA_FILE = re.compile(r"data/(\d+T\d+/)?(index|pictures|(card|commander|theme)-\d+)\.js")
+_SCRIPT_END = b'")\n'
+_DATA_FILE = re.compile(
+    r"data/(\d+T\d+/)?(index|pictures|(card|commander|theme)-\d+)\.js"
+    r"|data/shards/(pictures|card|commander|theme)-[0-9a-f]+\.js"
+)
+
+
+class Installation:
+    """Collects the files of a new report. Several threads may add to it."""
+
+    def __init__(self, report: Path) -> None:
+        self._report = report
+        self.written: set[str] = set()
+        self.kept: set[str] = set()
+
+    def write(self, name: str, content: bytes) -> None:
+        """Add a file, or keep the last report's if that is the same."""
+        old, new = self._report / name, self._report / _UNFINISHED / name
+        if _plain_file_size(old) == len(content) and old.read_bytes() == content:
+            self.keep(name)
+        else:
+            new.parent.mkdir(parents=True, exist_ok=True)
+            new.write_bytes(content)
+            self.written.add(name)
+
+    def keep(self, name: str) -> None:
+        self.kept.add(name)
+
+    def has_script(self, name: str) -> bool:
+        """Tell whether the last report has a data file, and it has not been cut short."""
+        if (size := _plain_file_size(self._report / name) or 0) < len(_SCRIPT_END):
+            return False
+        with (self._report / name).open("rb") as file:
+            file.seek(size - len(_SCRIPT_END))
+            return file.read() == _SCRIPT_END
 
 
 @contextmanager
-def installing(report: Path) -> Iterator[Path]:
-    """Yield an empty folder. What is written there then replaces the last report's files."""
+def installing(report: Path) -> Iterator[Installation]:
+    """Yield a new report to fill. Its files then replace those of the last one."""
     if report.is_file():
         raise _in_the_way(report)
     if report.is_symlink() and not report.exists():
@@ -31,8 +67,8 @@ def installing(report: Path) -> Iterator[Path]:
     shutil.rmtree(site, ignore_errors=True)
     site.mkdir()
     try:
-        yield site
-        _install(site, report)
+        yield (installation := Installation(report))
+        _install(installation, report)
     finally:
         shutil.rmtree(site, ignore_errors=True)
 
@@ -47,8 +83,8 @@ def uninstall(report: Path) -> bool:
     return bool(ours)
 
 
-def _install(site: Path, report: Path) -> None:
-    names = sorted(_file_names(site, "**/*"), key=_moving_order)
+def _install(installation: Installation, report: Path) -> None:
+    site, names = report / _UNFINISHED, sorted(installation.written, key=_moving_order)
     for name in names:
         _check_room(report, name)
     for name in names:
@@ -58,7 +94,7 @@ def _install(site: Path, report: Path) -> None:
         except OSError:
             # A subfolder may link to another disk, and Windows replaces no file that is open.
             shutil.copyfile(site / name, report / name)
-    for name in _file_names(report, "data/**/*.js") - set(names):
+    for name in _file_names(report, "data/**/*.js") - installation.written - installation.kept:
         if _DATA_FILE.fullmatch(name) and _is_ours(report, name):
             (report / name).unlink()
             with suppress(OSError):
@@ -69,12 +105,21 @@ def _file_names(folder: Path, pattern: str) -> set[str]:
     return {path.relative_to(folder).as_posix() for path in folder.glob(pattern) if path.is_file()}
 
 
-def _moving_order(name: str) -> tuple[bool, bool, bool]:
-    """Return a sort key that moves the style sheet first and `index.html` last.
+def _plain_file_size(path: Path) -> int | None:
+    """Return the size of a file, or None if it is missing, a folder or a link."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        status = path.lstat()
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
+    return None
+
+
+def _moving_order(name: str) -> tuple[bool, ...]:
+    """Return a sort key that moves each file after those that it refers to.
 
     The style sheet marks the assets as decklore's, and `index.html` marks the report as complete.
     """
-    return name != _STYLE_SHEET, name.endswith(".html"), name == "index.html"
+    is_page, is_index = name.endswith(".html"), name.endswith("/index.js")
+    return name != _STYLE_SHEET, is_page, is_index, name == "index.html"
 
 
 def _check_room(report: Path, name: str) -> None:

@@ -1,250 +1,185 @@
-"""Writes the data files behind the site's search and its pages of cards, commanders and themes.
+"""Makes the data files behind the site's search and its pages of cards, commanders and themes.
 
-index.js lists the names. A name's position there tells which shard file holds its data.
+index.js lists the names. A name's position there tells which shard of each part holds its data. A
+shard is named after its content, so one that has not changed is left as it is.
 """
 
 import gzip
+import hashlib
 import re
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
-from operator import attrgetter
-from typing import Any
 
 import msgspec
+import polars as pl
 
-from decklore.cards.card import Card
 from decklore.corpus.site_data.overview import Pages
+from decklore.corpus.site_data.parts import Part, Table
 from decklore.corpus.site_data.profiles import Profiles
-from decklore.decks.commanders import possible_partners
-from decklore.decks.price import card_price
+from decklore.corpus.site_data.report_cache import ReportCache
+from decklore.site.report.installing import Installation
 
-_SHARD_SIZES = {"card": 128, "commander": 16, "theme": 4}
-_SHARD = re.compile(r"(card|commander|theme)-([0-9]{1,9})\.js")
+_SHARDS = "data/shards"
+_ONE_NAME = re.compile(r"(card|commander|theme)-([0-9]{1,9})\.js")
+_HASH_DIGITS = 16
+_COMPRESSION = 4
 
-# A profile's long lists are most of the site's size. So each is stored as columns: only these, with
-# positions for names, and with no more digits than a page shows.
-_PICK = ("card", "decks", "eligible_decks", "estimated_inclusion", "synergy")
-_COLUMNS = {
-    "commanders": (
-        "commander", "decks", "eligible_decks", "inclusion_low", "estimated_inclusion", "rests_on",
-    ),
-    "partners": ("card", "score", "together", "relation", "rests_on"),
-    "substitutes": ("card", "score", "quality", "decks", "edhrec_decks"),
-    "history": ("quarter", "decks", "eligible_decks"),
-    "cards": _PICK,
-    "synergy_cards": _PICK,
-    "average_deck": ("card", "quantity", "type"),
-    "theme_cards": ("card", "weight"),
-    "followers": ("commander", "share", "decks"),
-}  # fmt: skip
+# The long lists are most of the site's size, so they have no more digits than a page shows.
 _DIGITS = {
     "score": 2,
     "quality": 2,
-    "weight": 2,
-    "share": 3,
+    "weight": 4,
+    "share": 4,
     "synergy": 3,
     "edhrec_share": 3,
     "inclusion_low": 3,
     "estimated_inclusion": 3,
+    "earlier_share": 3,
+    "recent_share": 3,
+    "within_commanders": 3,
+    "mean": 3,
 }
-_UNSHOWN = {"card", "identity", "mana_cost", "type_line", "price", "share", "pairings"}
 
-_Entries = Callable[[str], dict[str, Any]]
-"""Gives all that a shard holds for a name."""
+_Files = list[str | None]
+"""The name of the file of each shard of a part, or None where the shard is empty."""
 
 
 def data_folder(pages: Pages) -> str:
-    """Return the data's folder. It is named after the build, so no page loads another's data."""
+    """Return the index's folder. It is named after the build, so no page loads another's data."""
     return f"data/{pages.built_at:%Y%m%dT%H%M%S%f}"
 
 
-def pack(value: object) -> str:
-    """Encode a value as gzipped JSON in base 64, which `unpack` in common.js decodes."""
-    return b64encode(gzip.compress(msgspec.json.encode(value), compresslevel=6, mtime=0)).decode()
+def pack(content: bytes) -> str:
+    """Compress JSON and encode it in base 64, which `unpack` in common.js undoes."""
+    return b64encode(gzip.compress(content, _COMPRESSION, mtime=0)).decode()
 
 
 class Lookups:
     """Makes the data files: all at once for a written report, or one at a time for the server."""
 
-    def __init__(self, pages: Pages) -> None:
-        self._pages = pages
+    def __init__(self, profiles: Profiles, folder: str) -> None:
+        self._profiles, self._folder = profiles, folder
 
-    def files(self) -> Iterator[tuple[str, bytes]]:
-        """Yield the name and content of every data file, using a few large queries."""
-        yield "index.js", self._index(_SHARD_SIZES)
-        yield "pictures.js", self._pictures
-        for kind, size in _SHARD_SIZES.items():
-            names, entry = self._names[kind], self._entries(kind, None)
-            for shard, start in enumerate(range(0, len(names), size)):
-                yield f"{kind}-{shard}.js", _script([*map(entry, names[start : start + size])])
-            # The next kind's data is read before this name would be rebound.
-            del entry
+    def write(self, site: Installation, cache: ReportCache) -> None:
+        """Write the index, and every other data file that the last report lacks."""
+        parts = {
+            kind: [
+                {"size": part.shard_size, "files": self._write_part(kind, name, site, cache)}
+                for name, part in parts.items()
+            ]
+            for kind, parts in self._profiles.parts.items()
+        }
+        pictures = _write_shard("pictures", self._pictures, site)
+        site.write(f"{self._folder}/index.js", self._index(parts=parts, pictures=pictures))
 
-    def read(self, file: str) -> bytes | None:
-        """Make one data file, or return None. Each shard holds one name, so it is quick to make."""
+    def read(self, path: str) -> bytes | None:
+        """Make one data file, or return None. A file holds one name, so it is quick to make."""
+        folder, _, file = path.rpartition("/")
+        if folder != self._folder:
+            return None
         if file == "index.js":
-            return self._index_of_single_names
+            return self._served_index
         if file == "pictures.js":
-            return self._pictures
-        if not (asked := _SHARD.fullmatch(file)):
+            return _script(self._pictures)
+        if not (asked := _ONE_NAME.fullmatch(file)):
             return None
         kind, position = asked[1], int(asked[2])
-        names = self._names[kind][position : position + 1]
-        return _script([self._entries(kind, names[0])(names[0])]) if names else None
+        for name in self._profiles.names[kind][position : position + 1]:
+            parts = self._profiles.parts[kind].values()
+            tables = (table for part in parts for table in part.read(name))
+            return _script(self._shards(kind, tables, 1)[position])
+        return None
 
     @cached_property
-    def _commanders(self) -> dict[str, dict[str, Any]]:
-        """Return each commander's identity and deck counts, even if it leads only in pairs."""
-        found: dict[str, dict[str, Any]] = {}
-        for format in self._pages.formats:
-            for row in self._pages.commanders(format):
-                members = ((c.name, c.identity) for c in self._pages.members(row["commander"]))
-                for name, identity in chain([(row["commander"], row["identity"])], members):
-                    found.setdefault(name, {"identity": identity, "decks": {}, "edhrec_decks": 0})
-                found[row["commander"]]["decks"][format] = row["decks"]
-                found[row["commander"]]["edhrec_decks"] += row["edhrec_decks"] or 0
-        return dict(sorted(found.items()))
+    def _served_index(self) -> bytes:
+        return self._index()
 
-    @cached_property
-    def _names(self) -> dict[str, list[str]]:
-        return {
-            "card": list(self._pages.cards),
-            "commander": list(self._commanders),
-            "theme": list(self._pages.themes.decks),
-        }
-
-    @cached_property
-    def _positions(self) -> dict[str, dict[str, int]]:
-        return {
-            kind: {name: at for at, name in enumerate(names)} for kind, names in self._names.items()
-        }
-
-    @cached_property
-    def _partners(self) -> dict[str, list[int]]:
-        """Return, for each card that can be one of a pair, its partners' positions in the index."""
-        positions = self._positions["card"]
-        return {
-            card.name: [positions[partner.name] for partner in partners]
-            for card, partners in possible_partners(self._pages.cards.values()).items()
-        }
-
-    def _index(self, shard_sizes: dict[str, int]) -> bytes:
-        pages, played = self._pages, self._pages.profiles.card_decks()
-        cards = [
-            (name, card.identity, self._bans(card), played.get(name, 0), card_price(card))
-            for name, card in pages.cards.items()
-        ]
-        commanders = [
-            (
-                name,
-                row["identity"],
-                self._commander_bans(name),
-                row["decks"],
-                row["edhrec_decks"],
-            )
-            for name, row in self._commanders.items()
-        ]
-        words = pages.themes.words()
-        return _script(
-            {
-                "shard_sizes": shard_sizes,
-                "card": cards,
-                "commander": commanders,
-                "theme": [(name, decks, words[name]) for name, decks in pages.themes.decks.items()],
-                "history_days": pages.history.days(),
-            }
-        )
-
-    def _commander_bans(self, commander: str) -> dict[str, str]:
-        pages = self._pages
-        return {f: "banned" for f in pages.formats if pages.is_banned_commander(commander, f)}
-
-    def _bans(self, card: Card) -> dict[str, str]:
-        formats = filter(card.is_banned, self._pages.formats)
-        return {format: card.legality(format).replace("_", " ") for format in formats}
-
-    @cached_property
-    def _index_of_single_names(self) -> bytes:
-        return self._index(dict.fromkeys(_SHARD_SIZES, 1))
+    def _index(self, **files: object) -> bytes:
+        return _script(msgspec.json.encode(self._profiles.index() | files))
 
     @cached_property
     def _pictures(self) -> bytes:
-        cards = self._pages.cards.values()
-        return _script([(card.name, card.scryfall_id) for card in cards if card.scryfall_id])
+        return msgspec.json.encode(self._profiles.printings())
 
-    def _entries(self, kind: str, name: str | None) -> _Entries:
-        """Read the data of one name of a kind, or of all if `name` is None."""
-        if kind == "theme":
-            return self._theme_entry
-        return self._card_entries(name) if kind == "card" else self._commander_entries(name)
+    def _write_part(self, kind: str, name: str, site: Installation, cache: ReportCache) -> _Files:
+        """Keep the part's files if its inputs are the last report's, and otherwise make them."""
+        part: Part = self._profiles.parts[kind][name]
+        inputs = part.inputs and (kind, name, self._profiles.common_inputs, part.inputs())
+        files = cache.read(inputs, _Files) if inputs else None
+        if files is not None and all(site.has_script(_path(file)) for file in files if file):
+            for file in filter(None, files):
+                site.keep(_path(file))
+            return files
+        shards = self._shards(kind, part.read(None), part.shard_size)
+        files = [
+            _write_shard(kind, shards[shard], site) if shard in shards else None
+            for shard in range(max(shards, default=-1) + 1)
+        ]
+        if inputs:
+            cache.write(inputs, files)
+        return files
 
-    def _card_entries(self, card: str | None) -> _Entries:
-        pages = self._pages
-        history, themes = pages.history.of_cards(card), pages.themes.of_cards(card)
-        profiles = self._by_name(pages.profiles.card_pages(card))
-        return lambda name: {
-            "cards": [_facts(pages.cards[name])],
-            "profiles": profiles[name],
-            "history": history(name),
-            "themes": themes.get(name, []),
-            "commander_bans": self._commander_bans(name) if pages.cards[name].can_lead else None,
-            "pairs_with": self._partners.get(name, []),
-        }
+    @cached_property
+    def _positions(self) -> dict[str, pl.Enum]:
+        return {kind: pl.Enum(names) for kind, names in self._profiles.names.items()}
 
-    def _commander_entries(self, commander: str | None) -> _Entries:
-        pages = self._pages
-        history = pages.history.of_commanders(commander)
-        profiles = self._by_name(pages.profiles.commander_pages(commander))
-        return lambda name: {
-            "cards": list(map(_facts, pages.members(name))),
-            "profiles": profiles[name],
-            "history": history(name),
-        }
+    def _shards(self, kind: str, tables: Iterable[Table], size: int) -> dict[int, bytes]:
+        """Return the JSON of each shard that has rows, as `tablesOf` in common.js reads it.
 
-    def _theme_entry(self, theme: str) -> dict[str, Any]:
-        profile = self._pages.themes.profile(theme)
-        return {"share": profile["share"], "profiles": [self._encoded(profile)]}
+        It is a list of tables. Each has its format, its key, and columns with one item for each of
+        its `owners`: a value if the table has no key, and otherwise a list of values.
+        """
+        shards = defaultdict(list)
+        for rows, key, format in tables:
+            owners = self._encoded(kind, rows)
+            if key:
+                owners = owners.group_by("owners").agg(pl.all())
+            columns = (
+                owners.sort("owners")
+                .group_by(shard=pl.col("owners") // size)
+                .agg(pl.all())
+                .select(
+                    "shard",
+                    json=pl.struct(pl.exclude("shard")).struct.json_encode().cast(pl.Binary),
+                )
+            )
+            for shard, content in columns.iter_rows():
+                shards[shard].append((format, key, msgspec.Raw(content)))
+        return {shard: msgspec.json.encode(found) for shard, found in shards.items()}
 
-    def _by_name(self, found: Profiles) -> dict[str, list[msgspec.Raw]]:
-        profiles = defaultdict(list)
-        for owner, profile in found:
-            profiles[owner].append(self._encoded(profile))
-        return profiles
+    def _encoded(self, kind: str, rows: pl.DataFrame) -> pl.DataFrame:
+        """Put positions for names, round the numbers, and drop the rows of names with no page."""
 
-    def _encoded(self, profile: dict[str, Any]) -> msgspec.Raw:
-        lists = {key: self._as_columns(key, profile[key]) for key in _COLUMNS if key in profile}
-        rest = {
-            key: _rounded(key, value) if key in _DIGITS else value
-            for key, value in profile.items()
-            if key not in lists and key not in _UNSHOWN
-        }
-        return msgspec.Raw(msgspec.json.encode(rest | {"lists": lists}))
+        def column(name: str) -> pl.Expr:
+            if name in ("card", "commander"):
+                return pl.col(name).cast(self._positions[name]).to_physical()
+            return _rounded(name) if name in _DIGITS else pl.col(name)
 
-    def _as_columns(self, key: str, rows: list[msgspec.Struct]) -> dict[str, list[Any]]:
-        columns = {}
-        for field in _COLUMNS[key] if rows else ():
-            values = list(map(attrgetter(field), rows))
-            if field in self._positions:
-                values = list(map(self._positions[field].__getitem__, values))
-            elif field in _DIGITS:
-                values = [_rounded(field, value) for value in values]
-            columns[field] = values
-        return columns
+        owners = pl.first().cast(self._positions[kind], strict=False).to_physical().cast(pl.Int32)
+        return rows.select(*map(column, rows.columns[1:]), owners=owners).drop_nulls("owners")
 
 
-def _rounded(field: str, value: float | None) -> float | None:
-    """Round a value to the digits that a page shows, but never round a small one to zero."""
-    return value and (round(value, _DIGITS[field]) or float(f"{value:.1g}"))
+def _rounded(column: str) -> pl.Expr:
+    """Round a column to the digits that a page shows, but never round a small value to zero."""
+    value, digits = pl.col(column), _DIGITS[column]
+    is_small = value.abs() <= 0.5 * 10**-digits
+    return pl.when(is_small).then(value.sign() * 10 ** -(digits + 1)).otherwise(value.round(digits))
 
 
-def _facts(card: Card) -> dict[str, Any]:
-    shown = ("name", "mana_cost", "type_line", "rules_text", "power", "toughness", "oracle_id")
-    prices = {"usd": card_price(card, "usd"), "eur": card_price(card, "eur")}
-    return {fact: getattr(card, fact) for fact in shown} | prices
+def _write_shard(kind: str, content: bytes, site: Installation) -> str:
+    file = f"{kind}-{hashlib.sha256(content).hexdigest()[:_HASH_DIGITS]}"
+    if site.has_script(_path(file)):
+        site.keep(_path(file))
+    else:
+        site.write(_path(file), _script(content))
+    return file
 
 
-def _script(value: object) -> bytes:
-    return f'deliver("{pack(value)}")\n'.encode()
+def _path(file: str) -> str:
+    return f"{_SHARDS}/{file}.js"
+
+
+def _script(content: bytes) -> bytes:
+    return f'deliver("{pack(content)}")\n'.encode()

@@ -1,41 +1,47 @@
 """Lists the site's HTML pages, with the template and the data that each is made from."""
 
+import functools
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from heapq import nlargest
 from typing import Any
 
-from msgspec import to_builtins
+import numpy as np
 
 from decklore.colours import IDENTITIES
 from decklore.corpus.site_data.overview import LISTED, LONG_LIST, Pages, Rows, listed_pairs
+from decklore.corpus.site_data.report_cache import ReportCache
 from decklore.decks.sites import site_of
 from decklore.site.credits import evidence_words
 from decklore.site.graph.layout import GRAPH_KEY
 from decklore.site.report import charts
+from decklore.site.report.drawings import synergy_drawing, theme_map
+from decklore.site.report.lookups import pack
 from decklore.site.templating import Templates
 
 _Content = dict[str, Any]
 
 
-def page_makers(pages: Pages, templates: Templates) -> dict[str, Callable[[], str]]:
+def page_makers(
+    pages: Pages, templates: Templates, cache: ReportCache
+) -> dict[str, Callable[[], str]]:
     """Return, for each page's path, a function that renders the page."""
     makers: dict[str, Callable[[], str]] = {}
 
     def add(path: str, template: str, format: str, content: Callable[[], _Content]) -> None:
         makers[path] = lambda: templates.render(template, path, format, **content())
 
-    default = pages.default_format
-    add("index.html", "overview.html", default, partial(_overview, pages, default))
+    default, overview = pages.default_format, functools.cache(partial(_overview, pages))
+    add("index.html", "overview.html", default, partial(overview, default))
     add("themes.html", "themes.html", default, partial(_themes, pages))
     for kind in ("card", "commander", "theme"):
         add(f"{kind}.html", "lookup.html", default, partial(_lookup, pages, kind))
     for format in pages.deck_counts:
-        add(f"{format}/index.html", "overview.html", format, partial(_overview, pages, format))
+        add(f"{format}/index.html", "overview.html", format, partial(overview, format))
         add(f"{format}/commanders.html", "commanders.html", format, dict)
         for identity in IDENTITIES:
-            content = partial(_partition, pages, format, identity)
+            content = partial(_partition, pages, format, identity, cache)
             add(f"{format}/{identity}.html", "partition.html", format, content)
     return makers
 
@@ -52,7 +58,7 @@ def _themes(pages: Pages) -> _Content:
     themes = pages.themes.listed()
     return {
         "themes": themes,
-        "map": charts.theme_map(pages.themes.graph()) if themes else None,
+        "map": theme_map(pages.themes.graph()) if themes else None,
     }
 
 
@@ -66,7 +72,7 @@ def _overview(pages: Pages, format: str) -> _Content:
         "best_results": _best_results(commanders),
         "card_count": played.height,
         "most_played": played.filter(is_basic=False).head(LONG_LIST).to_dicts(),
-        "combos": to_builtins(pages.combos(format)),
+        "combos": pages.combos(format),
         "health": health,
         "charts": {
             "card_counts": charts.by_colour_count(pages.cards_by_colour_count(format)),
@@ -84,7 +90,7 @@ def _best_results(commanders: Rows) -> dict[str, Rows]:
     return {"matches": best("shrunk_win_rate"), "places": best("shrunk_top_quarter_rate")}
 
 
-def _partition(pages: Pages, format: str, identity: str) -> _Content:
+def _partition(pages: Pages, format: str, identity: str, cache: ReportCache) -> _Content:
     partition = pages.partition(format, identity)
     return {
         "partition": partition.summary,
@@ -92,7 +98,11 @@ def _partition(pages: Pages, format: str, identity: str) -> _Content:
         "most_played": partition.most_played,
         "commanders": partition.commanders,
         **listed_pairs(partition.strong_pairs),
-        "curve": charts.falling_curve(partition.influence.sort(descending=True).to_numpy()),
-        "graph": charts.interactive_graph(partition.strong_pairs, partition.graph_cards),
+        "curve": charts.falling_curve(np.sort(partition.influence)[::-1]),
+        "graph": synergy_drawing(
+            (format, identity), partition.strong_pairs, partition.communities, cache
+        ),
+        "graph_names": partition.communities["card"].to_list(),
+        "graph_cards": pack(partition.graph_cards.encode()),
         "graph_key": GRAPH_KEY,
     }

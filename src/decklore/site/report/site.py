@@ -1,14 +1,16 @@
 """Puts the site together, either to write it whole or to serve it one path at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 
 from filelock import FileLock
 
 from decklore.corpus.corpus import Corpus
+from decklore.corpus.site_data.report_cache import ReportCache
 from decklore.errors import DeckloreError
-from decklore.site.report.installing import installing
+from decklore.site.report.installing import Installation, installing
 from decklore.site.report.lookups import Lookups, data_folder
 from decklore.site.report.pages import page_makers
 from decklore.site.templating import Templates
@@ -24,10 +26,13 @@ class Site:
     `links` adds items to every page's navigation. It maps the text of each to its path.
     """
 
-    def __init__(self, corpus: Corpus, links: Mapping[str, str] = {}) -> None:
-        self.templates = Templates(corpus.pages, links)
-        self._pages = page_makers(corpus.pages, self.templates)
-        self._lookups, self._data = Lookups(corpus.pages), data_folder(corpus.pages)
+    def __init__(
+        self, corpus: Corpus, links: Mapping[str, str] = {}, cache: ReportCache | None = None
+    ) -> None:
+        pages, self._cache = corpus.pages, cache or ReportCache()
+        self.templates = Templates(pages, links)
+        self._pages = page_makers(pages, self.templates, self._cache)
+        self._lookups = Lookups(pages.profiles(self._cache), data_folder(pages))
         assets = files("decklore.site").joinpath("assets").iterdir()
         self._assets = {f"assets/{asset.name}": asset for asset in assets}
 
@@ -37,13 +42,18 @@ class Site:
             return self._assets[path].read_bytes()
         if path in self._pages:
             return self._pages[path]().encode()
-        folder, _, file = path.rpartition("/")
-        return self._lookups.read(file) if folder == self._data else None
+        return self._lookups.read(path)
 
-    def files(self) -> Iterator[tuple[str, bytes]]:
-        yield from ((path, asset.read_bytes()) for path, asset in self._assets.items())
-        yield from ((path, make().encode()) for path, make in self._pages.items())
-        yield from ((f"{self._data}/{file}", content) for file, content in self._lookups.files())
+    def write(self, site: Installation) -> None:
+        # The pages keep Python busy, whereas DuckDB, polars and zlib do the work of the data files.
+        with ThreadPoolExecutor(1) as thread:
+            lookups = thread.submit(self._lookups.write, site, self._cache)
+            for path, asset in self._assets.items():
+                site.write(path, asset.read_bytes())
+            for path, make in self._pages.items():
+                site.write(path, make().encode())
+            lookups.result()
+        self._cache.delete_unused()
 
 
 def current_report(folder: DataFolder) -> Path | None:
@@ -67,9 +77,7 @@ def write_report(folder: DataFolder) -> Path:
                 raise DeckloreError(
                     "the last build still holds what was erased since. Run `decklore build` first."
                 )
-            for path, content in Site(corpus).files():
-                (new / path).parent.mkdir(parents=True, exist_ok=True)
-                (new / path).write_bytes(content)
+            Site(corpus, cache=ReportCache(folder)).write(new)
     except OSError as error:
         raise DeckloreError(
             f"could not write {report}: {error.strerror or error}. The last report "
