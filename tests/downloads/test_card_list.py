@@ -71,6 +71,17 @@ def test_parquet_in_any_order_gives_the_cards_of_atomic_cards(folder, tmp_path, 
     assert load_catalog(folder).cards == make_catalog(tmp_path).cards
 
 
+def test_a_list_that_is_only_newer_is_not_read_again(folder, monkeypatch):
+    store_printings(folder)
+    cards = load_catalog(folder).cards
+    newer = store_printings(folder, day="2026-01-02", seed=1)
+    with monkeypatch.context() as patch:
+        patch.delattr("decklore.store.card_data.make_catalog")
+        assert (load_catalog(folder).cards, card_list_in_use(folder)) == (cards, newer)
+    store_printings(folder, printing("new", face("Orb")), day="2026-01-03")
+    assert len(load_catalog(folder).cards) == len(cards) + 1
+
+
 def test_the_worlds_two_kinds_of_files_give_the_same_cards(world, folder, tmp_path):
     world.store_cards(imported := DataFolder(tmp_path / "imported"))
     files = world.downloads["mtgjson"]

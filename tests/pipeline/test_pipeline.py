@@ -195,7 +195,7 @@ def test_the_shapes_behind_deck_odds_are_those_of_the_decks(corpus):
     assert corpus.sql("from internal.deck_shapes").rows() == expected.rows() != []
 
 
-@pytest.mark.parametrize("table", ["deck_cards", "influence"])
+@pytest.mark.parametrize("table", ["deck_cards", "influence", "edhrec_cards"])
 def test_a_view_and_its_parquet_file_agree(corpus, built, table):
     exported = pl.read_parquet(built / "parquet" / f"{table}.parquet")
     assert_frame_equal(corpus.sql(f"from {table}"), exported, check_row_order=False)

@@ -24,7 +24,7 @@ from decklore.cards.mtgjson import (
 )
 from decklore.cards.printings import SET_CARD_SCHEMA, Printings, atomic_set_cards, make_printings
 from decklore.errors import InputError
-from decklore.store.cache import cached
+from decklore.store.cache import cache_key, cached
 from decklore.store.catalog import card_list_in_use, catalog_inputs
 from decklore.store.downloads.download import StoredDownload, read_download
 from decklore.store.downloads.mtgjson import CARDS, FOREIGN_NAMES, PRICES, cheapest_prices
@@ -41,8 +41,8 @@ _Faces = dict[str, list[Face]]
 logger = logging.getLogger(__name__)
 
 
-def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
-    """Return the catalog without prices, and the checksum of the card list behind it."""
+def make_catalog(folder: DataFolder) -> tuple[Catalog, str | None]:
+    """Return the catalog without prices, and the checksum of its card list if that was imported."""
     download = read_download(folder, CARDS)
     imported = _read_newest(imported_lists(folder, "AtomicCards"), read_atomic_cards)
     faces, checksum = _choose(folder, download, imported)
@@ -57,6 +57,14 @@ def make_catalog(folder: DataFolder) -> tuple[Catalog, str]:
         ],
     )
     return catalog, checksum
+
+
+def download_checksums(folder: DataFolder) -> tuple[str, str]:
+    """Return the checksum of the downloaded card list's files, and one of what is read in them."""
+    if not (download := read_download(folder, CARDS)):
+        return "", ""
+    rows = [(str(each.schema), each.hash_rows().to_numpy()) for each in download.tables.values()]
+    return download.snapshot.sha256, cache_key(rows)
 
 
 def with_prices(folder: DataFolder, catalog: Catalog) -> Catalog:
@@ -86,7 +94,7 @@ def _choose(
     folder: DataFolder,
     download: StoredDownload | None,
     imported: tuple[ImportedList, _Faces] | None,
-) -> tuple[_Faces, str]:
+) -> tuple[_Faces, str | None]:
     if imported:
         file, faces = imported
         if not download or (
@@ -95,7 +103,7 @@ def _choose(
         ):
             return faces, file.sha256
     if download:
-        return read_faces(download.tables["faces"]), download.snapshot.sha256
+        return read_faces(download.tables["faces"]), None
     raise InputError(
         f"every card list in {folder.root} is damaged. Run `decklore crawl mtgjson`, or import "
         "MTGJSON's AtomicCards file again."

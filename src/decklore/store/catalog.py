@@ -20,15 +20,21 @@ from decklore.store.raw.card_lists import ImportedList, imported_lists, stored_a
 
 CardList = Snapshot | ImportedList
 
-_DOWNLOADS = ("mtgjson", "foreign-names", "scryfall")
-
 logger = logging.getLogger(__name__)
 
 
 class _MadeCatalog(Struct):
     catalog: Catalog
-    card_list: str
-    """The checksum of the list that its cards came from."""
+    imported_list: str | None
+    """The checksum of the list that its cards came from, unless that is the download."""
+
+
+class _DownloadedList(Struct):
+    """The snapshot of MTGJSON's card list that is in use."""
+
+    sha256: str
+    content: str
+    """A hash of its cards and sets. It seldom changes, though each day's files have a new date."""
 
 
 class StoredCatalog(NamedTuple):
@@ -59,7 +65,9 @@ def stored_catalog(folder: DataFolder) -> StoredCatalog:
 def card_list_in_use(folder: DataFolder) -> CardList:
     """Return the newest card list that is not damaged and is not a mere excerpt."""
     lists = card_lists(folder)
-    checksum = lists[0].sha256 if len(lists) == 1 else _load(folder).card_list
+    if len(lists) == 1:
+        return lists[0]
+    checksum = _load(folder).imported_list or _downloaded_list(folder).sha256
     return next(each for each in lists if each.sha256 == checksum)
 
 
@@ -68,7 +76,21 @@ def catalog_inputs(folder: DataFolder) -> object:
     lists = [each for kind in ("AtomicCards", "SetList") for each in imported_lists(folder, kind)]
     # A list that is imported again is still the same list.
     imports = list(dict.fromkeys(each.sha256 for each in lists))
-    return snapshot_ids(folder, _DOWNLOADS), imports, stored_aliases(folder)
+    # Against an imported list, the download's date counts too.
+    download = _downloaded_list(folder) if imports else _downloaded_list(folder).content
+    others = snapshot_ids(folder, ["foreign-names", "scryfall"])
+    return download, others, imports, stored_aliases(folder)
+
+
+def _downloaded_list(folder: DataFolder) -> _DownloadedList:
+    def make() -> _DownloadedList:
+        from decklore.store.card_data import download_checksums
+
+        return _DownloadedList(*download_checksums(folder))
+
+    if not (snapshots := snapshot_ids(folder, ["mtgjson"])):
+        return _DownloadedList("", "")
+    return cached(folder, "card-list", snapshots, _DownloadedList, make)
 
 
 def own_aliases(folder: DataFolder) -> dict[str, str]:
@@ -108,7 +130,7 @@ def _load(folder: DataFolder) -> _MadeCatalog:
         from decklore.store.card_data import with_prices
 
         made = cached(folder, "unpriced-catalog", inputs, _MadeCatalog, unpriced)
-        return _MadeCatalog(with_prices(folder, made.catalog), made.card_list)
+        return _MadeCatalog(with_prices(folder, made.catalog), made.imported_list)
 
     # Prices change every day, and the rest seldom.
     inputs, prices = catalog_inputs(folder), snapshot_ids(folder, ["prices"])

@@ -14,8 +14,10 @@ from decklore.measures.matrix import (
     Float64Array,
     Ints,
     allowing_weights,
+    count_cards,
     day_numbers,
     identity_masks,
+    true_cells,
 )
 from decklore.measures.pairs.influence import InfluenceSettings, frequent_cards, influence
 from decklore.measures.weighted_decks import WeightedDecks, balanced_weights, rests_on
@@ -73,7 +75,7 @@ def strong_pairs(
     card_ids = frequent_cards(shares, card_weights, InfluenceSettings(settings.min_share))
     picks = evidence.picks[:, card_ids]
     meetings, influences = _influence(evidence.picks, weights, card_ids)
-    a, b = np.nonzero(np.triu(influences > 1))
+    a, b = true_cells(np.triu(influences > 1))
     meetings, influences = meetings[a, b], influences[a, b]
 
     # A row stands for `evidence.weights` decks, each of which holds a pair or does not.
@@ -142,7 +144,7 @@ def _influence(
     picks: csr_array, weights: Float64Array, card_ids: Ints
 ) -> tuple[Float32Array, Float32Array]:
     """Return two matrices over `card_ids`: the weight of the decks with both, and influence."""
-    played = np.unique(picks.indices)
+    played = np.flatnonzero(count_cards(picks))
     counts = _meetings(picks[:, played], picks[:, card_ids], weights)
     row_sums = (weights * picks.sum(axis=1)) @ picks - weights @ picks.power(2)
     frequent = np.searchsorted(played, card_ids)

@@ -19,6 +19,7 @@ from decklore.measures.matrix import (
     Ints,
     day_numbers,
     identity_masks,
+    true_cells,
 )
 from decklore.measures.weighted_decks import WeightedDecks
 
@@ -178,7 +179,7 @@ class _PairScorer:
         # Two or three decks are a coincidence, unless the cards' rules give a reason.
         a, b, feeds = block.cards[:, None], block.others, self._mechanics.feeds
         is_candidate &= (block.together >= SETTINGS.enough_together) | feeds(a, b) | feeds(b, a)
-        rows, columns = np.nonzero(is_candidate & (a != b))
+        rows, columns = true_cells(is_candidate & (a != b))
         a, b = block.cards[rows], block.others[columns]
         weighted = block.together[rows, columns]
 
@@ -200,8 +201,9 @@ class _PairScorer:
         scores = np.zeros(block.together.shape, np.float32)
         scores[rows, columns] = seen * trust * self._rules_factor(a, b, likeness)
         kept = min(SETTINGS.partners, len(block.others))
-        least = np.partition(scores, -kept, axis=1)[:, [-kept]]
-        rows, columns = np.nonzero((scores >= least) & (scores > 0))
+        # Most scores are 0, and so many ties make `np.partition` ten times as slow as sorting.
+        least = np.sort(scores, axis=1)[:, [-kept]]
+        rows, columns = true_cells((scores >= least) & (scores > 0))
         found = block.cards[rows], block.others[columns], scores[rows, columns]
         return pl.DataFrame([*found, block.together[rows, columns]], _SCHEMA, orient="col")
 

@@ -20,7 +20,7 @@ def pack_entries(
     positions: NDArray[np.integer], likeness: NDArray[np.floating], least: NDArray[np.floating]
 ) -> list[bytes]:
     """Pack the entries of each row that reach its `least`. The columns have these `positions`."""
-    rows, columns = np.nonzero(likeness >= least[:, None])
+    rows, columns = np.divmod(np.flatnonzero(likeness >= least[:, None]), len(positions))
     entries = np.empty(len(rows), _ENTRY)
     entries["position"] = positions[columns]
     entries["likeness"] = (likeness[rows, columns].clip(0, 1) * _STEPS).round()

@@ -104,8 +104,12 @@ def head_to_head(
         totals = np.r_[0, np.cumsum(decks["weight"].to_numpy()[rows][listed.indices] * listed.data)]
         fits = np.flatnonzero(needs & ~mask == 0)
         contested, oldest = pairs[fits], np.searchsorted(as_of[rows], released[fits])
-        starts = np.searchsorted(keys + listed.indices, contested * len(rows) + oldest[:, None])
-        chosen[fits] += totals[listed.indptr[contested + 1]] - totals[starts]
+        starts, ends = listed.indptr[contested], listed.indptr[contested + 1]
+        # Most runs are empty or begin with the oldest deck, and so need no search.
+        is_cut = (starts < ends) & (oldest[:, None] > 0)
+        wanted = (contested * len(rows) + oldest[:, None])[is_cut]
+        starts[is_cut] = np.searchsorted(keys + listed.indices, wanted)
+        chosen[fits] += totals[ends] - totals[starts]
     return chosen
 
 

@@ -17,7 +17,7 @@ from decklore.measures.recommend.packing import pack
 from decklore.measures.recommend.ranker import Ranker
 from decklore.measures.similarity.card_text import TEXT_COLUMNS, CardText, card_text
 from decklore.measures.similarity.quality import card_quality
-from decklore.measures.similarity.substitutes import compare_cards, play_counts
+from decklore.measures.similarity.substitutes import Comparison, compare_cards, play_counts
 from decklore.measures.weighted_decks import (
     WeightedDecks,
     evidence_by_format,
@@ -41,14 +41,6 @@ class ModelInputs(NamedTuple):
     text: CardText
     facts: CardFacts
     fractional: pl.DataFrame
-
-
-class Substitutes(NamedTuple):
-    """The rows of `similar_cards`, `internal.likeness` and `internal.substitute_answers`."""
-
-    similar: pl.DataFrame
-    likeness: pl.DataFrame
-    answers: pl.DataFrame
 
 
 class TopCounts(NamedTuple):
@@ -99,7 +91,7 @@ def add_recommender(
     staging.insert("internal.recommender", parts)
 
 
-def substitutes(inputs: ModelInputs, runner: StepRunner) -> Substitutes:
+def substitutes(inputs: ModelInputs, runner: StepRunner) -> Comparison:
     subset, edhrec, cards, text, facts, _ = inputs
     return runner.once(
         _substitutes, subset, edhrec=edhrec, cards=cards, text=text, card_vectors=facts.card_vectors
@@ -107,7 +99,7 @@ def substitutes(inputs: ModelInputs, runner: StepRunner) -> Substitutes:
 
 
 def add_substitutes(
-    staging: Staging, inputs: ModelInputs, found: Substitutes, runner: StepRunner
+    staging: Staging, inputs: ModelInputs, found: Comparison, runner: StepRunner
 ) -> None:
     subset, _, cards, text, _, fractional = inputs
     staging.insert("similar_cards", with_names(found.similar, cards))
@@ -125,7 +117,7 @@ def add_synergies(
     decks: pl.DataFrame,
     lists: PackedDeckFile,
     inputs: ModelInputs,
-    found: Substitutes,
+    found: Comparison,
     runner: StepRunner,
 ) -> None:
     subset, _, cards, text, _, fractional = inputs
@@ -159,9 +151,9 @@ def _substitutes(
     cards: pl.DataFrame,
     text: CardText,
     card_vectors: Float32Array,
-) -> Substitutes:
+) -> Comparison:
     counts = play_counts(subset.matrix().by_format(), edhrec.rates)
-    return Substitutes(*compare_cards(counts, cards, text, card_vectors))
+    return compare_cards(counts, cards, text, card_vectors)
 
 
 def _quality(
