@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decklore.cli.output import GuardedConsole
+from decklore.cli.console import GuardedConsole
 from decklore.cli.terminal import escaped, guarding_output
 
 CODES = "a\x1b[2J\x1b]0;title\x07\x9b\x08\r\u202eb"

@@ -8,6 +8,7 @@ from decklore.errors import InputError
 COLOURS = "WUBRG"
 COLOUR_NAMES = {"W": "white", "U": "blue", "B": "black", "R": "red", "G": "green"}
 MANA_NAMES = COLOUR_NAMES | {"C": "colourless"}
+LAND_TYPES = {"Plains": "W", "Island": "U", "Swamp": "B", "Mountain": "R", "Forest": "G"}
 
 IDENTITIES = tuple(
     "".join(colour for bit, colour in enumerate(COLOURS) if mask >> bit & 1) or "C"

@@ -4,8 +4,8 @@ from itertools import count
 
 from decklore.cards.card import Card
 from decklore.cards.mana.costs import parse_cost
-from decklore.cards.mana.production import LAND_TYPES, produced_mana
-from decklore.colours import identity_of
+from decklore.cards.mana.production import produced_mana
+from decklore.colours import LAND_TYPES, identity_of
 from decklore.decks.rules import Deck
 
 _IDS = count()

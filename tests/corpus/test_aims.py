@@ -51,7 +51,7 @@ def suppose(corpus):
 
     def answer(printed, cards=(), known=None, swaps=None, **limits):
         others = [structs.replace(c, **printed.get(c.name, {})) for c in corpus.catalog.cards]
-        catalog = structs.replace(corpus.catalog, cards=others)
+        catalog = corpus.catalog.with_cards(others)
         deck, parsed = find_deck(catalog, MORWEN, cards), find_limits(catalog, **limits)
         evidence = corpus.adviser._evidence(deck, "commander")
         evidence = replace(evidence, catalog=catalog, **known or {})

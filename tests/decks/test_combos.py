@@ -36,7 +36,7 @@ def test_the_index_finds_what_a_scan_finds(sets, owned):
 
     assert set(index) == set(combos)
     assert set(index.held(part)) == {one for one in combos if one.cards.keys() <= owned}
-    assert {(card.card_id, one) for card, one in index.one_away(part, Catalog(cards, {}))} == {
+    assert {(card.card_id, one) for card, one in index.one_away(part, Catalog.of(cards))} == {
         (*lacking, one)
         for one in combos
         if len(lacking := one.cards.keys() - owned) == 1 < len(one.cards)

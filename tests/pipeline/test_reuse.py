@@ -131,7 +131,7 @@ def test_new_prices_repeat_no_work(built, tmp_path, monkeypatch):
     def dearer(folder):
         catalog = load(folder)
         cards = [msgspec.structs.replace(card, price_usd=2.0) for card in catalog.cards]
-        return msgspec.structs.replace(catalog, cards=cards)
+        return catalog.with_cards(cards)
 
     monkeypatch.setattr(accepted, "load_catalog", dearer)
     build(folder, mapper := Counting())

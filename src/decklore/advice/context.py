@@ -21,9 +21,6 @@ DEFAULT_LIMIT = 12
 ENOUGH_DECKS = 20
 """An answer about a commander with fewer decks than this carries a caution."""
 
-FEW_FORMAT_DECKS = 500
-"""A format with fewer decks than this has statistics that are only a rough guide."""
-
 
 class Basis(Struct, frozen=True):
     """The numbers of decks that the advice rests on."""

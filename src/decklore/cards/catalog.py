@@ -1,11 +1,11 @@
 """The card list, looked up by names as people and sites spell them."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 
-from msgspec import Struct
-from rapidfuzz import fuzz, process
+from msgspec import Raw, Struct, field, msgpack
+from msgspec.structs import replace
 
 from decklore.cards.card import Card
 from decklore.cards.names import (
@@ -30,14 +30,45 @@ Ranking = Callable[[list[str], bool], list[str]]
 """A function that sorts card names, most played first. Its flag asks for play as a commander."""
 
 
-class Catalog(Struct, frozen=True):
-    cards: Sequence[Card]
-    """The cards, each at the position of its `card_id`."""
+_decode_card = msgpack.Decoder(Card).decode
+
+
+class _Cards(Sequence[Card]):
+    """Cards that are each decoded when first used, since a question needs few of them."""
+
+    def __init__(self, encoded: Sequence[Raw]) -> None:
+        self._encoded = encoded
+        self._cards: list[Card | None] = [None] * len(encoded)
+
+    def __len__(self) -> int:
+        return len(self._cards)
+
+    def __getitem__(self, card_id: int) -> Card:  # type: ignore[override]
+        if (card := self._cards[card_id]) is None:
+            card = self._cards[card_id] = _decode_card(self._encoded[card_id])
+        return card
+
+    def __iter__(self) -> Iterator[Card]:
+        return map(self.__getitem__, range(len(self)))
+
+
+class Catalog(Struct, frozen=True, dict=True):
+    encoded_cards: Sequence[Raw] = field(name="cards")
+    """Each `Card` as MessagePack."""
     index: Mapping[str, int]
     """The `card_id` for the `name_key` of each English name and alias."""
     translations: Mapping[str, int] = {}
     """The same for foreign names, which are consulted only when `index` lacks a name."""
     ranking: Ranking | None = None
+
+    @cached_property
+    def cards(self) -> Sequence[Card]:
+        """The cards, each at the position of its `card_id`."""
+        return _Cards(self.encoded_cards)
+
+    def with_cards(self, cards: Iterable[Card]) -> "Catalog":
+        """Return the catalog with other facts for the same cards, such as new prices."""
+        return replace(self, encoded_cards=_encoded(cards))
 
     @classmethod
     def of(
@@ -52,7 +83,7 @@ class Catalog(Struct, frozen=True):
 
         Each of these leads to a card's name. One whose card is not here waits for a newer list.
         """
-        plain = cls(list(cards), index_names(cards))
+        plain = cls(_encoded(cards), index_names(cards))
         find = cache(plain.find)
 
         def with_ids(names: Iterable[tuple[str, str]]) -> list[tuple[str, int]]:
@@ -60,7 +91,7 @@ class Catalog(Struct, frozen=True):
 
         index = with_aliases(plain.index, dict(with_ids((aliases or {}).items())))
         printed, foreign = (unambiguous(with_ids(names)) for names in (printed_names, translations))
-        return cls(plain.cards, printed | index, foreign)
+        return cls(plain.encoded_cards, printed | index, foreign)
 
     def find(self, name: str) -> Card | None:
         """Return the card that a name stands for, or None. For a near miss, see `suggest`."""
@@ -130,6 +161,8 @@ class Catalog(Struct, frozen=True):
         return cards[0].name if cards else None
 
     def _near(self, name: str, score: int) -> list[Card]:
+        from rapidfuzz import fuzz, process
+
         key, keys = name_key(name[:_LONGEST_NAME]), iter(self.index)
         nearest = process.extractOne(key, keys, scorer=fuzz.ratio, score_cutoff=score)
         return [self.cards[self.index[nearest[0]]]] if nearest else []
@@ -147,6 +180,10 @@ class Catalog(Struct, frozen=True):
             key = name_key(name)
             card_id = self.index[key] if key in self.index else self.translations.get(key)
         return None if card_id is None else self.cards[card_id]
+
+
+def _encoded(cards: Iterable[Card]) -> list[Raw]:
+    return [Raw(msgpack.encode(card)) for card in cards]
 
 
 def did_you_mean(names: Sequence[str]) -> str:

@@ -6,7 +6,8 @@ from textwrap import fill
 
 from decklore.advice.choose.plan import Swap
 from decklore.advice.context import Basis
-from decklore.cli.output import credit, out, price_cell, say
+from decklore.cli.console import out
+from decklore.cli.output import credit, price_cell, say
 from decklore.decks.price import Currency, money
 from decklore.words import counted, listed
 

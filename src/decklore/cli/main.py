@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, UnusedCliTokensError
 
-from decklore.cli.output import out
 from decklore.cli.terminal import guarded, guarding_output
 from decklore.errors import DeckloreError
 
@@ -50,18 +49,22 @@ COMMANDS = {
 }
 
 
-def make_app(chosen: Sequence[str]) -> App:
+def make_app(arguments: Sequence[str]) -> App:
     app = App(
         name="decklore",
         help="Commander decklists, synergy and draw odds. New here? Try `decklore demo`.",
-        console=out,
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
+    if not arguments or not {*app.help_flags}.isdisjoint(arguments):
+        # Help keeps its colours, and no other command waits for rich unless it needs it.
+        from decklore.cli.console import out
+
+        app.console = out
     for group, commands in COMMANDS.items():
         for name, target, summary in commands:
             # The summary is for the list of commands; the chosen one shows its own docstring.
-            listed = None if name in chosen else summary
+            listed = None if name in arguments[:1] else summary
             app.command(f"decklore.cli.commands.{target}", name=name, help=listed, group=group)
     return app
 
@@ -70,7 +73,7 @@ def make_app(chosen: Sequence[str]) -> App:
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     try:
-        app = make_app(arguments[:1])
+        app = make_app(arguments)
         return int(app(list(arguments), exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
         print(f"error: {_explain(error)}", file=sys.stderr)

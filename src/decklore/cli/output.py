@@ -1,21 +1,15 @@
 """Printing answers as sentences, tables and JSON.
 
-Results go to standard output (`out`), and progress to standard error (`err`).
+`console` is imported only where it is needed, so that plain output does not wait for rich.
 """
 
 import json
-import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import IO, Any
+from typing import Any
 
-from rich import box
-from rich.console import Console, ConsoleOptions, RenderableType
-from rich.segment import Segment
-from rich.table import Table
-
-from decklore.cli.terminal import escaped, on_terminal, unguarded
+from decklore.cli.terminal import on_terminal
 from decklore.decks.price import Currency, money
-from decklore.decks.verdict import ThemeShare
+from decklore.decks.theme_share import ThemeShare
 from decklore.sources import SOURCES
 from decklore.words import percent
 
@@ -26,36 +20,10 @@ EVIDENCE_NAMES = {"decks": "stored decks", "edhrec": "EDHREC"}
 _LEAST_CORRECTION = 0.01
 
 
-class GuardedConsole(Console):
-    """A rich console that sends its own colours, but escapes control codes in the text."""
-
-    def __init__(self, *, stderr: bool = False, width: int | None = None) -> None:
-        # Markup is off because card names and file names may hold brackets and colons.
-        super().__init__(
-            markup=False, emoji=False, highlight=False, stderr=stderr, soft_wrap=stderr, width=width
-        )
-
-    @property  # type: ignore[misc]
-    def file(self) -> IO[str]:
-        return unguarded(sys.stderr if self.stderr else sys.stdout)
-
-    def render(
-        self, renderable: RenderableType, options: ConsoleOptions | None = None
-    ) -> Iterable[Segment]:
-        for segment in super().render(renderable, options):
-            yield segment if segment.control else segment._replace(text=escaped(segment.text))
-
-    def on_broken_pipe(self) -> None:
-        """Let `run` handle a closed pipe, which it does not count as a failure."""
-        raise BrokenPipeError
-
-
-out = GuardedConsole()
-err = GuardedConsole(stderr=True)
-
-
 def say(text: str, style: str | None = None) -> None:
     if style and on_terminal():
+        from decklore.cli.console import out
+
         out.print(text, style=style, soft_wrap=True)
     else:
         print(text)
@@ -95,6 +63,8 @@ def print_json(value: object) -> None:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
     """Print rows under their headers, with numbers and percentages aligned right."""
+    from decklore.cli.console import make_table, out
+
     rows = list(rows)
     numeric = [
         all(_is_number(row[column]) for row in rows if row[column] is not None)
@@ -110,26 +80,7 @@ def print_columns(columns: Mapping[str, Sequence[object]], title: str) -> None:
     print_table(list(columns), list(zip(*columns.values(), strict=True)), title)
 
 
-def make_table(
-    headers: Sequence[str], rows: Iterable[Sequence[Any]], numeric: Sequence[bool]
-) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(headers))
-    for header, is_numeric in zip(headers, numeric, strict=True):
-        table.add_column(header, justify="right" if is_numeric else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(_cell, row))
-    return table
-
-
 def _is_number(value: object) -> bool:
     return (
         isinstance(value, int | float) or str(value).endswith("%") or str(value)[:1] in ("$", "€")
     )
-
-
-def _cell(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        return f"{value:.2f}"
-    return f"{value:,}" if type(value) is int else escaped(str(value))

@@ -28,7 +28,7 @@ from decklore.corpus.recommender import load_recommender
 from decklore.decks.combos import ComboIndex
 from decklore.decks.commanders import commander_label
 from decklore.decks.rules import Deck
-from decklore.decks.verdict import ThemeShare
+from decklore.decks.theme_share import ThemeShare
 from decklore.goldfish.compare import plan_gain
 from decklore.measures.precon_weight import precon_weight
 from decklore.measures.recommend import Scores
@@ -166,20 +166,16 @@ class Adviser:
 
     @cached_property
     def _has_prices(self) -> bool:
-        cards = self._database.catalog.cards
-        return any(card.price_usd is not None or card.price_eur is not None for card in cards)
+        priced = "select true from cards where coalesce(price_usd, price_eur) is not null limit 1"
+        return bool(self._database.rows(priced))
 
     @cached_property
     def _has_edhrec(self) -> bool:
         return has_edhrec(self._database)
 
-    @cached_property
-    def _by_name(self) -> dict[str, Card]:
-        """The cards under their own names, which no alias of the user's can redirect."""
-        return {card.name: card for card in self._database.catalog.cards}
-
     def _find_theme_cards(self, theme: str) -> dict[Card, float]:
-        return {self._by_name[name]: weight for name, weight in self._themes[theme].items()}
+        find = self._database.catalog.require
+        return {find(name): weight for name, weight in self._themes[theme].items()}
 
     def _find_other_halves(self, format: str) -> dict[Card, list[Card]]:
         """Map each card that is half of a package to the cards with which it makes a combo of two.
@@ -195,7 +191,7 @@ class Adviser:
         }
         cards, halves = self._database.catalog.cards, {}
         for name, close in self._database.grouped(str, query("close_partners"), asked).items():
-            card = self._by_name[name]
+            card = self._database.catalog.require(name)
             others = [cards[other] for other in self.combos.other_halves(card.card_id)]
             if any(other.name in close for other in others):
                 halves[card] = others

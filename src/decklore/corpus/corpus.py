@@ -67,12 +67,12 @@ from decklore.decks.combos import ComboIndex
 from decklore.decks.commanders import commander_label
 from decklore.decks.files.reading import DeckFile
 from decklore.decks.rules import Deck
-from decklore.decks.verdict import ThemeShare, judge
+from decklore.decks.theme_share import ThemeShare
 from decklore.errors import InputError
 from decklore.store.folder import DataFolder
 from decklore.store.published.database import Database, Parameters
 
-# The modules below load polars, scipy or the recommender. Only the methods that use them import
+# The modules below load polars, numpy or the recommender. Only the methods that use them import
 # them, so that the other commands start quickly.
 if TYPE_CHECKING:
     import polars as pl
@@ -533,6 +533,8 @@ class Corpus:
 
         The rules are those of `format`, or else the file's own format, or else Commander.
         """
+        from decklore.decks.verdict import judge
+
         file = parse_deck_argument(self.catalog, self.find_precon, commanders, cards)
         format = optional_format(format)
         verdict = judge(file, self.catalog, format, self.combo_index, parse_currency(currency))

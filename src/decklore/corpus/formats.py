@@ -1,19 +1,23 @@
 """Decides which format a question is about."""
 
-from decklore.advice.context import FEW_FORMAT_DECKS
+from typing import TYPE_CHECKING
+
 from decklore.decks.record import FORMATS
 from decklore.errors import InputError
-from decklore.store.published.database import Database
+from decklore.measures import FEW_FORMAT_DECKS
+
+if TYPE_CHECKING:
+    from decklore.store.published.database import Database
 
 
-def default_format(database: Database) -> str:
+def default_format(database: "Database") -> str:
     """Return `commander` if it has enough decks or EDHREC's counts, else the largest format."""
     decks = database.deck_counts
     enough = decks["commander"] >= FEW_FORMAT_DECKS or has_edhrec(database)
     return "commander" if enough else max(FORMATS, key=decks.__getitem__)
 
 
-def has_edhrec(database: Database) -> bool:
+def has_edhrec(database: "Database") -> bool:
     return bool(database.rows("select true from edhrec_shares limit 1"))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from decklore.cards.card import Card
-from decklore.cards.mana.production import LAND_TYPES
+from decklore.colours import LAND_TYPES
 from decklore.errors import InputError
 
 Currency = Literal["usd", "eur"]

@@ -8,10 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from decklore.cards.card import DECK_SIZE, Card
-from decklore.cards.mana.deck_sources import Sources
 from decklore.cards.text.normalise import normal_text
 from decklore.cards.text.patterns import NUMBER_WORDS
 from decklore.colours import IDENTITIES, MASKS
@@ -19,6 +18,9 @@ from decklore.decks.commanders import commander_mask, commander_problem, spare_c
 from decklore.decks.companions import is_barred, is_companion, offenders
 from decklore.decks.rulebreakers import Waiver, waivers
 from decklore.words import FORMAT_NAMES, counted
+
+if TYPE_CHECKING:
+    from decklore.cards.mana.deck_sources import Sources
 
 ANY_NUMBER = 10_000
 
@@ -63,7 +65,9 @@ class Deck:
         return library
 
     @cached_property
-    def sources(self) -> Sources:
+    def sources(self) -> "Sources":
+        from decklore.cards.mana.deck_sources import Sources
+
         return Sources(self.library, self.commanders, self.identity)
 
     @property

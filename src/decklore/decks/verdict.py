@@ -9,6 +9,7 @@ from decklore.decks.combos import Combo, ComboIndex, obstacle
 from decklore.decks.files.reading import DeckFile, describe_unknown
 from decklore.decks.price import Currency, deck_price
 from decklore.decks.rules import Deck, Problem, Reason, find_problems
+from decklore.decks.theme_share import ThemeShare
 
 _NO_COMBOS = (
     "Combos were not looked for, so the lowest bracket may be higher. They come from Commander "
@@ -35,13 +36,6 @@ class DeckCombo(Struct, frozen=True):
     bracket: int | None
     obstacle: str | None
     """This says why the deck cannot run the combo, or why that cannot be confirmed."""
-
-
-class ThemeShare(Struct):
-    """A theme that a deck or a commander follows, and its part of all their themes."""
-
-    theme: str
-    share: float
 
 
 class Verdict(Struct, frozen=True):

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from decklore.cards.mana.costs import mana_mask
 from decklore.cards.mana.lands import Condition
-from decklore.cards.mana.production import LAND_TYPES
 from decklore.cards.text.effects import SELF, Amount, Untap, Zone
 from decklore.cards.text.play import Source
-from decklore.colours import COLOURS
+from decklore.colours import COLOURS, LAND_TYPES
 from decklore.goldfish.playbook import Action, Numbers, Playbook
 from decklore.goldfish.pool import Counts, can_pay
 

@@ -1,7 +1,7 @@
 """Plain cards that stand in for a name that matched no card, or that a deck might add."""
 
 from decklore.cards.card import Card
-from decklore.cards.mana.production import LAND_TYPES
+from decklore.colours import LAND_TYPES
 
 
 def _card(card_id: int, name: str, type_line: str, cost: str, text: str, produces: str) -> Card:

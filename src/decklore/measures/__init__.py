@@ -8,3 +8,6 @@ USUAL_LANDS = 37
 
 SAME_JOB = 0.6
 """At this score in `similar_cards` or above, one card can usually stand in for the other."""
+
+FEW_FORMAT_DECKS = 500
+"""A format with fewer decks than this has statistics that are only a rough guide."""

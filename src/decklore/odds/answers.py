@@ -10,7 +10,6 @@ from decklore.odds.assumptions import describe
 from decklore.odds.errors import OverBudgetError, StateBudget, check_range
 from decklore.odds.exact.solver import solve
 from decklore.odds.setup import Setup
-from decklore.odds.simulation import simulate
 from decklore.odds.syntax import Query
 
 _Z_95 = 1.959964
@@ -106,6 +105,9 @@ def answer(
 def _simulated(
     setup: Setup, queries: Sequence[Query], method: Method, assumptions: tuple[str, ...]
 ) -> list[list[Answer] | None]:
+    # This loads numpy, which an exact answer does without.
+    from decklore.odds.simulation import simulate
+
     played, tallies = simulate(setup, queries, method.trials, method.seed)
     how = f"Simulated: {played:,} games from seed {method.seed}, with 95% Wilson intervals."
     return [

@@ -74,7 +74,7 @@ def with_prices(folder: DataFolder, catalog: Catalog) -> Catalog:
         return catalog
     cheapest = prices.rows_by_key("name", named=True, unique=True)
     priced = [replace(card, **cheapest.get(card.name, {})) for card in catalog.cards]
-    return replace(catalog, cards=priced)
+    return catalog.with_cards(priced)
 
 
 def load_printings(folder: DataFolder, catalog: Catalog) -> Printings:

@@ -7,13 +7,14 @@ from decklore.advice.aims.theme import ThemeAim
 from decklore.advice.candidates import Candidates
 from decklore.advice.castable.chance import castable
 from decklore.advice.castable.priorities import Standing
-from decklore.advice.context import ENOUGH_DECKS, FEW_FORMAT_DECKS, Evidence
+from decklore.advice.context import ENOUGH_DECKS, Evidence
 from decklore.advice.kept import lacking_kept, over_bracket
 from decklore.advice.limits import Limits
 from decklore.cards.card import DECK_SIZE
 from decklore.cards.mana.costs import costs, mana_mask
 from decklore.colours import MANA_NAMES
 from decklore.decks.rules import Deck, find_problems
+from decklore.measures import FEW_FORMAT_DECKS
 from decklore.words import counted, listed
 
 _SHORT_CASTABLE = 0.7

@@ -167,7 +167,7 @@ class Sources:
             del library[gone]
 
         def of_kind(kind: str) -> list[Card]:
-            cards = [card for card in self.of_kind(kind) if card is not gone]
+            cards = [card for card in self.of_kind(kind) if card != gone]
             return [*cards, add] if add and counts_as(add, kind) else cards
 
         return Sources(library, self.commanders, self.identity, of_kind)

@@ -10,10 +10,9 @@ from decklore.cards.mana.costs import MANA, mana_letters, mana_mask, parse_cost,
 from decklore.cards.mana.lands import played_faces
 from decklore.cards.text.normalise import normalise
 from decklore.cards.text.patterns import ADDS_MANA, MANA_OF_ANY_COLOUR, NUMBER_WORDS, QUOTED_ABILITY
-from decklore.colours import COLOURS
+from decklore.colours import COLOURS, LAND_TYPES
 
 ANY_COLOUR = mana_mask(COLOURS)
-LAND_TYPES = {"Plains": "W", "Island": "U", "Swamp": "B", "Mountain": "R", "Forest": "G"}
 
 # A fetch that costs up to two mana is played for its colours, and a more expensive one as ramp.
 _MAX_FETCH_COST = 2

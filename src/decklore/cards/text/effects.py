@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple
 
 from decklore.cards.mana.costs import mana_mask
 from decklore.cards.mana.lands import Condition
-from decklore.cards.mana.production import ANY_COLOUR, LAND_TYPES
+from decklore.cards.mana.production import ANY_COLOUR
 from decklore.cards.text.patterns import NUMBER_WORDS
+from decklore.colours import LAND_TYPES
 
 Zone = Literal["library", "top", "revealed", "hand", "battlefield", "graveyard", "exile"]
 Measure = Literal[

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from decklore.cli.console import err, out
 from decklore.cli.options import DEFAULT_DATA, Data
-from decklore.cli.output import err, out
 from decklore.pipeline import run as pipeline
 from decklore.settings import load_settings
 from decklore.store.folder import DataFolder

@@ -5,8 +5,8 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 from msgspec.structs import replace
 
+from decklore.cli.console import err, out
 from decklore.cli.options import DEFAULT_DATA, Data
-from decklore.cli.output import err, out
 from decklore.crawl.run import crawl_source, why_off
 from decklore.errors import InputError
 from decklore.settings import BASE_URL_FORM, is_base_url, load_settings

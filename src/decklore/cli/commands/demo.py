@@ -7,8 +7,9 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
+from decklore.cli.console import err, out
 from decklore.cli.options import DEFAULT_DATA
-from decklore.cli.output import err, out, print_table
+from decklore.cli.output import print_table
 from decklore.corpus.corpus import Corpus
 from decklore.demo.folder import claim_folder, start_over
 from decklore.demo.site import DemoSite

@@ -6,8 +6,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from decklore import importing
+from decklore.cli.console import err
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data
-from decklore.cli.output import err, say
+from decklore.cli.output import say
 from decklore.decks.record import Format
 from decklore.importing.summary import ImportSummary
 from decklore.store.folder import DataFolder

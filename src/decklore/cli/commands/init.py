@@ -8,8 +8,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from decklore.cli.console import err, out
 from decklore.cli.options import DEFAULT_DATA, Data
-from decklore.cli.output import err, out
 from decklore.errors import InputError
 from decklore.files import write_whole
 from decklore.settings import CONTACT_FORM, is_contact

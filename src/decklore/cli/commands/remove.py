@@ -4,8 +4,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from decklore.cli.console import err
 from decklore.cli.options import DEFAULT_DATA, Data
-from decklore.cli.output import err, say
+from decklore.cli.output import say
 from decklore.errors import DeckloreError, InputError
 from decklore.site.report.installing import uninstall
 from decklore.store.folder import DataFolder

@@ -1,7 +1,7 @@
 """`decklore report`."""
 
+from decklore.cli.console import err
 from decklore.cli.options import DEFAULT_DATA, Data
-from decklore.cli.output import err
 from decklore.site.report.site import write_report
 from decklore.store.folder import DataFolder
 

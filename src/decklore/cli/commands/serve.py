@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 
 import uvicorn
 
+from decklore.cli.console import err
 from decklore.cli.options import DEFAULT_DATA, Data
-from decklore.cli.output import err
 from decklore.errors import DeckloreError, InputError
 from decklore.site.serve.deck_page import PATH
 from decklore.site.serve.server import HOST, LatestBuild, ServedCorpus, make_app

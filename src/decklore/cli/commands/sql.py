@@ -9,8 +9,8 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 from duckdb import DuckDBPyRelation as Relation
 
+from decklore.cli.console import GuardedConsole, err, make_table, out
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
-from decklore.cli.output import GuardedConsole, err, make_table, out
 from decklore.cli.terminal import on_terminal
 from decklore.corpus.corpus import Corpus
 from decklore.corpus.questions import sql_output

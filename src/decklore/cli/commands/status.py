@@ -6,8 +6,9 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter, validators
 
+from decklore.cli.console import out
 from decklore.cli.options import DEFAULT_DATA, Data, Json
-from decklore.cli.output import out, print_json, print_table
+from decklore.cli.output import print_json, print_table
 from decklore.corpus.questions.health import Health, check_health
 from decklore.crawl.state import as_text
 from decklore.store.folder import DataFolder

@@ -20,7 +20,7 @@ from decklore.corpus.questions.themes import commander_themes
 from decklore.corpus.sample import HAS_PLACE, HAS_RECORD, Sample, samples_by
 from decklore.decks.commanders import commander_label, commander_problem
 from decklore.decks.rules import Deck
-from decklore.decks.verdict import ThemeShare
+from decklore.decks.theme_share import ThemeShare
 from decklore.errors import InputError
 from decklore.resources import query
 from decklore.store.published.database import Database

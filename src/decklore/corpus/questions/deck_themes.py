@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from decklore.decks.rules import Deck
-from decklore.decks.verdict import ThemeShare
+from decklore.decks.theme_share import ThemeShare
 from decklore.measures.themes.follow import ThemeSpells, themes_of_spells
 
 if TYPE_CHECKING:

@@ -2,17 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
-from rapidfuzz import fuzz, process, utils
 
 from decklore.cards.names import name_key
 from decklore.decks.record import PRECON_SOURCE
 from decklore.decks.rules import Deck
 from decklore.errors import InputError
 from decklore.resources import query
-from decklore.store.published.database import Database
 from decklore.words import listed
+
+if TYPE_CHECKING:
+    from decklore.store.published.database import Database
 
 _NEAR_MISS_SCORE = 80
 _FEWEST_CARDS = 40
@@ -33,7 +35,7 @@ class UnknownPreconError(InputError):
         self.advice = advice
 
 
-def find_precon(database: Database, name: str) -> Precon:
+def find_precon(database: "Database", name: str) -> Precon:
     """Find a precon by its product's name or, where two share a name, by `SET/Name`."""
     deck_ids = _deck_ids(database)
     found = [one for one in deck_ids if _is_named(one, name)]
@@ -44,6 +46,8 @@ def find_precon(database: Database, name: str) -> Precon:
         for one, detail in database.rows(rejected, [PRECON_SOURCE]):
             if _is_named(one, name):
                 raise InputError(f"the precon {one} was left out of the corpus. {detail}")
+        from rapidfuzz import fuzz, process, utils
+
         nearest = process.extractOne(
             name,
             precon_names(database),
@@ -57,19 +61,19 @@ def find_precon(database: Database, name: str) -> Precon:
     return _read_precons(database, [deck_ids[found[0]]])[0]
 
 
-def every_precon(database: Database) -> list[Precon]:
+def every_precon(database: "Database") -> list[Precon]:
     """Return each list once, though it may have been sold under several names."""
     return _read_precons(database, list(_deck_ids(database).values()))
 
 
-def precon_names(database: Database) -> list[str]:
+def precon_names(database: "Database") -> list[str]:
     """List the precons' names. A name starts with its set only if two precons share it."""
     names = {one: one.partition("/")[2] or one for one in _deck_ids(database)}
     uses = Counter(names.values())
     return sorted(name if uses[name] == 1 else one for one, name in names.items())
 
 
-def precon_cards(database: Database, identity: str) -> list[frozenset[int]]:
+def precon_cards(database: "Database", identity: str) -> list[frozenset[int]]:
     """Return the ids of the cards in each precon of some colours, basic lands aside."""
     deck_ids = list(_deck_ids(database, identity).values())
     rows = database.rows(query("precon_cards"), {"deck_ids": deck_ids}) if deck_ids else []
@@ -84,7 +88,7 @@ def precon_share(deck: Deck, precons: Callable[[str], list[frozenset[int]]]) -> 
     return max((len(held & cards) / len(cards) for cards in precons(deck.identity)), default=0)
 
 
-def _read_precons(database: Database, deck_ids: list[int]) -> list[Precon]:
+def _read_precons(database: "Database", deck_ids: list[int]) -> list[Precon]:
     rows = database.rows(
         "select deck_id, card_id, coalesce(quantity, 1), is_commander from internal.deck_card_ids "
         "where deck_id in (select unnest(?::integer[])) order by deck_id, card_id",
@@ -104,5 +108,5 @@ def _is_named(source_id: str, name: str) -> bool:
     return name_key(name) in (name_key(source_id), name_key(source_id.partition("/")[2]))
 
 
-def _deck_ids(database: Database, identity: str | None = None) -> dict[str, int]:
+def _deck_ids(database: "Database", identity: str | None = None) -> dict[str, int]:
     return dict(database.rows(query("precons"), {"source": PRECON_SOURCE, "identity": identity}))

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TextIO, cast
+from typing import TYPE_CHECKING, TextIO, cast
 
 import duckdb
-import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
 from decklore.errors import InputError
 from decklore.files import replacing
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 SUFFIXES = (".csv", ".json", ".parquet")
 # A row may hold a bitset of a million decks, so batches are small.
@@ -43,8 +45,10 @@ def _projected(result: Relation, expressions: list[str]) -> Relation:
     )
 
 
-def _batches(result: Relation) -> Iterator[pa.Table]:
+def _batches(result: Relation) -> Iterator["pa.Table"]:
     """Yield the result in batches. There is always one, so an empty result keeps its columns."""
+    import pyarrow as pa
+
     reader = result.to_arrow_reader(_ROWS_AT_ONCE)
     try:
         yield pa.Table.from_batches(islice(reader, 1), reader.schema)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from rapidfuzz import fuzz, process
 
 from decklore.colours import MASKS
-from decklore.decks.verdict import ThemeShare
+from decklore.decks.theme_share import ThemeShare
 from decklore.errors import InputError
 from decklore.resources import query
 from decklore.store.published.database import Database

@@ -13,7 +13,8 @@ from decklore.corpus.questions.cards import (
     LEAST_DECKS,
     top_commanders_query,
 )
-from decklore.corpus.questions.substitutes import SubstituteFilter, ranked_substitutes
+from decklore.corpus.questions.substitute_ranking import ranked_substitutes
+from decklore.corpus.questions.substitutes import SubstituteFilter
 from decklore.corpus.site_data.combos import combos_version, listed_combos
 from decklore.corpus.site_data.history import HistoryPages
 from decklore.corpus.site_data.parts import Part, Table, edhrec_version, fingerprint

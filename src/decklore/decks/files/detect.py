@@ -1,33 +1,18 @@
-"""Turns a file's bytes into a `Listing`: checks the size limits, and chooses the parser."""
+"""Turns a file's bytes into a `Listing`: checks the size limits, and chooses the parser.
+
+The parsers of the rarer formats are imported only for a file that needs them.
+"""
 
 import re
-from typing import NamedTuple
 
 from decklore.cards.catalog import Catalog
 from decklore.decks.files.formats.columns import find_layout
-from decklore.decks.files.formats.json_decks import parse_json
 from decklore.decks.files.formats.lines import strip_marks
 from decklore.decks.files.formats.markdown import is_markdown
-from decklore.decks.files.formats.tables import parse_table
 from decklore.decks.files.formats.text import parse_text
-from decklore.decks.files.formats.xml_decks import parse_xml
 from decklore.decks.files.listing import MAX_LINE_LENGTH, FormatError, Listing, NotADeckError
+from decklore.decks.files.size_limits import SizeLimits
 from decklore.files import decode
-
-
-class SizeLimits(NamedTuple):
-    bytes: int
-    text_bytes: int
-    """This limits a text or table.
-
-    JSON decks are far larger, since they describe every printing.
-    """
-    lines: int
-    """This limits the lines of a text or table, and the cards listed in XML or JSON."""
-
-
-DECK_LIMITS = SizeLimits(bytes=16 << 20, text_bytes=1 << 20, lines=5_000)
-COLLECTION_LIMITS = SizeLimits(bytes=64 << 20, text_bytes=64 << 20, lines=300_000)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\ufeff\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069]")
@@ -44,13 +29,22 @@ def parse_listing(content: bytes, catalog: Catalog, limits: SizeLimits) -> Listi
     # A document pasted from a chat or a page has a code fence or a comment above it.
     bare = _WRAPPING.sub("", text).rstrip().removesuffix("```")
     if _JSON_START.match(bare):
+        from decklore.decks.files.formats.json_decks import parse_json
+
         listing = _with_plain_names(parse_json(bare, catalog, limits.lines), catalog, limits)
     elif _XML_START.match(bare):
+        from decklore.decks.files.formats.xml_decks import parse_xml
+
         listing = _with_plain_names(parse_xml(bare), catalog, limits)
     else:
         lines = _lines(text, limits)
         layout = None if is_markdown(lines) else find_layout(lines, catalog)
-        listing = parse_table(lines, layout, catalog) if layout else parse_text(lines, catalog)
+        if layout:
+            from decklore.decks.files.formats.tables import parse_table
+
+            listing = parse_table(lines, layout, catalog)
+        else:
+            listing = parse_text(lines, catalog)
     if not listing.entries:
         raise NotADeckError("no cards in it. A deck has one card a line, as in `1 Sol Ring`.")
     return listing

@@ -9,9 +9,9 @@ from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.catalog import Catalog, did_you_mean
 from decklore.decks.commanders import commander_label
 from decklore.decks.files.arranging import Arrangement, rows_of, where
-from decklore.decks.files.detect import COLLECTION_LIMITS, DECK_LIMITS, SizeLimits, parse_listing
 from decklore.decks.files.inference import CardRow, candidates, size_of
 from decklore.decks.files.listing import Entry, FormatError, Listing, Zone
+from decklore.decks.files.size_limits import COLLECTION_LIMITS, DECK_LIMITS, SizeLimits
 from decklore.decks.record import Format
 from decklore.decks.rules import Deck
 from decklore.files import label_of, read_bytes
@@ -144,6 +144,9 @@ def read_collection(path: Path, catalog: Catalog) -> Collection:
 
 
 def _listing(content: bytes, label: str, catalog: Catalog, limits: SizeLimits) -> Listing:
+    # The parsers compile many patterns, which a question without a file must not wait for.
+    from decklore.decks.files.detect import parse_listing
+
     try:
         return parse_listing(content, catalog, limits)
     except FormatError as error:

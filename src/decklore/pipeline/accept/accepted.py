@@ -121,7 +121,7 @@ def accept_decks(folder: DataFolder, runner: StepRunner | None = None) -> Accept
     runner = runner or StepRunner()
     catalog = load_catalog(folder)
     plain = [replace(card, roles=(), price_usd=None, price_eur=None) for card in catalog.cards]
-    rules = replace(catalog, cards=plain)
+    rules = catalog.with_cards(plain)
     cards = runner.once(card_frame, plain).with_columns(
         pl.Series(name, pa.array([getattr(card, name) for card in catalog.cards], kind))
         for name, kind in _CHANGING.items()

@@ -23,7 +23,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from decklore.corpus.corpus import Corpus
-from decklore.decks.files.detect import DECK_LIMITS
+from decklore.decks.files.size_limits import DECK_LIMITS
 from decklore.errors import DeckloreError, InputError
 from decklore.site.report.lookups import data_folder
 from decklore.site.report.site import Site
