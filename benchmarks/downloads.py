@@ -1,39 +1,27 @@
 """Time and memory with downloads of the real size.
 
     python benchmarks/downloads.py FOLDER
-    python benchmarks/downloads.py FOLDER --refresh [--peer OLD/bin/decklore]
 
-The first generates 15 million rows of EDHREC's counts and 600 MB of combos in FOLDER, unless they
+It generates 15 million rows of EDHREC's counts and 600 MB of combos in FOLDER, unless they
 are there, and measures each step of reading them in a process of its own.
-
-The second serves the real-size files of ../shared on loopback, and measures a whole first refresh,
-without and with the shared decks. On each result it then measures every question and the site.
 """
 
 import argparse
 import gzip
 import io
-import re
 import resource
 import shutil
-import signal
 import subprocess
 import sys
 import tarfile
 import time
-from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
-from threading import Thread
 
-import httpx
 import msgspec
 import numpy as np
 import polars as pl
-import psutil
-from crossed import SHARED
-from questions import DECK
 
 from decklore.cards.frame import card_frame
 from decklore.demo.world import World
@@ -152,109 +140,11 @@ STEPS = {
 }
 
 
-OURS = [sys.executable, "-m", "decklore"]
-COMMANDER = "Meren of Clan Nel Toth"
-QUESTIONS = [
-    ["card", "Sol Ring"],
-    ["commander", COMMANDER],
-    ["commanders", "--with", "Skullclamp"],
-    ["advise", DECK],
-    ["brew", COMMANDER],
-    ["mana", DECK],
-    ["check", DECK],
-    ["graph", "--identity", "B"],
-    ["graph"],
-    ["sql", "select commander, card from edhrec_cards order by synergy desc limit 5"],
-    ["report"],
-]
-
-
-@contextmanager
-def measured(label: str, *command: object):
-    """Run a command. Its peak is the largest sum of its processes' resident memory."""
-    started, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True)
-    sums = [0]
-
-    def sample() -> None:
-        while process.returncode is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                sums.append(sum(member.memory_info().rss for member in family))
-            time.sleep(0.05)
-
-    Thread(target=sample, daemon=True).start()
-    with process:
-        yield process
-        process.communicate()
-    if process.returncode:
-        sys.exit(f"{label} failed with status {process.returncode}")
-    wall = time.perf_counter() - started
-    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
-    print(f"{label}: {wall:.1f} s, {cpu:.1f} s of CPU, {max(sums) / 2**30:.2f} GiB", flush=True)
-
-
-def measure(label: str, *command: object) -> None:
-    with measured(label, *command):
-        pass
-
-
-def first_refresh(label: str, program: list, data: Path, hosts: Path, decks: list[Path]) -> None:
-    shutil.rmtree(data, ignore_errors=True)
-    serve = [sys.executable, SHARED / "downloads" / "serve", data, "--root", hosts]
-    with subprocess.Popen(serve, stdout=subprocess.PIPE) as server:
-        try:
-            # Until it is ready, the folder's settings do not point at loopback.
-            if server.stdout.readline().strip() != b"ready":
-                sys.exit("The downloads could not be served.")
-            if decks:
-                command = [*program, "import", *decks, "--data", data]
-                subprocess.run(command, check=True, capture_output=True)
-            measure(label, *program, "refresh", "--data", data)
-        finally:
-            server.terminate()
-
-
-def browse(data: Path) -> None:
-    """Open a page of each kind, and ask for advice on a deck."""
-    with measured("  serve", *OURS, "serve", "--port", 0, "--data", data) as server:
-        try:
-            address = httpx.URL(server.stdout.readline().strip())
-            with httpx.Client(timeout=300, trust_env=False) as client:
-                overview = client.get(address.join("/index.html")).text
-                lookups = re.search(r"data/[0-9T]+", overview)[0]
-                scripts = (f"{lookups}/{name}.js" for name in ("index", "card-900", "commander-90"))
-                for path in ("commander/commanders.html", "commander/B.html", *scripts):
-                    client.get(address.join(f"/{path}")).raise_for_status()
-                client.post(address, files={"file": DECK.read_bytes()}).raise_for_status()
-        finally:
-            server.send_signal(signal.SIGINT)
-
-
-def refreshes(root: Path, peer: Path | None) -> None:
-    if not (hosts := root / "hosts").exists():
-        subprocess.run([sys.executable, SHARED / "downloads" / "full-size", hosts], check=True)
-    shared_decks = sorted(SHARED.glob("decks/*.jsonl.gz"))
-    for name, decks in {"without-decks": [], "with-decks": shared_decks}.items():
-        first_refresh(f"refresh {name}", OURS, data := root / name, hosts, decks)
-        for question in QUESTIONS:
-            measure(f"  {' '.join(map(str, question))[:30]}", *OURS, *question, "--data", data)
-        browse(data)
-        if peer:
-            first_refresh(f"the peer's refresh {name}", [peer], root / f"peer-{name}", hosts, decks)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--step", choices=STEPS, help="run only this one")
-    parser.add_argument("--refresh", action="store_true", help="measure whole refreshes instead")
-    parser.add_argument("--peer", type=Path, help="a `decklore` command to refresh with too")
     arguments = parser.parse_args()
-    if arguments.refresh:
-        print(f"Data: the real-size downloads and the real decks of {SHARED}.", flush=True)
-        refreshes(arguments.folder, arguments.peer)
-        return
     if not arguments.step:
         print(f"Data: invented downloads of the real size, in {arguments.folder}.", flush=True)
         for step in STEPS:
