@@ -3,7 +3,7 @@
     python benchmarks/history.py DATA SCRATCH
 
 DATA is a data folder with MTGJSON's and EDHREC's downloads, and is only read. In a copy of its
-downloads under SCRATCH, a year of issues is made up: each night the given share of each
+raw store under SCRATCH, a year of issues is made up: each night the given share of each
 currency's prices moves by a few percent and at least a cent, and each week all of EDHREC's totals
 move. Every card is given a total, as in the real file.
 """
@@ -21,24 +21,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from decklore.cards.frame import card_frame
-from decklore.pipeline.stages.history import (
-    DownloadHistory,
-    add_edhrec_history,
-    add_legality_history,
-    add_price_history,
-)
-from decklore.store.catalog import load_catalog
-from decklore.store.downloads.download import read_download, record_history
+from decklore.pipeline.run import build
+from decklore.store.downloads.download import history_checksums, read_download, record_history
 from decklore.store.downloads.edhrec import COUNTS
 from decklore.store.downloads.mtgjson import CARDS, PRICES
-from decklore.store.downloads.snapshots import snapshots_in_use
 from decklore.store.folder import DataFolder
-from decklore.store.published.publish import publishing
-from decklore.store.published.staging import Task
 from decklore.store.raw.history import History, Issue
 
-NIGHTS = 365
 DAILY_VOLATILITY = 0.03
 
 
@@ -58,7 +47,7 @@ def moved_totals(totals: pl.DataFrame, random: np.random.Generator) -> pl.DataFr
     return totals.with_columns(decks=np.maximum(1, decks + change))
 
 
-def simulate(folder: DataFolder, share: float) -> None:
+def simulate(folder: DataFolder, share: float, nights: int) -> None:
     random, rows = np.random.default_rng(0), {}
     for download in (CARDS, PRICES, COUNTS):
         record_history(folder, download)
@@ -68,11 +57,11 @@ def simulate(folder: DataFolder, share: float) -> None:
     commanders = rows[COUNTS.name].filter(pl.col("kind") != "card")
     rows[COUNTS.name] = pl.concat([commanders, cards], how="diagonal")
 
-    first_day = max(snapshot.day for snapshot in snapshots_in_use(folder)) + timedelta(1)
-    for night in range(NIGHTS):
+    first_day = max(history_checksums(folder, PRICES)) + timedelta(1)
+    for night in range(nights):
         rows[PRICES.name] = moved_prices(rows[PRICES.name], share, random)
         due = [CARDS, PRICES]
-        if night % 7 == 0:
+        if night % 7 == 6:
             rows[COUNTS.name] = moved_totals(rows[COUNTS.name], random)
             due.append(COUNTS)
         for download in due:
@@ -80,21 +69,15 @@ def simulate(folder: DataFolder, share: float) -> None:
             History(folder, download.source, download.name).record(issue)
 
 
-def publish(folder: DataFolder, share: float) -> None:
-    catalog = load_catalog(folder)
-    with publishing(folder) as staging:
-        staging.insert("cards", card_frame(catalog.cards))
-        stages = {
-            PRICES: add_price_history,
-            CARDS: add_legality_history,
-            COUNTS: add_edhrec_history,
-        }
-        for download, fill in stages.items():
-            stage = partial(fill, history=DownloadHistory(folder, download), catalog=catalog)
-            staging.side_by_side([Task(download.name, stage)])
-
-
-STEPS = {"publish one night": publish, "record a year": simulate, "publish a year": publish}
+STEPS = {
+    "a first build": lambda folder, share: build(folder),
+    "record a night": partial(simulate, nights=1),
+    "a night's build": lambda folder, share: build(folder),
+    "record a year": partial(simulate, nights=363),
+    "a build after that year": lambda folder, share: build(folder),
+    "record its last night": partial(simulate, nights=1),
+    "that night's build": lambda folder, share: build(folder),
+}
 
 
 def megabytes(path: Path) -> float:
@@ -111,7 +94,7 @@ def main() -> None:
     folder = DataFolder(arguments.scratch)
     if not arguments.step:
         print(f"Data: the downloads in {arguments.data}, with invented changes.", flush=True)
-        shutil.copytree(DataFolder(arguments.data).raw / "downloads", folder.raw / "downloads")
+        shutil.copytree(DataFolder(arguments.data).raw, folder.raw)
         for step in STEPS:
             subprocess.run([sys.executable, *sys.argv, "--step", step], check=True)
         return

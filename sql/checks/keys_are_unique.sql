@@ -8,7 +8,8 @@ select 'edhrec_shares' from edhrec_shares group by card having count(*) > 1;
 select 'edhrec_commander_history' from edhrec_commander_history
 group by commander, day having count(*) > 1;
 select 'edhrec_card_history' from internal.edhrec_card_totals group by card_id, day having count(*) > 1;
-select 'price_history' from internal.price_changes group by card_id, day having count(*) > 1;
+select 'earlier prices' from internal.earlier_price_changes group by card_id, day having count(*) > 1;
+select 'recent prices' from internal.recent_price_changes group by card_id, day having count(*) > 1;
 select 'legality_history' from legality_history group by card, format, day having count(*) > 1;
 select 'tags' from tags group by tag having count(*) > 1;
 select 'card_tags' from card_tags group by card, tag having count(*) > 1;

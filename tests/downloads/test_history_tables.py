@@ -9,12 +9,14 @@ from hypothesis import strategies as st
 
 from decklore.cards.frame import card_frame
 from decklore.corpus.questions.health import check_health
+from decklore.pipeline.run import build
 from decklore.pipeline.stages.downloads import load_downloads
 from decklore.pipeline.stages.history import (
     DownloadHistory,
+    add_earlier_prices,
     add_edhrec_history,
     add_legality_history,
-    add_price_history,
+    add_recent_prices,
     changed_rows,
 )
 from decklore.store.catalog import load_catalog
@@ -37,7 +39,8 @@ def published(folder):
     catalog = load_catalog(folder)
     with publishing(folder) as staging:
         staging.insert("cards", card_frame(catalog.cards))
-        add_price_history(staging, DownloadHistory(folder, PRICES), catalog)
+        add_earlier_prices(staging, DownloadHistory(folder, PRICES), catalog)
+        add_recent_prices(staging, DownloadHistory(folder, PRICES), catalog)
         add_legality_history(staging, DownloadHistory(folder, CARDS), catalog)
         add_edhrec_history(staging, DownloadHistory(folder, COUNTS), catalog)
     with Database(folder) as database:
@@ -161,6 +164,25 @@ def test_a_build_is_due_only_if_the_history_tables_would_change(folder):
     store_prices(folder, "2026-01-03", ring=2.0)
     store_prices(folder, "2026-01-04", ring=1.0)
     assert versions() != first
+
+
+def test_a_night_keeps_the_earlier_months_prices_and_repeats_none(folder):
+    store_ring(folder, "2026-01-01")
+    RawStore(folder).add([raw_deck()])
+    nights = {"01-30": 1.0, "01-31": 2.0, "02-01": 2.0, "03-01": 2.0, "03-02": 3.0, "03-03": 4.0}
+    stages = []
+    for day, price in nights.items():
+        store_prices(folder, f"2026-{day}", ring=price, orb=5.0)
+        if day >= "02-01":
+            stages.clear()
+            build(folder, track=lambda name, work: stages.append(name) or work())
+    assert ("earlier_prices" in stages, "recent_prices" in stages) == (False, True)
+    with Database(folder) as database:
+        rows = database.rows(
+            "select card, (day::text)[6:], price_usd from price_history order by all"
+        )
+    changed = [("Ring", day, nights[day]) for day in ("01-30", "01-31", "03-02", "03-03")]
+    assert rows == [("Orb", "01-30", 5.0), *changed]
 
 
 def test_a_damaged_month_is_named_and_kept_and_costs_no_other(folder):

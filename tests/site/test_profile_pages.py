@@ -25,7 +25,7 @@ ONE_SURE_CARD = """
     ), effect = 0.12, effect_low = 0.02, effect_high = 0.25
 """
 HISTORY_TABLES = (
-    "internal.price_changes",
+    "internal.recent_price_changes",
     "internal.edhrec_card_totals",
     "edhrec_commander_history",
     "legality_history",
@@ -64,7 +64,7 @@ def aged(reported, built):
                 for day in random.sample(days, 8):
                     prices.append((other, day, random.choice([None, 5, 250, 9999]), 1))
                 totals += [(other, day, 7, 900) for day in random.sample(days, 250)]
-            insert("internal.price_changes", prices)
+            insert("internal.recent_price_changes", prices)
             insert("internal.edhrec_card_totals", totals)
             insert(
                 "edhrec_commander_history",

@@ -61,9 +61,11 @@ def _download(download: Download, load: Callable[[DataFolder, Catalog], object])
     return DerivedInput(load, ("folder", "rules"), (download.source,), files)
 
 
-def _history(download: Download) -> DerivedInput:
+def _history(
+    download: Download, version: Callable[[DownloadHistory], object] = DownloadHistory.version
+) -> DerivedInput:
     make = partial(DownloadHistory, download=download)
-    return DerivedInput(make, ("folder",), (download.source,), lambda at: make(at).version())
+    return DerivedInput(make, ("folder",), (download.source,), lambda folder: version(make(folder)))
 
 
 DERIVED_INPUTS = {
@@ -73,6 +75,7 @@ DERIVED_INPUTS = {
     "printings": DerivedInput(load_printings, ("folder", "rules"), ("mtgjson",), is_hashed=True),
     "refresh_log": DerivedInput(read_refreshes, ("folder",), (), is_hashed=True),
     "combos": DerivedInput(load_combos, ("folder",), ("spellbook",), is_hashed=True),
+    "earlier_prices": _history(PRICES, DownloadHistory.earlier_version),
     "price_history": _history(PRICES),
     "legality_history": _history(CARDS),
     "edhrec_history": _history(COUNTS),

@@ -19,9 +19,10 @@ from decklore.pipeline.stages.deck_cards import add_bitsets, add_deck_cards
 from decklore.pipeline.stages.deck_facts import add_decks
 from decklore.pipeline.stages.downloads import add_edhrec, add_tables
 from decklore.pipeline.stages.history import (
+    add_earlier_prices,
     add_edhrec_history,
     add_legality_history,
-    add_price_history,
+    add_recent_prices,
 )
 from decklore.pipeline.stages.models import add_recommender, add_substitutes, add_synergies
 from decklore.pipeline.stages.partitions import add_partitions
@@ -203,11 +204,18 @@ STAGES = (
         tables=("card_results",),
     ),
     Stage(
-        name="price_history",
-        message="Storing the history of prices",
-        fill=add_price_history,
+        name="earlier_prices",
+        message="Storing the prices of earlier months",
+        fill=add_earlier_prices,
+        inputs=("earlier_prices", "rules"),
+        tables=("internal.earlier_price_changes",),
+    ),
+    Stage(
+        name="recent_prices",
+        message="Storing this month's prices",
+        fill=add_recent_prices,
         inputs=("price_history", "rules"),
-        tables=("price_history", "internal.price_changes"),
+        tables=("price_history", "internal.price_changes", "internal.recent_price_changes"),
     ),
     Stage(
         name="legality_history",

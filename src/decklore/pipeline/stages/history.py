@@ -24,8 +24,8 @@ class DownloadHistory:
     folder: DataFolder
     download: Download
 
-    def months(self) -> Iterator[pl.DataFrame]:
-        return read_history(self.folder, self.download)
+    def months(self, since: date = date.min, before: date = date.max) -> Iterator[pl.DataFrame]:
+        return read_history(self.folder, self.download, since, before)
 
     def version(self) -> list[tuple[date, str]]:
         """Return a value that changes whenever its tables would, given the same cards."""
@@ -34,6 +34,15 @@ class DownloadHistory:
             return list(issues)
         # A day on which no price or legality changed adds no row.
         return [next(days) for _, days in groupby(issues, key=lambda issue: issue[1])]
+
+    def newest_month(self) -> date:
+        """Return the first day of the last month in which anything changed."""
+        return max((day for day, _ in self.version()), default=date.min).replace(day=1)
+
+    def earlier_version(self) -> list[tuple[date, str]]:
+        """Return the part of `version` that is about the months before `newest_month`."""
+        newest = self.newest_month()
+        return [issue for issue in self.version() if issue[0] < newest]
 
 
 class _CardIds:
@@ -68,12 +77,25 @@ class _CardIds:
         return pl.concat([own, other]).drop("is_own")
 
 
-def add_price_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
+def add_earlier_prices(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
     """Fill in the prices a month at a time, so that memory does not grow with the years."""
-    ids = _CardIds(catalog)
-    prices = map(ids.one_row_a_card, history.months())
+    for rows in _price_changes(history.months(before=history.newest_month()), catalog):
+        staging.insert("internal.earlier_price_changes", rows)
+
+
+def add_recent_prices(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:
+    """Fill in the newest month's prices, which start from the last issue before it."""
+    start = max((day for day, _ in history.earlier_version()), default=date.min)
+    months = (month.filter(pl.col("day") >= start) for month in history.months(since=start))
+    is_recent = pl.col("day") >= history.newest_month()
+    for rows in _price_changes(months, catalog):
+        staging.insert("internal.recent_price_changes", rows.filter(is_recent))
+
+
+def _price_changes(months: Iterable[pl.DataFrame], catalog: Catalog) -> Iterator[pl.DataFrame]:
+    prices = map(_CardIds(catalog).one_row_a_card, months)
     for rows in changed_rows(map(_in_cents, prices)):
-        staging.insert("internal.price_changes", _by_size(rows, "cents_usd", "cents_eur"))
+        yield _by_size(rows, "cents_usd", "cents_eur")
 
 
 def add_legality_history(staging: Staging, history: DownloadHistory, catalog: Catalog) -> None:

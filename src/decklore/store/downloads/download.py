@@ -151,10 +151,13 @@ def record_history(folder: DataFolder, download: Download) -> None:
         _history(folder, download).record(issue)
 
 
-def read_history(folder: DataFolder, download: Download) -> Iterator[pl.DataFrame]:
+def read_history(
+    folder: DataFolder, download: Download, since: date = date.min, before: date = date.max
+) -> Iterator[pl.DataFrame]:
     """Yield the history a month at a time, oldest first, including snapshots not yet recorded."""
     if not read_log(folder).removes(download.source):
-        yield from _history(folder, download).months(list(_unrecorded_issues(folder, download)))
+        unrecorded = list(_unrecorded_issues(folder, download))
+        yield from _history(folder, download).months(unrecorded, since, before)
 
 
 def history_checksums(folder: DataFolder, download: Download) -> dict[date, str]:

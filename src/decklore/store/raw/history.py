@@ -55,10 +55,13 @@ class History:
                 index |= _decode_index(pq.read_metadata(path).metadata)
         return index
 
-    def months(self, unrecorded: list[Issue]) -> Iterator[pl.DataFrame]:
-        """Yield each month's rows with their `day`, oldest first, including `unrecorded`."""
+    def months(self, unrecorded: list[Issue], since: date, before: date) -> Iterator[pl.DataFrame]:
+        """Yield each month's rows with their `day`, oldest first, including `unrecorded`.
+
+        The first month is that of `since`, and the last is the one before that of `before`.
+        """
         paths = {*self._directory.glob(_MONTH_FILES), *(self._path(one.day) for one in unrecorded)}
-        for path in sorted(paths):
+        for path in sorted(one for one in paths if self._path(since) <= one < self._path(before)):
             rows = None
             # `status` names a damaged month, and the others are of use without it.
             try:
