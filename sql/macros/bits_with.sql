@@ -1,6 +1,3 @@
--- Finds the few rows that the macro needs. Made here, after loading, since that is quicker.
-create index card_bitsets_by_card on card_bitsets (card);
-
 -- One row per partition with a deck that holds all of `names` and none of `without`.
 -- Names ending in _ keep clear of the caller's columns, which the arguments may mention.
 create macro bits_with(names, without := []) as table

@@ -1,8 +1,15 @@
 -- One row per format and other card in the decks that hold all of `names` and none of `without`.
 create macro played_with(names, without := []) as table
-with chosen as (
-    select format, identity, bits, sum(decks) over (partition by format) as chosen_decks
-    from bits_with(names, without := without)
+-- A deck's hundred cards are less to read than its bit in the bitset of every card.
+with chosen as materialized (
+    select deck_id, format
+    from decks_with(names, without := without)
+),
+
+totals as (
+    select format, count(*) as chosen_decks
+    from chosen
+    group by format
 ),
 
 named as (
@@ -10,20 +17,17 @@ named as (
 ),
 
 counts as (
-    select
-        format,
-        card,
-        chosen_decks,
-        sum(bit_count(card_bitsets.bits & chosen.bits))::integer as decks
-    from card_bitsets
-    join chosen using (format, identity)
-    group by format, card, chosen_decks
+    select format, card_id, count(*)::integer as decks
+    from internal.deck_card_ids
+    join chosen using (deck_id)
+    group by format, card_id
 )
 
-select format, card, decks, decks / chosen_decks as share
+select format, cards.name as card, decks, decks / chosen_decks as share
 from counts
-anti join named on card = card_
-where decks > 0
+join totals using (format)
+join cards using (card_id)
+anti join named on cards.name = card_
 order by format, decks desc, card;
 
 comment on macro table played_with is

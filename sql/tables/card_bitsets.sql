@@ -3,7 +3,8 @@ create table card_bitsets (
     format varchar not null,
     identity varchar not null,
     card varchar not null,
-    bits bit not null
+    -- A compressed row could only be read together with two thousand others.
+    bits bit not null using compression uncompressed
 );
 
 comment on table card_bitsets is

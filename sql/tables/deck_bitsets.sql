@@ -3,7 +3,7 @@ create table deck_bitsets (
     format varchar not null,
     identity varchar not null,
     deck_id integer not null,
-    bits bit not null
+    bits bit not null using compression zstd
 );
 
 comment on table deck_bitsets is 'One row per deck: which of its partition''s cards it holds.';

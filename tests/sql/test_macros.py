@@ -1,5 +1,5 @@
-import json
 from collections import Counter
+from itertools import groupby
 
 import duckdb
 import pytest
@@ -73,16 +73,11 @@ def test_an_argument_may_be_the_callers_column(database, decks, column):
     assert database.sql(query).fetchall() == [(sum("Swamp" in deck for deck in decks.values()),)]
 
 
-def test_only_the_bitsets_of_the_cards_asked_for_are_read(database):
-    def scans(node):
-        if node.get("extra_info", {}).get("Table", "").endswith("card_bitsets"):
-            yield node
-        for child in node.get("children", []):
-            yield from scans(child)
-
-    [(_, profile)] = database.sql(
-        "explain (analyze, format json) from bits_with(['Swamp', 'Island'])"
-    ).fetchall()
-    [scan] = scans(json.loads(profile)["operator"][0])
-    asked = database.sql("select card from card_bitsets where card in ('Swamp', 'Island')")
-    assert scan["rows_scanned"] == len(asked)
+def test_a_cards_bitsets_lie_together_and_uncompressed(database):
+    stored = database.sql("select card from card_bitsets order by rowid").fetchall()
+    assert len(list(groupby(stored))) == len(set(stored)) < len(stored)
+    methods = database.sql("""
+        select distinct compression from pragma_storage_info('card_bitsets')
+        where segment_type = 'BIT'
+    """)
+    assert methods.fetchall() == [("Uncompressed",)]

@@ -13,9 +13,10 @@ from decklore.pipeline.accept.accepted import Accepted, accept_decks
 from decklore.pipeline.accept.guard import guard_corpus
 from decklore.pipeline.inputs import BuildInputs, sources_of
 from decklore.pipeline.jobs import Mapper, Progress, Tracker, map_locally, untracked
+from decklore.pipeline.stages.bitsets import add_bitsets
 from decklore.pipeline.stages.builds import add_builds
 from decklore.pipeline.stages.cards import add_cards, add_rejections
-from decklore.pipeline.stages.deck_cards import add_bitsets, add_deck_cards
+from decklore.pipeline.stages.deck_cards import add_deck_cards
 from decklore.pipeline.stages.deck_facts import add_decks
 from decklore.pipeline.stages.downloads import add_edhrec, add_tables
 from decklore.pipeline.stages.history import (

@@ -1,4 +1,4 @@
-"""Finds what else is in the decks that play some cards and not others, using the bitsets."""
+"""Finds what else is in the decks that play some cards and not others."""
 
 from collections.abc import Sequence
 from datetime import date

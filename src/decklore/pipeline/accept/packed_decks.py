@@ -118,7 +118,7 @@ class PackedDeckFile:
     """
 
     def __init__(self, directory: Path, card_count: int) -> None:
-        self._directory, self._card_count = directory, card_count
+        self.directory, self._card_count = directory, card_count
         self._entry = _entry_type(card_count)
         self._file = TemporaryFile(dir=directory, buffering=0)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
@@ -133,7 +133,7 @@ class PackedDeckFile:
             lists.entries.tofile(self._file)
         except OSError as error:
             raise DeckloreError(
-                f"could not write in {self._directory}: {error}. The last build stays in place. "
+                f"could not write in {self.directory}: {error}. The last build stays in place. "
                 "If the disk is full, free some space; then build again."
             ) from error
         ends = self._offsets[-1] + lists.starts[1:].astype(np.int64) * self._entry.itemsize

@@ -1,14 +1,12 @@
-"""The stages that publish each deck's cards, as rows and as bitsets."""
+"""The stage that publishes each deck's cards as rows."""
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from scipy.sparse import csr_array
 
-from decklore.measures.matrix import SHARD_DECKS, count_cards
-from decklore.pipeline.accept.accepted import split_by
+from decklore.measures.matrix import SHARD_DECKS
 from decklore.pipeline.accept.packed_decks import UNKNOWN_QUANTITY, PackedDeckFile, PackedDecks
-from decklore.store.published.staging import Staging, as_names, labelled
+from decklore.store.published.staging import Staging, as_names
 
 
 def add_deck_cards(
@@ -46,22 +44,3 @@ def _add_shard(
         (others.to_arrow(), pa.ListArray.from_arrays(starts, np.delete(card_ids, apart))),
     ):
         staging.insert("internal.deck_card_groups", groups.append_column("card_ids", held))
-
-
-def add_bitsets(
-    staging: Staging, decks: pl.DataFrame, lists: PackedDeckFile, cards: pl.DataFrame
-) -> None:
-    for (format, identity), partition in split_by(decks, "format", "identity").items():
-        plays = lists.take(partition["list_id"]).plays()
-        is_played = count_cards(plays) > 0
-        positions = (is_played.cumsum(dtype=np.int32) - 1)[plays.indices]
-        plays = csr_array(
-            (plays.data, positions, plays.indptr), (partition.height, is_played.sum())
-        )
-        rows = partition.select("format", "identity", "deck_id")
-        names = cards.select(card="name").filter(pl.Series(is_played))
-        columns = labelled(names, format=format, identity=identity)
-        staging.insert("bit_decks", rows.with_row_index("position"))
-        staging.insert("bit_cards", columns.with_row_index("position"))
-        staging.insert_bits("deck_bitsets", rows, plays)
-        staging.insert_bits("card_bitsets", columns, plays.T.tocsr())

@@ -16,11 +16,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from decklore.errors import DeckloreError
-from decklore.measures.bitsets import pack_rows
-from decklore.measures.matrix import row_range
 from decklore.resources import scripts
 from decklore.store.memory import release_memory
 from decklore.store.published.database import hide_progress_bar
@@ -34,7 +31,7 @@ _TABLE_NAMES = """
 # `export_rows` keeps statistics and dictionaries for these columns. For others they only cost time.
 _SORTED = {"format", "identity", "commander", "deck_id"}
 _REPEATED = {"format", "identity", "commander", "card", "quantity"}
-_BYTES_AT_ONCE = 32 << 20
+_DICTIONARY_BYTES = 32 << 20
 _TASKS_AT_ONCE = 2
 
 
@@ -119,16 +116,6 @@ class Staging:
         # DuckDB finds `rows` among the local variables. Registered, it would live until the commit.
         self._connection.execute(f'insert into {table} by name select * from "rows"')
 
-    def insert_bits(self, table: str, keys: pl.DataFrame, matrix: csr_array) -> None:
-        """Add each row of a 0/1 matrix as `bits`, beside the same row of `keys`."""
-        step = max(1, 8 * _BYTES_AT_ONCE // matrix.shape[1])
-        for start in range(0, keys.height, step):
-            part = row_range(matrix, slice(start, start + step))
-            part_keys = keys.slice(start, step).to_arrow()
-            self.insert(table, part_keys.append_column("bits", _as_bit(part)))
-            # Parquet has no type for bits, and DuckDB would write them out as text.
-            self.export_rows(table, part_keys.append_column("bits", _as_blobs(pack_rows(part))))
-
     def export_rows(self, table: str, rows: pa.Table) -> None:
         """Add rows to a table's parquet file, which is then not written from the database."""
         self._require_declared(table)
@@ -139,7 +126,7 @@ class Staging:
                 compression="zstd",
                 use_dictionary=list(_REPEATED.intersection(rows.column_names)),
                 write_statistics=list(_SORTED.intersection(rows.column_names)),
-                dictionary_pagesize_limit=_BYTES_AT_ONCE,
+                dictionary_pagesize_limit=_DICTIONARY_BYTES,
                 store_schema=False,
             )
         self._files[table].write_table(rows, row_group_size=rows.num_rows)
@@ -195,19 +182,3 @@ def labelled(rows: pl.DataFrame, **labels: str) -> pl.DataFrame:
     """Put a constant column in front of the rows for each label, even if there are no rows."""
     columns = (pl.repeat(value, pl.len()).alias(name) for name, value in labels.items())
     return rows.select(*columns, pl.all())
-
-
-def _as_blobs(rows: NDArray[np.uint8]) -> pa.Array:
-    offsets = np.arange(len(rows) + 1, dtype=np.int64) * rows.shape[1]
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(rows)]
-    return pa.Array.from_buffers(pa.large_binary(), len(rows), buffers)
-
-
-def _as_bit(matrix: csr_array) -> pa.Array:
-    """Encode rows as DuckDB's BIT: a byte that counts the padding, that many ones, the bits."""
-    padding = -matrix.shape[1] % 8
-    rows = pack_rows(matrix, leading_bits=8 + padding)
-    rows[:, 0] = padding
-    rows[:, 1] |= 0xFF00 >> padding & 0xFF
-    bit = pa.opaque(pa.large_binary(), type_name="bit", vendor_name="DuckDB")
-    return pa.ExtensionArray.from_storage(bit, _as_blobs(rows))
