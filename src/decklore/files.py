@@ -1,4 +1,7 @@
-"""Reading files however they were saved, and writing them whole or not at all."""
+"""Reading files however they were saved, and writing them whole or not at all.
+
+Every command imports this module, so its libraries are imported only when a file is read.
+"""
 
 import codecs
 import io
@@ -10,9 +13,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
-
-from charset_normalizer import from_bytes
-from xopen import xopen
 
 from decklore.errors import DeckloreError, InputError
 
@@ -55,6 +55,8 @@ def open_file(path: Path) -> Iterator[io.BufferedReader]:
 @contextmanager
 def open_unpacked(path: Path) -> Iterator[io.BufferedReader]:
     """Open a plain, gzip, xz, bzip2, zstd or one-file zip file."""
+    from xopen import xopen
+
     with open_file(path) as stream:
         try:
             if stream.peek(4).startswith(b"PK\x03\x04"):
@@ -147,6 +149,8 @@ def _whole_characters(content: bytes, size: int) -> bytes:
 
 
 def _encoding(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
     # A short Windows-1252 name is also valid UTF-16, but has none of its zero bytes.
     candidates = _ENCODINGS + _UNMARKED_UTF_16 if 0 in content[:2] else _ENCODINGS
     # Card lists are full of symbols, so no reading is ruled out for looking odd.

@@ -18,10 +18,12 @@ GAP = 0.02
 
 @st.composite
 def programmes(draw, has_bounds=True):
+    # Close values leave many cards open after the relaxed programme, and far ones leave few.
+    scale = draw(st.sampled_from([20, 200]))
     options = [
         Option(
             card,
-            draw(st.integers(0, 20)) / 20,
+            draw(st.integers(0, 20)) / scale,
             is_new=is_new,
             price=draw(st.integers(0, 500)) / 100 * is_new,
             fewest=draw(st.sampled_from([0, 0, 0, 1])),

@@ -156,15 +156,33 @@ def test_a_card_does_not_join_those_that_it_would_shut_off(suppose, likely, weak
 
 def test_half_of_a_package_comes_only_with_the_other(suppose, corpus, likely):
     half, other = map(corpus.catalog.require, likely[:2])
-    known = {"other_halves": {half: [other]}}
+    known = {"other_halves": lambda card: [other] if card == half else []}
     assert {half.name, other.name} <= suppose({}, known=known).cards.keys()
     assert half.name not in suppose({}, known=known, exclude=other.name).cards
 
 
 def test_the_halves_of_packages_are_found(corpus):
-    halves = corpus.adviser._other_halves("commander")
-    named = {card.name: [other.name for other in others] for card, others in halves.items()}
-    assert named["Sudden Rewind"] == ["Echoing Scepter"]
+    halves = corpus.adviser._other_halves("commander", corpus.catalog.require("Sudden Rewind"))
+    assert [card.name for card in halves] == ["Echoing Scepter"]
+
+
+def test_a_decks_links_are_its_cards_partners_in_either_direction(corpus, deck):
+    held = find_deck(corpus.catalog, MORWEN, deck)
+    names, expected = {card.name for card in held.cards}, {}
+    for card, other, score, rank in corpus.sql(
+        "select card, other, score, rank from synergies "
+        "where format = 'commander' and relation = 'partners' and rank <= 10"
+    ).rows():
+        if (card in names) != (other in names):
+            pair = (card, other) if card in names else (other, card)
+            expected.setdefault(pair, []).append((score, rank))
+    links = corpus.adviser._partners("commander").links(held)
+    assert {(link.card.name, link.other): (link.score, link.mutual_rank) for link in links} == {
+        pair: (max(found)[0], max(rank for _, rank in found) if found[1:] else 11)
+        for pair, found in expected.items()
+    }
+    assert [link.score for link in links] == sorted((link.score for link in links), reverse=True)
+    assert min(link.mutual_rank for link in links) < 11
 
 
 def test_copies_go_up_to_the_usual_number_as_the_budget_allows(suppose, likely):
@@ -189,7 +207,7 @@ def test_too_few_swaps_are_named_as_the_obstacle(corpus, deck):
 
 
 def test_a_reason_takes_few_lines_at_80_columns(ask, weak, tmp_path, monkeypatch):
-    monkeypatch.setattr("decklore.cli.output.out.width", 80)
+    monkeypatch.setattr("decklore.cli.console.out.width", 80)
     text = ask("advise", as_file(tmp_path / "deck.txt", MORWEN, weak)).out
     plan = text.partition("Plan: ")[2].partition("\n\n")[0].splitlines()[1:]
     assert max(map(len, plan)) <= 80

@@ -84,4 +84,4 @@ def test_a_question_starts_without_the_libraries_that_it_does_not_need(
     timed = [command[0], "-X", "importtime", *command[1:], question, asked, "--data", built]
     imports = set(subprocess.run(timed, capture_output=True, text=True).stderr.split())
     assert "msgspec" in imports
-    assert not {"matplotlib", "polars", "prefect", "Traceback"} & imports
+    assert not {"matplotlib", "polars", "prefect", "pyarrow", "scipy", "Traceback"} & imports

@@ -14,6 +14,8 @@ from selectolax.lexbor import LexborHTMLParser
 from starlette.testclient import TestClient
 
 import decklore
+from decklore.advice.castable.chance import castable
+from decklore.cards.mana.costs import costs
 from decklore.decks.files.editing import edited_list
 from decklore.decks.files.reading import parse_deck
 from decklore.pipeline.run import build
@@ -379,8 +381,11 @@ def test_a_new_build_is_picked_up_and_nothing_is_written(built, tmp_path):
         shutil.copy(database, new)
         with duckdb.connect(new) as connection:
             connection.execute("update build_info set built_at = '2001-02-03'")
+        assert post(client, text=DECK).swaps()
+        assert min(costs.cache_info().currsize, castable.cache_info().currsize) > 0
         new.replace(database)
         assert "built on 2001-02-03" in client.get("/deck.html").text
+        assert costs.cache_info().currsize == castable.cache_info().currsize == 0
 
         new.write_text("not a database")
         new.replace(database)

@@ -11,7 +11,12 @@ from scipy.sparse import csr_array
 from decklore.cards.text.theme_words import ThemeWords, theme_words, vocabulary
 from decklore.measures.themes.factorise import factorise
 from decklore.measures.themes.fit import fit_themes
-from decklore.measures.themes.follow import FollowSettings, ThemeSpells, followed_themes
+from decklore.measures.themes.follow import (
+    FollowSettings,
+    ThemeSpells,
+    followed_themes,
+    themes_of_spells,
+)
 from decklore.measures.themes.links import theme_links
 from decklore.measures.themes.names import name_groups, name_themes, theme_lookup
 from decklore.measures.weighted_decks import WeightedDecks
@@ -104,6 +109,13 @@ def test_following_equals_taking_the_best_theme_card_by_card(seed):
     found = followed_themes(csr_array(decks), spells, settings)
     assert list(zip(found.row, found.theme, found.cards, strict=True)) == expected
     assert np.bincount(found.row, found.share)[found.row] == pytest.approx(1, abs=1e-3)
+
+    together = followed_themes(csr_array(decks), spells)
+    for row, deck in enumerate(decks):
+        own = weights * (deck > 0)
+        alone = themes_of_spells(ThemeSpells(*np.nonzero(own), own[np.nonzero(own)]))
+        assert alone.theme.tolist() == together.theme[together.row == row].tolist()
+        assert alone.share == pytest.approx(together.share[together.row == row], abs=2e-4)
 
 
 @pytest.mark.parametrize(

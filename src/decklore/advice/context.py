@@ -77,8 +77,8 @@ class Evidence:
     """The cards that are often played with one of the deck's cards, best first, for a plan."""
     substitutes: Callable[[list[str]], Collection[tuple[str, str]]] = lambda _: ()
     """Returns pairs of names: one of those given, and another card that does the same job."""
-    other_halves: Mapping[Card, Sequence[Card]] = field(default_factory=dict)
-    """For each card that is played for the sake of a combo, the cards that would complete one."""
+    other_halves: Callable[[Card], Sequence[Card]] = lambda _: ()
+    """For a card that is played for the sake of a combo, returns those that would complete one."""
     themes: Themes = field(default_factory=Themes)
     adjust: Callable[["Scores"], "Scores"] = lambda scores: scores
     """Shifts the recommender's scores towards the bracket and the themes that are aimed at."""

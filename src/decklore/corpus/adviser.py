@@ -69,6 +69,7 @@ class Adviser:
         self._recommender = cache(partial(load_recommender, database.connection))
         self._partners = cache(partial(PartnerIndex, database))
         self._precons = cache(partial(precon_cards, database))
+        self._close_partners = cache(self._find_close_partners)
         self._other_halves = cache(self._find_other_halves)
         self._theme_cards = cache(self._find_theme_cards)
         self._commander = lru_cache(_COMMANDERS_KEPT)(self._find_commander)
@@ -133,7 +134,7 @@ class Adviser:
             norms={role: norms[role] for role in ROLES if role in norms},
             other_norms={role: norms[role] for role in OTHER_ROLES if role in norms},
             substitutes=partial(self._substitutes, format),
-            other_halves=self._other_halves(format),
+            other_halves=partial(self._other_halves, format),
             themes=Themes(
                 self._theme_cards,
                 themes,
@@ -177,22 +178,21 @@ class Adviser:
         find = self._database.catalog.require
         return {find(name): weight for name, weight in self._themes[theme].items()}
 
-    def _find_other_halves(self, format: str) -> dict[Card, list[Card]]:
-        """Map each card that is half of a package to the cards with which it makes a combo of two.
-
-        A card is half of a package if most of its decks also play one particular such card.
-        """
-        if not self.combos:
-            return {}
+    def _find_close_partners(self, format: str) -> dict[str, list[str]]:
         asked = {
             "format": format,
             "least_share": links.SETTINGS.package_share,
             "fewest_decks": links.SETTINGS.package_decks,
         }
-        cards, halves = self._database.catalog.cards, {}
-        for name, close in self._database.grouped(str, query("close_partners"), asked).items():
-            card = self._database.catalog.require(name)
-            others = [cards[other] for other in self.combos.other_halves(card.card_id)]
-            if any(other.name in close for other in others):
-                halves[card] = others
-        return halves
+        return self._database.grouped(str, query("close_partners"), asked)
+
+    def _find_other_halves(self, format: str, card: Card) -> list[Card]:
+        """Return the cards that make a combo of two with a card that is half of a package.
+
+        A card is half of a package if most of its decks also play one particular such card.
+        """
+        if not (self.combos and (close := self._close_partners(format).get(card.name))):
+            return []
+        cards = self._database.catalog.cards
+        others = [cards[other] for other in self.combos.other_halves(card.card_id)]
+        return others if any(other.name in close for other in others) else []

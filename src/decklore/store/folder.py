@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from decklore.errors import DeckloreError, InputError
 from decklore.files import UNFINISHED_SUFFIX, write_whole
 from decklore.store.published.swap import UnpublishedError, swap_in
@@ -148,6 +146,8 @@ class DataFolder:
 
         The operating system holds the lock, so it ends with the process however that ends.
         """
+        from filelock import FileLock, Timeout
+
         self.refuse_database_file()
         self.check_version()
         try:

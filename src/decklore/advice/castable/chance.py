@@ -37,6 +37,8 @@ OPENING_HAND = 7
 _MOST_PART_PAYMENTS = 200
 
 _Value = TypeVar("_Value")
+_Reduced = tuple[tuple[tuple[Kind, ...], ...], NDArray[np.intp]]
+"""The distinct cuts or adds, as kinds of land, and the place of each swap's among them."""
 
 
 class LandMana:
@@ -74,7 +76,7 @@ class LandMana:
 def castable(deck: Deck) -> Mapping[Card, float]:
     """Return the chance for each spell and commander. It is 0 if the deck has too few lands."""
     sources, library = deck.sources, deck.size - len(deck.commanders)
-    linked, mana = LinkedLands(sources), LandMana(sources.land_supplies.elements())
+    linked, mana = LinkedLands.of(sources), LandMana(sources.land_supplies.elements())
     chances = {}
     for faces, spells in sources.spending.alike(mana.restrictions | linked.restrictions).items():
         turn = faces[0].turn
@@ -113,13 +115,21 @@ def swap_gains_by_group(
     cuts, cut_places = _distinct(lost for lost, _ in changes)
     adds, add_places = _distinct(gained for _, gained in changes)
     mana = LandMana(dict.fromkeys(chain(held, *adds)))
+    numbers = {land: number for number, land in enumerate(mana.lands)}
+    held_numbers, *others = ([numbers[land] for land in lands] for lands in (held, *cuts, *adds))
+
+    @cache
+    def reduced(kinds: tuple[Kind, ...]) -> tuple[tuple[Kind, ...], _Reduced, _Reduced]:
+        """Reduce the deck's lands, the cuts and the adds to their kinds for one spell."""
+        lands, *sides = (tuple(sorted([kinds[n] for n in one])) for one in (held_numbers, *others))
+        (lost, rows), (gained, columns) = map(_distinct, (sides[: len(cuts)], sides[len(cuts) :]))
+        return lands, (lost, rows[cut_places]), (gained, columns[add_places])
+
     for group_gains, spells in zip(gains, groups, strict=True):
         for (symbols, kinds), weights in _shared_weights(deck, mana, spells).items():
-            kind_of = dict(zip(mana.lands, kinds, strict=True)).__getitem__
-            lost, rows = _distinct(tuple(sorted(map(kind_of, lands))) for lands in cuts)
-            gained, columns = _distinct(tuple(sorted(map(kind_of, lands))) for lands in adds)
-            table = swap_changes(symbols, list(map(kind_of, held)), weights, lost, gained)
-            group_gains += table[rows[cut_places], columns[add_places]]
+            lands, (lost, rows), (gained, columns) = reduced(kinds)
+            table = swap_changes(symbols, lands, tuple(weights.tolist()), lost, gained)
+            group_gains += table[rows, columns]
     return gains.round(DECIMALS)
 
 
@@ -142,11 +152,11 @@ def _shared_weights(
     return shared
 
 
-def _distinct(values: Iterable[_Value]) -> tuple[list[_Value], NDArray[np.intp]]:
+def _distinct(values: Iterable[_Value]) -> tuple[tuple[_Value, ...], NDArray[np.intp]]:
     """Return the distinct values, and the place of each value among them."""
     places: dict[_Value, int] = {}
     found = [places.setdefault(value, len(places)) for value in values]
-    return list(places), np.array(found, np.intp)
+    return tuple(places), np.array(found, np.intp)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -62,6 +62,8 @@ The counts are the coefficients of a polynomial, which is kept as its value at 2
 """
 _Conditions = tuple[int, int]
 """The conditions that some lands want, and those that they can meet."""
+_Lands = frozenset[tuple[Card, int, frozenset[Mode]]]
+"""Each of a deck's lands, with its number of copies and its modes."""
 _Access = tuple[tuple[int, frozenset[Supply]], ...]
 """For each face of a spell, the mask of its colours and the supplies that may be spent on it."""
 
@@ -81,13 +83,20 @@ class _ManaBase(NamedTuple):
 class LinkedLands:
     """Counts the draws of one deck's lands, for the spells to which their links matter."""
 
-    def __init__(self, sources: Sources) -> None:
-        self._lands, self._modes = sources.lands, land_modes(sources)
-        every = [mode for modes in self._modes.values() for mode in modes]
+    def __init__(self, lands: _Lands) -> None:
+        self._lands = lands
+        every = [mode for _, _, modes in lands for mode in modes]
         self._supplies = {mode.supply for mode in every}
         self.restrictions = restrictions_of(self._supplies)
         self._has_links = any(mode.beside or mode.supply.filter for mode in every)
         self._mana_bases: dict[_Access, _ManaBase | None] = {}
+
+    @staticmethod
+    def of(sources: Sources) -> "LinkedLands":
+        """Return the counter for a deck, which decks that differ only in their spells share."""
+        modes = land_modes(sources)
+        lands = frozenset((land, n, frozenset(modes[land])) for land, n in sources.lands.items())
+        return _recent(lands)
 
     def chance(self, faces: Sequence[Face], weights: Sequence[float]) -> float | None:
         """Return the chance of paying for a spell on its turn. `weights` are its `draw_weights`.
@@ -113,17 +122,14 @@ class LinkedLands:
 
     def _mana_base(self, access: _Access) -> _ManaBase | None:
         """Reduce the lands to their uses for a spell. Return None if none of those is linked."""
-        uses: dict[Card, set[_Use]] = defaultdict(set)
+        uses: list[list[_Use]] = [[] for _ in self._lands]
         for face, (coloured, allowed) in enumerate(access):
-            usable = {
-                land: [mode for mode in modes if mode.supply in allowed]
-                for land, modes in self._modes.items()
-            }
-            for land, use in _uses(face, coloured, usable):
-                uses[land].add(use)
+            usable = [_usable(modes, allowed) for _, _, modes in self._lands]
+            for place, use in _uses(face, coloured, usable):
+                uses[place].append(use)
         kinds: Counter[_Kind] = Counter()
-        for land, copies in self._lands.items():
-            kinds[frozenset(uses[land])] += copies
+        for own, (_, copies, _) in zip(uses, self._lands, strict=True):
+            kinds[frozenset(own)] += copies
         if not any(use.wants or use.filter for kind in kinds for use in kind):
             return None
         return _ManaBase(
@@ -131,6 +137,9 @@ class LinkedLands:
             sum(copies for kind, copies in kinds.items() if any(use.filter for use in kind)),
             all(_pays_generic(kind, len(access)) for kind in kinds),
         )
+
+
+_recent = lru_cache(maxsize=128)(LinkedLands)
 
 
 def _pays_generic(kind: _Kind, faces: int) -> bool:
@@ -154,59 +163,69 @@ def _owed(face: Face, base: _ManaBase) -> tuple[int, ...]:
     return (*coloured, *[_GENERIC] * generic, *[_UNPAID] * (face.turn - len(face.symbols)))
 
 
-def _card_ids(cards: Iterable[Card]) -> list[int]:
-    return sorted(card.card_id for card in cards)
-
-
 def _symbol(mask: int) -> int:
     return _GENERIC if mask == ANY_MANA else mask
 
 
-def _uses(
-    face: int, coloured: int, lands: Mapping[Card, list[Mode]]
-) -> Iterator[tuple[Card, _Use]]:
-    """Yield each land's uses for a cost. Lands that differ only in other ways get equal uses."""
-    filters = {mode.supply.filter for modes in lands.values() for mode in modes}
+class _Usable(NamedTuple):
+    """The modes of a land that may be spent on some spell. Lands in play are given by their ids."""
+
+    alone: dict[int, int]
+    """For each land that it may put in play, the mana that it then gives with no other's help."""
+    linked: list[tuple[Supply, int, tuple[int, ...]]]
+    """The supply of each other mode, its land in play, and the lands of which it needs one."""
+
+
+@lru_cache(maxsize=1 << 14)
+def _usable(modes: frozenset[Mode], allowed: frozenset[Supply]) -> _Usable:
+    usable = _Usable({}, [])
+    for supply, in_play, beside in (mode for mode in modes if mode.supply in allowed):
+        if beside or supply.filter:
+            needed = tuple(sorted(card.card_id for card in beside))
+            usable.linked.append((supply, in_play.card_id, needed))
+        else:
+            usable.alone[in_play.card_id] = usable.alone.get(in_play.card_id, 0) | supply.mana
+    return usable
+
+
+def _uses(face: int, coloured: int, lands: Sequence[_Usable]) -> Iterator[tuple[int, _Use]]:
+    """Yield the uses for a cost, each with its land's place. Other differences are left out."""
+    filters = {supply.filter for land in lands for supply, _, _ in land.linked if supply.filter}
     useful = coloured
     # The mana that feeds a useful filter is useful too, and may come from another filter.
     for _ in filters:
-        feeds = (one.takes for one in filters if one and union(one.gives) & useful)
+        feeds = (one.takes for one in filters if union(one.gives) & useful)
         useful |= union(feed for feed in feeds if feed != ANY_MANA)
 
     def reduced(mana: int) -> int:
         return mana & useful | (_SOME_MANA if mana else 0) | _SOME_LAND
 
-    alone: dict[tuple[Card, Card], int] = defaultdict(int)
-    for land, modes in lands.items():
-        for mode in modes:
-            if not (mode.beside or mode.supply.filter):
-                alone[land, mode.in_play] |= reduced(mode.supply.mana)
     linked = [
-        (land, mode)
-        for land, modes in lands.items()
-        for mode in modes
-        if (mode.supply.filter and mode.supply.mana & useful)
-        or reduced(mode.supply.mana) & ~alone[land, mode.in_play]
+        (place, supply, in_play, needed)
+        for place, land in enumerate(lands)
+        for supply, in_play, needed in land.linked
+        if (supply.filter and supply.mana & useful)
+        or in_play not in land.alone
+        or reduced(supply.mana) & ~reduced(land.alone[in_play])
     ]
     # In a fixed order, so that decks with like lands get equal uses and share their counts.
-    conditions = sorted({mode.beside for _, mode in linked if mode.beside}, key=_card_ids)
-    bits = {beside: 1 << bit for bit, beside in enumerate(conditions)}
-
-    meets: dict[Card, int] = defaultdict(int)
-    for beside, bit in bits.items():
-        for in_play in beside:
+    conditions = sorted({needed for *_, needed in linked if needed})
+    bits = {needed: 1 << bit for bit, needed in enumerate(conditions)}
+    meets: dict[int, int] = defaultdict(int)
+    for needed, bit in bits.items():
+        for in_play in needed:
             meets[in_play] |= bit
 
-    merged: dict[tuple[Card, int], int] = defaultdict(int)
-    for (land, in_play), mana in alone.items():
-        merged[land, meets[in_play]] |= mana
-    for (land, met), mana in merged.items():
-        yield land, _Use(face, mana, 0, met, None)
-    for land, mode in linked:
-        if used := mode.supply.filter:
+    for place, land in enumerate(lands):
+        merged: dict[int, int] = {}
+        for in_play, mana in land.alone.items():
+            merged[meets[in_play]] = merged.get(meets[in_play], 0) | mana
+        for met, mana in merged.items():
+            yield place, _Use(face, reduced(mana), 0, met, None)
+    for place, supply, in_play, needed in linked:
+        if used := supply.filter:
             used = Filter(_symbol(used.takes), (reduced(used.gives[0]), reduced(used.gives[1])))
-        wants = bits.get(mode.beside, 0)
-        yield land, _Use(face, reduced(mode.supply.mana), wants, meets[mode.in_play], used)
+        yield place, _Use(face, reduced(supply.mana), bits.get(needed, 0), meets[in_play], used)
 
 
 @lru_cache(maxsize=2048)

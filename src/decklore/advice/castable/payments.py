@@ -9,7 +9,7 @@ lead to each are counted a land at a time, which can be undone to try a swap.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import chain, pairwise
+from itertools import chain, pairwise, zip_longest
 from math import comb, fsum
 from operator import mul
 
@@ -85,12 +85,13 @@ def chance_to_pay(symbols: Symbols, lands: Iterable[Kind], weights: Sequence[flo
     return weighted_chance(_paying(_demands(symbols), tuple(sorted(lands)), rows), weights)
 
 
+@lru_cache(maxsize=2048)
 def swap_changes(
     symbols: Symbols,
-    lands: Sequence[Kind],
-    weights: NDArray[np.float64],
-    cuts: Sequence[tuple[Kind, ...]],
-    adds: Sequence[tuple[Kind, ...]],
+    lands: tuple[Kind, ...],
+    weights: tuple[float, ...],
+    cuts: tuple[tuple[Kind, ...], ...],
+    adds: tuple[tuple[Kind, ...], ...],
 ) -> NDArray[np.float64]:
     """Return, by cut and add, the change in `chance_to_pay` if the one replaces the other.
 
@@ -98,28 +99,26 @@ def swap_changes(
     `weights`, so a sum of several turns' weights gives the sum of their changes.
     """
     after, is_paid = _shortfalls(_demands(symbols), frozenset(chain(lands, *adds)))
-    every = _ways(after, lands, len(weights), len(is_paid))
-    paid = np.outer(weights, is_paid)
+    rows, width = len(weights), len(is_paid)
 
-    def ways_without(cut: tuple[Kind, ...]) -> _Table:
-        """Count the draws from the other lands that lead to each cell."""
-        ways = every.copy()
-        for following in map(after.__getitem__, cut):
-            for fewer, more in pairwise(ways):
-                more -= np.bincount(following, fewer, len(following))
-        return ways
+    # For each cut, the draws from the other lands that lead to each cell. The longest cuts come
+    # first, so that one pass takes a further land out of all those that have one.
+    order = sorted(range(len(cuts)), key=lambda place: -len(cuts[place]))
+    ways = np.tile(_ways(after, lands, rows, width), len(cuts) + 1)
+    for kinds in zip_longest(*(cuts[place] for place in order)):
+        cells = np.concatenate([after[kind] + i * width for i, kind in enumerate(kinds) if kind])
+        for fewer, more in pairwise(ways[:, : len(cells)]):
+            more -= np.bincount(cells, fewer, len(cells))
 
-    def worth_with(added: tuple[Kind, ...]) -> _Table:
-        """Return what a draw in each cell adds to the chance, if `added` may be drawn too."""
-        worth = paid.copy()
+    # For each add, what a draw in each cell adds to the chance if those lands may be drawn too.
+    worth = np.tile(np.outer(weights, is_paid), (len(adds) + 1, 1, 1))
+    for table, added in zip(worth, adds, strict=False):
         for kind in added:
-            worth[:-1] += worth[1:].take(after[kind], axis=1)
-        return worth
+            table[:-1] += table[1:].take(after[kind], axis=1)
 
-    left = np.array([ways_without(cut).ravel() for cut in ((), *cuts)])
-    right = np.array([worth_with(added).ravel() for added in ((), *adds)])
-    chances = left @ right.T
-    return np.asarray(chances[1:, 1:] - chances[0, 0])
+    left = ways.reshape(rows, -1, width).swapaxes(0, 1).reshape(-1, rows * width)
+    chances = left @ worth.reshape(-1, rows * width).T
+    return np.asarray(chances[np.argsort(order), :-1] - chances[-1, -1])
 
 
 @cache

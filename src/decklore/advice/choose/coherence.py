@@ -41,7 +41,7 @@ def _at_odds(candidates: Candidates, held: set[Card], adds: list[Card]) -> Itera
 
 def _half_packages(candidates: Candidates, held: set[Card], adds: list[Card]) -> Iterator[Bound]:
     for card in adds:
-        halves = candidates.evidence.other_halves.get(card, ())
+        halves = candidates.evidence.other_halves(card)
         if not halves or not held.isdisjoint(halves):
             continue
         # The chance of a half outside the colours is 0, which proves nothing about standing alone.

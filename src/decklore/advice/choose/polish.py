@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +26,14 @@ _Swap = tuple[Option, Option]
 
 def polish_lands(deck: Deck, programme: Programme, colour_weight: float) -> Deck:
     """Make the best swap that the programme allows, until none raises the deck's value."""
-    return [deck, *_Search(programme, colour_weight).decks(deck)][-1]
+    search = _Search(programme, colour_weight, refused=set())
+    helpful: Collection[_Swap] = ()
+    while True:
+        # Few swaps help, so all are tried again only when those that did are used up.
+        better, promising = search.step(deck, helpful)
+        if not (better or helpful):
+            return deck
+        deck, helpful = (better, promising) if better else (deck, ())
 
 
 def land_upgrades(deck: Deck, programme: Programme, colour_weight: float) -> Iterator[Deck]:
@@ -33,34 +42,45 @@ def land_upgrades(deck: Deck, programme: Programme, colour_weight: float) -> Ite
     Once a land has been bought, no swap lowers the mean `castable` or that of a commander. The
     order does not depend on a budget, so a larger one only goes further along it.
     """
-    return _Search(programme, colour_weight, is_thrifty=True).decks(deck)
+    upgrade: _Upgrade | None = _Upgrade(deck, has_bought=False, refused=frozenset())
+    while upgrade and (upgrade := _next_upgrade(upgrade, programme, colour_weight)):
+        yield upgrade.deck
+
+
+class _Upgrade(NamedTuple):
+    """A point on the way of `land_upgrades`, with all that the next step depends on."""
+
+    deck: Deck
+    has_bought: bool
+    refused: frozenset[_Swap]
+
+
+@lru_cache(maxsize=128)
+def _next_upgrade(last: _Upgrade, programme: Programme, colour_weight: float) -> _Upgrade | None:
+    """Take one step. Steps are kept, since another budget for a deck follows the same ones."""
+    refused = set(last.refused)
+    search = _Search(programme, colour_weight, refused, is_thrifty=True, has_bought=last.has_bought)
+    deck, _ = search.step(last.deck)
+    return _Upgrade(deck, search.has_bought, frozenset(refused)) if deck else None
 
 
 @dataclass
 class _Search:
     programme: Programme
     colour_weight: float
+    refused: set[_Swap]
+    """The swaps that seemed to help, but did not when they were counted exactly."""
     is_thrifty: bool = False
     has_bought: bool = False
 
-    def decks(self, deck: Deck) -> Iterator[Deck]:
+    def step(
+        self, deck: Deck, only: Collection[_Swap] = ()
+    ) -> tuple[Deck | None, Collection[_Swap]]:
+        """Return the deck after its best swap, if any helps, and all the swaps that seemed to."""
+        swaps = _swaps(deck, self.programme, self.refused)
         standing = Standing.of(deck)
-        helpful: Collection[_Swap] = ()
-        refused: set[_Swap] = set()
-        while True:
-            # Few swaps help, so all are tried again only when those that did are used up.
-            swaps = [
-                swap
-                for swap in _swaps(deck, self.programme, refused)
-                if not helpful or swap in helpful
-            ]
-            gains = self._estimates(deck, standing, swaps)
-            if found := self._first_confirmed(deck, standing, gains, refused):
-                deck, standing = found
-                yield deck
-            elif not helpful:
-                return
-            helpful = gains if found and not self.is_thrifty else ()
+        gains = self._estimates(deck, standing, [one for one in swaps if not only or one in only])
+        return self._first_confirmed(deck, standing, gains), gains
 
     def _estimates(self, deck: Deck, standing: Standing, swaps: list[_Swap]) -> dict[_Swap, float]:
         """Return the swaps that seem to help, each with its gain."""
@@ -80,8 +100,8 @@ class _Search:
         return gains
 
     def _first_confirmed(
-        self, deck: Deck, standing: Standing, gains: dict[_Swap, float], refused: set[_Swap]
-    ) -> tuple[Deck, Standing] | None:
+        self, deck: Deck, standing: Standing, gains: dict[_Swap, float]
+    ) -> Deck | None:
         """Make the best swap that still helps when counted exactly, and note those refused."""
         overrated: set[Card] = set()
         for cut, add in sorted(gains, key=lambda swap: self._rank(swap, gains[swap]), reverse=True):
@@ -91,10 +111,10 @@ class _Search:
                 after = Standing.of(swapped)
                 if self._gain((cut, add), standing, after) >= _LEAST_GAIN:
                     self.has_bought |= add.price > cut.price
-                    return swapped, after
+                    return swapped
                 # The estimate was wrong about one of the two, and would be for its other swaps.
                 overrated.add(add.card if needs_other_lands(add.card) else cut.card)
-            refused.add((cut, add))
+            self.refused.add((cut, add))
         return None
 
     def _gain(self, swap: _Swap, before: Standing, after: Standing) -> float:
@@ -117,7 +137,7 @@ class _Search:
 
 def _swaps(deck: Deck, programme: Programme, refused: Collection[_Swap]) -> list[_Swap]:
     taken = programme.split(deck.library)
-    lands = [option for option in programme.options if option.card.is_land]
+    lands = programme.lands
     cuts = sorted((one for one in lands if taken[one] > one.fewest), key=lambda one: -one.value)
     adds = sorted((one for one in lands if taken[one] < one.most), key=lambda one: one.value)
     allows, best_adds = programme.swap_check(taken), _one_of_a_kind(adds, deck)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from math import inf
 from typing import NamedTuple
 
@@ -80,6 +80,13 @@ class Programme:
     partners: Sequence[tuple[Card, Card]] = ()
     """Pairs of a new card and a card of the deck that must stay if the new one is added."""
 
+    def __hash__(self) -> int:
+        return hash(tuple(one.value for one in self.options))
+
+    @cached_property
+    def lands(self) -> list[Option]:
+        return [option for option in self.options if option.card.is_land]
+
     def split(self, library: Mapping[Card, int]) -> Counter[Option]:
         """Count how often a library takes each option.
 
@@ -87,8 +94,9 @@ class Programme:
         """
         left, taken = Counter(library), Counter[Option]()
         for one in sorted(self.options, key=lambda one: one.is_new):
-            taken[one] = min(left[one.card] // one.bundle, one.most)
-            left[one.card] -= taken[one] * one.bundle
+            if copies := left.get(one.card):
+                taken[one] = count = min(copies // one.bundle, one.most)
+                left[one.card] = copies - count * one.bundle
         return taken
 
     def swap_check(self, taken: Counter[Option]) -> Callable[[Option, Option], bool]:

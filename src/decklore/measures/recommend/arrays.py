@@ -50,6 +50,11 @@ def logit(chances: FloatArray) -> FloatArray:
     return np.asarray(np.log(chances / (1 - chances)))
 
 
+def expit(log_odds: FloatArray) -> FloatArray:
+    """Invert `logit`. Importing scipy's function of this name would delay every answer."""
+    return np.asarray(np.exp(-np.logaddexp(0, -log_odds)))
+
+
 class Ridge:
     """A ridge regression over cards, whose predictions never rest on the card's own target.
 

@@ -6,10 +6,17 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
-from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
-from decklore.measures.recommend.arrays import Flags, FloatArray, Ints, best, logit, row_sizes
+from decklore.measures.recommend.arrays import (
+    Flags,
+    FloatArray,
+    Ints,
+    best,
+    expit,
+    logit,
+    row_sizes,
+)
 from decklore.measures.recommend.features import DeckFeatures
 from decklore.measures.recommend.model_data import CardFacts, DeckQuery, ModelData
 from decklore.measures.recommend.prior import CommanderPrior

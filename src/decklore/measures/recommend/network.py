@@ -6,9 +6,8 @@ It follows smooth mixes of many features, which boosted trees can only approach 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
-from decklore.measures.recommend.arrays import FloatArray
+from decklore.measures.recommend.arrays import FloatArray, expit
 
 
 @dataclass(frozen=True)

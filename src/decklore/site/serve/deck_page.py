@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -37,6 +38,7 @@ MOST_ADVISED_CARDS = 250
 
 _LONGEST_EDITED_TEXT = 100_000
 _LAST_BAR_OF_CURVE = 7
+_COMMANDERS_KEPT = 64
 
 _Answer = TypeVar("_Answer")
 
@@ -118,6 +120,7 @@ class _DeckView:
 class DeckPage:
     def __init__(self, corpus: Corpus, templates: Templates) -> None:
         self._corpus, self._templates = corpus, templates
+        self._themes = lru_cache(_COMMANDERS_KEPT)(self._find_themes)
 
     def render(self, form: Form, upload: Upload | None = None) -> tuple[str, bool]:
         """Return the page's HTML, and whether the request succeeded. If not, the page says why."""
@@ -126,6 +129,7 @@ class DeckPage:
             visit.act(upload)
         except DeckloreError as caught:
             error = str(caught)
+        commanders = tuple(visit.history.commanders)
         html = self._templates.render(
             "deck.html",
             PATH,
@@ -136,8 +140,8 @@ class DeckPage:
             answer=visit.answer,
             error=error and _sentence(error, upload),
             brew_notes=visit.brew_notes,
-            themes=self._themes(),
-            own_themes=self._themes(visit.history.commanders) if visit.history.commanders else [],
+            themes=self._themes(()),
+            own_themes=self._themes(commanders) if commanders else [],
             precons=self._corpus.precons,
             brackets=[(bracket, bracket) for bracket in BRACKETS],
             mana_names=MANA_NAMES,
@@ -145,7 +149,7 @@ class DeckPage:
         )
         return html, error is None
 
-    def _themes(self, commanders: list[str] | None = None) -> list[str]:
+    def _find_themes(self, commanders: tuple[str, ...]) -> list[str]:
         """Name the commanders' themes, or all. A corpus that is too small has none."""
         with suppress(InputError):
             return [one.theme for one in self._corpus.listed_themes(None, None, commanders, None)]

@@ -28,6 +28,7 @@ from decklore.errors import DeckloreError, InputError
 from decklore.site.report.lookups import data_folder
 from decklore.site.report.site import Site
 from decklore.site.serve import deck_goldfish, deck_page
+from decklore.site.serve.card_caches import clear_card_caches
 from decklore.site.serve.deck_form import Form
 from decklore.site.serve.deck_goldfish import GoldfishCurves
 from decklore.site.serve.deck_page import DeckPage, Upload
@@ -132,6 +133,7 @@ class LatestBuild:
         if old is not None:
             old.corpus.close()
             del old
+            clear_card_caches()
             # A build's caches refer to their owners, so only the cycle collector frees them.
             gc.collect()
             release_memory()
