@@ -1,5 +1,6 @@
 """The plan of `advise`: it can be taken whole or from the top, and keeps every limit."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -136,3 +137,13 @@ def test_the_file_that_was_read_is_replaced_only_when_asked(ask, weak, tmp_path)
     assert "--overwrite" in refused.err
     advice = ask("advise", path, "--output", path, "--overwrite", "--json").json
     assert ask("check", path, "--json").json["cards"] == advice["cards"] != weak
+
+
+def test_a_reason_says_why_it_counts_fewer_decks_than_the_answer(corpus, listed):
+    stored = next(one for one in listed if one.format == "duel")
+    cards = {name: n for name, n in stored.cards.items() if name not in stored.commander}
+    advice = corpus.advise(stored.commander, cards, format="duel")
+    reasons = " ".join(add["reason"] for add in advice["adds"])
+    counts = re.findall(r"this commander's (\d+) (other )?decks", reasons)
+    assert counts
+    assert all(int(n) < advice["basis"]["commander_decks"] and other for n, other in counts)

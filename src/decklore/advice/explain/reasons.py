@@ -57,11 +57,20 @@ class Explainer:
     def _share(self, card: Card) -> str:
         reasons = self._reasons[card]
         if not reasons.from_edhrec:
-            decks = counted(reasons.decks, "deck")
-            return f"is in {percent(reasons.share or 0)} of this commander's {decks}"
+            return f"is in {percent(reasons.share or 0)} of {self._stored_decks(reasons.decks)}"
         # The model allows for a card's being new. A player should see what EDHREC itself shows.
         share = min(1, self.commander_decks(card) / max(1, self.candidates.scores.edhrec_decks))
         return f"is in {percent(share)} of this commander's decks on EDHREC"
+
+    def _stored_decks(self, count: int) -> str:
+        """Name the decks behind a share, and say which they are if the commander has more."""
+        scores = self.candidates.scores
+        if count < scores.commander_decks:
+            return f"the {counted(count, 'deck')} of this commander that could play it"
+        if count < self.candidates.evidence.basis.commander_decks:
+            which = "other" if scores.ignores_a_copy else "newest"
+            return f"this commander's {counted(count, f'{which} deck')}"
+        return f"this commander's {counted(count, 'deck')}"
 
     def _chance(self, card: Card) -> str:
         return f"would be in {percent(self.candidates.chance(card))} of decks like this"

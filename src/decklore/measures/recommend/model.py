@@ -119,6 +119,11 @@ class Scores:
         return len(self._prior.own_rows)
 
     @property
+    def ignores_a_copy(self) -> bool:
+        """Whether one of the commanders' stored decks was left out, for being this very deck."""
+        return int(self._data.decks.led_by(self._query.commanders).sum()) > self.commander_decks
+
+    @property
     def edhrec_decks(self) -> int:
         return round(float(self._data.profiles.decks[self._prior.edhrec_rows].sum()))
 
