@@ -1,11 +1,12 @@
 """The report: its size, the time to write it, and the time for each kind of page to open.
 
-    python benchmarks/report.py (DATA | --invented) [--release COMMAND ITS_DATA]
+    python benchmarks/report.py (DATA | --invented) [--night LATER] [--release COMMAND ITS_DATA]
 
 DATA is a built data folder, of which only the database is read. `--invented` builds a demo corpus
-instead. `--release` measures an earlier release beside it: its `decklore` command, and a folder
-that it built from the same decks. A page is open once all of it is drawn. Each gets a new browser
-context, so nothing is cached, and the two reports take turns.
+instead. `--night` then writes the report of a later build of the same corpus over the first.
+`--release` measures an earlier release beside it: its `decklore` command, and a folder that it
+built from the same decks. A page is open once all of it is drawn. Each gets a new browser context,
+so nothing is cached, and the two reports take turns.
 """
 
 import argparse
@@ -42,12 +43,20 @@ def launch(playwright):
     )
 
 
+def sizes_and_times(folder):
+    found = {path: path.stat() for path in folder.report.rglob("*") if path.is_file()}
+    return {(path, status.st_mtime_ns): status.st_size for path, status in found.items()}
+
+
 def time_writing(name, command, folder):
+    earlier = sizes_and_times(folder)
     started, before = time.perf_counter(), os.times()
     subprocess.run([*command, "report", "--data", folder.root], check=True, capture_output=True)
     seconds, cpu = time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4])
-    sizes = [path.stat().st_size for path in folder.report.rglob("*") if path.is_file()]
-    print(f"{name}: {len(sizes)} files, {sum(sizes) / 1e6:.1f} MB, ", end="")
+    sizes = sizes_and_times(folder)
+    written = [sizes[file] for file in sizes.keys() - earlier.keys()]
+    print(f"{name}: {len(sizes)} files, {sum(sizes.values()) / 1e6:.1f} MB; ", end="")
+    print(f"{len(written)} files, {sum(written) / 1e6:.1f} MB ", end="")
     print(f"written in {seconds:.1f} s ({cpu:.1f} s of CPU)")
 
 
@@ -100,7 +109,7 @@ def compare_opening(browser, folders):
 
 
 def copied(data, root):
-    root.mkdir()
+    root.mkdir(exist_ok=True)
     shutil.copy(DataFolder(Path(data)).database, root)
     return DataFolder(root)
 
@@ -110,6 +119,7 @@ def main():
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("data", nargs="?")
     source.add_argument("--invented", action="store_true")
+    parser.add_argument("--night")
     parser.add_argument("--release", nargs=2)
     arguments = parser.parse_args()
     if not CHROMIUM:
@@ -124,6 +134,9 @@ def main():
             World().fill(folders["now"])
             build(folders["now"])
         time_writing("now", [sys.executable, "-m", "decklore"], folders["now"])
+        if arguments.night:
+            later = copied(arguments.night, root / "now")
+            time_writing("a night", [sys.executable, "-m", "decklore"], later)
         if arguments.release:
             command, data = arguments.release
             folders["release"] = copied(data, root / "release")

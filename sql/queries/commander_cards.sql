@@ -26,6 +26,7 @@ rates as not materialized (
 least_scores as (
     select commander, max(inclusion, $limit)[-1] as least_inclusion, max(synergy, $limit)[-1] as least_synergy
     from rates
+    where $commander is null
     group by commander
 ),
 
@@ -43,8 +44,8 @@ contenders as (
             'synergy': synergy
         } as figures
     from rates
-    join least_scores using (commander)
-    where greatest(inclusion - least_inclusion, synergy - least_synergy) >= 0
+    left join least_scores using (commander)
+    where coalesce(greatest(inclusion - least_inclusion, synergy - least_synergy), 0) >= 0
 ),
 
 best as (

@@ -4,9 +4,9 @@ import io
 import shutil
 from datetime import timedelta
 
+import duckdb
 import polars as pl
 import pytest
-from msgspec.structs import replace
 
 from decklore.corpus.site_data.card_pages import CardPages
 from decklore.demo.downloads import PUBLISHED
@@ -45,13 +45,11 @@ def store_new_prices(folder, world):
         store_download(folder, PRICES, gathered, {name: file}, published.date())
 
 
-def new_decks(world):
-    """Some decks of each format, and one of a commander that EDHREC does not know."""
-    decks = [world.deck(number) for number in range(world.size, world.size + 12)]
-    first, second = world.partners
-    paired = next(deck for deck in world.decks() if set(deck.commanders) == {first, second})
-    basics = {"Wastes": 99}
-    return [*decks, replace(paired, source_id="alone", commanders=[second], cards=basics)]
+def from_nothing(folder, tmp_path):
+    copy = shutil.copy(folder.database, tmp_path / "copy.duckdb")
+    report = write_report(DataFolder(copy)).parent
+    (report / ".lock").unlink(missing_ok=True)
+    return contents(report)
 
 
 def test_a_night_rewrites_only_what_changed(built, world, tmp_path, monkeypatch):
@@ -60,17 +58,14 @@ def test_a_night_rewrites_only_what_changed(built, world, tmp_path, monkeypatch)
     before, stamps_before = contents(folder.report), stamps(folder.report)
     store_new_prices(folder, world)
     with folder.writing():
-        RawStore(folder).add(new_decks(world))
+        RawStore(folder).add(world.deck(number) for number in range(world.size, world.size + 12))
     build(folder)
     with monkeypatch.context() as patch:
         patch.setattr(CardPages, "_text", lambda *_: pytest.fail("it read the cards' text again"))
         write_report(folder)
 
-    shutil.copy(folder.database, tmp_path / "copy.duckdb")
-    write_report(DataFolder(tmp_path / "copy.duckdb"))
     after, stamps_after = contents(folder.report), stamps(folder.report)
-    (tmp_path / "copy-report/.lock").unlink(missing_ok=True)
-    assert after == contents(tmp_path / "copy-report")
+    assert after == from_nothing(folder, tmp_path)
     same = {name for name in after if after[name] == before.get(name)}
     assert same == {name for name in after if stamps_after[name] == stamps_before.get(name)}
     for kind in ("card", "commander"):
@@ -97,6 +92,19 @@ def test_only_missing_and_damaged_files_are_written_again(folder, monkeypatch):
     assert contents(folder.report) == before
     rewritten = {name for name, _ in stamps(folder.report).items() - stamps_before.items()}
     assert {folder.report / name for name in rewritten} == {*lost, *cut, edited}
+
+
+def test_a_new_commander_moves_none_of_edhrecs(folder, tmp_path, monkeypatch):
+    with duckdb.connect(folder.database) as database:
+        database.execute("""
+            update decks set commander = (select array_to_string(min(name, 2), ' + ') from cards)
+            where deck_id = (select min(deck_id) from decks where format = 'duel')
+        """)
+    expected = from_nothing(folder, tmp_path)
+    assert expected != contents(folder.report)
+    monkeypatch.setattr(CardPages, "_edhrec", lambda *_: pytest.fail("it read the counts again"))
+    write_report(folder)
+    assert contents(folder.report) == expected
 
 
 def test_nothing_of_another_corpus_stays_in_the_report_or_the_cache(folder, hostile):

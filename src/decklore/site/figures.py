@@ -13,6 +13,8 @@ from decklore.site.graph.labels import FONT
 
 SUFFIXES = (".png", ".svg", ".pdf")
 
+_PNG_COMPRESSION = 3
+"""At the usual 6, compressing a large graph takes as long as drawing it."""
 _STYLE = {
     "font.family": FONT,
     "text.parse_math": False,
@@ -30,5 +32,7 @@ def style() -> Iterator[None]:
 
 
 def write_picture(figure: Figure, path: Path, creator: str = "decklore") -> None:
+    format = path.suffix[1:].lower()
+    options = {"pil_kwargs": {"compress_level": _PNG_COMPRESSION}} if format == "png" else {}
     with replacing(path) as unfinished, style():
-        figure.savefig(unfinished, format=path.suffix[1:].lower(), metadata={"Creator": creator})
+        figure.savefig(unfinished, format=format, metadata={"Creator": creator}, **options)

@@ -187,6 +187,8 @@ def commander_summaries(
     """
     asked = {"format": format, "commander": commander}
     counts, is_banned = _counts(database, format, commander), ban_list(database, format)
+    if not counts:
+        return {}
     builds = database.grouped(DistinctBuild, _BUILDS, asked)
     samples, recorded, placed = (
         samples_by(database, "commander", format, commander, condition)

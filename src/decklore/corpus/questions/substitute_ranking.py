@@ -37,32 +37,36 @@ class RankedSubstitutes(NamedTuple):
     """This is NaN past the end of a card's list."""
 
 
-def ranked_substitutes(
-    database: Database,
-    formats: Sequence[str],
-    asked: Sequence[Card],
-    limit: int,
-    wanted: SubstituteFilter,
-) -> RankedSubstitutes:
-    """Rank the substitutes of each card in each format, among those that `wanted` allows."""
-    jobs = _load_jobs(database)
-    offered, bonuses = _offers(database, formats, wanted)
-    shape = len(formats), len(asked), min(limit, len(offered))
-    found = RankedSubstitutes([None] * len(asked), np.zeros(shape, np.intp), np.full(shape, np.nan))
-    rows, each_format = {card.card_id: row for row, card in enumerate(asked)}, np.c_[: len(formats)]
-    for card_id, power, entries in _likeness_rows(database, asked):
-        row = rows[card_id]
-        job = found.jobs[row] = jobs.main_job(card_id)
-        positions, likeness = unpack_entries(entries)
-        fits = jobs.can_replace(card_id, offered[positions])
-        positions = positions[fits]
-        sums = likeness[fits] + bonuses[:, positions]
-        best = np.argsort(-sums, kind="stable")[:, :limit]
-        scores = final_scores(sums[each_format, best], power)
-        scores[scores < _least_score(asked[row], job)] = np.nan
-        found.card_ids[:, row, : best.shape[1]] = offered[positions[best]]
-        found.scores[:, row, : best.shape[1]] = scores
-    return found
+class SubstituteRanker:
+    """Ranks substitutes in each of some formats, among the cards that `wanted` allows."""
+
+    def __init__(
+        self, database: Database, formats: Sequence[str], wanted: SubstituteFilter
+    ) -> None:
+        self._database, self._jobs = database, _load_jobs(database)
+        self._offered, self._bonuses = _offers(database, formats, wanted)
+
+    def rank(self, asked: Sequence[Card], limit: int) -> RankedSubstitutes:
+        jobs, offered, bonuses = self._jobs, self._offered, self._bonuses
+        shape = len(bonuses), len(asked), min(limit, len(offered))
+        found = RankedSubstitutes(
+            [None] * len(asked), np.zeros(shape, np.intp), np.full(shape, np.nan)
+        )
+        rows = {card.card_id: row for row, card in enumerate(asked)}
+        each_format = np.arange(len(bonuses))[:, None]
+        for card_id, power, entries in _likeness_rows(self._database, asked):
+            row = rows[card_id]
+            job = found.jobs[row] = jobs.main_job(card_id)
+            positions, likeness = unpack_entries(entries)
+            fits = jobs.can_replace(card_id, offered[positions])
+            positions = positions[fits]
+            sums = likeness[fits] + bonuses[:, positions]
+            best = np.argsort(-sums, kind="stable")[:, :limit]
+            scores = final_scores(sums[each_format, best], power)
+            scores[scores < _least_score(asked[row], job)] = np.nan
+            found.card_ids[:, row, : best.shape[1]] = offered[positions[best]]
+            found.scores[:, row, : best.shape[1]] = scores
+        return found
 
 
 def _least_score(card: Card, job: str | None) -> float:

@@ -49,9 +49,10 @@ def find_substitutes(
 ) -> Substitutes:
     """Return the best substitutes of a card, among those that `wanted` allows."""
     # This loads numpy, which most questions do without.
-    from decklore.corpus.questions.substitute_ranking import ranked_substitutes
+    from decklore.corpus.questions.substitute_ranking import SubstituteRanker
 
-    [job], [[card_ids]], [[scores]] = ranked_substitutes(database, [format], [card], limit, wanted)
+    ranker = SubstituteRanker(database, [format], wanted)
+    [job], [[card_ids]], [[scores]] = ranker.rank([card], limit)
     ranked = zip(card_ids.tolist(), scores.tolist(), strict=True)
     listed = {card_id: score for card_id, score in ranked if not isnan(score)}
     rows = database.rows(query("card_substitutes"), {"format": format, "ids": list(listed)})

@@ -13,7 +13,7 @@ from decklore.corpus.questions.cards import (
     LEAST_DECKS,
     top_commanders_query,
 )
-from decklore.corpus.questions.substitute_ranking import ranked_substitutes
+from decklore.corpus.questions.substitute_ranking import SubstituteRanker
 from decklore.corpus.questions.substitutes import SubstituteFilter
 from decklore.corpus.site_data.combos import combos_version, listed_combos
 from decklore.corpus.site_data.history import HistoryPages
@@ -32,6 +32,7 @@ _TEXT = "name, mana_cost, type_line, rules_text, power, toughness, oracle_id"
 _COMMANDER_COLUMNS = (
     "card", "commander", "decks", "counted_decks", "inclusion_low", "estimated_inclusion",
 )  # fmt: skip
+_QUALITY = "select card, quality from card_quality where format = ?"
 _THEMES = """
     select card, theme from theme_cards where $card is null or card = $card
     order by weight desc, theme
@@ -82,6 +83,7 @@ class CardPages:
         self._edhrec_commanders = lru_cache(1)(self._read_edhrec_commanders)
 
     def parts(self) -> dict[str, Part]:
+        """Divide the data by what changes it: the card list, EDHREC, the models, or any night."""
         database = self._database
         return {
             "text": Part(
@@ -113,28 +115,26 @@ class CardPages:
         return catalog.cards if card is None else [catalog.require(card)]
 
     def _text(self, card: str | None) -> Iterator[Table]:
-        database, asked = self._database, {"card": card}
+        database, cards, asked = self._database, self._cards(card), {"card": card}
+        facts = database.frame(
+            f"select {_TEXT}, roles, is_game_changer from cards where {_ASKED}", asked
+        )
         yield Table(
-            database.frame(f"select name as owner, {_TEXT} from cards where {_ASKED}", asked),
+            facts.select(pl.col("name").alias("owner"), pl.exclude("roles", "is_game_changer")),
             "cards",
         )
-        yield Table(
-            database.frame(f"select name, roles, is_game_changer from cards where {_ASKED}", asked)
-        )
-        yield Table(self._as_commanders(self._cards(card)))
+        yield Table(facts.select("name", "roles", "is_game_changer"))
+        yield Table(self._as_commanders(cards))
         for format in self._formats:
-            names = [
-                each.name for each in self._cards(card) if each.legality(format) == "restricted"
-            ]
-            restricted = (
-                pl.Series(names, dtype=pl.String).to_frame().with_columns(is_restricted=True)
-            )
-            yield Table(restricted, format=format)
+            names = [each.name for each in cards if each.legality(format) == "restricted"]
+            restricted = pl.DataFrame({"owner": names}, {"owner": pl.String})
+            yield Table(restricted.with_columns(is_restricted=True), format=format)
         yield Table(self._history.legality_changes(card), "legality_changes")
         yield Table(listed_combos(database, "card_combos", name=card), "other_combos")
 
     def _as_commanders(self, cards: Sequence[Card]) -> pl.DataFrame:
         """Say where each card that can lead is banned as a commander, and whom it can join."""
+        # Finding the partners takes a while, and only a legendary card can have any.
         rows = [
             (
                 card.name,
@@ -143,7 +143,7 @@ class CardPages:
                 [partner.card_id for partner in self._partners.get(card, ())],
             )
             for card in cards
-            if card.can_lead or card in self._partners
+            if card.can_lead or ("Legendary" in card.supertypes and card in self._partners)
         ]
         schema: dict[str, pl.DataType | type[pl.DataType]] = {
             "owner": pl.String,
@@ -201,20 +201,23 @@ class CardPages:
         yield Table(self._database.frame(_THEMES, {"card": card}), "themes")
         yield from self._substitutes(self._cards(card))
         for format in self._formats:
-            partners = self._partners_in(
-                format, card, "card as owner, other as card, score, relation"
-            )
-            yield Table(partners, "partners", format)
+            partners = self._partners_in(format, card)
+            shown = partners.select(owner="card", card="other", score="score", relation="relation")
+            yield Table(shown, "partners", format)
 
-    def _partners_in(self, format: str, card: str | None, columns: str) -> pl.DataFrame:
+    def _partners_in(self, format: str, card: str | None) -> pl.DataFrame:
         asked = {"format": format, "card": card, "limit": _PARTNERS}
-        return self._database.frame(f"select {columns} from ({query('card_partners')})", asked)
+        return self._database.frame(query("card_partners"), asked)
+
+    @cached_property
+    def _ranker(self) -> SubstituteRanker:
+        return SubstituteRanker(self._database, self._formats, SubstituteFilter())
 
     def _substitutes(self, cards: Sequence[Card]) -> Iterator[Table]:
         """Rank them in every format, played there or not, so that new decks change nothing."""
         database, formats = self._database, self._formats
         names = pl.Series([card.name for card in database.catalog.cards], dtype=pl.String)
-        found = ranked_substitutes(database, formats, cards, _LISTED, SubstituteFilter())
+        found = self._ranker.rank(cards, _LISTED)
         owners = pl.Series("owner", [card.name for card in cards], pl.String)
         yield Table(owners.to_frame().with_columns(job=pl.Series(found.jobs, dtype=pl.String)))
         for format, card_ids, scores in zip(formats, found.card_ids, found.scores, strict=True):
@@ -226,13 +229,12 @@ class CardPages:
                     "score": scores[is_listed],
                 }
             )
-            quality = "select card, quality from card_quality where format = ?"
-            rows = rows.join(
-                database.frame(quality, [format]), "card", "left", maintain_order="left"
-            )
+            quality = database.frame(_QUALITY, [format])
+            rows = rows.join(quality, "card", "left", maintain_order="left")
             yield Table(rows, "substitutes", format)
 
     def _nightly(self, card: str | None) -> Iterator[Table]:
+        """Read the prices, and all that counts stored decks."""
         database, cards = self._database, self._cards(card)
         yield card_prices([each.name for each in cards], cards)
         yield Table(self._history.series("price", card))
@@ -241,14 +243,14 @@ class CardPages:
             is_default = format == self._default_format
             facts = database.frame(query("card_facts"), asked | {"unplayed": is_default})
             facts = facts.filter((pl.col("decks") > 0) | is_default).drop("share")
+            if facts.is_empty():
+                continue
             yield Table(facts, format=format)
             yield from self._stored_commanders(format, card)
-            together = self._partners_in(
-                format, card, "card, together, rests_on != 'decks' as on_edhrec"
-            )
-            yield Table(together.drop("on_edhrec"), "partners", format)
-            credited = together.group_by("card").agg(partners_on_edhrec=pl.any("on_edhrec"))
-            yield Table(credited, format=format)
+            partners = self._partners_in(format, card)
+            yield Table(partners.select("card", "together"), "partners", format)
+            on_edhrec = (pl.col("rests_on") != "decks").any()
+            yield Table(partners.group_by("card").agg(partners_on_edhrec=on_edhrec), format=format)
             history = database.frame(CARD_HISTORY, asked).drop("share")
             quarter = 4 * pl.col("quarter").dt.year() + pl.col("quarter").dt.quarter() - 1
             yield Table(history.with_columns(quarter=quarter), "quarters", format)

@@ -61,6 +61,7 @@ class CommanderPages:
         self._history = HistoryPages(database)
 
     def parts(self) -> dict[str, Part]:
+        """Divide the data by what changes it: the list of commanders, EDHREC, or any night."""
         database = self._database
 
         def of_every_commander() -> object:
@@ -98,12 +99,15 @@ class CommanderPages:
         for format in self._formats:
             asked = {"format": format, "commander": commander}
             profiles = commander_summaries(database, format, commander, _PICKS)
+            if not profiles:
+                continue
             summaries = [msgspec.json.encode(_summary(each)).decode() for each in profiles.values()]
             schema = {"owner": pl.String, "summary": pl.String}
             yield Table(
                 pl.DataFrame([list(profiles), summaries], schema, orient="col"), None, format
             )
-            yield from self._lists(format, commander, "decks")
+            if any(profile.rests_on == "decks" for profile in profiles.values()):
+                yield from self._lists(format, commander, "decks")
             months = database.frame(query("commander_months"), asked | _MONTHS)
             yield Table(months, "months", format)
             yield Table(database.frame(_TRENDS, asked), "trends", format)

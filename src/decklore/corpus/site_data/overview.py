@@ -47,7 +47,6 @@ _LAND_PAIRS = 5
 _GRAPH_PARTNERS = 8
 _CANDIDATES = 500
 _STRAY_DATE_SHARE = 0.002
-_SHARE_DIGITS = 4
 _INFLUENCE = (
     "select identity, together, influence from internal.frequent_cards where format = $format"
 )
@@ -175,12 +174,8 @@ class Pages:
         return defaultdict(rows.clear, found)
 
     def _read_graph_cards(self, format: str) -> dict[str, str]:
-        partners = pl.struct("together", "strength", card="other")
         cards = (
             self._frame(query("graph_cards"), format=format, limit=_GRAPH_PARTNERS)
-            .group_by("identity", "card", "decks", "share", maintain_order=True)
-            .agg(partners=partners)
-            .with_columns(pl.col("share").round_sig_figs(_SHARE_DIGITS))
             .select("identity", json=pl.struct(pl.exclude("identity")).struct.json_encode())
             .group_by("identity")
             .agg(pl.col("json").str.join(","))

@@ -3,12 +3,13 @@
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import FancyBboxPatch
+from matplotlib.patches import BoxStyle, FancyBboxPatch
 
 from decklore.site.figures import style
 from decklore.site.graph.labels import text_width, wrap
-from decklore.site.graph.layout import LABEL_SIZE, TITLE_SIZE, Box, GraphLayout
+from decklore.site.graph.layout import LABEL_SIZE, TITLE_SIZE, Box, Edge, GraphLayout
 from decklore.site.palette import INK, MUTED
 
 _MARGIN = 16
@@ -41,8 +42,9 @@ def draw(layout: GraphLayout, heading: str, notes: list[str]) -> Figure:
 
 
 def _draw_panels(axes: Axes, layout: GraphLayout) -> None:
+    tints = [panel.tint for panel in layout.panels]
+    _draw_boxes(axes, layout.panels, 10, facecolor=tints, linewidth=0, zorder=1)
     for panel in layout.panels:
-        _draw_box(axes, panel, 10, facecolor=panel.tint, linewidth=0, zorder=1)
         axes.text(
             panel.x - panel.width / 2 + 10,
             panel.y - panel.height / 2 + 20,
@@ -55,17 +57,22 @@ def _draw_panels(axes: Axes, layout: GraphLayout) -> None:
 
 
 def _draw_edges(axes: Axes, layout: GraphLayout) -> None:
-    for edge in layout.edges:
-        if edge.is_bridge:
-            axes.plot(edge.xs, edge.ys, color=MUTED, linewidth=0.7, alpha=0.4, dashes=(4, 4))
-        else:
-            ink = layout.labels[edge.card_a].ink
-            axes.plot(edge.xs, edge.ys, color=ink, linewidth=edge.width, alpha=0.55)
+    def draw_lines(edges: list[Edge], **look: Any) -> None:
+        lines = [list(zip(edge.xs, edge.ys, strict=True)) for edge in edges]
+        axes.add_collection(LineCollection(lines, **look), autolim=False)
+
+    bridges = [edge for edge in layout.edges if edge.is_bridge]
+    draw_lines(bridges, color=MUTED, linewidth=0.7, alpha=0.4, linestyle=(0, (4, 4)))
+    inner = [edge for edge in layout.edges if not edge.is_bridge]
+    inks = [layout.labels[edge.card_a].ink for edge in inner]
+    draw_lines(inner, color=inks, linewidth=[edge.width for edge in inner], alpha=0.55)
 
 
 def _draw_labels(axes: Axes, layout: GraphLayout) -> None:
-    for label in layout.labels.values():
-        _draw_box(axes, label, 6, facecolor="white", edgecolor=label.ink, linewidth=0.8, zorder=2.5)
+    labels = list(layout.labels.values())
+    inks = [label.ink for label in labels]
+    _draw_boxes(axes, labels, 6, facecolor="white", edgecolor=inks, linewidth=0.8, zorder=2.5)
+    for label in labels:
         axes.text(
             label.x,
             label.y,
@@ -78,7 +85,12 @@ def _draw_labels(axes: Axes, layout: GraphLayout) -> None:
         )
 
 
-def _draw_box(axes: Axes, box: Box, rounding: float, **look: Any) -> None:
-    corner = (box.x - box.width / 2, box.y - box.height / 2)
-    shape = f"round,pad=0,rounding_size={rounding}"
-    axes.add_artist(FancyBboxPatch(corner, box.width, box.height, shape, **look))
+def _draw_boxes(axes: Axes, boxes: list[Box], rounding: float, **look: Any) -> None:
+    shape = BoxStyle.Round(pad=0, rounding_size=rounding)
+    patches = [
+        FancyBboxPatch(
+            (box.x - box.width / 2, box.y - box.height / 2), box.width, box.height, shape
+        )
+        for box in boxes
+    ]
+    axes.add_collection(PatchCollection(patches, **look), autolim=False)

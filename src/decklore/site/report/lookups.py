@@ -122,8 +122,10 @@ class Lookups:
         return files
 
     @cached_property
-    def _positions(self) -> dict[str, pl.Enum]:
-        return {kind: pl.Enum(names) for kind, names in self._profiles.names.items()}
+    def _names(self) -> dict[str, pl.Series]:
+        return {
+            kind: pl.Series(names, dtype=pl.String) for kind, names in self._profiles.names.items()
+        }
 
     def _shards(self, kind: str, tables: Iterable[Table], size: int) -> dict[int, bytes]:
         """Return the JSON of each shard that has rows, as `tablesOf` in common.js reads it.
@@ -133,6 +135,8 @@ class Lookups:
         """
         shards = defaultdict(list)
         for rows, key, format in tables:
+            if rows.is_empty():
+                continue
             owners = self._encoded(kind, rows)
             if key:
                 owners = owners.group_by("owners").agg(pl.all())
@@ -145,20 +149,25 @@ class Lookups:
                     json=pl.struct(pl.exclude("shard")).struct.json_encode().cast(pl.Binary),
                 )
             )
-            for shard, content in columns.iter_rows():
+            for shard, content in columns.collect().iter_rows():
                 shards[shard].append((format, key, msgspec.Raw(content)))
         return {shard: msgspec.json.encode(found) for shard, found in shards.items()}
 
-    def _encoded(self, kind: str, rows: pl.DataFrame) -> pl.DataFrame:
+    def _encoded(self, kind: str, rows: pl.DataFrame) -> pl.LazyFrame:
         """Put positions for names, round the numbers, and drop the rows of names with no page."""
 
-        def column(name: str) -> pl.Expr:
-            if name in ("card", "commander"):
-                return pl.col(name).cast(self._positions[name]).to_physical()
-            return _rounded(name) if name in _DIGITS else pl.col(name)
+        def with_positions(frame: pl.LazyFrame, column: str, kind: str) -> pl.LazyFrame:
+            positions = self._names[kind].to_frame(column).lazy().with_row_index("position")
+            joined = frame.join(positions, column, maintain_order="left")
+            return joined.with_columns(pl.col("position").alias(column)).drop("position")
 
-        owners = pl.first().cast(self._positions[kind], strict=False).to_physical().cast(pl.Int32)
-        return rows.select(*map(column, rows.columns[1:]), owners=owners).drop_nulls("owners")
+        encoded = with_positions(rows.lazy().rename({rows.columns[0]: "owners"}), "owners", kind)
+        for column in rows.columns[1:]:
+            if column in ("card", "commander"):
+                encoded = with_positions(encoded, column, column)
+            elif column in _DIGITS:
+                encoded = encoded.with_columns(_rounded(column).alias(column))
+        return encoded
 
 
 def _rounded(column: str) -> pl.Expr:

@@ -1,7 +1,9 @@
 """Puts the site together, either to write it whole or to serve it one path at a time."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
@@ -18,6 +20,8 @@ from decklore.store.folder import DataFolder
 from decklore.store.memory import release_memory
 from decklore.store.outputs import check_output, output_folder
 from decklore.store.raw.log import read_log
+
+_SWITCH_SECONDS = 0.0002
 
 
 class Site:
@@ -46,7 +50,7 @@ class Site:
 
     def write(self, site: Installation) -> None:
         # The pages keep Python busy, whereas DuckDB, polars and zlib do the work of the data files.
-        with ThreadPoolExecutor(1) as thread:
+        with _quick_thread_switches(), ThreadPoolExecutor(1) as thread:
             lookups = thread.submit(self._lookups.write, site, self._cache)
             for path, asset in self._assets.items():
                 site.write(path, asset.read_bytes())
@@ -54,6 +58,17 @@ class Site:
                 site.write(path, make().encode())
             lookups.result()
         self._cache.delete_unused()
+
+
+@contextmanager
+def _quick_thread_switches() -> Iterator[None]:
+    """Keep a thread from waiting 5 ms for the interpreter after each of its many short calls."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def current_report(folder: DataFolder) -> Path | None:
