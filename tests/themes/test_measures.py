@@ -79,7 +79,8 @@ def test_a_theme_without_a_word_is_named_after_a_tag_or_its_cards(planted):
 def test_groups_take_the_names_of_themes_once():
     cards = pl.DataFrame({"theme": "Blink", "card": list("abcd"), "weight": 0.5})
     groups = [["a", "b", "x"], ["c // Back", "d", "c"], ["y", "z", "w"]]
-    assert name_groups(groups, cards) == ["Blink", "Blink: c", "y & z"]
+    assert name_groups(groups, "aaa", cards) == ["Blink", "Blink: c", "y & z"]
+    assert name_groups(groups, "aba", cards) == ["Blink", "Blink", "y & z"]
 
 
 def test_themes_of_the_same_decks_are_linked(planted):

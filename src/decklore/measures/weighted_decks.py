@@ -93,8 +93,8 @@ def evidence_by_format(decks: DeckMatrix, fractional: pl.DataFrame) -> dict[str,
 
 def rests_on(together: Ints, is_counted: Flags) -> pl.Series:
     """Name the evidence that has each pair: stored `decks`, `edhrec` or `both`."""
-    kinds = np.where(is_counted, np.where(together > 0, "both", "edhrec"), "decks")
-    return pl.Series("rests_on", kinds, pl.String)
+    kinds = np.where(is_counted, np.where(together > 0, 2, 1), 0)
+    return pl.Series("rests_on", ["decks", "edhrec", "both"]).gather(kinds)
 
 
 def weighted_rows(decks: pl.DataFrame, fractional: pl.DataFrame | None) -> pl.DataFrame:

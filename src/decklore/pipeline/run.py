@@ -67,7 +67,8 @@ class Stage:
 
 
 # EDHREC's counts need much memory for a short time, so they are stored before the models' inputs
-# are loaded. The long stages come next, so that the short ones fill the gaps at the end.
+# are loaded. The long stages come next, so that the short ones fill the gaps at the end. A stage
+# comes well after one whose work it needs, since waiting for that would leave a core idle.
 STAGES = (
     Stage(
         name="edhrec",
@@ -77,18 +78,17 @@ STAGES = (
         tables=("edhrec_commanders", "edhrec_cards", "edhrec_shares", "internal.edhrec_card_ids"),
     ),
     Stage(
-        name="recommender",
-        message="Fitting the recommender",
-        fill=add_recommender,
-        inputs=("decks", "lists", "model_inputs", "runner"),
-        tables=("internal.recommender",),
-    ),
-    Stage(
-        name="bitsets",
-        message="Packing the bitsets",
-        fill=add_bitsets,
-        inputs=("decks", "lists", "unpriced_cards"),
-        tables=("bit_cards", "bit_decks", "card_bitsets", "deck_bitsets"),
+        name="substitutes",
+        message="Finding substitutes",
+        fill=add_substitutes,
+        inputs=("model_inputs", "substitutes", "runner"),
+        tables=(
+            "similar_cards",
+            "card_quality",
+            "internal.likeness",
+            "internal.substitute_answers",
+            "internal.card_functions",
+        ),
     ),
     Stage(
         name="themes",
@@ -120,17 +120,11 @@ STAGES = (
         ),
     ),
     Stage(
-        name="substitutes",
-        message="Finding substitutes",
-        fill=add_substitutes,
-        inputs=("model_inputs", "substitutes", "runner"),
-        tables=(
-            "similar_cards",
-            "card_quality",
-            "internal.likeness",
-            "internal.substitute_answers",
-            "internal.card_functions",
-        ),
+        name="recommender",
+        message="Fitting the recommender",
+        fill=add_recommender,
+        inputs=("decks", "lists", "model_inputs", "runner"),
+        tables=("internal.recommender",),
     ),
     Stage(
         name="synergies",
@@ -138,19 +132,6 @@ STAGES = (
         fill=add_synergies,
         inputs=("decks", "lists", "model_inputs", "substitutes", "runner"),
         tables=("synergies",),
-    ),
-    Stage(
-        name="decks",
-        message="Finding combos, brackets and prices",
-        fill=add_decks,
-        inputs=("decks", "lists", "unpriced_cards", "catalog", "rules", "combos", "runner"),
-        tables=(
-            "decks",
-            "deck_combos",
-            "deck_odds",
-            "internal.deck_shapes",
-            "internal.combo_index",
-        ),
     ),
     Stage(
         name="profiles",
@@ -166,6 +147,26 @@ STAGES = (
             "card_trends",
             "internal.eligible_decks",
         ),
+    ),
+    Stage(
+        name="decks",
+        message="Finding combos, brackets and prices",
+        fill=add_decks,
+        inputs=("decks", "lists", "unpriced_cards", "catalog", "rules", "combos", "runner"),
+        tables=(
+            "decks",
+            "deck_combos",
+            "deck_odds",
+            "internal.deck_shapes",
+            "internal.combo_index",
+        ),
+    ),
+    Stage(
+        name="bitsets",
+        message="Packing the bitsets",
+        fill=add_bitsets,
+        inputs=("decks", "lists", "unpriced_cards"),
+        tables=("bit_cards", "bit_decks", "card_bitsets", "deck_bitsets"),
     ),
     Stage(
         name="builds",

@@ -1,7 +1,7 @@
 """Answers `decklore changes`: what differs between the last two builds."""
 
-from collections import Counter, defaultdict
 from datetime import UTC, datetime
+from heapq import nlargest
 
 from msgspec import Struct
 
@@ -12,9 +12,6 @@ from decklore.store.published.database import Database
 LARGE_MOVE_SHARE = 0.2
 LARGE_MOVE_AMOUNT = 1.0
 """A price change is listed if it is at least both that share and this many dollars or euros."""
-
-_CountsByKind = defaultdict[str, Counter[tuple[str, str]]]
-"""Numbers of decks, keyed first by the kind of count and then by its scope and name."""
 
 
 class SourceChange(Struct):
@@ -75,38 +72,42 @@ class Changes(Struct):
     prices: list[PriceMove]
 
 
+def source_changes(database: Database) -> tuple[list[SourceChange], list[RejectionChange]]:
+    """Compare each source's accepted decks, and its rejected ones by reason."""
+    return (
+        [SourceChange(*row[1:]) for row in _compared(database, "source")],
+        [RejectionChange(*row) for row in _compared(database, "rejection")],
+    )
+
+
 def changes(database: Database, limit: int) -> Changes:
     """Compare the published build with the one before it.
 
     Every source, kind of rejection and ban is listed. The other lists are cut to `limit` rows.
     """
-    previous = database.rows(
-        "select built_at, kind, scope, name, decks from internal.previous_counts"
-    )
-    before = _counts([row[1:] for row in previous])
-    after = _counts(database.rows(query("build_counts")))
-
-    def both(kind: str) -> list[tuple[tuple[str, str], int, int]]:
-        keys = sorted(before[kind].keys() | after[kind].keys())
-        return [(key, before[kind][key], after[kind][key]) for key in keys]
+    totals = {format: (old, new) for _, format, old, new in _compared(database, "format")}
 
     def moves(kind: str) -> list[Move]:
         found = []
-        for (format, name), old, new in both(kind):
-            old_total, new_total = before["format"]["", format], after["format"]["", format]
+        for format, name, old, new in _compared(database, kind):
+            old_total, new_total = totals[format]
             if old_total and new_total and old * new_total != new * old_total:
                 found.append(Move(format, name, old / old_total, new / new_total, old, new))
         # In decks rather than points, or a format with a handful of them would fill the list.
-        found.sort(key=lambda one: -abs(one.after - one.before) * after["format"]["", one.format])
-        return found[:limit]
+        return nlargest(
+            limit, found, lambda one: abs(one.after - one.before) * totals[one.format][1]
+        )
 
-    unknown = [UnknownName(name, new) for (_, name), old, new in both("unknown name") if not old]
+    names = _compared(database, "unknown name")
+    unknown = [UnknownName(name, new) for _, name, old, new in names if not old]
+    [(previous,)] = database.rows("select max(built_at) from internal.previous_counts")
+    sources, rejections = source_changes(database)
     legalities, prices = _card_changes(database, limit)
     return Changes(
         built_at=database.built_at,
-        previous_built_at=previous[0][0].replace(tzinfo=UTC) if previous else None,
-        sources=[SourceChange(source, old, new) for (_, source), old, new in both("source")],
-        rejections=[RejectionChange(*key, old, new) for key, old, new in both("rejection")],
+        previous_built_at=previous and previous.replace(tzinfo=UTC),
+        sources=sources,
+        rejections=rejections,
         new_unknown_names=sorted(unknown, key=lambda one: -one.decks)[:limit],
         commanders=moves("commander"),
         cards=moves("card"),
@@ -123,8 +124,7 @@ def _card_changes(database: Database, limit: int) -> tuple[list[LegalityChange],
     )
 
 
-def _counts(rows: list[tuple[str, str, str, int]]) -> _CountsByKind:
-    counts: _CountsByKind = defaultdict(Counter)
-    for kind, scope, name, decks in rows:
-        counts[kind][scope, name] = decks
-    return counts
+def _compared(database: Database, kind: str) -> list[tuple[str, str, int, int]]:
+    """Return the scope and name of each count of a kind, and its decks before and after."""
+    counts = f"with counts as ({query('build_counts')})"
+    return database.rows(counts + query("compared_counts"), {"kind": kind})

@@ -6,7 +6,7 @@ from typing import Literal
 import polars as pl
 from msgspec import Struct
 
-from decklore.corpus.questions.changes import changes
+from decklore.corpus.questions.changes import source_changes
 from decklore.crawl.state import NEVER, CrawlState, as_text, load_state, now, seconds_until
 from decklore.decks.record import PRECON_SOURCE, source_key
 from decklore.errors import DeckloreError
@@ -193,11 +193,11 @@ def _sources(store: RawStore, log: Log, max_age_hours: float | None) -> list[Sou
 def _jumps_in_rejections(folder: DataFolder) -> list[str]:
     """Describe each source whose new decks were rejected far more often than its earlier ones."""
     with Database(folder) as database:
-        found = changes(database, limit=0)
+        sources, rejections = source_changes(database)
     # A duplicate is no fault, and one source may well repeat another.
-    faults = [one for one in found.rejections if one.reason != "duplicate"]
+    faults = [one for one in rejections if one.reason != "duplicate"]
     jumps = []
-    for source in found.sources:
+    for source in sources:
         own = [one for one in faults if one.source == source.source]
         before, after = sum(one.before for one in own), sum(one.after for one in own)
         if source.before and after - before >= FEWEST_NEW_REJECTIONS:

@@ -1,6 +1,6 @@
 """Names for themes, the words that lead to each, and names for other groups of cards."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -74,11 +74,14 @@ def theme_lookup(
     return found.unique("word", keep="first", maintain_order=True)
 
 
-def name_groups(groups: Sequence[Sequence[str]], theme_cards: pl.DataFrame) -> list[str]:
+def name_groups(
+    groups: Sequence[Sequence[str]], owners: Sequence[Hashable], theme_cards: pl.DataFrame
+) -> list[str]:
     """Name some groups of cards, such as a graph's communities, whose key cards come first.
 
     A group takes the name of the theme that fits it best, or else that of its key cards. Where two
-    have one theme, the later ones add their first card.
+    groups of one owner, such as a graph or a commander, have one theme, the later ones add their
+    first card.
     """
     if not groups:
         return []
@@ -97,20 +100,26 @@ def name_groups(groups: Sequence[Sequence[str]], theme_cards: pl.DataFrame) -> l
     )
     best = dict(fits.select("group", "theme").iter_rows())
     names: list[str] = []
-    for group, cards in enumerate(groups):
+    taken: set[tuple[Hashable, str]] = set()
+    for group, (cards, owner) in enumerate(zip(groups, owners, strict=True)):
         if (theme := best.get(group)) is None:
             names.append(_after_cards(cards))
         else:
-            names.append(f"{theme}: {front_name(cards[0])}" if theme in names else theme)
+            names.append(f"{theme}: {front_name(cards[0])}" if (owner, theme) in taken else theme)
+            taken.add((owner, theme))
     return names
 
 
 def name_communities(communities: pl.DataFrame, theme_cards: pl.DataFrame) -> pl.DataFrame:
-    """Add `name` to one graph's communities, whose cards are listed with the key cards first."""
-    groups = communities.group_by("community", maintain_order=True).agg("card")
-    names = pl.Series(name_groups(groups["card"].to_list(), theme_cards), dtype=pl.String)
-    named = groups.select("community", name=names)
-    return communities.join(named, on="community", maintain_order="left")
+    """Add `name` to the communities of one graph, or of each `format` and `identity`.
+
+    Their cards are listed with the key cards first.
+    """
+    key = [column for column in ("format", "identity", "community") if column in communities]
+    groups = communities.group_by(key, maintain_order=True).agg("card")
+    graphs = [row[:-1] for row in groups.select(key).iter_rows()]
+    names = pl.Series(name_groups(groups["card"].to_list(), graphs, theme_cards), dtype=pl.String)
+    return communities.join(groups.select(*key, name=names), on=key, maintain_order="left")
 
 
 def _after_cards(cards: Sequence[str]) -> str:

@@ -17,7 +17,6 @@ _BUILDS: dict[str, Any] = {
     "format": pl.String,
     "commander": pl.String,
     "build": pl.Int32,
-    "name": pl.String,
     "decks": pl.Int32,
     "share": pl.Float64,
     "cards": pl.List(pl.String),
@@ -56,15 +55,14 @@ def add_builds(
     rows, deck_ids, numbers = [], [], []
     every = (row for frame in commanders for row in frame.iter_rows())
     for (format, commander, ids, size), builds in zip(every, found, strict=True):
-        cores = [[names[card_id] for card_id in build.card_ids] for build in builds]
-        named = zip(name_groups(cores, theme_cards), cores, builds, strict=True)
-        for number, (name, core, (_, followers)) in enumerate(named, 1):
-            rows.append(
-                (format, commander, number, name, len(followers), len(followers) / size, core)
-            )
+        for number, (card_ids, followers) in enumerate(builds, 1):
+            core = [names[card_id] for card_id in card_ids]
+            rows.append((format, commander, number, len(followers), len(followers) / size, core))
             deck_ids += [ids[row] for row in followers]
             numbers += [number] * len(followers)
-    staging.insert("commander_builds", pl.DataFrame(rows, _BUILDS, orient="row"))
+    table = pl.DataFrame(rows, _BUILDS, orient="row")
+    titles = name_groups(table["cards"].to_list(), table.select(key).rows(), theme_cards)
+    staging.insert("commander_builds", table.with_columns(pl.Series("name", titles, pl.String)))
     followed = pl.DataFrame(
         [deck_ids, numbers], {"deck_id": pl.Int32, "build": pl.Int32}, orient="col"
     )

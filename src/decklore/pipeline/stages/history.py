@@ -58,9 +58,12 @@ class _CardIds:
 
     def of(self, names: pl.Series) -> pl.Series:
         """Return the `card_id` of each name, or null for a name that matches no card."""
-        distinct = names.drop_nulls().unique()
-        ids = [card.card_id if card else None for card in map(self._find, distinct)]
-        return names.replace_strict(distinct, ids, default=None, return_dtype=pl.Int32)
+        ids = names.replace_strict(self.cards["card"], self.cards["card_id"], default=None)
+        others = names.filter(ids.is_null()).drop_nulls().unique()
+        found = [card.card_id if card else None for card in map(self._find, others)]
+        return ids.fill_null(
+            names.replace_strict(others, found, default=None, return_dtype=pl.Int32)
+        )
 
     def one_row_a_card(self, issues: pl.DataFrame) -> pl.DataFrame:
         """Replace `name` by `card_id`. If two names lead to one card, its own name wins."""

@@ -56,11 +56,13 @@ def add_partitions(
     played: dict[tuple[str, str], int] = {}
     for (format, identity), tables in zip(filled, measured, strict=True):
         played[format, identity] = tables["popularity"].height
-        tables["communities"] = name_communities(tables["communities"], theme_cards)
         for table, rows in tables.items():
             parts[table].append(labelled(rows, format=format, identity=identity))
     for table in parts:
-        staging.insert(table, pl.concat(parts[table]))
+        rows = pl.concat(parts[table])
+        staging.insert(
+            table, name_communities(rows, theme_cards) if table == "communities" else rows
+        )
 
     summaries = [_summary(key, *both, played.get(key, 0)) for key, both in evidence.items()]
     staging.insert("partitions", pl.DataFrame(summaries, infer_schema_length=None))
