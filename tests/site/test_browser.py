@@ -433,3 +433,18 @@ def test_a_corpus_without_decks_still_knows_its_cards(visitor, empty):
     visitor.search("seance mirror")
     assert page.inner_text("h1").startswith("Séance Mirror")
     assert "No deck here plays it" in page.inner_text("main")
+
+
+def test_commanders_of_both_kinds_of_evidence_are_listed_as_the_command_does(visitor, demo):
+    mixed = (
+        "select card from internal.commander_rates where format = 'commander' group by card "
+        "having count(distinct rests_on) = 2 order by count(*) desc, card"
+    )
+    cards = [card for (card,) in query(demo, mixed)]
+    with decklore.open(demo.root) as corpus:
+        answers = [corpus.card(card) for card in cards[:: len(cards) // 5]]
+    assert "both" in {answer["rests_on"] for answer in answers}
+    for answer in answers:
+        visitor.open(demo, "card.html", name=answer["card"], format="commander")
+        listed = [row["commander"] for row in answer["commanders"]]
+        assert visitor.column("Top commanders", "Commander") == listed

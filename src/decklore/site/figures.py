@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -33,6 +34,8 @@ def style() -> Iterator[None]:
 
 def write_picture(figure: Figure, path: Path, creator: str = "decklore") -> None:
     format = path.suffix[1:].lower()
-    options = {"pil_kwargs": {"compress_level": _PNG_COMPRESSION}} if format == "png" else {}
+    options: dict[str, Any] = {}
+    if format == "png":
+        options["pil_kwargs"] = {"compress_level": _PNG_COMPRESSION}
     with replacing(path) as unfinished, style():
         figure.savefig(unfinished, format=format, metadata={"Creator": creator}, **options)

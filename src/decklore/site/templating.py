@@ -35,7 +35,6 @@ class Templates:
             "percent": percent,
             "money": money,
             "number": NUMBERS["count"],
-            "written_as": lambda value, kind: NUMBERS[kind](value),
             "filled": _filled,
             "ordered": _ordered,
         }

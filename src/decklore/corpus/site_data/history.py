@@ -83,4 +83,4 @@ class HistoryPages:
         for period in range(len(shown)):
             is_unchanged = np.isnan(values[:, period])
             values[is_unchanged, period] = values[is_unchanged, period - 1] if period else 0
-        return pl.DataFrame({"name": names, column: values}).filter(pl.Series(values.any(axis=1)))
+        return pl.DataFrame({"name": names, column: values}).filter(np.asarray(values.any(axis=1)))
