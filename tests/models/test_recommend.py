@@ -166,3 +166,10 @@ def test_a_card_newer_than_all_lists_is_not_scored_low_for_its_age(accepted, uns
     played = sum(is_new[held].sum() for _, held in unseen)
     # This world has too few cards for their text to predict a share more closely.
     assert 1 / 3 < given / played < 3
+
+    is_spell, cut, held = ~cards["is_land"].to_numpy(), [], []
+    for leaders, own in unseen:
+        spells = np.array(own)[is_spell[own]]
+        cut += spells[np.argsort(model.score(leaders, own).fit[spells])[:5]].tolist()
+        held += spells.tolist()
+    assert is_new[cut].mean() < 1.5 * is_new[held].mean()

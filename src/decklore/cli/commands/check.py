@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from decklore.cli.options import DEFAULT_DATA, MAY_BE_DASH, Data, Json
 from decklore.cli.output import print_json, say, say_themes
 from decklore.corpus.card_list import CardList
-from decklore.decks.files.arranging import line_ranges
+from decklore.decks.files.listing import line_ranges
 from decklore.decks.price import Currency, money
 from decklore.decks.record import Format
 from decklore.decks.rules import game_name

@@ -16,7 +16,7 @@ from decklore.decks.files.inference import (
     leads_deck,
     size_of,
 )
-from decklore.decks.files.listing import Entry, Listing, Zone
+from decklore.decks.files.listing import Listing, Zone, where
 from decklore.decks.files.notes import set_notes_aside
 from decklore.decks.rules import split_command_zone, stays_outside
 
@@ -197,16 +197,3 @@ def _move(rows: Sequence[CardRow], zone: Zone) -> None:
 
 def _names(rows: Sequence[CardRow]) -> str:
     return " + ".join(row.card.name if row.card else repr(row.name) for row in rows)
-
-
-def where(rows: Sequence[Entry]) -> str:
-    return f" ({text})" if (text := line_ranges([row.line for row in rows if row.line])) else ""
-
-
-def line_ranges(lines: Sequence[int]) -> str:
-    """Describe line numbers for a message, as in `line 3` or `lines 3, 7-9`."""
-    present = set(lines)
-    starts = sorted(line for line in present if line - 1 not in present)
-    ends = sorted(line for line in present if line + 1 not in present)
-    ranges = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
-    return f"{'lines' if len(present) > 1 else 'line'} {', '.join(ranges)}" if present else ""

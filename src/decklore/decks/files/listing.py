@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -109,3 +109,16 @@ def parse_quantity(value: object, line: int | None = None) -> int:
             line,
         )
     return int(number)
+
+
+def where(rows: Sequence[Entry]) -> str:
+    return f" ({text})" if (text := line_ranges([row.line for row in rows if row.line])) else ""
+
+
+def line_ranges(lines: Sequence[int]) -> str:
+    """Describe line numbers for a message, as in `line 3` or `lines 3, 7-9`."""
+    present = set(lines)
+    starts = sorted(line for line in present if line - 1 not in present)
+    ends = sorted(line for line in present if line + 1 not in present)
+    ranges = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
+    return f"{'lines' if len(present) > 1 else 'line'} {', '.join(ranges)}" if present else ""

@@ -1,4 +1,7 @@
-"""Reads a player's deck or collection from a file in any supported format."""
+"""Reads a player's deck or collection from a file in any supported format.
+
+The parsers compile many patterns, so they are imported only when a file is read.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,9 +11,8 @@ from pathlib import Path
 from decklore.cards.card import DECK_SIZE, Card
 from decklore.cards.catalog import Catalog, did_you_mean
 from decklore.decks.commanders import commander_label
-from decklore.decks.files.arranging import Arrangement, rows_of, where
 from decklore.decks.files.inference import CardRow, candidates, size_of
-from decklore.decks.files.listing import Entry, FormatError, Listing, Zone
+from decklore.decks.files.listing import Entry, FormatError, Listing, Zone, where
 from decklore.decks.files.size_limits import COLLECTION_LIMITS, DECK_LIMITS, SizeLimits
 from decklore.decks.record import Format
 from decklore.decks.rules import Deck
@@ -95,6 +97,8 @@ def parse_deck(
     content: bytes, label: str, catalog: Catalog, commanders: Sequence[str] = ()
 ) -> DeckFile:
     chosen = [card for name in commanders for card in catalog.require_commanders(name)]
+    from decklore.decks.files.arranging import Arrangement
+
     listing = _listing(content, label, catalog, DECK_LIMITS)
     if listing.has_several_decks:
         raise FormatError(
@@ -128,6 +132,8 @@ def parse_deck(
 
 def read_collection(path: Path, catalog: Catalog) -> Collection:
     """Read every card in a file as owned, on any board, except for tokens and wish lists."""
+    from decklore.decks.files.arranging import rows_of
+
     content = read_bytes(path, COLLECTION_LIMITS.bytes)
     listing = _listing(content, label_of(path), catalog, COLLECTION_LIMITS)
     rows = rows_of(listing, catalog)
@@ -144,7 +150,6 @@ def read_collection(path: Path, catalog: Catalog) -> Collection:
 
 
 def _listing(content: bytes, label: str, catalog: Catalog, limits: SizeLimits) -> Listing:
-    # The parsers compile many patterns, which a question without a file must not wait for.
     from decklore.decks.files.detect import parse_listing
 
     try:

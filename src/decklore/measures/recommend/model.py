@@ -42,6 +42,14 @@ class ScoreSettings:
     """This part of the log odds of a card's usual share is subtracted in its fit."""
     staple_share: float = 0.05
     """The usual share is capped at this in the fit, so that a staple is not cut for being one."""
+    newness_allowance: float = 1.6
+    """This is added to the fit of a card that is newer than every list.
+
+    Few lists could show how well such a card suits a commander, so its chance stays near its usual
+    share. That its player chose it then says more than the chance does.
+    """
+    newness_power: float = 3
+    """The allowance goes with this power of the share of the lists that are older than the card."""
     decks_to_judge: int = 20
     """A card can be judged once this many of the commander's decks could have played it."""
     other_decks_to_judge: int = 200
@@ -81,7 +89,7 @@ class Scores:
 
         The rest came from a precon, and would only suggest more cards of the same age and price.
         So the commander's own rates stand in for that part, as far as those are known, and the
-        allowance for rare cards in `fit` shrinks too.
+        allowances in `fit` shrink too.
         """
         decks = float(self._prior.own_decks.max()) + self.edhrec_decks
         weight += (1 - weight) * SETTINGS.decks_to_judge / (decks + SETTINGS.decks_to_judge)
@@ -96,13 +104,15 @@ class Scores:
 
     @cached_property
     def fit(self) -> FloatArray:
-        """How well each card suits the deck: its log odds, with an allowance for rare cards.
+        """How well each card suits the deck: its log odds, with allowances for rare and new ones.
 
         The held card with the lowest fit is the first to cut. nan for basic lands and the
         commanders, and -inf outside the colours.
         """
         usual = self._prior.share.clip(max=SETTINGS.staple_share)
-        fit = logit(self.chances) - self.weight * SETTINGS.rarity_allowance * logit(usual)
+        newness = (1 - self._data.facts.pair_exposure) ** SETTINGS.newness_power
+        allowance = SETTINGS.newness_allowance * newness - SETTINGS.rarity_allowance * logit(usual)
+        fit = logit(self.chances) + self.weight * allowance
         fit[~self._prior.playable] = -np.inf
         fit[self._data.facts.is_basic] = fit[self._query.commanders] = np.nan
         return fit
