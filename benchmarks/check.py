@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from decklore.decks.files.reading import read_deck
 from decklore.files import read_lines
 from decklore.importing import import_paths
-from decklore.importing.corpora import MAX_LINE_LENGTH, read_line
+from decklore.importing.corpus_lines import MAX_LINE_LENGTH, read_line
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 

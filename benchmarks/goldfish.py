@@ -22,7 +22,7 @@ from decklore.files import read_lines
 from decklore.goldfish.playbook import Playbook, Setup
 from decklore.goldfish.simulate import Options, simulate
 from decklore.importing import import_paths
-from decklore.importing.corpora import MAX_LINE_LENGTH, read_line
+from decklore.importing.corpus_lines import MAX_LINE_LENGTH, read_line
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from decklore.cards.aliases import printing_aliases, read_aliases
 from decklore.errors import InputError
-from decklore.importing.corpora import MAX_LINE_LENGTH, read_corpus
+from decklore.importing.corpora import read_corpus
+from decklore.importing.corpus_lines import MAX_LINE_LENGTH
 from decklore.importing.summary import ImportSummary
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
@@ -166,6 +167,26 @@ def test_lines_keep_their_order_and_numbers_across_batches(save, monkeypatch):
     decks, [problem] = read(save("".join(lines)))
     assert [deck["source_id"] for deck in decks] == [f"d{n}" for n in range(250) if n != 107]
     assert ", line 108:" in problem
+
+
+def test_workers_give_the_decks_and_messages_of_one_process(save, monkeypatch):
+    monkeypatch.setattr("decklore.importing.corpora._CHUNK_LINES", 7)
+    lines = [line(n, cards={f"Card {n % 11}": n + 1, "Æther": 1}) for n in range(200)]
+    lines[20:40] = ["\n"] * 20
+    lines[107], lines[150], lines[160] = "{\n", line(150, date="1970-01-01"), line(160, notes="")
+    path = save("".join(lines))
+
+    def outcome(local_chunks):
+        monkeypatch.setattr("decklore.importing.corpora._CHUNKS_WITHOUT_WORKERS", local_chunks)
+        summary = ImportSummary()
+        decks = [deck for table in read_corpus(path, summary) for deck in table.to_pylist()]
+        return decks, summary.problems, summary.notes
+
+    monkeypatch.setattr("decklore.importing.processes._WORKERS", 2)
+    decks, problems, notes = outcome(local_chunks=1)
+    assert (decks, problems, notes) == outcome(local_chunks=100)
+    assert (len(decks), len(problems), len(notes)) == (179, 1, 2)
+    assert (decks[-1]["cards"], decks[-1]["quantities"]) == (["Card 1", "Æther"], [200, 1])
 
 
 def test_the_readable_part_of_a_truncated_gzip_is_kept(cli, put, empty):

@@ -1,218 +1,116 @@
 """Reads corpora, which are JSON Lines files with one deck on each line."""
 
-import json
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
 
-import msgspec
 import pyarrow as pa
-from msgspec import Meta, Struct
 
-from decklore.cards.card import DECK_SIZE
-from decklore.dates import parse_day
-from decklore.decks.files.formats.headings import format_named
-from decklore.decks.record import FORMATS, MAX_QUANTITY, Quantity, RawDeck, Tally
 from decklore.errors import InputError
 from decklore.files import read_lines
+from decklore.importing.corpus_lines import (
+    MAX_LINE_LENGTH,
+    MOST_IGNORED_FIELDS,
+    ParsedLines,
+    parse_lines,
+)
+from decklore.importing.processes import map_in_processes
 from decklore.importing.summary import ImportSummary
 from decklore.store.raw import decks as raw
-from decklore.store.raw.batches import deck_table
 
-MAX_LINE_LENGTH = 1 << 20
 _BATCH_BYTES = 64 << 20
-_DECKS_AT_ONCE = 100
-"""The number of decks held as Python objects at once. They take far more memory than a table."""
+_CHUNK_LINES = 1_000
+_CHUNK_CHARACTERS = 4 << 20
+_CHUNKS_WITHOUT_WORKERS = 40
+"""A file of up to this many chunks is parsed in about the time that workers need to start."""
 
 # What may pass between two decks, so that an endless run of junk is refused quickly.
 _MAX_JUNK = 128 << 20
 _LEAST_JUNK_A_LINE = 1 << 10
 
-_Label = Annotated[str, Meta(min_length=1, max_length=500)]
 
+@dataclass
+class _Chunk:
+    """Consecutive pieces of a file. A piece is a line, or a part of a line that is too long."""
 
-class _CorpusLine(Struct, forbid_unknown_fields=True, gc=False):
-    source: _Label
-    id: _Label | int
-    format: str
-    commanders: list[str] | str
-    cards: dict[str, Quantity | None] | list[str]
-    date: str | None = None
-    companion: str | None = None
-    url: str | None = None
-    event: str | None = None
-    event_id: _Label | int | None = None
-    event_size: Tally | None = None
-    standing: Tally | None = None
-    last_standing: Tally | None = None
-    wins: Tally | None = None
-    losses: Tally | None = None
-    draws: Tally | None = None
-
-
-_decode_line = msgspec.json.Decoder(_CorpusLine, strict=False).decode
-_decode_object = msgspec.json.Decoder(dict[str, Any]).decode
-_decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
-_BAD_LINE = (ValueError, msgspec.DecodeError, RecursionError)
-
-
-def is_corpus(start: str) -> bool:
-    """Return whether any line at the start of a file is a deck, even a faulty one."""
-    for line in start.split("\n"):
-        if line.lstrip().startswith("{"):
-            with suppress(*_BAD_LINE):
-                keys = _fields(line).keys()
-                if len(keys & {"source", "commanders", "cards"}) > 1 and keys & {"source", "id"}:
-                    return True
-    return False
+    texts: list[str] = field(default_factory=list)
+    """The text of each piece, which is empty if the piece is blank or does not start a line."""
+    numbers: list[int] = field(default_factory=list)
+    """The number of each piece's line."""
+    lengths: list[int] = field(default_factory=list)
+    error: InputError | None = None
+    """Why nothing after these pieces could be read."""
 
 
 def read_corpus(path: Path, summary: ImportSummary) -> Iterator[pa.Table]:
     """Yield the decks in batches, as tables. Unreadable lines are reported to `summary`."""
-    decks = _read_decks(path, summary)
     parts: list[pa.Table] = []
     count = size = 0
-    while chunk := list(islice(decks, min(_DECKS_AT_ONCE, raw.BATCH_DECKS))):
-        parts.append(deck_table(chunk))
-        count, size = count + len(chunk), size + parts[-1].nbytes
+    for part in filter(len, _read_parts(path, summary)):
+        parts.append(part)
+        count, size = count + len(part), size + part.nbytes
         if count >= raw.BATCH_DECKS or size > _BATCH_BYTES:
-            yield pa.concat_tables(parts)
+            yield pa.concat_tables(parts).combine_chunks()
             parts, count, size = [], 0, 0
     if parts:
-        yield pa.concat_tables(parts)
+        yield pa.concat_tables(parts).combine_chunks()
 
 
-def read_line(text: str) -> RawDeck:
-    return _deck(_parse(text, set()))
-
-
-def _read_decks(path: Path, summary: ImportSummary) -> Iterator[RawDeck]:
+def _read_parts(path: Path, summary: ImportSummary) -> Iterator[pa.Table]:
+    """Yield the decks of each chunk, and report its other lines in the order of the file."""
     ignored_fields: set[str] = set()
-    number, junk, is_line_ended = 0, 0, True
-    try:
-        # A line that is too long comes in several pieces.
-        for piece in read_lines(path, MAX_LINE_LENGTH):
-            junk += max(len(piece), _LEAST_JUNK_A_LINE)
-            if junk > _MAX_JUNK:
-                raise InputError(f"{path}: far too much in a row that is no deck. Check the file.")
-            starts_line, is_line_ended = is_line_ended, piece.endswith("\n")
-            if starts_line:
-                number += 1
-            if not starts_line or piece.isspace():
-                continue
-            try:
-                deck = _deck(_parse(piece, ignored_fields))
-            except _BAD_LINE as error:
-                summary.add_problem(f"{path}, line {number}: {_explain(error, piece)}")
-            else:
-                junk = 0
-                summary.note_doubts(path, deck)
-                yield deck
-    except InputError as error:
-        summary.add_problem(f"{error} It was read up to line {number}.")
+    number = junk = 0
+    parse = partial(_parse_chunk, today=summary.today)
+    with closing(map_in_processes(parse, _chunks(path), _CHUNKS_WITHOUT_WORKERS)) as results:
+        for chunk, parsed in results:
+            count, error = 0, chunk.error
+            for position, text in enumerate(chunk.texts):
+                junk += max(chunk.lengths[position], _LEAST_JUNK_A_LINE)
+                if junk > _MAX_JUNK:
+                    error = InputError(
+                        f"{path}: far too much in a row that is no deck. Check the file."
+                    )
+                    break
+                number = chunk.numbers[position]
+                if position in parsed.faults:
+                    summary.add_problem(f"{path}, line {number}: {parsed.faults[position]}")
+                elif text:
+                    count, junk = count + 1, 0
+                    if position in parsed.doubtful:
+                        summary.note_doubts(path, parsed.doubtful[position])
+            if len(ignored_fields) < MOST_IGNORED_FIELDS:
+                ignored_fields |= parsed.ignored_fields
+            yield parsed.decks.slice(0, count)
+            if error:
+                summary.add_problem(f"{error} It was read up to line {number}.")
+                break
     if ignored_fields:
         names = ", ".join(repr(name[:40]) for name in sorted(ignored_fields))
         summary.add_note(f"{path}: fields that are not kept: {names}.")
 
 
-def _parse(text: str, ignored_fields: set[str]) -> _CorpusLine:
+def _parse_chunk(chunk: _Chunk, today: date) -> ParsedLines:
+    return parse_lines(chunk.texts, today)
+
+
+def _chunks(path: Path) -> Iterator[_Chunk]:
+    chunk, size, number, is_line_ended = _Chunk(), 0, 0, True
+    most_lines = min(_CHUNK_LINES, raw.BATCH_DECKS)
     try:
-        line = _decode_line(text)
-        # The quick decoder keeps only the last of a repeated key, so the keys must add up.
-        cards = len(line.cards) if isinstance(line.cards, dict) else 0
-        if text.count('":') == len(_decode_keys(text)) + cards:
-            return line
-    except msgspec.DecodeError:
-        pass
-    fields = _fields(text)
-    ignored = fields.keys() - _CorpusLine.__struct_fields__
-    if len(ignored_fields) < 20:
-        ignored_fields |= ignored
-    kept = {key: value for key, value in fields.items() if key not in ignored and value != ""}
-    return msgspec.convert(kept, _CorpusLine, strict=False)
-
-
-def _fields(text: str) -> dict[str, Any]:
-    # Files joined end to end leave a byte order mark at the start of a line.
-    text = text.strip().removeprefix("\ufeff").removesuffix(",")
-    # It is stricter than `json`, and says better what is wrong.
-    _decode_object(text)
-    return {
-        key.strip().lower(): value
-        for key, value in json.loads(text, object_pairs_hook=_adding_copies).items()
-    }
-
-
-def _adding_copies(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Build a JSON object from its pairs, adding up the copies of a card that is listed twice."""
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key not in found:
-            found[key] = value
-        elif key not in _CorpusLine.__struct_fields__ and f"{found[key]}{value}".isdecimal():
-            found[key] = int(found[key]) + int(value)
-        elif found[key] != value:
-            raise ValueError(f"the key {key[:40]!r} is repeated, with different values")
-    return found
-
-
-def _deck(line: _CorpusLine) -> RawDeck:
-    format = format_named(line.format)
-    if format is None:
-        raise ValueError(f"the format {line.format[:40]!r} is none of {', '.join(FORMATS)}")
-    source, source_id = " ".join(line.source.split()), str(line.id).strip()
-    if not source or not source_id:
-        raise ValueError("its source or id is blank")
-    cards = listed_cards(line.cards) if isinstance(line.cards, list) else line.cards
-    if not all(cards.values()) and any(cards.values()):
-        raise ValueError("some cards have a quantity and some have none")
-    commanders = [line.commanders] if isinstance(line.commanders, str) else line.commanders
-    if "" in cards or "" in commanders:
-        raise ValueError("a card has an empty name")
-    return RawDeck(
-        source=source,
-        source_id=source_id,
-        format=format,
-        commanders=commanders,
-        cards=cards,
-        companion=line.companion,
-        updated=parse_day(line.date),
-        url=line.url,
-        event=line.event,
-        event_id=None if line.event_id is None else str(line.event_id),
-        event_size=line.event_size,
-        standing=line.standing,
-        last_standing=line.last_standing,
-        wins=line.wins,
-        losses=line.losses,
-        draws=line.draws,
-    )
-
-
-def listed_cards(names: list[str]) -> dict[str, int | None]:
-    """Convert a list of card names into quantities by name.
-
-    The quantities are None, meaning unknown, unless the list repeats names and is as long as a
-    deck.
-    """
-    distinct: dict[str, int | None] = dict.fromkeys(names)
-    if len(distinct) < len(names) and DECK_SIZE - 2 <= len(names) <= MAX_QUANTITY:
-        return dict(Counter(names))
-    return distinct
-
-
-def _explain(error: Exception, text: str) -> str:
-    if len(text) >= MAX_LINE_LENGTH:
-        fault = f"longer than the limit of {MAX_LINE_LENGTH:,} characters"
-    elif text.lstrip().startswith("["):
-        fault = "an array, where JSON Lines has one object, a deck, on each line"
-    elif isinstance(error, RecursionError):
-        fault = "nested too deeply"
-    elif type(error) is msgspec.DecodeError:
-        fault = f"not one whole JSON object ({error})"
-    else:
-        fault = str(error)
-    return f"{fault}. Correct the line and import the file again."
+        for piece in read_lines(path, MAX_LINE_LENGTH):
+            starts_line, is_line_ended = is_line_ended, piece.endswith("\n")
+            if starts_line:
+                number += 1
+            chunk.texts.append(piece if starts_line and not piece.isspace() else "")
+            chunk.numbers.append(number)
+            chunk.lengths.append(len(piece))
+            size += len(piece)
+            if len(chunk.texts) == most_lines or size > _CHUNK_CHARACTERS:
+                yield chunk
+                chunk, size = _Chunk(), 0
+    except InputError as error:
+        chunk.error = error
+    yield chunk

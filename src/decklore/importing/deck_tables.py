@@ -18,7 +18,7 @@ from decklore.decks.files.formats.headings import format_named
 from decklore.decks.files.formats.lines import cards_named
 from decklore.decks.files.listing import Entry, FormatError, Listing, NotADeckError, raw_names
 from decklore.decks.record import Format, RawDeck, parse_places
-from decklore.importing.corpora import listed_cards
+from decklore.importing.corpus_lines import listed_cards
 from decklore.importing.deck_files import LARGEST_DECK, SOURCE
 from decklore.importing.summary import ImportSummary
 from decklore.importing.table_files import DeckTable

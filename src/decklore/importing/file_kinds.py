@@ -12,7 +12,7 @@ from decklore.cards.aliases import has_alias_header
 from decklore.errors import InputError
 from decklore.files import as_utf8, read_bytes, read_start
 from decklore.importing import archives
-from decklore.importing.corpora import is_corpus
+from decklore.importing.corpus_lines import is_corpus
 
 FileKind = Literal[
     "AtomicCards",

@@ -48,7 +48,7 @@ class ImportSummary:
     """The files that were found in folders but hold nothing to import."""
     other_formats: int = 0
     """The number of events, products and decks that were skipped for not being Commander."""
-    _today: date = field(default_factory=lambda: datetime.now(UTC).date())
+    today: date = field(default_factory=lambda: datetime.now(UTC).date())
 
     def add_problem(self, message: str) -> None:
         self.problem_count += 1
@@ -61,7 +61,7 @@ class ImportSummary:
             self.notes.append(message)
 
     def note_doubts(self, path: Path, deck: RawDeck) -> None:
-        for doubt in impossible_values(deck, self._today):
+        for doubt in impossible_values(deck, self.today):
             self.add_note(f"{path}, deck {deck.source_id}: {doubt} It counts as unknown.")
 
     def add_decks(self, what: str, decks: pl.DataFrame) -> None:

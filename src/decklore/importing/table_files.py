@@ -15,7 +15,7 @@ from decklore.decks.files.formats.deck_columns import is_blank, key_roles, leade
 from decklore.decks.files.listing import NotADeckError
 from decklore.errors import InputError
 from decklore.files import open_file, read_lines, read_start
-from decklore.importing.corpora import MAX_LINE_LENGTH
+from decklore.importing.corpus_lines import MAX_LINE_LENGTH
 
 _SAMPLE_ROWS = 5_000
 """The number of rows that are examined to decide what each column means."""

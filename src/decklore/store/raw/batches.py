@@ -5,8 +5,10 @@ chooses from, and what tells which decks are missing when a batch is damaged or 
 """
 
 import hashlib
+import itertools
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -80,6 +82,8 @@ _TYPES_AS_READ = dict(zip(SCHEMA.names, SCHEMA.types, strict=True)) | {
 _INDEXED = ["source", "source_id", "updated", "revision", "digest", *_ARRIVAL_SCHEMA.names]
 _LATER_COLUMNS = ("event_id", "last_standing", "swiss_rank", "rounds")
 """The deck's columns that batches of earlier store formats may lack."""
+_PLAIN_FIELDS = [name for name in RawDeck.__struct_fields__ if name != "cards"]
+_plain_fields = attrgetter(*_PLAIN_FIELDS)
 _SERIALS_A_BATCH = 1 << 20
 # A damaged footer can surface as any of these.
 _DAMAGE = (OSError, KeyError, ValueError, pa.ArrowException)
@@ -128,13 +132,29 @@ def _hash(value: object) -> int:
     return int.from_bytes(hashlib.blake2b(_pack(value), digest_size=8).digest())
 
 
-def deck_table(decks: Sequence[RawDeck], digests: Sequence[int] | None = None) -> pa.Table:
-    columns = {name: list(map(attrgetter(name), decks)) for name in RawDeck.__struct_fields__}
-    cards = pa.array(columns["cards"], pa.map_(pa.string(), pa.int16()))
-    columns["cards"] = pa.ListArray.from_arrays(cards.offsets, cards.keys)
-    columns["quantities"] = pa.ListArray.from_arrays(cards.offsets, cards.items)
-    columns["digest"] = list(map(digest_of, decks) if digests is None else digests)
-    return pa.table(columns, schema=DECK_SCHEMA)
+def deck_table(decks: Iterable[RawDeck], digests: Sequence[int] | None = None) -> pa.Table:
+    """Return the decks in the columns of `DECK_SCHEMA`, with their card names dictionary-encoded.
+
+    No deck's cards are held beyond its turn, so that they stay in the processor's cache.
+    """
+    numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+    name_ids: list[int] = []
+    quantities: list[int | None] = []
+    ends, rows = [0], []
+    for row, deck in enumerate(decks):
+        name_ids += map(numbers.__getitem__, deck.cards)
+        quantities += deck.cards.values()
+        ends.append(len(name_ids))
+        rows.append((*_plain_fields(deck), digest_of(deck) if digests is None else digests[row]))
+    columns = {
+        name: pa.array([row[position] for row in rows], DECK_SCHEMA.field(name).type)
+        for position, name in enumerate([*_PLAIN_FIELDS, "digest"])
+    }
+    offsets, names = pa.array(ends, pa.int32()), pa.array(list(numbers), pa.string())
+    encoded = pa.DictionaryArray.from_arrays(pa.array(name_ids, pa.int32()), names)
+    columns["cards"] = pa.ListArray.from_arrays(offsets, encoded)
+    columns["quantities"] = pa.ListArray.from_arrays(offsets, pa.array(quantities, pa.int16()))
+    return pa.table(columns).select(DECK_SCHEMA.names)
 
 
 def arriving(decks: pa.Table, origin: Origin, entry: int, serial: int) -> pa.Table:
