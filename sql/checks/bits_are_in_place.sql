@@ -1,5 +1,6 @@
 -- One row per card of a sampled deck whose bit is not set in both kinds of bitset.
 -- Counts are checked for every deck and card; positions, for a sample, since bits are large.
+-- The sampled decks come in runs, so that most of the compressed blocks are not read at all.
 with expected as materialized (
     select
         format,
@@ -11,13 +12,13 @@ with expected as materialized (
     from deck_cards
     join bit_decks using (deck_id)
     join bit_cards using (format, identity, card)
-    where deck_id % 500 = 0
+    where deck_id // 16 % 512 = 0
 )
 
 select deck_id, card
 from deck_bitsets
 join expected using (deck_id)
-where deck_bitsets.deck_id % 500 = 0 and get_bit(bits, card_position) = 0
+where deck_bitsets.deck_id // 16 % 512 = 0 and get_bit(bits, card_position) = 0
 union all
 select deck_id, card
 from card_bitsets

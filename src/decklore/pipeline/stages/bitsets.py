@@ -24,6 +24,7 @@ from decklore.pipeline.accept.packed_decks import PackedDeckFile
 from decklore.store.published.staging import Staging, labelled
 
 _BYTES_AT_ONCE = 32 << 20
+_DECK_KEY = ("format", "identity", "deck_id")
 _POSITION = np.dtype(np.int32)
 
 
@@ -59,18 +60,32 @@ class _SpilledHolders:
 def add_bitsets(
     staging: Staging, decks: pl.DataFrame, lists: PackedDeckFile, cards: pl.DataFrame
 ) -> None:
+    partitions = split_by(decks.select(*_DECK_KEY, "list_id"), "format", "identity")
+    if not partitions:
+        return
     with TemporaryFile(dir=lists.directory) as file:
         spilled = {
             key: _add_partition(staging, partition, lists, cards["name"], file)
-            for key, partition in split_by(decks, "format", "identity").items()
+            for key, partition in partitions.items()
         }
         _add_card_bitsets(staging, spilled, cards["name"])
+    played = (_card_keys(key, each.card_ids, cards["name"]) for key, each in spilled.items())
+    for table, parts in (
+        ("bit_decks", (partition.select(_DECK_KEY) for partition in partitions.values())),
+        ("bit_cards", played),
+    ):
+        staging.insert(table, pl.concat(part.with_row_index("position") for part in parts))
+
+
+def _card_keys(partition: tuple[str, ...], card_ids: Ints, names: pl.Series) -> pl.DataFrame:
+    format, identity = partition
+    return labelled(names.gather(card_ids).to_frame("card"), format=format, identity=identity)
 
 
 def _add_partition(
     staging: Staging, decks: pl.DataFrame, lists: PackedDeckFile, names: pl.Series, file: IO[bytes]
 ) -> _SpilledHolders:
-    """Store all of one partition but its rows of `card_bitsets` in the database."""
+    """Store one partition's `deck_bitsets`, and export its `card_bitsets` to parquet."""
     plays = lists.take(decks["list_id"]).plays()
     holders = plays.T.tocsr()
     is_played = np.diff(holders.indptr) > 0
@@ -80,11 +95,8 @@ def _add_partition(
     starts = holders.indptr[np.r_[card_ids, -1]]
     holders = csr_array((holders.data, holders.indices, starts), plays.shape[::-1])
 
-    rows = decks.select("format", "identity", "deck_id")
-    format, identity, _ = rows.row(0)
-    columns = labelled(names.gather(card_ids).to_frame("card"), format=format, identity=identity)
-    staging.insert("bit_decks", rows.with_row_index("position"))
-    staging.insert("bit_cards", columns.with_row_index("position"))
+    rows = decks.select(_DECK_KEY)
+    columns = _card_keys(rows.row(0)[:2], card_ids, names)
     # Parquet has no type for bits, and DuckDB would write them out as text.
     for keys, part in _in_parts(rows, plays):
         staging.insert("deck_bitsets", keys.append_column("bits", _as_bit(_bit_bytes(part))))
@@ -98,8 +110,6 @@ def _add_card_bitsets(
     staging: Staging, spilled: dict[tuple[str, ...], _SpilledHolders], names: pl.Series
 ) -> None:
     """Insert the rows of `card_bitsets` in the order of the cards, a range of cards at a time."""
-    if not spilled:
-        return
     partitions = pl.DataFrame(list(spilled), ["format", "identity"], orient="row")
     card_bytes = np.zeros(len(names))
     for holders in spilled.values():
