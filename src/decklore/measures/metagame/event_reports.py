@@ -32,13 +32,13 @@ _PLAYERS_PER_DOUBLE_LOSS = 16
 """An event may have one more loss than wins for this many players, from double losses."""
 
 
-def read_reports(decks: pl.DataFrame) -> pl.DataFrame:
+def read_reports(entries: pl.DataFrame) -> pl.DataFrame:
     """Group entries into numbered reports, and correct the places and records that they state.
 
-    `decks` holds rejected decks too, since they are part of the field. Added are `listed`,
+    `entries` holds rejected decks too, since they are part of the field. Added are `listed`,
     `is_league`, `is_complete`, and where results count, `top_quarter` and `matches`.
     """
-    entries = _without_double_listings(_numbered(decks.filter(IS_ENTRY))).with_columns(
+    entries = _without_double_listings(_numbered(entries)).with_columns(
         is_league=_is_league().any().over("report"), listed=pl.len().over("report")
     )
     # TopDeck's rows are in no order. A place that it states comes with the end of its range.

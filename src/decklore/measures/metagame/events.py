@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from decklore.measures.keys import is_repeated, key_order
 from decklore.measures.metagame.event_reports import IS_ENTRY, RESULT_COLUMNS, read_reports
 from decklore.measures.metagame.matches import event_matches
 from decklore.measures.metagame.repeated_events import (
@@ -33,13 +34,15 @@ class Events(NamedTuple):
     """The `source`, `source_id` and corrected results of every deck that names an event."""
 
 
-def find_events(decks: pl.DataFrame, settings: RepeatSettings = SETTINGS) -> Events:
-    """Find the events among all stored decks.
+def find_events(
+    decks: pl.DataFrame, settings: RepeatSettings = SETTINGS, is_played: pl.Expr | bool = True
+) -> Events:
+    """Find the events among the stored decks that meet the condition `is_played`.
 
     A rejected deck has no `deck_id`, and a `commander` only if that could be read. It is no entry,
     but it helps to recognise its event, and another source may give its list.
     """
-    reported = _best_first(read_reports(decks))
+    reported = _best_first(read_reports(decks.filter(IS_ENTRY & is_played)))
     listed = reported.filter(_IS_ACCEPTED.any().over("report"))
     reports = (
         listed.group_by("report")
@@ -59,7 +62,8 @@ def find_events(decks: pl.DataFrame, settings: RepeatSettings = SETTINGS) -> Eve
     )
     entries, repeats = _merged(listed.drop("rounds"))
     events = events.join(entries.group_by("event_id").len("entries"), on="event_id")
-    loose = decks.filter(~IS_ENTRY, _IS_ACCEPTED)
+    is_loose = decks.select(~IS_ENTRY & _IS_ACCEPTED & is_played).to_series()
+    loose = decks.select("format", *_DECK, played="updated").filter(is_loose)
     return Events(
         events.drop("main").sort("event_id"),
         entries.select(*_ENTRY, *RESULT_COLUMNS, "top_quarter", "matches"),
@@ -144,16 +148,20 @@ def _from_accepted_copy(name: str) -> pl.Expr:
 
 def _metagame(entries: pl.DataFrame, loose: pl.DataFrame, settings: RepeatSettings) -> pl.DataFrame:
     """Return all entries, and the decks without an event that do not repeat another deck."""
-    loose = loose.sort("updated", "source", "source_id", nulls_last=True).with_columns(
-        played="updated", event_id=pl.lit(None, pl.Int32)
-    )
-    # A casual list that is stored twice was copied. A tournament list was played twice.
-    is_casual = pl.col("format") == "commander"
-    casual = loose.filter(is_casual, pl.col("deck_id").is_first_distinct())
-    casual = casual.join(entries, on="deck_id", how="anti")
-    kept = entries.select(_COUNTED)
+    loose = loose.with_columns(event_id=pl.lit(None, pl.Int32)).select(_COUNTED)
+    kept, is_casual = entries.select(_COUNTED), pl.col("format") == "commander"
     for _, decks in sorted(loose.filter(~is_casual).partition_by("source", as_dict=True).items()):
-        decks = decks.select(_COUNTED).with_row_index("entry")
+        decks = _earliest_first(decks).with_row_index("entry")
         repeats = repeated_decks(decks, kept.with_row_index("entry"), settings)
         kept = pl.concat([kept, decks.filter(~pl.col("entry").is_in(repeats)).drop("entry")])
-    return pl.concat([kept, casual.select(_COUNTED)]).sort("format", "source", "source_id")
+
+    # A casual list that is stored twice was copied. A tournament list was played twice.
+    is_counted = is_casual & ~pl.col("deck_id").is_in(entries["deck_id"].implode())
+    is_copied = pl.lit(is_repeated(loose["deck_id"]))
+    copied = _earliest_first(loose.filter(is_counted, is_copied)).unique("deck_id", keep="first")
+    rows = pl.concat([kept, copied, loose.filter(is_counted, ~is_copied)])
+    return rows[key_order(rows, "format")]
+
+
+def _earliest_first(decks: pl.DataFrame) -> pl.DataFrame:
+    return decks.sort("played", "source", "source_id", nulls_last=True)

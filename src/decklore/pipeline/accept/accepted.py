@@ -17,6 +17,7 @@ from decklore.cards.catalog import Catalog
 from decklore.cards.frame import card_frame
 from decklore.decks.record import PRECON_SOURCE
 from decklore.errors import InputError
+from decklore.measures.keys import is_repeated, key_order
 from decklore.measures.matrix import SHARD_DECKS, DeckMatrix, Flags
 from decklore.measures.metagame.event_reports import RESULT_COLUMNS
 from decklore.measures.metagame.events import Events, find_events
@@ -28,6 +29,7 @@ from decklore.pipeline.accept.screen import RESULT_SCHEMA, screen
 from decklore.pipeline.step_cache import StepRunner
 from decklore.store.catalog import load_catalog
 from decklore.store.folder import DataFolder
+from decklore.store.memory import release_memory
 from decklore.store.raw.batches import DamagedBatchError, no_decks
 from decklore.store.raw.decks import RawStore
 
@@ -128,6 +130,7 @@ def accept_decks(folder: DataFolder, runner: StepRunner | None = None) -> Accept
     )
     lists = PackedDeckFile(folder.root, len(plain))
     copies, stored, unknown = _screen_store(folder, rules, lists, runner)
+    release_memory()
     corrected = correct_values(stored, lists, cards, runner)
     stored, cards = corrected.stored, cards.with_columns(released=corrected.released)
     impossible_values = corrected.impossible_values
@@ -136,7 +139,13 @@ def accept_decks(folder: DataFolder, runner: StepRunner | None = None) -> Accept
     stored = _numbered(stored)
     # Rejected decks are part of an event's field too.
     played = stored.select(*_EVENT_COLUMNS, "deck_id", "commander")
-    [events] = runner.map(find_events, [played.filter(pl.col("source") != PRECON_SOURCE)])
+    [events] = runner.map(find_events, [played], is_played=pl.col("source") != PRECON_SOURCE)
+    left_out = stored.select(*_KEY, "commander", "deck_id", "reason", "detail").filter(
+        ~stored["is_kept"]
+    )
+    # Even a column of nulls takes 16 bytes a deck, so each goes as soon as it has been used.
+    stored = stored.drop("event_id", "rounds", *RESULT_COLUMNS, "reason", "detail")
+    del played
     closeness = _precon_closeness(stored, lists, cards["is_basic"].to_numpy(), runner)
     decks = _kept(stored, closeness, events)
     return Accepted(
@@ -146,7 +155,7 @@ def accept_decks(folder: DataFolder, runner: StepRunner | None = None) -> Accept
         decks=decks,
         lists=lists,
         copies=copies,
-        rejections=_rejections(stored, decks),
+        rejections=_rejections(left_out, decks),
         unresolved_names=runner.once(_with_suggestions, unknown, catalog=rules),
         impossible_values=impossible_values,
         events=events,
@@ -175,9 +184,10 @@ def _screen_store(
         )
     paths = {path.name: path for path in store.batches()}
     del store
+    release_memory()
     runs = current["batch"].rle().struct.unnest().rows() or [(0, None)]
     contents = (paths[name].read_bytes() if name else no_decks() for _, name in runs)
-    screened = runner.cached(screen, contents, card_rules=CardRules.of(rules))
+    screened = runner.cached(screen, contents, card_rules=CardRules.of(rules, runner))
     parts, unknown, start = [], [], 0
     for (count, _), batch in zip(runs, screened, strict=True):
         rows, first_id = current["row"].slice(start, count), lists.append(batch.lists).start
@@ -194,9 +204,15 @@ def _screen_store(
     names = pl.concat(unknown).group_by("name").agg(pl.col("decks").sum())
     return (
         current.select("source", *_COPY_COLUMNS),
-        came.hstack(pl.concat(parts).rechunk()),
+        came.hstack(_joined(parts)),
         names.sort("decks", "name", descending=[True, False]),
     )
+
+
+def _joined(parts: list[pl.DataFrame]) -> pl.DataFrame:
+    """Concatenate frames into contiguous columns, emptying them so that none is held twice."""
+    columns = ([part.drop_in_place(name) for part in parts] for name in parts[0].columns)
+    return pl.DataFrame([pl.concat(pieces, rechunk=True) for pieces in columns])
 
 
 def _numbered(stored: pl.DataFrame) -> pl.DataFrame:
@@ -207,7 +223,7 @@ def _numbered(stored: pl.DataFrame) -> pl.DataFrame:
     same = ("format", "commander", "card_set")
     repeated = (
         stored.select("row", "updated", *_KEY, *same)
-        .filter(pl.col("card_set").is_not_null() & pl.col("card_set").is_duplicated())
+        .filter(is_repeated(stored["card_set"]))
         .sort("updated", *_KEY, nulls_last=True)
         .select("row", kept_row=pl.col("row").first().over(same))
     )
@@ -215,8 +231,8 @@ def _numbered(stored: pl.DataFrame) -> pl.DataFrame:
     kept_rows = passed_rows.scatter(repeated["row"], repeated["kept_row"])
     is_kept = stored["row"].eq_missing(kept_rows)
 
-    order = ("format", "identity", *_KEY)
-    rows = stored.select("row", *order).filter(is_kept).select(pl.col("row").sort_by(order))["row"]
+    order = pl.Series(key_order(stored, "format", "identity"))
+    rows = order.filter(is_kept.gather(order))
     ids = pl.Series(dtype=pl.Int32).extend_constant(None, stored.height)
     ids = ids.scatter(rows, pl.int_range(len(rows), dtype=pl.Int32, eager=True))
     return stored.with_columns(deck_id=ids.gather(kept_rows), is_kept=is_kept)
@@ -246,7 +262,7 @@ def _kept(stored: pl.DataFrame, closeness: pl.DataFrame, events: Events) -> pl.D
     rows = passed.filter("is_kept").sort("deck_id")["row"]
     firsts = passed.group_by("deck_id").agg(pl.col("row").min_by("arrival")).sort("deck_id")
     first_copy = stored.select("list_id", "updated", "as_of", "arrival")[firsts["row"]]
-    columns = [name for name in ACCEPTED_SCHEMA if name in stored and name not in RESULT_COLUMNS]
+    columns = [name for name in ACCEPTED_SCHEMA if name in stored]
     kept = stored.select(columns)[rows]
     results = _best_results(kept.select("deck_id", *_KEY), events)
     return kept.with_columns(
@@ -266,17 +282,15 @@ def _best_results(kept: pl.DataFrame, events: Events) -> pl.DataFrame:
     return kept.join(best, on="deck_id", how="left", maintain_order="left").select(RESULT_COLUMNS)
 
 
-def _rejections(stored: pl.DataFrame, decks: pl.DataFrame) -> pl.DataFrame:
-    duplicates = stored.select(*_KEY, "commander", "deck_id", "is_kept").filter(
-        pl.col("deck_id").is_not_null(), is_kept=False
-    )
+def _rejections(left_out: pl.DataFrame, decks: pl.DataFrame) -> pl.DataFrame:
+    duplicates = left_out.drop_nulls("deck_id")
     kept = decks.select(kept_source="source", kept_id="source_id")[duplicates["deck_id"]]
     duplicates = duplicates.hstack(kept).select(
         *_KEY,
         reason=pl.lit("duplicate"),
         detail=pl.format("The same {} deck as {} {}.", "commander", "kept_source", "kept_id"),
     )
-    broken = stored.select(*_KEY, "reason", "detail").drop_nulls("reason")
+    broken = left_out.select(*_KEY, "reason", "detail").drop_nulls("reason")
     return pl.concat([broken, duplicates]).sort(_KEY)
 
 

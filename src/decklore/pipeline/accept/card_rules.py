@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from decklore.colours import MASKS
 from decklore.decks import rules
 from decklore.decks.companions import is_companion
 from decklore.measures.matrix import Flags
+from decklore.pipeline.step_cache import StepRunner
 
 
 @dataclass(frozen=True)
@@ -42,24 +44,28 @@ class CardRules:
         return self._ids[name]
 
     @classmethod
-    def of(cls, catalog: Catalog) -> "CardRules":
-        cards = catalog.cards
-        limits = np.array([rules.copy_limit(card) for card in cards], dtype=np.int16)
-        return cls(
-            catalog=catalog,
-            masks=np.array([MASKS[card.identity] for card in cards], dtype=np.uint8),
-            limits=limits,
-            outside=np.array([rules.stays_outside(card) for card in cards]),
-            companions=np.array([is_companion(card) for card in cards]),
-            any_number=(limits == rules.ANY_NUMBER) & ~np.array([card.is_basic for card in cards]),
-            banned=np.array(
-                [[card.is_banned(game) for card in cards] for game in ("commander", "duel")]
-            ),
-            released=pl.Series([card.released for card in cards], dtype=pl.Date)
-            .to_physical()
-            .fill_null(0)
-            .to_numpy(),
-        )
+    def of(cls, catalog: Catalog, runner: StepRunner | None = None) -> "CardRules":
+        arrays: dict[str, Any] = (runner or StepRunner()).once(_rule_arrays, catalog)
+        return cls(catalog, **arrays)
+
+
+def _rule_arrays(catalog: Catalog) -> dict[str, NDArray[Any]]:
+    cards = catalog.cards
+    limits = np.array([rules.copy_limit(card) for card in cards], dtype=np.int16)
+    return {
+        "masks": np.array([MASKS[card.identity] for card in cards], dtype=np.uint8),
+        "limits": limits,
+        "outside": np.array([rules.stays_outside(card) for card in cards]),
+        "companions": np.array([is_companion(card) for card in cards]),
+        "any_number": (limits == rules.ANY_NUMBER) & ~np.array([card.is_basic for card in cards]),
+        "banned": np.array(
+            [[card.is_banned(game) for card in cards] for game in ("commander", "duel")]
+        ),
+        "released": pl.Series([card.released for card in cards], dtype=pl.Date)
+        .to_physical()
+        .fill_null(0)
+        .to_numpy(),
+    }
 
 
 @dataclass(frozen=True)

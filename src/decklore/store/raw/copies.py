@@ -9,6 +9,7 @@ import polars as pl
 
 from decklore.cards.card import DECK_SIZE
 from decklore.decks.record import CLOCK_SLACK, FIRST_DAY, PRECON_SOURCE, source_key
+from decklore.measures.keys import is_repeated
 from decklore.store.raw.log import Log, Removal
 
 DECK_KEY = ["source_key", "source_id"]
@@ -110,9 +111,7 @@ def arrival_ranks(decks: pl.DataFrame, copies: pl.DataFrame) -> pl.Series:
 
 def _may_have_rivals(copies: pl.DataFrame) -> pl.Series:
     """Mark the copies of decks that may have several. The rest, which are most, need no sorting."""
-    hashes = copies.select(DECK_KEY).hash_rows()
-    ordered = hashes.sort()
-    return hashes.is_in(ordered.filter(ordered == ordered.shift()).implode())
+    return is_repeated(copies.select(DECK_KEY).hash_rows())
 
 
 def without_withdrawn(copies: pl.DataFrame, log: Log) -> pl.DataFrame:
