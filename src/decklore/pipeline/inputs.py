@@ -1,25 +1,27 @@
 """The named values that the build's stages read. A stage gets only those that it lists."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from operator import attrgetter
 from secrets import token_bytes
 from threading import Lock
-from typing import Any
+from typing import Any, get_type_hints
 
 import polars as pl
 
 from decklore.cards.catalog import Catalog
 from decklore.pipeline.accept.accepted import Accepted
 from decklore.pipeline.stages.downloads import (
+    edhrec_commanders,
     load_combo_tables,
     load_edhrec,
     load_tags,
     snapshot_version,
 )
 from decklore.pipeline.stages.history import DownloadHistory
-from decklore.pipeline.stages.models import model_inputs, substitutes, top_counts
+from decklore.pipeline.stages.models import model_inputs, partners, ranking, substitutes, top_counts
+from decklore.pipeline.stages.profiles import edhrec_tables, profile_cards
 from decklore.pipeline.stages.themes import find_themes, named_theme_cards
 from decklore.pipeline.step_cache import StepRunner, digest
 from decklore.pipeline.subset import subset_of
@@ -49,11 +51,17 @@ class DerivedInput:
     """Identifies the files that it reads in `folder`, so that its version costs no reading."""
     is_hashed: bool = False
     """Whether its version is a hash of its value, which changes less often than its inputs do."""
+    is_cached: bool = False
+    """Whether its value is kept for the next build, which then need not make its inputs."""
 
 
 def _without_prices(cards: pl.DataFrame) -> pl.DataFrame:
     """Drop the prices, which change every night and which few stages need."""
     return cards.drop("price_usd", "price_eur")
+
+
+def _cached(make: Callable[..., object], *inputs: str) -> DerivedInput:
+    return DerivedInput(make, inputs, is_cached=True)
 
 
 def _download(download: Download, load: Callable[[DataFolder, Catalog], object]) -> DerivedInput:
@@ -79,19 +87,24 @@ DERIVED_INPUTS = {
     "price_history": _history(PRICES),
     "legality_history": _history(CARDS),
     "edhrec_history": _history(COUNTS),
-    "edhrec": _download(COUNTS, load_edhrec),
+    "edhrec": replace(_download(COUNTS, load_edhrec), is_cached=True),
     "tags": _download(TAGS, load_tags),
     "combo_tables": _download(VARIANTS, load_combo_tables),
-    "top_counts": DerivedInput(top_counts, ("unpriced_cards", "edhrec", "runner")),
+    "edhrec_commanders": _cached(edhrec_commanders, "edhrec"),
+    "profile_cards": _cached(profile_cards, "unpriced_cards", "rules"),
+    "edhrec_profiles": _cached(edhrec_tables, "edhrec", "profile_cards", "runner"),
+    "top_counts": _cached(top_counts, "unpriced_cards", "edhrec", "runner"),
     "fractional_decks": DerivedInput(attrgetter("fractional"), ("top_counts",)),
-    "themes": DerivedInput(
-        find_themes, ("subset", "unpriced_cards", "fractional_decks", "tags", "runner")
+    "themes": _cached(
+        find_themes, "subset", "unpriced_cards", "fractional_decks", "tags", "runner"
     ),
     "theme_cards": DerivedInput(named_theme_cards, ("themes", "unpriced_cards")),
     "model_inputs": DerivedInput(
         model_inputs, ("subset", "unpriced_cards", "top_counts", "runner")
     ),
     "substitutes": DerivedInput(substitutes, ("model_inputs", "runner")),
+    "partners": _cached(partners, "model_inputs", "substitutes", "runner"),
+    "ranking": _cached(ranking, "model_inputs", "runner"),
 }
 
 
@@ -131,8 +144,17 @@ class BuildInputs:
         if derived := DERIVED_INPUTS.get(name):
             with self._locks[name]:
                 if name not in self._values:
-                    self._values[name] = derived.make(*(self[each] for each in derived.inputs))
+                    self._values[name] = self._derive(name, derived)
         return self._values[name]
+
+    def _derive(self, name: str, derived: DerivedInput) -> object:
+        def make() -> object:
+            return derived.make(*(self[each] for each in derived.inputs))
+
+        if not derived.is_cached:
+            return make()
+        value_type = get_type_hints(derived.make)["return"]
+        return self["runner"].by_version(name, self.version(name), value_type, make)
 
     def version(self, name: str) -> bytes:
         """Return a hash that changes whenever the input may, without making it if possible."""

@@ -94,7 +94,7 @@ STAGES = (
         name="themes",
         message="Finding themes",
         fill=add_themes,
-        inputs=("themes", "decks", "lists", "unpriced_cards", "edhrec", "runner"),
+        inputs=("themes", "decks", "lists", "unpriced_cards", "edhrec_commanders", "runner"),
         tables=(
             "themes",
             "theme_cards",
@@ -123,21 +123,28 @@ STAGES = (
         name="recommender",
         message="Fitting the recommender",
         fill=add_recommender,
-        inputs=("decks", "lists", "model_inputs", "runner"),
+        inputs=("decks", "lists", "unpriced_cards", "top_counts", "ranking", "runner"),
         tables=("internal.recommender",),
     ),
     Stage(
         name="synergies",
         message="Finding synergies",
         fill=add_synergies,
-        inputs=("decks", "lists", "model_inputs", "substitutes", "runner"),
+        inputs=("decks", "lists", "unpriced_cards", "partners", "runner"),
         tables=("synergies",),
     ),
     Stage(
         name="profiles",
         message="Profiling commanders",
         fill=add_profiles,
-        inputs=("decks", "lists", "unpriced_cards", "rules", "edhrec", "runner"),
+        inputs=(
+            "decks",
+            "lists",
+            "profile_cards",
+            "edhrec_commanders",
+            "edhrec_profiles",
+            "runner",
+        ),
         tables=(
             "card_shares",
             "commander_cards",
@@ -307,7 +314,7 @@ def build(
         with ExitStack() as unpublished:
             versions = _table_versions(inputs)
             staging = unpublished.enter_context(publishing(folder, table_sources(), versions))
-            runner.skips_stages = bool(staging.kept)
+            runner.skips_steps |= bool(staging.kept)
             staging.side_by_side(_tasks(inputs, track, staging.kept), progress)
             # The checks need the memory.
             del accepted, inputs

@@ -59,7 +59,8 @@ class StepRunner:
         self._mapper, self._cache = mapper, cache
         self.used_keys: set[str] = set()
         self.finished_steps: set[str] = set()
-        self.skips_stages = False
+        self.skips_steps = False
+        """Whether some steps are not even asked for, since what they lead to was kept."""
 
     def map(
         self, step: Callable[..., _Result], jobs: Iterable[Any], **shared: Any
@@ -71,6 +72,23 @@ class StepRunner:
         """Return `step(job, **more)`, from the cache if it is there."""
         [result] = self.cached(step, [job], **more)
         return result
+
+    def by_version(
+        self, name: str, version: bytes, type: type[_Result], make: Callable[[], _Result]
+    ) -> _Result:
+        """Return a value from the cache if it is there in this version, and otherwise make it here.
+
+        Unlike a step's result, it is found without making and hashing what it is made from.
+        """
+        if self._cache is None:
+            return make()
+        self.used_keys.add(key := f"{name}.{digest([code_versions(), version]).hex()}")
+        if content := self._cache.read(key):
+            value, self.skips_steps = decode(content, type), True
+        else:
+            self._cache.write(key, encode(value := make()))
+        self.finished_steps.add(name)
+        return value
 
     def cached(
         self,
@@ -134,7 +152,7 @@ class StepRunner:
 def cached_runner(mapper: Mapper, folder: DataFolder) -> Iterator[StepRunner]:
     """Yield the runner for one build, and afterwards delete the results that it did not use.
 
-    If the build fails or skips stages, the results of the steps that it did not finish stay too.
+    If the build fails or skips steps, the results of the steps that it did not finish stay too.
     """
     cache = Cache(folder, "build")
     runner, has_failed = StepRunner(mapper, cache), True
@@ -143,7 +161,7 @@ def cached_runner(mapper: Mapper, folder: DataFolder) -> Iterator[StepRunner]:
         has_failed = False
     finally:
         unused = cache.stored_keys() - runner.used_keys
-        if has_failed or runner.skips_stages:
+        if has_failed or runner.skips_steps:
             unused = {key for key in unused if key.partition(".")[0] in runner.finished_steps}
         cache.delete(unused)
 

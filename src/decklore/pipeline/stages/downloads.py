@@ -13,7 +13,6 @@ from decklore.cards.frame import with_names
 from decklore.colours import IDENTITIES, MASKS
 from decklore.measures.commanders.inclusion import ESTIMATED_INCLUSION
 from decklore.pipeline.edhrec_rates import PackedCounts, edhrec_rates
-from decklore.store.cache import cached
 from decklore.store.combos import combo_frames
 from decklore.store.downloads.download import Download, read_download
 from decklore.store.downloads.edhrec import COUNTS, MEANS
@@ -129,15 +128,15 @@ def add_tables(staging: Staging, tables: _Tables, cards: pl.DataFrame) -> None:
 
 
 def load_edhrec(folder: DataFolder, catalog: Catalog) -> EdhrecCounts:
-    def make() -> EdhrecCounts:
-        if not (stored := read_download(folder, COUNTS)):
-            return EdhrecCounts()
-        counts, averages = stored.tables["counts"], stored.tables["averages"]
-        return EdhrecCounts(*edhrec_rates(counts, averages, catalog, stored.snapshot.as_of))
+    if not (stored := read_download(folder, COUNTS)):
+        return EdhrecCounts()
+    counts, averages = stored.tables["counts"], stored.tables["averages"]
+    # Not a step for the workers, since a cluster would have to be sent all the counts unpacked.
+    return EdhrecCounts(*edhrec_rates(counts, averages, catalog, stored.snapshot.as_of))
 
-    # Not a step, whose arguments would all have to be read and hashed to find its result.
-    inputs = snapshot_version(folder, COUNTS), catalog
-    return cached(folder, "edhrec-rates", inputs, EdhrecCounts, make)
+
+def edhrec_commanders(counts: EdhrecCounts) -> pl.DataFrame:
+    return counts.edhrec_commanders
 
 
 def load_tags(folder: DataFolder, catalog: Catalog) -> _Tables:

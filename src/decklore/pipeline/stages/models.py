@@ -53,7 +53,8 @@ class TopCounts(NamedTuple):
 
 def top_counts(cards: pl.DataFrame, downloads: EdhrecCounts, runner: StepRunner) -> TopCounts:
     cards = cards.select("identity", "released", "is_basic")
-    return runner.once(_top_counts, downloads, cards=cards)
+    [top] = runner.map(_top_counts, [downloads], cards=cards)
+    return top
 
 
 def _top_counts(counts: EdhrecCounts, cards: pl.DataFrame) -> TopCounts:
@@ -73,20 +74,28 @@ def model_inputs(
     return ModelInputs(subset, edhrec, cards, text, facts, fractional)
 
 
+def ranking(inputs: ModelInputs, runner: StepRunner) -> tuple[CardFacts, Ranker]:
+    """Return the parts of the recommender that are fitted on the subset."""
+    subset, edhrec, cards, _, facts, _ = inputs
+    return facts, runner.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
+
+
 def add_recommender(
     staging: Staging,
     decks: pl.DataFrame,
     lists: PackedDeckFile,
-    inputs: ModelInputs,
+    cards: pl.DataFrame,
+    counts: TopCounts,
+    fitted: tuple[CardFacts, Ranker],
     runner: StepRunner,
 ) -> None:
-    """Fit the ranker on the subset, and store it with the newest decks, which it consults."""
-    subset, edhrec, cards, _, facts, _ = inputs
-    ranker = runner.once(_ranker, subset, edhrec=edhrec, cards=cards, facts=facts)
+    """Store the fitted recommender with the newest decks, which it consults."""
+    facts, ranker = fitted
+    cards = cards.select("identity", "released", "is_basic")
     rows = newest_decks(decks.select("format", "commander", "as_of"), "commander")["row"]
     newest = [lists.shard(decks[rows.sort()], *MODEL_COLUMNS)]
     [parts] = runner.map(
-        _recommender, newest, edhrec=edhrec, cards=cards, facts=facts, ranker=ranker
+        _recommender, newest, edhrec=counts.lists, cards=cards, facts=facts, ranker=ranker
     )
     staging.insert("internal.recommender", parts)
 
@@ -112,20 +121,14 @@ def add_substitutes(
     staging.insert("card_quality", with_names(quality, cards))
 
 
-def add_synergies(
-    staging: Staging,
-    decks: pl.DataFrame,
-    lists: PackedDeckFile,
-    inputs: ModelInputs,
-    found: Comparison,
-    runner: StepRunner,
-) -> None:
+def partners(inputs: ModelInputs, found: Comparison, runner: StepRunner) -> dict[str, pl.DataFrame]:
+    """Find each card's partners in the subset of each format."""
     subset, _, cards, text, _, fractional = inputs
-    stored = split_by(decks, "format")
+    by_format = {}
     for format in found.similar["format"].unique(maintain_order=True):
         own = subset.decks.with_row_index("row").filter(format=format)["row"]
         start, stop = (own[0], own[-1] + 1) if len(own) else (0, 0)
-        partners = runner.once(
+        by_format[format] = runner.once(
             _partners,
             Shard(subset.decks[start:stop], subset.lists.slice(start, stop)),
             fractional=fractional if format == "commander" else None,
@@ -133,8 +136,21 @@ def add_synergies(
             mechanics=text.mechanics,
             similar=found.similar.filter(format=format).select("card_id", "other_id", "score"),
         )
-        partners = with_together(partners, stored.get((format,), decks.clear()), lists, runner)
-        staging.insert("synergies", labelled(with_names(partners, cards), format=format))
+    return by_format
+
+
+def add_synergies(
+    staging: Staging,
+    decks: pl.DataFrame,
+    lists: PackedDeckFile,
+    cards: pl.DataFrame,
+    by_format: dict[str, pl.DataFrame],
+    runner: StepRunner,
+) -> None:
+    stored = split_by(decks, "format")
+    for format, pairs in by_format.items():
+        counted = with_together(pairs, stored.get((format,), decks.clear()), lists, runner)
+        staging.insert("synergies", labelled(with_names(counted, cards), format=format))
 
 
 def _card_facts(subset: Shard, edhrec: ListTable, cards: pl.DataFrame, text: CardText) -> CardFacts:

@@ -29,8 +29,8 @@ from decklore.store.published.staging import Staging, labelled
 _COUNTS = ("card_id", "decks", "eligible_decks")
 _DECK_FACTS = ("commander", "identity", "updated", "as_of", "precon", "weight", "has_quantities")
 _CARD_FACTS = (
-    "card_id", "identity", "released", "roles", "types", "mana_cost", "produces", "is_land",
-    "is_basic", "commander_legality", "duel_legality",
+    "card_id", "name", "identity", "released", "roles", "types", "mana_cost", "produces",
+    "is_land", "is_basic", "commander_legality", "duel_legality",
 )  # fmt: skip
 
 
@@ -44,28 +44,41 @@ class _CommanderCounts(NamedTuple):
     trend_sums: pl.DataFrame
 
 
+def profile_cards(cards: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+    """Return what the profiles need to know of each card."""
+    copy_limits = np.array([copy_limit(card) for card in catalog.cards])
+    return cards.select(_CARD_FACTS).with_columns(
+        copy_limit=copy_limits, roles=pl.concat_list("roles", cards["other_roles"])
+    )
+
+
+def edhrec_tables(
+    counts: EdhrecCounts, cards: pl.DataFrame, runner: StepRunner
+) -> dict[str, pl.DataFrame]:
+    """Return the rows of `average_decks` and `role_norms` that EDHREC's counts give.
+
+    Every commander is described, so that the result stays when one of them gains stored decks.
+    """
+    [tables] = runner.map(_edhrec_tables, [counts], cards=cards)
+    return tables
+
+
 def add_profiles(
     staging: Staging,
     decks: pl.DataFrame,
     lists: PackedDeckFile,
-    all_cards: pl.DataFrame,
-    catalog: Catalog,
-    downloads: EdhrecCounts,
+    cards: pl.DataFrame,
+    edhrec_commanders: pl.DataFrame,
+    from_counts: dict[str, pl.DataFrame],
     runner: StepRunner,
 ) -> None:
-    copy_limits = np.array([copy_limit(card) for card in catalog.cards])
-    cards = all_cards.select(_CARD_FACTS).with_columns(
-        copy_limit=copy_limits, roles=pl.concat_list("roles", all_cards["other_roles"])
-    )
-
     def insert(table: str, rows: pl.DataFrame, **labels: str) -> None:
-        named = rows if table.startswith("internal.") else with_names(rows, all_cards)
+        named = rows if table.startswith("internal.") else with_names(rows, cards)
         staging.insert(table, labelled(named, **labels))
 
     casual = decks.select("format", "commander", "weight").filter(format="commander")
-    on_edhrec = described_by_edhrec(casual, downloads.edhrec_commanders).to_list()
-    # Every commander is described, so that the result stays when one of them gains stored decks.
-    for table, rows in runner.once(_edhrec_tables, downloads, cards=cards).items():
+    on_edhrec = described_by_edhrec(casual, edhrec_commanders).to_list()
+    for table, rows in from_counts.items():
         chosen = rows.filter(pl.col("commander").is_in(on_edhrec))
         insert(table, chosen, format="commander", rests_on="edhrec")
 
@@ -111,7 +124,6 @@ def _facts(cards: pl.DataFrame, format: str, chance: pl.Series) -> pl.DataFrame:
 
 
 def _edhrec_tables(counts: EdhrecCounts, cards: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    """Return the rows of `average_decks` and `role_norms` that EDHREC's counts give."""
     shares = cards.join(counts.edhrec_shares, on="card_id", how="left", maintain_order="left")
     facts = _facts(cards, "commander", shares["share"].fill_null(0))
     parts = defaultdict(list)

@@ -20,7 +20,6 @@ from decklore.measures.themes.links import theme_links
 from decklore.measures.themes.names import name_themes, theme_lookup
 from decklore.measures.weighted_decks import WeightedDecks
 from decklore.pipeline.accept.packed_decks import PackedDeckFile, PackedDecks, Shard
-from decklore.pipeline.stages.downloads import EdhrecCounts
 from decklore.pipeline.step_cache import StepRunner
 from decklore.pipeline.subset import by_arrival
 from decklore.store.published.staging import Staging
@@ -103,10 +102,10 @@ def add_themes(
     decks: pl.DataFrame,
     lists: PackedDeckFile,
     cards: pl.DataFrame,
-    edhrec: EdhrecCounts,
+    edhrec_commanders: pl.DataFrame,
     runner: StepRunner,
 ) -> None:
-    commanders = _every_commander(themes.commanders, decks, edhrec.edhrec_commanders)
+    commanders = _every_commander(themes.commanders, decks, edhrec_commanders)
     total = max(int(commanders.unique("commander")["decks"].sum()), 1)
     shares = commanders.group_by("theme").agg(
         ((pl.col("share") * pl.col("decks")).sum() / total).round(6)

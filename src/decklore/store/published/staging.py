@@ -27,6 +27,8 @@ _CREATE = re.compile(r"^create (table|view|macro|index) ", re.MULTILINE)
 _TABLE_NAMES = """
     select if(table_schema = 'main', '', table_schema || '.') || table_name
     from information_schema.tables
+    -- The views take longest to export, so they come first.
+    order by table_type desc, table_name
 """
 # `export_rows` keeps statistics and dictionaries for these columns. For others they only cost time.
 _SORTED = {"format", "identity", "commander", "deck_id"}
@@ -141,12 +143,13 @@ class Staging:
             self._connection.execute(_CREATE.sub(r"create \1 if not exists ", script))
 
     def check_and_export(self) -> None:
-        new = {name for (name,) in self._connection.sql(_TABLE_NAMES).fetchall()} - {*self.kept}
-        check = partial(Staging.check, new_tables=new)
+        names = (name for (name,) in self._connection.sql(_TABLE_NAMES).fetchall())
+        new = [name for name in names if name not in self.kept]
+        check = partial(Staging.check, new_tables=set(new))
         checks = [Task(name, partial(check, name=name)) for name in scripts("checks")]
         exports = [
             Task(name, partial(Staging.export, table=name))
-            for name in sorted(new)
+            for name in new
             if "." not in name and not (self._parquet / f"{name}.parquet").exists()
         ]
         self.side_by_side([*exports, *checks])
