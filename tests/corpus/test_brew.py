@@ -5,6 +5,7 @@ import re
 import pytest
 
 from decklore import DeckloreError
+from decklore.site.serve.card_caches import clear_card_caches
 from tests.corpus.decks import MORWEN, as_file
 
 NERISSA = "Nerissa, Voice of the Deep"
@@ -103,6 +104,15 @@ def test_a_larger_budget_never_gives_worse_mana(corpus, one_island):
         assert chances == sorted(chances)
         assert chances[0] < chances[-1]
     assert all(one["price"] <= most for one, most in zip(answers, (0, 1, 4, 20), strict=False))
+
+
+def test_an_answer_does_not_depend_on_the_limits_asked_for_before(corpus, one_island):
+    bought = corpus.mana(NERISSA, one_island)["swaps"][0]["add"]
+    asked = [{}, {"budget": 4}, {"exclude": bought}, {"currency": "eur", "budget": 4}]
+    in_a_row = [corpus.mana(NERISSA, one_island, **limits) for limits in asked]
+    for limits, answer in zip(asked[1:], in_a_row[1:], strict=True):
+        clear_card_caches()
+        assert corpus.mana(NERISSA, one_island, **limits) == answer
 
 
 def test_mana_finds_a_colour_that_only_the_commander_needs(corpus, one_island, facts):

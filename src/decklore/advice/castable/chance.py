@@ -77,7 +77,7 @@ def castable(deck: Deck) -> Mapping[Card, float]:
     """Return the chance for each spell and commander. It is 0 if the deck has too few lands."""
     sources, library = deck.sources, deck.size - len(deck.commanders)
     linked, mana = LinkedLands.of(sources), LandMana(sources.land_supplies.elements())
-    chances = {}
+    chances: dict[Card, float] = {}
     for faces, spells in sources.spending.alike(mana.restrictions | linked.restrictions).items():
         turn = faces[0].turn
         weights = draw_weights(len(mana.lands), library, OPENING_HAND + turn, turn)

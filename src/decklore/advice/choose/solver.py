@@ -190,7 +190,7 @@ class _Model:
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
         for name, value in _OPTIONS.items():
             self._highs.setOptionValue(name, value)
-        self._highs.setMaximize()
+        self._highs.changeObjectiveSense(highspy.ObjSense.kMaximize)
 
     def columns(self, values: Sequence[float], lows: ArrayLike, highs: ArrayLike) -> range:
         """Add a variable for each value, and return their numbers."""

@@ -112,7 +112,7 @@ class Scores:
         usual = self._prior.share.clip(max=SETTINGS.staple_share)
         newness = (1 - self._data.facts.pair_exposure) ** SETTINGS.newness_power
         allowance = SETTINGS.newness_allowance * newness - SETTINGS.rarity_allowance * logit(usual)
-        fit = logit(self.chances) + self.weight * allowance
+        fit: FloatArray = logit(self.chances) + self.weight * allowance
         fit[~self._prior.playable] = -np.inf
         fit[self._data.facts.is_basic] = fit[self._query.commanders] = np.nan
         return fit
