@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from decklore.cards.card import Card
 from decklore.cards.catalog import Catalog
 from decklore.cards.mana.lands import plays_as_land
 from decklore.codec import encode
@@ -23,6 +24,8 @@ from decklore.pipeline.step_cache import StepRunner
 from decklore.store.published.staging import Staging
 
 _SHAPE = ("library_size", "lands", "commander_mana_value", "commander_turn")
+_ROWS_AT_ONCE = 1 << 19
+"""An insert copies its rows, so those of a large corpus go in parts."""
 
 
 class _BracketRules(NamedTuple):
@@ -35,7 +38,10 @@ class _DeckFacts(NamedTuple):
     facts: pl.DataFrame
     """A row for each deck of a batch, with `lowest_bracket` and the columns of `_SHAPE`."""
     combos: pl.DataFrame
-    """A row for each deck and combo that it holds. `list_id` counts from the batch's start."""
+    """A row for each deck and combo that it holds. `list_id` counts from the batch's start.
+
+    `combo` is the combo's position in the `ComboFinder`.
+    """
 
 
 def add_decks(
@@ -57,7 +63,7 @@ def add_decks(
     parts, held = [], []
     for batch, (facts, combos) in zip(lists.batches, found, strict=True):
         parts.append(facts)
-        held.append(combos.select("combo_id", pl.col("list_id") + batch.start))
+        held.append(combos.select("combo", pl.col("list_id") + batch.start))
     prices = np.array([card_price(card) or 0.0 for card in catalog.cards])
     price = pl.Series(np.concatenate(list(runner.map(_prices, lists, prices=prices))))
     facts = pl.concat(parts).with_columns(price_usd=price)[decks["list_id"]]
@@ -68,17 +74,29 @@ def add_decks(
         pl.when(pl.col("format") != "duel").then("lowest_bracket"),
         pl.when(pl.col("price_usd") > 0).then(pl.col("price_usd").round(2)),
     )
-    staging.insert("decks", shown)
+    for rows in shown.iter_slices(_ROWS_AT_ONCE):
+        staging.insert("decks", rows)
     shapes = decks.select("deck_id", *_SHAPE, is_duel=pl.col("format") == "duel")
     staging.insert("internal.deck_shapes", shapes.filter(decks["has_quantities"]))
-    combos = pl.concat(held).join(
-        decks.select("list_id", "deck_id", "format"), "list_id", maintain_order="left"
-    )
-    needs_opponents = pl.col("combo_id").is_in(brackets.combos.multiplayer_ids)
-    combos = combos.remove(needs_opponents, format="duel").drop("list_id", "format")
-    staging.insert("deck_combos", combos.sort("deck_id", maintain_order=True))
+    _add_deck_combos(staging, decks, pl.concat(held), brackets.combos)
     if index:
         staging.insert("internal.combo_index", pl.DataFrame({"content": [encode(index)]}))
+
+
+def _add_deck_combos(
+    staging: Staging, decks: pl.DataFrame, held: pl.DataFrame, finder: ComboFinder
+) -> None:
+    """Store the combos of the accepted decks. They stay numbers until they are inserted."""
+    facts = decks.select("list_id", "deck_id", is_duel=pl.col("format") == "duel")
+    multiplayer = finder.ids.is_in(finder.multiplayer_ids).arg_true().cast(pl.Int32)
+    combos = (
+        held.join(facts, "list_id", maintain_order="left")
+        .remove(pl.col("combo").is_in(multiplayer.implode()), is_duel=True)
+        .select("deck_id", "combo")
+        .sort("deck_id", maintain_order=True)
+    )
+    for rows in combos.iter_slices(_ROWS_AT_ONCE):
+        staging.insert("deck_combos", rows.select("deck_id", combo_id=finder.ids[rows["combo"]]))
 
 
 def _prices(lists: PackedDecks, prices: Float64Array) -> Float64Array:
@@ -102,10 +120,10 @@ def _facts(
         counts = plays @ is_limited
         by_count = np.array([*map(limit.lowest_bracket, range(counts.max(initial=0) + 1))])
         brackets = np.maximum(brackets, by_count[counts])
-    rows, combos = rules.combos.held(plays, partial(_plain_deck, lists, catalog))
+    rows, combos = rules.combos.held(plays, partial(_plain_deck, lists, list(catalog.cards)))
     np.maximum.at(brackets, rows, rules.combos.rated(combos, lists.leaders[rows]))
     facts = _shapes(lists, cards).with_columns(lowest_bracket=brackets)
-    held = pl.DataFrame({"list_id": rows.astype(np.int32), "combo_id": rules.combos.ids[combos]})
+    held = pl.DataFrame({"list_id": rows, "combo": combos}).cast(pl.Int32)
     return _DeckFacts(facts.cast(pl.Int32), held)
 
 
@@ -127,8 +145,8 @@ def _with_companions(lists: PackedDecks) -> csr_array:
     return plays.maximum(beside) if len(rows) else plays
 
 
-def _plain_deck(lists: PackedDecks, catalog: Catalog, row: int) -> Deck:
-    cards, (first, last, companion) = catalog.cards, lists.zones[row].tolist()
+def _plain_deck(lists: PackedDecks, cards: list[Card], row: int) -> Deck:
+    first, last, companion = lists.zones[row].tolist()
     entries = lists.entries[slice(*lists.starts[row : row + 2])]
     held = [cards[card_id] for card_id in entries["card_id"].tolist()]
     return Deck(
