@@ -19,12 +19,15 @@ def pack_rows(matrix: csr_array, leading_bits: int = 0) -> NDArray[np.uint8]:
 
 def pair_counts(plays: csr_array, pairs: NDArray[np.int64]) -> NDArray[np.int64]:
     """Count, for each row of two card ids in `pairs`, the decks that hold both cards."""
-    cards, places = np.unique(pairs, return_inverse=True)
-    holders = plays[:, cards].T.tocsr()
+    is_paired = np.zeros(plays.shape[1], np.bool_)
+    is_paired[pairs] = True
+    places = (is_paired.cumsum() - 1)[pairs]
+    holders = plays.T.tocsr()[is_paired]
     words = pack_rows(holders, leading_bits=-plays.shape[0] % 64).view(np.uint64)
     counts = np.zeros(len(pairs), np.int64)
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         first, second = places[start : start + _PAIRS_AT_ONCE].T
-        both = np.bitwise_count(words[first] & words[second])
-        counts[start : start + _PAIRS_AT_ONCE] = both.sum(axis=1)
+        both = words[first]
+        both &= words[second]
+        counts[start : start + _PAIRS_AT_ONCE] = np.bitwise_count(both).sum(axis=1, dtype=np.uint32)
     return counts

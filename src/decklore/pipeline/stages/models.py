@@ -199,9 +199,15 @@ def with_together(
     pairs: pl.DataFrame, decks: pl.DataFrame, lists: PackedDeckFile, runner: StepRunner
 ) -> pl.DataFrame:
     """Add `together`, counted over all these decks and not only the subset, and `rests_on`."""
-    ids = pairs.select("card_id", "other_id").to_numpy()
+    # Many pairs are listed in both orders, and each is counted once.
+    ends = pl.col("card_id", "other_id")
+    ordered = pairs.select(low=pl.min_horizontal(ends), high=pl.max_horizontal(ends))
+    distinct = ordered.unique(maintain_order=True)
+    ids = distinct.to_numpy()
     shards = (lists.take(shard["list_id"]) for shard in by_arrival(decks))
-    together = sum(runner.cached(_count_pairs, shards, pairs=ids), np.zeros(len(ids), np.int64))
+    counts = sum(runner.cached(_count_pairs, shards, pairs=ids), np.zeros(len(ids), np.int64))
+    counted = distinct.with_columns(together=counts)
+    together = ordered.join(counted, ["low", "high"], maintain_order="left")["together"].to_numpy()
     evidence = rests_on(together, pairs["is_counted"].to_numpy())
     return pairs.with_columns(evidence, together=together).drop("is_counted")
 
