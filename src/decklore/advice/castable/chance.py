@@ -4,11 +4,9 @@ It counts the lands among the cards seen by then, given that there are as many a
 is no mulligan and no ramp, and tapped lands count.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import chain
-from math import prod
 from statistics import fmean
 from typing import TypeVar
 
@@ -21,20 +19,20 @@ from decklore.advice.castable.payments import (
     Kind,
     Symbols,
     chance_to_pay,
+    coloured_symbols,
     draw_weights,
+    is_quick,
     land_kinds,
     swap_changes,
 )
 from decklore.cards.card import Card
-from decklore.cards.mana.costs import ANY_MANA, union
+from decklore.cards.mana.costs import union
 from decklore.cards.mana.deck_sources import Land, restrictions_of
 from decklore.cards.mana.spending import Face
 from decklore.decks.rules import Deck
 
 OPENING_HAND = 7
 
-# The ways to pay a part of a cost's colours: 32 for WUBRG, 243 for twice that.
-_MOST_PART_PAYMENTS = 200
 
 _Value = TypeVar("_Value")
 _Reduced = tuple[tuple[tuple[Kind, ...], ...], NDArray[np.intp]]
@@ -60,7 +58,7 @@ class LandMana:
         Enough lands are assumed, so generic symbols count only if some land gives no mana for it.
         """
         return tuple(
-            _coloured(face.symbols) if all(self._masks_for(face)) else face.symbols
+            coloured_symbols(face.symbols) if all(self._masks_for(face)) else face.symbols
             for face in faces
         )
 
@@ -141,7 +139,7 @@ def _shared_weights(
     lands = sources.land_supplies.total()
     shared: dict[tuple[Symbols, tuple[Kind, ...]], NDArray[np.float64]] = {}
     for faces, alike in sources.spending.alike(mana.restrictions).items():
-        if (count := len(asked.intersection(alike))) and _is_quick(faces[0].symbols):
+        if (count := len(asked.intersection(alike))) and is_quick(faces[0].symbols):
             symbols, turn = mana.uncertain_symbols(faces), faces[0].turn
             weights = np.array(draw_weights(lands, library, OPENING_HAND + turn, turn))
             weights *= count / len(asked)
@@ -162,14 +160,3 @@ def _distinct(values: Iterable[_Value]) -> tuple[tuple[_Value, ...], NDArray[np.
 @lru_cache(maxsize=1 << 14)
 def _mana_for(land: Land, face: Face) -> int:
     return union(supply.mana for supply in land if supply.may_pay(face))
-
-
-@cache
-def _coloured(symbols: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(symbol for symbol in symbols if symbol != ANY_MANA)
-
-
-@cache
-def _is_quick(symbols: tuple[int, ...]) -> bool:
-    counts = Counter(_coloured(symbols)).values()
-    return prod(count + 1 for count in counts) <= _MOST_PART_PAYMENTS

@@ -9,11 +9,11 @@ they allow. A part payment is dropped if another in its set is at least as easy 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from math import comb, prod
 from typing import NamedTuple
 
-from decklore.advice.castable.payments import weighted_chance
+from decklore.advice.castable.payments import coloured_symbols, is_quick, weighted_chance
 from decklore.cards.card import Card
 from decklore.cards.mana.costs import ANY_MANA, SNOW, union
 from decklore.cards.mana.deck_sources import Sources, Supply, restrictions_of
@@ -29,6 +29,8 @@ _UNPAID = _GENERIC | _SOME_LAND
 
 _MOST_SETS = 1500
 """A count that reaches more sets of part payments than this would take seconds, and is given up."""
+_MOST_KINDS = 15
+"""With more kinds of land, the count of a cost that is not quick is given up before it starts."""
 
 
 class _Use(NamedTuple):
@@ -76,6 +78,8 @@ class _ManaBase(NamedTuple):
     kinds: frozenset[tuple[_Kind, int]]
     """Each kind of land comes with its number of copies."""
     filters: int
+    most_conditions: int
+    """No payment needs more conditions than this to be met."""
     pays_generic: bool
     """This says whether `_pays_generic` holds for every land."""
 
@@ -107,7 +111,7 @@ class LinkedLands:
             return None
         access = tuple(
             (
-                union(symbol for symbol in face.symbols if symbol != ANY_MANA),
+                union(coloured_symbols(face.symbols)),
                 frozenset(supply for supply in self._supplies if supply.may_pay(face)),
             )
             for face in faces
@@ -115,6 +119,8 @@ class LinkedLands:
         if access not in self._mana_bases:
             self._mana_bases[access] = self._mana_base(access)
         if not (base := self._mana_bases[access]):
+            return None
+        if len(base.kinds) > _MOST_KINDS and not is_quick(faces[0].symbols):
             return None
         start = frozenset(_Payment(place, _owed(face, base)) for place, face in enumerate(faces))
         paying = _paying_draws(start, base.kinds)
@@ -132,9 +138,11 @@ class LinkedLands:
             kinds[frozenset(own)] += copies
         if not any(use.wants or use.filter for kind in kinds for use in kind):
             return None
+        wanted = [_conditions(kind)[0] for kind in kinds.elements()]
         return _ManaBase(
             frozenset(kinds.items()),
             sum(copies for kind, copies in kinds.items() if any(use.filter for use in kind)),
+            min(union(wanted).bit_count(), sum(map(bool, wanted))),
             all(_pays_generic(kind, len(access)) for kind in kinds),
         )
 
@@ -154,12 +162,12 @@ def _owed(face: Face, base: _ManaBase) -> tuple[int, ...]:
     """Return what is to be paid for a face, without the generic symbols that decide nothing.
 
     If every land pays generic mana, such symbols only make room for the lands that others need: at
-    most one for each coloured symbol, and one more for each filter.
+    most one for each coloured symbol or for each condition, and one more for each filter.
     """
-    coloured = sorted(symbol for symbol in face.symbols if symbol != ANY_MANA)
+    coloured = sorted(coloured_symbols(face.symbols))
     generic = len(face.symbols) - len(coloured)
     if base.pays_generic:
-        generic = min(generic, len(coloured) + base.filters)
+        generic = min(generic, min(len(coloured), base.most_conditions) + base.filters)
     return (*coloured, *[_GENERIC] * generic, *[_UNPAID] * (face.turn - len(face.symbols)))
 
 
@@ -362,16 +370,18 @@ def _easiest(payments: _Payments, wanted: int, offered: int) -> _Payments:
             return _PAID
         if owed and not wants & ~offered:
             groups[face, wants, meets & wanted].add(owed)
-    symbols = frozenset(symbol for payment in payments for symbol in payment.owed)
+    symbols = frozenset[int]().union(*chain(*groups.values()))
     kept = []
     for (face, wants, meets), debts in groups.items():
         left = set(debts)
         for (other_face, other_wants, other_meets), others in groups.items():
             if other_face != face or other_wants & ~wants or meets & ~other_meets:
                 continue
-            room = (other_wants | wanted & offered & ~other_meets).bit_count()
             if others is not debts:
                 left -= others
+            if not left:
+                break
+            room = (other_wants | wanted & offered & ~other_meets).bit_count()
             left = {owed for owed in left if _easier(owed, symbols, room).isdisjoint(others)}
         kept += [_Payment(face, owed, wants, meets) for owed in left]
     return _interned(frozenset(kept))

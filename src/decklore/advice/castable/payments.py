@@ -6,17 +6,17 @@ for each set of symbols, how many would go unpaid. Few shortfalls are possible, 
 lead to each are counted a land at a time, which can be undone to try a swap.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import chain, pairwise, zip_longest
-from math import comb, fsum
+from itertools import chain, count, pairwise, zip_longest
+from math import comb, fsum, prod
 from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
 
-from decklore.cards.mana.costs import SNOW
+from decklore.cards.mana.costs import ANY_MANA, SNOW
 
 Symbols = tuple[tuple[int, ...], ...]
 """The mana symbols of each face of a spell that could be cast, as in `Cost.symbols`."""
@@ -31,10 +31,25 @@ _Table = NDArray[np.float64]
 """A table with a row for each number of lands drawn, and a column for each shortfall."""
 
 
+# The ways to pay a part of a cost's colours: 32 for WUBRG, 243 for twice that.
+_MOST_PART_PAYMENTS = 200
+
 DECIMALS = 13
 """Chances and gains are rounded, so that equal ones compare as equal however they were summed."""
 _FEWEST_ROWS = 16
 """Draws are counted up to at least this many lands, so that most turns share one count."""
+
+
+@cache
+def coloured_symbols(symbols: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(symbol for symbol in symbols if symbol != ANY_MANA)
+
+
+@cache
+def is_quick(symbols: tuple[int, ...]) -> bool:
+    """Return whether a cost has few enough part payments to be counted many times over."""
+    counts = Counter(coloured_symbols(symbols)).values()
+    return prod(copies + 1 for copies in counts) <= _MOST_PART_PAYMENTS
 
 
 def land_kinds(symbols: Symbols, mana: Iterable[Sequence[int]]) -> tuple[Kind, ...]:
@@ -161,7 +176,7 @@ def _shortfalls(demands: _Demands, kinds: frozenset[Kind]) -> tuple[_Steps, NDAr
         sum(need for bit, need in enumerate(demands[face]) if bits >> bit & 1)
         for face, bits in sets
     )
-    numbers = {start: 0}
+    numbers = defaultdict(count(1).__next__, {start: 0})
     after: dict[Kind, list[int]] = {kind: [] for kind in kinds}
     done = 0
     while done < len(numbers):
@@ -171,7 +186,7 @@ def _shortfalls(demands: _Demands, kinds: frozenset[Kind]) -> tuple[_Steps, NDAr
             # A land pays one more symbol of a set, unless those left are ones that it cannot pay.
             reached = np.maximum(rows[:, unhelped[kind]], rows - 1, order="C")
             keys = reached.view(f"V{len(sets)}").ravel().tolist()
-            after[kind] += [numbers.setdefault(key, len(numbers)) for key in keys]
+            after[kind] += map(numbers.__getitem__, keys)
     is_paid = (_as_rows(list(numbers))[:, whole] == 0).any(axis=1)
     return {kind: np.array(after[kind]) for kind in kinds}, is_paid
 
