@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.quality.common import is_even
-from decklore.cards.text.theme_words import theme_words, vocabulary
+from decklore.cards.text.theme_words import theme_words
 from decklore.colours import IDENTITIES
 from decklore.decks.record import PRECON_SOURCE
 from decklore.measures.matrix import identity_masks
@@ -115,7 +115,7 @@ def main():
     print(f"| Evidence | Graphs of {LARGE_GRAPH} cards or more | Lift | Cover ", end="")
     print("| Themes | Lift | Cover | Found again |")
     print("| --- |" + " ---: |" * 7)
-    words = theme_words(cards, vocabulary())
+    words = theme_words(cards)
     for name, is_kept, fractional in (
         ("Counts and precons", source == PRECON_SOURCE, counts),
         ("Stored decks", source != options.unseen, counts.clear()),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import Any
 
 import httpx
 from prefect import get_client
@@ -60,7 +61,7 @@ def private_server(server: ServerProcess) -> Iterator[None]:
         server.start()
         remark = ", which is slower the first time" if server.is_migrating else ""
         say(f"Starting Prefect{remark}")
-        api = {
+        api: dict[Any, str | None] = {
             "api.url": server.wait_for_url(),
             "api.auth_string": server.password,
             "api.key": None,

@@ -27,7 +27,7 @@ def scripts(folder: str) -> dict[str, str]:
 
 @cache
 def code_fingerprint() -> str:
-    """Return a hash of decklore's Python and SQL files, as they were when it was first asked for.
+    """Return a hash of decklore's Python, SQL and TOML, as they were when it was first asked for.
 
     Templates, scripts and style sheets are left out, as no table or cached value depends on them.
     """
@@ -36,7 +36,7 @@ def code_fingerprint() -> str:
 
 def _code(folder: Traversable) -> Iterator[bytes]:
     for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
-        if entry.name.endswith((".py", ".sql")):
+        if entry.name.endswith((".py", ".sql", ".toml")):
             yield entry.read_bytes()
         elif entry.name != "__pycache__" and entry.is_dir():
             yield from _code(entry)

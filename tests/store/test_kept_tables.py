@@ -49,8 +49,16 @@ def test_changed_models_run_no_stage(folder):
     assert not (folder.parquet / "mine.parquet").exists()
 
 
-@pytest.mark.parametrize("spoil", [os.unlink, lambda path: path.write_bytes(path.read_bytes())])
-def test_a_parquet_file_that_was_touched_has_its_stage_run_again(folder, spoil):
+def rot(path):
+    """Change one byte, as a failing disk would, without changing the file's size or time."""
+    status, content = path.stat(), bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@pytest.mark.parametrize("spoil", [os.unlink, rot])
+def test_a_parquet_file_that_was_spoilt_has_its_stage_run_again(folder, spoil):
     spoil(path := folder.parquet / "deck_bitsets.parquet")
     assert stages_of_a_build(folder) == {"bitsets"}
     assert duckdb.read_parquet(str(path)).select("typeof(bits)").fetchall() == [("BLOB",)] * 2
@@ -61,6 +69,28 @@ def test_nothing_is_kept_of_a_database_that_someone_wrote_to(folder):
         connection.execute("delete from decks")
     build(folder)
     assert rows(folder, "select count(*) from decks") == [(2,)]
+
+
+def test_nothing_is_kept_of_a_damaged_database(folder):
+    rot(folder.database)
+    assert "tags" in stages_of_a_build(folder)
+
+
+def test_a_file_that_is_edited_during_a_build_is_not_kept_by_the_next(folder):
+    def track(name, work):
+        if name == "provenance":
+            rot(folder.parquet / "deck_bitsets.parquet")
+        return work()
+
+    build(folder, track=track)
+    assert stages_of_a_build(folder) == {"bitsets"}
+
+
+def test_a_file_behind_a_relative_link_is_kept(folder):
+    path = folder.parquet / "sets.parquet"
+    content = path.rename(folder.root / "moved").read_bytes()
+    path.symlink_to("../moved")
+    assert (stages_of_a_build(folder), path.read_bytes()) == (set(), content)
 
 
 def test_nothing_is_kept_after_a_removal_or_without_the_cache(folder, run):

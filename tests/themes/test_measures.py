@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.optimize import nnls
 from scipy.sparse import csr_array
 
-from decklore.cards.text.theme_words import ThemeWords, theme_words, vocabulary
+from decklore.cards.text.theme_words import ThemeWords, theme_words
 from decklore.measures.themes.factorise import factorise
 from decklore.measures.themes.fit import fit_themes
 from decklore.measures.themes.follow import (
@@ -137,5 +137,5 @@ def test_a_cards_text_shows_its_word_alone(text, word):
         mana_value=1,
         is_land=False,
     )
-    words = theme_words(cards, vocabulary())
+    words = theme_words(cards)
     assert [words.names[column] for column in words.shown_by[[0]].indices] == [word]

@@ -37,13 +37,9 @@ class ThemeWords:
     """Cards by words: how clearly the card's text shows the word, from 0 to 1."""
 
 
-def vocabulary() -> bytes:
-    """Return `theme_words.toml`. It is passed on as an argument, so that caches see it change."""
-    return (files("decklore.cards.text") / "theme_words.toml").read_bytes()
-
-
-def theme_words(cards: pl.DataFrame, content: bytes) -> ThemeWords:
-    """Match the words of the `vocabulary`, and each creature type, against the cards."""
+def theme_words(cards: pl.DataFrame) -> ThemeWords:
+    """Match the words of `theme_words.toml`, and each creature type, against the cards."""
+    content = (files("decklore.cards.text") / "theme_words.toml").read_bytes()
     entries = msgspec.toml.decode(content, type=dict[str, _Entry])
     rules = plain_text(cards)
     is_free = (pl.col("mana_value") == 0) & ~pl.col("is_land")

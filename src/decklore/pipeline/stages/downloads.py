@@ -98,7 +98,7 @@ def load_downloads(folder: DataFolder, catalog: Catalog) -> Downloads:
 def snapshot_version(folder: DataFolder, download: Download) -> tuple[str, date] | None:
     """Return a value that changes whenever a download's frames would, given the same catalog."""
     snapshot = snapshot_in_use(folder, download.name)
-    return snapshot and (snapshot.sha256, snapshot.as_of)
+    return (snapshot.sha256, snapshot.as_of) if snapshot else None
 
 
 def add_edhrec(staging: Staging, edhrec: EdhrecCounts, cards: pl.DataFrame) -> None:

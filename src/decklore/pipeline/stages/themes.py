@@ -7,7 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from decklore.cards.frame import with_names
-from decklore.cards.text.theme_words import WORD_COLUMNS, ThemeWords, theme_words, vocabulary
+from decklore.cards.text.theme_words import WORD_COLUMNS, ThemeWords, theme_words
 from decklore.measures.themes.fit import FittedThemes, fit_themes
 from decklore.measures.themes.follow import (
     COMMANDER_SETTINGS,
@@ -54,7 +54,7 @@ def find_themes(
     runner: StepRunner,
 ) -> Themes:
     """Fit the themes on the models' subset, then name them. Tags take part in the naming only."""
-    words = runner.once(theme_words, cards.select(WORD_COLUMNS), content=vocabulary())
+    words = runner.once(theme_words, cards.select(WORD_COLUMNS))
     found = runner.once(
         _find,
         subset,

@@ -1,67 +1,72 @@
 """Starts a build from the last one's tables, where nothing that they are made from has changed.
 
 The new database begins as a copy of the published one, from which all other tables are dropped. A
-kept table's parquet file is linked, not written again.
+kept table's parquet file is linked, not written again. Nothing is kept of a file that has been
+edited or damaged since a build wrote it.
 """
 
 import os
 import shutil
+import zlib
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import duckdb
+from msgspec import Struct
 
 from decklore.codec import decode, encode
+from decklore.files import sync
 from decklore.store.cache import Cache, cache_key
 from decklore.store.folder import DataFolder
-from decklore.store.published.database import last_build
 from decklore.store.raw.log import read_log
 
-_Stamps = dict[str, tuple[int, int]]
-"""The size and the time of last change of some files, by their names."""
-
+_BYTES_AT_ONCE = 1 << 20
 _TABLES = """
     select schema_name, table_name from duckdb_tables() where database_name = current_database()
 """
 
 
+class WrittenFiles(Struct):
+    """What the files of a build hold."""
+
+    versions: dict[str, str] = {}
+    """The version of each table."""
+    checksums: dict[str, int | None] = {}
+    """The checksum of each file, by its name."""
+
+
 def keep_tables(
     folder: DataFolder, versions: Mapping[str, str], database: Path, parquet: Path
-) -> set[str]:
-    """Bring the tables that already have these versions to a new build, and return their names.
+) -> WrittenFiles:
+    """Bring the tables that already have these versions to a new build, and return which they are.
 
-    Tables of one version were filled together, so all of them are kept or none. Nothing is kept of
-    a file that someone has changed since it was published.
+    Tables of one version were filled together, so all of them are kept or none.
     """
     recorded = Cache(folder, "published").read(_key(folder))
-    stamps = decode(recorded, _Stamps) if recorded else {}
+    last = decode(recorded, WrittenFiles) if recorded else WrittenFiles()
 
-    def is_untouched(path: Path) -> bool:
-        return path.name in stamps and _stamps([path]).get(path.name) == stamps[path.name]
+    def is_intact(path: Path) -> bool:
+        return path.name in last.checksums and _checksum(path) == last.checksums[path.name]
 
-    with last_build(folder) as last:
-        published = last.table_versions if last and is_untouched(folder.database) else {}
     files = {name: folder.parquet / f"{name}.parquet" for name in versions if "." not in name}
     outdated = {
         version
         for name, version in versions.items()
-        if published.get(name) != version or (name in files and not is_untouched(files[name]))
+        if last.versions.get(name) != version or (name in files and not is_intact(files[name]))
     }
-    if not (kept := {name for name, version in versions.items() if version not in outdated}):
-        return kept
-    shutil.copyfile(folder.database, database)
-    # Someone may have been writing to it meanwhile.
-    if not is_untouched(folder.database):
-        database.unlink()
-        return set()
-    for name in kept & files.keys():
-        try:
-            os.link(files[name], parquet / files[name].name)
-        except OSError:
-            # The file is on another disk, or on one without hard links.
-            shutil.copy2(files[name], parquet)
-    return kept
+    kept = {name: version for name, version in versions.items() if version not in outdated}
+    if kept:
+        with suppress(OSError):
+            shutil.copyfile(folder.database, database)
+    # The copy is checked, since someone may be writing to the original.
+    if not is_intact(database):
+        database.unlink(missing_ok=True)
+        return WrittenFiles()
+    paths = [files[name] for name in kept if name in files]
+    for path in paths:
+        _link(path, parquet / path.name)
+    return WrittenFiles(kept, {path.name: last.checksums[path.name] for path in paths})
 
 
 def drop_other_tables(connection: duckdb.DuckDBPyConnection, kept: Collection[str]) -> None:
@@ -73,10 +78,13 @@ def drop_other_tables(connection: duckdb.DuckDBPyConnection, kept: Collection[st
     connection.execute("commit; checkpoint")
 
 
-def record_files(folder: DataFolder) -> None:
-    """Note the state of the files that have just been published."""
-    stamps = _stamps([folder.database, *folder.parquet.glob("*.parquet")])
-    Cache(folder, "published").replace(_key(folder), encode(stamps))
+def record_files(
+    folder: DataFolder, versions: Mapping[str, str], kept: WrittenFiles, new_files: list[Path]
+) -> None:
+    """Note what a finished build's files hold, for the next build."""
+    checksums = kept.checksums | {path.name: _checksum(path) for path in new_files}
+    content = encode(WrittenFiles(dict(versions), checksums))
+    Cache(folder, "published").replace(_key(folder), content)
 
 
 def _key(folder: DataFolder) -> str:
@@ -85,10 +93,19 @@ def _key(folder: DataFolder) -> str:
     return cache_key([log.removals, sorted(log.withdrawn)])
 
 
-def _stamps(paths: list[Path]) -> _Stamps:
-    stamps = {}
-    for path in paths:
-        with suppress(OSError):
-            status = path.stat()
-            stamps[path.name] = status.st_size, status.st_mtime_ns
-    return stamps
+def _link(path: Path, link: Path) -> None:
+    try:
+        os.link(path.resolve(), link)
+    except OSError:
+        # The file is on another disk, or on one without hard links.
+        sync(shutil.copyfile(path, link))
+
+
+def _checksum(path: Path) -> int | None:
+    """Return a file's CRC-32, or None if it cannot be read."""
+    checksum = 0
+    with suppress(OSError), path.open("rb") as file:
+        while piece := file.read(_BYTES_AT_ONCE):
+            checksum = zlib.crc32(piece, checksum)
+        return checksum
+    return None

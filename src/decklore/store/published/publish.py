@@ -50,8 +50,8 @@ def publishing(
             discard(folder.staging)
             parquet.mkdir(parents=True)
             kept = keep_tables(folder, versions, database, parquet)
-            with _opened(database, parquet, kept) as (connection, staging):
-                drop_other_tables(connection, kept)
+            with _opened(database, parquet, kept.versions) as (connection, staging):
+                drop_other_tables(connection, kept.versions)
                 connection.execute("begin; create schema if not exists internal")
                 staging.run("internal")
                 staging.run("tables")
@@ -74,8 +74,10 @@ def publishing(
             if DESCRIPTOR not in taken:
                 with _opened(database, parquet) as (connection, _):
                     write_descriptor(connection, parquet, sources or {})
-            for path in (database, *parquet.iterdir(), parquet):
+            written = [path for path in parquet.iterdir() if path.name not in kept.checksums]
+            for path in (database, *written, parquet):
                 sync(path)
+            record_files(folder, versions, kept, [database, *written])
             mark_complete(folder.staging, ours)
         except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
             raise DeckloreError(
@@ -86,7 +88,6 @@ def publishing(
             if not is_complete(folder.staging):
                 discard(folder.staging)
         swap_in(folder.staging, folder.database, folder.parquet)
-        record_files(folder)
 
 
 @contextmanager
