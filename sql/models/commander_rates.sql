@@ -25,49 +25,49 @@ comment on column internal.edhrec_described.decks is 'As in edhrec_commanders.';
 comment on column internal.edhrec_described.counts_from is 'As in edhrec_commanders.';
 comment on column internal.edhrec_described.counts_decks is 'As in edhrec_commanders.';
 
-create view internal.commander_rates as
 -- Each identity gets one bit, so that millions of rows are checked without comparing text.
-with identity_bits as (
-    select identity, 1::bigint << row_number() over (order by identity) as identity_bit
-    from partitions
-    where format = 'commander'
-),
+create view internal.identity_bits as
+select identity, 1::bigint << row_number() over (order by identity) as identity_bit
+from partitions
+where format = 'commander';
 
-allowed_identities as (
+-- The two sides of EDHREC's counts are stored, or every question would work them out again.
+create table internal.described_leaders as
+with allowed_identities as (
     select deck.identity, bit_or(card.identity_bit) as allowed_bits
-    from identity_bits as deck
-    join identity_bits as card on translate(card.identity, deck.identity || 'C', '') = ''
+    from internal.identity_bits as deck
+    join internal.identity_bits as card on translate(card.identity, deck.identity || 'C', '') = ''
     group by deck.identity
-),
+)
 
-leaders as (
-    select
-        commander,
-        counts_from,
-        counts_decks,
-        counted.card_id as counts_id,
-        first_leader.card_id as first_id,
-        last_leader.card_id as last_id,
-        allowed_bits,
-        bit_or(allowed_bits) over (
-            partition by counts_from order by described.decks desc, commander
-            rows between unbounded preceding and 1 preceding
-        ) as allowed_by_more_played
-    from internal.edhrec_described as described
-    join allowed_identities using (identity)
-    join cards as counted on counted.name = counts_from
-    join cards as first_leader on first_leader.name = described.commanders[1]
-    join cards as last_leader on last_leader.name = described.commanders[-1]
-),
+select
+    commander,
+    counts_from,
+    counts_decks,
+    counted.card_id as counts_id,
+    first_leader.card_id as first_id,
+    last_leader.card_id as last_id,
+    allowed_bits,
+    bit_or(allowed_bits) over (
+        partition by counts_from order by described.decks desc, commander
+        rows between unbounded preceding and 1 preceding
+    ) as allowed_by_more_played
+from internal.edhrec_described as described
+join allowed_identities using (identity)
+join cards as counted on counted.name = counts_from
+join cards as first_leader on first_leader.name = described.commanders[1]
+join cards as last_leader on last_leader.name = described.commanders[-1]
+order by commander;
 
-played as (
-    select card_id, name, is_basic, identity_bit, share
-    from cards
-    join identity_bits using (identity)
-    join edhrec_shares on card = name
-),
+create table internal.counted_cards as
+select card_id, name, is_basic, identity_bit, share
+from cards
+join internal.identity_bits using (identity)
+join edhrec_shares on card = name
+order by card_id;
 
-rates as (
+create view internal.commander_rates as
+with rates as (
     select
         format,
         commander,
@@ -84,7 +84,7 @@ rates as (
     from commander_cards
     join cards on name = card
     where card not in string_split(commander, ' + ')
-        and (format, commander) not in (select ('commander', commander) from internal.edhrec_described)
+        and (format, commander) not in (select ('commander', commander) from internal.described_leaders)
 
     union all
 
@@ -102,8 +102,8 @@ rates as (
         decks / eligible_decks as estimated_inclusion,
         inclusion - share as synergy
     from internal.edhrec_card_ids
-    join leaders using (counts_id)
-    join played using (card_id)
+    join internal.described_leaders using (counts_id)
+    join internal.counted_cards using (card_id)
     where card_id not in (first_id, last_id)
         -- The counts of a commander that has partners hold cards of all their colours.
         and identity_bit & allowed_bits != 0

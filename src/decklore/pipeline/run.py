@@ -153,6 +153,8 @@ STAGES = (
             "card_history",
             "card_trends",
             "internal.eligible_decks",
+            "internal.described_leaders",
+            "internal.counted_cards",
         ),
     ),
     Stage(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,8 @@ _OFFERS = "select position, card_id, bonus from internal.substitute_answers wher
 _LIKENESS = """
     select card_id, power, entries from internal.likeness where card_id in (select unnest($ids))
 """
+_JOBS: WeakKeyDictionary[Database, Jobs] = WeakKeyDictionary()
+"""The jobs of each open database's cards, which take ten times as long to load as to use."""
 
 
 class RankedSubstitutes(NamedTuple):
@@ -76,8 +79,11 @@ def _least_score(card: Card, job: str | None) -> float:
 
 
 def _load_jobs(database: Database) -> Jobs:
-    asked = {"marks": sorted(job_definitions().marks), "fewest_tags": FEWEST_TAGS}
-    return Jobs(len(database.catalog.cards), dict(database.rows(query("job_marks"), asked)))
+    if database not in _JOBS:
+        asked = {"marks": sorted(job_definitions().marks), "fewest_tags": FEWEST_TAGS}
+        holders = dict(database.rows(query("job_marks"), asked))
+        _JOBS[database] = Jobs(len(database.catalog.cards), holders)
+    return _JOBS[database]
 
 
 def _likeness_rows(

@@ -5,9 +5,7 @@ chooses from, and what tells which decks are missing when a batch is damaged or 
 """
 
 import hashlib
-import itertools
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -133,25 +131,20 @@ def _hash(value: object) -> int:
 
 
 def deck_table(decks: Iterable[RawDeck], digests: Sequence[int] | None = None) -> pa.Table:
-    """Return the decks in the columns of `DECK_SCHEMA`, with their card names dictionary-encoded.
-
-    No deck's cards are held beyond its turn, so that they stay in the processor's cache.
-    """
-    numbers: dict[str, int] = defaultdict(itertools.count().__next__)
-    name_ids: list[int] = []
+    """Return the decks in the columns of `DECK_SCHEMA`, with the card names dictionary-encoded."""
+    names: list[str] = []
     quantities: list[int | None] = []
     ends, rows = [0], []
     for row, deck in enumerate(decks):
-        name_ids += map(numbers.__getitem__, deck.cards)
+        names += deck.cards
         quantities += deck.cards.values()
-        ends.append(len(name_ids))
+        ends.append(len(names))
         rows.append((*_plain_fields(deck), digest_of(deck) if digests is None else digests[row]))
     columns = {
         name: pa.array([row[position] for row in rows], DECK_SCHEMA.field(name).type)
         for position, name in enumerate([*_PLAIN_FIELDS, "digest"])
     }
-    offsets, names = pa.array(ends, pa.int32()), pa.array(list(numbers), pa.string())
-    encoded = pa.DictionaryArray.from_arrays(pa.array(name_ids, pa.int32()), names)
+    offsets, encoded = pa.array(ends, pa.int32()), pa.array(names, pa.string()).dictionary_encode()
     columns["cards"] = pa.ListArray.from_arrays(offsets, encoded)
     columns["quantities"] = pa.ListArray.from_arrays(offsets, pa.array(quantities, pa.int16()))
     return pa.table(columns).select(DECK_SCHEMA.names)
