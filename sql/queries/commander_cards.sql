@@ -23,10 +23,15 @@ rates as not materialized (
         and (rests_on = 'edhrec' or counted_decks >= $least_eligible or 2 * counted_decks > stored_decks)
 ),
 
+-- Any of a commander's rows give a bound, so the many rare ones are skipped. Were both passes alike,
+-- DuckDB would hold all the rows in memory to share them.
 least_scores as (
-    select commander, max(inclusion, $limit)[-1] as least_inclusion, max(synergy, $limit)[-1] as least_synergy
+    select
+        commander,
+        max(inclusion, $limit)[$limit] as least_inclusion,
+        max(synergy, $limit)[$limit] as least_synergy
     from rates
-    where $commander is null
+    where $commander is null and decks > 2
     group by commander
 ),
 

@@ -67,13 +67,13 @@ const known = { card: new Map(), commander: new Map(), theme: new Map() };
 
 const loadIndex = remembered(async () => {
   const index = await load(`${page.data}/index`);
-  const { names, identities, prices, bans } = index.card;
+  const { names, identities, prices, bans: cardBans } = index.card;
   const notBanned = {};
   names.forEach((name, position) =>
     known.card.set(name, {
       name,
       identity: identities[position],
-      bans: bans[position] ?? notBanned,
+      bans: cardBans[position] ?? notBanned,
       price: prices[position],
       position,
     }),

@@ -70,8 +70,8 @@ function closest(entries, text) {
 
 /** List what can be searched for. A commander ranks above its own card, so its name leads to it. */
 const searchEntries = remembered(async () => {
-  const { decks, edhrec_decks } = (await loadIndex()).card;
-  const counts = [edhrec_decks, ...Object.values(decks)];
+  const { card } = await loadIndex();
+  const counts = [card.edhrec_decks, ...Object.values(card.decks)];
   const played = ({ position }) => sum(counts.map((each) => each[position]));
   const led = new Map();
   for (const { name, decks, edhrec_decks } of known.commander.values()) {
