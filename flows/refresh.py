@@ -1,6 +1,8 @@
 """Defines the refresh flow, which crawls every enabled source, builds, reports and checks."""
 
+from collections.abc import Iterable
 from concurrent.futures import wait
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from typing import Any, cast
@@ -8,7 +10,7 @@ from typing import Any, cast
 from prefect import State, flow, get_run_logger, task
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.futures import PrefectConcurrentFuture
+from prefect.futures import PrefectConcurrentFuture, PrefectFuture
 from prefect.runtime import deployment
 from prefect.states import Completed, Failed
 
@@ -25,11 +27,12 @@ from decklore.pipeline import run as pipeline
 from decklore.settings import Settings, load_settings
 from decklore.site.report.site import current_report, write_report
 from decklore.sources import SOURCES
-from decklore.store.catalog import card_lists
+from decklore.store.catalog import card_lists, load_catalog
 from decklore.store.folder import BusyError, DataFolder
 from decklore.store.raw.decks import RawStore
 
 _LARGEST_CHANGES = 10
+_CATALOG_SOURCES = ("mtgjson", "scryfall")
 
 
 class _SourceOfflineError(DeckloreError):
@@ -107,13 +110,12 @@ def _crawl_sources(
         name: _crawl.submit(name, folder, store, settings, history, max_decks, minutes, stop)
         for name in on
     }
-    threads = [
-        cast(PrefectConcurrentFuture[CrawlResult], run).wrapped_future for run in runs.values()
-    ]
     try:
-        # Once polars is loaded, a wait with no time limit does not notice Ctrl-C.
-        while wait(threads, timeout=0.5).not_done:
-            pass
+        _wait_for(run for name, run in runs.items() if name in _CATALOG_SOURCES)
+        # The catalog takes seconds to make, and need not wait for the other sources.
+        with suppress(DeckloreError, OSError):
+            load_catalog(folder)
+        _wait_for(runs.values())
     finally:
         # After Ctrl-C, each source stores what it has before the folder's lock is let go.
         stop.set()
@@ -123,6 +125,13 @@ def _crawl_sources(
     if tried and all(isinstance(ending, _SourceOfflineError) for ending in tried):
         say("Offline: no source could be reached. Going on with what is stored.")
     return [*(_step(name, run.state) for name, run in runs.items()), *off]
+
+
+def _wait_for(runs: Iterable[PrefectFuture[CrawlResult]]) -> None:
+    threads = [cast(PrefectConcurrentFuture[CrawlResult], run).wrapped_future for run in runs]
+    # Once polars is loaded, a wait with no time limit does not notice Ctrl-C.
+    while wait(threads, timeout=0.5).not_done:
+        pass
 
 
 def _step(name: str, state: State[Any]) -> RefreshStep:

@@ -68,16 +68,16 @@ def test_parquet_in_any_order_gives_the_cards_of_atomic_cards(folder, tmp_path, 
         printing(f"gold{n}", face("Blue Spell", "Instant", "U", legalities={})) for n in range(9)
     ]
     store_printings(folder, *gold_bordered, seed=seed)
-    assert load_catalog(folder).cards == make_catalog(tmp_path).cards
+    assert list(load_catalog(folder).cards) == make_catalog(tmp_path).cards[:]
 
 
 def test_a_list_that_is_only_newer_is_not_read_again(folder, monkeypatch):
     store_printings(folder)
-    cards = load_catalog(folder).cards
+    cards = list(load_catalog(folder).cards)
     newer = store_printings(folder, day="2026-01-02", seed=1)
     with monkeypatch.context() as patch:
         patch.delattr("decklore.store.card_data.make_catalog")
-        assert (load_catalog(folder).cards, card_list_in_use(folder)) == (cards, newer)
+        assert (list(load_catalog(folder).cards), card_list_in_use(folder)) == (cards, newer)
     store_printings(folder, printing("new", face("Orb")), day="2026-01-03")
     assert len(load_catalog(folder).cards) == len(cards) + 1
 

@@ -20,6 +20,8 @@ FILLED_BY_PUBLISHING = {
     "internal.tables_version",
     "internal.table_versions",
     "internal.model_problems",
+    "internal.card_marks",
+    "internal.tag_counts",
 }
 
 

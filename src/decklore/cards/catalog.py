@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from typing import overload
 
 from msgspec import Raw, Struct, field, msgpack
 from msgspec.structs import replace
@@ -43,7 +44,15 @@ class _Cards(Sequence[Card]):
     def __len__(self) -> int:
         return len(self._cards)
 
-    def __getitem__(self, card_id: int) -> Card:  # type: ignore[override]
+    @overload
+    def __getitem__(self, card_id: int) -> Card: ...
+
+    @overload
+    def __getitem__(self, card_id: slice) -> list[Card]: ...
+
+    def __getitem__(self, card_id: int | slice) -> Card | list[Card]:
+        if isinstance(card_id, slice):
+            return [self[each] for each in range(len(self))[card_id]]
         if (card := self._cards[card_id]) is None:
             card = self._cards[card_id] = _decode_card(self._encoded[card_id])
         return card

@@ -41,7 +41,7 @@ class Jobs:
         defined = job_definitions()
         self._marks = {mark: np.zeros(card_count, np.bool_) for mark in defined.marks}
         for mark in self._marks.keys() & holders.keys():
-            self._marks[mark][list(holders[mark])] = True
+            self._marks[mark][np.asarray(holders[mark], np.intp)] = True
         self._names = list(defined.jobs)
         self._done_by = np.array(
             [np.any([*map(self._follows, ways)], axis=0) for ways in defined.jobs.values()]

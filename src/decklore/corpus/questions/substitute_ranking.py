@@ -81,7 +81,8 @@ def _least_score(card: Card, job: str | None) -> float:
 def _load_jobs(database: Database) -> Jobs:
     if database not in _JOBS:
         asked = {"marks": sorted(job_definitions().marks), "fewest_tags": FEWEST_TAGS}
-        holders = dict(database.rows(query("job_marks"), asked))
+        rows = database.connection.execute(query("job_marks"), asked).fetchnumpy()
+        holders = dict(zip(rows["mark"], rows["card_ids"], strict=True))
         _JOBS[database] = Jobs(len(database.catalog.cards), holders)
     return _JOBS[database]
 

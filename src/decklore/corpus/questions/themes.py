@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
-from rapidfuzz import fuzz, process
 
 from decklore.colours import MASKS
 from decklore.decks.theme_share import ThemeShare
@@ -69,6 +68,9 @@ def find_theme(database: Database, word: str) -> str:
         wanted = spelling(word)
         if theme := next((theme for each, theme in words if spelling(each) == wanted), None):
             return str(theme)
+    # Only a misspelt theme needs this, so other questions do not wait for it.
+    from rapidfuzz import fuzz, process
+
     spellings = [_loose_spelling(each) for each, _ in words]
     near = process.extract(_loose_spelling(word), spellings, scorer=fuzz.WRatio, limit=None)
     nearest = list(dict.fromkeys(words[place][1] for *_, place in near))[:_NEAREST]

@@ -3,7 +3,7 @@
 import tarfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -43,8 +43,7 @@ _FAULTS = (
     pl.exceptions.PolarsError,
     pl.exceptions.PanicException,
 )
-# Sources are fetched side by side, and two large digests at once would double the peak of memory.
-_ONE_AT_A_TIME = threading.Lock()
+_ONE_LARGE_DIGEST = threading.Lock()
 
 Tables = dict[str, pl.DataFrame]
 
@@ -76,6 +75,8 @@ class Download:
     """The function that gives the rows for its history, or None if they cannot be made yet."""
     matches: Callable[[DataFolder, Tables], dict[str, int]] = lambda folder, tables: {}
     """The function that counts the rows known to another download too, which must not shrink."""
+    is_large: bool = False
+    """Whether its digest takes so much memory that no other large one may run beside it."""
 
 
 class StoredDownload(NamedTuple):
@@ -219,7 +220,7 @@ def _counts(folder: DataFolder, download: Download, digest: Digest) -> dict[str,
 
 def _digest(download: Download, directory: Path) -> Digest:
     try:
-        with _ONE_AT_A_TIME:
+        with _ONE_LARGE_DIGEST if download.is_large else nullcontext():
             return download.digest(directory)
     except _FAULTS as error:
         problem = str(error).replace(f"{directory}/", "").partition("\n")[0][:200].rstrip(".")

@@ -125,4 +125,5 @@ COUNTS = Download(
     files=("averages.tgz", "data.tgz"),
     digest=_digest,
     issue=_totals,
+    is_large=True,
 )

@@ -185,4 +185,5 @@ VARIANTS = Download(
     title="list of combos",
     files=("variants.json.gz",),
     digest=_digest,
+    is_large=True,
 )
