@@ -145,7 +145,18 @@ class BuildInputs:
             with self._locks[name]:
                 if name not in self._values:
                     self._values[name] = self._derive(name, derived)
+                return self._values[name]
         return self._values[name]
+
+    def keep_only(self, names: Iterable[str]) -> None:
+        """Let go of the derived values that are neither among these nor needed to make them."""
+        needed, waiting = set[str](), list(names)
+        while waiting:
+            needed.add(name := waiting.pop())
+            if name in DERIVED_INPUTS and name not in self._values:
+                waiting += DERIVED_INPUTS[name].inputs
+        for name in DERIVED_INPUTS.keys() - needed:
+            self._values.pop(name, None)
 
     def _derive(self, name: str, derived: DerivedInput) -> object:
         def make() -> object:

@@ -62,9 +62,6 @@ class Stage:
         """Hash all that its tables are made from. While that stays the same, it need not run."""
         return digest([code_versions(), self.name, *map(inputs.version, self.inputs)]).hex()
 
-    def run(self, inputs: BuildInputs, track: Tracker, staging: Staging) -> None:
-        track(self.name, lambda: self.fill(staging, *(inputs[name] for name in self.inputs)))
-
 
 # EDHREC's counts need much memory for a short time, so they are stored before the models' inputs
 # are loaded. The long stages come next, so that the short ones fill the gaps at the end. A stage
@@ -347,8 +344,12 @@ def _table_versions(inputs: BuildInputs) -> dict[str, str]:
 
 
 def _tasks(inputs: BuildInputs, track: Tracker, kept: Collection[str]) -> list[Task]:
-    return [
-        Task(stage.message, partial(stage.run, inputs, track), stage.tables)
-        for stage in STAGES
-        if any(table not in kept for table in stage.tables)
-    ]
+    unfinished = [stage for stage in STAGES if any(table not in kept for table in stage.tables)]
+
+    def run(stage: Stage, staging: Staging) -> None:
+        track(stage.name, lambda: stage.fill(staging, *(inputs[name] for name in stage.inputs)))
+        unfinished.remove(stage)
+        # The models' inputs are large, and the later stages need that memory for the decks.
+        inputs.keep_only(name for other in unfinished.copy() for name in other.inputs)
+
+    return [Task(stage.message, partial(run, stage), stage.tables) for stage in unfinished]
