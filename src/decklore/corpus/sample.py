@@ -15,16 +15,7 @@ if TYPE_CHECKING:
 HAS_PLACE, HAS_RECORD = "top_quarter is not null", "matches is not null"
 """The conditions under which an entry's place and its record count."""
 
-_SAMPLE = """
-    count(distinct deck_id),
-    count(*),
-    count(distinct event_id),
-    count(event_id),
-    count(*) - count(played),
-    min(played),
-    max(played),
-    coalesce(list_sort(list(distinct source)), [])
-"""
+_SAMPLE = "internal.sample(deck_id, event_id, played, source)"
 
 
 class Sample(Struct):
@@ -62,8 +53,8 @@ class Sample(Struct):
 
 def sample_of(entries: duckdb.DuckDBPyRelation) -> Sample:
     """Describe rows that have a `deck_id`, `event_id`, `played` and `source`."""
-    [figures] = entries.aggregate(_SAMPLE).fetchall()
-    return Sample(*figures)
+    [(figures,)] = entries.aggregate(_SAMPLE).fetchall()
+    return Sample(**figures)
 
 
 def frame_sample(database: Database, entries: "pl.DataFrame") -> Sample:
@@ -71,8 +62,11 @@ def frame_sample(database: Database, entries: "pl.DataFrame") -> Sample:
     return sample_of(database.connection.from_arrow(described.to_arrow()))
 
 
-def format_sample(database: Database, format: str, condition: str = "true") -> Sample:
-    """Describe a format's entries that meet an SQL `condition` of our own."""
+def format_sample(database: Database, format: str, condition: str | None = None) -> Sample:
+    """Describe all of a format's entries, or those that meet an SQL `condition` of our own."""
+    if condition is None:
+        stored = "select figures from internal.format_samples where format = ?"
+        return next((Sample(**figures) for (figures,) in database.rows(stored, [format])), Sample())
     return sample_of(_entries(database, format, None).filter(condition))
 
 
@@ -86,7 +80,7 @@ def samples_by(
     """Do the same for each value of a column of `decks`, among `commander`'s if one is given."""
     entries = _entries(database, format, commander).filter(condition)
     rows = entries.aggregate(f"{column}, {_SAMPLE}", column).fetchall()
-    return {value: Sample(*figures) for value, *figures in rows}
+    return {value: Sample(**figures) for value, figures in rows}
 
 
 def _entries(database: Database, format: str, commander: str | None) -> duckdb.DuckDBPyRelation:

@@ -202,6 +202,7 @@ STAGES = (
             "commander_results",
             "matches",
             "matchups",
+            "internal.format_samples",
         ),
     ),
     Stage(
