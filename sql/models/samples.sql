@@ -1,4 +1,4 @@
--- An aggregate over entries that says what they rest on, with the fields of Python's `Sample`.
+-- Its fields are those of Python's `Sample`.
 create macro internal.sample(deck_id_, event_id_, played_, source_) as {
     'lists': count(distinct deck_id_),
     'entries': count(*),
@@ -9,6 +9,8 @@ create macro internal.sample(deck_id_, event_id_, played_, source_) as {
     'until': max(played_),
     'sources': coalesce(list_sort(list(distinct source_)), [])
 };
+
+comment on macro internal.sample is 'An aggregate over entries that says what they rest on.';
 
 -- One row per format with decks. Every answer about a card states this, and it reads every deck.
 create table internal.format_samples as
