@@ -74,11 +74,12 @@ def test_every_filter_narrows_the_decks(corpus, world):
     assert_frame_equal(selection.decks(), expected)
 
 
-def test_the_matrix_is_labelled_and_its_products_do_not_overflow(corpus):
+def test_the_matrix_is_labelled_and_its_products_do_not_overflow(corpus, monkeypatch):
+    monkeypatch.setattr("decklore.corpus.questions.selection._DECKS_AT_ONCE", 200)
     selection = corpus.select()
     plays, deck_ids, cards = selection.matrix()
-    held = corpus.sql("select card from deck_cards where deck_id = ?", [deck_ids[7]])["card"]
-    assert {cards[column] for column in plays[[7]].indices} == set(held)
+    held = corpus.sql("select card from deck_cards where deck_id = ?", [deck_ids[207]])["card"]
+    assert {cards[column] for column in plays[[207]].indices} == set(held)
     counts = dict(selection.popularity().select("card", "decks").rows())
     assert max(counts.values()) > 255
     assert np.array_equal((plays.T @ plays).diagonal(), [counts[card] for card in cards])

@@ -8,7 +8,7 @@ import duckdb
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from decklore.cards.frame import with_names
 from decklore.corpus.arguments import check_limit
@@ -26,6 +26,9 @@ from decklore.measures.pairs.influence import InfluenceSettings, measure_influen
 from decklore.measures.pairs.strong_pairs import PairSettings
 from decklore.measures.themes.names import name_communities
 from decklore.store.published.database import Database
+
+_DECKS_AT_ONCE = 100_000
+"""The cards of so many decks are read at a time, as rows take far more memory than a matrix."""
 
 _CELLS = """
     select deck_id, card_id, coalesce(quantity, 1)::smallint as quantity, is_commander
@@ -188,8 +191,9 @@ class Selection:
             raise InputError("an average deck is one commander's. Select with commanders=.")
         if not len(self):
             return self._database.frame("select card, quantity, type from average_decks limit 0")
-        cells, as_played = self._cells(), self.filters.window.until is not None
-        copies = self._sparse(cells, cells["quantity"].to_numpy())
+        deck_ids, as_played = self._decks["deck_id"], self.filters.window.until is not None
+        cells = self._cells(deck_ids)
+        copies = self._sparse(deck_ids, cells, cells["quantity"].to_numpy())
         format = self.filters.format
         return average_deck(self._database, format, self._matrix, copies, as_played=as_played)
 
@@ -210,23 +214,24 @@ class Selection:
             "select name, identity, is_land, is_basic from cards order by card_id"
         )
 
-    def _cells(self) -> pl.DataFrame:
-        deck_ids = self._decks["deck_id"]
+    def _cells(self, deck_ids: pl.Series) -> pl.DataFrame:
         ends = {"first": deck_ids.min(), "last": deck_ids.max()}
-        return self._database.frame(_CELLS, ends | self._asked)
+        return self._database.frame(_CELLS, ends | {"deck_ids": deck_ids.to_list()})
 
-    def _sparse(self, cells: pl.DataFrame, values: NDArray[Any]) -> csr_array:
-        rows = np.searchsorted(self._decks["deck_id"], cells["deck_id"])
-        return csr_array((values, (rows, cells["card_id"])), (len(self), self._cards.height))
+    def _sparse(self, deck_ids: pl.Series, cells: pl.DataFrame, values: NDArray[Any]) -> csr_array:
+        rows = np.searchsorted(deck_ids, cells["deck_id"]).astype(np.int32)
+        return csr_array((values, (rows, cells["card_id"])), (len(deck_ids), self._cards.height))
 
     @cached_property
     def _matrix(self) -> DeckMatrix:
-        cells = self._cells()
-        plays, leads = (
-            self._sparse(each, np.ones(each.height, np.uint8))
-            for each in (cells, cells.filter("is_commander"))
-        )
-        return DeckMatrix(self._decks, plays, leads)
+        plays: list[csr_array] = []
+        leads: list[csr_array] = []
+        for start in range(0, max(len(self), 1), _DECKS_AT_ONCE):
+            deck_ids = self._decks["deck_id"].slice(start, _DECKS_AT_ONCE)
+            cells = self._cells(deck_ids)
+            for parts, own in ((plays, cells), (leads, cells.filter("is_commander"))):
+                parts.append(self._sparse(deck_ids, own, np.ones(own.height, np.uint8)))
+        return DeckMatrix(self._decks, vstack(plays, format="csr"), vstack(leads, format="csr"))
 
     @cached_property
     def _fractional(self) -> pl.DataFrame | None:
