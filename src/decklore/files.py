@@ -9,6 +9,7 @@ import math
 import os
 import sys
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -198,6 +199,15 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     with replacing(path) as unfinished:
         unfinished.write_bytes(content)
+
+
+def crc32_of(path: Path) -> int:
+    """Return a file's CRC-32. It is read in pieces, since a database can take gigabytes."""
+    checksum = 0
+    with path.open("rb") as file:
+        while piece := file.read(1 << 20):
+            checksum = zlib.crc32(piece, checksum)
+    return checksum
 
 
 def sync(path: Path) -> None:

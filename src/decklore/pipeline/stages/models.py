@@ -31,6 +31,9 @@ from decklore.pipeline.step_cache import StepRunner
 from decklore.pipeline.subset import MODEL_COLUMNS, by_arrival
 from decklore.store.published.staging import Staging, labelled
 
+_LIST_FACTS = ("identity", "released", "is_basic")
+"""The facts about cards that go into the recommender's lists and profiles."""
+
 
 class ModelInputs(NamedTuple):
     """What the recommender and the card tables both learn from."""
@@ -52,7 +55,7 @@ class TopCounts(NamedTuple):
 
 
 def top_counts(cards: pl.DataFrame, downloads: EdhrecCounts, runner: StepRunner) -> TopCounts:
-    cards = cards.select("identity", "released", "is_basic")
+    cards = cards.select(_LIST_FACTS)
     [top] = runner.map(_top_counts, [downloads], cards=cards)
     return top
 
@@ -91,7 +94,7 @@ def add_recommender(
 ) -> None:
     """Store the fitted recommender with the newest decks, which it consults."""
     facts, ranker = fitted
-    cards = cards.select("identity", "released", "is_basic")
+    cards = cards.select(_LIST_FACTS)
     rows = newest_decks(decks.select("format", "commander", "as_of"), "commander")["row"]
     newest = [lists.shard(decks[rows.sort()], *MODEL_COLUMNS)]
     [parts] = runner.map(

@@ -7,7 +7,6 @@ edited or damaged since a build wrote it.
 
 import os
 import shutil
-import zlib
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,12 +15,11 @@ import duckdb
 from msgspec import Struct
 
 from decklore.codec import decode, encode
-from decklore.files import sync
+from decklore.files import crc32_of, sync
 from decklore.store.cache import Cache, cache_key
 from decklore.store.folder import DataFolder
 from decklore.store.raw.log import read_log
 
-_BYTES_AT_ONCE = 1 << 20
 _TABLES = """
     select schema_name, table_name from duckdb_tables() where database_name = current_database()
 """
@@ -103,9 +101,6 @@ def _link(path: Path, link: Path) -> None:
 
 def _checksum(path: Path) -> int | None:
     """Return a file's CRC-32, or None if it cannot be read."""
-    checksum = 0
-    with suppress(OSError), path.open("rb") as file:
-        while piece := file.read(_BYTES_AT_ONCE):
-            checksum = zlib.crc32(piece, checksum)
-        return checksum
+    with suppress(OSError):
+        return crc32_of(path)
     return None

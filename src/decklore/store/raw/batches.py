@@ -5,7 +5,6 @@ chooses from, and what tells which decks are missing when a batch is damaged or 
 """
 
 import hashlib
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,7 +21,7 @@ import pyarrow.parquet as pq
 
 from decklore.decks.record import RawDeck, source_key
 from decklore.errors import DeckloreError
-from decklore.files import replacing
+from decklore.files import crc32_of, replacing
 from decklore.store.raw.copies import CORE_DIGEST_BITS, is_whole
 
 Origin = Literal["crawl", "import", "format 1"]
@@ -274,4 +273,4 @@ def write_index(batch: Path, copies: pl.DataFrame) -> None:
 
 
 def _checksum(path: Path) -> bytes:
-    return b"%08x" % zlib.crc32(path.read_bytes())
+    return b"%08x" % crc32_of(path)
